@@ -1,0 +1,1 @@
+"""A folder and its manifest: sources, parameters, fields, data and references."""

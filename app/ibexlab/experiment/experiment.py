@@ -1,0 +1,112 @@
+"""An experiment, and one choice of its parameters. Opening either runs none of its code."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ibexlab import paths
+from ibexlab.errors import InputError
+from ibexlab.experiment import parameters as choosing
+from ibexlab.experiment.interface import Interface
+from ibexlab.experiment.layout import lay_out
+from ibexlab.experiment.manifest import FILE_NAME, Manifest, Settings, mistake, read_manifest
+from ibexlab.experiment.sources import SOURCE_SUFFIXES
+
+CODE_IMAGE = "code.vmem"
+DATA_IMAGE = "data.vmem"
+
+
+@dataclass(frozen=True)
+class Experiment:
+    path: Path
+    """A folder of sources, a folder of VMEM images, or an ELF file."""
+    manifest: Manifest
+    prebuilt: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def bundled(self) -> bool:
+        return self.path.parent == paths.EXPERIMENTS
+
+    @property
+    def manifest_path(self) -> Path:
+        return self.path / FILE_NAME
+
+    def configure(
+        self, parameters: choosing.Choices | None = None, flags: str | Sequence[str] = ()
+    ) -> Configuration:
+        """Choose parameters, and compiler flags that follow the manifest's."""
+        chosen = choosing.choose(self.manifest, parameters or {})
+        settings = choosing.settings_for(self.manifest, chosen, self.manifest_path)
+        try:
+            own = _words(settings.flags)
+        except ValueError as error:
+            raise mistake(self.manifest_path, ["flags"], str(error).lower()) from error
+        try:
+            given = _words([flags] if isinstance(flags, str) else flags)
+        except ValueError as error:
+            raise InputError(f"Cannot read the compiler flags: {str(error).lower()}.") from error
+        if given and self.prebuilt:
+            raise InputError(
+                f"{self.name} is already built, so compiler flags would change nothing.",
+                "Leave them out, or open its sources.",
+            )
+        interface = lay_out(settings, self.manifest_path)
+        return Configuration(self, chosen, (*own, *given), settings, interface)
+
+
+@dataclass(frozen=True)
+class Configuration:
+    experiment: Experiment
+    parameters: choosing.Parameters
+    flags: tuple[str, ...]
+    settings: Settings
+    interface: Interface
+    """What the manifest declares. A prebuilt program carries its own: see Program.interface."""
+
+
+def _words(lines: Sequence[str]) -> list[str]:
+    return [word for line in lines for word in shlex.split(line)]
+
+
+def bundled_experiments() -> list[Experiment]:
+    return [open_experiment(file.parent) for file in sorted(paths.EXPERIMENTS.glob(f"*/{FILE_NAME}"))]
+
+
+def open_experiment(where: str | os.PathLike[str] | Experiment) -> Experiment:
+    """Open a folder of sources or of VMEM images, an ELF file, or a bundled experiment by name."""
+    if isinstance(where, Experiment):
+        return where
+    path = Path(where).expanduser()
+    bundled = sorted(file.parent.name for file in paths.EXPERIMENTS.glob(f"*/{FILE_NAME}"))
+    if str(where) in bundled and not path.is_dir():
+        path = paths.EXPERIMENTS / path
+    if not str(where) or not path.exists():
+        raise InputError(
+            f"There is no folder, file or bundled experiment called {str(where)!r}.",
+            f"Check the path. The bundled experiments are: {', '.join(bundled)}.",
+        )
+    path = path.resolve()
+
+    if path.is_file():
+        if path.name in (FILE_NAME, CODE_IMAGE, DATA_IMAGE):
+            return open_experiment(path.parent)
+        if path.suffix in SOURCE_SUFFIXES:
+            raise InputError(
+                f"{path.name} is a source file, and an experiment is a folder.",
+                f"Open {path.parent} instead.",
+            )
+        return Experiment(path, Manifest(), prebuilt=True)
+    if (path / FILE_NAME).exists():
+        return Experiment(path, read_manifest(path / FILE_NAME))
+    # Sources win over images that were built into the same folder, which may be out of date.
+    has_sources = any(file.suffix in SOURCE_SUFFIXES for file in path.glob("*"))
+    has_images = (path / CODE_IMAGE).exists() or (path / DATA_IMAGE).exists()
+    return Experiment(path, Manifest(), prebuilt=has_images and not has_sources)

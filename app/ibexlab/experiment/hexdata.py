@@ -1,0 +1,188 @@
+"""Bytes as people type and save them: hex text in its many spellings, and raw .bin files."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn, Protocol
+
+from ibexlab import files
+from ibexlab.errors import InputError
+
+_BLOCK = 1 << 16
+_BYTES_PER_LINE = 32
+_REMEDY = "Write two hex digits a byte, such as 00 1f a0 or {0x00, 0x1f, 0xa0}."
+
+_TOKEN = re.compile(
+    r"""
+      (?P<gap>[\s,:\ufeff]+)
+    | (?P<comment>//[^\n]*|\#[^\n]*|/\*.*?\*/)
+    | (?P<prefix>0[xX]|\\x)?(?P<digits>(?:(?!0[xX])[0-9a-fA-F])+)
+    | (?P<mark>[{}\[\];])
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+# What comes before the brace in `static const uint8_t key[16] = {`.
+_DECLARATION = re.compile(r"[A-Za-z_][\w \t]*\[[\w ]*\]\s*=\s*(?=\{)")
+_CLOSER = {"{": "}", "[": "]"}
+
+
+class _HexReader:
+    """Turns text into bytes piece by piece, so that a file of any size can stream through."""
+
+    def __init__(self, source: str, file: Path | None) -> None:
+        self._source = source
+        self._file = file
+        self._line = 1
+        self._column = 1
+        self._open: list[str] = []
+        self._started = False
+        self._in_array = False
+        self._in_number = False  # the previous piece ended inside a long run of digits
+
+    def read(self, pieces: Iterable[str]) -> Iterator[bytes]:
+        rest = ""
+        for piece in pieces:
+            content, rest = self._scan(rest + piece, last=False)
+            yield content
+        yield self._scan(rest, last=True)[0]
+        if self._open:
+            self._fail("", 0, f"the closing {self._open[-1]} is missing")
+
+    def _scan(self, text: str, *, last: bool) -> tuple[bytes, str]:
+        """The bytes in `text`, and its end, which may be a token that the next piece completes."""
+        content = bytearray()
+        position = 0
+        while position < len(text):
+            if not last and len(text) - position < _BLOCK:
+                break
+            if not self._started and (declaration := _DECLARATION.match(text, position)):
+                self._started = self._in_array = True
+                position = declaration.end()
+            token = _TOKEN.match(text, position)
+            if token is None:
+                self._fail(text, position, f"{text[position]!r} is not a hex digit")
+            if token["digits"] and not last and token.end() >= len(text) - 1:
+                digits = token["digits"][: (len(token["digits"]) - 2) & ~1]
+                content += bytes.fromhex(digits)
+                position = token.start("digits") + len(digits)
+                self._started = self._in_number = True
+                break
+            content += self._take(token)
+            position = token.end()
+        self._line, self._column = self._place(text, position)
+        return bytes(content), text[position:]
+
+    def _take(self, token: re.Match[str]) -> bytes:
+        continued, self._in_number = self._in_number, False
+        text, start = token.string, token.start()
+        if mark := token["mark"]:
+            self._started = True
+            if mark in _CLOSER:
+                self._open.append(_CLOSER[mark])
+            elif mark != ";" and (not self._open or self._open.pop() != mark):
+                self._fail(text, start, f"this {mark} closes nothing")
+        if not (digits := token["digits"]):
+            return b""
+        self._started = True
+        if self._in_array and not token["prefix"]:
+            self._fail(text, start, f"{digits[:16]} has no 0x, so in C it is not hexadecimal")
+        if self._open and token["prefix"] and len(digits) > 2:
+            self._fail(text, start, f"0x{digits[:16]} is wider than a byte, so its order is unclear")
+        if token["prefix"] and len(digits) == 1:
+            return bytes([int(digits, 16)])
+        if len(digits) % 2:
+            what = "the digits that end" if continued else f"the {len(digits)} digits that start"
+            where = token.end() if continued else start
+            self._fail(text, where, f"{what} here are an odd number, which leaves half a byte")
+        return bytes.fromhex(digits)
+
+    def _place(self, text: str, position: int) -> tuple[int, int]:
+        lines = text.count("\n", 0, position)
+        column = position - text.rfind("\n", 0, position) if lines else self._column + position
+        return self._line + lines, column
+
+    def _fail(self, text: str, position: int, fault: str) -> NoReturn:
+        line, column = self._place(text, position)
+        remedy = _REMEDY + (" A file of raw bytes must end in .bin." if self._file else "")
+        raise InputError(
+            f"{self._source}, line {line}, column {column}: {fault}.",
+            remedy,
+            file=self._file,
+            line=line if self._file else None,
+        )
+
+
+def parse_hex(text: str, source: str = "Hex text") -> bytes:
+    """The bytes that `text` spells. An error calls the text `source` and names the position."""
+    return b"".join(_HexReader(source, None).read([text]))
+
+
+def is_raw(path: Path) -> bool:
+    return path.suffix.lower() == ".bin"
+
+
+def stream_file(path: Path) -> Iterator[bytes]:
+    """The bytes of a .bin or hex file, in pieces of no particular size."""
+    with files.reading(path) as stream:
+        if is_raw(path):
+            yield from iter(lambda: stream.read(_BLOCK), b"")
+            return
+        assert isinstance(stream, io.BufferedReader)
+        encoding = files.detect_encoding(stream.peek(8))
+        with io.TextIOWrapper(stream, encoding, errors="replace") as text:
+            yield from _HexReader(str(path), path).read(iter(lambda: text.read(_BLOCK), ""))
+
+
+Data = bytes | str | Path
+"""Bytes themselves, hex text, or a file: a Path, or its name after an @."""
+
+
+def stream_data(data: Data, source: str = "Hex text") -> Iterator[bytes]:
+    if isinstance(data, bytes | bytearray | memoryview):
+        yield bytes(data)
+    elif isinstance(data, Path):
+        yield from stream_file(data)
+    elif not isinstance(data, str):
+        raise InputError(f"{source} is {type(data).__name__}.", "Give bytes, hex text or a Path.")
+    elif data.startswith("@"):
+        yield from stream_file(Path(data[1:]).expanduser())
+    else:
+        yield parse_hex(data, source)
+
+
+def read_data(data: Data, source: str = "Hex text") -> bytes:
+    return b"".join(stream_data(data, source))
+
+
+class Sink(Protocol):
+    def __call__(self, content: bytes, /) -> object: ...
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[Sink]:
+    """A function that appends bytes to a .bin or hex file, which appears when the block ends."""
+    with files.replacing(path) as stream:
+        if is_raw(path):
+            yield stream.write
+            return
+        pending = bytearray()
+
+        def write(content: bytes) -> None:
+            pending.extend(content)
+            whole = len(pending) - len(pending) % _BYTES_PER_LINE
+            if whole:
+                stream.write(pending[:whole].hex("\n", _BYTES_PER_LINE).encode() + b"\n")
+                del pending[:whole]
+
+        yield write
+        if pending:
+            stream.write(pending.hex().encode() + b"\n")
+
+
+def save_data(path: Path, content: bytes) -> None:
+    with saving(path) as write:
+        write(content)

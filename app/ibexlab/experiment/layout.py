@@ -1,0 +1,146 @@
+"""From the fields that a manifest declares to their sizes and addresses.
+
+The fields `input` and `output` lie in PROACT_IN and PROACT_OUT. All others lie below the
+run-time's words, at addresses that are known before anything is compiled: first the length words,
+then the fixed-size fields, then the variable ones, so that a short input is one range to write.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from ibexlab.chip.memory_map import Chip, Target
+from ibexlab.chip.protocol import padded
+from ibexlab.errors import InputError
+from ibexlab.experiment.hexdata import Data, read_data
+from ibexlab.experiment.interface import PLAIN_INPUT, PLAIN_OUTPUT, Field, Interface
+from ibexlab.experiment.manifest import InputField, OutputField, Settings, mistake, suggest
+
+_ALIGNMENT = 16
+
+
+def lay_out(settings: Settings, manifest: Path) -> Interface:
+    inputs = [_input(name, spec, manifest) for name, spec in settings.inputs.items()]
+    inputs = inputs or [PLAIN_INPUT]
+    primary = _primary(inputs, settings.inputs, manifest)
+    outputs = [_output(name, spec, inputs, manifest) for name, spec in settings.outputs.items()]
+    outputs = outputs or [replace(PLAIN_OUTPUT, length_of=primary)]
+    for kind, fields in ("inputs", inputs), ("outputs", outputs):
+        for field in fields:
+            if any(field.name == f"{other.name}_length" for other in fields):
+                fault = "the name is taken by the length of another field"
+                raise mistake(manifest, [kind, field.name], fault, "Rename it.")
+
+    outputs, end = _place(outputs, PLAIN_OUTPUT, int(Target.RUNTIME))
+    inputs, end = _place(inputs, PLAIN_INPUT, end)
+    if end < Target.DATA:
+        fault = f"the fields are {Target.DATA - end} bytes too large for data memory"
+        raise mistake(manifest, ["inputs"], fault, "Lower a size or max_size.")
+    return Interface(tuple(inputs), tuple(outputs), primary, tuple(settings.windows or ()))
+
+
+def _place(fields: list[Field], plain: Field, end: int) -> tuple[list[Field], int]:
+    """Give the fields addresses below `end`; return them and the new end."""
+    own = [field for field in fields if field.name != plain.name]
+    variable = [field for field in own if field.min_size != field.max_size]
+    fixed = [field for field in own if field.min_size == field.max_size]
+    size = 4 * len(variable) + sum(padded(field.max_size) for field in own)
+    start = (end - size) // _ALIGNMENT * _ALIGNMENT
+
+    lengths = {field.name: start + 4 * index for index, field in enumerate(variable)}
+    addresses = {}
+    address = start + 4 * len(variable)
+    for field in fixed + variable:
+        addresses[field.name] = address
+        address += padded(field.max_size)
+
+    def placed(field: Field) -> Field:
+        if field.name != plain.name:
+            address, length = addresses[field.name], lengths.get(field.name)
+        else:
+            variable = field.min_size != field.max_size
+            address, length = plain.address, plain.length_address if variable else None
+        return replace(field, address=address, length_address=length)
+
+    return [placed(field) for field in fields], start
+
+
+def _limits(
+    key: list[str], spec: InputField | OutputField, plain: Field, manifest: Path
+) -> tuple[int, int]:
+    """The smallest and largest size."""
+    in_buffer = key[-1] == plain.name
+    if spec.size is not None and spec.max_size is not None:
+        remedy = "Keep size for a fixed length, or max_size for a variable one."
+        raise mistake(manifest, key, "has both size and max_size", remedy)
+    largest = spec.max_size if spec.size is None else spec.size
+    if largest is None and not in_buffer:
+        remedy = "Add size = BYTES for a fixed length, or max_size = BYTES for a variable one."
+        raise mistake(manifest, key, "has no size", remedy)
+    if largest is None:
+        largest = plain.max_size
+    if in_buffer and largest > Chip.BUFFER_BYTES:
+        fault = f"this name stands for a buffer of {Chip.BUFFER_BYTES:d} bytes, not {largest}"
+        raise mistake(manifest, key, fault, "Give a larger field another name.")
+    return spec.size or 0, largest
+
+
+def _input(name: str, spec: InputField, manifest: Path) -> Field:
+    key = ["inputs", name]
+    smallest, largest = _limits(key, spec, PLAIN_INPUT, manifest)
+    step = spec.multiple_of or 1
+    smallest = -(-max(smallest, spec.min_size or 0) // step) * step
+    if smallest > largest:
+        remedy = "Check size, min_size, max_size and multiple_of."
+        raise mistake(manifest, key, "no length fits its limits", remedy)
+    field = Field(
+        name, smallest, largest // step * step, 0, None, step, description=spec.description or ""
+    )
+    if spec.example is None:
+        return field
+    data: Data = manifest.parent / spec.example[1:] if spec.example[:1] == "@" else spec.example
+    try:
+        example = read_data(data, "its text")
+    except InputError as error:
+        raise mistake(manifest, [*key, "example"], error.cause.rstrip("."), error.remedy) from error
+    if not field.accepts(len(example)):
+        fault = f"has {len(example)} bytes, but the field takes {field.sizes}"
+        raise mistake(manifest, [*key, "example"], fault)
+    return replace(field, example_hex=example.hex())
+
+
+def _output(name: str, spec: OutputField, inputs: list[Field], manifest: Path) -> Field:
+    key = ["outputs", name]
+    smallest, largest = _limits(key, spec, PLAIN_OUTPUT, manifest)
+    names = [field.name for field in inputs]
+    if spec.length_of is not None and spec.length_of not in names:
+        fault = f"there is no input called {spec.length_of}"
+        raise mistake(manifest, [*key, "length_of"], fault, suggest(spec.length_of, names))
+    length_of = spec.length_of
+    if length_of is None and name == PLAIN_OUTPUT.name and PLAIN_INPUT.name in names:
+        length_of = PLAIN_INPUT.name
+    return Field(
+        name,
+        smallest,
+        largest,
+        address=0,
+        length_of=length_of if spec.size is None else None,
+        description=spec.description or "",
+    )
+
+
+def _primary(inputs: list[Field], specs: Mapping[str, InputField], manifest: Path) -> str:
+    marked = [name for name, spec in specs.items() if spec.primary]
+    if len(marked) == 1:
+        return marked[0]
+    names = [field.name for field in inputs]
+    if not marked and (len(names) == 1 or PLAIN_INPUT.name in names):
+        return PLAIN_INPUT.name if PLAIN_INPUT.name in names else names[0]
+    raise mistake(
+        manifest,
+        ["inputs"],
+        f"{len(marked)} inputs are primary",
+        f"Put primary = true in exactly one of {', '.join(names)}: it is the one that --input sets.",
+    )

@@ -1,0 +1,215 @@
+"""The schema of experiment.toml, and messages for mistakes in it. See docs/experiments.md."""
+
+from __future__ import annotations
+
+import difflib
+import re
+import tomllib
+import typing
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    StringConstraints,
+    ValidationError,
+)
+from pydantic_core import ErrorDetails
+
+from ibexlab import files
+from ibexlab.errors import InputError
+
+FILE_NAME = "experiment.toml"
+FORMAT = 1
+_MAX_BYTES = 1 << 20
+
+
+def _as_text(value: object) -> object:
+    """Values are text everywhere, so that 128 in a manifest equals --set KEYSIZE=128."""
+    return str(value).lower() if isinstance(value, int) else value
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+Value = Annotated[str, BeforeValidator(_as_text)]
+Values = Annotated[list[Value], BeforeValidator(_as_list), Field(min_length=1)]
+Strings = Annotated[list[str], BeforeValidator(_as_list)]
+Condition = dict[str, Values]
+"""Holds when each named parameter has one of the listed values."""
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
+
+
+class Parameter(_Table):
+    values: Values
+    default: Value | None = None
+    description: str = ""
+    defines: dict[str, Strings] | None = None
+    only_when: Condition = {}
+
+
+class InputField(_Table):
+    size: NonNegativeInt | None = None
+    min_size: NonNegativeInt | None = None
+    max_size: NonNegativeInt | None = None
+    multiple_of: PositiveInt | None = None
+    primary: bool | None = None
+    example: str | None = None
+    description: str | None = None
+
+
+class OutputField(_Table):
+    size: NonNegativeInt | None = None
+    max_size: NonNegativeInt | None = None
+    length_of: str | None = None
+    description: str | None = None
+
+
+class Settings(_Table):
+    """What may depend on parameters: stands at the top of a manifest, and in each [[case]]."""
+
+    sources: Strings = []
+    exclude: Strings = []
+    include_dirs: Strings = []
+    defines: Strings = []
+    flags: Strings = []
+    inputs: dict[Name, InputField] = {}
+    outputs: dict[Name, OutputField] = {}
+    windows: Strings | None = None
+    heap: NonNegativeInt | None = None
+    max_cycles: PositiveInt | None = None
+    reference: str | None = None
+    generator: str | None = None
+
+
+class Case(Settings):
+    when: Condition
+
+
+class Forbid(_Table):
+    when: Condition
+    reason: str
+
+
+class Manifest(Settings):
+    format: Literal[1] = 1
+    description: str = ""
+    parameters: dict[Name, Parameter] = {}
+    case: list[Case] = []
+    forbid: list[Forbid] = []
+
+
+def read_manifest(path: Path) -> Manifest:
+    text = files.read_text(path, _MAX_BYTES)
+    try:
+        content = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise InputError(
+            f"{path.name} is not valid TOML: {error}.",
+            'Text needs straight quotes and lists need brackets, as in sources = ["main.c"].',
+            file=path,
+            line=int(line[1]) if line else None,
+        ) from error
+    if isinstance(content.get("format"), int) and content["format"] > FORMAT:
+        raise mistake(path, ["format"], f"this release reads format {FORMAT}", "Update Ibex Lab.")
+    try:
+        manifest = Manifest.model_validate(content)
+    except ValidationError as error:
+        raise _explain(path, error.errors()) from error
+    _check_parameter_names(path, manifest)
+    return manifest
+
+
+def mistake(path: Path, key: typing.Sequence[str | int], fault: str, remedy: str = "") -> InputError:
+    """An error about one key of a manifest, with its line where that can be found."""
+    name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in key)
+    return InputError(
+        f"{path.name}: {name.lstrip('.')}: {fault}.", remedy, file=path, line=_line_of(path, key)
+    )
+
+
+def _line_of(path: Path, key: typing.Sequence[str | int]) -> int | None:
+    """Follow the key's parts through the text, since tomllib keeps no positions."""
+    if not path.is_file():
+        return None
+    text = re.sub(r"#.*", "", files.read_text(path, _MAX_BYTES))
+    position = None
+    for index, part in enumerate(key):
+        if isinstance(part, int):
+            found = list(re.finditer(rf"\[\[{re.escape(str(key[index - 1]))}\]\]", text))[part:]
+        else:
+            pattern = re.compile(rf"(?<![\w-]){re.escape(part)}\"?\s*[=.\]]")
+            found = list(pattern.finditer(text, position or 0))
+        if found:
+            position = found[0].start()
+    return None if position is None else text.count("\n", 0, position) + 1
+
+
+def _explain(path: Path, errors: list[ErrorDetails]) -> InputError:
+    # A misspelt key also shows as a missing one; the misspelling says more.
+    error = next((e for e in errors if e["type"] == "extra_forbidden"), errors[0])
+    key = [part for part in error["loc"] if part != "[key]"]
+    if error["type"] == "extra_forbidden":
+        return mistake(path, key, "no such key", suggest(str(key[-1]), _keys_at(key[:-1])))
+    if error["type"] == "missing":
+        return mistake(path, key, "this key is required", f"Add {key[-1]} = ... there.")
+    if error["type"] == "string_pattern_mismatch":
+        return mistake(path, key, "not a C identifier", "Use letters, digits and underscores.")
+    wanted = error["msg"].removeprefix("Input ").replace("a valid ", "a ").replace("a int", "an int")
+    wanted = re.sub(r"dictionary.*", "table", wanted)
+    return mistake(path, key, f"{wanted}, but is {error['input']!r}")
+
+
+def _keys_at(key: typing.Sequence[str | int]) -> list[str]:
+    """The keys that the schema allows in the table at `key`."""
+    kind: Any = Manifest
+    for part in key:
+        if isinstance(kind, type) and issubclass(kind, BaseModel):
+            kind = kind.model_fields[str(part)].annotation
+        else:
+            kind = typing.get_args(kind)[-1]
+    return sorted(kind.model_fields)
+
+
+def suggest(wrong: str, allowed: typing.Iterable[str]) -> str:
+    """The remedy for a name that is not among `allowed`."""
+    by_lower_case = {name.lower(): name for name in allowed}
+    close = difflib.get_close_matches(wrong.lower(), by_lower_case, n=1)
+    hint = f"Did you mean {by_lower_case[close[0]]}? " if close else ""
+    return f"{hint}Allowed: {', '.join(by_lower_case.values()) or 'none'}."
+
+
+def _check_parameter_names(path: Path, manifest: Manifest) -> None:
+    def check_value(key: list[str | int], name: str, value: str) -> None:
+        if name not in manifest.parameters:
+            raise mistake(path, key, "no such parameter", suggest(name, manifest.parameters))
+        allowed = manifest.parameters[name].values
+        if value not in allowed:
+            raise mistake(path, key, f"{name} has no value {value}", suggest(value, allowed))
+
+    def check_condition(key: list[str | int], condition: Condition) -> None:
+        for name, values in condition.items():
+            for value in values:
+                check_value([*key, name], name, value)
+
+    for name, parameter in manifest.parameters.items():
+        if parameter.default is not None:
+            check_value(["parameters", name, "default"], name, parameter.default)
+        for value in parameter.defines or {}:
+            check_value(["parameters", name, "defines", value], name, value)
+        check_condition(["parameters", name, "only_when"], parameter.only_when)
+    for index, case in enumerate(manifest.case):
+        check_condition(["case", index, "when"], case.when)
+    for index, rule in enumerate(manifest.forbid):
+        check_condition(["forbid", index, "when"], rule.when)

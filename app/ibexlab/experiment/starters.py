@@ -1,0 +1,41 @@
+"""New experiment folders, from a starter or from a bundled experiment."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from pathlib import Path
+
+from ibexlab import paths
+from ibexlab.errors import InputError
+from ibexlab.experiment.experiment import Experiment, open_experiment
+from ibexlab.experiment.manifest import FILE_NAME, suggest
+from ibexlab.experiment.sources import walk
+
+
+def templates() -> dict[str, Path]:
+    """The starters, then the bundled experiments, by name."""
+    manifests = [*sorted(paths.STARTERS.glob(f"*/{FILE_NAME}"))]
+    manifests += sorted(paths.EXPERIMENTS.glob(f"*/{FILE_NAME}"))
+    return {manifest.parent.name: manifest.parent for manifest in manifests}
+
+
+def create_experiment(folder: str | os.PathLike[str], template: str = "c") -> Experiment:
+    """Copy a template into a folder that is new or empty."""
+    known = templates()
+    if template not in known:
+        raise InputError(f"There is no template called {template!r}.", suggest(template, known))
+    destination = Path(folder).expanduser()
+    try:
+        if destination.exists() and (destination.is_file() or any(destination.iterdir())):
+            raise InputError(f"{destination} already exists.", "Choose a new or empty folder.")
+        for file in walk(known[template]):
+            if file.parent.name != "__pycache__":
+                copy = destination / file.relative_to(known[template])
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, copy)  # not its mode: an installation may be read-only
+    except OSError as error:
+        raise InputError(
+            f"Cannot create {destination}: {error.strerror}.", "Choose a folder that is yours."
+        ) from error
+    return open_experiment(destination.absolute())

@@ -1,0 +1,103 @@
+"""Reading files as people save them, and writing them so that nothing is lost."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from ibexlab.errors import InputError
+
+# UTF-32 comes first: its little-endian mark begins with that of UTF-16.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+
+
+def detect_encoding(head: bytes) -> str:
+    """The Unicode encoding of a file that starts with `head`; UTF-8 unless it shows another."""
+    for mark, encoding in _MARKS:
+        if head.startswith(mark):
+            return encoding
+    # UTF-16 without a mark: our formats start with ASCII, so every second byte is zero.
+    even, odd = head[0:8:2], head[1:8:2]
+    if odd and all(even) and not any(odd):
+        return "utf-16-le"
+    if odd and all(odd) and not any(even):
+        return "utf-16-be"
+    return "utf-8"
+
+
+def decode_text(raw: bytes) -> str:
+    """Text with plain line feeds. What is not Unicode is taken as Windows' Latin-1."""
+    try:
+        text = raw.decode(detect_encoding(raw))
+    except UnicodeDecodeError:
+        text = raw.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[BinaryIO]:
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {path}: {error.strerror}.", "Check the name and its permissions."
+        ) from error
+    with stream:
+        yield stream
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    with reading(path) as stream:
+        content = stream.read(limit + 1)
+    if len(content) > limit:
+        raise InputError(
+            f"{path} is larger than {limit:,} bytes, the limit for this kind of file.",
+            "Check that it is the file you meant.",
+            file=path,
+        )
+    return content
+
+
+def read_text(path: Path, limit: int) -> str:
+    return decode_text(read_bytes(path, limit))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that takes the place of `path` only once it is complete."""
+    final = Path(os.path.realpath(path))
+    partial = final.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        if path.exists() and not path.is_file():
+            with path.open("wb") as stream:  # a pipe or a device cannot be replaced
+                yield stream
+            return
+        try:
+            with partial.open("xb") as stream:
+                yield stream
+            if final.exists():
+                shutil.copymode(final, partial)
+            partial.replace(final)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror}.", "Choose a folder that exists and is yours."
+        ) from error
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(content)

@@ -1,0 +1,1 @@
+"""Running programs on a target, and what is concluded from the results."""

@@ -1,0 +1,144 @@
+"""What a run gives."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+Status = Literal["ok", "failed", "trap", "timeout", "stopped"]
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    name: str
+    cycles: int
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Why a run did not end well, or a warning about one that did."""
+
+    cause: str
+    remedy: str = ""
+    file: Path | None = None
+    line: int | None = None
+    function: str | None = None
+
+    @property
+    def message(self) -> str:
+        return f"{self.cause} {self.remedy}".strip()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "message": self.message,
+            "file": str(self.file) if self.file else None,
+            "line": self.line,
+            "function": self.function,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """An output beside what was expected of it."""
+
+    source: str
+    """Where the expectation comes from, such as "the reference"."""
+    expected: bytes | None
+    """None where the program had to reject its input."""
+    match: bool
+    summary: str
+    first_difference: int | None = None
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What it takes to repeat a number."""
+
+    experiment: str
+    parameters: dict[str, str]
+    source_hash: str | None
+    image_hash: str
+    compiler: str | None
+    c_library: str | None
+    flags: tuple[str, ...]
+    core: str
+    design_hash: str
+    target: str
+    simulated: bool
+    clock_hz: int
+    seed: int
+    version: str
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"flags": list(self.flags)}
+
+
+@dataclass(frozen=True, slots=True)
+class RunResult:
+    status: Status
+    exit_code: int | None
+    """None unless the program came to its own end."""
+    inputs: dict[str, bytes]
+    fields: dict[str, bytes]
+    """The output fields, in order."""
+    log: str
+    cycles: int | None
+    """The sum of all windows. None means not measured: `not_measured` says why."""
+    not_measured: str | None
+    windows: tuple[Window, ...]
+    """The first 16 windows."""
+    window_count: int
+    elapsed_cycles: int
+    """From reset to the end, start-up included. For orientation: publish `cycles`."""
+    stack_bytes: int | None
+    misaligned: int
+    run_seed: int
+    provenance: Provenance = field(repr=False)
+    comparison: Comparison | None = None
+    error: Finding | None = None
+    warnings: tuple[Finding, ...] = ()
+    runs: int = 1
+    """More than one where the input was cut into chunks."""
+
+    @property
+    def output(self) -> bytes:
+        return b"".join(self.fields.values())
+
+    @property
+    def ns(self) -> float | None:
+        return None if self.cycles is None else self.cycles * 1e9 / self.provenance.clock_hz
+
+    @property
+    def match(self) -> bool | None:
+        return None if self.comparison is None else self.comparison.match
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "ok" and self.match is not False
+
+    def to_json(self) -> dict[str, Any]:
+        comparison = self.comparison
+        expected = comparison.expected if comparison else None
+        return {
+            "status": self.status,
+            "exit_code": self.exit_code,
+            "log": self.log,
+            "output": self.output.hex(),
+            "fields": {name: value.hex() for name, value in self.fields.items()},
+            "cycles": self.cycles,
+            "ns": self.ns,
+            "not_measured": self.not_measured,
+            "windows": [asdict(window) for window in self.windows],
+            "window_count": self.window_count,
+            "match": self.match,
+            "expected": None if expected is None else expected.hex(),
+            "first_difference": comparison.first_difference if comparison else None,
+            "error": self.error.to_json() if self.error else None,
+            "warnings": [warning.to_json() for warning in self.warnings],
+            "stack_bytes": self.stack_bytes,
+            "misaligned": self.misaligned,
+            "runs": self.runs,
+            "run_seed": f"{self.run_seed:016x}",
+            "provenance": self.provenance.to_json(),
+        }

@@ -1,0 +1,170 @@
+"""An experiment on a target: the one way in which GUI, command line and API run anything."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from types import TracebackType
+
+from ibexlab.chip.core import Core
+from ibexlab.errors import CancelledError, InputError
+from ibexlab.experiment.experiment import Experiment, open_experiment
+from ibexlab.experiment.hexdata import Data, read_data
+from ibexlab.experiment.interface import Inputs
+from ibexlab.experiment.parameters import Choices
+from ibexlab.experiment.reference import Reference, load_python_reference
+from ibexlab.measure import chunks
+from ibexlab.measure.compare import compare
+from ibexlab.measure.result import RunResult
+from ibexlab.measure.runner import DEFAULT_MAX_CYCLES, Runner, RunOptions
+from ibexlab.progress import Progress
+from ibexlab.targets import Target, connect
+from ibexlab.toolchain.build import build
+from ibexlab.toolchain.program import Program
+
+
+class Session:
+    """Builds, connects and uploads when a run first needs it.
+
+    A session keeps the program that it built: after an edit, call `build` again or open a new
+    one. A `target` given by name is closed with the session; a Target object stays open.
+    """
+
+    def __init__(
+        self,
+        experiment: str | os.PathLike[str] | Experiment,
+        *,
+        parameters: Choices | None = None,
+        flags: str | Sequence[str] = (),
+        core: str | Core = "ibex",
+        target: str | Target = "sim",
+        seed: int = 0,
+        max_cycles: int | None = None,
+        secure_send: bool = False,
+        waves: Path | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self.configuration = open_experiment(experiment).configure(parameters, flags)
+        self.core = Core.parse(core)
+        self.progress = progress or Progress()
+        if max_cycles is None:
+            max_cycles = self.configuration.settings.max_cycles or DEFAULT_MAX_CYCLES
+        self.options = RunOptions(seed, max_cycles)
+        self._secure_send = secure_send
+        self._waves = waves
+        self._address = target if isinstance(target, str) else None
+        self._target = None if isinstance(target, str) else target
+        self._program: Program | None = None
+        self._reference: Reference | None = None
+
+    def __enter__(self) -> Session:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._address is not None and self._target is not None:
+            self._target.close()
+            self._target = None
+
+    def build(self) -> Program:
+        """Compile the sources as they are now; what has not changed comes from the cache."""
+        self._program = build(self.configuration, self.core, self.progress)
+        self._reference = None
+        return self._program
+
+    @property
+    def program(self) -> Program:
+        return self._program or self.build()
+
+    @property
+    def target(self) -> Target:
+        if self._target is None:
+            assert self._address is not None
+            self._target = connect(
+                self._address, core=self.core, waves=self._waves, progress=self.progress
+            )
+        return self._target
+
+    @property
+    def reference(self) -> Reference | None:
+        """The experiment's reference, if it has one. Loading it runs the experiment's Python."""
+        if self._reference is None and self.configuration.settings.reference is not None:
+            self._reference = load_python_reference(self.configuration)
+        return self._reference
+
+    def upload(self) -> None:
+        """Load the program into the chip, even if it is there already."""
+        program = self.program
+        self.target.upload(program, secure=self._secure_send, progress=self.progress)
+
+    def runner(self) -> Runner:
+        """Do the steps that are due, and return what runs inputs without checking them."""
+        if not self.holds_program():
+            self.upload()
+        return Runner(self.configuration, self.program, self.core, self.target, self.options)
+
+    def holds_program(self) -> bool:
+        program = self.program  # a mistake in the source should not wait for a connection
+        return self.target.holds(program, read_back=self._secure_send)
+
+    def run(
+        self,
+        input: Data | None = None,
+        *,
+        fields: Mapping[str, Data] | None = None,
+        expect: Data | None = None,
+        chunk: int | None = None,
+    ) -> RunResult:
+        """Run once, and compare with `expect` or else with the experiment's reference.
+
+        `input` sets the primary field; a field that is not given takes its example. With `chunk`,
+        the input is cut into independent runs of that many bytes. A run that is cancelled while
+        the program is running gives the status "stopped" and says where it was.
+        """
+        expected = None if expect is None else read_data(expect, "The expected output")
+        if chunk is None:
+            inputs = self.program.interface.complete(input, fields)
+            result = self.check(next(self.runner().run([inputs], self.progress)))
+        else:
+            pieces = chunks.cut(self.program.interface, input, fields, chunk)
+            result = chunks.join(self._results(pieces), self.program.interface, self.progress)
+        if expected is None or result.status == "stopped":
+            return result
+        if result.match is False and result.comparison is not None:
+            # The explicit expectation decides, but a disagreement must not go unsaid.
+            result = replace(result, warnings=(*result.warnings, chunks.finding(result.comparison)))
+        return compare(result, expected, "the expected output")
+
+    def run_batch(self, inputs: Iterable[Data | Mapping[str, Data]]) -> Iterator[RunResult]:
+        """Run many inputs, each the primary field's value or a mapping of fields.
+
+        Results come in order, each checked against the reference. Memory stays flat.
+        """
+        if isinstance(inputs, bytes | str | Mapping):
+            raise InputError("A batch is a list of inputs.", "For a single one, use run().")
+        complete = self.program.interface.complete
+        rows = (
+            complete(fields=row) if isinstance(row, Mapping) else complete(row) for row in inputs
+        )
+        for result in self._results(rows):
+            if result.status == "stopped":
+                raise CancelledError
+            yield result
+
+    def check(self, result: RunResult) -> RunResult:
+        """`result` with the reference's verdict, where there is a reference."""
+        if self.reference is None or result.status == "stopped":
+            return result
+        return compare(result, self.reference(result.inputs), "the reference")
+
+    def _results(self, inputs: Iterable[Inputs]) -> Iterator[RunResult]:
+        return map(self.check, self.runner().run(inputs, self.progress.quiet()))

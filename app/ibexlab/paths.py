@@ -1,0 +1,30 @@
+"""Where the bundled files are, in a checkout and in a wheel, and where a user's files go."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).resolve().parent
+_BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+
+HARDWARE = _BUNDLE / "hw"
+EXPERIMENTS = _BUNDLE / "experiments"
+RUNTIME = _BUNDLE / "firmware_templates" / "runtime"
+STARTERS = _BUNDLE / "firmware_templates" / "starters"
+
+
+def cache_dir() -> Path:
+    """Build output: safe to delete at any time."""
+    return _user_dir("IBEXLAB_CACHE", platformdirs.user_cache_path("ibexlab"))
+
+
+def data_dir() -> Path:
+    """What cannot be made again, such as the history."""
+    return _user_dir("IBEXLAB_DATA", platformdirs.user_data_path("ibexlab"))
+
+
+def _user_dir(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default).absolute()

@@ -1,0 +1,61 @@
+"""How long work reports to a front end that it knows nothing about, and is stopped by it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ibexlab.errors import CancelledError
+
+
+@dataclass(frozen=True)
+class Step:
+    """What is being done, and how far it is. `total` is None where that cannot be known."""
+
+    title: str
+    done: int = 0
+    total: int | None = None
+
+
+class Progress:
+    """Passed to every long function. The callbacks run on the thread that does the work.
+
+    `on_step` may be called thousands of times a second: keep the latest step, draw on a timer.
+    """
+
+    def __init__(
+        self,
+        on_step: Callable[[Step], None] | None = None,
+        on_note: Callable[[str], None] | None = None,
+    ) -> None:
+        self._on_step = on_step
+        self._on_note = on_note
+        self._cancelled = threading.Event()
+
+    def step(self, title: str, done: int = 0, total: int | None = None) -> None:
+        if self._on_step:
+            self._on_step(Step(title, done, total))
+
+    def note(self, text: str) -> None:
+        """Say something that is worth a line in a log."""
+        if self._on_note:
+            self._on_note(text)
+
+    def cancel(self) -> None:
+        """Ask the work to stop. Safe from any thread, and from a signal handler."""
+        self._cancelled.set()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise CancelledError
+
+    def quiet(self) -> Progress:
+        """For a part of larger work: stops with this one and shares its log, but shows no steps."""
+        part = Progress(on_note=self._on_note)
+        part._cancelled = self._cancelled
+        return part

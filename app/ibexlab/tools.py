@@ -1,0 +1,111 @@
+"""Finding and running the external programs."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ibexlab.errors import ToolError
+from ibexlab.progress import Progress
+
+_POLL_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A program, by the names it goes under, and the Debian packages that hold it."""
+
+    title: str
+    commands: tuple[str, ...]
+    packages: str
+
+    @property
+    def remedy(self) -> str:
+        return f"Install it with: sudo apt-get install {self.packages}"
+
+    def find(self) -> Path:
+        for command in self.commands:
+            if found := shutil.which(command):
+                return Path(found).absolute()
+        names = " or ".join(self.commands)
+        raise ToolError(f"{self.title} was not found: there is no {names} on PATH.", self.remedy)
+
+    def fingerprint(self) -> str:
+        """Changes when the program is replaced, and costs far less than asking for its version."""
+        path = self.find().resolve()
+        status = path.stat()
+        return f"{path}:{status.st_size}:{status.st_mtime_ns}"
+
+
+RISCV_GCC = Tool(
+    "The RISC-V compiler",
+    ("riscv64-unknown-elf-gcc", "riscv32-unknown-elf-gcc", "riscv-none-elf-gcc"),
+    "gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf",
+)
+SREC_CAT = Tool("SRecord", ("srec_cat",), "srecord")
+VERILATOR = Tool("Verilator", ("verilator",), "verilator")
+HOST_CXX = Tool("The C++ compiler", ("g++",), "g++")
+MAKE = Tool("Make", ("make",), "make")
+
+
+@dataclass(frozen=True)
+class Finished:
+    status: int
+    stdout: bytes
+    stderr: bytes
+
+    @property
+    def messages(self) -> str:
+        return self.stderr.decode(errors="replace")
+
+
+def execute(
+    command: Sequence[str | Path], progress: Progress | None = None, *, cwd: Path | None = None
+) -> Finished:
+    """Run a program to its end, or kill it and all its children when the work is cancelled."""
+    progress = progress or Progress()
+    progress.check()
+    try:
+        process = subprocess.Popen(
+            command,
+            cwd=cwd,
+            env={**os.environ, "LC_ALL": "C"},  # diagnostics are parsed, so keep them English
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise ToolError(
+            f"Cannot start {command[0]}: {error.strerror}.", "Run 'ibexlab doctor'."
+        ) from error
+    with process:
+        try:
+            while True:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    stdout, stderr = process.communicate(timeout=_POLL_SECONDS)
+                    return Finished(process.returncode, stdout, stderr)
+                progress.check()
+        finally:
+            if process.returncode is None:
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def output_of(
+    command: Sequence[str | Path], progress: Progress | None = None, *, cwd: Path | None = None
+) -> str:
+    """The output of a program whose failure would not be the user's fault."""
+    finished = execute(command, progress, cwd=cwd)
+    if finished.status:
+        last_lines = "\n".join(finished.messages.strip().splitlines()[-20:])
+        raise ToolError(
+            f"{Path(command[0]).name} failed:\n{last_lines}",
+            "Run 'ibexlab doctor' to check the installation.",
+        )
+    return finished.stdout.decode(errors="replace")

@@ -1,0 +1,113 @@
+# shellcheck shell=bash
+# Set-up shared by ./ibexlab and scripts/test, which set $root first.
+#
+# Each check is a shell builtin or one short process, so that a machine that has everything pays
+# a few milliseconds. Messages go to standard error: standard output may carry JSON.
+
+venv=${root:?}/.venv
+missing_packages=()
+
+say() {
+    echo "ibexlab: $*" >&2
+}
+
+have() {
+    command -v "$1" >/dev/null
+}
+
+# require_command COMMAND PACKAGE
+require_command() {
+    have "$1" || missing_packages+=("$2")
+}
+
+# require_packages PACKAGE...: for libraries and data, which have no command to look for.
+require_packages() {
+    have dpkg-query || return 0
+    local installed package
+    installed=$(dpkg-query --show --showformat '${db:Status-Status}:${Package} ' "$@" 2>/dev/null) ||
+        true
+    for package in "$@"; do
+        [[ " $installed" == *" installed:$package "* ]] || missing_packages+=("$package")
+    done
+}
+
+require_toolchain() {
+    require_command verilator verilator
+    require_command g++ g++
+    require_command make make
+    require_command srec_cat srecord
+    [[ -e /usr/include/zlib.h ]] || missing_packages+=(zlib1g-dev) # for FST waveforms
+
+    # A compiler that the user installed brings its own C library; Debian's needs picolibc.
+    local compiler
+    compiler=$(command -v riscv64-unknown-elf-gcc riscv32-unknown-elf-gcc riscv-none-elf-gcc) || true
+    if [[ -z $compiler ]]; then
+        missing_packages+=(gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf)
+    elif [[ $compiler == /usr/bin/* && ! -d /usr/lib/picolibc/riscv64-unknown-elf ]]; then
+        missing_packages+=(picolibc-riscv64-unknown-elf)
+    fi
+}
+
+# What Qt's wheels expect of the system.
+require_window_libraries() {
+    require_packages fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libxcb-cursor0 \
+        libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 \
+        libxcb-shape0 libxkbcommon-x11-0
+    # Looked for as a file: releases name this package differently, though apt accepts the old name.
+    compgen -G '/usr/lib/*/libglib-2.0.so.0' >/dev/null || missing_packages+=(libglib2.0-0)
+}
+
+# Prints the first interpreter that is new enough and can create an environment.
+find_python() {
+    local python
+    for python in python3 /usr/bin/python3; do
+        if "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            echo "$python"
+            return
+        fi
+    done
+    return 1
+}
+
+# Installs what the require_ functions found missing. A failure is not fatal: much works without
+# any one package, and the program names the tool that a step lacks.
+install_system_packages() {
+    if [[ ! -x $venv/bin/python ]] && ! find_python >/dev/null; then
+        missing_packages+=(python3 python3-venv)
+    fi
+    ((${#missing_packages[@]})) || return 0
+
+    local as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    if have apt-get && have "${as_root[0]:-apt-get}"; then
+        say "installing with apt${as_root:+ (through sudo)}: ${missing_packages[*]}"
+        "${as_root[@]}" apt-get update -qq >&2 || true
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -y -qq --no-install-recommends "${missing_packages[@]}" >&2 && return
+    fi
+    say "could not install system packages. As root, run: apt-get install ${missing_packages[*]}"
+}
+
+# install_python_packages FILE: a copy of FILE in the environment records that it is installed.
+install_python_packages() {
+    local wanted=$root/$1 installed=$venv/installed-$1 python
+    [[ -x $venv/bin/python ]] && cmp -s "$wanted" "$installed" && return
+
+    (
+        flock 9 # another instance may be doing the same
+        [[ -x $venv/bin/python ]] && cmp -s "$wanted" "$installed" && exit
+        if [[ ! -x $venv/bin/python || ! -x $venv/bin/pip ]]; then
+            if ! python=$(find_python); then
+                say "needs Python 3.11 or later with venv: apt-get install python3 python3-venv"
+                exit 3
+            fi
+            "$python" -m venv --clear "$venv" >&2 || exit 3
+        fi
+        say "installing the Python packages of $1 into $venv"
+        if ! "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$wanted" >&2; then
+            say "pip failed, as shown above. Check the network connection and start again."
+            exit 3
+        fi
+        cp "$wanted" "$installed"
+    ) 9<"$root/scripts/setup.sh"
+}
