@@ -1,0 +1,32 @@
+"""The process around the window: start-up, Ctrl-C, and what happens to a bug's exception."""
+
+from __future__ import annotations
+
+import signal
+import sys
+
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from ibexlab.gui.model.preferences import Preferences
+from ibexlab.gui.theme import ICONS
+from ibexlab.gui.window import MainWindow
+
+
+def run(experiment: str | None) -> int:
+    application = QApplication.instance() or QApplication(["ibexlab"])
+    QApplication.setApplicationName("ibexlab")
+    QApplication.setWindowIcon(QIcon(str(ICONS / "ibexlab.svg")))
+
+    window = MainWindow(Preferences(QSettings("ibexlab", "window")), experiment)
+    sys.excepthook = lambda _kind, error, _traceback: window.workbench.report(error)
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+    # Python notices a signal only while it runs, and Qt may otherwise idle for ever.
+    watchful = QTimer(window, interval=200)
+    watchful.timeout.connect(lambda: None)
+    watchful.start()
+
+    window.show()
+    return application.exec()

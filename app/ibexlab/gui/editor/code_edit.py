@@ -1,0 +1,103 @@
+"""The text area of one document."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QResizeEvent, QTextCursor, QTextFormat
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
+
+from ibexlab.gui.editor.gutter import Gutter
+from ibexlab.gui.editor.syntax import highlight
+from ibexlab.gui.model.documents import Document
+from ibexlab.gui.theme import THEME, code_font
+
+_TAB_COLUMNS = 4
+_EDITING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Backspace, Qt.Key.Key_Delete)
+
+
+class CodeEdit(QPlainTextEdit):
+    refused = Signal()
+    """The user tried to edit a document that is read-only."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.setAccessibleName(f"Source of {document.path.name}")
+        self.setDocument(document.content)
+        self.setFont(code_font())
+        document.content.setDefaultFont(code_font())
+        self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.setTabStopDistance(self.fontMetrics().horizontalAdvance(" " * _TAB_COLUMNS))
+        if document.read_only:
+            flag = Qt.TextInteractionFlag
+            self.setReadOnly(True)
+            self.setTextInteractionFlags(flag.TextSelectableByMouse | flag.TextSelectableByKeyboard)
+        highlight(document.content, document.path.suffix)
+
+        self._marks: list[tuple[QTextCursor, str]] = []
+        self.gutter = Gutter(self)
+        self.gutter.widened.connect(self._make_room)
+        self.gutter.fit()
+        self.cursorPositionChanged.connect(self._shade_lines)
+        THEME.changed.connect(self._shade_lines)
+
+    @property
+    def line(self) -> int:
+        return self.textCursor().blockNumber() + 1
+
+    def go_to(self, line: int) -> None:
+        self.setTextCursor(self._cursor_at(line))
+        self.centerCursor()
+
+    def mark_lines(self, severities: Mapping[int, str]) -> None:
+        """Shade the lines that have a problem. The marks move with the text."""
+        self._marks = [(self._cursor_at(line), severity) for line, severity in severities.items()]
+        self._shade_lines()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.isReadOnly() and _edits(event):
+            self.refused.emit()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            cursor = self.textCursor()
+            before = cursor.block().text()[: cursor.positionInBlock()]
+            self.insertPlainText("\n" + re.split(r"[^ \t]", before)[0])
+            self.ensureCursorVisible()
+        else:
+            super().keyPressEvent(event)
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        """A dropped folder is for the window to open."""
+        return not source.hasUrls() and super().canInsertFromMimeData(source)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.gutter.setFixedHeight(self.viewport().height())
+
+    def _make_room(self, width: int) -> None:
+        self.setViewportMargins(width, 0, 0, 0)
+
+    def _cursor_at(self, line: int) -> QTextCursor:
+        number = min(max(line, 1), self.blockCount()) - 1
+        return QTextCursor(self.document().findBlockByNumber(number))
+
+    def _shade_lines(self) -> None:
+        colours = THEME.colours
+        washes = {"error": colours.bad_wash, "warning": colours.warning_wash}
+        shades = [(QTextCursor(self.textCursor().block()), colours.window)]
+        shades += [(cursor, washes[severity]) for cursor, severity in self._marks]
+        selections = []
+        for cursor, colour in shades:
+            selection = QTextEdit.ExtraSelection()
+            selection.cursor = cursor
+            selection.format.setBackground(QColor(colour))
+            selection.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
+            selections.append(selection)
+        self.setExtraSelections(selections)
+
+
+def _edits(event: QKeyEvent) -> bool:
+    keys = QKeySequence.StandardKey
+    typed = bool(event.text()) and event.text().isprintable()
+    return typed or event.key() in _EDITING_KEYS or any(map(event.matches, (keys.Paste, keys.Cut)))

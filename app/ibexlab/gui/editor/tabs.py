@@ -1,0 +1,179 @@
+"""The editor: a tab for each open document."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+
+from ibexlab.errors import InputError
+from ibexlab.gui.editor.code_edit import CodeEdit
+from ibexlab.gui.editor.find_bar import FindBar
+from ibexlab.gui.model.documents import Document
+from ibexlab.gui.model.state import State
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.widgets import dialogs
+from ibexlab.gui.widgets.basics import column, frame, label, literal, tooltip
+from ibexlab.gui.widgets.notice import Notice
+from ibexlab.toolchain.diagnostics import Diagnostic
+
+
+class EditorTabs(QWidget):
+    copy_requested = Signal()
+    """The user wants a copy of the bundled experiment, in order to edit it."""
+    moved = Signal(str)
+    """Where the cursor is, in words."""
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self._editors: dict[Document, CodeEdit] = {}
+        self._diagnostics: Sequence[Diagnostic] = ()
+
+        self.tabs = QTabWidget(tabsClosable=True, movable=True)
+        self.tabs.tabBar().setAccessibleName("Open files")
+        self.tabs.currentChanged.connect(self._draw)
+        self.tabs.tabCloseRequested.connect(lambda index: self._close(self._document_at(index)))
+        self.notice = Notice()
+        self._notice_frame = frame(column(self.notice, margins=(8, 6)))
+        self.find_bar = FindBar(lambda: self.editor)
+        self._empty = label(role="muted", wrap=True)
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._empty)
+        self._stack.addWidget(self.tabs)
+        self.setLayout(layout := column(self._notice_frame, self._stack, self.find_bar, spacing=0))
+        layout.setStretch(1, 1)
+
+        workbench.documents.opened.connect(self._add)
+        workbench.documents.closed.connect(self._remove)
+        workbench.documents.changed.connect(self._draw)
+        workbench.revealed.connect(self._reveal)
+        workbench.changed.connect(self._follow)
+        self._draw()
+
+    @property
+    def document(self) -> Document | None:
+        return self._document_at(self.tabs.currentIndex())
+
+    @property
+    def editor(self) -> CodeEdit | None:
+        return self._editors[document] if (document := self.document) else None
+
+    def save_current(self) -> None:
+        if (document := self.document) and (document.unsaved or document.disk == "gone"):
+            self._workbench.save([document])
+
+    def close_current(self) -> None:
+        self._close(self.document)
+
+    def may_close(self, documents: Sequence[Document]) -> bool:
+        """Ask about unsaved edits. True once they are saved, or the user has let them go."""
+        if not (unsaved := [document for document in documents if document.unsaved]):
+            return True
+        answer = dialogs.ask_to_save(self, [document.path.name for document in unsaved])
+        if answer == dialogs.Answer.Save:
+            return self._workbench.save(unsaved)
+        return answer == dialogs.Answer.Discard
+
+    def _document_at(self, index: int) -> Document | None:
+        widget = self.tabs.widget(index)
+        return next((each for each, editor in self._editors.items() if editor is widget), None)
+
+    def _add(self, document: Document) -> None:
+        editor = self._editors[document] = CodeEdit(document)
+        editor.refused.connect(self._explain_read_only)
+        editor.cursorPositionChanged.connect(self._announce_position)
+        index = self.tabs.addTab(editor, "")
+        self.tabs.setTabToolTip(index, tooltip(str(document.path)))
+        self._mark_problems(document)
+        self._draw()
+
+    def _close(self, document: Document | None) -> None:
+        if document and self.may_close([document]):
+            self._workbench.documents.close(document)
+
+    def _remove(self, document: Document) -> None:
+        editor = self._editors.pop(document)
+        self.tabs.removeTab(self.tabs.indexOf(editor))
+        editor.deleteLater()
+
+    def _reveal(self, document: Document, line: int | None) -> None:
+        editor = self._editors[document]
+        self.tabs.setCurrentWidget(editor)
+        if line:
+            editor.go_to(line)
+            editor.setFocus()
+
+    def _follow(self, state: State) -> None:
+        prebuilt = state.experiment is not None and state.experiment.prebuilt
+        self._empty.setText(
+            "This program is already built, and has no sources to edit."
+            if prebuilt
+            else "Choose a file on the left, or drop a folder of C or assembly here."
+        )
+        if state.diagnostics != self._diagnostics:
+            self._diagnostics = state.diagnostics
+            for document in self._editors:
+                self._mark_problems(document)
+
+    def _mark_problems(self, document: Document) -> None:
+        self._editors[document].mark_lines(
+            {
+                problem.line: severity
+                for severity in ("warning", "error")  # on one line, the later wins
+                for problem in self._diagnostics
+                if problem.severity == severity and problem.file == document.path and problem.line
+            }
+        )
+
+    def _draw(self) -> None:
+        self._stack.setCurrentWidget(self.tabs if self._editors else self._empty)
+        for each, editor in self._editors.items():
+            mark = " (conflict)" if each.disk == "conflict" else " •" if each.unsaved else ""
+            self.tabs.setTabText(self.tabs.indexOf(editor), literal(each.path.name) + mark)
+        document = self.document
+        if document and document.disk == "conflict":
+            self.notice.say(
+                "warning",
+                f"{document.path.name} was changed by another program while you edited it.",
+                "Whichever version you keep, Undo brings back the other.",
+                {"Keep mine": self._keep_mine, "Load theirs": document.take_theirs},
+            )
+        elif document and document.disk == "gone":
+            self.notice.say(
+                "warning",
+                f"{document.path.name} is no longer on disk.",
+                links={"Save it again": self.save_current, "Close it": self.close_current},
+            )
+        self._notice_frame.setVisible(document is not None and document.disk != "same")
+        self._announce_position()
+
+    def _keep_mine(self) -> None:
+        try:
+            if document := self.document:
+                document.keep_mine()
+                self._workbench.dismiss_error()
+        except InputError as error:
+            self._workbench.report(error)
+
+    def _explain_read_only(self) -> None:
+        document, experiment = self.document, self._workbench.state.experiment
+        if document and document.bundled and experiment and experiment.bundled:
+            self.notice.say(
+                "info",
+                f"{experiment.name} comes with Ibex Lab, and stays as it is.",
+                links={"Make a copy to edit…": self.copy_requested.emit},
+            )
+        else:
+            self.notice.say("info", "This file is read-only.")
+        self._notice_frame.show()
+
+    def _announce_position(self) -> None:
+        document, editor = self.document, self.editor
+        if document is None or editor is None:
+            self.moved.emit("")
+            return
+        position = f"Line {editor.line}, column {editor.textCursor().positionInBlock() + 1}"
+        self.moved.emit(f"{position} · {document.format}" + " · read-only" * document.read_only)

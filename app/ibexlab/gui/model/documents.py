@@ -1,0 +1,172 @@
+"""The files that are open for editing, and how each stands to its copy on disk."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QTextCursor, QTextDocument
+from PySide6.QtWidgets import QPlainTextDocumentLayout
+
+from ibexlab import files, paths
+from ibexlab.errors import InputError
+from ibexlab.gui.model.text_format import TextFormat, decode
+
+_MAX_BYTES = 4 << 20
+_BUNDLED = (paths.EXPERIMENTS, paths.RUNTIME, paths.STARTERS)
+
+Disk = Literal["same", "conflict", "gone"]
+
+
+class Document(QObject):
+    changed = Signal()
+    """`unsaved`, `disk` or `format` has changed."""
+    saving = Signal()
+    noted = Signal(str)
+
+    def __init__(self, path: Path, parent: QObject) -> None:
+        raw = files.read_bytes(path, _MAX_BYTES)
+        text, text_format = decode(raw)
+        if "\0" in text:
+            raise InputError(f"{path.name} is not a text file, so the editor cannot show it.")
+        super().__init__(parent)
+        self.path = path
+        self.format = text_format
+        self.disk: Disk = "same"
+        self.bundled = any(path.resolve().is_relative_to(folder) for folder in _BUNDLED)
+        self.read_only = self.bundled or not os.access(path, os.W_OK)
+        self._raw = raw
+        self.content = QTextDocument(self)
+        self.content.setDocumentLayout(QPlainTextDocumentLayout(self.content))
+        self.content.setPlainText(text)
+        self.content.setModified(False)
+        self.content.modificationChanged.connect(self.changed)
+
+    @property
+    def text(self) -> str:
+        # toPlainText would turn no-break spaces into ordinary ones.
+        return self.content.toRawText().replace("\u2029", "\n")
+
+    @property
+    def unsaved(self) -> bool:
+        return self.content.isModified()
+
+    def refresh(self) -> None:
+        """Follow the file on disk, unless that would overwrite unsaved edits."""
+        raw = self._read()
+        if raw is None:
+            self.disk = "gone"
+        elif raw == self._raw:
+            self.disk = "same"
+        elif self.unsaved and decode(raw)[0] != self.text:
+            self.disk = "conflict"
+        else:
+            self.take_theirs()
+        self.changed.emit()
+
+    def take_theirs(self) -> None:
+        """Show the file on disk. Undo brings back the text that it replaces."""
+        if (raw := self._read()) is not None:
+            text, self.format = decode(raw)
+            self._replace(text)
+            self._settle(raw)
+
+    def keep_mine(self) -> None:
+        """Overwrite the file on disk. Undo brings back the text that it had."""
+        mine = self.text
+        self.take_theirs()
+        self._replace(mine)
+        self.save()
+
+    def save(self) -> None:
+        if self.read_only:
+            return
+        if self._read() not in (None, self._raw):
+            self.refresh()
+        if self.disk == "conflict":
+            raise InputError(
+                f"{self.path.name} was changed both here and by another program.",
+                "Choose above the editor which version to keep.",
+                file=self.path,
+            )
+        try:
+            raw = self.format.encode(self.text)
+        except UnicodeEncodeError:
+            self.noted.emit(
+                f"{self.path.name} becomes UTF-8: {self.format.encoding} cannot hold its new text."
+            )
+            self.format = TextFormat(newline=self.format.newline)
+            raw = self.format.encode(self.text)
+        if raw != self._raw:
+            self.saving.emit()
+        files.write_bytes(self.path, raw)
+        self._settle(raw)
+
+    def _read(self) -> bytes | None:
+        try:
+            return files.read_bytes(self.path, _MAX_BYTES)
+        except InputError:
+            return None
+
+    def _settle(self, raw: bytes) -> None:
+        self._raw = raw
+        self.disk = "same"
+        self.content.setModified(False)
+        self.changed.emit()
+
+    def _replace(self, text: str) -> None:
+        """One undoable edit of only the part that differs, so that the view stays where it is."""
+        old = self.text
+        if text == old:
+            return
+        head = _shared_start(old, text)
+        tail = _shared_start(old[head:][::-1], text[head:][::-1])
+        cursor = QTextCursor(self.content)
+        cursor.beginEditBlock()
+        cursor.setPosition(qt_length(old[:head]))
+        cursor.setPosition(qt_length(old[: len(old) - tail]), QTextCursor.MoveMode.KeepAnchor)
+        cursor.insertText(text[head : len(text) - tail])
+        cursor.endEditBlock()
+
+
+def _shared_start(one: str, other: str) -> int:
+    return len(os.path.commonprefix([one, other]))  # noqa: RUF071 - these are texts, not paths
+
+
+def qt_length(text: str) -> int:
+    """Qt counts in UTF-16 units, and Python in characters."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+class Documents(QObject):
+    opened = Signal(Document)
+    closed = Signal(Document)
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._open: dict[Path, Document] = {}
+
+    def __iter__(self) -> Iterator[Document]:
+        return iter(list(self._open.values()))
+
+    @property
+    def unsaved(self) -> list[Document]:
+        return [document for document in self if document.unsaved]
+
+    def open(self, path: Path) -> Document:
+        """A file has one document, by whichever name it is reached."""
+        if (real := path.resolve()) not in self._open:
+            document = self._open[real] = Document(path, self)
+            document.changed.connect(self.changed)
+            self.opened.emit(document)
+        return self._open[real]
+
+    def close(self, document: Document) -> None:
+        self._open = {path: other for path, other in self._open.items() if other is not document}
+        self.closed.emit(document)
+        self.changed.emit()
+        document.deleteLater()

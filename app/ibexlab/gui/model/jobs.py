@@ -1,0 +1,75 @@
+"""One piece of long work at a time, on a thread of its own."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+
+from ibexlab.progress import Progress, Step
+
+T = TypeVar("T")
+_REDRAW_MS = 80
+
+
+class JobRunner(QObject):
+    """Its signals and callbacks all arrive on the window's thread, in the order of their causes."""
+
+    stepped = Signal(Step)
+    noted = Signal(str)
+    _posted = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._progress: Progress | None = None
+        self._latest = Step("")
+        self._redraw = QTimer(self, interval=_REDRAW_MS)
+        self._redraw.timeout.connect(lambda: self.stepped.emit(self._latest))
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self,
+        title: str,
+        work: Callable[[Progress], T],
+        on_done: Callable[[T], None],
+        on_error: Callable[[Exception], None],
+    ) -> None:
+        assert self._progress is None, "a target serves one job at a time"
+        progress = self._progress = Progress(
+            self._keep, lambda text: self.post(partial(self.noted.emit, text))
+        )
+
+        def run() -> None:
+            try:
+                ending = partial(on_done, work(progress))
+            except Exception as error:  # noqa: BLE001 - handed to the window, which shows it
+                ending = partial(on_error, error)
+            self.post(partial(self._finish, ending))
+
+        self._keep(Step(title))
+        self.stepped.emit(self._latest)
+        self._redraw.start()
+        threading.Thread(target=run, name=title, daemon=True).start()
+
+    def stop(self) -> None:
+        if self._progress:
+            self._progress.cancel()
+
+    def post(self, call: Callable[[], object]) -> None:
+        """Have the window's thread make a call. This is how work reports a partial result."""
+        self._posted.emit(call)
+
+    def _keep(self, step: Step) -> None:
+        self._latest = step
+
+    @Slot(object)
+    def _call(self, call: Callable[[], object]) -> None:
+        call()
+
+    def _finish(self, ending: Callable[[], None]) -> None:
+        self._redraw.stop()
+        self._progress = None
+        ending()

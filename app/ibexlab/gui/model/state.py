@@ -1,0 +1,143 @@
+"""The one value from which every control takes its text, and whether it is enabled."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ibexlab.chip.identity import Identity
+from ibexlab.errors import IbexLabError
+from ibexlab.experiment.experiment import Configuration, Experiment
+from ibexlab.experiment.interface import Field, Interface
+
+if TYPE_CHECKING:
+    from ibexlab.toolchain.diagnostics import Diagnostic
+    from ibexlab.toolchain.program import Program
+
+SIMULATOR = "sim"
+
+
+class Stage(Enum):
+    """What precedes a measurement."""
+
+    CONNECT = "Connect"
+    COMPILE = "Compile"
+    UPLOAD = "Upload"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a program is made from."""
+
+    path: Path | None = None
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    revision: int = 0
+    """Counts the changes to the sources on disk."""
+
+
+@dataclass(frozen=True)
+class Stimulus:
+    """What a run is given, as it was typed: numbers too are read only when a job starts."""
+
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """Hex or @FILE. A field that is missing here has its example."""
+    chunk: str = ""
+    seed: str = ""
+    max_cycles: str = ""
+    revision: int = 0
+    """Counts the changes to the files that `fields` names."""
+
+    def text(self, of: Field) -> str:
+        return self.fields.get(of.name, (of.example or b"").hex())
+
+    @property
+    def files(self) -> set[Path]:
+        return {path for text in self.fields.values() if (path := named_file(text))}
+
+
+def named_file(text: str) -> Path | None:
+    """The file that @FILE names."""
+    try:
+        return Path(text[1:]).expanduser() if text.startswith("@") else None
+    except RuntimeError:  # ~ and half a user's name
+        return Path(text[1:])
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Everything that a result depends on. A page keeps it, to ask `State.outdates` later."""
+
+    recipe: Recipe
+    stimulus: Stimulus
+    address: str
+
+
+@dataclass(frozen=True)
+class State:
+    experiment: Experiment | None = None
+    files: tuple[Path, ...] = ()
+    recipe: Recipe = field(default_factory=Recipe)
+    configuration: Configuration | None = None
+    """None while the manifest or the choice of parameters is wrong."""
+    stimulus: Stimulus = field(default_factory=Stimulus)
+    unsaved: bool = False
+
+    address: str = SIMULATOR
+    secure_send: bool = False
+    identity: Identity | None = None
+    """None until connected."""
+    program: Program | None = None
+    built_from: Recipe | None = None
+    uploaded_hash: str | None = None
+
+    job: str | None = None
+    stage: Stage | None = None
+    """The stage that the job is in, or in which it ended with `error`."""
+    stopping: bool = False
+    error: IbexLabError | None = None
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+    @property
+    def idle(self) -> bool:
+        return self.job is None
+
+    @property
+    def ready(self) -> bool:
+        return self.idle and self.experiment is not None
+
+    @property
+    def simulated(self) -> bool:
+        return self.address == SIMULATOR
+
+    @property
+    def interface(self) -> Interface | None:
+        if self.program and self.experiment and self.experiment.prebuilt:
+            return self.program.interface
+        return self.configuration.interface if self.configuration else None
+
+    @property
+    def basis(self) -> Basis:
+        return Basis(self.recipe, self.stimulus, self.address)
+
+    def can_do(self, stage: Stage) -> bool:
+        return self.idle if stage is Stage.CONNECT else self.ready
+
+    def is_done(self, stage: Stage) -> bool:
+        if stage is Stage.CONNECT:
+            return self.identity is not None
+        if self.program is None or self.unsaved or self.built_from != self.recipe:
+            return False
+        return stage is Stage.COMPILE or self.uploaded_hash == self.program.image_hash
+
+    def outdates(self, basis: Basis) -> str | None:
+        """Why a result no longer belongs to what the window shows, if that is so."""
+        if basis.recipe.parameters != self.recipe.parameters:
+            return "The parameters have changed"
+        if self.unsaved or basis.recipe != self.recipe:
+            return "The sources have changed"
+        if basis.stimulus != self.stimulus:
+            return "The input has changed"
+        return "The target has changed" if basis.address != self.address else None

@@ -1,0 +1,141 @@
+"""The Run page: one run, its result, and what can be done with the output."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+
+from ibexlab.experiment.hexdata import read_data, save_data
+from ibexlab.gui.model.choices import whole_number
+from ibexlab.gui.model.state import Basis, State
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.page import Page
+from ibexlab.gui.pages.run_result import ResultView, verdict
+from ibexlab.gui.widgets import dialogs
+from ibexlab.gui.widgets.basics import action, button, column, count, label, row
+from ibexlab.gui.widgets.data_edit import DataEdit
+from ibexlab.gui.widgets.notice import Notice
+from ibexlab.measure.compare import compare
+from ibexlab.measure.result import RunResult
+
+if TYPE_CHECKING:
+    from ibexlab.measure.session import Session
+
+_INVITATION = (
+    "Press Run, or F5.\n\nThe output appears here, with the exact number of cycles between "
+    "Trigger(1) and Trigger(0)."
+)
+
+
+def _run(expected: str, session: Session, state: State) -> RunResult:
+    interface, typed = session.program.interface, state.stimulus.fields
+    fields = {field.name: typed[field.name] for field in interface.inputs if field.name in typed}
+    return session.run(
+        fields.pop(interface.primary, None),
+        fields=fields,
+        expect=expected if expected.strip() else None,
+        chunk=whole_number(state.stimulus.chunk, "chunk size"),
+    )
+
+
+class RunPage(Page):
+    title = "Run"
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.result: RunResult | None = None
+        self._basis: Basis | None = None
+
+        self._save = action(self, "Save &output…", self._save_output, "Ctrl+E")
+        self._compare = action(self, "Co&mpare", self._compare_output, "Ctrl+M")
+        self.save_button = button("Save output…", self._save.trigger, "link")
+        self.compare_button = button("Compare", self._compare.trigger)
+        self.expected = DataEdit("Expected output", "Hex or @FILE")
+        self.expected.edited.connect(lambda: self._draw(workbench.state))
+        self.expected_file = button("File…", self.expected.browse, tip="Select a comparison file")
+
+        self.outdated = Notice()
+        self.view = ResultView(workbench, self.save_button)
+        self._invitation = label(_INVITATION, "muted", wrap=True)
+        self._invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._invitation.setMargin(30)
+        self.setLayout(layout := column(self.outdated, margins=(14, 10)))
+        layout.addWidget(self._invitation, 1)
+        layout.addWidget(self.view, 1)
+        layout.addLayout(
+            row(label("Expected"), self.expected, self.expected_file, self.compare_button)
+        )
+
+        workbench.changed.connect(self._draw)
+        workbench.opened.connect(self._forget)
+        self._draw(workbench.state)
+
+    def start(self) -> None:
+        self.workbench.measure("Starting", partial(_run, self.expected.text), self._finish)
+
+    def menu_actions(self) -> Sequence[QAction]:
+        return [self._save, self._compare]
+
+    def _finish(self, result: RunResult, basis: Basis) -> None:
+        self._basis = basis
+        self._show(result)
+        if result.error and result.error.file in self.workbench.state.files and not result.match:
+            self.workbench.reveal(result.error.file, result.error.line)
+
+    def _show(self, result: RunResult) -> None:
+        self.result = result
+        self.view.show_result(result)
+        _, headline, detail = verdict(result)
+        cycles = "not measured" if result.cycles is None else count(result.cycles, "cycle")
+        outcome = f"{headline}: {detail}" if detail else headline
+        self.workbench.logged.emit(f"{cycles.capitalize()}. {outcome}")
+
+    def _forget(self) -> None:
+        self.result = self._basis = None
+        self.expected.show_text("")
+        self._draw(self.workbench.state)
+
+    def _draw(self, state: State) -> None:
+        has_result = self.result is not None
+        self._invitation.setVisible(not has_result)
+        self.view.setVisible(has_result)
+        reason = state.outdates(self._basis) if self._basis else None
+        if reason:
+            self.outdated.say("warning", f"Out of date. {reason} since this run.")
+        self.outdated.setVisible(reason is not None)
+        self.view.timer.setEnabled(reason is None)
+        self.view.verdict.setVisible(reason is None)  # it would vouch for what was not run
+
+        for control in self._save, self.save_button:
+            control.setEnabled(state.idle and has_result)
+        for control in self._compare, self.compare_button:
+            control.setEnabled(
+                state.idle and has_result and not reason and bool(self.expected.text.strip())
+            )
+        for widget in self.expected, self.expected_file:
+            widget.setEnabled(state.ready)
+
+    def _save_output(self) -> None:
+        path = dialogs.ask_data_destination(self, "Save output", Path("output.txt"))
+        if path and self.result:
+            output = self.result.output
+            said = f"Saved {count(len(output), 'byte')} to {path}."
+            self.workbench.start(
+                "Saving",
+                lambda _: save_data(path, output),
+                lambda _: self.workbench.logged.emit(said),
+            )
+
+    def _compare_output(self) -> None:
+        if result := self.result:
+            expected = partial(read_data, self.expected.text, "The expected output")
+            self.workbench.start(
+                "Comparing",
+                lambda _: compare(result, expected(), "the expected output"),
+                self._show,
+            )

@@ -1,0 +1,131 @@
+"""The strip that is always in view: experiment, target, the stages, and Run or Stop."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QPushButton
+
+from ibexlab.gui.model.state import Stage, State
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.theme import Tone
+from ibexlab.gui.widgets.basics import (
+    ElidedLabel,
+    button,
+    column,
+    label,
+    literal,
+    row,
+    set_tone,
+    tooltip,
+)
+
+_MAX_NAME = 24
+_TIPS = {
+    Stage.CONNECT: "Connect to the target (F6)",
+    Stage.COMPILE: "Save and compile the sources (F7)",
+    Stage.UPLOAD: "Load the program into the chip (F8)",
+}
+_DOING = {Stage.CONNECT: "connecting…", Stage.COMPILE: "compiling…", Stage.UPLOAD: "uploading…"}
+
+
+def _describe(stage: Stage, state: State) -> tuple[str, Tone]:
+    if state.stage is stage:
+        return ("✗ failed", "bad") if state.idle else (_DOING[stage], "info")
+    if not state.is_done(stage):
+        return "to do", "neutral"
+    if stage is Stage.COMPILE and state.program:
+        return f"✓ {state.program.code_bytes:,} B code", "good"
+    return "✓ connected" if stage is Stage.CONNECT else "✓ on the chip", "good"
+
+
+class StageButton(QPushButton):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self.status = label()
+        self.setLayout(
+            column(label(stage.value, "strong"), self.status, spacing=0, margins=(10, 4))
+        )
+        metrics = self.fontMetrics()
+        self.setFixedSize(
+            metrics.horizontalAdvance("✓ 88,888 B code") + 22, 2 * metrics.height() + 14
+        )
+        self.setAccessibleName(stage.value)
+        self.setToolTip(tooltip(_TIPS[stage]))
+
+
+class Header(QFrame):
+    def __init__(self, workbench: Workbench, experiments: QMenu, run_or_stop: QAction) -> None:
+        super().__init__()
+        self.setProperty("role", "header")
+        self._run_or_stop = run_or_stop
+
+        self.experiment = QPushButton()
+        self.experiment.setProperty("role", "title")
+        self.experiment.setAccessibleName("Experiment")
+        self.experiment.setMenu(experiments)
+        self._description = ElidedLabel()
+        self.origin = label(role="badge")
+        self.origin.setAccessibleName("Origin of results")
+        self._target = label(role="strong")
+        self.connection = label(role="muted")
+        self.connection.setMinimumWidth(self.fontMetrics().horizontalAdvance("not connected") + 8)
+
+        self.stages = {stage: StageButton(stage) for stage in Stage}
+        for stage, each in self.stages.items():
+            each.clicked.connect(partial(workbench.do_stage, stage))
+        self.send_mode = QComboBox()
+        self.send_mode.addItems(["Fast send", "Secure send"])
+        self.send_mode.setAccessibleName("Send method")
+        self.send_mode.setToolTip("Secure send reads the program back after writing it")
+        height = self.stages[Stage.UPLOAD].height()
+        self.send_mode.setFixedHeight(height)
+        self.send_mode.activated.connect(lambda index: workbench.set_secure_send(bool(index)))
+        self.run = button("", run_or_stop.trigger, "primary", "Do whichever steps are due (F5)")
+        self.run.setFixedSize(116, height)
+
+        layout = row(self.experiment, spacing=12, margins=(10, 8))
+        layout.addWidget(self._description, 1)
+        layout.addLayout(column(None, self.origin, None))
+        layout.addLayout(column(None, self._target, self.connection, None, spacing=0))
+        layout.addLayout(row(*self.stages.values(), self.send_mode, spacing=6))
+        layout.addWidget(self.run)
+        self.setLayout(layout)
+
+        workbench.changed.connect(self._draw)
+        run_or_stop.changed.connect(self._draw_run)
+        self._draw(workbench.state)
+
+    def _draw(self, state: State) -> None:
+        experiment = state.experiment
+        name = experiment.name if experiment else "Open an experiment"
+        self.experiment.setText(literal(name[:_MAX_NAME] + "…" * (len(name) > _MAX_NAME)))
+        self.experiment.setToolTip(tooltip(str(experiment.path) if experiment else ""))
+        self.experiment.setEnabled(state.idle)
+        self._description.setText(
+            (experiment.manifest.description or str(experiment.path.parent)) if experiment else ""
+        )
+
+        self.origin.setText("SIMULATED" if state.simulated else "MEASURED")
+        set_tone(self.origin, "warning" if state.simulated else "info")
+        self._target.setText("Simulator" if state.simulated else state.address)
+        identity = state.identity
+        self.connection.setText(
+            f"at {identity.clock_hz / 1e6:g} MHz" if identity else "not connected"
+        )
+        self.connection.setToolTip(f"Design {identity.design_hash}" if identity else "")
+
+        for stage, each in self.stages.items():
+            status, tone = _describe(stage, state)
+            each.status.setText(status)
+            set_tone(each.status, tone)
+            each.setAccessibleDescription(status)
+            each.setEnabled(state.can_do(stage))
+        self.send_mode.setCurrentIndex(int(state.secure_send))
+        self.send_mode.setEnabled(state.idle)
+        set_tone(self.run, None if state.idle else "bad")
+
+    def _draw_run(self) -> None:
+        self.run.setText(self._run_or_stop.iconText())
+        self.run.setEnabled(self._run_or_stop.isEnabled())

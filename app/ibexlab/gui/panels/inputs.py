@@ -1,0 +1,141 @@
+"""A box for each input field of the program, and the options of a run."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+
+from ibexlab.errors import InputError
+from ibexlab.experiment.hexdata import parse_hex
+from ibexlab.experiment.interface import Field, Interface
+from ibexlab.gui.model.state import State, named_file
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.widgets.basics import (
+    button,
+    clear,
+    column,
+    count,
+    grid,
+    heading,
+    label,
+    row,
+    set_tone,
+    tooltip,
+)
+from ibexlab.gui.widgets.data_edit import DataEdit
+
+_MAX_CHECKED = 50_000  # longer text is read when it is run, not at every key
+# By attribute of Stimulus: the title, what an empty box means, and the explanation.
+_OPTIONS = {
+    "seed": ("Seed", "0", "Decides what proact_random() returns"),
+    "max_cycles": ("Cycle limit", "default", "Ends a run that takes more cycles than this"),
+    "chunk": (
+        "Chunk",
+        "off",
+        "Cut a long input into independent runs of this many bytes. No IV or state carries over",
+    ),
+}
+
+
+class FieldRow:
+    def __init__(self, name: str) -> None:
+        self.title = label(name)
+        self.edit = DataEdit(name, "")
+        self.size = label(role="muted")
+        self.browse = button("File…", self.edit.browse, tip="Read it from a hex or .bin file")
+        self.browse.setAccessibleName(f"Choose a file for {name}")
+        self.fault = label(wrap=True)
+        set_tone(self.fault, "bad")
+
+    def draw(self, field: Field, text: str, *, chunked: bool) -> None:
+        self.title.setToolTip(tooltip(f"{field.description}\n{field.sizes}".strip()))
+        self.edit.setPlaceholderText(f"Hex or @FILE, {field.sizes}")
+        self.edit.show_text(text)
+        size, fault = _inspect(field, text, chunked=chunked)
+        self.size.setText(size)
+        self.fault.setText(fault)
+        self.fault.setVisible(bool(fault))
+        set_tone(self.edit, "bad" if fault else None)
+
+
+def _inspect(field: Field, text: str, *, chunked: bool) -> tuple[str, str]:
+    """The size of what has been typed, and what is wrong with it."""
+    if named_file(text):
+        return "file", ""
+    if len(text) > _MAX_CHECKED:
+        return "", ""
+    try:
+        size = len(parse_hex(text, "Not hex"))
+    except InputError as error:
+        return "", error.cause
+    fits = chunked or field.accepts(size)
+    return f"{size:,} B", "" if fits else f"Takes {field.sizes}, but has {count(size, 'byte')}."
+
+
+class InputForm(QFrame):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self._drawn: tuple[object, ...] = ()
+        self.rows: dict[str, FieldRow] = {}
+        self._grid = grid(stretching=1)
+        self.examples = button("Reset to the example", self._reset, "link")
+
+        self.options: dict[str, QLineEdit] = {}
+        options = row()
+        for name, (title, empty, tip) in _OPTIONS.items():
+            box = self.options[name] = QLineEdit(placeholderText=empty)
+            box.setToolTip(tooltip(tip))
+            box.setAccessibleName(title)
+            box.textEdited.connect(partial(self._set_option, name))
+            options.addWidget(label(title, "muted"))
+            options.addWidget(box, 2 if name == "max_cycles" else 1)
+
+        top = row(heading("Input"), None, self.examples)
+        self.setLayout(column(top, self._grid, options, spacing=6, margins=(14, 10)))
+        workbench.changed.connect(self._draw)
+
+    def _draw(self, state: State) -> None:
+        self.setEnabled(state.ready)
+        interface, stimulus = state.interface, state.stimulus
+        # While the manifest is broken, what was typed stays where it is.
+        if interface is None or (interface, stimulus) == self._drawn:
+            return
+        self._drawn = (interface, stimulus)
+        if [field.name for field in interface.inputs] != list(self.rows):
+            self._rebuild(interface)
+        for field in interface.inputs:
+            chunked = bool(stimulus.chunk) and field.name == interface.primary
+            self.rows[field.name].draw(field, stimulus.text(field), chunked=chunked)
+        for name, box in self.options.items():
+            if box.text() != (text := getattr(stimulus, name)):
+                box.setText(text)
+        has_example = any(field.example_hex for field in interface.inputs)
+        self.examples.setVisible(has_example and bool(stimulus.fields))
+
+    def _rebuild(self, interface: Interface) -> None:
+        clear(self._grid)
+        self.rows = {field.name: FieldRow(field.name) for field in interface.inputs}
+        previous: QWidget = self.examples
+        for index, (name, each) in enumerate(self.rows.items()):
+            each.edit.edited.connect(partial(self._set_field, name))
+            for place, widget in enumerate([each.title, each.edit, each.size, each.browse]):
+                self._grid.addWidget(widget, 2 * index, place)
+            self._grid.addWidget(each.fault, 2 * index + 1, 1, 1, 3)
+            self.setTabOrder(previous, each.edit)
+            self.setTabOrder(each.edit, each.browse)
+            previous = each.browse
+
+    def _set_field(self, name: str, text: str) -> None:
+        stimulus = self._workbench.state.stimulus
+        self._workbench.set_stimulus(replace(stimulus, fields={**stimulus.fields, name: text}))
+
+    def _set_option(self, name: str, text: str) -> None:
+        change: dict[str, Any] = {name: text}
+        self._workbench.set_stimulus(replace(self._workbench.state.stimulus, **change))
+
+    def _reset(self) -> None:
+        self._workbench.set_stimulus(replace(self._workbench.state.stimulus, fields={}))

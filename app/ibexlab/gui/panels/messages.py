@@ -1,0 +1,75 @@
+"""The log, and the list of the compiler's problems."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTabWidget, QTreeWidget, QTreeWidgetItem
+
+from ibexlab.gui.model.state import State
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.theme import THEME, code_font
+from ibexlab.gui.widgets.basics import place, tooltip
+from ibexlab.toolchain.diagnostics import Diagnostic
+
+_MAX_LOG_LINES = 5000
+_MAX_ENTRY_CHARACTERS = 30_000
+_MAX_PROBLEMS = 500
+
+
+class Messages(QTabWidget):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self._diagnostics: Sequence[Diagnostic] = ()
+
+        self.log = QPlainTextEdit(readOnly=True, maximumBlockCount=_MAX_LOG_LINES)
+        self.log.setAccessibleName("Log")
+        self.log.setFont(code_font())
+        self.problems = QTreeWidget()
+        self.problems.setAccessibleName("Problems")
+        self.problems.setColumnCount(3)
+        self.problems.setHeaderHidden(True)
+        self.problems.setRootIsDecorated(False)
+        for index in 0, 1:
+            self.problems.header().setSectionResizeMode(
+                index, QHeaderView.ResizeMode.ResizeToContents
+            )
+        self.problems.itemClicked.connect(self._jump)
+        self.problems.itemActivated.connect(self._jump)
+        self.addTab(self.log, "Log")
+        self.addTab(self.problems, "Problems")
+
+        workbench.logged.connect(self._append)
+        workbench.changed.connect(self._follow)
+        THEME.changed.connect(self._list_problems)
+
+    def _append(self, text: str) -> None:
+        if len(text) > _MAX_ENTRY_CHARACTERS:
+            text = text[:_MAX_ENTRY_CHARACTERS] + "\n(cut short)"
+        self.log.appendPlainText(f"{time.strftime('%H:%M:%S')}  {text}")
+
+    def _follow(self, state: State) -> None:
+        if state.diagnostics != self._diagnostics:
+            self._diagnostics = state.diagnostics
+            self._list_problems()
+            self.setCurrentWidget(self.problems if state.diagnostics else self.log)
+
+    def _list_problems(self) -> None:
+        colours = THEME.colours
+        inks = {"error": colours.bad, "warning": colours.warning, "note": colours.muted}
+        self.problems.clear()
+        for problem in self._diagnostics[:_MAX_PROBLEMS]:
+            where = place(problem.file, problem.line) if problem.file else ""
+            item = QTreeWidgetItem(self.problems, [problem.severity, where, problem.message])
+            item.setForeground(0, QColor(inks[problem.severity]))
+            item.setToolTip(2, tooltip(problem.message))
+        number = sum(problem.severity != "note" for problem in self._diagnostics)
+        self.setTabText(1, f"Problems ({number})" if number else "Problems")
+
+    def _jump(self, item: QTreeWidgetItem) -> None:
+        problem = self._diagnostics[self.problems.indexOfTopLevelItem(item)]
+        if problem.file:
+            self._workbench.reveal(problem.file, problem.line)

@@ -1,0 +1,120 @@
+"""Colours and fonts. Widgets name a role or a tone, and style.qss gives it a look."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from string import Template
+from typing import Literal
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication
+
+ICONS = Path(__file__).with_name("icons")
+MODES = ("system", "light", "dark")
+
+Tone = Literal["neutral", "info", "good", "warning", "bad"]
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    surface: str
+    hover: str
+    border: str
+    text: str
+    muted: str
+    accent: str
+    info: str
+    info_wash: str
+    good: str
+    good_wash: str
+    warning: str
+    warning_wash: str
+    bad: str
+    bad_wash: str
+    selection: str
+    keyword: str
+    type: str
+    string: str
+    number: str
+
+
+LIGHT = Colours(
+    window="#f4f5f7", surface="#ffffff", hover="#eceef2", border="#d7dbe2",
+    text="#1c2330", muted="#626c7c", accent="#2563d4", selection="#cddffb",
+    info="#1d55bd", info_wash="#e6effd", good="#17703a", good_wash="#e3f5e9",
+    warning="#865600", warning_wash="#fdf2d6", bad="#bb2430", bad_wash="#fde8e9",
+    keyword="#8334c4", type="#0a6f80", string="#17703a", number="#b04a08",
+)  # fmt: skip
+DARK = Colours(
+    window="#171a20", surface="#1f232b", hover="#2a2f3a", border="#373e4b",
+    text="#e0e4eb", muted="#939dad", accent="#356fdc", selection="#2d4a7a",
+    info="#86b3ff", info_wash="#1f2f4a", good="#6bd391", good_wash="#1a3426",
+    warning="#ecc05e", warning_wash="#3a3019", bad="#ff9097", bad_wash="#452226",
+    keyword="#c99bf5", type="#62cbd9", string="#8fd39f", number="#f0a870",
+)  # fmt: skip
+
+
+class Theme(QObject):
+    """The colours in use. What paints for itself reads `colours` and listens to `changed`."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.colours = LIGHT
+        self.mode = "system"
+        self._installed = False
+
+    def choose(self, mode: str) -> None:
+        self.mode = mode if mode in MODES else "system"
+        self._apply()
+
+    def _apply(self) -> None:
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        dark = system_is_dark if self.mode == "system" else self.mode == "dark"
+        colours = DARK if dark else LIGHT
+        if not self._installed:
+            application.setStyle("Fusion")
+            application.styleHints().colorSchemeChanged.connect(self._apply)
+        elif colours == self.colours:
+            return
+        self._installed = True
+        self.colours = colours
+        application.setPalette(_palette(colours))
+        sheet = Template(Path(__file__).with_name("style.qss").read_text(encoding="utf-8"))
+        application.setStyleSheet(sheet.substitute(asdict(colours), icons=ICONS.as_posix()))
+        self.changed.emit()
+
+
+THEME = Theme()
+
+
+def code_font() -> QFont:
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    font.setStyleHint(QFont.StyleHint.Monospace)
+    font.setPointSizeF(max(QApplication.font().pointSizeF() - 0.5, 9))
+    return font
+
+
+def _palette(colours: Colours) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(colours.surface), QColor(colours.window))
+    texts = [role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText]
+    for colour, roles in [
+        (colours.text, texts),
+        (colours.surface, [role.Base, role.ToolTipBase]),
+        (colours.window, [role.AlternateBase]),
+        (colours.selection, [role.Highlight]),
+        (colours.muted, [role.PlaceholderText]),
+        (colours.info, [role.Link]),
+    ]:
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in texts:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.muted))
+    return palette

@@ -1,0 +1,49 @@
+"""The few questions that cannot be asked in place."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+Answer = QMessageBox.StandardButton
+
+
+def ask_file(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
+    return _path(QFileDialog.getOpenFileName(parent, title, str(start or ""))[0])
+
+
+def ask_folder(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
+    return _path(QFileDialog.getExistingDirectory(parent, title, str(start or "")))
+
+
+def ask_data_destination(parent: QWidget, title: str, start: Path) -> Path | None:
+    kinds = "Hex text, or raw bytes if the name ends in .bin (*)"
+    return _path(QFileDialog.getSaveFileName(parent, title, str(start), kinds)[0])
+
+
+def ask_to_save(parent: QWidget, names: Sequence[str]) -> Answer:
+    """Save, Discard or Cancel."""
+    box = QMessageBox(
+        QMessageBox.Icon.Question,
+        "Unsaved edits",
+        f"Save your edits to {', '.join(names)}?",
+        Answer.Save | Answer.Discard | Answer.Cancel,
+        parent,
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(Answer.Save)
+    answer = Answer(box.exec())
+    box.deleteLater()
+    return answer
+
+
+def dropped_path(data: QMimeData) -> Path | None:
+    urls = data.urls()
+    return _path(urls[0].toLocalFile()) if len(urls) == 1 else None
+
+
+def _path(name: str) -> Path | None:
+    return Path(name) if name else None

@@ -1,0 +1,42 @@
+"""A message in place: what happened, what to do, and links that do it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtWidgets import QFrame
+
+from ibexlab.gui.theme import Tone
+from ibexlab.gui.widgets.basics import button, clear, column, label, literal, row, set_tone
+
+Links = Mapping[str, Callable[[], object]]
+_MAX_CHARACTERS = 700
+
+
+class Notice(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "notice")
+        self.title = label(role="strong", wrap=True)
+        self.detail = label(wrap=True)
+        self._links = row(spacing=16)
+        self.setLayout(column(self.title, self.detail, self._links, spacing=3, margins=(12, 8)))
+        self.hide()
+
+    def say(self, tone: Tone, title: str, detail: str = "", links: Links | None = None) -> None:
+        set_tone(self, tone)
+        set_tone(self.title, tone)
+        self.title.setText(_shortened(title))
+        self.detail.setText(_shortened(detail))
+        self.detail.setVisible(bool(detail))
+        self.setAccessibleName(title)
+        clear(self._links)
+        if links:
+            for text, on_click in links.items():
+                self._links.addWidget(button(literal(text), on_click, "link"))
+            self._links.addStretch()
+        self.show()
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _MAX_CHARACTERS else text[:_MAX_CHARACTERS] + "…"

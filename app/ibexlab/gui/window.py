@@ -1,0 +1,173 @@
+"""The main window: where the panels lie, and how experiments are opened and left."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+
+from ibexlab.experiment.experiment import Experiment
+from ibexlab.gui.editor.tabs import EditorTabs
+from ibexlab.gui.focus import FocusKeeper
+from ibexlab.gui.menus import Menus
+from ibexlab.gui.model.preferences import Preferences
+from ibexlab.gui.model.state import State
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.page_area import PageArea
+from ibexlab.gui.panels.header import Header
+from ibexlab.gui.panels.messages import Messages
+from ibexlab.gui.panels.new_experiment import NewExperimentDialog
+from ibexlab.gui.panels.parameters import ParameterForm
+from ibexlab.gui.panels.sources import SourceTree
+from ibexlab.gui.panels.status import StatusBar
+from ibexlab.gui.theme import THEME
+from ibexlab.gui.widgets import dialogs
+from ibexlab.gui.widgets.basics import column, frame, heading, row, scrolling
+
+_FIRST_EXPERIMENT = "aes"
+_SIZE = (1280, 720)
+_SHARES = {"sidebar": [290, 330], "middle": [480, 140], "columns": [210, 590, 480]}
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, preferences: Preferences, experiment: str | None = None) -> None:
+        super().__init__()
+        THEME.choose(preferences.theme)
+        self.preferences = preferences
+        self._closing = False
+        self._splitters: dict[str, QSplitter] = {}
+
+        self.workbench = Workbench(self)
+        FocusKeeper(self, self.workbench)
+        self.sources = SourceTree(self.workbench)
+        self.parameters = ParameterForm(self.workbench)
+        self.editors = EditorTabs(self.workbench)
+        self.messages = Messages(self.workbench)
+        self.page_area = PageArea(self.workbench)
+        self.status = StatusBar(self.workbench)
+        self.menus = Menus(self)
+        self.header = Header(self.workbench, self.menus.experiments, self.menus.run_or_stop)
+        self._lay_out()
+
+        self.workbench.changed.connect(self._draw)
+        self.workbench.opened.connect(self._remember)
+        self.page_area.tabs.currentChanged.connect(lambda: self._draw(self.workbench.state))
+        self.editors.copy_requested.connect(self.ask_copy)
+        self.editors.moved.connect(self.status.position.setText)
+        self.editors.tabs.currentChanged.connect(self._select_current_file)
+        self.setAcceptDrops(True)
+        self._draw(self.workbench.state)
+        self.workbench.open(experiment or next(iter(preferences.recent()), _FIRST_EXPERIMENT))
+        self.header.run.setFocus()
+
+    def _lay_out(self) -> None:
+        files = frame(column(row(heading("Sources"), margins=(12, 0)), self.sources, spacing=6))
+        files.setContentsMargins(0, 10, 0, 0)
+        self.editors.setMinimumWidth(280)
+        pages = scrolling(self.page_area)
+        pages.setMinimumWidth(440)
+        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
+        sidebar = self._split("sidebar", down, files, scrolling(self.parameters))
+        sidebar.setMinimumWidth(170)
+        middle = self._split("middle", down, self.editors, self.messages)
+        columns = self._split("columns", across, sidebar, middle, pages)
+        self.setCentralWidget(frame(layout := column(self.header, spacing=0)))
+        layout.addWidget(columns, 1)
+        self.setStatusBar(self.status)
+
+        self.resize(*_SIZE)
+        self.reset_layout()
+        self.restoreGeometry(self.preferences.layout("window"))
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(self.preferences.layout(name))
+
+    def _split(self, name: str, orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
+        splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
+        for part in parts:
+            splitter.addWidget(part)
+        self._splitters[name] = splitter
+        return splitter
+
+    def reset_layout(self) -> None:
+        for name, splitter in self._splitters.items():
+            splitter.setSizes(_SHARES[name])
+
+    def open_experiment(self, path: Path) -> None:
+        if self._may_leave():
+            self.workbench.open(path)
+
+    def ask_folder(self) -> None:
+        if folder := dialogs.ask_folder(self, "Select an experiment's folder", self._nearby()):
+            self.open_experiment(folder)
+
+    def ask_elf(self) -> None:
+        if file := dialogs.ask_file(self, "Select an ELF file", self._nearby()):
+            self.open_experiment(file)
+
+    def ask_new(self) -> None:
+        if created := self._create("c"):
+            self.open_experiment(created.path)
+
+    def ask_copy(self) -> None:
+        """Go on in a copy of the bundled experiment, at the same line and with the same choices."""
+        before, document, editor = self.workbench.state, self.editors.document, self.editors.editor
+        if not before.idle or not (original := before.experiment):
+            return
+        place = (document.path, editor.line) if document and editor else None
+        if (copy := self._create(original.name)) and self._may_leave():
+            self.workbench.open(copy)
+            self.workbench.choose(before.recipe.parameters)
+            self.workbench.set_stimulus(before.stimulus)
+            if place and place[0].is_relative_to(original.path):
+                self.workbench.reveal(copy.path / place[0].relative_to(original.path), place[1])
+
+    def _create(self, template: str) -> Experiment | None:
+        dialog = NewExperimentDialog(self, template)
+        dialog.exec()
+        dialog.deleteLater()
+        return dialog.created
+
+    def _may_leave(self) -> bool:
+        return self.workbench.state.idle and self.editors.may_close(list(self.workbench.documents))
+
+    def _nearby(self) -> Path | None:
+        experiment = self.workbench.state.experiment
+        return experiment.path.parent if experiment and not experiment.bundled else None
+
+    def _remember(self, experiment: Experiment) -> None:
+        self.preferences.add_recent(experiment.path)
+
+    def _select_current_file(self) -> None:
+        self.sources.select(document.path if (document := self.editors.document) else None)
+
+    def _draw(self, state: State) -> None:
+        name = f"{state.experiment.name}{' •' * state.unsaved} - " if state.experiment else ""
+        self.setWindowTitle(f"{name}Ibex Lab")
+        self.menus.draw(state)
+        if self._closing and state.idle:
+            self._closing = False
+            QTimer.singleShot(0, self.close)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if self.workbench.state.idle and dialogs.dropped_path(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := dialogs.dropped_path(event.mimeData()):
+            event.acceptProposedAction()
+            self.open_experiment(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.workbench.state.idle:
+            self._closing = True  # `_draw` tries again once the job has let go of the target
+            self.workbench.stop()
+        if not self._may_leave():
+            event.ignore()
+            return
+        self.preferences.set_layout("window", self.saveGeometry())
+        for name, splitter in self._splitters.items():
+            self.preferences.set_layout(name, splitter.saveState())
+        self.workbench.close()
+        event.accept()
