@@ -1,0 +1,123 @@
+"""A user at the window: what the tests do, they do through its widgets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QPushButton, QWidget
+from pytestqt.qtbot import QtBot
+
+from ibexlab.gui.editor.code_edit import CodeEdit
+from ibexlab.gui.model.state import Stage, State
+from ibexlab.gui.pages.run import RunPage
+from ibexlab.gui.widgets.data_edit import DataEdit
+from ibexlab.gui.window import MainWindow
+
+PATIENCE_MS = 300_000  # the first job may have to build the simulator
+
+INVERT = """\
+int main(void) {
+    Trigger(1);
+    for (unsigned i = 0; i < proact_input_length(); i++)
+        PROACT_OUT[i] = ~PROACT_IN[i];
+    Trigger(0);
+    return 0;
+}
+"""
+
+
+class Driver:
+    def __init__(self, qtbot: QtBot, window: MainWindow) -> None:
+        self.qtbot = qtbot
+        self.window = window
+        page = window.page_area.current
+        assert isinstance(page, RunPage)
+        self.page = page
+
+    @property
+    def state(self) -> State:
+        return self.window.workbench.state
+
+    @property
+    def editor(self) -> CodeEdit:
+        self.wait(lambda: self.window.editors.editor)
+        assert self.window.editors.editor
+        return self.window.editors.editor
+
+    def wait(self, condition: Callable[[], object], patience_ms: int = 20_000) -> None:
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=patience_ms)
+
+    def click(self, widget: QWidget) -> None:
+        assert widget.isVisible() and widget.isEnabled()
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+    def do(self, widget: QWidget) -> None:
+        """Click, and wait for the job that this starts."""
+        self.click(widget)
+        self.wait(lambda: self.state.idle, PATIENCE_MS)
+
+    def run(self) -> None:
+        self.do(self.window.header.run)
+
+    def follow_link(self, text: str) -> None:
+        def links() -> list[QPushButton]:
+            buttons = self.window.findChildren(QPushButton)
+            return [each for each in buttons if each.isVisible() and text in each.text()]
+
+        self.wait(links)
+        self.click(links()[0])
+
+    def field(self, name: str = "input") -> DataEdit:
+        return self.window.page_area.inputs.rows[name].edit
+
+    def fill(self, box: QWidget, text: str) -> None:
+        self.qtbot.keyClick(box, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+        self.qtbot.keyClick(box, Qt.Key.Key_Delete)
+        self.qtbot.keyClicks(box, text)
+
+    def pick(self, box: QComboBox, text: str) -> None:
+        self.qtbot.keyClick(box, Qt.Key.Key_Home)
+        for _ in range(box.findText(text)):
+            self.qtbot.keyClick(box, Qt.Key.Key_Down)
+        assert box.currentText() == text
+
+    def append(self, text: str) -> None:
+        self.editor.moveCursor(QTextCursor.MoveOperation.End)
+        self.qtbot.keyClicks(self.editor, text)
+
+    def on_dialog(self, answer: Callable[..., object]) -> None:
+        """Have `answer` called with the dialog that the next action opens."""
+        QTimer.singleShot(0, lambda: answer(QApplication.activeModalWidget()))
+
+    def stages_done(self) -> set[Stage]:
+        buttons = self.window.header.stages
+        return {stage for stage, each in buttons.items() if each.status.text().startswith("✓")}
+
+    def shown(self) -> str:
+        """All that the labels say."""
+        QApplication.processEvents()
+        labels = self.window.findChildren(QLabel)
+        return "\n".join(each.text() for each in labels if each.isVisible())
+
+    def output(self) -> str:
+        return self.page.view.output.toPlainText()
+
+    def marked_bytes(self) -> list[str]:
+        marked = []
+        block = self.page.view.output.document().begin()
+        while block.isValid():
+            for span in block.textFormats():
+                if span.format.fontUnderline():
+                    marked.append(block.text()[span.start : span.start + span.length])
+            block = block.next()
+        return marked
+
+
+def save_by_renaming(file: Path, text: str) -> None:
+    """As Vim and most IDEs do."""
+    draft = file.with_name(".draft")
+    draft.write_text(text)
+    draft.replace(file)

@@ -1,0 +1,138 @@
+"""The editor never loses text, and never changes more than was typed."""
+
+import codecs
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox
+
+from gui.driver import INVERT, save_by_renaming
+from ibexlab.gui.model.state import Stage
+
+Answer = QMessageBox.StandardButton
+
+
+@pytest.fixture
+def source(make_experiment):
+    return make_experiment({"main.c": INVERT}) / "main.c"
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding", "newline"),
+    [
+        (b"", "utf-8", "\n"),
+        (b"", "cp1252", "\r\n"),
+        (codecs.BOM_UTF8, "utf-8", "\r\n"),
+        (codecs.BOM_UTF16_BE, "utf-16-be", "\n"),
+    ],
+)
+def test_saving_keeps_encoding_and_line_endings(launch, source, mark, encoding, newline):
+    original = mark + f"// café 5\N{NO-BREAK SPACE}€{newline}int x;{newline}".encode(encoding)
+    source.write_bytes(original)
+    user = launch(source.parent)
+    assert user.editor.toPlainText().startswith("// café")
+    user.append("int y;")
+    user.window.editors.save_current()
+    assert source.read_bytes() == original + "int y;".encode(encoding)
+
+
+def test_run_saves_edits_and_an_edit_outdates_the_result(launch, source):
+    user = launch(source.parent)
+    user.run()
+    user.append("// mine")
+    assert "The sources have changed" in user.shown()
+    user.window.editors.save_current()
+    assert "The sources have changed" in user.shown()
+    user.append(" too")
+    user.run()
+    assert source.read_text().endswith("// mine too")
+    assert "Out of date" not in user.shown()
+    assert user.stages_done() == set(Stage)
+
+
+def test_edits_in_another_editor_are_noticed_every_time(launch, source):
+    user = launch(source.parent)
+    user.fill(user.field(), "01")
+    user.run()
+    for operator, output in ("-", "ff"), ("+", "01"):
+        text = INVERT.replace("~", operator)
+        save_by_renaming(source, text)
+        user.wait(lambda text=text: user.editor.toPlainText() == text)
+        assert "Out of date" in user.shown()
+        user.run()
+        assert user.page.result.output.hex() == output
+
+
+@pytest.mark.parametrize(
+    ("choice", "kept", "other"),
+    [("Keep mine", "mine", "theirs"), ("Load theirs", "theirs", "mine")],
+)
+def test_a_conflict_loses_neither_text(launch, source, choice, kept, other):
+    user = launch(source.parent)
+    user.append("// mine")
+    save_by_renaming(source, INVERT + "// theirs")
+    user.run()
+    assert user.page.result is None and source.read_text().endswith("theirs")
+    user.follow_link(choice)
+    assert source.read_text() == user.editor.toPlainText() == f"{INVERT}// {kept}"
+    user.qtbot.keyClick(user.editor, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert user.editor.toPlainText() == f"{INVERT}// {other}"
+
+
+def test_a_deleted_file_can_be_saved_again(launch, source):
+    user = launch(source.parent)
+    assert user.editor.toPlainText() == INVERT
+    source.unlink()
+    user.follow_link("Save it again")
+    assert source.read_text() == INVERT
+
+
+def test_closing_asks_about_unsaved_edits(launch, source):
+    user = launch(source.parent)
+    user.append("// mine")
+    user.on_dialog(lambda box: user.click(box.button(Answer.Cancel)))
+    assert not user.window.close()
+    user.on_dialog(lambda box: user.click(box.button(Answer.Save)))
+    assert user.window.close()
+    assert source.read_text().endswith("// mine")
+
+
+def test_a_bundled_experiment_is_edited_in_a_copy(launch, tmp_path):
+    user = launch("aes")
+    text = user.editor.toPlainText()
+    user.append("x")
+    assert user.editor.toPlainText() == text
+
+    def create(dialog):
+        user.fill(dialog.folder, str(tmp_path / "my aes"))
+        user.click(dialog.create_button)
+
+    user.on_dialog(create)
+    user.follow_link("Make a copy")
+    user.append("// mine")
+    user.window.editors.save_current()
+    assert (tmp_path / "my aes" / "main.c").read_text() == text + "// mine"
+
+
+def test_a_broken_manifest_can_be_mended(launch, make_experiment):
+    folder = make_experiment(
+        {"main.c": INVERT, "experiment.toml": "[parameters.N]\nvalues = [1, 2"}
+    )
+    user = launch(folder)
+    user.follow_link("Go to experiment.toml")
+    user.append("]")
+    user.window.editors.save_current()
+    user.wait(lambda: "N" in user.window.parameters.lists)
+    assert not user.window.page_area.error.isVisible()
+
+
+def test_find_wraps_round(launch, source):
+    user = launch(source.parent)
+    editor, bar = user.editor, user.window.editors.find_bar
+    bar.begin()
+    user.qtbot.keyClicks(bar.query, "trigger")
+    lines = [editor.line]
+    for _ in range(2):
+        user.qtbot.keyClick(bar.query, Qt.Key.Key_Return)
+        lines.append(editor.line)
+    assert lines == [2, 5, 2]

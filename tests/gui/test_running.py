@@ -1,0 +1,168 @@
+"""From a folder to an output and a cycle count, on the simulator."""
+
+from PySide6.QtCore import Qt
+
+from gui.driver import INVERT, PATIENCE_MS
+from ibexlab.gui.model.state import Stage
+from ibexlab.measure.session import Session
+
+ENDLESS = "int main(void) {\n    for (;;) PROACT_OUT[0]++;\n}\n"
+
+
+def test_first_launch_runs_aes_with_one_click(launch):
+    user = launch()
+    assert user.window.windowTitle() == "aes - Ibex Lab"
+    assert "SIMULATED" in user.shown()
+    user.run()
+
+    with Session("aes") as session:
+        expected = session.run()
+    shown = user.shown()
+    assert "match the reference" in shown
+    assert f"{expected.cycles:,} cycles\n{expected.cycles * 20:,} ns at 50 MHz" in shown
+    for window in expected.windows:
+        assert f"{window.name}\n{window.cycles:,} cycles\n{window.cycles * 20:,} ns" in shown
+    assert expected.output[:16].hex(" ") in user.output()
+    assert user.stages_done() == set(Stage)
+
+
+def test_parameters_shape_the_form_and_outdate_the_result(launch):
+    user = launch("aes")
+    user.run()
+    user.pick(user.window.parameters.lists["KEYSIZE"], "256")
+    assert len(user.field("key").text) == 64
+    assert "The parameters have changed" in user.shown()
+    assert user.stages_done() == {Stage.CONNECT}
+    user.run()
+    assert "match the reference" in user.shown()
+    assert "Out of date" not in user.shown()
+
+
+def test_each_step_of_the_thesis_by_itself(launch, make_experiment, choose_file, tmp_path):
+    user = launch()
+    header = user.window.header
+    user.do(header.stages[Stage.CONNECT])
+    assert user.stages_done() == {Stage.CONNECT}
+    choose_file(make_experiment({"main.c": INVERT}))
+    user.window.menus.experiments.actions()[0].trigger()
+    user.do(header.stages[Stage.COMPILE])
+    assert user.stages_done() == {Stage.CONNECT, Stage.COMPILE}
+    user.pick(header.send_mode, "Secure send")
+    user.do(header.stages[Stage.UPLOAD])
+    assert user.stages_done() == set(Stage)
+
+    (tmp_path / "entrée 1.txt").write_text("0x00, 0x11,\r\n0x22, 0x33", encoding="utf-16")
+    choose_file(tmp_path / "entrée 1.txt")
+    user.click(user.window.page_area.inputs.rows["input"].browse)
+    user.run()
+    assert "ff ee dd cc" in user.output()
+
+    choose_file(saved := tmp_path / "output.txt")
+    user.do(user.page.save_button)
+    assert saved.read_text() == "ffeeddcc\n"
+    user.click(user.page.expected_file)
+    user.do(user.page.compare_button)
+    assert "All 4 bytes match" in user.shown()
+
+    saved.write_text("ff00dd00")
+    user.do(user.page.compare_button)
+    assert "Mismatch" in user.shown()
+    assert user.marked_bytes() == ["ee", "cc"]
+
+    (tmp_path / "entrée 1.txt").write_text("00")
+    user.wait(lambda: "The input has changed" in user.shown())
+
+
+def test_bad_input_is_explained_in_place(launch, make_experiment):
+    user = launch(make_experiment({"main.c": INVERT}))
+    user.fill(user.field(), "00 1g")
+    assert "column" in user.shown()
+    user.run()
+    assert user.window.page_area.error.isVisible()
+    user.fill(user.field(), "00")
+    user.fill(user.window.page_area.inputs.options["seed"], "many")
+    user.run()
+    assert "not a whole number" in user.shown()
+    assert "✗ failed" not in user.shown()
+    user.fill(user.window.page_area.inputs.options["seed"], "0x10")
+    user.run()
+    assert not user.window.page_area.error.isVisible()
+    assert user.page.result.provenance.seed == 16
+
+
+def test_long_input_needs_chunks(launch, make_experiment, tmp_path):
+    user = launch(make_experiment({"main.c": INVERT}))
+    (tmp_path / "long.bin").write_bytes(bytes(3000))
+    user.fill(user.field(), f"@{tmp_path / 'long.bin'}")
+    user.run()
+    assert "1024" in user.shown() and "3000" in user.shown()
+    user.fill(user.window.page_area.inputs.options["chunk"], "1024")
+    user.run()
+    assert user.page.result.output == b"\xff" * 3000
+    assert "sum of 3 runs" in user.shown()
+
+
+def test_compiler_errors_jump_to_their_line(launch, make_experiment):
+    broken = "int helper(void) {\n\n    return <b>oops;\n}\n"
+    user = launch(make_experiment({"main.c": INVERT, "lib/helper.c": broken}))
+    user.run()
+    assert (user.window.editors.document.path.name, user.editor.line) == ("helper.c", 3)
+    assert "✗ failed" in user.shown()
+
+    user.window.editors.close_current()
+    problems = user.window.messages.problems
+    middle = problems.visualItemRect(problems.topLevelItem(0)).center()
+    user.qtbot.mouseClick(problems.viewport(), Qt.MouseButton.LeftButton, pos=middle)
+    assert (user.window.editors.document.path.name, user.editor.line) == ("helper.c", 3)
+
+
+def test_a_trap_links_to_its_line_beside_the_log(launch, make_experiment):
+    source = """#include <stdio.h>
+        int main(void) {
+            printf("<b>before</b>");
+            *(volatile int *)0x40000000 = 1;
+            return 0;
+        }"""
+    user = launch(make_experiment({"main.c": source}))
+    user.run()
+    assert "Trap" in user.shown() and "Not measured" in user.shown()
+    assert user.page.view.log.toPlainText() == "<b>before</b>"
+    user.editor.go_to(1)
+    user.follow_link("main.c:4")
+    assert user.editor.line == 4
+
+
+def test_an_endless_loop_ends_at_stop_or_at_the_limit(launch, make_experiment):
+    user = launch(make_experiment({"main.c": ENDLESS}))
+    limit = user.window.page_area.inputs.options["max_cycles"]
+    user.fill(limit, "1,000,000,000,000")
+    user.click(user.window.header.run)
+    assert "Stop" in user.window.header.run.text() and not limit.isEnabled()
+    user.wait(lambda: Stage.UPLOAD in user.stages_done(), PATIENCE_MS)
+    user.wait(lambda: "Running" in user.window.status.activity.text())
+    user.qtbot.wait(200)
+    user.run()
+    assert user.page.result.status == "stopped"
+
+    user.fill(limit, "5000")
+    user.run()
+    assert user.page.result.status == "timeout"
+    assert user.editor.line == 2
+
+
+def test_closing_stops_the_job_first(launch, make_experiment):
+    user = launch(make_experiment({"main.c": ENDLESS}))
+    user.click(user.window.header.run)
+    user.wait(lambda: Stage.UPLOAD in user.stages_done(), PATIENCE_MS)
+    user.window.close()
+    user.wait(user.window.isHidden)
+    assert user.state.idle
+
+
+def test_a_ready_elf_runs(launch, make_experiment):
+    elf = Session(make_experiment({"main.c": INVERT})).build().files["program.elf"]
+    user = launch(elf)
+    user.wait(lambda: user.state.idle)
+    user.fill(user.field(), "0f")
+    user.run()
+    assert user.page.result.output == b"\xf0"

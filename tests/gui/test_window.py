@@ -1,0 +1,54 @@
+"""The shell around the pages."""
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QPalette
+from PySide6.QtWidgets import QLabel, QScrollArea
+
+from gui.driver import INVERT
+from ibexlab import gui
+from ibexlab.errors import ToolError
+from ibexlab.gui.theme import DARK
+
+
+def test_without_a_display_there_is_a_remedy(monkeypatch):
+    for name in "QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY":
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(ToolError, match="ibexlab run aes"):
+        gui.main()
+
+
+def test_a_missing_experiment_is_explained_in_the_window(launch, tmp_path):
+    user = launch(tmp_path / "nowhere")
+    assert "There is no folder" in user.shown()
+    assert not user.window.header.run.isEnabled()
+
+
+def test_a_dropped_folder_opens_and_is_remembered_with_the_theme(launch, make_experiment):
+    folder = make_experiment({"main.c": INVERT})
+    user = launch()
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(folder)])
+    keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    user.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *keys))
+    assert user.editor.toPlainText() == INVERT
+    view = user.window.menuBar().actions()[-1].menu()
+    next(action for action in view.actions() if "Dark" in action.text()).trigger()
+    user.window.close()
+
+    again = launch()
+    assert again.state.experiment.path == folder
+    assert again.window.palette().color(QPalette.ColorRole.Window).name() == DARK.window
+
+
+def test_nothing_is_clipped_at_1280_by_720_and_all_text_is_plain(launch):
+    user = launch("aes")
+    user.window.resize(1280, 680)  # what a title bar leaves
+    user.run()
+    assert "cycles" in user.shown()
+    assert user.window.size().toTuple() == (1280, 680)
+    for area in user.window.findChildren(QScrollArea):
+        assert area.widget().minimumSizeHint().width() <= area.viewport().width()
+        assert area.verticalScrollBar().maximum() == 0
+    for label in user.window.findChildren(QLabel):
+        assert label.textFormat() == Qt.TextFormat.PlainText
