@@ -1,0 +1,84 @@
+"""The chip's sources for one core option, as every RTL tool needs them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pythondata_cpu_ibex
+
+from ibexlab import cache, paths
+from ibexlab.chip import views
+from ibexlab.chip.core import Core
+from ibexlab.gateware import firmware
+from ibexlab.progress import Progress
+
+TOP = "ibexlab_soc"
+DEFINES = ("SYNTHESIS", "DV_FCOV_DISABLE")
+GENERIC_CLOCK_GATE = paths.HARDWARE / "rtl" / "generic" / "ibexlab_clock_gate.sv"
+
+_IBEX = Path(pythondata_cpu_ibex.data_location)
+_PRIMITIVES = _IBEX / "vendor" / "lowrisc_ip" / "ip" / "prim" / "rtl"
+_COVERAGE_MACROS = _IBEX / "vendor" / "lowrisc_ip" / "dv" / "sv" / "dv_utils"
+_PRIMITIVE_PACKAGES = ("prim_cipher_pkg", "prim_secded_pkg", "prim_util_pkg")
+_IBEX_MODULES = (
+    "pkg",
+    "alu",
+    "compressed_decoder",
+    "controller",
+    "core",
+    "counter",
+    "cs_registers",
+    "csr",
+    "decoder",
+    "ex_block",
+    "fetch_fifo",
+    "id_stage",
+    "if_stage",
+    "load_store_unit",
+    "multdiv_fast",
+    "prefetch_buffer",
+    "register_file_fpga",
+    "wb_stage",
+)
+
+
+@dataclass(frozen=True)
+class Design:
+    files: tuple[Path, ...]
+    """Packages first. The clock gate is not among them: each platform adds its own."""
+    include_dirs: tuple[Path, ...]
+    hash: str
+    """Of the sources of RTL and firmware, as the identity block gives it."""
+
+
+def design_for(core: Core, progress: Progress) -> Design:
+    ibex = [_PRIMITIVES / f"{name}.sv" for name in _PRIMITIVE_PACKAGES]
+    ibex += [_IBEX / "rtl" / f"ibex_{name}.sv" for name in _IBEX_MODULES]
+    ours = sorted(
+        (paths.HARDWARE / "rtl").glob("*.sv"), key=lambda f: (not f.stem.endswith("_pkg"), f.name)
+    )
+    memory_map = views.systemverilog_package()
+    sources = cache.digest_files([*ibex, *ours, *sorted(firmware.SOURCES.iterdir())])
+    design_hash = cache.digest([sources, memory_map, core.name])[:16]
+
+    packages = {
+        "ibexlab_map_pkg.sv": memory_map,
+        "ibexlab_config_pkg.sv": _config_package(core, design_hash),
+        "ibexlab_firmware_pkg.sv": firmware.firmware_package(progress),
+    }
+    generated = cache.folder_of("packages", packages, progress)
+    files = (*ibex, *(generated / name for name in packages), *ours)
+    return Design(files, (_PRIMITIVES, _COVERAGE_MACROS), design_hash)
+
+
+def _config_package(core: Core, design_hash: str) -> str:
+    return (
+        f"// Generated for the core {core.name}.\n"
+        "package ibexlab_config_pkg;\n"
+        f"  localparam int unsigned ConfigCodeBytes = {core.code_bytes};\n"
+        f"  localparam int unsigned ConfigDataBytes = {core.data_bytes};\n"
+        "  localparam logic [31:0] ConfigExtensions = '0;\n"
+        f"  localparam logic [63:0] ConfigHash = 64'h{design_hash};\n"
+        "endpackage\n"
+    )

@@ -1,0 +1,80 @@
+"""The chip as a shared library, built by Verilator on first use."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Literal
+
+from ibexlab import cache, paths
+from ibexlab.chip.core import Core
+from ibexlab.errors import ToolError
+from ibexlab.gateware.design import DEFINES, GENERIC_CLOCK_GATE, TOP, Design, design_for
+from ibexlab.progress import Progress
+from ibexlab.tools import HOST_CXX, MAKE, VERILATOR, output_of
+
+WaveFormat = Literal["vcd", "fst"]
+
+OLDEST_VERSION = (5, 6)
+_LIBRARY = "chip.so"
+_HARNESS = paths.HARDWARE / "sim"
+_WAIVERS = paths.HARDWARE / "lint" / "waivers.vlt"
+_OPTIONS = (
+    *("--cc", "--exe", "--prefix", "Vchip", "-o", _LIBRARY, "-Wno-fatal"),
+    *("-O3", "--x-assign", "fast", "--x-initial", "unique", "--timescale", "1ns/1ns"),
+    *("-CFLAGS", "-fPIC -fvisibility=hidden -fno-stack-protector", "-LDFLAGS", "-shared"),
+)
+_TRACING = {None: (), "vcd": ("--trace",), "fst": ("--trace-fst",)}
+
+
+def source_arguments(design: Design) -> list[str | Path]:
+    """How Verilator reads the design, for building and for linting."""
+    return [
+        *("--top-module", TOP, _WAIVERS),
+        *(f"-D{name}" for name in DEFINES),
+        *(f"-I{folder}" for folder in design.include_dirs),
+        *design.files,
+        GENERIC_CLOCK_GATE,
+    ]
+
+
+def verilator_version() -> str:
+    """The installed version. Raises ToolError if it is too old."""
+    text = output_of([VERILATOR.find(), "--version"])
+    found = re.search(r"(\d+)\.(\d+)", text)
+    if not found or (int(found[1]), int(found[2])) < OLDEST_VERSION:
+        raise ToolError(
+            f"{text.strip()} is too old: the chip needs Verilator 5.006 or later.",
+            "Debian 12 and Ubuntu 24.04 have one, and so has conda-forge.",
+        )
+    return found[0]
+
+
+def simulator_library(core: Core, waves: WaveFormat | None, progress: Progress) -> Path:
+    tools = [tool.fingerprint() for tool in (VERILATOR, HOST_CXX)]
+    design = design_for(core, progress)
+    harness = sorted(_HARNESS.iterdir())
+    options = [*_OPTIONS, *_TRACING[waves]]
+    optimise = [f"OPT_FAST={'-O1' if waves else '-O2'}", "OPT_GLOBAL=-O1"]
+
+    def build_into(folder: Path) -> None:
+        progress.step("Building the simulator")
+        progress.note("Building the simulator from the RTL. This takes about half a minute, once.")
+        verilator_version()
+        # Make cannot cope with spaces in paths, which the cache and the checkout may have.
+        with tempfile.TemporaryDirectory(prefix="ibexlab-") as scratch:
+            for file in harness:
+                shutil.copyfile(file, Path(scratch, file.name))
+            sources = [file.name for file in harness if file.suffix == ".cpp"]
+            verilate: list[str | Path] = [VERILATOR.find(), *options, "--no-MMD", "--Mdir", "."]
+            output_of([*verilate, *source_arguments(design), *sources], progress, cwd=Path(scratch))
+            jobs = f"-j{len(os.sched_getaffinity(0))}"
+            output_of([MAKE.find(), jobs, "-f", "Vchip.mk", *optimise], progress, cwd=Path(scratch))
+            shutil.copyfile(Path(scratch, _LIBRARY), folder / _LIBRARY)
+
+    contents = cache.digest_files([*design.files, GENERIC_CLOCK_GATE, *harness])
+    key = [*tools, contents, *options, *optimise]
+    return cache.entry("simulators", key, build_into, progress) / _LIBRARY

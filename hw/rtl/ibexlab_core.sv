@@ -1,0 +1,158 @@
+// Ibex as both cores use it: RV32IMC with the fast multiplier and the prefetch buffer, and without
+// writeback stage, branch predictor, cache or PMP.
+//
+// Every request is granted at once and answered in the next cycle. The error inputs belong to the
+// cycle of the request, the read data to the one after it.
+module ibexlab_core import ibexlab_pkg::*; #(
+  parameter logic [31:0] BootAddr = '0
+) (
+  input  logic        clk_i,
+  input  logic        rst_ni,
+
+  // Instructions
+  output logic        fetch_req_o,
+  output logic [31:0] fetch_addr_o,
+  input  logic        fetch_err_i,
+  input  logic [31:0] fetch_rdata_i,
+
+  // Loads and stores
+  output bus_t        data_o,
+  input  logic        data_err_i,
+  input  logic [31:0] data_rdata_i,
+
+  // Sleep
+  input  logic        irq_i,
+  output logic        busy_o,
+
+  // The instruction being executed, and the register it writes
+  output logic [31:0] pc_o,
+  output logic        rf_we_o,
+  output logic [4:0]  rf_waddr_o,
+  output logic [31:0] rf_wdata_o
+);
+
+  logic fetch_rvalid_q, fetch_err_q, data_rvalid_q, data_err_q;
+
+  always_ff @(posedge clk_i or negedge rst_ni) begin
+    if (!rst_ni) begin
+      fetch_rvalid_q <= 1'b0;
+      fetch_err_q    <= 1'b0;
+      data_rvalid_q  <= 1'b0;
+      data_err_q     <= 1'b0;
+    end else begin
+      fetch_rvalid_q <= fetch_req_o;
+      fetch_err_q    <= fetch_req_o && fetch_err_i;
+      data_rvalid_q  <= data_o.req;
+      data_err_q     <= data_o.req && data_err_i;
+    end
+  end
+
+  logic                  data_req, data_we;
+  logic [3:0]            data_be;
+  logic [31:0]           data_addr, data_wdata;
+  logic [4:0]            rf_raddr_a, rf_raddr_b;
+  logic [31:0]           rf_rdata_a, rf_rdata_b;
+  ibex_pkg::crash_dump_t crash_dump;
+  ibex_pkg::ibex_mubi_t  busy;
+
+  logic [ibex_pkg::IC_TAG_SIZE-1:0]  no_cache_tags [ibex_pkg::IC_NUM_WAYS];
+  logic [ibex_pkg::IC_LINE_SIZE-1:0] no_cache_lines[ibex_pkg::IC_NUM_WAYS];
+  assign no_cache_tags  = '{default: '0};
+  assign no_cache_lines = '{default: '0};
+
+  ibex_core #(
+    .RV32M          (ibex_pkg::RV32MFast),
+    .RV32B          (ibex_pkg::RV32BNone),
+    .BranchTargetALU(1'b0),
+    .WritebackStage (1'b0),
+    .BranchPredictor(1'b0),
+    .ICache         (1'b0),
+    .PMPEnable      (1'b0)
+  ) u_ibex (
+    .clk_i,
+    .rst_ni,
+    .hart_id_i             ('0),
+    .boot_addr_i           (BootAddr),
+
+    .instr_req_o           (fetch_req_o),
+    .instr_gnt_i           (1'b1),
+    .instr_rvalid_i        (fetch_rvalid_q),
+    .instr_addr_o          (fetch_addr_o),
+    .instr_rdata_i         (fetch_rdata_i),
+    .instr_err_i           (fetch_err_q),
+
+    .data_req_o            (data_req),
+    .data_gnt_i            (1'b1),
+    .data_rvalid_i         (data_rvalid_q),
+    .data_we_o             (data_we),
+    .data_be_o             (data_be),
+    .data_addr_o           (data_addr),
+    .data_wdata_o          (data_wdata),
+    .data_rdata_i          (data_rdata_i),
+    .data_err_i            (data_err_q),
+
+    .dummy_instr_id_o      (),
+    .dummy_instr_wb_o      (),
+    .rf_raddr_a_o          (rf_raddr_a),
+    .rf_raddr_b_o          (rf_raddr_b),
+    .rf_waddr_wb_o         (rf_waddr_o),
+    .rf_we_wb_o            (rf_we_o),
+    .rf_wdata_wb_ecc_o     (rf_wdata_o),
+    .rf_rdata_a_ecc_i      (rf_rdata_a),
+    .rf_rdata_b_ecc_i      (rf_rdata_b),
+
+    .ic_tag_req_o          (),
+    .ic_tag_write_o        (),
+    .ic_tag_addr_o         (),
+    .ic_tag_wdata_o        (),
+    .ic_tag_rdata_i        (no_cache_tags),
+    .ic_data_req_o         (),
+    .ic_data_write_o       (),
+    .ic_data_addr_o        (),
+    .ic_data_wdata_o       (),
+    .ic_data_rdata_i       (no_cache_lines),
+    .ic_scr_key_valid_i    (1'b0),
+    .ic_scr_key_req_o      (),
+
+    .irq_software_i        (1'b0),
+    .irq_timer_i           (1'b0),
+    .irq_external_i        (irq_i),
+    .irq_fast_i            ('0),
+    .irq_nm_i              (1'b0),
+    .irq_pending_o         (),
+
+    .debug_req_i           (1'b0),
+    .crash_dump_o          (crash_dump),
+    .double_fault_seen_o   (),
+
+    .fetch_enable_i        (ibex_pkg::IbexMuBiOn),
+    .alert_minor_o         (),
+    .alert_major_internal_o(),
+    .alert_major_bus_o     (),
+    .core_busy_o           (busy)
+  );
+
+  ibex_register_file_fpga u_registers (
+    .clk_i,
+    .rst_ni,
+    .test_en_i       (1'b0),
+    .dummy_instr_id_i(1'b0),
+    .dummy_instr_wb_i(1'b0),
+    .raddr_a_i       (rf_raddr_a),
+    .rdata_a_o       (rf_rdata_a),
+    .raddr_b_i       (rf_raddr_b),
+    .rdata_b_o       (rf_rdata_b),
+    .waddr_a_i       (rf_waddr_o),
+    .wdata_a_i       (rf_wdata_o),
+    .we_a_i          (rf_we_o),
+    .err_o           ()
+  );
+
+  assign data_o = '{req: data_req, we: data_we, be: data_be, addr: data_addr, wdata: data_wdata};
+  assign busy_o = busy != ibex_pkg::IbexMuBiOff;
+  assign pc_o   = crash_dump.current_pc;
+
+  logic unused_crash_dump;
+  assign unused_crash_dump = ^crash_dump;
+
+endmodule

@@ -1,0 +1,38 @@
+// The simulator's C interface, which ibexlab/targets/verilated.py loads.
+#include <cstddef>
+
+#include "chip.h"
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
+
+EXPORT Chip *chip_create() {
+    return new Chip;
+}
+
+EXPORT void chip_destroy(Chip *chip) {
+    delete chip;
+}
+
+EXPORT void chip_write(Chip *chip, uint32_t address, const uint32_t *words, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        chip->write(address + 4 * i, words[i]);
+    }
+}
+
+EXPORT void chip_read(Chip *chip, uint32_t address, uint32_t *words, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        words[i] = chip->read(address + 4 * i);
+    }
+}
+
+EXPORT void chip_run_while_busy(Chip *chip, uint64_t cycles) {
+    chip->run_while_busy(cycles);
+}
+
+EXPORT bool chip_open_waves(Chip *chip, const char *path, uint64_t max_cycles) {
+    return chip->waves().open(path, max_cycles);
+}
+
+EXPORT bool chip_close_waves(Chip *chip) {
+    return chip->waves().close();
+}
