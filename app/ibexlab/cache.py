@@ -11,7 +11,7 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -60,12 +60,12 @@ def entry(
     return folder
 
 
-def folder_of(kind: str, texts: dict[str, str], progress: Progress) -> Path:
+def folder_of(kind: str, texts: Mapping[str, str | bytes], progress: Progress) -> Path:
     """A folder that holds generated files, given by name."""
 
     def write(folder: Path) -> None:
         for name, text in texts.items():
-            (folder / name).write_text(text, encoding="utf-8")
+            (folder / name).write_bytes(os.fsencode(text))
 
     return entry(kind, (part for item in texts.items() for part in item), write, progress)
 

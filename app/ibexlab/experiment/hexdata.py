@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -141,17 +142,21 @@ Data = bytes | str | Path
 """Bytes themselves, hex text, or a file: a Path, or its name after an @."""
 
 
+def file_of(data: Data) -> Path | None:
+    if isinstance(data, str) and data.startswith("@"):
+        return Path(os.path.expanduser(data[1:]))  # noqa: PTH111 - Path's raises for unknown users
+    return data if isinstance(data, Path) else None
+
+
 def stream_data(data: Data, source: str = "Hex text") -> Iterator[bytes]:
     if isinstance(data, bytes | bytearray | memoryview):
         yield bytes(data)
-    elif isinstance(data, Path):
-        yield from stream_file(data)
-    elif not isinstance(data, str):
-        raise InputError(f"{source} is {type(data).__name__}.", "Give bytes, hex text or a Path.")
-    elif data.startswith("@"):
-        yield from stream_file(Path(data[1:]).expanduser())
-    else:
+    elif file := file_of(data):
+        yield from stream_file(file)
+    elif isinstance(data, str):
         yield parse_hex(data, source)
+    else:
+        raise InputError(f"{source} is {type(data).__name__}.", "Give bytes, hex text or a Path.")
 
 
 def read_data(data: Data, source: str = "Hex text") -> bytes:

@@ -100,10 +100,12 @@ class RunResult:
     warnings: tuple[Finding, ...] = ()
     runs: int = 1
     """More than one where the input was cut into chunks."""
+    joined_output: bytes | None = field(default=None, repr=False)
+    """For chunks: each run's output in turn, which is not the fields in turn."""
 
     @property
     def output(self) -> bytes:
-        return b"".join(self.fields.values())
+        return b"".join(self.fields.values()) if self.joined_output is None else self.joined_output
 
     @property
     def ns(self) -> float | None:

@@ -17,7 +17,7 @@ from ibexlab.experiment.parameters import Choices
 from ibexlab.experiment.reference import Reference, load_python_reference
 from ibexlab.measure import chunks
 from ibexlab.measure.compare import compare
-from ibexlab.measure.result import RunResult
+from ibexlab.measure.result import Finding, RunResult
 from ibexlab.measure.runner import DEFAULT_MAX_CYCLES, Runner, RunOptions
 from ibexlab.progress import Progress
 from ibexlab.targets import Target, connect
@@ -136,12 +136,13 @@ class Session:
             result = self.check(next(self.runner().run([inputs], self.progress)))
         else:
             pieces = chunks.cut(self.program.interface, input, fields, chunk)
-            result = chunks.join(self._results(pieces), self.program.interface, self.progress)
+            result = chunks.join(self._results(pieces.inputs), pieces.count, self.progress)
         if expected is None or result.status == "stopped":
             return result
         if result.match is False and result.comparison is not None:
             # The explicit expectation decides, but a disagreement must not go unsaid.
-            result = replace(result, warnings=(*result.warnings, chunks.finding(result.comparison)))
+            disagreement = Finding(result.comparison.summary)
+            result = replace(result, warnings=(*result.warnings, disagreement))
         return compare(result, expected, "the expected output")
 
     def run_batch(self, inputs: Iterable[Data | Mapping[str, Data]]) -> Iterator[RunResult]:

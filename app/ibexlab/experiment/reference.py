@@ -1,0 +1,112 @@
+"""The experiment's own Python: its reference, and its generator of valid inputs."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+import threading
+import traceback
+import types
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ibexlab import files
+from ibexlab.errors import InputError, Rejected
+from ibexlab.experiment.experiment import Configuration
+from ibexlab.experiment.interface import Inputs
+from ibexlab.experiment.manifest import mistake, suggest
+
+_MAX_BYTES = 16 << 20
+
+Reference = Callable[[Inputs], bytes | None]
+"""From the inputs to the output fields joined, or to None if the program must reject them."""
+
+
+def load_python_reference(configuration: Configuration) -> Reference:
+    function = load_function(configuration, "reference")
+    names = [field.name for field in configuration.interface.outputs]
+
+    def reference(inputs: Inputs) -> bytes | None:
+        try:
+            answer = function(dict(inputs), dict(configuration.parameters))
+        except Rejected:
+            return None
+        parts = [answer.get(name) for name in names] if isinstance(answer, Mapping) else [answer]
+        if not all(isinstance(part, bytes | bytearray) for part in parts):
+            raise InputError(
+                f"The reference returned {answer!r:.60}.",
+                f"It must return bytes, or a dict with bytes for {', '.join(names)}; or raise "
+                "ibexlab.Rejected.",
+                file=configuration.experiment.manifest_path,
+            )
+        return b"".join(parts)
+
+    return reference
+
+
+def load_function(configuration: Configuration, key: str) -> Callable[..., Any]:
+    """The function that the manifest names as `key`, with its failures turned into messages."""
+    manifest = configuration.experiment.manifest_path
+    file_name, _, name = getattr(configuration.settings, key).partition(":")
+    path, name = manifest.parent / file_name, name or key
+    if path.suffix != ".py" or not path.is_file():
+        remedy = f'Write it as {key} = "FILE.py:FUNCTION".'
+        raise mistake(manifest, [key], f"there is no Python file {file_name}", remedy)
+
+    # Executed, not imported: no bytecode lands in the user's folder, and edits count at once.
+    module = types.ModuleType(f"ibexlab_experiment_{path.stem}")
+    module.__file__ = str(path)
+    source = files.read_text(path, _MAX_BYTES)
+    with _user_code(path, module):
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    function = getattr(module, name, None)
+    if not callable(function):
+        defined = [n for n, v in vars(module).items() if isinstance(v, types.FunctionType)]
+        raise mistake(manifest, [key], f"{file_name} has no function {name}", suggest(name, defined))
+
+    def guarded(*arguments: object) -> Any:
+        try:
+            return function(*arguments)
+        except Rejected:
+            raise
+        except (Exception, SystemExit) as error:
+            raise _failure(path, error) from error
+
+    return guarded
+
+
+_LOADING = threading.RLock()
+
+
+@contextmanager
+def _user_code(path: Path, module: types.ModuleType) -> Iterator[None]:
+    """While a file loads, it can import its neighbours; they are forgotten afterwards."""
+    with _LOADING:
+        known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+        sys.modules[module.__name__] = module  # dataclasses look their module up
+        sys.path.insert(0, str(path.parent))
+        sys.dont_write_bytecode = True
+        importlib.invalidate_caches()
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            raise _failure(path, error) from error
+        finally:
+            sys.dont_write_bytecode = wrote_bytecode
+            sys.path.remove(str(path.parent))
+            for name in set(sys.modules) - known:
+                if Path(getattr(sys.modules[name], "__file__", None) or "").parent == path.parent:
+                    del sys.modules[name]
+
+
+def _failure(path: Path, error: BaseException) -> InputError:
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
+    line = frames[-1].lineno if frames else getattr(error, "lineno", None)
+    return InputError(
+        f"{path.name}{f':{line}' if line else ''}: {type(error).__name__}: {error}",
+        "Correct the experiment's Python.",
+        file=path,
+        line=line,
+    )

@@ -1,0 +1,125 @@
+"""Streaming an input of any size through the chip, as independent runs."""
+
+from __future__ import annotations
+
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from ibexlab.errors import InputError
+from ibexlab.experiment.hexdata import Data, file_of, read_data, stream_data
+from ibexlab.experiment.interface import Inputs, Interface
+from ibexlab.measure.compare import compare
+from ibexlab.measure.result import Finding, RunResult, Window
+from ibexlab.progress import Progress
+
+_INDEPENDENT = Finding(
+    "Each chunk is an independent run: no IV, counter or other state carries over to the next."
+)
+_MAX_LOG_CHARACTERS = 1 << 16
+_LOG_CUT_MARK = "[log cut: later chunks are left out]\n"
+
+
+@dataclass(frozen=True)
+class Chunks:
+    count: int
+    inputs: Iterator[Inputs]
+    """A piece of the primary field each, and the other fields unchanged."""
+
+
+def cut(
+    interface: Interface, input: Data | None, fields: Mapping[str, Data] | None, size: int
+) -> Chunks:
+    primary = interface.input(interface.primary)
+    if size < 1 or not primary.accepts(size):
+        raise InputError(
+            f"Chunks of {size} bytes do not fit the field {primary.name}.",
+            f"It takes {primary.sizes}.",
+        )
+    others = dict(fields or {})
+    if input is None:
+        input = others.pop(primary.name, primary.example or b"")
+    shared = interface.complete(bytes(size), others)
+    if (file := file_of(input)) and file.exists() and not stat.S_ISREG(file.stat().st_mode):
+        input = read_data(input)  # a pipe can be read only once
+
+    # A first pass, so that a fault at the end of a long file does not show only after hours.
+    total = sum(map(len, stream_data(input, "The input")))
+    if (total % size or not total) and not primary.accepts(total % size):
+        raise InputError(
+            f"The input of {total} bytes leaves a last chunk of {total % size}, but the field "
+            f"{primary.name} takes {primary.sizes}.",
+            "Pad the input.",
+        )
+    pieces = _pieces(stream_data(input), size) if total else iter([b""])
+    return Chunks(max(1, -(-total // size)), ({**shared, primary.name: piece} for piece in pieces))
+
+
+def _pieces(stream: Iterable[bytes], size: int) -> Iterator[bytes]:
+    rest = b""
+    for block in stream:
+        rest += block
+        whole = len(rest) - len(rest) % size
+        yield from (rest[start : start + size] for start in range(0, whole, size))
+        rest = rest[whole:]
+    if rest:
+        yield rest
+
+
+def join(results: Iterable[RunResult], count: int, progress: Progress) -> RunResult:
+    """Outputs joined and cycles summed, up to the first run that does not end well."""
+    total: RunResult | None = None
+    output, expected = bytearray(), bytearray()
+    fields: dict[str, bytearray] = {}
+    for result in results:
+        total = _add(total, result) if total else result
+        progress.step("Running chunks", total.runs, count)
+        output += result.output
+        for name, content in result.fields.items():
+            fields.setdefault(name, bytearray()).extend(content)
+        if result.comparison:
+            expected += result.comparison.expected or b""
+        if result.status != "ok" or (result.comparison and result.comparison.expected is None):
+            break
+    assert total is not None, "there is always one chunk"
+
+    error = total.error and replace(
+        total.error, cause=f"Chunk {total.runs} of {count}: {total.error.cause}"
+    )
+    total = replace(
+        total,
+        fields={name: bytes(content) for name, content in fields.items()},
+        joined_output=bytes(output),
+        error=error,
+        warnings=(_INDEPENDENT, *total.warnings),
+    )
+    if total.comparison and total.comparison.expected is not None:
+        return compare(total, bytes(expected), total.comparison.source)
+    return total
+
+
+def _add(total: RunResult, latest: RunResult) -> RunResult:
+    """The counts of both. Status, inputs and seed are those of the latest run."""
+    windows = {window.name: window.cycles for window in total.windows}
+    for window in latest.windows:
+        windows[window.name] = windows.get(window.name, 0) + window.cycles
+    measured = total.cycles is not None and latest.cycles is not None
+    return replace(
+        latest,
+        log=_join_logs(total.log, latest.log),
+        cycles=(total.cycles or 0) + (latest.cycles or 0) if measured else None,
+        not_measured=total.not_measured or latest.not_measured,
+        windows=tuple(Window(name, cycles) for name, cycles in windows.items()),
+        window_count=total.window_count + latest.window_count,
+        elapsed_cycles=total.elapsed_cycles + latest.elapsed_cycles,
+        stack_bytes=total.stack_bytes and max(total.stack_bytes, latest.stack_bytes or 0),
+        misaligned=total.misaligned + latest.misaligned,
+        warnings=total.warnings or latest.warnings,
+        runs=total.runs + 1,
+    )
+
+
+def _join_logs(earlier: str, latest: str) -> str:
+    if len(earlier) < _MAX_LOG_CHARACTERS or not latest:
+        return earlier + latest
+    return earlier if earlier.endswith(_LOG_CUT_MARK) else earlier + _LOG_CUT_MARK

@@ -1,0 +1,231 @@
+"""From inputs to commands for the controller, and from its answers to results."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import struct
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from ibexlab import __version__
+from ibexlab.chip import memory_map, protocol
+from ibexlab.chip.core import Core
+from ibexlab.chip.memory_map import Chip, Controller, Ending, Runtime
+from ibexlab.chip.protocol import Answers, Operation, RunRecord
+from ibexlab.errors import CancelledError, InputError
+from ibexlab.experiment.experiment import Configuration
+from ibexlab.experiment.interface import Inputs
+from ibexlab.measure import faults
+from ibexlab.measure.faults import RuntimeWords
+from ibexlab.measure.result import Finding, Provenance, RunResult, Status, Window
+from ibexlab.progress import Progress
+from ibexlab.targets import Target
+from ibexlab.toolchain.program import Program
+
+DEFAULT_MAX_CYCLES = 100_000_000
+
+_SECONDS_PER_GROUP = 0.1
+_LARGEST_GROUP = 1024
+_LOG_CUT_MARK = "\n[log cut: {} more bytes did not fit]\n"
+_RUNTIME_WORDS = struct.Struct(f"<{Runtime.BYTES // 4}I")
+_TO_CONTROLLER = Controller.DATA - memory_map.Target.DATA
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    seed: int = 0
+    max_cycles: int = DEFAULT_MAX_CYCLES
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.seed < 1 << 63:
+            raise InputError(f"The seed cannot be {self.seed}.", "Choose one from 0 to 2^63 - 1.")
+        if not 0 < self.max_cycles < 1 << 63:
+            cause = f"The cycle limit cannot be {self.max_cycles}."
+            raise InputError(cause, "Choose one from 1 to 2^63 - 1.")
+
+
+def run_seed(seed: int, index: int) -> int:
+    """The seed of the chip's random source for one run of a batch."""
+    hashed = hashlib.blake2b(struct.pack("<QQ", seed, index), digest_size=8)
+    return int.from_bytes(hashed.digest(), "little")
+
+
+class Runner:
+    """Runs one program on one target."""
+
+    def __init__(
+        self,
+        configuration: Configuration,
+        program: Program,
+        core: Core,
+        target: Target,
+        options: RunOptions,
+    ) -> None:
+        self._program = program
+        self._interface = program.interface
+        self._target = target
+        self._options = options
+        description = program.description
+        self.provenance = Provenance(
+            experiment=configuration.experiment.name,
+            parameters=description.parameters,
+            source_hash=description.source_hash,
+            image_hash=program.image_hash,
+            compiler=description.compiler,
+            c_library=description.c_library,
+            flags=description.flags,
+            core=core.name,
+            design_hash=target.identity.design_hash,
+            target=target.address,
+            simulated=target.simulated,
+            clock_hz=target.identity.clock_hz,
+            seed=options.seed,
+            version=__version__,
+        )
+        self._reads = list(self._plan_reads())
+
+    def run(
+        self, inputs: Iterable[Inputs], progress: Progress, first_index: int = 0
+    ) -> Iterator[RunResult]:
+        """Results in order. After a cancellation the last has the status "stopped"."""
+        numbered = enumerate(inputs, first_index)
+        size = 1
+        while group := list(itertools.islice(numbered, size)):
+            progress.check()
+            progress.step("Running")
+            started = time.monotonic()
+            jobs = [(run_seed(self._options.seed, index), row) for index, row in group]
+            commands = [command for job in jobs for command in self._commands(*job)]
+            answers = self._target.run(self._program, commands, progress)
+            # Large groups save round trips; short ones keep results and progress flowing.
+            took = max(time.monotonic() - started, 1e-6)
+            size = max(1, min(int(size * _SECONDS_PER_GROUP / took), 8 * size, _LARGEST_GROUP))
+            for seed, row in jobs:
+                try:
+                    result = self._result(answers, seed, row)
+                except EOFError:
+                    raise CancelledError from None
+                yield result
+
+    def _plan_reads(self) -> Iterator[Operation]:
+        runtime = memory_map.Target.RUNTIME + _TO_CONTROLLER
+        yield from protocol.read(runtime, Runtime.BYTES)
+        log = memory_map.Target.LOG + _TO_CONTROLLER
+        yield from protocol.read_counted(log, Chip.BUFFER_BYTES, runtime + Runtime.LOG_LENGTH)
+        for field in self._interface.outputs:
+            address = field.address + _TO_CONTROLLER
+            if field.length_address is None:
+                yield from protocol.read(address, field.max_size)
+            else:
+                count_address = field.length_address + _TO_CONTROLLER
+                yield from protocol.read_counted(address, field.max_size, count_address)
+
+    def _commands(self, seed: int, inputs: Inputs) -> list[Operation]:
+        ranges = []
+        for field in self._interface.inputs:
+            content = inputs[field.name]
+            ranges.append((field.address, content))
+            if field.length_address is not None:
+                ranges.append((field.length_address, len(content).to_bytes(4, "little")))
+        for field in self._interface.outputs:
+            if field.length_address is not None and field.length_of is not None:
+                length = len(inputs[field.length_of])
+                ranges.append((field.length_address, length.to_bytes(4, "little")))
+
+        commands = [protocol.RESTORE]
+        for address, content in _join_neighbours(ranges):
+            commands += protocol.write(address + _TO_CONTROLLER, content)
+        return [*commands, protocol.run(seed, self._options.max_cycles, 0), *self._reads]
+
+    def _result(self, answers: Answers, seed: int, inputs: Inputs) -> RunResult:
+        record = answers.record()
+        words, log, fields = RuntimeWords(), "", {}
+        overrun = None
+        if record.ending != Ending.HALTED:
+            words = RuntimeWords(*_RUNTIME_WORDS.unpack(answers.take(_RUNTIME_WORDS.size)))
+            log = _log_text(*answers.counted(Chip.BUFFER_BYTES))
+            fields, overrun = self._output_fields(answers)
+
+        status, error = self._outcome(record, words, log, overrun)
+        not_measured = _why_not_measured(record)
+        top = self._program.stack_top
+        return RunResult(
+            status=status,
+            exit_code=_signed(record.value) if record.ending == Ending.EXIT else None,
+            inputs=inputs,
+            fields=fields,
+            log=log,
+            cycles=None if not_measured else record.window_sum,
+            not_measured=not_measured,
+            windows=tuple(
+                Window(self._interface.window_name(index), cycles)
+                for index, cycles in enumerate(record.windows)
+            ),
+            window_count=record.window_count,
+            elapsed_cycles=record.elapsed,
+            stack_bytes=None if top is None else max(0, top - record.lowest_sp),
+            misaligned=record.misaligned,
+            run_seed=seed,
+            provenance=self.provenance,
+            error=error,
+            warnings=faults.warnings(self._program, record, words),
+        )
+
+    def _output_fields(self, answers: Answers) -> tuple[dict[str, bytes], Finding | None]:
+        fields, overrun = {}, None
+        for field in self._interface.outputs:
+            if field.length_address is None:
+                fields[field.name] = answers.take(field.max_size)
+                continue
+            length, fields[field.name] = answers.counted(field.max_size)
+            if length > field.max_size:
+                overrun = Finding(
+                    f"The length of the field {field.name} is {length} bytes, but it holds "
+                    f"{field.max_size}.",
+                    "Set a smaller length, or declare a larger output in experiment.toml.",
+                )
+        return fields, overrun
+
+    def _outcome(
+        self, record: RunRecord, words: RuntimeWords, log: str, overrun: Finding | None
+    ) -> tuple[Status, Finding | None]:
+        if record.ending == Ending.TRAP:
+            return "trap", faults.trap(self._program, record, words)
+        if record.ending == Ending.LIMIT:
+            return "timeout", faults.timeout(self._program, record)
+        if record.ending == Ending.HALTED:
+            return "stopped", faults.stop(self._program, record)
+        if record.value:
+            return "failed", faults.failure(self._program, _signed(record.value), words, log)
+        return ("failed", overrun) if overrun else ("ok", None)
+
+
+def _join_neighbours(ranges: list[tuple[int, bytes]]) -> list[tuple[int, bytes]]:
+    joined: list[tuple[int, bytes]] = []
+    for address, content in sorted(ranges):
+        if joined and joined[-1][0] + len(joined[-1][1]) == address:
+            joined[-1] = (joined[-1][0], joined[-1][1] + content)
+        else:
+            joined.append((address, content))
+    return joined
+
+
+def _signed(word: int) -> int:
+    return word - (word >> 31 << 32)
+
+
+def _log_text(length: int, content: bytes) -> str:
+    text = content.decode(errors="replace")
+    return text + _LOG_CUT_MARK.format(length - len(content)) if length > len(content) else text
+
+
+def _why_not_measured(record: RunRecord) -> str | None:
+    if record.ending != Ending.EXIT:
+        return "the program did not reach its end"
+    if record.window_open:
+        return f"window {record.window_count + 1} was left open: Trigger(0) is missing"
+    if not record.window_count:
+        return "the program opened no window: put Trigger(1) and Trigger(0) around what to time"
+    return None

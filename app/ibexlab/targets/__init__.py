@@ -1,0 +1,27 @@
+"""The chip, wherever it runs, behind one interface."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ibexlab.chip.core import Core
+from ibexlab.errors import InputError
+from ibexlab.progress import Progress
+from ibexlab.targets.simulator import SimulatorLink
+from ibexlab.targets.target import Target
+
+__all__ = ["Target", "connect"]
+
+
+def connect(
+    address: str = "sim",
+    *,
+    core: str | Core = "ibex",
+    waves: Path | None = None,
+    progress: Progress | None = None,
+) -> Target:
+    """Open the target that `--target` names. With `waves`, the simulator records its first run."""
+    progress = progress or Progress()
+    if address != "sim":
+        raise InputError(f"There is no target called {address!r}.", "Allowed: sim.")
+    return Target(address, SimulatorLink(Core.parse(core), waves, progress))

@@ -1,0 +1,31 @@
+"""What a Target needs from the way to its chip."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from ibexlab.chip.identity import Identity
+from ibexlab.chip.memory_map import Chip
+from ibexlab.progress import Progress
+
+
+class Link(ABC):
+    """Carries requests to the controller and responses back, each exactly once and in order."""
+
+    identity: Identity
+    simulated = False
+    request_bytes: int = Chip.PACKET_BYTES
+
+    @abstractmethod
+    def exchange(self, requests: Sequence[bytes], progress: Progress) -> list[bytes]:
+        """The responses, up to and including the first whose reply is not OK.
+
+        On cancellation the link asks the controller to stop, and returns what it answers.
+        """
+
+    def before_runs(self) -> None:  # noqa: B027 - optional
+        """The requests that follow start the program."""
+
+    @abstractmethod
+    def close(self) -> None: ...

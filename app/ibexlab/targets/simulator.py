@@ -1,0 +1,55 @@
+"""The RTL in Verilator, driven through the same port and firmware as a board."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ibexlab import files
+from ibexlab.chip.core import Core
+from ibexlab.chip.identity import Identity
+from ibexlab.errors import InputError
+from ibexlab.gateware.verilate import WaveFormat, simulator_library
+from ibexlab.progress import Progress
+from ibexlab.targets.link import Link
+from ibexlab.targets.mailbox import Mailbox
+from ibexlab.targets.verilated import VerilatedChip
+
+MAX_WAVE_CYCLES = 250_000
+_WAVE_FORMATS: dict[str, WaveFormat] = {".vcd": "vcd", ".fst": "fst"}
+
+
+class SimulatorLink(Link):
+    simulated = True
+
+    def __init__(self, core: Core, waves: Path | None, progress: Progress) -> None:
+        wave_format = None
+        if waves is not None:
+            if (wave_format := _WAVE_FORMATS.get(waves.suffix.lower())) is None:
+                raise InputError(f"Cannot write waves to {waves.name}.", "End it in .vcd or .fst.")
+            if not waves.exists():
+                files.write_bytes(waves, b"")  # find out now if that is not possible
+        self._chip = VerilatedChip(simulator_library(core, wave_format, progress))
+        self._mailbox = Mailbox(self._chip)
+        self._waves = waves
+        self._recording = False
+        self.identity = Identity.accept(self._mailbox.identity())
+
+    def before_runs(self) -> None:
+        if self._waves is None:
+            return
+        waves, self._waves = self._waves, None
+        if not self._chip.open_waves(waves, MAX_WAVE_CYCLES):
+            raise InputError(f"Cannot write {waves}.", "Choose a file that is yours.")
+        self._recording = True
+
+    def exchange(self, requests: Sequence[bytes], progress: Progress) -> list[bytes]:
+        responses = self._mailbox.exchange(requests, lambda: progress.cancelled)
+        if self._recording:
+            self._recording = False
+            if not self._chip.close_waves():
+                progress.note(f"The waveform holds only the first {MAX_WAVE_CYCLES:,} cycles.")
+        return responses
+
+    def close(self) -> None:
+        self._chip.close()

@@ -1,0 +1,139 @@
+"""A connected chip: what it holds, and how commands get to it."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable, Iterator
+from types import TracebackType
+
+from ibexlab.chip import protocol
+from ibexlab.chip.identity import Identity
+from ibexlab.chip.memory_map import Controller, Reply
+from ibexlab.chip.protocol import Answers, Operation
+from ibexlab.errors import InputError, TargetError
+from ibexlab.progress import Progress
+from ibexlab.targets.link import Link
+from ibexlab.toolchain.program import Program
+
+_UPLOAD_REMEDY = "Check the connection and upload again."
+
+
+class Target:
+    """Use it from one thread at a time."""
+
+    def __init__(self, address: str, link: Link) -> None:
+        self.address = address
+        self._link = link
+        self._loaded: str | None = None
+        self._read_back = False
+
+    def __enter__(self) -> Target:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._loaded = None
+        self._link.close()
+
+    @property
+    def identity(self) -> Identity:
+        return self._link.identity
+
+    @property
+    def simulated(self) -> bool:
+        return self._link.simulated
+
+    def holds(self, program: Program, read_back: bool = False) -> bool:
+        """Whether `program` is uploaded, and if asked, whether that was by secure send."""
+        return self._loaded == program.image_hash and (self._read_back or not read_back)
+
+    def upload(
+        self, program: Program, *, secure: bool = False, progress: Progress | None = None
+    ) -> None:
+        """Load a program. Fast send compares checksums; secure send also reads everything back."""
+        progress = progress or Progress()
+        ranges = list(self._ranges(program))
+        self._loaded = None
+        # What the images leave out is zero, so no run can see an earlier program.
+        self.send(
+            [
+                protocol.clear(Controller.CODE, self.identity.code_bytes),
+                protocol.clear(Controller.IMAGE, self.identity.data_bytes),
+            ],
+            progress,
+        )
+        writes = [write for _, address, data in ranges for write in protocol.write(address, data)]
+        self._send_in_steps("Uploading", writes, progress)
+
+        for memory, address, content in ranges:
+            if secure:
+                reads = protocol.read(address, len(content))
+                stored = self._send_in_steps("Reading back", reads, progress).take(len(content))
+                _require_equal(memory, address, stored, content)
+            stored_sum = self.send([protocol.checksum(address, len(content))], progress).word()
+            if stored_sum != zlib.crc32(content):
+                cause = f"The upload failed: the checksum of {memory} memory is wrong."
+                raise TargetError(cause, _UPLOAD_REMEDY)
+        self._loaded, self._read_back = program.image_hash, secure
+
+    def run(self, program: Program, operations: Iterable[Operation], progress: Progress) -> Answers:
+        """Send commands that start `program`. Cancelling leaves the answers incomplete."""
+        if not self.holds(program):  # another session has used this target in between
+            self.upload(program, secure=self._read_back, progress=progress)
+        self._link.before_runs()
+        return self.send(operations, progress)
+
+    def send(self, operations: Iterable[Operation], progress: Progress) -> Answers:
+        return Answers(self._exchange(operations, progress))
+
+    def _exchange(self, operations: Iterable[Operation], progress: Progress) -> bytes:
+        requests = list(protocol.pack(operations, self._link.request_bytes))
+        try:
+            responses = self._link.exchange(requests, progress)
+        except TargetError:
+            self._loaded = None  # the board may have been reset
+            raise
+        reply = int.from_bytes(responses[-1][:4], "little") if responses else Reply.OK
+        if reply != Reply.OK and not (reply == Reply.STOPPED and progress.cancelled):
+            name = Reply(reply).name if reply in list(Reply) else str(reply)
+            raise TargetError(f"The chip refused a request ({name}).", "Connect again.")
+        return b"".join(response[4:] for response in responses)
+
+    def _send_in_steps(self, title: str, operations: list[Operation], progress: Progress) -> Answers:
+        answers = []
+        for done, operation in enumerate(operations):
+            progress.check()
+            progress.step(title, done, len(operations))
+            answers.append(self._exchange([operation], progress))
+        return Answers(b"".join(answers))
+
+    def _ranges(self, program: Program) -> Iterator[tuple[str, int, bytes]]:
+        for memory, base, size, image in (
+            ("code", Controller.CODE, self.identity.code_bytes, program.code),
+            ("data", Controller.IMAGE, self.identity.data_bytes, program.data),
+        ):
+            for segment in image:
+                if segment.end > size:
+                    raise InputError(
+                        f"The program is {segment.end - size} bytes too large for this chip's "
+                        f"{memory} memory of {size} bytes.",
+                        "Build it for this core.",
+                    )
+                yield memory, base + segment.offset, segment.content
+
+
+def _require_equal(memory: str, address: int, stored: bytes, sent: bytes) -> None:
+    for index, (got, wanted) in enumerate(zip(stored, sent, strict=True)):
+        if got != wanted:
+            raise TargetError(
+                f"The upload failed: {memory} memory holds {got:02x} instead of {wanted:02x} at "
+                f"offset {(address & 0xFF_FFFF) + index:#x}.",
+                _UPLOAD_REMEDY,
+            )

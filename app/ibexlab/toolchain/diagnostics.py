@@ -1,0 +1,68 @@
+"""What the compiler, assembler and linker say, as places in the user's files."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ibexlab.errors import InputError
+
+Severity = Literal["error", "warning", "note"]
+
+_LOCATED = re.compile(
+    r"^(?P<file>[^\s:][^:\n]*):(?P<line>\d+):(?:(?P<column>\d+):)? +"
+    r"(?P<severity>(?:fatal |internal compiler )?error|warning|note|info): +(?P<message>.*)$",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    severity: Severity
+    message: str
+    file: Path | None = None
+    line: int | None = None
+    column: int | None = None
+
+    def __str__(self) -> str:
+        place = [self.file.name if self.file else None, self.line]
+        where = ":".join(str(part) for part in place if part)
+        return f"{where}: {self.message}" if where else self.message
+
+
+class BuildError(InputError):
+    """The sources do not build. Cause, file and line are those of the first error."""
+
+    def __init__(self, diagnostics: Sequence[Diagnostic], output: str, remedy: str = "") -> None:
+        first = next(found for found in diagnostics if found.severity == "error")
+        super().__init__(str(first), remedy, file=first.file, line=first.line)
+        self.diagnostics = tuple(diagnostics)
+        self.output = output
+
+
+def parse(output: str, folder: Path) -> list[Diagnostic]:
+    """The messages of a compiler or assembler that ran in `folder`."""
+    diagnostics = []
+    for found in _LOCATED.finditer(output):
+        word = found["severity"].lower()
+        severity: Severity = "error" if "error" in word else "warning" if "warn" in word else "note"
+        file = None if found["file"][0] in "<{" else Path(os.path.normpath(folder / found["file"]))
+        # toolchain.declarations renames the program's own declarations.
+        message = re.sub(r"\b(PROACT_(?:IN|OUT))_[0-9a-f]{8}_\d+", r"\1", found["message"])
+        column = int(found["column"]) if found["column"] else None
+        line = int(found["line"]) if file else None
+        diagnostics.append(Diagnostic(severity, message, file, line, column))
+    return diagnostics
+
+
+def with_an_error(diagnostics: list[Diagnostic], output: str, file: Path | None) -> list[Diagnostic]:
+    """For a tool that failed: if none of its messages has a place, its own words will do."""
+    if any(found.severity == "error" for found in diagnostics):
+        return diagnostics
+    lines = [line for line in output.splitlines() if line and not line.startswith("collect2")]
+    words = re.sub(r"^\S*(?:gcc|ld|cc1|as): (?:fatal )?(?:error: )?", "", (lines or ["failed"])[-1])
+    return [*diagnostics, Diagnostic("error", words, file)]

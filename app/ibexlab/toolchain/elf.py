@@ -1,0 +1,74 @@
+"""What Ibex Lab needs from an ELF file."""
+
+from __future__ import annotations
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ibexlab import files
+from ibexlab.errors import InputError
+
+MAX_BYTES = 256 << 20
+_ALLOCATED = 0x2
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    address: int
+    size: int
+    alignment: int
+    content: bytes | None
+    """None for zeroed memory."""
+
+
+@dataclass(frozen=True)
+class Elf:
+    entry: int
+    sections: tuple[Section, ...]
+    """Those that take memory on the chip."""
+    symbols: dict[str, int]
+    """The global ones that the file defines."""
+    description: bytes | None
+    """The section .ibexlab."""
+
+
+def read_elf(path: Path) -> Elf:
+    # Imported here: a build that comes from the cache reads no ELF.
+    from elftools.common.exceptions import ELFError
+    from elftools.elf.elffile import ELFFile
+
+    remedy = "Give a folder of sources, or an ELF that 'ibexlab build' made."
+    try:
+        file: Any = ELFFile(io.BytesIO(files.read_bytes(path, MAX_BYTES)))
+        if file.elfclass != 32 or file["e_machine"] != "EM_RISCV":
+            machine = f"{file.elfclass}-bit {file.get_machine_arch()}"
+            raise InputError(f"{path.name} is for {machine}, not for 32-bit RISC-V.", remedy)
+        sections = tuple(
+            Section(
+                section.name,
+                section["sh_addr"],
+                section["sh_size"],
+                section["sh_addralign"],
+                None if section["sh_type"] == "SHT_NOBITS" else section.data(),
+            )
+            for section in file.iter_sections()
+            if section["sh_flags"] & _ALLOCATED and section["sh_size"]
+        )
+        table, description = map(file.get_section_by_name, (".symtab", ".ibexlab"))
+        # Local symbols come first, and sh_info says how many there are.
+        public = range(table["sh_info"], table.num_symbols()) if table else ()
+        symbols = {
+            symbol.name: symbol["st_value"]
+            for symbol in (table.get_symbol(index) for index in public)
+            if symbol["st_shndx"] != "SHN_UNDEF"
+        }
+        return Elf(file["e_entry"], sections, symbols, description.data() if description else None)
+    except ELFError as error:
+        raise InputError(f"{path.name} is not an ELF file, or is damaged: {error}.", remedy) from error
+
+
+def defines(path: Path, symbol: str) -> bool:
+    return symbol in read_elf(path).symbols

@@ -1,0 +1,83 @@
+"""Linking objects into a program that fits the chip."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ibexlab import paths
+from ibexlab.chip.core import Core
+from ibexlab.chip.memory_map import Target
+from ibexlab.errors import InputError
+from ibexlab.progress import Progress
+from ibexlab.toolchain.elf import Elf, read_elf
+from ibexlab.toolchain.program import ELF, Description
+from ibexlab.tools import execute
+
+_SMALLEST_STACK = 256
+_STACK_ALIGNMENT = 16
+_EXTRAS = """\
+    .section .bss.proact_heap, "aw", @nobits
+    .balign 8
+    .globl proact_heap, proact_heap_end
+proact_heap:
+    .fill {heap_bytes}
+proact_heap_end:
+    .section .ibexlab, ""
+    .incbin "description.json"
+"""
+
+
+class LinkError(Exception):
+    def __init__(self, output: str) -> None:
+        self.output = output
+
+
+def link(
+    command: Sequence[str | Path],
+    description: Description,
+    core: Core,
+    cwd: Path,
+    into: Path,
+    progress: Progress,
+) -> None:
+    """Run `command`, a compiler with flags and objects, so that it leaves program.elf in `into`."""
+    (into / "description.json").write_text(description.encode())
+    (into / "extras.s").write_text(_EXTRAS.format(heap_bytes=description.heap_bytes))
+
+    def link_with(stack_top: int) -> None:
+        ours: list[str | Path] = [f"-march={core.link_isa}", "-nostartfiles", "-Wl,--gc-sections"]
+        ours += [f"-Wl,--defsym=proact_stack_top={stack_top:#x}", "-T", paths.RUNTIME / "link.ld"]
+        ours += ["-g0", "-I", into, into / "extras.s", "-lm", "-o", into / ELF]
+        finished = execute([*command, *ours], progress, cwd=cwd)
+        if finished.status:
+            raise LinkError(finished.messages)
+
+    link_with(Target.DATA)
+    link_with(_stack_top(read_elf(into / ELF), description, core))
+
+
+def _stack_top(trial: Elf, description: Description, core: Core) -> int:
+    """Where data must start so that it ends just below the fields, from a link at the bottom."""
+    code = [section for section in trial.sections if section.address < Target.DATA]
+    code_bytes = max(section.address + section.size for section in code) - Target.CODE
+    if code_bytes > core.code_bytes:
+        raise InputError(
+            f"The program is {code_bytes - core.code_bytes} bytes too large for code memory: it "
+            f"needs {code_bytes} of {core.code_bytes}.",
+            'Unroll less, or optimise for size with flags = ["-Os"] in experiment.toml.',
+        )
+
+    data = [section for section in trial.sections if section not in code]
+    alignment = max([_STACK_ALIGNMENT, *(section.alignment for section in data)])
+    data_bytes = trial.symbols["proact_data_end"] - Target.DATA
+    top = (description.interface.lowest_address - data_bytes) // alignment * alignment
+    if (excess := Target.DATA + _SMALLEST_STACK - top) > 0:
+        room = description.interface.lowest_address - Target.DATA - _SMALLEST_STACK
+        heap = f", a heap of {description.heap_bytes} included" * ("proact_heap" in trial.symbols)
+        raise InputError(
+            f"The program is {excess} bytes too large for data memory: its constants and variables "
+            f"need {data_bytes}{heap}, and fields, buffers and the smallest stack leave {room}.",
+            'Shrink a table, or move one to code memory with __attribute__((section(".text.table"))).',
+        )
+    return top

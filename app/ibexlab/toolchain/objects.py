@@ -1,0 +1,131 @@
+"""Compiling one source file, through the cache.
+
+The key is the preprocessor's output, which is made anew every time. So no change to a header, an
+include path or a macro can go unnoticed, whatever the files' dates say.
+"""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ibexlab import cache, files, paths
+from ibexlab.errors import InputError
+from ibexlab.progress import Progress
+from ibexlab.toolchain.compiler import Compiler
+from ibexlab.toolchain.declarations import bind_buffers
+from ibexlab.tools import execute
+
+_OBJECT = "object.o"
+_MESSAGES = "messages.txt"
+_MAX_SOURCE_BYTES = 64 << 20
+_OWN_FILE = re.compile(rb'^# \d+ "([^<].*[^/])"(?: [12])?$', re.MULTILINE)  # 3 marks system headers
+_READS_OTHER_FILES = re.compile(rb"\.(?:include|incbin)\b", re.IGNORECASE)
+
+
+class CompileError(Exception):
+    def __init__(self, source: Path, output: str) -> None:
+        self.source = source
+        self.output = output
+
+
+class _EditedMeanwhileError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Unit:
+    source: Path
+    object: Path
+    messages: str
+    dependencies: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class UnitCompiler:
+    compiler: Compiler
+    flags: Sequence[str]
+    folder: Path
+    """Where relative paths in flags and directives start."""
+    prelude_hash: str
+    """Of what the assembler reads before each assembly file."""
+    progress: Progress
+
+    def compile(self, source: Path) -> Unit:
+        while True:
+            try:
+                return self._compile(source)
+            except _EditedMeanwhileError:
+                continue
+
+    def _compile(self, source: Path) -> Unit:
+        text = self._preprocess(source)
+        named = [os.fsdecode(re.sub(rb"\\(.)", rb"\1", name)) for name in _OWN_FILE.findall(text)]
+        key: list[str | bytes] = [self.compiler.fingerprint, self.prelude_hash, *self.flags, text]
+
+        if _READS_OTHER_FILES.search(text):
+            # Only the assembler knows what else it reads, so it has to run first.
+            with tempfile.TemporaryDirectory(prefix="ibexlab-") as scratch:
+                named += self._assemble_listing_inputs(source, text, Path(scratch))
+                made = {name: Path(scratch, name).read_bytes() for name in (_OBJECT, _MESSAGES)}
+            folder = cache.folder_of("objects", made, self.progress)
+        else:
+            folder = cache.entry(
+                "objects", key, lambda into: self._translate(source, text, into), self.progress
+            )
+
+        found = [Path(os.path.normpath(self.folder / name)) for name in dict.fromkeys(named)]
+        ours = (paths.RUNTIME, paths.cache_dir())
+        dependencies = [f for f in found if f.is_file() and not any(map(f.is_relative_to, ours))]
+        messages = (folder / _MESSAGES).read_text(encoding="utf-8")
+        return Unit(source, folder / _OBJECT, messages, tuple(dependencies))
+
+    def _preprocess(self, source: Path) -> bytes:
+        content = files.read_bytes(source, _MAX_SOURCE_BYTES)
+        if not files.detect_encoding(content).startswith("utf-8"):
+            raise InputError(
+                f"{source.name} is saved as UTF-16, which the compiler cannot read.",
+                "Save it as UTF-8.",
+                file=source,
+            )
+        if source.suffix != ".s":
+            return self._gcc(source, "-E", source)[0]
+        name = os.fsencode(source).replace(b"\\", b"\\\\").replace(b'"', b'\\"')
+        return b'# 1 "%s"\n%s\n' % (name, content.removeprefix(codecs.BOM_UTF8))
+
+    def _translate(self, source: Path, text: bytes, into: Path, *more: str | Path) -> None:
+        """Make the object of `text`, which is `source` preprocessed."""
+        if source.suffix == ".c":
+            edited = bind_buffers(text, cache.digest([os.path.relpath(source, self.folder)])[:8])
+            stand_in = into / "source.i"
+        else:
+            edited, stand_in = text, into / "source.s"
+            more = (*more, "-I", source.parent, "-Xassembler", paths.RUNTIME / "proact.inc")
+        if edited is not None:
+            stand_in.write_bytes(edited)
+        # Given the choice, compile the file itself: its messages then know macros and columns.
+        chosen = source if edited is None else stand_in
+        messages = self._gcc(source, *more, "-c", chosen, "-o", into / _OBJECT)[1]
+        if edited is None and self._preprocess(source) != text:
+            raise _EditedMeanwhileError
+        stand_in.unlink(missing_ok=True)
+        (into / _MESSAGES).write_text(messages, encoding="utf-8")
+
+    def _assemble_listing_inputs(self, source: Path, text: bytes, into: Path) -> list[str]:
+        rule = into / "inputs.d"
+        self._translate(source, text, into, "-Xassembler", "--MD", "-Xassembler", rule)
+        words = re.findall(r"(?:\\[^\n]|[^\s\\])+", os.fsdecode(rule.read_bytes()))
+        return [re.sub(r"\\(.)", r"\1", word) for word in words[1:]]
+
+    def _gcc(self, source: Path, *arguments: str | Path) -> tuple[bytes, str]:
+        header = ("-include", paths.RUNTIME / "proact.h") if source.suffix == ".c" else ()
+        command = [self.compiler.path, *header, *self.flags, *arguments]
+        finished = execute(command, self.progress, cwd=self.folder)
+        if finished.status:
+            raise CompileError(source, finished.messages)
+        return finished.stdout, finished.messages

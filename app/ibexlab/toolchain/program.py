@@ -1,0 +1,100 @@
+"""A program that is ready to upload."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from ibexlab import cache, files
+from ibexlab.errors import InputError
+from ibexlab.experiment.interface import Field, Interface
+from ibexlab.toolchain.diagnostics import Diagnostic
+from ibexlab.toolchain.vmem import Image
+
+ELF = "program.elf"
+LISTING = "program.lst"
+DESCRIPTION_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Description:
+    """What a build notes in its ELF and its code image, so that they can be run on their own."""
+
+    interface: Interface = field(default_factory=Interface)
+    parameters: dict[str, str] = field(default_factory=dict)
+    source_hash: str | None = None
+    compiler: str | None = None
+    c_library: str | None = None
+    flags: tuple[str, ...] = ()
+    heap_bytes: int = 0
+
+    def encode(self) -> str:
+        """One line of JSON that cannot end the comment in which it stands."""
+        text = json.dumps({"format": DESCRIPTION_FORMAT, **asdict(self)}, separators=(",", ":"))
+        return text.replace("/", "\\/").replace("*", "\\u002a")
+
+    @classmethod
+    def decode(cls, text: str | bytes, path: Path) -> Description:
+        try:
+            content = json.loads(text)
+            if content.pop("format") > DESCRIPTION_FORMAT:
+                raise InputError(f"{path.name} is from a later release.", "Update Ibex Lab.")
+            layout = content.pop("interface")
+            interface = Interface(
+                inputs=tuple(Field(**item) for item in layout["inputs"]),
+                outputs=tuple(Field(**item) for item in layout["outputs"]),
+                primary=layout["primary"],
+                windows=tuple(layout["windows"]),
+            )
+            return cls(interface, **{**content, "flags": tuple(content["flags"])})
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            cause = f"The description of the fields in {path.name} is damaged."
+            raise InputError(cause, "Build the program again.", file=path) from error
+
+
+@dataclass(frozen=True)
+class Program:
+    code: Image
+    data: Image
+    """The two images as read from the VMEM files, which are what is uploaded."""
+    files: dict[str, Path]
+    description: Description
+    code_bytes: int
+    data_bytes: int
+    """Constants and variables, without stack, heap and fields."""
+    stack_top: int | None = None
+    diagnostics: tuple[Diagnostic, ...] = ()
+    dependencies: tuple[Path, ...] = ()
+    """The user's files that the build read."""
+
+    @property
+    def interface(self) -> Interface:
+        return self.description.interface
+
+    @property
+    def elf(self) -> Path | None:
+        return self.files.get(ELF)
+
+    @functools.cached_property
+    def image_hash(self) -> str:
+        return cache.digest(
+            part
+            for name, image in (("code", self.code), ("data", self.data))
+            for segment in image
+            for part in (name, str(segment.offset), segment.content)
+        )
+
+    def export(self, folder: str | os.PathLike[str]) -> dict[str, Path]:
+        """Copy the program's files out of the cache."""
+        destination = Path(folder).absolute()
+        try:
+            destination.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            cause = f"Cannot create the folder {destination}: {error.strerror}."
+            raise InputError(cause, "Choose another.") from error
+        for name, file in self.files.items():
+            files.write_bytes(destination / name, file.read_bytes())
+        return {name: destination / name for name in self.files}

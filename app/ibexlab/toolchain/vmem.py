@@ -1,0 +1,80 @@
+"""VMEM images: 32-bit words in hex, addressed in words from the base of their memory."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from ibexlab import files
+from ibexlab.errors import InputError
+from ibexlab.progress import Progress
+from ibexlab.tools import SREC_CAT, output_of
+
+MAX_FILE_BYTES = 16 << 20
+_MAX_WORDS = 1 << 20
+_TOKEN = re.compile(r"//[^\n]*|/\*.*?\*/|[^\s/]+|/", re.DOTALL)
+_WORD = re.compile(r"@?[0-9a-fA-F]{1,8}")
+
+
+class Segment(NamedTuple):
+    offset: int
+    """In bytes from the base of the memory."""
+    content: bytes
+
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.content)
+
+
+Image = tuple[Segment, ...]
+
+
+def write_vmem(path: Path, segment: Segment, comment: str, progress: Progress) -> None:
+    """Convert one segment with srec_cat. `comment` becomes the first line."""
+    raw = path.with_suffix(".bin")
+    # srec_cat swaps whole words only, and refuses an empty file.
+    size = max(4, len(segment.content) + -len(segment.content) % 4)
+    raw.write_bytes(segment.content.ljust(size, b"\0"))
+    command = [raw.name, "-binary", "-offset", str(segment.offset), "-byte-swap", "4"]
+    words = output_of(
+        [SREC_CAT.find(), *command, "-disable=header", "-output", "-", "-vmem", "32"],
+        progress,
+        cwd=path.parent,
+    )
+    raw.unlink()
+    path.write_text(f"/* {comment} */\n{words}")
+
+
+def read_vmem(path: Path) -> tuple[Image, str]:
+    """The image in a file, and the file's text."""
+    text = files.read_text(path, MAX_FILE_BYTES)
+    return parse_vmem(text, path), text
+
+
+def parse_vmem(text: str, path: Path) -> Image:
+    def fault(token: re.Match[str], what: str, remedy: str) -> InputError:
+        line = text.count("\n", 0, token.start()) + 1
+        cause = f"{path.name}, line {line}: {token[0][:20]!r} {what}."
+        return InputError(cause, remedy, file=path, line=line)
+
+    segments: list[tuple[int, bytearray]] = []
+    address = 0
+    for token in _TOKEN.finditer(text):
+        word = token[0].replace("_", "")
+        if word.startswith(("//", "/*")):
+            continue
+        if not _WORD.fullmatch(word):
+            remedy = "A VMEM file holds words such as 0000a117, and addresses such as @20."
+            raise fault(token, "is neither a 32-bit word nor an address", remedy)
+        if word[0] == "@":
+            address = int(word[1:], 16)
+            if address >= _MAX_WORDS:
+                remedy = "Addresses count words from the base of the file's own memory."
+                raise fault(token, "lies beyond any memory of the chip", remedy)
+            continue
+        if not segments or segments[-1][0] + len(segments[-1][1]) != 4 * address:
+            segments.append((4 * address, bytearray()))
+        segments[-1][1].extend(int(word, 16).to_bytes(4, "little"))
+        address += 1
+    return tuple(Segment(offset, bytes(content)) for offset, content in segments)

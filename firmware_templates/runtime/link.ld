@@ -1,0 +1,44 @@
+/* Data memory, from the bottom:  stack | .bss and heap | .data | fields | run-time | IN OUT log
+ *
+ * The stack lies lowest, so that it overflows into a bus error instead of into the tables. It gets
+ * all that is free: the toolchain links once to measure the data, then sets proact_stack_top.
+ *
+ * There is no global pointer. With one, the cycle count of an access would depend on where the
+ * linker happened to put the variable. */
+INCLUDE proact_map.ld
+INCLUDE proact_fields.ld
+
+ENTRY(_start)
+
+SECTIONS {
+    /DISCARD/ : { *(.eh_frame .eh_frame_hdr .note.*) }
+
+    .text PROACT_TARGET_CODE : {
+        KEEP(*(.vectors))
+        *(.text .text.*)
+        INPUT_SECTION_FLAGS(SHF_EXECINSTR) *(*)
+    }
+
+    .bss proact_stack_top (NOLOAD) : { *(.sbss .sbss.* .bss .bss.* COMMON) }
+
+    /* The C library keeps errno here. */
+    .tls : ALIGN(4) { *(.tdata .tdata.* .tbss .tbss.*) }
+    proact_thread_pointer = SIZEOF(.tls) ? ADDR(.tls) : 0;
+
+    .data : ALIGN(4) {
+        __preinit_array_start = .;
+        __preinit_array_end = .;
+        __init_array_start = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
+        __init_array_end = .;
+        __fini_array_start = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) .fini_array))
+        __fini_array_end = .;
+        INPUT_SECTION_FLAGS(SHF_ALLOC) *(*)
+        . = ALIGN(4);
+    }
+    proact_data_end = .;
+
+    /* Fields, windows and origin of the program, so that the ELF can be run on its own. */
+    .ibexlab 0 (INFO) : { KEEP(*(.ibexlab)) }
+}

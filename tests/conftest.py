@@ -1,0 +1,60 @@
+"""Fixtures for all tests. The build cache is the user's own; settings and history are not."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from ibexlab.measure.session import Session
+from ibexlab.targets import connect
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+VECTORS = Path(__file__).resolve().parents[2] / "shared" / "vectors"
+
+
+@pytest.fixture(autouse=True)
+def private_user_folders(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("user")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+    monkeypatch.delenv("IBEXLAB_DATA", raising=False)
+
+
+@pytest.fixture(scope="session")
+def simulator():
+    with connect("sim") as target:
+        yield target
+
+
+@pytest.fixture
+def make_experiment(tmp_path):
+    """Writes files, given by name, into a folder with an awkward name."""
+
+    def make(files, name="mon expérience"):
+        folder = tmp_path / name
+        for file_name, content in files.items():
+            path = folder / file_name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return folder
+
+    return make
+
+
+@pytest.fixture
+def session_of(make_experiment, simulator):
+    """A session of the given files, or of the text of a main.c."""
+
+    def open_session(files, **options):
+        folder = make_experiment({"main.c": files} if isinstance(files, str) else files)
+        return Session(folder, **{"target": simulator, **options})
+
+    return open_session
+
+
+@pytest.fixture
+def vectors():
+    if not VECTORS.is_dir():
+        pytest.skip(f"the published vector files are not in {VECTORS}")
+    return VECTORS
