@@ -32,6 +32,7 @@ def test_parameters_shape_the_form_and_outdate_the_result(launch):
     user.pick(user.window.parameters.lists["KEYSIZE"], "256")
     assert len(user.field("key").text) == 64
     assert "The parameters have changed" in user.shown()
+    assert "match the reference" not in user.shown()
     assert user.stages_done() == {Stage.CONNECT}
     user.run()
     assert "match the reference" in user.shown()

@@ -23,11 +23,13 @@ from ibexlab.gui.panels.parameters import ParameterForm
 from ibexlab.gui.panels.sources import SourceTree
 from ibexlab.gui.panels.status import StatusBar
 from ibexlab.gui.theme import THEME
-from ibexlab.gui.widgets import dialogs
+from ibexlab.gui.widgets import dialogs, hex_view
 from ibexlab.gui.widgets.basics import column, frame, heading, row, scrolling
 
 _FIRST_EXPERIMENT = "aes"
+_PAGE_MARGINS = 28
 _SIZE = (1280, 720)
+_SIDEBAR_LETTERS = 26
 _SHARES = {"sidebar": [290, 330], "middle": [480, 140], "columns": [210, 590, 480]}
 
 
@@ -67,10 +69,10 @@ class MainWindow(QMainWindow):
         files.setContentsMargins(0, 10, 0, 0)
         self.editors.setMinimumWidth(280)
         pages = scrolling(self.page_area)
-        pages.setMinimumWidth(440)
+        pages.setMinimumWidth(hex_view.row_width() + _PAGE_MARGINS)
         down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
         sidebar = self._split("sidebar", down, files, scrolling(self.parameters))
-        sidebar.setMinimumWidth(170)
+        sidebar.setMinimumWidth(_SIDEBAR_LETTERS * self.fontMetrics().horizontalAdvance("n"))
         middle = self._split("middle", down, self.editors, self.messages)
         columns = self._split("columns", across, sidebar, middle, pages)
         self.setCentralWidget(frame(layout := column(self.header, spacing=0)))

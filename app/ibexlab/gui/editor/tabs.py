@@ -139,7 +139,7 @@ class EditorTabs(QWidget):
                 "warning",
                 f"{document.path.name} was changed by another program while you edited it.",
                 "Whichever version you keep, Undo brings back the other.",
-                {"Keep mine": self._keep_mine, "Load theirs": document.take_theirs},
+                {"Keep mine": self._keep_mine, "Load theirs": self._take_theirs},
             )
         elif document and document.disk == "gone":
             self.notice.say(
@@ -157,6 +157,11 @@ class EditorTabs(QWidget):
                 self._workbench.dismiss_error()
         except InputError as error:
             self._workbench.report(error)
+
+    def _take_theirs(self) -> None:
+        if document := self.document:
+            document.take_theirs()
+            self._workbench.dismiss_error()
 
     def _explain_read_only(self) -> None:
         document, experiment = self.document, self._workbench.state.experiment

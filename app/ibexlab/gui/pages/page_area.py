@@ -30,7 +30,6 @@ class PageArea(QWidget):
         for page in self.pages:
             self.tabs.addTab(page, page.title)
         self.setLayout(layout := column(self._error_frame, self.inputs, self.tabs, spacing=0))
-        self.inputs.setProperty("role", "section")
         self._error_frame.setContentsMargins(0, 6, 0, 0)
         layout.setStretch(2, 1)
         workbench.changed.connect(self._draw)

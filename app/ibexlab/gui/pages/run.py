@@ -92,8 +92,7 @@ class RunPage(Page):
         self.view.show_result(result)
         _, headline, detail = verdict(result)
         cycles = "not measured" if result.cycles is None else count(result.cycles, "cycle")
-        outcome = f"{headline}: {detail}" if detail else headline
-        self.workbench.logged.emit(f"{cycles.capitalize()}. {outcome}")
+        self.workbench.logged.emit(f"{cycles.capitalize()}. {detail or headline}")
 
     def _forget(self) -> None:
         self.result = self._basis = None
@@ -106,10 +105,11 @@ class RunPage(Page):
         self.view.setVisible(has_result)
         reason = state.outdates(self._basis) if self._basis else None
         if reason:
-            self.outdated.say("warning", f"Out of date. {reason} since this run.")
+            self.outdated.say("warning", f"Out of date. {reason}.")
         self.outdated.setVisible(reason is not None)
         self.view.timer.setEnabled(reason is None)
-        self.view.verdict.setVisible(reason is None)  # it would vouch for what was not run
+        # An old fault still helps while it is being fixed; an old pass would vouch for new code.
+        self.view.verdict.setVisible(not (reason and self.result and self.result.passed))
 
         for control in self._save, self.save_button:
             control.setEnabled(state.idle and has_result)

@@ -32,7 +32,7 @@ class TimerCard(QFrame):
         clear(self.windows)
         if result.cycles is None:
             self.cycles.setText("Not measured")
-            self.detail.setText(result.not_measured or "")
+            self.detail.setText(f"Because {result.not_measured}.")
             return
         clock_hz = result.provenance.clock_hz
         origin = "simulated" if result.provenance.simulated else "measured"

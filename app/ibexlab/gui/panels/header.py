@@ -112,7 +112,7 @@ class Header(QFrame):
         self._target.setText("Simulator" if state.simulated else state.address)
         identity = state.identity
         self.connection.setText(
-            f"at {identity.clock_hz / 1e6:g} MHz" if identity else "not connected"
+            f"{identity.clock_hz / 1e6:g} MHz clock" if identity else "not connected"
         )
         self.connection.setToolTip(f"Design {identity.design_hash}" if identity else "")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ibexlab.errors import InputError
 from ibexlab.experiment.hexdata import parse_hex
@@ -75,7 +75,7 @@ def _inspect(field: Field, text: str, *, chunked: bool) -> tuple[str, str]:
     return f"{size:,} B", "" if fits else f"Takes {field.sizes}, but has {count(size, 'byte')}."
 
 
-class InputForm(QFrame):
+class InputForm(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench = workbench

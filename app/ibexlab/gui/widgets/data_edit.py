@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, Signal
+from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
 
@@ -66,5 +66,10 @@ class DataEdit(QPlainTextEdit):
 
     def _fit(self) -> None:
         lines = min(max(self.document().lineCount(), 1), _MAX_LINES)
-        padding = 2 * int(self.document().documentMargin()) + 3
+        policy = Qt.ScrollBarPolicy
+        overflows = self.document().lineCount() > _MAX_LINES
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAsNeeded if overflows else policy.ScrollBarAlwaysOff
+        )
+        padding = 2 * int(self.document().documentMargin()) + 4
         self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + padding)

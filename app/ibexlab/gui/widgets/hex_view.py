@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from PySide6.QtGui import QColor, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QColor, QFontMetrics, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 from ibexlab.gui.theme import THEME, code_font
@@ -52,6 +52,11 @@ class HexView(QPlainTextEdit):
         cursor.deletePreviousChar()  # the last line break
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
+
+
+def row_width() -> int:
+    """The pixels that a view needs for whole rows, its frame and scroll bar included."""
+    return QFontMetrics(code_font()).horizontalAdvance("0" * (_MARGIN + 1 + 3 * _ROW)) + 22
 
 
 def _style(colour: str, background: str | None = None) -> QTextCharFormat:
