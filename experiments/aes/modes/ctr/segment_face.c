@@ -11,6 +11,9 @@
 // So each of these rounds is the XOR of a fixed part and a varying part: the last column in round
 // 0, one of the 16 look-ups in round 1, and four in round 2. FACE0, FACE1 and FACE2 each compute
 // the fixed part of their round once a segment.
+//
+// When comparing switches, mind that a cached value is a loop invariant: GCC may move some look-ups
+// of the next round out of the loop too. IMPL=asm caches exactly what the switches say.
 
 #include "cipher.h"
 #include "segment.h"

@@ -1,0 +1,166 @@
+"""The bundled AES: right in every combination, constant in time, and as fast as promised."""
+
+from __future__ import annotations
+
+import random
+import runpy
+
+import pytest
+
+from ibexlab.experiment.experiment import open_experiment
+from ibexlab.experiment.parameters import Parameters, combinations
+from ibexlab.measure.result import RunResult
+from ibexlab.measure.session import Session
+from ibexlab.targets import Target
+
+AES = open_experiment("aes")
+IMPLEMENTATIONS = AES.manifest.parameters["IMPL"].values
+FIPS_197_PLAINTEXT = "00112233445566778899aabbccddeeff"
+FIPS_197_CIPHERTEXTS = {
+    128: "69c4e0d86a7b0430d8cdb78070b4c55a",
+    192: "dda97ca4864cdfe06eaf70a0ec0d7191",
+    256: "8ea2b7ca516745bfeafc49904b496089",
+}
+# The first two blocks of the AES-128 examples in SP 800-38A, appendix F.
+SP_800_38A_KEY = "2b7e151628aed2a6abf7158809cf4f3c"
+SP_800_38A_PLAINTEXT = "6bc1bee22e409f96e93d7e117393172aae2d8a571e03ac9c9eb76fac45af8e51"
+SP_800_38A_IVS = {
+    "ecb": "00000000000000000000000000000000",
+    "cbc": "000102030405060708090a0b0c0d0e0f",
+    "ctr": "f0f1f2f3f4f5f6f7f8f9fafbfcfdfeff",
+}
+SP_800_38A_CIPHERTEXTS = {
+    "ecb": "3ad77bb40d7a3660a89ecaf32466ef97f5d3d58503b9699de785895a96fdbaaf",
+    "cbc": "7649abac8119b246cee98e9b12e9197d5086cb9b507219ee95db113a917678b2",
+    "ctr": "874d6191b620e3261bef6864990db6ce9806f66b7970fdff8617187bb9fffdff",
+}
+
+
+def open_aes(simulator: Target, **parameters: str | int) -> Session:
+    return Session(AES, parameters=parameters, target=simulator)
+
+
+def cycles(result: RunResult, window: str) -> int:
+    assert result.match, result.error or result.comparison
+    return next(found.cycles for found in result.windows if found.name == window)
+
+
+def cycles_a_block(simulator: Target, **parameters: str | int) -> float:
+    return cycles(open_aes(simulator, **parameters).run(bytes(4096)), "cipher") / 256
+
+
+def counter_before_carry(rng: random.Random, carried_bytes: int) -> bytes:
+    """A counter whose second increment carries out of so many bytes."""
+    upper = bytes(rng.randrange(255) for _ in range(16 - carried_bytes))
+    return upper + b"\xff" * (carried_bytes - 1) + b"\xfe"
+
+
+def ivs_and_lengths(mode: str, rng: random.Random) -> list[tuple[bytes, int]]:
+    lengths = {"block": [16], "ecb": [0, 16, 48], "cbc": [0, 16, 48], "ctr": [0, 1, 15, 16, 50]}
+    cases = [(rng.randbytes(16), length) for length in lengths[mode]]
+    if mode == "ctr":
+        # The carry comes before a partial block, and before whole ones.
+        carries = [(1, 33), (1, 64), (4, 67), (16, 64)]
+        cases += [(counter_before_carry(rng, carried), length) for carried, length in carries]
+    return cases
+
+
+def name_of(parameters: Parameters) -> str:
+    return "-".join(parameters.values())
+
+
+def test_tables_are_the_generators_output() -> None:
+    folder = AES.path / "tables"
+    generated = runpy.run_path(str(folder / "generate.py"))["generate"]()
+    assert {file.name: file.read_text() for file in folder.glob("*.c")} == generated
+
+
+@pytest.mark.parametrize("parameters", list(combinations(AES.manifest)), ids=name_of)
+def test_combination_is_right_in_constant_time(simulator: Target, parameters: Parameters) -> None:
+    rng = random.Random(name_of(parameters))
+    session = open_aes(simulator, **parameters)
+    for iv, length in ivs_and_lengths(parameters["MODE"], rng):
+        key_bytes = int(parameters["KEYSIZE"]) // 8
+        zeros, noise = session.run_batch(
+            {"key": fill(key_bytes), "iv": iv, "data": fill(length)}
+            for fill in (bytes, rng.randbytes)
+        )
+        assert zeros.match and noise.match, (iv.hex(), length, noise.error or noise.comparison)
+        assert zeros.windows == noise.windows
+        assert noise.misaligned == 0
+
+
+@pytest.mark.parametrize("keysize", FIPS_197_CIPHERTEXTS)
+def test_examples_are_those_of_fips_197(simulator: Target, keysize: int) -> None:
+    encrypted = open_aes(simulator, KEYSIZE=keysize).run()
+    decrypted = open_aes(simulator, KEYSIZE=keysize, DIRECTION="decrypt").run()
+    assert encrypted.output.hex() == FIPS_197_CIPHERTEXTS[keysize]
+    assert decrypted.output.hex() == FIPS_197_PLAINTEXT
+    assert [window.name for window in encrypted.windows] == ["key_schedule", "cipher"]
+    assert not encrypted.warnings
+
+
+@pytest.mark.parametrize("impl", IMPLEMENTATIONS)
+@pytest.mark.parametrize("mode", SP_800_38A_CIPHERTEXTS)
+def test_known_answers_of_sp_800_38a(simulator: Target, mode: str, impl: str) -> None:
+    fields = {"key": SP_800_38A_KEY, "iv": SP_800_38A_IVS[mode]}
+    plaintext, ciphertext = SP_800_38A_PLAINTEXT, SP_800_38A_CIPHERTEXTS[mode]
+    encrypt = open_aes(simulator, MODE=mode, IMPL=impl)
+    decrypt = open_aes(simulator, MODE=mode, IMPL=impl, DIRECTION="decrypt")
+    assert encrypt.run(plaintext, fields=fields).output.hex() == ciphertext
+    assert decrypt.run(ciphertext, fields=fields).output.hex() == plaintext
+
+
+@pytest.mark.parametrize("impl", IMPLEMENTATIONS)
+def test_counter_carries_out_of_every_byte(simulator: Target, impl: str) -> None:
+    rng = random.Random(impl)
+    session = open_aes(simulator, MODE="ctr", IMPL=impl)
+    for carried_bytes in range(1, 17):
+        iv = counter_before_carry(rng, carried_bytes)
+        assert session.run(rng.randbytes(55), fields={"iv": iv}).match, iv.hex()
+    longest_segment = {"iv": bytes(16)}
+    assert session.run(rng.randbytes(4096), fields=longest_segment).match
+
+
+@pytest.mark.parametrize(
+    ("impl", "direction", "key_schedule", "cipher"),
+    [
+        ("opt2", "encrypt", 410, 1100),
+        ("opt2", "decrypt", 1500, 1100),
+        ("asm", "encrypt", 410, 1085),
+        ("asm", "decrypt", 1500, 1085),
+    ],
+)
+def test_cycles_of_one_block(
+    simulator: Target, impl: str, direction: str, key_schedule: int, cipher: int
+) -> None:
+    result = open_aes(simulator, IMPL=impl, DIRECTION=direction).run()
+    assert cycles(result, "key_schedule") <= key_schedule
+    assert cycles(result, "cipher") <= cipher
+
+
+@pytest.mark.parametrize("impl", ["opt2", "asm"])
+@pytest.mark.parametrize(("mode", "limit"), [("cbc", 1085), ("ctr", 950)])
+def test_cycles_of_the_modes(simulator: Target, impl: str, mode: str, limit: int) -> None:
+    assert cycles_a_block(simulator, IMPL=impl, MODE=mode) <= limit
+
+
+@pytest.mark.parametrize("direction", ["encrypt", "decrypt"])
+def test_each_implementation_is_faster_than_the_one_before(
+    simulator: Target, direction: str
+) -> None:
+    results = [open_aes(simulator, IMPL=i, DIRECTION=direction).run() for i in IMPLEMENTATIONS]
+    counts = [cycles(result, "cipher") for result in results]
+    assert counts == sorted(set(counts), reverse=True)
+
+
+@pytest.mark.parametrize("impl", ["opt2", "asm"])
+@pytest.mark.parametrize(
+    ("mode", "switch", "off"),
+    [("cbc", "CBC", "baseline"), ("ctr", "FACE0", 0), ("ctr", "FACE1", 0), ("ctr", "FACE2", 0)],
+)
+def test_each_switch_saves_cycles(
+    simulator: Target, impl: str, mode: str, switch: str, off: str | int
+) -> None:
+    without = cycles_a_block(simulator, IMPL=impl, MODE=mode, **{switch: off})
+    assert cycles_a_block(simulator, IMPL=impl, MODE=mode) < without
