@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import random
 import runpy
 
 import pytest
 
 from ibexlab.experiment.experiment import open_experiment
-from ibexlab.experiment.parameters import Parameters, combinations
+from ibexlab.experiment.parameters import Parameters, choose, combinations
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.targets import Target
@@ -37,7 +38,25 @@ SP_800_38A_CIPHERTEXTS = {
 
 
 def open_aes(simulator: Target, **parameters: str | int) -> Session:
-    return Session(AES, parameters=parameters, target=simulator)
+    return shared_session(simulator, tuple(choose(AES.manifest, parameters).items()))
+
+
+@functools.cache
+def shared_session(simulator: Target, parameters: tuple[tuple[str, str], ...]) -> Session:
+    """Building takes far longer than running, so each program is built for all tests at once."""
+    return Session(AES, parameters=dict(parameters), target=simulator)
+
+
+def session_with_the_program_of(session: Session, simulator: Target) -> Session:
+    """CTR decryption compiles exactly what CTR encryption does, so one build serves both."""
+    parameters = session.configuration.parameters
+    if parameters["MODE"] != "ctr":
+        return session
+    twin = open_aes(simulator, **parameters | {"DIRECTION": "encrypt"})
+    examples = {"inputs": {"data": {"example"}}}
+    ours, theirs = (s.configuration.settings.model_dump(exclude=examples) for s in (session, twin))
+    assert ours == theirs
+    return twin
 
 
 def cycles(result: RunResult, window: str) -> int:
@@ -72,19 +91,21 @@ def name_of(parameters: Parameters) -> str:
 def test_tables_are_the_generators_output() -> None:
     folder = AES.path / "tables"
     generated = runpy.run_path(str(folder / "generate.py"))["generate"]()
-    assert {file.name: file.read_text() for file in folder.glob("*.c")} == generated
+    assert (folder / "tables.c").read_text() == generated
 
 
 @pytest.mark.parametrize("parameters", list(combinations(AES.manifest)), ids=name_of)
 def test_combination_is_right_in_constant_time(simulator: Target, parameters: Parameters) -> None:
     rng = random.Random(name_of(parameters))
     session = open_aes(simulator, **parameters)
+    built = session_with_the_program_of(session, simulator)
+    key_bytes = int(parameters["KEYSIZE"]) // 8
     for iv, length in ivs_and_lengths(parameters["MODE"], rng):
-        key_bytes = int(parameters["KEYSIZE"]) // 8
-        zeros, noise = session.run_batch(
+        rows = [
             {"key": fill(key_bytes), "iv": iv, "data": fill(length)}
             for fill in (bytes, rng.randbytes)
-        )
+        ]
+        zeros, noise = map(session.check, built.run_batch(rows))
         assert zeros.match and noise.match, (iv.hex(), length, noise.error or noise.comparison)
         assert zeros.windows == noise.windows
         assert noise.misaligned == 0

@@ -1,6 +1,6 @@
-"""Computes the look-up tables from the definitions in FIPS 197. Run it to rewrite the C files."""
+"""Computes the look-up tables from the definitions in FIPS 197. Run it to rewrite tables.c."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 MODULUS = 0x11B  # x^8 + x^4 + x^3 + x + 1
@@ -51,36 +51,33 @@ def round_table(sbox: Sequence[int], factors: Sequence[int]) -> list[list[int]]:
     return [[rotate_left(column, 8 * row, 32) for column in columns] for row in range(4)]
 
 
-def format_values(values: Sequence[int], digits: int, indent: int) -> Iterator[str]:
-    per_line = 16 if digits == 2 else 4
-    for start in range(0, len(values), per_line):
-        line = " ".join(f"0x{value:0{digits}x}," for value in values[start : start + per_line])
-        yield f"{' ' * indent}{line}\n"
+def format_values(values: Sequence[int], digits: int, per_line: int) -> str:
+    words = [f"0x{value:0{digits}x}," for value in values]
+    lines = (" ".join(words[start : start + per_line]) for start in range(0, len(words), per_line))
+    return "".join(f"    {line}\n" for line in lines)
 
 
 def format_sbox(name: str, sbox: Sequence[int]) -> str:
-    return f"const uint8_t {name}[256] = {{\n{''.join(format_values(sbox, 2, 4))}}};\n"
+    return f"const uint8_t {name}[256] = {{\n{format_values(sbox, 2, 16)}}};\n"
 
 
 def format_table(name: str, table: Sequence[Sequence[int]]) -> str:
-    rows = "".join(f"    {{\n{''.join(format_values(row, 8, 8))}    }},\n" for row in table)
+    rows = "".join(f"  {{\n{format_values(row, 8, 8)}  }},\n" for row in table)
     return f"const aes_table {name} = {{\n{rows}}};\n"
 
 
-def generate() -> dict[str, str]:
-    """The text of each C file, by its name."""
+def generate() -> str:
+    """The text of tables.c."""
     sbox = [substitute(byte) for byte in range(256)]
     inverse_sbox = [sbox.index(byte) for byte in range(256)]
-    sboxes = [format_sbox("aes_sbox", sbox), format_sbox("aes_inverse_sbox", inverse_sbox)]
-    encrypt = round_table(sbox, MIX_COLUMNS)
-    decrypt = round_table(inverse_sbox, INVERSE_MIX_COLUMNS)
-    return {
-        "sbox.c": HEADER + "\n".join(sboxes),
-        "encrypt.c": HEADER + format_table("aes_encrypt_table", encrypt),
-        "decrypt.c": HEADER + format_table("aes_decrypt_table", decrypt),
-    }
+    definitions = [
+        format_sbox("aes_sbox", sbox),
+        format_sbox("aes_inverse_sbox", inverse_sbox),
+        format_table("aes_encrypt_table", round_table(sbox, MIX_COLUMNS)),
+        format_table("aes_decrypt_table", round_table(inverse_sbox, INVERSE_MIX_COLUMNS)),
+    ]
+    return HEADER + "\n".join(definitions)
 
 
 if __name__ == "__main__":
-    for file_name, text in generate().items():
-        Path(__file__).with_name(file_name).write_text(text, encoding="ascii", newline="\n")
+    Path(__file__).with_name("tables.c").write_text(generate(), encoding="ascii", newline="\n")
