@@ -101,3 +101,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_bytes(path: Path, content: bytes) -> None:
     with replacing(path) as stream:
         stream.write(content)
+
+
+def require_writable(path: Path) -> None:
+    """Refuse a place that cannot be written before the work starts, not after it."""
+    folder = path.absolute().parent
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.", "Name a file.")
+    if not os.access(path if path.exists() else folder, os.W_OK):
+        fault = "permission denied" if folder.is_dir() else f"there is no folder {folder}"
+        raise InputError(f"Cannot write {path}: {fault}.", "Choose a folder that exists and is yours.")

@@ -2,9 +2,9 @@
 //
 //   AXI4-Lite -- mailbox -- controller (Ibex) -- target (Ibex) -- trigger pin
 module ibexlab_soc import ibexlab_pkg::*, ibexlab_map_pkg::*, ibexlab_config_pkg::*; #(
-  parameter int unsigned ClockHz   = ChipNominalHz,
-  parameter int unsigned CodeBytes = ConfigCodeBytes,  // both sizes are powers of two
-  parameter int unsigned DataBytes = ConfigDataBytes
+  parameter logic [31:0] ClockHz   = ChipNominalHz,
+  parameter logic [31:0] CodeBytes = ConfigCodeBytes,  // both sizes are powers of two
+  parameter logic [31:0] DataBytes = ConfigDataBytes
 ) (
   input  logic        clk_i,
   input  logic        rst_ni,
@@ -35,9 +35,9 @@ module ibexlab_soc import ibexlab_pkg::*, ibexlab_map_pkg::*, ibexlab_config_pkg
 );
 
   // In the order of IdentityWord, last first.
-  localparam identity_t Identity = {
-    ConfigHash, DataBytes[31:0], CodeBytes[31:0], ClockHz[31:0], ConfigExtensions, ChipProtocol,
-    ChipMagic
+  localparam identity_t Identity = '{
+    ConfigHash[63:32], ConfigHash[31:0], DataBytes, CodeBytes, ClockHz, ConfigExtensions,
+    ChipProtocol, ChipMagic
   };
 
   bus_t         host_write, controller_bus;

@@ -76,8 +76,8 @@ def _config_package(core: Core, design_hash: str) -> str:
     return (
         f"// Generated for the core {core.name}.\n"
         "package ibexlab_config_pkg;\n"
-        f"  localparam int unsigned ConfigCodeBytes = {core.code_bytes};\n"
-        f"  localparam int unsigned ConfigDataBytes = {core.data_bytes};\n"
+        f"  localparam logic [31:0] ConfigCodeBytes = 32'd{core.code_bytes};\n"
+        f"  localparam logic [31:0] ConfigDataBytes = 32'd{core.data_bytes};\n"
         "  localparam logic [31:0] ConfigExtensions = '0;\n"
         f"  localparam logic [63:0] ConfigHash = 64'h{design_hash};\n"
         "endpackage\n"

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ibexlab import __version__
+
 from ibexlab.chip import memory_map, protocol
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Chip, Controller, Ending, Runtime
@@ -23,6 +23,7 @@ from ibexlab.measure.result import Finding, Provenance, RunResult, Status, Windo
 from ibexlab.progress import Progress
 from ibexlab.targets import Target
 from ibexlab.toolchain.program import Program
+from ibexlab.version import VERSION
 
 DEFAULT_MAX_CYCLES = 100_000_000
 
@@ -82,7 +83,7 @@ class Runner:
             simulated=target.simulated,
             clock_hz=target.identity.clock_hz,
             seed=options.seed,
-            version=__version__,
+            version=VERSION,
         )
         self._reads = list(self._plan_reads())
 

@@ -27,8 +27,7 @@ class SimulatorLink(Link):
         if waves is not None:
             if (wave_format := _WAVE_FORMATS.get(waves.suffix.lower())) is None:
                 raise InputError(f"Cannot write waves to {waves.name}.", "End it in .vcd or .fst.")
-            if not waves.exists():
-                files.write_bytes(waves, b"")  # find out now if that is not possible
+            files.require_writable(waves)
         self._chip = VerilatedChip(simulator_library(core, wave_format, progress))
         self._mailbox = Mailbox(self._chip)
         self._waves = waves

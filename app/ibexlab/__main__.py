@@ -1,0 +1,3 @@
+from ibexlab.cli import main
+
+main()

@@ -1,0 +1,74 @@
+"""The command line: options in, a report out. See docs/command-line.md."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from typing import NoReturn
+
+import typer
+
+from ibexlab import paths
+from ibexlab.cli import building, running, workspace
+from ibexlab.cli.command import ExitStatus
+from ibexlab.cli.console import print_error
+from ibexlab.errors import CancelledError, IbexLabError, InputError
+from ibexlab.measure.result import Finding
+
+app = typer.Typer(
+    help="Exact cycle counts for cryptographic C and assembly, on a chip with two Ibex cores. "
+    "Without a command, opens the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.callback(invoke_without_command=True)(workspace.start)
+app.command()(running.run)
+app.command()(building.build)
+app.command("list")(workspace.list_experiments)
+app.command()(workspace.new)
+app.command()(workspace.doctor)
+app.command()(workspace.gui)
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        status = app(arguments, prog_name="ibexlab", standalone_mode=False)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = ExitStatus.NEGATIVE
+    except typer.TyperException as error:
+        failure = InputError(error.format_message(), "See 'ibexlab --help'.")
+        status = _fail(failure, arguments)
+    except IbexLabError as error:
+        status = _fail(error, arguments)
+    except Exception as error:  # noqa: BLE001 - a bug, for which a user gets no traceback
+        status = _fail(_bug(error), arguments)
+    sys.exit(int(status or 0))
+
+
+def _fail(error: IbexLabError, arguments: Sequence[str]) -> ExitStatus:
+    stopped = isinstance(error, CancelledError)
+    if "--json" in arguments:
+        finding = Finding(error.cause, error.remedy, error.file, error.line)
+        print(json.dumps({"status": "stopped" if stopped else "error", "error": finding.to_json()}))
+    print_error(error)
+    if stopped:
+        return ExitStatus.INTERRUPTED
+    return ExitStatus.BAD_INPUT if isinstance(error, InputError) else ExitStatus.UNREACHABLE
+
+
+def _bug(error: Exception) -> IbexLabError:
+    details = paths.cache_dir() / "last-error.txt"
+    try:
+        details.parent.mkdir(parents=True, exist_ok=True)
+        details.write_text("".join(traceback.format_exception(error)))
+    except OSError:
+        return IbexLabError(f"Unexpected {type(error).__name__}: {error}")
+    remedy = f"This is a fault of Ibex Lab. Please report it, with {details}."
+    return IbexLabError(f"Unexpected {type(error).__name__}: {error}", remedy)

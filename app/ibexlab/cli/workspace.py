@@ -1,0 +1,114 @@
+"""The commands that run no experiment: `list`, `new`, `doctor` and `gui`."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ibexlab.cli import console
+from ibexlab.cli.command import ExitStatus, Report, command
+from ibexlab.cli.console import plain
+from ibexlab.doctor import examine
+from ibexlab.errors import ToolError
+from ibexlab.experiment.experiment import Experiment, bundled_experiments, open_experiment
+from ibexlab.experiment.parameters import defaults
+from ibexlab.experiment.starters import create_experiment
+from ibexlab.progress import Progress
+from ibexlab.version import VERSION
+
+
+def start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> int | None:
+    if version:
+        console.print_report(f"Ibex Lab {VERSION}")
+        raise typer.Exit
+    return None if context.invoked_subcommand else gui()
+
+
+def gui(experiment: Annotated[str | None, typer.Argument(metavar="[EXP]")] = None) -> int:
+    """Open the window, on an experiment if one is given."""
+    try:
+        from ibexlab.gui import main  # loads Qt, which nothing else needs
+
+        return main(experiment)
+    except ImportError as error:
+        raise ToolError(f"The window cannot start: {error}.", "Run 'ibexlab doctor'.") from error
+
+
+@command
+def list_experiments(
+    experiment: Annotated[
+        str | None, typer.Argument(metavar="[EXP]", help="Show this one's parameters and fields.")
+    ] = None,
+) -> Report:
+    """List the bundled experiments, or describe one."""
+    found = [open_experiment(experiment)] if experiment else bundled_experiments()
+    summaries = [_summary(each) for each in found]
+    if experiment:
+        return Report({"experiments": summaries}, lambda: console.facts(_details(summaries[0])))
+    rows = [(summary["name"], summary["description"]) for summary in summaries]
+    return Report({"experiments": summaries}, lambda: console.table(["name", "description"], rows))
+
+
+def _summary(experiment: Experiment) -> dict[str, Any]:
+    manifest, interface = experiment.manifest, experiment.configure().interface
+    return {
+        "name": experiment.name,
+        "path": str(experiment.path),
+        "description": manifest.description,
+        "parameters": {
+            name: {"values": manifest.parameters[name].values, "default": default}
+            for name, default in defaults(manifest).items()
+        },
+        "inputs": {field.name: field.sizes for field in interface.inputs},
+        "outputs": {field.name: field.sizes for field in interface.outputs},
+        "windows": list(interface.windows),
+    }
+
+
+def _details(summary: dict[str, Any]) -> list[tuple[str, object]]:
+    rows: list[tuple[str, object]] = [(summary["name"], summary["description"])]
+    for name, parameter in summary["parameters"].items():
+        rows.append((f"--set {name}", f"{', '.join(parameter['values'])} (default {parameter['default']})"))
+    rows += [(f"--field {name}", sizes) for name, sizes in summary["inputs"].items()]
+    rows += [(f"output {name}", sizes) for name, sizes in summary["outputs"].items()]
+    return [*rows, ("windows", ", ".join(summary["windows"]) or "unnamed")]
+
+
+@command
+def new(
+    folder: Annotated[Path, typer.Argument(help="A folder that is new or empty.")],
+    template: Annotated[
+        str, typer.Option(metavar="NAME", help="c, asm, or the name of a bundled experiment.")
+    ] = "c",
+) -> Report:
+    """Start an experiment from a C or assembly starter, or from a copy of a bundled one."""
+    created = create_experiment(folder, template)
+    hint = f"Created {created.path}. Try: ibexlab run {shlex.quote(str(folder))}"
+    return Report({"path": str(created.path)}, lambda: plain(hint))
+
+
+@command
+def doctor(progress: Progress) -> Report:
+    """Check the tools that Ibex Lab needs, and say how to install what is missing."""
+    checks = examine(progress)
+    healthy = all(check.ok or not check.required for check in checks)
+    rows = [
+        (
+            plain("ok", "green") if check.ok else plain("missing", "bold red"),
+            check.name,
+            f"{check.detail}\n{check.remedy}".strip(),
+        )
+        for check in checks
+    ]
+    return Report(
+        {"ok": healthy, "checks": [asdict(check) for check in checks]},
+        lambda: console.table(["", "check", "found"], rows),
+        ExitStatus.SUCCESS if healthy else ExitStatus.UNREACHABLE,
+    )

@@ -1,0 +1,93 @@
+"""Checks that everything Ibex Lab needs is installed and works."""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ibexlab import paths
+from ibexlab.errors import CancelledError, IbexLabError, ToolError
+from ibexlab.gateware.verilate import verilator_version
+from ibexlab.measure.session import Session
+from ibexlab.progress import Progress
+from ibexlab.toolchain.compiler import find_compiler
+from ibexlab.tools import HOST_CXX, MAKE, SREC_CAT, Tool, execute, output_of
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+    remedy: str = ""
+    required: bool = True
+    """False for what the command line can do without."""
+
+
+def examine(progress: Progress) -> list[Check]:
+    def check(name: str, probe: Callable[[], str], *, required: bool = True) -> Check:
+        progress.step(f"Checking: {name}")
+        try:
+            return Check(name, True, probe(), required=required)
+        except CancelledError:
+            raise
+        except IbexLabError as error:
+            return Check(name, False, error.cause, error.remedy, required)
+
+    def compiler() -> str:
+        found = find_compiler(progress)
+        return f"{found.version}, {found.c_library}"
+
+    checks = [
+        check("Cache", _cache),
+        check("RISC-V compiler", compiler),
+        check("SRecord", lambda: _version(SREC_CAT)),
+        check("Verilator", verilator_version),
+        check("C++ compiler", lambda: _version(HOST_CXX)),
+        check("Make", lambda: _version(MAKE)),
+    ]
+    if all(done.ok for done in checks):
+        checks.append(check("A run on the simulator", lambda: _trial_run(progress)))
+    return [*checks, check("Window libraries", _qt, required=False)]
+
+
+def _version(tool: Tool) -> str:
+    return output_of([tool.find(), "--version"]).splitlines()[0]
+
+
+def _cache() -> str:
+    folder = paths.cache_dir()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        remedy = "Set IBEXLAB_CACHE to a folder that you can write to."
+        raise ToolError(f"Cannot write to {folder}: {error.strerror}.", remedy) from error
+    return str(folder)
+
+
+def _trial_run(progress: Progress) -> str:
+    with Session(paths.STARTERS / "c", progress=progress) as session:
+        result = session.run()
+    if not result.passed:
+        remedy = f"Delete {paths.cache_dir()} and try again."
+        raise ToolError(f"The C starter gave a wrong result ({result.status}).", remedy)
+    return f"design {result.provenance.design_hash}"
+
+
+def _qt() -> str:
+    """In a process of its own, because nothing but the window may load Qt."""
+    probe = (
+        "import ctypes, PySide6.QtWidgets; ctypes.CDLL('libxcb-cursor.so.0');"
+        "print('PySide6', PySide6.__version__)"
+    )
+    finished = execute([sys.executable, "-c", probe])
+    if finished.status:
+        raise ToolError(
+            finished.messages.strip().splitlines()[-1],
+            "Start ./ibexlab without arguments, or: sudo apt-get install libegl1 libgl1 "
+            "libxcb-cursor0 libxkbcommon-x11-0",
+        )
+    return finished.stdout.decode().strip()

@@ -1,0 +1,35 @@
+"""What the benchmarks share."""
+
+import contextlib
+import os
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def median_seconds(work: Callable[[], object], repeats: int = 5) -> float:
+    durations = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        work()
+        durations.append(time.perf_counter() - started)
+    return statistics.median(durations)
+
+
+@contextlib.contextmanager
+def one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def report(what: str, value: float, unit: str, *, at_least: float = 0, at_most: float = 0) -> None:
+    met = value <= at_most if at_most else value >= at_least
+    target = f"at most {at_most:g}" if at_most else f"at least {at_least:g}"
+    print(f"{what:<52} {value:>10,.2f} {unit:<12} {target}: {'met' if met else 'MISSED'}")
