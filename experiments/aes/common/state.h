@@ -73,8 +73,8 @@ AES_INLINE uint32_t byte_in_row(uint32_t column, int row) {
 typedef enum { SHIFT_LEFT = 1, SHIFT_RIGHT = 3 } aes_shift;
 
 // The column whose byte in `row` is shifted into column `index`.
-AES_INLINE uint32_t shifted_column(aes_state state, int index, int row, aes_shift shift) {
-    return state.column[(index + row * shift) % 4];
+AES_INLINE uint32_t shifted_column(const aes_state *state, int index, int row, aes_shift shift) {
+    return state->column[(index + row * shift) % 4];
 }
 
 #endif

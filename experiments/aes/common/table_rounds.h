@@ -24,10 +24,10 @@ AES_INLINE aes_state table_round(aes_state state, aes_state key, const aes_table
     aes_state next = key;
     AES_UNROLL
     for (int i = 0; i < 4; i++) {
-        next.column[i] ^= look_up(table, shifted_column(state, i, 0, shift), 0) ^
-                          look_up(table, shifted_column(state, i, 1, shift), 1) ^
-                          look_up(table, shifted_column(state, i, 2, shift), 2) ^
-                          look_up(table, shifted_column(state, i, 3, shift), 3);
+        next.column[i] ^= look_up(table, shifted_column(&state, i, 0, shift), 0) ^
+                          look_up(table, shifted_column(&state, i, 1, shift), 1) ^
+                          look_up(table, shifted_column(&state, i, 2, shift), 2) ^
+                          look_up(table, shifted_column(&state, i, 3, shift), 3);
     }
     return next;
 }
@@ -45,10 +45,10 @@ AES_INLINE aes_state encrypt_last_round(aes_state state, aes_state key) {
     aes_state next = key;
     AES_UNROLL
     for (int i = 0; i < 4; i++) {
-        next.column[i] ^= sub_byte(shifted_column(state, i, 0, SHIFT_LEFT), 0) ^
-                          sub_byte(shifted_column(state, i, 1, SHIFT_LEFT), 1) << 8 ^
-                          sub_byte(shifted_column(state, i, 2, SHIFT_LEFT), 2) << 16 ^
-                          sub_byte(shifted_column(state, i, 3, SHIFT_LEFT), 3) << 24;
+        next.column[i] ^= sub_byte(shifted_column(&state, i, 0, SHIFT_LEFT), 0) ^
+                          sub_byte(shifted_column(&state, i, 1, SHIFT_LEFT), 1) << 8 ^
+                          sub_byte(shifted_column(&state, i, 2, SHIFT_LEFT), 2) << 16 ^
+                          sub_byte(shifted_column(&state, i, 3, SHIFT_LEFT), 3) << 24;
     }
     return next;
 }
@@ -57,10 +57,10 @@ AES_INLINE aes_state decrypt_last_round(aes_state state, aes_state key) {
     aes_state next = key;
     AES_UNROLL
     for (int i = 0; i < 4; i++) {
-        next.column[i] ^= inverse_sub_byte(shifted_column(state, i, 0, SHIFT_RIGHT), 0) ^
-                          inverse_sub_byte(shifted_column(state, i, 1, SHIFT_RIGHT), 1) << 8 ^
-                          inverse_sub_byte(shifted_column(state, i, 2, SHIFT_RIGHT), 2) << 16 ^
-                          inverse_sub_byte(shifted_column(state, i, 3, SHIFT_RIGHT), 3) << 24;
+        next.column[i] ^= inverse_sub_byte(shifted_column(&state, i, 0, SHIFT_RIGHT), 0) ^
+                          inverse_sub_byte(shifted_column(&state, i, 1, SHIFT_RIGHT), 1) << 8 ^
+                          inverse_sub_byte(shifted_column(&state, i, 2, SHIFT_RIGHT), 2) << 16 ^
+                          inverse_sub_byte(shifted_column(&state, i, 3, SHIFT_RIGHT), 3) << 24;
     }
     return next;
 }

@@ -15,7 +15,7 @@ AES_INLINE aes_state substitute_and_shift(aes_state state, const uint8_t *sbox, 
     aes_state next = {{0}};
     for (int i = 0; i < 4; i++) {
         for (int row = 0; row < 4; row++) {
-            uint32_t byte = sbox[byte_in_row(shifted_column(state, i, row, shift), row)];
+            uint32_t byte = sbox[byte_in_row(shifted_column(&state, i, row, shift), row)];
             next.column[i] |= byte << (8 * row);
         }
     }
