@@ -110,4 +110,6 @@ def require_writable(path: Path) -> None:
         raise InputError(f"Cannot write {path}: it is a folder.", "Name a file.")
     if not os.access(path if path.exists() else folder, os.W_OK):
         fault = "permission denied" if folder.is_dir() else f"there is no folder {folder}"
-        raise InputError(f"Cannot write {path}: {fault}.", "Choose a folder that exists and is yours.")
+        raise InputError(
+            f"Cannot write {path}: {fault}.", "Choose a folder that exists and is yours."
+        )

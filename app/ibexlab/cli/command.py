@@ -54,7 +54,7 @@ def command(function: Callable[..., Report]) -> Callable[..., int]:
     own = inspect.signature(function).parameters
     groups = {name: hints[name] for name in own if dataclasses.is_dataclass(hints[name])}
     options = [_option("as_json", _Json, False)]
-    for name, parameter in reversed(own.items()):
+    for name, parameter in reversed(list(own.items())):
         if name in groups:
             group_hints = typing.get_type_hints(groups[name], include_extras=True)
             members = inspect.signature(groups[name]).parameters.values()

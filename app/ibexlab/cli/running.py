@@ -66,7 +66,10 @@ def _rows(result: RunResult) -> Iterator[tuple[str, object]]:
         yield "cycles", f"not measured: {result.not_measured}"
     else:
         megahertz = result.provenance.clock_hz / 1e6
-        yield "cycles", plain(f"{result.cycles:,}", "bold") + f"  ({result.ns:,.0f} ns at {megahertz:g} MHz)"
+        yield (
+            "cycles",
+            plain(f"{result.cycles:,}", "bold") + f"  ({result.ns:,.0f} ns at {megahertz:g} MHz)",
+        )
     if result.window_count > 1:
         yield from ((f"  {window.name}", f"{window.cycles:,}") for window in result.windows)
     if result.runs > 1:

@@ -75,7 +75,9 @@ def _summary(experiment: Experiment) -> dict[str, Any]:
 def _details(summary: dict[str, Any]) -> list[tuple[str, object]]:
     rows: list[tuple[str, object]] = [(summary["name"], summary["description"])]
     for name, parameter in summary["parameters"].items():
-        rows.append((f"--set {name}", f"{', '.join(parameter['values'])} (default {parameter['default']})"))
+        rows.append(
+            (f"--set {name}", f"{', '.join(parameter['values'])} (default {parameter['default']})")
+        )
     rows += [(f"--field {name}", sizes) for name, sizes in summary["inputs"].items()]
     rows += [(f"output {name}", sizes) for name, sizes in summary["outputs"].items()]
     return [*rows, ("windows", ", ".join(summary["windows"]) or "unnamed")]

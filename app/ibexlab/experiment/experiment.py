@@ -77,7 +77,9 @@ def _words(lines: Sequence[str]) -> list[str]:
 
 
 def bundled_experiments() -> list[Experiment]:
-    return [open_experiment(file.parent) for file in sorted(paths.EXPERIMENTS.glob(f"*/{FILE_NAME}"))]
+    return [
+        open_experiment(file.parent) for file in sorted(paths.EXPERIMENTS.glob(f"*/{FILE_NAME}"))
+    ]
 
 
 def open_experiment(where: str | os.PathLike[str] | Experiment) -> Experiment:

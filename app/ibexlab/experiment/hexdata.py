@@ -92,7 +92,9 @@ class _HexReader:
         if self._in_array and not token["prefix"]:
             self._fail(text, start, f"{digits[:16]} has no 0x, so in C it is not hexadecimal")
         if self._open and token["prefix"] and len(digits) > 2:
-            self._fail(text, start, f"0x{digits[:16]} is wider than a byte, so its order is unclear")
+            self._fail(
+                text, start, f"0x{digits[:16]} is wider than a byte, so its order is unclear"
+            )
         if token["prefix"] and len(digits) == 1:
             return bytes([int(digits, 16)])
         if len(digits) % 2:

@@ -53,7 +53,12 @@ class Field:
 
 PLAIN_INPUT = Field(INPUT, 0, Chip.BUFFER_BYTES, Target.IN, Target.RUNTIME + Runtime.INPUT_LENGTH)
 PLAIN_OUTPUT = Field(
-    OUTPUT, 0, Chip.BUFFER_BYTES, Target.OUT, Target.RUNTIME + Runtime.OUTPUT_LENGTH, length_of=INPUT
+    OUTPUT,
+    0,
+    Chip.BUFFER_BYTES,
+    Target.OUT,
+    Target.RUNTIME + Runtime.OUTPUT_LENGTH,
+    length_of=INPUT,
 )
 
 
@@ -102,7 +107,7 @@ class Interface:
                 if (example := field.example) is None:
                     raise InputError(
                         f"The field {field.name} has no value and no example.",
-                        f"Give it {field.sizes}, as in --field {field.name}=HEX.",
+                        f"Give it {field.sizes}: in the window, or with --field {field.name}=HEX.",
                     )
                 values[field.name] = example
         return {field.name: values[field.name] for field in self.inputs}
@@ -119,7 +124,10 @@ class Interface:
             return content
         remedy = "Check the data, and the parameters that the size depends on."
         if size > field.max_size and field.name == self.primary:
-            remedy = f"Shorten it, or stream it as independent runs with --chunk {field.max_size}."
+            remedy = (
+                f"Shorten it, or stream it as independent runs: --chunk {field.max_size}, or Chunk "
+                "in the window."
+            )
         raise InputError(
             f"The field {field.name} takes {field.sizes}, but got {size}.",
             remedy,

@@ -142,5 +142,5 @@ def _primary(inputs: list[Field], specs: Mapping[str, InputField], manifest: Pat
         manifest,
         ["inputs"],
         f"{len(marked)} inputs are primary",
-        f"Put primary = true in exactly one of {', '.join(names)}: it is the one that --input sets.",
+        f"Put primary = true in exactly one of {', '.join(names)}: the one that --input sets.",
     )

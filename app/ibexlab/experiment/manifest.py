@@ -131,7 +131,9 @@ def read_manifest(path: Path) -> Manifest:
     return manifest
 
 
-def mistake(path: Path, key: typing.Sequence[str | int], fault: str, remedy: str = "") -> InputError:
+def mistake(
+    path: Path, key: typing.Sequence[str | int], fault: str, remedy: str = ""
+) -> InputError:
     """An error about one key of a manifest, with its line where that can be found."""
     name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in key)
     return InputError(
@@ -166,7 +168,9 @@ def _explain(path: Path, errors: list[ErrorDetails]) -> InputError:
         return mistake(path, key, "this key is required", f"Add {key[-1]} = ... there.")
     if error["type"] == "string_pattern_mismatch":
         return mistake(path, key, "not a C identifier", "Use letters, digits and underscores.")
-    wanted = error["msg"].removeprefix("Input ").replace("a valid ", "a ").replace("a int", "an int")
+    wanted = (
+        error["msg"].removeprefix("Input ").replace("a valid ", "a ").replace("a int", "an int")
+    )
     wanted = re.sub(r"dictionary.*", "table", wanted)
     return mistake(path, key, f"{wanted}, but is {error['input']!r}")
 

@@ -67,6 +67,22 @@ def choose(manifest: Manifest, choices: Choices) -> Parameters:
     return parameters
 
 
+def applicable(manifest: Manifest, wanted: Mapping[str, str]) -> Parameters:
+    """The wanted values, but the default for each that is gone or has no effect beside the rest."""
+    default = defaults(manifest)
+    chosen = {
+        name: wanted[name] if wanted.get(name) in parameter.values else default[name]
+        for name, parameter in manifest.parameters.items()
+    }
+    while without_effect := {
+        name: default[name]
+        for name, parameter in manifest.parameters.items()
+        if chosen[name] != default[name] and not holds(parameter.only_when, chosen)
+    }:
+        chosen |= without_effect
+    return chosen
+
+
 def combinations(manifest: Manifest) -> Iterator[Parameters]:
     """Every valid choice of parameters."""
     for values in itertools.product(*(p.values for p in manifest.parameters.values())):

@@ -33,7 +33,9 @@ def load_python_reference(configuration: Configuration) -> Reference:
             answer = function(dict(inputs), dict(configuration.parameters))
         except Rejected:
             return None
-        parts = [answer.get(name) for name in names] if isinstance(answer, Mapping) else [answer]
+        parts: list[Any] = (
+            [answer.get(name) for name in names] if isinstance(answer, Mapping) else [answer]
+        )
         if not all(isinstance(part, bytes | bytearray) for part in parts):
             raise InputError(
                 f"The reference returned {answer!r:.60}.",
@@ -64,7 +66,9 @@ def load_function(configuration: Configuration, key: str) -> Callable[..., Any]:
     function = getattr(module, name, None)
     if not callable(function):
         defined = [n for n, v in vars(module).items() if isinstance(v, types.FunctionType)]
-        raise mistake(manifest, [key], f"{file_name} has no function {name}", suggest(name, defined))
+        raise mistake(
+            manifest, [key], f"{file_name} has no function {name}", suggest(name, defined)
+        )
 
     def guarded(*arguments: object) -> Any:
         try:

@@ -12,6 +12,7 @@ from typing import Literal
 from ibexlab import cache, paths
 from ibexlab.chip.core import Core
 from ibexlab.errors import ToolError
+from ibexlab.gateware import training
 from ibexlab.gateware.design import DEFINES, GENERIC_CLOCK_GATE, TOP, Design, design_for
 from ibexlab.progress import Progress
 from ibexlab.tools import HOST_CXX, MAKE, VERILATOR, output_of
@@ -19,6 +20,7 @@ from ibexlab.tools import HOST_CXX, MAKE, VERILATOR, output_of
 WaveFormat = Literal["vcd", "fst"]
 
 OLDEST_VERSION = (5, 6)
+_STEP = "Building the simulator"
 _LIBRARY = "chip.so"
 _HARNESS = paths.HARDWARE / "sim"
 _WAIVERS = paths.HARDWARE / "lint" / "waivers.vlt"
@@ -56,25 +58,44 @@ def verilator_version() -> str:
 def simulator_library(core: Core, waves: WaveFormat | None, progress: Progress) -> Path:
     tools = [tool.fingerprint() for tool in (VERILATOR, HOST_CXX)]
     design = design_for(core, progress)
-    harness = sorted(_HARNESS.iterdir())
+    harness = sorted(file for file in _HARNESS.iterdir() if file.is_file())
     options = [*_OPTIONS, *_TRACING[waves]]
-    optimise = [f"OPT_FAST={'-O1' if waves else '-O2'}", "OPT_GLOBAL=-O1"]
 
     def build_into(folder: Path) -> None:
-        progress.step("Building the simulator")
+        progress.step(_STEP, 0, 4)
         progress.note("Building the simulator from the RTL. This takes about half a minute, once.")
         verilator_version()
         # Make cannot cope with spaces in paths, which the cache and the checkout may have.
-        with tempfile.TemporaryDirectory(prefix="ibexlab-") as scratch:
+        with tempfile.TemporaryDirectory(prefix="ibexlab-") as name:
+            scratch = Path(name)
             for file in harness:
-                shutil.copyfile(file, Path(scratch, file.name))
+                shutil.copyfile(file, scratch / file.name)
             sources = [file.name for file in harness if file.suffix == ".cpp"]
             verilate: list[str | Path] = [VERILATOR.find(), *options, "--no-MMD", "--Mdir", "."]
-            output_of([*verilate, *source_arguments(design), *sources], progress, cwd=Path(scratch))
-            jobs = f"-j{len(os.sched_getaffinity(0))}"
-            output_of([MAKE.find(), jobs, "-f", "Vchip.mk", *optimise], progress, cwd=Path(scratch))
-            shutil.copyfile(Path(scratch, _LIBRARY), folder / _LIBRARY)
+            output_of([*verilate, *source_arguments(design), *sources], progress, cwd=scratch)
+            progress.step(_STEP, 1, 4)
+            if waves:
+                _make(scratch, "-O1", progress)  # writing the file takes the time here
+            else:
+                _make_with_training(scratch, progress)
+            shutil.copyfile(scratch / _LIBRARY, folder / _LIBRARY)
 
-    contents = cache.digest_files([*design.files, GENERIC_CLOCK_GATE, *harness])
-    key = [*tools, contents, *options, *optimise]
+    inputs = [*design.files, GENERIC_CLOCK_GATE, *harness, *sorted(training.SOURCES.iterdir())]
+    key = [*tools, cache.digest_files(inputs), *options]
     return cache.entry("simulators", key, build_into, progress) / _LIBRARY
+
+
+def _make(folder: Path, optimisation: str, progress: Progress, *variables: str) -> None:
+    command: list[str | Path] = [MAKE.find(), f"-j{len(os.sched_getaffinity(0))}", "-f", "Vchip.mk"]
+    command += [f"OPT_FAST={optimisation}", "OPT_GLOBAL=-O1", "OBJCACHE=", "VM_PARALLEL_BUILDS=1"]
+    output_of([*command, *variables], progress, cwd=folder)
+
+
+def _make_with_training(folder: Path, progress: Progress) -> None:
+    _make(folder, "-O2 -fprofile-generate", progress, "USER_LDFLAGS=-fprofile-generate")
+    progress.step(_STEP, 2, 4)
+    training.train(folder / _LIBRARY, progress)
+    for counts in folder.glob("*.gcda"):
+        counts.with_suffix(".o").unlink()
+    progress.step(_STEP, 3, 4)
+    _make(folder, "-O2 -fprofile-use -fprofile-partial-training", progress)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ibexlab.measure.result import Comparison, RunResult
+from ibexlab.measure.result import Comparison, Finding, RunResult
+
+REFERENCE = "the reference"
 
 
 def differing_bytes(output: bytes, expected: bytes) -> list[int]:
@@ -16,7 +18,11 @@ def differing_bytes(output: bytes, expected: bytes) -> list[int]:
 
 def compare(result: RunResult, expected: bytes | None, source: str) -> RunResult:
     """`result` with a verdict. An `expected` of None demands that the program rejects its input."""
-    return replace(result, comparison=_judge(result, expected, source))
+    earlier, warnings = result.comparison, result.warnings
+    if earlier and earlier.source == REFERENCE != source and not earlier.match:
+        # The user's own expectation decides, but the disagreement must not go unsaid.
+        warnings = (*warnings, Finding(earlier.summary))
+    return replace(result, comparison=_judge(result, expected, source), warnings=warnings)
 
 
 def _judge(result: RunResult, expected: bytes | None, source: str) -> Comparison:

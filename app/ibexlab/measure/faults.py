@@ -39,7 +39,8 @@ def timeout(program: Program, record: RunRecord) -> Finding:
     return _at(
         program,
         f"The cycle limit of {record.elapsed:,} was reached",
-        "If the program needs longer, raise it with --max-cycles, or max_cycles in experiment.toml.",
+        "If the program needs longer, raise it: --max-cycles, Cycle limit in the window, or "
+        "max_cycles in experiment.toml.",
         record.pc,
     )
 
@@ -47,7 +48,7 @@ def timeout(program: Program, record: RunRecord) -> Finding:
 def stop(program: Program, record: RunRecord) -> Finding:
     if not record.elapsed:
         return Finding("Stopped before the program began.")
-    remedy = "Left alone, a run ends at the cycle limit, which --max-cycles sets."
+    remedy = "Left alone, a run ends at the cycle limit, which --max-cycles or Cycle limit raises."
     return _at(program, f"Stopped after {record.elapsed:,} cycles", remedy, record.pc)
 
 
@@ -96,7 +97,10 @@ def _trap_cause(program: Program, mcause: int, words: RuntimeWords) -> tuple[str
         return f"Store access fault at address {value:#010x}", _pointer_remedy(value)
     if mcause == _FETCH_FAULT:
         remedy = "Look for a bad function pointer, or an overwritten return address."
-        return f"Instruction access fault: a jump to {words.fault_pc:#010x}, outside the code,", remedy
+        return (
+            f"Instruction access fault: a jump to {words.fault_pc:#010x}, outside the code,",
+            remedy,
+        )
     if mcause == _ILLEGAL:
         return f"Illegal instruction {value:#010x}", "The core is RV32IMC."
     if mcause == _BREAKPOINT:

@@ -9,7 +9,6 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-
 from ibexlab.chip import memory_map, protocol
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Chip, Controller, Ending, Runtime
@@ -142,8 +141,8 @@ class Runner:
 
     def _result(self, answers: Answers, seed: int, inputs: Inputs) -> RunResult:
         record = answers.record()
-        words, log, fields = RuntimeWords(), "", {}
-        overrun = None
+        words, log, overrun = RuntimeWords(), "", None
+        fields: dict[str, bytes] = {}
         if record.ending != Ending.HALTED:
             words = RuntimeWords(*_RUNTIME_WORDS.unpack(answers.take(_RUNTIME_WORDS.size)))
             log = _log_text(*answers.counted(Chip.BUFFER_BYTES))

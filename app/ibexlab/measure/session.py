@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
 
@@ -16,8 +15,8 @@ from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.parameters import Choices
 from ibexlab.experiment.reference import Reference, load_python_reference
 from ibexlab.measure import chunks
-from ibexlab.measure.compare import compare
-from ibexlab.measure.result import Finding, RunResult
+from ibexlab.measure.compare import REFERENCE, compare
+from ibexlab.measure.result import RunResult
 from ibexlab.measure.runner import DEFAULT_MAX_CYCLES, Runner, RunOptions
 from ibexlab.progress import Progress
 from ibexlab.targets import Target, connect
@@ -139,10 +138,6 @@ class Session:
             result = chunks.join(self._results(pieces.inputs), pieces.count, self.progress)
         if expected is None or result.status == "stopped":
             return result
-        if result.match is False and result.comparison is not None:
-            # The explicit expectation decides, but a disagreement must not go unsaid.
-            disagreement = Finding(result.comparison.summary)
-            result = replace(result, warnings=(*result.warnings, disagreement))
         return compare(result, expected, "the expected output")
 
     def run_batch(self, inputs: Iterable[Data | Mapping[str, Data]]) -> Iterator[RunResult]:
@@ -165,7 +160,7 @@ class Session:
         """`result` with the reference's verdict, where there is a reference."""
         if self.reference is None or result.status == "stopped":
             return result
-        return compare(result, self.reference(result.inputs), "the reference")
+        return compare(result, self.reference(result.inputs), REFERENCE)
 
     def _results(self, inputs: Iterable[Inputs]) -> Iterator[RunResult]:
         return map(self.check, self.runner().run(inputs, self.progress.quiet()))

@@ -106,7 +106,9 @@ class Target:
             raise TargetError(f"The chip refused a request ({name}).", "Connect again.")
         return b"".join(response[4:] for response in responses)
 
-    def _send_in_steps(self, title: str, operations: list[Operation], progress: Progress) -> Answers:
+    def _send_in_steps(
+        self, title: str, operations: list[Operation], progress: Progress
+    ) -> Answers:
         answers = []
         for done, operation in enumerate(operations):
             progress.check()

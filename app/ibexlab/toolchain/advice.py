@@ -38,12 +38,14 @@ def compile_error(output: str, source: Path, configuration: Configuration) -> Bu
     remedy = ""
     if header := _MISSING_HEADER.fullmatch(first.message):
         remedy = _header_remedy(header[1], source, configuration)
-    elif first.file and first.file.name == "proact.h" and "Trigger" in output:
+    elif re.search(r"\bvoid\s+Trigger\s*\(", output):
         remedy = "Trigger needs no declaration: remove yours."
     return BuildError(diagnostics, output, remedy)
 
 
-def link_error(output: str, sources: Mapping[Path, Path], configuration: Configuration) -> BuildError:
+def link_error(
+    output: str, sources: Mapping[Path, Path], configuration: Configuration
+) -> BuildError:
     """`sources` maps each object file to the source that it was made from."""
     for built, source in sources.items():
         output = output.replace(str(built), str(source))
@@ -54,7 +56,9 @@ def link_error(output: str, sources: Mapping[Path, Path], configuration: Configu
         definers = [source for built, source in sources.items() if elf.defines(built, name)]
         if len(definers) > 1:
             definers.sort(key=lambda file: (len(file.parts), file.stem != "main"))
-            message = f"{name} is defined more than once: in {', '.join(_relative(definers, folder))}"
+            message = (
+                f"{name} is defined more than once: in {', '.join(_relative(definers, folder))}"
+            )
             line = _manifest_line("exclude", configuration.settings.exclude, definers[1:], folder)
             remedy = f"Keep one. For {_relative(definers, folder)[0]}, {line}"
             return BuildError([Diagnostic("error", message, f) for f in definers], output, remedy)
@@ -65,8 +69,8 @@ def link_error(output: str, sources: Mapping[Path, Path], configuration: Configu
         if name == "main":
             diagnostics.append(Diagnostic("error", "the program has no main"))
         else:
-            line = int(found["line"]) if file else None
-            diagnostics.append(Diagnostic("error", f"{name} is used but not defined", file, line))
+            at = int(found["line"]) if file else None
+            diagnostics.append(Diagnostic("error", f"{name} is used but not defined", file, at))
         remedy = remedy or _UNDEFINED_REMEDIES.get(
             name, "Define it, or add the file that does to sources in experiment.toml."
         )
@@ -86,7 +90,7 @@ def _header_remedy(header: str, source: Path, configuration: Configuration) -> s
                 return f"There is one at {_relative([file], folder)[0]}. To use it, {line}"
     line = _manifest_line("exclude", settings.exclude, [source], folder)
     return (
-        'If the header is elsewhere, name its folder in experiment.toml: include_dirs = ["FOLDER"]. '
+        'If it is elsewhere, name its folder in experiment.toml: include_dirs = ["FOLDER"]. '
         f"If {source.name} is meant for another processor, {line}"
     )
 

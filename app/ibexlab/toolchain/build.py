@@ -131,9 +131,7 @@ def _linked_files(configuration: Configuration) -> list[str]:
     return [cache.digest_files([file]) for file in candidates if os.path.isfile(file)]  # noqa: PTH113
 
 
-def _runtime_objects(
-    compiler: Compiler, runtime_hash: str, progress: Progress
-) -> list[Path]:
+def _runtime_objects(compiler: Compiler, runtime_hash: str, progress: Progress) -> list[Path]:
     """The run-time library, whose flags are its own: it is the same in every cell of a sweep."""
     folders = [paths.RUNTIME, map_folder(progress), fields_folder(Interface(), progress)]
     flags = [*compiler.library_flags, f"-march={Core().compile_isa}", *_DEFAULT_FLAGS]

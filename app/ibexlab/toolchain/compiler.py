@@ -70,7 +70,9 @@ def find_compiler(progress: Progress) -> Compiler:
         if probe.status or not library:
             raise ToolError(f"{gcc} has neither picolibc nor newlib.", RISCV_GCC.remedy)
         version = output_of([gcc, "--version"], progress).splitlines()[0]
-        (folder / "facts.json").write_text(json.dumps([version, b" ".join(library.groups()).decode()]))
+        (folder / "facts.json").write_text(
+            json.dumps([version, b" ".join(library.groups()).decode()])
+        )
 
     facts = cache.entry("compilers", [fingerprint], probe_into, progress) / "facts.json"
     version, c_library = json.loads(facts.read_text())

@@ -88,7 +88,9 @@ def _declaration_of(name: Node) -> _Declaration | None:
         declares = node in parent.children_by_field_name("declarator")
         if declares and parent.type in ("declaration", "parameter_declaration"):
             return _Declaration(parent, declarator, shape, initialiser)
-        if parent.type != "parenthesized_declarator" and not (declares and parent.type in _WRAPPERS):
+        if parent.type != "parenthesized_declarator" and not (
+            declares and parent.type in _WRAPPERS
+        ):
             break
         if parent.type == "init_declarator":
             initialiser = (parent.children[-2].start_byte, parent.end_byte)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from ibexlab import paths
 from ibexlab.errors import InputError
 
 Severity = Literal["error", "warning", "note"]
@@ -46,7 +47,7 @@ class BuildError(InputError):
 
 def parse(output: str, folder: Path) -> list[Diagnostic]:
     """The messages of a compiler or assembler that ran in `folder`."""
-    diagnostics = []
+    diagnostics: list[Diagnostic] = []
     for found in _LOCATED.finditer(output):
         word = found["severity"].lower()
         severity: Severity = "error" if "error" in word else "warning" if "warn" in word else "note"
@@ -55,11 +56,22 @@ def parse(output: str, folder: Path) -> list[Diagnostic]:
         message = re.sub(r"\b(PROACT_(?:IN|OUT))_[0-9a-f]{8}_\d+", r"\1", found["message"])
         column = int(found["column"]) if found["column"] else None
         line = int(found["line"]) if file else None
-        diagnostics.append(Diagnostic(severity, message, file, line, column))
+        before = diagnostics[-1] if diagnostics else None
+        if before and _in_our_header(before) and message.startswith("in expansion of macro"):
+            diagnostics[-1] = replace(before, file=file, line=line, column=column)
+        else:
+            diagnostics.append(Diagnostic(severity, message, file, line, column))
     return diagnostics
 
 
-def with_an_error(diagnostics: list[Diagnostic], output: str, file: Path | None) -> list[Diagnostic]:
+def _in_our_header(diagnostic: Diagnostic) -> bool:
+    """A mistake before a Trigger is reported inside that macro, which is of no use to anyone."""
+    return diagnostic.file is not None and diagnostic.file.is_relative_to(paths.RUNTIME)
+
+
+def with_an_error(
+    diagnostics: list[Diagnostic], output: str, file: Path | None
+) -> list[Diagnostic]:
     """For a tool that failed: if none of its messages has a place, its own words will do."""
     if any(found.severity == "error" for found in diagnostics):
         return diagnostics

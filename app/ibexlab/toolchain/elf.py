@@ -67,7 +67,9 @@ def read_elf(path: Path) -> Elf:
         }
         return Elf(file["e_entry"], sections, symbols, description.data() if description else None)
     except ELFError as error:
-        raise InputError(f"{path.name} is not an ELF file, or is damaged: {error}.", remedy) from error
+        raise InputError(
+            f"{path.name} is not an ELF file, or is damaged: {error}.", remedy
+        ) from error
 
 
 def defines(path: Path, symbol: str) -> bool:

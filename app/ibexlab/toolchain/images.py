@@ -45,7 +45,9 @@ def derive_files(folder: Path, shown_name: str, progress: Progress) -> None:
     comment = f"ibexlab {description}" if description else "code"
     write_vmem(folder / CODE_IMAGE, _segment(code, Target.CODE), comment, progress)
     write_vmem(folder / DATA_IMAGE, _segment(data, Target.DATA), "data", progress)
-    listing = output_of([binutil("objdump"), "--disassemble", "--source", ELF], progress, cwd=folder)
+    listing = output_of(
+        [binutil("objdump"), "--disassemble", "--source", ELF], progress, cwd=folder
+    )
     (folder / LISTING).write_text(listing, encoding="utf-8")
 
     heap = linked.symbols.get("proact_heap_end", 0) - linked.symbols.get("proact_heap", 0)

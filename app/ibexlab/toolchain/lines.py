@@ -24,7 +24,9 @@ class Location:
     @property
     def in_library(self) -> bool:
         """Whether this is code of the run-time or C library, which the user has not written."""
-        return self.file is None or self.file.is_relative_to(paths.RUNTIME) or not self.file.exists()
+        return (
+            self.file is None or self.file.is_relative_to(paths.RUNTIME) or not self.file.exists()
+        )
 
     def __str__(self) -> str:
         place = "" if self.in_library or not self.file else f"{self.file.name}:{self.line}"

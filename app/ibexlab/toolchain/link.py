@@ -78,6 +78,6 @@ def _stack_top(trial: Elf, description: Description, core: Core) -> int:
         raise InputError(
             f"The program is {excess} bytes too large for data memory: its constants and variables "
             f"need {data_bytes}{heap}, and fields, buffers and the smallest stack leave {room}.",
-            'Shrink a table, or move one to code memory with __attribute__((section(".text.table"))).',
+            'Shrink a table, or move it to code memory: __attribute__((section(".text.table"))).',
         )
     return top

@@ -66,7 +66,9 @@ class UnitCompiler:
     def _compile(self, source: Path) -> Unit:
         text = self._preprocess(source)
         named = [os.fsdecode(re.sub(rb"\\(.)", rb"\1", name)) for name in _OWN_FILE.findall(text)]
-        key: list[str | bytes] = [self.compiler.fingerprint, self.prelude_hash, *self.flags, text]
+        # The text already shows what the defines did, so cells of a sweep can share objects.
+        flags = [flag for flag in self.flags if not flag.startswith("-D")]
+        key: list[str | bytes] = [self.compiler.fingerprint, self.prelude_hash, *flags, text]
 
         if _READS_OTHER_FILES.search(text):
             # Only the assembler knows what else it reads, so it has to run first.

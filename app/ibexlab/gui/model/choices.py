@@ -3,27 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 
 from ibexlab.errors import InputError
-from ibexlab.experiment.manifest import Manifest
-from ibexlab.experiment.parameters import Parameters, defaults, holds
-
-
-def applicable(manifest: Manifest, wanted: Mapping[str, str]) -> Parameters:
-    """The wanted values, but the default for each that is gone or has no effect beside the rest."""
-    default = defaults(manifest)
-    chosen = {
-        name: wanted[name] if wanted.get(name) in parameter.values else default[name]
-        for name, parameter in manifest.parameters.items()
-    }
-    while without_effect := {
-        name: default[name]
-        for name, parameter in manifest.parameters.items()
-        if chosen[name] != default[name] and not holds(parameter.only_when, chosen)
-    }:
-        chosen |= without_effect
-    return chosen
 
 
 def whole_number(text: str, meaning: str) -> int | None:

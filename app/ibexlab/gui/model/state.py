@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from ibexlab.chip.identity import Identity
 from ibexlab.errors import IbexLabError
 from ibexlab.experiment.experiment import Configuration, Experiment
+from ibexlab.experiment.hexdata import file_of
 from ibexlab.experiment.interface import Field, Interface
 
 if TYPE_CHECKING:
@@ -55,15 +56,7 @@ class Stimulus:
 
     @property
     def files(self) -> set[Path]:
-        return {path for text in self.fields.values() if (path := named_file(text))}
-
-
-def named_file(text: str) -> Path | None:
-    """The file that @FILE names."""
-    try:
-        return Path(text[1:]).expanduser() if text.startswith("@") else None
-    except RuntimeError:  # ~ and half a user's name
-        return Path(text[1:])
+        return {path for text in self.fields.values() if (path := file_of(text))}
 
 
 @dataclass(frozen=True)

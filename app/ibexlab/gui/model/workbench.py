@@ -15,8 +15,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from ibexlab.errors import CancelledError, IbexLabError, InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.manifest import FILE_NAME, Manifest
+from ibexlab.experiment.parameters import applicable
 from ibexlab.experiment.sources import SOURCE_SUFFIXES
-from ibexlab.gui.model.choices import applicable
 from ibexlab.gui.model.connection import Connection
 from ibexlab.gui.model.documents import Document, Documents
 from ibexlab.gui.model.jobs import JobRunner

@@ -9,9 +9,9 @@ from typing import Any
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ibexlab.errors import InputError
-from ibexlab.experiment.hexdata import parse_hex
+from ibexlab.experiment.hexdata import file_of, parse_hex
 from ibexlab.experiment.interface import Field, Interface
-from ibexlab.gui.model.state import State, named_file
+from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import (
     button,
@@ -63,7 +63,7 @@ class FieldRow:
 
 def _inspect(field: Field, text: str, *, chunked: bool) -> tuple[str, str]:
     """The size of what has been typed, and what is wrong with it."""
-    if named_file(text):
+    if file_of(text):
         return "file", ""
     if len(text) > _MAX_CHECKED:
         return "", ""
