@@ -28,10 +28,17 @@ module ibexlab_data_memory import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   logic dirty_q[Bytes / ChipPageBytes];
 
   logic                scanning_q;
-  page_t               page_q;
+  page_t               page_q;  // between scans: the lowest marked page, where the next starts
   logic [PageBits-1:2] word_q;
   logic                copy_q;  // the image's read data is due in live memory
   logic [AddrBits-1:2] copy_addr_q;
+
+  logic  mark;
+  page_t marked_page;
+  assign mark        = (live_i.req && live_i.we) || (image_i.req && image_i.we);
+  assign marked_page = scanning_q  ? page_q :
+                       image_i.req ? image_i.addr[AddrBits-1:PageBits] :
+                                     live_i.addr[AddrBits-1:PageBits];
 
   logic fetch, page_done;
   assign fetch     = scanning_q && dirty_q[page_q];
@@ -50,20 +57,14 @@ module ibexlab_data_memory import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
       copy_addr_q <= {page_q, word_q};
       if (fetch) word_q <= word_q + 1'b1;
       if (page_done) begin
-        page_q     <= page_q + 1'b1;
-        scanning_q <= !(&page_q);
+        if (&page_q) scanning_q <= 1'b0;
+        else         page_q     <= page_q + 1'b1;
       end
     end else begin
       scanning_q <= restore_i;
+      if (mark && marked_page < page_q) page_q <= marked_page;
     end
   end
-
-  logic  mark;
-  page_t marked_page;
-  assign mark        = (live_i.req && live_i.we) || (image_i.req && image_i.we);
-  assign marked_page = scanning_q  ? page_q :
-                       image_i.req ? image_i.addr[AddrBits-1:PageBits] :
-                                     live_i.addr[AddrBits-1:PageBits];
 
   always_ff @(posedge clk_i) begin
     if (mark || page_done) dirty_q[marked_page] <= !scanning_q;

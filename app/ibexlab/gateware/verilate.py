@@ -87,7 +87,7 @@ def simulator_library(core: Core, waves: WaveFormat | None, progress: Progress) 
 
 def _make(folder: Path, optimisation: str, progress: Progress, *variables: str) -> None:
     command: list[str | Path] = [MAKE.find(), f"-j{len(os.sched_getaffinity(0))}", "-f", "Vchip.mk"]
-    command += [f"OPT_FAST={optimisation}", "OPT_GLOBAL=-O1", "OBJCACHE=", "VM_PARALLEL_BUILDS=1"]
+    command += [f"OPT_FAST={optimisation}", "OPT_GLOBAL=-O2", "OBJCACHE=", "VM_PARALLEL_BUILDS=1"]
     output_of([*command, *variables], progress, cwd=folder)
 
 
@@ -98,4 +98,5 @@ def _make_with_training(folder: Path, progress: Progress) -> None:
     for counts in folder.glob("*.gcda"):
         counts.with_suffix(".o").unlink()
     progress.step(_STEP, 3, 4)
-    _make(folder, "-O2 -fprofile-use -fprofile-partial-training", progress)
+    trained = "-O2 -fprofile-use -fprofile-partial-training -flto=auto"
+    _make(folder, trained, progress, f"USER_LDFLAGS={trained}")
