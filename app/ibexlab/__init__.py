@@ -3,7 +3,7 @@
 The names below are the public API. See docs/api.md.
 """
 
-from ibexlab.api import build, run
+from ibexlab.api import build, run, sweep, verify
 from ibexlab.errors import (
     CancelledError,
     IbexLabError,
@@ -16,6 +16,11 @@ from ibexlab.experiment.experiment import Experiment, bundled_experiments, open_
 from ibexlab.experiment.starters import create_experiment
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
+from ibexlab.measure.sweep.engine import SweepOptions
+from ibexlab.measure.sweep.export import export as export_sweeps
+from ibexlab.measure.sweep.plan import Plan
+from ibexlab.measure.sweep.rows import SweepResult
+from ibexlab.measure.verify import Verification
 from ibexlab.progress import Progress
 from ibexlab.targets import Target, connect
 from ibexlab.toolchain.diagnostics import BuildError
@@ -28,19 +33,26 @@ __all__ = [
     "Experiment",
     "IbexLabError",
     "InputError",
+    "Plan",
     "Program",
     "Progress",
     "Rejected",
     "RunResult",
     "Session",
+    "SweepOptions",
+    "SweepResult",
     "Target",
     "TargetError",
     "ToolError",
+    "Verification",
     "__version__",
     "build",
     "bundled_experiments",
     "connect",
     "create_experiment",
+    "export_sweeps",
     "open_experiment",
     "run",
+    "sweep",
+    "verify",
 ]

@@ -8,11 +8,16 @@ from pathlib import Path
 from typing import TypedDict, Unpack
 
 from ibexlab.chip.core import Core
-from ibexlab.experiment.experiment import Experiment
+from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.parameters import Choices
+from ibexlab.measure import verify as verifying
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
+from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
+from ibexlab.measure.sweep.plan import Plan, named_plans
+from ibexlab.measure.sweep.rows import SweepResult
+from ibexlab.measure.verify import Verification
 from ibexlab.progress import Progress
 from ibexlab.targets import Target
 from ibexlab.toolchain.program import Program
@@ -31,6 +36,7 @@ class Options(TypedDict, total=False):
     max_cycles: int | None
     secure_send: bool
     waves: Path | None
+    keep_history: bool
     progress: Progress | None
 
 
@@ -51,3 +57,29 @@ def run(
     """Build, upload and run an experiment once. A trap or a mismatch is a result, not an error."""
     with Session(experiment, **options) as session:
         return session.run(input, fields=fields, expect=expect, chunk=chunk)
+
+
+def verify(
+    experiment: Where,
+    *,
+    vectors: str | os.PathLike[str] | None = None,
+    random: int | None = None,
+    fields: Mapping[str, Data] | None = None,
+    **options: Unpack[Options],
+) -> Verification:
+    """Check an experiment against a vector file, or against its reference on random inputs."""
+    with Session(experiment, **options) as session:
+        file = None if vectors is None else Path(vectors)
+        return verifying.verify(session, vectors=file, random=random, fields=fields)
+
+
+def sweep(
+    experiment: Where,
+    plan: Plan | str,
+    options: SweepOptions | None = None,
+    progress: Progress | None = None,
+) -> list[SweepResult]:
+    """Run a plan, or the manifest's sweeps whose names match a pattern: one result for each."""
+    opened = open_experiment(experiment)
+    plans = named_plans(opened, plan) if isinstance(plan, str) else [plan]
+    return run_sweeps(opened, plans, options or SweepOptions(), progress or Progress())

@@ -12,7 +12,7 @@ from typing import NoReturn
 import typer
 
 from ibexlab import paths
-from ibexlab.cli import building, running, workspace
+from ibexlab.cli import building, running, sweeping, verifying, workspace
 from ibexlab.cli.command import ExitStatus
 from ibexlab.cli.console import print_error
 from ibexlab.errors import CancelledError, IbexLabError, InputError
@@ -28,6 +28,9 @@ app = typer.Typer(
 app.callback(invoke_without_command=True)(workspace.start)
 app.command()(running.run)
 app.command()(building.build)
+app.command()(verifying.verify)
+app.command()(sweeping.sweep)
+app.command()(sweeping.history)
 app.command("list")(workspace.list_experiments)
 app.command()(workspace.new)
 app.command()(workspace.doctor)
@@ -55,7 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 def _fail(error: IbexLabError, arguments: Sequence[str]) -> ExitStatus:
     stopped = isinstance(error, CancelledError)
     if "--json" in arguments:
-        finding = Finding(error.cause, error.remedy, error.file, error.line)
+        finding = Finding.of(error)
         print(json.dumps({"status": "stopped" if stopped else "error", "error": finding.to_json()}))
     print_error(error)
     if stopped:

@@ -12,16 +12,29 @@ from rich.table import Table
 from rich.text import Text
 
 from ibexlab.errors import IbexLabError
+from ibexlab.measure.compare import differing_bytes
 from ibexlab.progress import Progress, Step
 from ibexlab.toolchain.diagnostics import BuildError
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_MAX_BYTES_SHOWN = 8192
 _UNWRAPPED = 100_000
 
 
 def plain(text: object, style: str = "") -> Text:
     """Text that neither Rich nor the terminal can take for markup."""
     return Text(_CONTROL_CHARACTERS.sub("\ufffd", str(text)), style)
+
+
+def marked_hex(content: bytes, other: bytes) -> Text:
+    """`content` in hex, with the bytes marked in which it differs from `other`."""
+    shown = content[:_MAX_BYTES_SHOWN]
+    text = Text(shown.hex() or "(empty)")
+    for offset in differing_bytes(shown, other[: len(shown)]):
+        text.stylize("bold red underline", 2 * offset, 2 * offset + 2)
+    if len(shown) < len(content):
+        text.append(f" ... {len(content):,} bytes in all: use --save or --json", "dim")
+    return text
 
 
 def _console(*, stderr: bool = False) -> Console:

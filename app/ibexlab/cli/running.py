@@ -7,19 +7,15 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.text import Text
 
 from ibexlab.cli import console
 from ibexlab.cli.command import ExitStatus, Report, command, verdict
-from ibexlab.cli.console import plain
+from ibexlab.cli.console import marked_hex, plain
 from ibexlab.cli.options import BuildOptions, InputOptions, TargetOptions, open_session
 from ibexlab.experiment.hexdata import save_data
 from ibexlab.files import require_writable
-from ibexlab.measure.compare import differing_bytes
 from ibexlab.measure.result import RunResult
 from ibexlab.progress import Progress
-
-_MAX_BYTES_SHOWN = 8192
 
 
 @command
@@ -72,6 +68,9 @@ def _rows(result: RunResult) -> Iterator[tuple[str, object]]:
         )
     if result.window_count > 1:
         yield from ((f"  {window.name}", f"{window.cycles:,}") for window in result.windows)
+    if change := result.change:
+        sizes = f"{change.code_bytes:+,} bytes of code, {change.data_bytes:+,} of data"
+        yield "change", f"{change.cycles:+,} cycles, {sizes}, since the previous build"
     if result.runs > 1:
         yield "chunks", f"{result.runs:,}"
     if result.log:
@@ -84,21 +83,10 @@ def _rows(result: RunResult) -> Iterator[tuple[str, object]]:
 def _output_rows(result: RunResult) -> Iterator[tuple[str, object]]:
     comparison = result.comparison
     if comparison and not comparison.match and comparison.expected is not None:
-        yield "output", _hex(result.output, comparison.expected)
-        yield "expected", _hex(comparison.expected, result.output)
+        yield "output", marked_hex(result.output, comparison.expected)
+        yield "expected", marked_hex(comparison.expected, result.output)
     else:
-        yield from ((name, _hex(content, content)) for name, content in result.fields.items())
+        yield from ((name, marked_hex(content, content)) for name, content in result.fields.items())
     if comparison:
         label, style = ("match", "green") if comparison.match else ("MISMATCH", "bold red")
         yield label, plain(comparison.summary, style)
-
-
-def _hex(content: bytes, other: bytes) -> Text:
-    """`content` in hex, with the bytes marked in which it differs from `other`."""
-    shown = content[:_MAX_BYTES_SHOWN]
-    text = Text(shown.hex() or "(empty)")
-    for offset in differing_bytes(shown, other[: len(shown)]):
-        text.stylize("bold red underline", 2 * offset, 2 * offset + 2)
-    if len(shown) < len(content):
-        text.append(f" ... {len(content):,} bytes in all: use --save or --json", "dim")
-    return text

@@ -69,6 +69,7 @@ def _summary(experiment: Experiment) -> dict[str, Any]:
         "inputs": {field.name: field.sizes for field in interface.inputs},
         "outputs": {field.name: field.sizes for field in interface.outputs},
         "windows": list(interface.windows),
+        "sweeps": {name: sweep.description for name, sweep in manifest.sweeps.items()},
     }
 
 
@@ -80,7 +81,8 @@ def _details(summary: dict[str, Any]) -> list[tuple[str, object]]:
         )
     rows += [(f"--field {name}", sizes) for name, sizes in summary["inputs"].items()]
     rows += [(f"output {name}", sizes) for name, sizes in summary["outputs"].items()]
-    return [*rows, ("windows", ", ".join(summary["windows"]) or "unnamed")]
+    rows.append(("windows", ", ".join(summary["windows"]) or "unnamed"))
+    return rows + [(f"sweep {name}", text) for name, text in summary["sweeps"].items()]
 
 
 @command

@@ -89,10 +89,10 @@ class Interface:
     def window_name(self, index: int) -> str:
         return self.windows[index] if index < len(self.windows) else f"window {index + 1}"
 
-    def complete(
-        self, input: Data | None = None, fields: Mapping[str, Data] | None = None
+    def checked(
+        self, fields: Mapping[str, Data] | None = None, input: Data | None = None
     ) -> Inputs:
-        """Check the given values, and take the example for each field that has none."""
+        """The values that are given, read and checked against their fields."""
         given = dict(fields or {})
         if input is not None:
             if self.primary in given:
@@ -101,7 +101,23 @@ class Interface:
                     "Leave one of them out.",
                 )
             given[self.primary] = input
-        values = {name: self._read(self.input(name), data) for name, data in given.items()}
+        return {name: self._read(self.input(name), data) for name, data in given.items()}
+
+    def placed(self, inputs: Inputs) -> list[tuple[int, bytes]]:
+        """What data memory must hold before a run, by address."""
+        ranges = [(field.address, inputs[field.name]) for field in self.inputs]
+        measures = [(field, field.name) for field in self.inputs]
+        measures += [(field, field.length_of) for field in self.outputs if field.length_of]
+        for field, measured in measures:
+            if field.length_address is not None:
+                ranges.append((field.length_address, len(inputs[measured]).to_bytes(4, "little")))
+        return sorted(ranges)
+
+    def complete(
+        self, input: Data | None = None, fields: Mapping[str, Data] | None = None
+    ) -> Inputs:
+        """Check the given values, and take the example for each field that has none."""
+        values = self.checked(fields, input)
         for field in self.inputs:
             if field.name not in values:
                 if (example := field.example) is None:

@@ -32,6 +32,7 @@ def lay_out(settings: Settings, manifest: Path) -> Interface:
             if any(field.name == f"{other.name}_length" for other in fields):
                 fault = "the name is taken by the length of another field"
                 raise mistake(manifest, [kind, field.name], fault, "Rename it.")
+    _check_names_in_use(settings, inputs + outputs, manifest)
 
     outputs, end = _place(outputs, PLAIN_OUTPUT, int(Target.RUNTIME))
     inputs, end = _place(inputs, PLAIN_INPUT, end)
@@ -39,6 +40,19 @@ def lay_out(settings: Settings, manifest: Path) -> Interface:
         fault = f"the fields are {Target.DATA - end} bytes too large for data memory"
         raise mistake(manifest, ["inputs"], fault, "Lower a size or max_size.")
     return Interface(tuple(inputs), tuple(outputs), primary, tuple(settings.windows or ()))
+
+
+def _check_names_in_use(settings: Settings, fields: list[Field], manifest: Path) -> None:
+    windows = settings.windows or []
+    if len(set(windows)) < len(windows):
+        raise mistake(manifest, ["windows"], "a name is there twice", "Give each its own.")
+    if settings.main_window is not None and settings.main_window not in windows:
+        fault = f"windows has no {settings.main_window}"
+        raise mistake(manifest, ["main_window"], fault, suggest(settings.main_window, windows))
+    names = [field.name for field in fields]
+    for name in settings.vectors.unused:
+        if name not in names:
+            raise mistake(manifest, ["vectors", "unused"], f"no field {name}", suggest(name, names))
 
 
 def _place(fields: list[Field], plain: Field, end: int) -> tuple[list[Field], int]:

@@ -75,6 +75,26 @@ class OutputField(_Table):
     description: str | None = None
 
 
+class Vectors(_Table):
+    """How the records of a vector file apply, where the usual names are not enough."""
+
+    direction: Literal["encrypt", "decrypt"] | None = None
+    mode: str | None = None
+    names: dict[Name, Strings] = {}
+    unused: Strings = []
+
+
+class Sweep(_Table):
+    description: str = ""
+    set: dict[str, Values] = {}
+    cells: list[dict[str, Value]] = []
+    flags: Strings = []
+    lengths: list[NonNegativeInt] = []
+    cores: Strings = []
+    window: str | None = None
+    baseline: dict[str, Value] = {}
+
+
 class Settings(_Table):
     """What may depend on parameters: stands at the top of a manifest, and in each [[case]]."""
 
@@ -86,6 +106,9 @@ class Settings(_Table):
     inputs: dict[Name, InputField] = {}
     outputs: dict[Name, OutputField] = {}
     windows: Strings | None = None
+    main_window: str | None = None
+    block_bytes: PositiveInt | None = None
+    vectors: Vectors = Field(default_factory=Vectors)
     heap: NonNegativeInt | None = None
     max_cycles: PositiveInt | None = None
     reference: str | None = None
@@ -107,6 +130,7 @@ class Manifest(Settings):
     parameters: dict[Name, Parameter] = {}
     case: list[Case] = []
     forbid: list[Forbid] = []
+    sweeps: dict[str, Sweep] = {}
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -217,3 +241,7 @@ def _check_parameter_names(path: Path, manifest: Manifest) -> None:
         check_condition(["case", index, "when"], case.when)
     for index, rule in enumerate(manifest.forbid):
         check_condition(["forbid", index, "when"], rule.when)
+    for name, sweep in manifest.sweeps.items():
+        check_condition(["sweeps", name, "set"], sweep.set)
+        for cell in sweep.cells:
+            check_condition(["sweeps", name, "cells"], {key: [cell[key]] for key in cell})

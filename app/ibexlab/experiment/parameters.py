@@ -96,10 +96,12 @@ def settings_for(manifest: Manifest, parameters: Parameters, path: Path) -> Sett
     """The top of the manifest with every [[case]] that holds laid over it."""
     merged: dict[str, Any] = Settings().model_dump()
     for layer in [manifest, *(case for case in manifest.case if holds(case.when, parameters))]:
-        for key, value in layer.model_dump(include=set(merged), exclude_none=True).items():
+        for key, value in layer.model_dump(include=set(merged), exclude_unset=True).items():
             if key in ("inputs", "outputs"):
                 for name, changes in value.items():
                     merged[key][name] = _overlay_field(merged[key].get(name, {}), changes)
+            elif key == "vectors":
+                merged[key] |= value
             elif isinstance(value, list) and key != "windows":
                 merged[key] += value
             else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import sys
 import threading
@@ -20,15 +21,15 @@ from ibexlab.experiment.manifest import mistake, suggest
 
 _MAX_BYTES = 16 << 20
 
-Reference = Callable[[Inputs], bytes | None]
-"""From the inputs to the output fields joined, or to None if the program must reject them."""
+Reference = Callable[[Inputs, int], bytes | None]
+"""From a run's inputs and seed to the output fields joined, or to None if it must be rejected."""
 
 
 def load_python_reference(configuration: Configuration) -> Reference:
     function = load_function(configuration, "reference")
     names = [field.name for field in configuration.interface.outputs]
 
-    def reference(inputs: Inputs) -> bytes | None:
+    def reference(inputs: Inputs, run_seed: int) -> bytes | None:
         try:
             answer = function(dict(inputs), dict(configuration.parameters))
         except Rejected:
@@ -70,9 +71,10 @@ def load_function(configuration: Configuration, key: str) -> Callable[..., Any]:
             manifest, [key], f"{file_name} has no function {name}", suggest(name, defined)
         )
 
-    def guarded(*arguments: object) -> Any:
+    @functools.wraps(function)
+    def guarded(*arguments: object, **options: object) -> Any:
         try:
-            return function(*arguments)
+            return function(*arguments, **options)
         except Rejected:
             raise
         except (Exception, SystemExit) as error:

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from ibexlab.errors import IbexLabError
+
 Status = Literal["ok", "failed", "trap", "timeout", "stopped"]
 
 
@@ -24,6 +26,10 @@ class Finding:
     file: Path | None = None
     line: int | None = None
     function: str | None = None
+
+    @classmethod
+    def of(cls, error: IbexLabError) -> Finding:
+        return cls(error.cause, error.remedy, error.file, error.line)
 
     @property
     def message(self) -> str:
@@ -49,6 +55,18 @@ class Comparison:
     match: bool
     summary: str
     first_difference: int | None = None
+
+
+@dataclass(frozen=True)
+class Change:
+    """This build less the previous one that passed on the same input."""
+
+    since: str
+    """When that one last ran, in ISO 8601."""
+    cycles: int
+    windows: dict[str, int]
+    code_bytes: int
+    data_bytes: int
 
 
 @dataclass(frozen=True)
@@ -98,6 +116,7 @@ class RunResult:
     comparison: Comparison | None = None
     error: Finding | None = None
     warnings: tuple[Finding, ...] = ()
+    change: Change | None = None
     runs: int = 1
     """More than one where the input was cut into chunks."""
     joined_output: bytes | None = field(default=None, repr=False)
@@ -140,6 +159,7 @@ class RunResult:
             "warnings": [warning.to_json() for warning in self.warnings],
             "stack_bytes": self.stack_bytes,
             "misaligned": self.misaligned,
+            "change": asdict(self.change) if self.change else None,
             "runs": self.runs,
             "run_seed": f"{self.run_seed:016x}",
             "provenance": self.provenance.to_json(),

@@ -123,19 +123,8 @@ class Runner:
                 yield from protocol.read_counted(address, field.max_size, count_address)
 
     def _commands(self, seed: int, inputs: Inputs) -> list[Operation]:
-        ranges = []
-        for field in self._interface.inputs:
-            content = inputs[field.name]
-            ranges.append((field.address, content))
-            if field.length_address is not None:
-                ranges.append((field.length_address, len(content).to_bytes(4, "little")))
-        for field in self._interface.outputs:
-            if field.length_address is not None and field.length_of is not None:
-                length = len(inputs[field.length_of])
-                ranges.append((field.length_address, length.to_bytes(4, "little")))
-
         commands = [protocol.RESTORE]
-        for address, content in _join_neighbours(ranges):
+        for address, content in _join_neighbours(self._interface.placed(inputs)):
             commands += protocol.write(address + _TO_CONTROLLER, content)
         return [*commands, protocol.run(seed, self._options.max_cycles, 0), *self._reads]
 
@@ -204,7 +193,7 @@ class Runner:
 
 def _join_neighbours(ranges: list[tuple[int, bytes]]) -> list[tuple[int, bytes]]:
     joined: list[tuple[int, bytes]] = []
-    for address, content in sorted(ranges):
+    for address, content in ranges:
         if joined and joined[-1][0] + len(joined[-1][1]) == address:
             joined[-1] = (joined[-1][0], joined[-1][1] + content)
         else:

@@ -14,12 +14,13 @@ from ibexlab.experiment.hexdata import Data, read_data
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.parameters import Choices
 from ibexlab.experiment.reference import Reference, load_python_reference
-from ibexlab.measure import chunks
+from ibexlab.measure import chunks, history
 from ibexlab.measure.compare import REFERENCE, compare
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.runner import DEFAULT_MAX_CYCLES, Runner, RunOptions
 from ibexlab.progress import Progress
 from ibexlab.targets import Target, connect
+from ibexlab.toolchain import host
 from ibexlab.toolchain.build import build
 from ibexlab.toolchain.program import Program
 
@@ -43,6 +44,7 @@ class Session:
         max_cycles: int | None = None,
         secure_send: bool = False,
         waves: Path | None = None,
+        keep_history: bool = True,
         progress: Progress | None = None,
     ) -> None:
         self.configuration = open_experiment(experiment).configure(parameters, flags)
@@ -53,6 +55,7 @@ class Session:
         self.options = RunOptions(seed, max_cycles)
         self._secure_send = secure_send
         self._waves = waves
+        self._keep_history = keep_history
         self._address = target if isinstance(target, str) else None
         self._target = None if isinstance(target, str) else target
         self._program: Program | None = None
@@ -96,8 +99,12 @@ class Session:
     @property
     def reference(self) -> Reference | None:
         """The experiment's reference, if it has one. Loading it runs the experiment's Python."""
-        if self._reference is None and self.configuration.settings.reference is not None:
-            self._reference = load_python_reference(self.configuration)
+        named = self.configuration.settings.reference
+        if self._reference is None and named is not None:
+            if named.partition(":")[0] == host.KEYWORD:
+                self._reference = host.build_reference(self.configuration, self.progress)
+            else:
+                self._reference = load_python_reference(self.configuration)
         return self._reference
 
     def upload(self) -> None:
@@ -136,9 +143,13 @@ class Session:
         else:
             pieces = chunks.cut(self.program.interface, input, fields, chunk)
             result = chunks.join(self._results(pieces.inputs), pieces.count, self.progress)
-        if expected is None or result.status == "stopped":
+        if result.status == "stopped":
             return result
-        return compare(result, expected, "the expected output")
+        if expected is not None:
+            result = compare(result, expected, "the expected output")
+        if self._keep_history:
+            result = history.remember(result, self.configuration, self.program, self.progress)
+        return result
 
     def run_batch(self, inputs: Iterable[Data | Mapping[str, Data]]) -> Iterator[RunResult]:
         """Run many inputs, each the primary field's value or a mapping of fields.
@@ -160,7 +171,7 @@ class Session:
         """`result` with the reference's verdict, where there is a reference."""
         if self.reference is None or result.status == "stopped":
             return result
-        return compare(result, self.reference(result.inputs), REFERENCE)
+        return compare(result, self.reference(result.inputs, result.run_seed), REFERENCE)
 
     def _results(self, inputs: Iterable[Inputs]) -> Iterator[RunResult]:
         return map(self.check, self.runner().run(inputs, self.progress.quiet()))

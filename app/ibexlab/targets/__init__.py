@@ -10,11 +10,13 @@ from ibexlab.progress import Progress
 from ibexlab.targets.simulator import SimulatorLink
 from ibexlab.targets.target import Target
 
-__all__ = ["Target", "connect"]
+__all__ = ["SIMULATOR", "Target", "connect"]
+
+SIMULATOR = "sim"
 
 
 def connect(
-    address: str = "sim",
+    address: str = SIMULATOR,
     *,
     core: str | Core = "ibex",
     waves: Path | None = None,
@@ -22,6 +24,6 @@ def connect(
 ) -> Target:
     """Open the target that `--target` names. With `waves`, the simulator records its first run."""
     progress = progress or Progress()
-    if address != "sim":
+    if address != SIMULATOR:
         raise InputError(f"There is no target called {address!r}.", "Allowed: sim.")
     return Target(address, SimulatorLink(Core.parse(core), waves, progress))

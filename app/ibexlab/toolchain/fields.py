@@ -14,7 +14,7 @@ _NOTICE = "/* Generated from the fields in experiment.toml. */"
 
 def fields_folder(interface: Interface, progress: Progress) -> Path:
     """A folder with proact_fields.h, .inc and .ld."""
-    symbols = dict(_symbols(interface))
+    symbols = dict(field_symbols(interface))
     texts = {
         "proact_fields.h": [_NOTICE, "#pragma once", *header_lines(interface)],
         "proact_fields.inc": [
@@ -72,7 +72,7 @@ def header_lines(interface: Interface) -> Iterator[str]:
     yield f"#define PROACT_PRIMARY_LENGTH PROACT_IN_LENGTH_{interface.primary}"
 
 
-def _symbols(interface: Interface) -> Iterator[tuple[str, int]]:
+def field_symbols(interface: Interface) -> Iterator[tuple[str, int]]:
     """A buffer that is no field gets no symbol, so that using it is an error and not zeros."""
     for name, fields in _groups(interface):
         members = _members(fields)

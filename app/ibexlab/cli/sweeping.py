@@ -1,0 +1,175 @@
+"""`ibexlab sweep` and `ibexlab history`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Group, RenderableType
+
+from ibexlab.cli import console
+from ibexlab.cli.command import ExitStatus, Report, command, verdict
+from ibexlab.cli.console import plain
+from ibexlab.cli.options import ExperimentName, InputOptions, TargetOptions, assignments
+from ibexlab.errors import InputError
+from ibexlab.experiment.experiment import Experiment, open_experiment
+from ibexlab.experiment.parameters import describe
+from ibexlab.measure import history as kept
+from ibexlab.measure.sweep import export, table
+from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
+from ibexlab.measure.sweep.plan import Plan, named_plans, parse_lengths, split_values
+from ibexlab.measure.sweep.rows import SweepResult
+from ibexlab.progress import Progress
+
+_Texts = list[str] | None
+
+
+@dataclass(frozen=True)
+class _Axes:
+    name: Annotated[
+        _Texts,
+        typer.Option("--name", metavar="NAME", help="A sweep of the manifest; * is a wildcard."),
+    ] = None
+    parameters: Annotated[
+        _Texts, typer.Option("--set", metavar="NAME=a,b", help="Values of a parameter; * for all.")
+    ] = None
+    flags: Annotated[
+        _Texts,
+        typer.Option("--flags", metavar="FLAGS", help="One set of compiler flags. Repeat it."),
+    ] = None
+    length: Annotated[
+        _Texts, typer.Option(metavar="N,M", help="Lengths of the primary input, in bytes.")
+    ] = None
+    core: Annotated[_Texts, typer.Option(metavar="A,B", help="Target cores.")] = None
+    window: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The window to count per block, byte and baseline."),
+    ] = None
+    baseline: Annotated[
+        _Texts,
+        typer.Option(metavar="NAME=VALUE", help="Compare with the cells that have this value."),
+    ] = None
+
+    def plans(self, experiment: Experiment) -> list[Plan]:
+        """The named sweeps with the other options laid over them, or one of those alone."""
+        named = [plan for name in self.name or [] for plan in named_plans(experiment, name)]
+        values = {
+            name: split_values(experiment, name, text)
+            for name, text in assignments("--set", self.parameters).items()
+        }
+        return [
+            replace(
+                plan,
+                parameters={**plan.parameters, **values},
+                flags=self.flags or plan.flags,
+                lengths=parse_lengths(",".join(self.length or [])) or plan.lengths,
+                cores=",".join(self.core).split(",") if self.core else plan.cores,
+                window=self.window or plan.window,
+                baseline=assignments("--baseline", self.baseline) or plan.baseline,
+            )
+            for plan in named or [Plan()]
+        ]
+
+
+@command
+def sweep(
+    experiment: ExperimentName,
+    axes: _Axes,
+    given: InputOptions,
+    where: TargetOptions,
+    progress: Progress,
+    out: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Export as .csv, .md, .tex, .json or .svg. Repeat it."),
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(metavar="N", help="Cells at a time.")] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume/--restart", help="Use the cells that a stopped sweep saved.")
+    ] = True,
+) -> Report:
+    """Verify and time a matrix of parameters, flags, input lengths and cores."""
+    opened = open_experiment(experiment)
+    for path in out or []:
+        export.check_destination(path)
+    options = SweepOptions(
+        where.target,
+        given.input,
+        given.fields,
+        where.seed,
+        where.max_cycles,
+        where.secure_send,
+        jobs,
+        resume,
+    )
+    results = run_sweeps(opened, axes.plans(opened), options, progress)
+    summary = export.as_json(results)
+    if summary["complete"]:
+        for path in out or []:
+            export.export(results, path)
+    else:
+        progress.note("Stopped, and nothing exported. The same command resumes the sweep.")
+    status = verdict(all(r.ok for r in results)) if summary["complete"] else ExitStatus.INTERRUPTED
+    return Report(summary, lambda: Group(*(part for r in results for part in _shown(r))), status)
+
+
+def _shown(result: SweepResult) -> Iterator[RenderableType]:
+    if title := table.title(result):
+        yield plain(title, "bold")
+    columns = table.columns(result)
+    numbers = sum(column.number_format is not None for column in columns)
+    cells = ([column.text(row) for column in columns] for row in result.rows)
+    yield console.table([column.heading for column in columns], cells, numbers)
+    yield from (plain(note, "dim") for note in table.notes(result))
+    for row in result.rows:
+        if row.measurement.error:
+            yield plain(
+                f"{result.matrix.label(row.cell)}: {row.measurement.error['message']}", "red"
+            )
+    yield from (plain(f"skipped: {reason}", "dim") for reason in result.matrix.skipped)
+    yield from (plain(f"warning: {warning}", "yellow") for warning in result.warnings)
+    yield ""
+
+
+@command
+def history(
+    experiment: Annotated[str | None, typer.Argument(metavar="[EXP]")] = None,
+    limit: Annotated[int, typer.Option(metavar="N", help="How many runs to show.")] = 20,
+) -> Report:
+    """Show the latest runs, of all experiments or of one."""
+    if not 0 < limit < 1 << 63:
+        raise InputError(f"Cannot show {limit} runs.", "Ask for one or more.")
+    entries = kept.recent(open_experiment(experiment).path if experiment else None, limit)
+    headings = [
+        "time",
+        "experiment",
+        "parameters",
+        "target",
+        "image",
+        "status",
+        "cycles",
+        "code (B)",
+    ]
+    return Report(
+        {"runs": [entry.to_json() for entry in entries]},
+        lambda: (
+            console.table(headings, map(_history_row, entries), 2) if entries else "No runs yet."
+        ),
+    )
+
+
+def _history_row(entry: kept.Entry) -> list[str]:
+    run, origin = entry.details, entry.details["provenance"]
+    return [
+        f"{datetime.fromisoformat(entry.time).astimezone():%Y-%m-%d %H:%M:%S}",
+        origin["experiment"],
+        describe(origin["parameters"]),
+        origin["target"],
+        origin["image_hash"][:8],
+        "mismatch" if run["match"] is False and run["status"] == "ok" else run["status"],
+        "" if run["cycles"] is None else f"{run['cycles']:,}",
+        f"{run['code_bytes']:,}",
+    ]

@@ -1,0 +1,89 @@
+"""Seeded inputs: from the experiment's generator where it has one, else at random."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Mapping
+from random import Random
+
+from ibexlab.errors import InputError, Rejected
+from ibexlab.experiment.experiment import Configuration
+from ibexlab.experiment.interface import Field, Inputs, Interface
+from ibexlab.experiment.reference import load_function
+
+
+class InputMaker:
+    """The input for an index depends on nothing but the seed and that index."""
+
+    def __init__(self, configuration: Configuration, interface: Interface, seed: int) -> None:
+        self._configuration = configuration
+        self._interface = interface
+        self._seed = seed
+        named = configuration.settings.generator is not None
+        self._generator = load_function(configuration, "generator") if named else None
+
+    def random(self, index: int, fixed: Inputs | None = None) -> Inputs:
+        """Every field at random, but those in `fixed`. The first indices try extreme lengths."""
+        rng = self._rng(index)
+        values = self._generated(rng) | (fixed or {})
+        return {
+            field.name: values[field.name]
+            if field.name in values
+            else rng.randbytes(_random_size(field, index, rng))
+            for field in self._interface.inputs
+        }
+
+    def typical(self, length: int | None, fixed: Inputs | None = None) -> Inputs:
+        """The example, with a primary field of `length` bytes and random data where it has none."""
+        rng = self._rng(-1)
+        primary = self._interface.primary
+        values = {
+            field.name: field.example
+            for field in self._interface.inputs
+            if field.example is not None
+        }
+        no_example = any(field.example_hex is None for field in self._interface.inputs)
+        if self._generator and (length is not None or no_example):
+            values |= self._generated(rng, length)
+        values |= fixed or {}
+        if length is not None and len(values.get(primary, b"")) != length:
+            if self._generator and primary in self._generated(rng, length):
+                raise InputError(
+                    f"The generator cannot give the field {primary} a length of {length}.",
+                    "Give it a parameter called length, which is None or the length to make.",
+                )
+            values[primary] = rng.randbytes(length)
+        for field in self._interface.inputs:
+            values.setdefault(field.name, rng.randbytes(field.max_size))
+        return self._interface.complete(fields=values)
+
+    def _rng(self, index: int) -> Random:
+        return Random(f"{self._seed}/{index}")
+
+    def _generated(self, rng: Random, length: int | None = None) -> Inputs:
+        if self._generator is None:
+            return {}
+        takes_length = "length" in inspect.signature(self._generator).parameters
+        options = {"length": length} if takes_length else {}
+        try:
+            values = self._generator(rng, dict(self._configuration.parameters), **options)
+        except Rejected:
+            values = None
+        if isinstance(values, bytes):
+            values = {self._interface.primary: values}
+        try:
+            if not isinstance(values, Mapping):
+                raise InputError(f"It is {values!r:.60}, not a dict of bytes by field name.")
+            return self._interface.checked(values)
+        except InputError as error:
+            cause = f"The generator's input is not valid. {error.cause}"
+            raise InputError(cause, "Correct the experiment's Python.") from error
+
+
+def _random_size(field: Field, index: int, rng: Random) -> int:
+    steps = (field.max_size - field.min_size) // field.multiple_of
+    if index < 3:
+        chosen = min(steps, (1, 0, steps)[index])
+    else:  # evenly over the orders of magnitude: short inputs find most faults, and are quick
+        chosen = min(steps, int((steps + 2) ** rng.random()) - 1)
+    return field.min_size + chosen * field.multiple_of

@@ -1,0 +1,1 @@
+"""Files of test vectors: from their text to records, and from records to runs."""

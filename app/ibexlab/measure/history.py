@@ -1,0 +1,166 @@
+"""The local history of runs, and the cells of sweeps that have not finished."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from ibexlab import cache, paths
+from ibexlab.errors import ToolError
+from ibexlab.experiment.experiment import Configuration
+from ibexlab.measure.result import Change, RunResult
+from ibexlab.progress import Progress
+from ibexlab.toolchain.program import Program
+
+# Each list takes the schema from one version to the next. Add one; never change those that exist.
+_MIGRATIONS = (
+    (
+        """CREATE TABLE runs (
+            id INTEGER PRIMARY KEY,
+            time TEXT NOT NULL,
+            experiment TEXT NOT NULL,
+            setting TEXT NOT NULL,
+            image_hash TEXT NOT NULL,
+            comparable INTEGER NOT NULL,
+            details TEXT NOT NULL
+        )""",
+        "CREATE INDEX runs_by_setting ON runs (experiment, setting)",
+        "CREATE TABLE pending_cells (key TEXT PRIMARY KEY, details TEXT NOT NULL)",
+    ),
+)
+SCHEMA_VERSION = len(_MIGRATIONS)
+
+_MAX_OUTPUT_KEPT = 1 << 16
+
+
+class HistoryError(ToolError):
+    pass
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    time: str
+    experiment: str
+    details: dict[str, Any]
+    """The run as `run --json` gives it, with `inputs`, `code_bytes` and `data_bytes`."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"id": self.id, "time": self.time, "experiment": self.experiment, **self.details}
+
+
+def database_path() -> Path:
+    return paths.data_dir() / "history.sqlite"
+
+
+@contextmanager
+def _transaction() -> Iterator[sqlite3.Connection]:
+    path = database_path()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path, timeout=10, isolation_level=None)) as database:
+            database.execute("BEGIN IMMEDIATE")
+            _migrate(database, path)
+            yield database
+            database.execute("COMMIT")
+    except (sqlite3.Error, OSError) as error:
+        remedy = "Move the file aside to start a new one, or set IBEXLAB_DATA to another folder."
+        raise HistoryError(f"Cannot use the history in {path}: {error}.", remedy) from error
+
+
+def _migrate(database: sqlite3.Connection, path: Path) -> None:
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version > SCHEMA_VERSION:
+        raise HistoryError(f"The history in {path} is from a later release.", "Update Ibex Lab.")
+    if version < SCHEMA_VERSION:
+        for statement in (statement for step in _MIGRATIONS[version:] for statement in step):
+            database.execute(statement)
+        database.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+
+def remember(
+    result: RunResult, configuration: Configuration, program: Program, progress: Progress
+) -> RunResult:
+    """Store a run, and return it with the change since the previous build.
+
+    A history that cannot be used costs a note, never the result.
+    """
+    experiment, origin = _text(configuration.experiment.path), result.provenance
+    # Counts compare only between runs that differ in nothing but the build.
+    same = [json.dumps(origin.parameters), origin.core, str(result.run_seed), str(result.runs)]
+    setting = cache.digest([*same, *result.inputs.values()])
+    comparable = result.passed and result.cycles is not None and result.runs == 1
+    details = result.to_json() | {
+        "inputs": {name: value.hex() for name, value in result.inputs.items()},
+        "code_bytes": program.code_bytes,
+        "data_bytes": program.data_bytes,
+    }
+    if len(result.output) > _MAX_OUTPUT_KEPT:
+        details |= {"output": None, "fields": None, "expected": None}
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    try:
+        with _transaction() as database:
+            previous = database.execute(
+                "SELECT time, details FROM runs WHERE experiment = ? AND setting = ? "
+                "AND image_hash != ? AND comparable ORDER BY id DESC LIMIT 1",
+                (experiment, setting, origin.image_hash),
+            ).fetchone()
+            database.execute(
+                "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                (now, experiment, setting, origin.image_hash, comparable, json.dumps(details)),
+            )
+    except HistoryError as error:
+        progress.note(f"{error.cause} This run is not kept. {error.remedy}")
+        return result
+    if not (previous and comparable):
+        return result
+    return replace(result, change=_change(details, previous[0], json.loads(previous[1])))
+
+
+def _change(now: dict[str, Any], since: str, before: dict[str, Any]) -> Change:
+    earlier = {window["name"]: window["cycles"] for window in before["windows"]}
+    windows = {
+        window["name"]: window["cycles"] - earlier[window["name"]]
+        for window in now["windows"]
+        if window["name"] in earlier
+    }
+    cycles, code, data = (now[key] - before[key] for key in ("cycles", "code_bytes", "data_bytes"))
+    return Change(since, cycles, windows, code, data)
+
+
+def recent(experiment: Path | None = None, limit: int = 20) -> list[Entry]:
+    """The latest runs, newest first."""
+    with _transaction() as database:
+        rows = database.execute(
+            "SELECT id, time, experiment, details FROM runs "
+            "WHERE :path IS NULL OR experiment = :path ORDER BY id DESC LIMIT :limit",
+            {"path": experiment and _text(experiment), "limit": limit},
+        )
+        return [Entry(number, time, path, json.loads(text)) for number, time, path, text in rows]
+
+
+def save_cell(key: str, details: dict[str, Any]) -> None:
+    with _transaction() as database:
+        database.execute("REPLACE INTO pending_cells VALUES (?, ?)", (key, json.dumps(details)))
+
+
+def saved_cell(key: str) -> dict[str, Any] | None:
+    with _transaction() as database:
+        row = database.execute("SELECT details FROM pending_cells WHERE key = ?", (key,)).fetchone()
+    return json.loads(row[0]) if row else None
+
+
+def forget_cells(keys: Iterable[str]) -> None:
+    with _transaction() as database:
+        database.executemany("DELETE FROM pending_cells WHERE key = ?", [(key,) for key in keys])
+
+
+def _text(path: Path) -> str:
+    """SQLite takes only valid Unicode, which a file name need not be."""
+    return str(path).encode(errors="backslashreplace").decode()

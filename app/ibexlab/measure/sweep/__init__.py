@@ -1,0 +1,1 @@
+"""Measuring a matrix of parameters, flags, input lengths and cores."""

@@ -1,0 +1,187 @@
+"""Running the cells of a sweep, side by side where the target allows it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import asdict, dataclass, field
+
+from ibexlab import cache
+from ibexlab.errors import CancelledError, InputError
+from ibexlab.experiment.experiment import Experiment
+from ibexlab.experiment.generate import InputMaker
+from ibexlab.experiment.hexdata import Data, read_data
+from ibexlab.experiment.manifest import suggest
+from ibexlab.measure import history
+from ibexlab.measure.result import Finding
+from ibexlab.measure.session import Session
+from ibexlab.measure.sweep.cell import measure_cell
+from ibexlab.measure.sweep.plan import Cell, Matrix, Plan, expand
+from ibexlab.measure.sweep.rows import Measurement, SweepResult, summarise
+from ibexlab.progress import Progress
+from ibexlab.targets import SIMULATOR, Target, connect
+
+
+@dataclass(frozen=True)
+class SweepOptions:
+    target: str | Target = SIMULATOR
+    input: Data | None = None
+    fields: Mapping[str, Data] = field(default_factory=dict)
+    seed: int = 0
+    max_cycles: int | None = None
+    secure_send: bool = False
+    jobs: int | None = None
+    """Cells at a time on the simulator; by default one a processor."""
+    resume: bool = True
+    """Take the cells that a stopped sweep has saved, where nothing has changed since."""
+
+
+def run_sweeps(
+    experiment: Experiment,
+    plans: Sequence[Plan],
+    options: SweepOptions,
+    progress: Progress,
+    on_update: Callable[[list[SweepResult]], None] | None = None,
+) -> list[SweepResult]:
+    """One result a plan. When the work is cancelled, the cells that are done are returned.
+
+    `on_update` gets the results so far each time a cell finishes.
+    """
+    matrices = [expand(experiment, plan) for plan in plans]
+    for matrix in matrices:
+        _check_plan(experiment, matrix, options)
+    measured: list[dict[tuple[str, ...], Measurement]] = [{} for _ in matrices]
+
+    def results() -> list[SweepResult]:
+        return [
+            summarise(experiment.manifest, *pair) for pair in zip(matrices, measured, strict=True)
+        ]
+
+    total = sum(len(matrix.cells) for matrix in matrices)
+    progress.step("Sweeping", 0, total)
+    with contextlib.closing(_Workers(experiment, options, progress)) as workers:
+        futures = {
+            workers.pool.submit(workers.measure, cell, matrix.plan.window): (index, cell)
+            for index, matrix in enumerate(matrices)
+            for cell in matrix.cells
+        }
+        for future in as_completed(futures):
+            index, cell = futures[future]
+            with contextlib.suppress(CancelledError):
+                measured[index][cell.key] = future.result()
+                progress.step("Sweeping", sum(map(len, measured)), total)
+                if on_update:
+                    on_update(results())
+        if sum(map(len, measured)) == total:
+            workers.forget_saved()
+    return results()
+
+
+def _check_plan(experiment: Experiment, matrix: Matrix, options: SweepOptions) -> None:
+    interface = experiment.configure(matrix.cells[0].parameters).interface
+    if matrix.plan.lengths and (options.input is not None or interface.primary in options.fields):
+        raise InputError("The sweep sets the input's length, so it cannot take a given input.")
+    window, names = matrix.plan.window, interface.windows
+    if window is not None and names and window not in names:
+        raise InputError(f"There is no window called {window!r}.", suggest(window, names))
+
+
+class _Workers:
+    """Threads, each with its own simulator; a board has a single thread."""
+
+    def __init__(self, experiment: Experiment, options: SweepOptions, progress: Progress) -> None:
+        if options.jobs is not None and options.jobs < 1:
+            raise InputError(f"A sweep cannot run {options.jobs} cells at a time.")
+        self._experiment = experiment
+        self._options = options
+        self._progress = progress.quiet()
+        # Read once: a mistake is then one error, and an edit cannot fall between two cells.
+        self._input = None if options.input is None else read_data(options.input, "The input")
+        self._fields = {
+            name: read_data(data, f"The field {name}") for name, data in options.fields.items()
+        }
+        target = options.target
+        self._address = target if isinstance(target, str) else target.address
+        jobs = options.jobs or len(os.sched_getaffinity(0))
+        self.pool = ThreadPoolExecutor(jobs if self._address == SIMULATOR else 1)
+        self._targets: dict[tuple[int, str], Target] = {}
+        self._saved: list[str] = []
+
+    def close(self) -> None:
+        self.pool.shutdown(cancel_futures=True)
+        for target in self._targets.values():
+            target.close()
+
+    def forget_saved(self) -> None:
+        with self._without_history_if_need_be():
+            history.forget_cells(self._saved)
+
+    def measure(self, cell: Cell, window: str | None) -> Measurement:
+        self._progress.check()
+        options = self._options
+        session = Session(
+            self._experiment,
+            parameters=cell.parameters,
+            flags=cell.flags,
+            core=cell.core,
+            target=self._target_for(cell.core),
+            seed=options.seed,
+            max_cycles=options.max_cycles,
+            secure_send=options.secure_send,
+            progress=self._progress,
+        )
+        try:
+            return self._measure_or_recall(session, cell, window)
+        except InputError as error:  # the cell's own fault, which does not stop the others
+            return Measurement("error", Finding.of(error).to_json())
+
+    def _target_for(self, core: str) -> Target:
+        if self._address != SIMULATOR and isinstance(self._options.target, Target):
+            return self._options.target
+        key = (threading.get_ident(), core if self._address == SIMULATOR else "")
+        if key not in self._targets:
+            self._targets[key] = connect(self._address, core=core, progress=self._progress)
+        return self._targets[key]
+
+    def _measure_or_recall(self, session: Session, cell: Cell, window: str | None) -> Measurement:
+        interface, configuration = session.program.interface, session.configuration
+        given = interface.checked(self._fields, self._input)
+        inputs = InputMaker(configuration, interface, session.options.seed).typical(
+            cell.length, given
+        )
+        window = window or configuration.settings.main_window
+        key = cache.digest(
+            [
+                repr((cell.key, window, session.options, session.runner().provenance)),
+                configuration.settings.model_dump_json(),
+                _python_hash(session),
+                *inputs.values(),
+            ]
+        )
+        self._saved.append(key)
+        with self._without_history_if_need_be():
+            if self._options.resume and (saved := history.saved_cell(key)):
+                return Measurement(**saved)
+        measurement = measure_cell(session, inputs, window)
+        with self._without_history_if_need_be():
+            history.save_cell(key, asdict(measurement))
+        return measurement
+
+    @contextlib.contextmanager
+    def _without_history_if_need_be(self) -> Iterator[None]:
+        try:
+            yield
+        except history.HistoryError as error:
+            self._progress.note(f"{error.cause} This sweep cannot be resumed.")
+
+
+def _python_hash(session: Session) -> str:
+    """Of the reference and the generator, and of what they may import from beside them."""
+    settings, folder = session.configuration.settings, session.configuration.experiment.path
+    named = [
+        folder / text.partition(":")[0] for text in (settings.reference, settings.generator) if text
+    ]
+    return cache.digest_files(sorted({f for file in named for f in file.parent.glob("*.py")}))

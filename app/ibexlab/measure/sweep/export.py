@@ -1,0 +1,158 @@
+"""Sweeps as CSV, Markdown, LaTeX, JSON and an SVG bar chart. Names stay text in all of them."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ibexlab import files
+from ibexlab.errors import InputError
+from ibexlab.measure.sweep import table
+from ibexlab.measure.sweep.chart import bar_chart
+from ibexlab.measure.sweep.rows import SweepResult
+
+JSON_FORMAT = 1
+
+_PROVENANCE = (
+    "source_hash",
+    "image_hash",
+    "compiler",
+    "c_library",
+    "design_hash",
+    "target",
+    "seed",
+)
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # after a line break, LaTeX would take these two for its arguments
+    "*": "{*}",
+    **{character: "\\" + character for character in "&%$#_{}"},
+}
+
+
+def as_json(results: Sequence[SweepResult]) -> dict[str, Any]:
+    return {
+        "format": JSON_FORMAT,
+        "rows": [
+            {"sweep": result.matrix.plan.name, **row.to_json()}
+            for result in results
+            for row in result.rows
+        ],
+        "skipped": [reason for result in results for reason in result.matrix.skipped],
+        "warnings": list(dict.fromkeys(text for result in results for text in result.warnings)),
+        "complete": all(result.complete for result in results),
+    }
+
+
+def as_csv(results: Sequence[SweepResult]) -> str:
+    """One table for all sweeps, with full precision and each row's origin."""
+    rows: list[
+        dict[tuple[str, str], table.Value]
+    ] = []  # by kind and heading, since names may clash
+    for result in results:
+        columns = table.columns(result)
+        for row in result.rows:
+            found, origin = row.measurement, row.measurement.provenance or {}
+            values: dict[tuple[str, str], table.Value] = {}
+            if result.matrix.plan.name:
+                values["0", "sweep"] = result.matrix.plan.name
+            coordinates = row.cell.coordinates.items()
+            values |= {("1", name): value for name, value in coordinates}
+            for index, column in enumerate(columns[len(result.matrix.axes) :]):
+                taken = ("2", column.heading) in values
+                values["2", f"{column.heading} {index}" if taken else column.heading] = (
+                    column.value(row)
+                )
+            values["3", "measured window"] = found.window
+            values["3", "all flags"] = " ".join(origin.get("flags", ()))
+            values |= {("3", key): origin.get(key) for key in _PROVENANCE}
+            values["3", "error"] = found.error["message"] if found.error else None
+            rows.append(values)
+
+    keys = sorted(dict.fromkeys(key for values in rows for key in values), key=lambda key: key[0])
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(_inert(heading) for _, heading in keys)
+    writer.writerows([_inert(values.get(key)) for key in keys] for values in rows)
+    return text.getvalue()
+
+
+def _inert(value: table.Value) -> table.Value:
+    """A spreadsheet would run text such as =1+1 or -O2 as a formula."""
+    if isinstance(value, str) and re.match(r"\s*[=+@-]|[\t\r]", value):
+        return value if re.fullmatch(r"-?\d+", value) else "'" + value
+    return value
+
+
+def _grid(result: SweepResult, escape: Callable[[str], str]) -> tuple[list[bool], list[list[str]]]:
+    """Which columns are numbers, and the headings and cells as escaped text."""
+    columns = table.columns(result)
+    lines = [[escape(column.heading) for column in columns]]
+    lines += [[escape(column.text(row)) for column in columns] for row in result.rows]
+    return [column.number_format is not None for column in columns], lines
+
+
+def as_markdown(results: Sequence[SweepResult]) -> str:
+    def escape(text: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>|&~$#!]", r"\\\g<0>", " ".join(text.split()))
+
+    def blocks(result: SweepResult) -> Iterator[str]:
+        if title := table.title(result):
+            yield f"### {escape(title)}"
+        numeric, lines = _grid(result, escape)
+        lines.insert(1, ["---:" if number else "---" for number in numeric])
+        yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
+        yield from map(escape, table.notes(result))
+
+    return "\n\n".join(block for result in results for block in blocks(result)) + "\n"
+
+
+def as_latex(results: Sequence[SweepResult]) -> str:
+    """Plain tabular environments, which need no package."""
+
+    def escape(text: str) -> str:
+        escaped = "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
+        return re.sub(r"-(?=-)", "-{}", escaped)  # two would become a dash
+
+    def lines(result: SweepResult) -> Iterator[str]:
+        yield from (
+            f"% {escape(text)}" for text in [table.title(result), *table.notes(result)] if text
+        )
+        numeric, (headings, *body) = _grid(result, escape)
+        yield rf"\begin{{tabular}}{{{''.join('r' if number else 'l' for number in numeric)}}}"
+        yield from (r"\hline", " & ".join(headings) + r" \\", r"\hline")
+        yield from (" & ".join(cells) + r" \\" for cells in body)
+        yield from (r"\hline", r"\end{tabular}", "")
+
+    return "\n".join(line for result in results for line in lines(result))
+
+
+FORMATS: dict[str, Callable[[Sequence[SweepResult]], str]] = {
+    ".csv": as_csv,
+    ".md": as_markdown,
+    ".tex": as_latex,
+    ".json": lambda results: json.dumps(as_json(results), indent=2) + "\n",
+    ".svg": bar_chart,
+}
+
+
+def check_destination(path: Path) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"Cannot export to {path.name}.", f"End it in {', '.join(FORMATS)}.")
+    files.require_writable(path)
+
+
+def export(results: Sequence[SweepResult], path: Path) -> None:
+    """Write the format that the suffix names."""
+    check_destination(path)
+    files.write_bytes(path, FORMATS[path.suffix.lower()](results).encode(errors="replace"))

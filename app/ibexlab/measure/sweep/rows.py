@@ -1,0 +1,105 @@
+"""The results of a sweep, and what follows from comparing them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ibexlab.experiment.manifest import Manifest
+from ibexlab.experiment.parameters import applicable
+from ibexlab.measure.sweep.plan import Cell, Matrix
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """What one cell gave. A cell that is not ok has no counts."""
+
+    status: str
+    """ok, mismatch, unmeasured, error (as in a build), or the status of a run that went wrong."""
+    error: dict[str, Any] | None = None
+    verified: bool = False
+    """Whether a reference has checked it. An ok cell is unverified if there is none."""
+    cycles: int | None = None
+    windows: list[dict[str, Any]] = field(default_factory=list)
+    window: str | None = None
+    """The window that the next three count; None for the sum of all."""
+    measured_cycles: int | None = None
+    cycles_per_block: float | None = None
+    cycles_per_byte: float | None = None
+    input_bytes: int | None = None
+    code_bytes: int | None = None
+    data_bytes: int | None = None
+    stack_bytes: int | None = None
+    warnings: list[str] = field(default_factory=list)
+    provenance: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    cell: Cell
+    measurement: Measurement
+    change_percent: float | None = None
+    """Of `measured_cycles`, against the baseline."""
+
+    def to_json(self) -> dict[str, Any]:
+        return (
+            asdict(self.cell) | asdict(self.measurement) | {"change_percent": self.change_percent}
+        )
+
+
+@dataclass(frozen=True)
+class SweepResult:
+    matrix: Matrix
+    rows: tuple[Row, ...]
+    """In the order of the cells; fewer if the sweep was stopped."""
+    warnings: tuple[str, ...]
+
+    @property
+    def complete(self) -> bool:
+        return len(self.rows) == len(self.matrix.cells)
+
+    @property
+    def ok(self) -> bool:
+        return self.complete and all(row.measurement.status == "ok" for row in self.rows)
+
+
+def summarise(
+    manifest: Manifest, matrix: Matrix, measured: dict[tuple[str, ...], Measurement]
+) -> SweepResult:
+    """The result of the cells that are in `measured`, by their key."""
+    done = [(cell, measured[cell.key]) for cell in matrix.cells if cell.key in measured]
+    counts = {tuple(cell.coordinates.items()): found.measured_cycles for cell, found in done}
+
+    def change(cell: Cell, cycles: int | None) -> float | None:
+        wanted = cell.coordinates | matrix.baseline
+        base = counts.get(tuple((wanted | applicable(manifest, wanted)).items()))
+        return (
+            100 * (cycles - base) / base
+            if matrix.baseline and base and cycles is not None
+            else None
+        )
+
+    rows = tuple(Row(cell, found, change(cell, found.measured_cycles)) for cell, found in done)
+    warnings = [*matrix.warnings, *_same_images(rows)]
+    if any(found.status == "ok" and not found.verified for _, found in done):
+        warnings.append("The experiment has no reference, so these outputs are not verified.")
+    warnings += (warning for _, found in done for warning in found.warnings)
+    return SweepResult(matrix, rows, tuple(dict.fromkeys(warnings)))
+
+
+def _same_images(rows: tuple[Row, ...]) -> Iterator[str]:
+    """A warning for each parameter whose values, all else being equal, build the same program."""
+    groups: dict[tuple[str, str, object], list[str]] = {}
+    for row in rows:
+        if row.measurement.provenance:
+            image = row.measurement.provenance["image_hash"]
+            for name, value in row.cell.parameters.items():
+                others = tuple(item for item in row.cell.coordinates.items() if item[0] != name)
+                groups.setdefault((name, image, others), []).append(value)
+    for (name, _, _), values in groups.items():
+        if len(values) > 1:
+            yield (
+                f"{name}={' and '.join(values)} build the same image, so {name} did nothing there. "
+                "Check that the sources test the macro that it defines."
+            )

@@ -1,0 +1,91 @@
+"""A sweep as columns and cells, which every view and export shows alike."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ibexlab.measure.sweep.rows import Row, SweepResult
+
+Value = str | int | float | None
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    value: Callable[[Row], Value]
+    number_format: str | None = None
+    """None for a column of text."""
+
+    def text(self, row: Row) -> str:
+        value = self.value(row)
+        return "" if value is None else format(value, self.number_format or "")
+
+
+def title(result: SweepResult) -> str:
+    plan = result.matrix.plan
+    return ": ".join(part for part in (plan.name, plan.description) if part)
+
+
+def measured_name(result: SweepResult) -> str:
+    """What the counts per block and per byte, and the change, are of."""
+    windows = (row.measurement.window for row in result.rows)
+    return next((window for window in windows if window), "all windows")
+
+
+def columns(result: SweepResult) -> list[Column]:
+    """The columns that have something to show."""
+
+    def axis(name: str) -> Column:
+        return Column(name, lambda row: row.cell.coordinates[name])
+
+    def window(name: str) -> Column:
+        def cycles(row: Row) -> int | None:
+            return next((w["cycles"] for w in row.measurement.windows if w["name"] == name), None)
+
+        return Column(name, cycles, ",")
+
+    def status(row: Row) -> str:
+        found = row.measurement
+        return "unverified" if found.status == "ok" and not found.verified else found.status
+
+    names = dict.fromkeys(w["name"] for row in result.rows for w in row.measurement.windows)
+    counts = [
+        *(map(window, names) if len(names) > 1 else ()),
+        Column("cycles", lambda row: row.measurement.cycles, ","),
+        Column("per block", lambda row: row.measurement.cycles_per_block, ",.1f"),
+        Column("per byte", lambda row: row.measurement.cycles_per_byte, ",.2f"),
+        Column("change (%)", lambda row: row.change_percent, "+.1f"),
+        Column("code (B)", lambda row: row.measurement.code_bytes, ","),
+        Column("data (B)", lambda row: row.measurement.data_bytes, ","),
+        Column("stack (B)", lambda row: row.measurement.stack_bytes, ","),
+    ]
+    filled = [c for c in counts if any(c.value(row) is not None for row in result.rows)]
+    return [*map(axis, result.matrix.axes), Column("status", status), *filled]
+
+
+def notes(result: SweepResult) -> list[str]:
+    """What a reader of the table must know."""
+    lines = []
+    origin = next((r.measurement.provenance for r in result.rows if r.measurement.provenance), None)
+    if origin:
+        kind = "simulated" if origin["simulated"] else "measured"
+        lines.append(
+            f"Cycles, {kind}. Per block, per byte and change are of {measured_name(result)}."
+        )
+    if not result.complete:
+        lines.append(f"Stopped after {len(result.rows)} of {len(result.matrix.cells)} cells.")
+    return lines
+
+
+def bars(result: SweepResult) -> tuple[str, list[tuple[str, float | None]]]:
+    """The quantity that a chart shows, and each cell's label and value."""
+    per_byte = len({row.measurement.input_bytes for row in result.rows} - {None}) > 1
+    values = [
+        (
+            result.matrix.label(row.cell),
+            row.measurement.cycles_per_byte if per_byte else row.measurement.measured_cycles,
+        )
+        for row in result.rows
+    ]
+    return f"cycles{' per byte' * per_byte}, {measured_name(result)}", values

@@ -1,0 +1,155 @@
+"""The experiment's own C, built for this computer, as its reference."""
+
+from __future__ import annotations
+
+import re
+import signal
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+from ibexlab import cache, paths
+from ibexlab.chip.memory_map import Chip, Target
+from ibexlab.errors import InputError
+from ibexlab.experiment.experiment import Configuration
+from ibexlab.experiment.interface import Inputs, Interface
+from ibexlab.experiment.manifest import mistake
+from ibexlab.experiment.parameters import applicable, spell
+from ibexlab.experiment.reference import Reference
+from ibexlab.experiment.sources import select_include_dirs, select_sources
+from ibexlab.progress import Progress
+from ibexlab.toolchain import advice
+from ibexlab.toolchain.compiler import Compiler, map_folder
+from ibexlab.toolchain.diagnostics import BuildError
+from ibexlab.toolchain.fields import field_symbols, fields_folder
+from ibexlab.toolchain.objects import CompileError, UnitCompiler
+from ibexlab.tools import Tool, execute
+
+KEYWORD = "host"
+
+_HOST_CC = Tool("The C compiler", ("gcc",), "gcc")
+_HARNESS = paths.RUNTIME.parent / "host" / "harness.c"
+_FLAGS = (
+    "-O1",
+    "-funsigned-char",
+    "-fno-strict-aliasing",
+    "-ffunction-sections",
+    "-fdata-sections",
+)
+_PORTABLE_FLAG = re.compile(r"-[DUI].+|-std=.+")
+_MEMORY_END = Target.OUT + Chip.BUFFER_BYTES
+_TIME_LIMIT_SECONDS = 20
+_REMEDY = (
+    'A host reference needs portable C. Name a variant that is, as in reference = "host:IMPL=ref", '
+    "or write the reference in Python."
+)
+
+
+def build_reference(configuration: Configuration, progress: Progress) -> Reference:
+    progress.step("Building the reference")
+    portable = _portable_variant(configuration)
+    try:
+        executable = _build(portable, progress)
+    except BuildError as error:
+        cause = f"The sources do not build for the host: {error.cause}"
+        raise InputError(cause, _REMEDY, file=error.file, line=error.line) from error
+    return lambda inputs, run_seed: _run(executable, portable.interface, inputs, run_seed)
+
+
+def _portable_variant(configuration: Configuration) -> Configuration:
+    """The configuration with the parameters that follow "host:"."""
+    experiment = configuration.experiment
+    _, _, changes = (configuration.settings.reference or "").partition(":")
+    try:
+        pairs = (change.partition("=")[::2] for change in changes.split(",") if change.strip())
+        wanted = dict(
+            spell(experiment.manifest, name.strip(), value.strip()) for name, value in pairs
+        )
+    except InputError as error:
+        fault = error.cause.rstrip(".")
+        raise mistake(experiment.manifest_path, ["reference"], fault, error.remedy) from error
+    variant = experiment.configure(
+        applicable(experiment.manifest, configuration.parameters | wanted)
+    )
+    # Defines from the command line are part of what the program is.
+    given = configuration.flags[len(experiment.configure(configuration.parameters).flags) :]
+    return replace(variant, flags=(*variant.flags, *given))
+
+
+def _build(configuration: Configuration, progress: Progress) -> Path:
+    experiment, settings = configuration.experiment, configuration.settings
+    sources = select_sources(settings, experiment.manifest_path)
+    if assembly := [source for source in sources if source.suffix != ".c"]:
+        fault = f"{assembly[0].name} is RISC-V assembly, which the host cannot run"
+        raise mistake(experiment.manifest_path, ["reference"], fault, _REMEDY)
+
+    folders = [
+        paths.RUNTIME,
+        map_folder(progress),
+        fields_folder(configuration.interface, progress),
+    ]
+    folders += select_include_dirs(settings, experiment.manifest_path)
+    flags = [*_FLAGS, *(f"-I{folder}" for folder in folders)]
+    flags += [f"-D{define}" for define in settings.defines]
+    flags += filter(_PORTABLE_FLAG.fullmatch, configuration.flags)
+    compiler = Compiler(_HOST_CC.find(), "", "", (), _HOST_CC.fingerprint())
+    try:
+        units = list(
+            map(UnitCompiler(compiler, flags, experiment.path, "", progress).compile, sources)
+        )
+    except CompileError as error:
+        raise advice.compile_error(error.output, error.source, configuration) from None
+
+    base = _memory_base(configuration.interface)
+    command: list[str | Path] = [compiler.path, "-O1", _HARNESS, *(unit.object for unit in units)]
+    command += [f"-DMEMORY_BYTES={_MEMORY_END - base}", "-lm", "-Wl,--gc-sections"]
+    command += [f"-DIN_OFFSET={Target.IN - base}", f"-DOUT_OFFSET={Target.OUT - base}"]
+    for name, address in field_symbols(configuration.interface):
+        command.append(f"-Wl,--defsym={name}=proact_memory+{address - base}")
+
+    def link_into(folder: Path) -> None:
+        finished = execute([*command, "-o", folder / "reference"], progress)
+        if finished.status:
+            made_from = {unit.object: unit.source for unit in units}
+            raise advice.link_error(finished.messages, made_from, configuration)
+
+    key: list[str | bytes] = [compiler.fingerprint, _HARNESS.read_bytes(), *map(str, command)]
+    return cache.entry("references", key, link_into, progress) / "reference"
+
+
+def _memory_base(interface: Interface) -> int:
+    return interface.lowest_address & ~15
+
+
+def _run(executable: Path, interface: Interface, inputs: Inputs, run_seed: int) -> bytes | None:
+    base = _memory_base(interface)
+    memory = bytearray(_MEMORY_END - base)
+    for address, content in interface.placed(inputs):
+        memory[address - base : address - base + len(content)] = content
+    try:
+        finished = subprocess.run(
+            [executable],
+            input=run_seed.to_bytes(8, "little") + memory,
+            capture_output=True,
+            timeout=_TIME_LIMIT_SECONDS,
+            start_new_session=True,  # Ctrl-C is for Ibex Lab to handle
+        )
+    except subprocess.TimeoutExpired:
+        cause = f"The host reference did not end within {_TIME_LIMIT_SECONDS} seconds."
+        raise InputError(cause, "Look for an endless loop.") from None
+    if finished.returncode in (1, -signal.SIGABRT):
+        return None
+    if finished.returncode or len(finished.stdout) != len(memory):
+        how = signal.strsignal(-finished.returncode) if finished.returncode < 0 else "no output"
+        raise InputError(f"The host reference crashed: {how}.", _REMEDY)
+
+    def at(address: int, size: int) -> bytes:
+        return finished.stdout[address - base :][:size]
+
+    output = b""
+    for field in interface.outputs:
+        length = field.max_size
+        if field.length_address is not None:
+            length = min(length, int.from_bytes(at(field.length_address, 4), "little"))
+        output += at(field.address, length)
+    return output
