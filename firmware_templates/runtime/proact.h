@@ -10,11 +10,15 @@
 
 #define PROACT_PORT(name) (PROACT_TARGET_PORTS + PROACT_PORT_##name)
 
+#ifdef __riscv
 /* One store relative to x0: it needs no register, so it does not disturb the code around it. */
 #define PROACT_STRIKE(name)                                                                        \
     __extension__({                                                                                \
         __asm__ volatile("sw x0, %0(x0)" ::"i"((int32_t)PROACT_PORT(name)) : "memory");            \
     })
+#else /* built for the host, as the experiment's reference */
+#define PROACT_STRIKE(name) ((void)0)
+#endif
 
 /* Trigger(1) opens a timed window and Trigger(0) closes it. A macro, so that it is one
  * instruction at every optimisation level. */
@@ -36,11 +40,15 @@ static inline void proact_set_output_length(size_t length) {
 }
 
 /* The next word from the run's seed, for the price of one load. */
+#ifdef __riscv
 static inline __attribute__((always_inline)) uint32_t proact_random(void) {
     uint32_t word;
     __asm__ volatile("lw %0, %1(x0)" : "=r"(word) : "i"((int32_t)PROACT_PORT(RANDOM)));
     return word;
 }
+#else
+uint32_t proact_random(void); /* the same words, from host/harness.c */
+#endif
 
 /* Fills a buffer from proact_random(), four bytes to a word. */
 void proact_random_bytes(void *buffer, size_t length);
