@@ -24,6 +24,8 @@ SECTIONS {
     /* The C library keeps errno here. */
     .tls : ALIGN(4) { *(.tdata .tdata.* .tbss .tbss.*) }
     proact_thread_pointer = SIZEOF(.tls) ? ADDR(.tls) : 0;
+    /* The linker gives zeroed thread-local data no room: it expects a copy for each thread. */
+    . = SIZEOF(.tls) ? ADDR(.tls) + SIZEOF(.tls) : .;
 
     .data : ALIGN(4) {
         __preinit_array_start = .;

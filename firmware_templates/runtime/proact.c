@@ -2,8 +2,8 @@
 #include "runtime.h"
 
 /* What a file-scope `uint8_t *PROACT_IN;` stands for, in all files alike. */
-void *proact_in_pointer = PROACT_IN;
-void *proact_out_pointer = PROACT_OUT;
+REPLACEABLE void *proact_in_pointer = PROACT_IN;
+REPLACEABLE void *proact_out_pointer = PROACT_OUT;
 
 void proact_random_bytes(void *buffer, size_t length) {
     uint8_t *bytes = buffer;

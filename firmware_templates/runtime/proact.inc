@@ -1,9 +1,6 @@
 /* What assembly sees of the chip. The assembler reads this before every .S and .s file. */
     .include "proact_map.inc"
-    .include "proact_fields.inc"        /* proact_in_NAME and proact_out_NAME */
-
-    .set    PROACT_IN, PROACT_TARGET_IN
-    .set    PROACT_OUT, PROACT_TARGET_OUT
+    .include "proact_fields.inc"        /* PROACT_IN and PROACT_OUT, or the named fields */
 
 /* These open and close a timed window, and touch no register. */
 .macro TRIGGER_ON

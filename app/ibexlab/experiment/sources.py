@@ -67,7 +67,10 @@ def select_sources(settings: Settings, manifest: Path) -> tuple[Path, ...]:
             if found
             else "Choose a folder of sources, or start one with 'ibexlab new FOLDER'.",
         )
-    return tuple(dict.fromkeys(kept))
+    once: dict[str, Path] = {}
+    for file in kept:
+        once.setdefault(os.path.realpath(file), file)
+    return tuple(once.values())
 
 
 def select_include_dirs(settings: Settings, manifest: Path) -> tuple[Path, ...]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ibexlab.chip.memory_map import Chip, Target
 from ibexlab.chip.protocol import RunRecord
 from ibexlab.measure.result import Finding
+from ibexlab.toolchain.illegal import describe_illegal
 from ibexlab.toolchain.lines import Location, locate
 from ibexlab.toolchain.program import Program
 
@@ -14,6 +15,7 @@ from ibexlab.toolchain.program import Program
 _FETCH_FAULT, _ILLEGAL, _BREAKPOINT, _LOAD_FAULT, _STORE_FAULT = 1, 2, 3, 5, 7
 _ECALLS = (8, 11)
 
+_NEARLY_EMPTY_CYCLES = 3
 _LARGEST_FRAME = 1 << 24  # sp further below data memory than this is garbage, not an overflow
 
 
@@ -76,6 +78,15 @@ def warnings(program: Program, record: RunRecord, words: RuntimeWords) -> tuple[
                 "Set a larger one in experiment.toml, as in heap = 32768.",
             )
         )
+    shortest = min(record.windows, default=_NEARLY_EMPTY_CYCLES + 1)
+    if shortest <= _NEARLY_EMPTY_CYCLES and any(f.suffix == ".c" for f in program.dependencies):
+        name = program.interface.window_name(record.windows.index(shortest))
+        found.append(
+            Finding(
+                f"Next to nothing ran inside {name}: the compiler may have moved the work out.",
+                "Use PROACT_PIN(x) on inputs after Trigger(1), and on results before Trigger(0).",
+            )
+        )
     if record.window_count > Chip.WINDOWS:
         cause = f"The first {Chip.WINDOWS:d} of {record.window_count:,} windows are listed."
         found.append(Finding(cause, "The total covers all of them."))
@@ -89,9 +100,7 @@ def _trap_cause(program: Program, mcause: int, words: RuntimeWords) -> tuple[str
     value = words.fault_value
     if mcause in (_LOAD_FAULT, _STORE_FAULT):
         if 0 < Target.DATA - words.fault_sp <= _LARGEST_FRAME and value < Target.DATA:
-            room = f" of {program.stack_top - Target.DATA} bytes" if program.stack_top else ""
-            remedy = f"The stack{room} is full: recurse less deeply, or use smaller local arrays."
-            return "Stack overflow", remedy
+            return "Stack overflow", _stack_remedy(program)
         if mcause == _LOAD_FAULT:
             return f"Load access fault at address {value:#010x}", _pointer_remedy(value)
         return f"Store access fault at address {value:#010x}", _pointer_remedy(value)
@@ -102,13 +111,24 @@ def _trap_cause(program: Program, mcause: int, words: RuntimeWords) -> tuple[str
             remedy,
         )
     if mcause == _ILLEGAL:
-        return f"Illegal instruction {value:#010x}", "The core is RV32IMC."
+        known = describe_illegal(value)
+        remedy = f"This is {known}, which the core lacks." if known else "The core is RV32IMC."
+        return f"Illegal instruction {value:#010x}", remedy
     if mcause == _BREAKPOINT:
         remedy = "The compiler puts one where it has proved undefined behaviour."
         return "Breakpoint (ebreak)", remedy
     if mcause in _ECALLS:
         return "Environment call (ecall)", "The chip has no operating system to call."
     return f"Trap with mcause {mcause}", ""
+
+
+def _stack_remedy(program: Program) -> str:
+    top, heap = program.stack_top, program.description.heap_bytes
+    room = f" of {top - Target.DATA} bytes" if top else ""
+    remedy = f"The stack{room} is full: recurse less deeply, or use smaller local arrays."
+    if top and 0 < heap <= program.interface.lowest_address - top - program.data_bytes:
+        remedy += f" It also gets what you take from heap = {heap} in experiment.toml."
+    return remedy
 
 
 def _pointer_remedy(address: int) -> str:

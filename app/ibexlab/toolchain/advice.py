@@ -15,7 +15,8 @@ from ibexlab.toolchain.diagnostics import BuildError, Diagnostic, parse, with_an
 
 _MISSING_HEADER = re.compile(r"(.+): No such file or directory")
 _UNDEFINED = re.compile(
-    r"^(?:\S*ld: )?(?:(?P<file>[^:\n]+):(?P<line>\d+):)?.*undefined reference to `(?P<name>[^']+)'",
+    r"^(?:\S*ld: )?(?:(?P<file>.+?):(?P<line>\d+):(?=[ (]))?"
+    r".*undefined reference to `(?P<name>[^']+)'",
     re.MULTILINE,
 )
 _DUPLICATE = re.compile(r"multiple definition of `([^']+)'")
@@ -40,6 +41,12 @@ def compile_error(output: str, source: Path, configuration: Configuration) -> Bu
         remedy = _header_remedy(header[1], source, configuration)
     elif re.search(r"\bvoid\s+Trigger\s*\(", output):
         remedy = "Trigger needs no declaration: remove yours."
+    elif "before '__extension__'" in first.message:  # see toolchain.declarations
+        remedy = "If this declares PROACT_IN or PROACT_OUT, write it plainly or leave it out."
+    elif first.message.startswith("illegal operands") and (
+        name := re.search(r"li \w+,(PROACT_IN|PROACT_OUT)'", first.message)
+    ):
+        remedy = _UNDEFINED_REMEDIES[name[1]]
     return BuildError(diagnostics, output, remedy)
 
 
@@ -69,12 +76,22 @@ def link_error(
         if name == "main":
             diagnostics.append(Diagnostic("error", "the program has no main"))
         else:
-            at = int(found["line"]) if file else None
+            at = _line_of_use(name, file, int(found["line"])) if file else None
             diagnostics.append(Diagnostic("error", f"{name} is used but not defined", file, at))
         remedy = remedy or _UNDEFINED_REMEDIES.get(
             name, "Define it, or add the file that does to sources in experiment.toml."
         )
     return BuildError(with_an_error(list(dict.fromkeys(diagnostics)), output, None), output, remedy)
+
+
+def _line_of_use(name: str, file: Path, reported: int) -> int:
+    """The linker's line is often that of the function's start; the name stands further down."""
+    try:
+        lines = file.read_bytes().splitlines()
+    except OSError:
+        return reported
+    use = re.compile(rb"\b%s\b" % re.escape(os.fsencode(name)))
+    return next((n for n in range(reported, len(lines) + 1) if use.search(lines[n - 1])), reported)
 
 
 def _header_remedy(header: str, source: Path, configuration: Configuration) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ibexlab import cache, paths
 from ibexlab.chip.core import Core
+from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Interface
 from ibexlab.experiment.sources import select_include_dirs, select_sources
@@ -35,6 +36,7 @@ _DEFAULT_FLAGS = (
     # a word, its count does not depend on the size of the one before it.
     "-falign-functions=4",
 )
+_STOPPING_FLAGS = frozenset(("-c", "-E", "-S", "-M", "-MM", "-fsyntax-only"))
 _RUNTIME_FLAGS = ("-O2", "-Wextra", "-fno-builtin", "-fno-tree-loop-distribute-patterns")
 
 
@@ -43,6 +45,12 @@ def build(configuration: Configuration, core: Core, progress: Progress) -> Progr
     experiment, settings = configuration.experiment, configuration.settings
     if experiment.prebuilt:
         return images.load_prebuilt(experiment.path, progress)
+
+    if refused := _STOPPING_FLAGS.intersection(configuration.flags):
+        raise InputError(
+            f"The flag {min(refused)} would stop the compiler before there is a program.",
+            "Leave it out. 'ibexlab build' writes a listing.",
+        )
 
     progress.step("Compiling")
     compiler = find_compiler(progress)

@@ -15,7 +15,7 @@ from ibexlab.errors import InputError
 Severity = Literal["error", "warning", "note"]
 
 _LOCATED = re.compile(
-    r"^(?P<file>[^\s:][^:\n]*):(?P<line>\d+):(?:(?P<column>\d+):)? +"
+    r"^(?P<file>[^\s:].*?):(?P<line>\d+):(?:(?P<column>\d+):)? +"
     r"(?P<severity>(?:fatal |internal compiler )?error|warning|note|info): +(?P<message>.*)$",
     re.MULTILINE | re.IGNORECASE,
 )

@@ -37,12 +37,12 @@ class Elf:
 
 def read_elf(path: Path) -> Elf:
     # Imported here: a build that comes from the cache reads no ELF.
-    from elftools.common.exceptions import ELFError
     from elftools.elf.elffile import ELFFile
 
     remedy = "Give a folder of sources, or an ELF that 'ibexlab build' made."
+    content = files.read_bytes(path, MAX_BYTES)
     try:
-        file: Any = ELFFile(io.BytesIO(files.read_bytes(path, MAX_BYTES)))
+        file: Any = ELFFile(io.BytesIO(content))
         if file.elfclass != 32 or file["e_machine"] != "EM_RISCV":
             machine = f"{file.elfclass}-bit {file.get_machine_arch()}"
             raise InputError(f"{path.name} is for {machine}, not for 32-bit RISC-V.", remedy)
@@ -66,7 +66,9 @@ def read_elf(path: Path) -> Elf:
             if symbol["st_shndx"] != "SHN_UNDEF"
         }
         return Elf(file["e_entry"], sections, symbols, description.data() if description else None)
-    except ELFError as error:
+    except InputError:
+        raise
+    except Exception as error:  # pyelftools trusts the headers, and fails in any way if they lie
         raise InputError(
             f"{path.name} is not an ELF file, or is damaged: {error}.", remedy
         ) from error

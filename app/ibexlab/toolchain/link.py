@@ -49,6 +49,8 @@ def link(
         ours: list[str | Path] = [f"-march={core.link_isa}", "-nostartfiles", "-Wl,--gc-sections"]
         ours += [f"-Wl,--defsym=proact_stack_top={stack_top:#x}", "-T", paths.RUNTIME / "link.ld"]
         ours += ["-g0", "-I", into, into / "extras.s", "-lm", "-o", into / ELF]
+        if any(str(word).startswith("-flto") for word in command):
+            ours.append("-misa-spec=2.2")  # code is made now; this edition's RV32I includes CSRs
         finished = execute([*command, *ours], progress, cwd=cwd)
         if finished.status:
             raise LinkError(finished.messages)

@@ -21,6 +21,7 @@ from ibexlab.toolchain.compiler import Compiler
 from ibexlab.toolchain.declarations import bind_buffers
 from ibexlab.tools import execute
 
+_VERSION = "2"  # raise it when the same text is translated in another way
 _OBJECT = "object.o"
 _MESSAGES = "messages.txt"
 _MAX_SOURCE_BYTES = 64 << 20
@@ -68,7 +69,8 @@ class UnitCompiler:
         named = [os.fsdecode(re.sub(rb"\\(.)", rb"\1", name)) for name in _OWN_FILE.findall(text)]
         # The text already shows what the defines did, so cells of a sweep can share objects.
         flags = [flag for flag in self.flags if not flag.startswith("-D")]
-        key: list[str | bytes] = [self.compiler.fingerprint, self.prelude_hash, *flags, text]
+        key: list[str | bytes] = [_VERSION, self.compiler.fingerprint, self.prelude_hash, text]
+        key += flags
 
         if _READS_OTHER_FILES.search(text):
             # Only the assembler knows what else it reads, so it has to run first.
@@ -98,22 +100,26 @@ class UnitCompiler:
         if source.suffix != ".s":
             return self._gcc(source, "-E", source)[0]
         name = os.fsencode(source).replace(b"\\", b"\\\\").replace(b'"', b'\\"')
-        return b'# 1 "%s"\n%s\n' % (name, content.removeprefix(codecs.BOM_UTF8))
+        lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
+        return b"\n".join([b'# 1 "%s"' % name, *lines, b""])
 
     def _translate(self, source: Path, text: bytes, into: Path, *more: str | Path) -> None:
         """Make the object of `text`, which is `source` preprocessed."""
+        binding = None
         if source.suffix == ".c":
-            edited = bind_buffers(text, cache.digest([os.path.relpath(source, self.folder)])[:8])
+            binding = bind_buffers(text, cache.digest([os.path.relpath(source, self.folder)])[:8])
             stand_in = into / "source.i"
+            # Given the choice, compile the file itself: its messages then know macros and columns.
+            chosen = stand_in if binding and binding.declares else source
         else:
-            edited, stand_in = text, into / "source.s"
-            more = (*more, "-I", source.parent, "-Xassembler", paths.RUNTIME / "proact.inc")
-        if edited is not None:
-            stand_in.write_bytes(edited)
-        # Given the choice, compile the file itself: its messages then know macros and columns.
-        chosen = source if edited is None else stand_in
+            chosen = stand_in = into / "source.s"
+            more = (*more, "-Xassembler", paths.RUNTIME / "proact.inc")
+        stand_in.write_bytes(binding.text if binding else text)
+        more = (*more, "-Xassembler", f"-I{source.parent}")
         messages = self._gcc(source, *more, "-c", chosen, "-o", into / _OBJECT)[1]
-        if edited is None and self._preprocess(source) != text:
+        if chosen == source and binding:
+            self._gcc(source, "-fsyntax-only", "-w", stand_in)
+        if chosen == source and self._preprocess(source) != text:
             raise _EditedMeanwhileError
         stand_in.unlink(missing_ok=True)
         (into / _MESSAGES).write_text(messages, encoding="utf-8")
@@ -122,7 +128,7 @@ class UnitCompiler:
         rule = into / "inputs.d"
         self._translate(source, text, into, "-Xassembler", "--MD", "-Xassembler", rule)
         words = re.findall(r"(?:\\[^\n]|[^\s\\])+", os.fsdecode(rule.read_bytes()))
-        return [re.sub(r"\\(.)", r"\1", word) for word in words[1:]]
+        return [re.sub(r"\\(.)", r"\1", word).replace("$$", "$") for word in words[1:]]
 
     def _gcc(self, source: Path, *arguments: str | Path) -> tuple[bytes, str]:
         header = ("-include", paths.RUNTIME / "proact.h") if source.suffix == ".c" else ()

@@ -58,7 +58,7 @@ def parse_vmem(text: str, path: Path) -> Image:
         cause = f"{path.name}, line {line}: {token[0][:20]!r} {what}."
         return InputError(cause, remedy, file=path, line=line)
 
-    segments: list[tuple[int, bytearray]] = []
+    words: dict[int, int] = {}  # as in $readmemh, a later word replaces an earlier one
     address = 0
     for token in _TOKEN.finditer(text):
         word = token[0].replace("_", "")
@@ -73,8 +73,12 @@ def parse_vmem(text: str, path: Path) -> Image:
                 remedy = "Addresses count words from the base of the file's own memory."
                 raise fault(token, "lies beyond any memory of the chip", remedy)
             continue
-        if not segments or segments[-1][0] + len(segments[-1][1]) != 4 * address:
-            segments.append((4 * address, bytearray()))
-        segments[-1][1].extend(int(word, 16).to_bytes(4, "little"))
+        words[address] = int(word, 16)
         address += 1
+
+    segments: list[tuple[int, bytearray]] = []
+    for address, value in sorted(words.items()):
+        if address - 1 not in words:
+            segments.append((4 * address, bytearray()))
+        segments[-1][1].extend(value.to_bytes(4, "little"))
     return tuple(Segment(offset, bytes(content)) for offset, content in segments)

@@ -1,0 +1,93 @@
+"""Recognising an instruction that the core has refused."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+_OP, _OP_IMM, _SYSTEM = 0x33, 0x13, 0x73
+_BY_OPCODE = {
+    0x2F: "the extension A",
+    0x57: "the extension V",
+    **dict.fromkeys((0x07, 0x27, 0x43, 0x47, 0x4B, 0x4F, 0x53), "the extension F or D"),
+    **dict.fromkeys((0x1B, 0x3B), "RV64"),
+    **dict.fromkeys((0x0B, 0x2B, 0x5B, 0x7B), "a custom extension"),
+}
+
+# By extension, then by name: funct7 and funct3.
+_TWO_REGISTERS = {
+    "Zba": {"sh1add": (0x10, 2), "sh2add": (0x10, 4), "sh3add": (0x10, 6)},
+    "Zbb": {"min": (5, 4), "minu": (5, 5), "max": (5, 6), "maxu": (5, 7)},
+    "Zbb or Zbkb": {
+        "andn": (0x20, 7),
+        "orn": (0x20, 6),
+        "xnor": (0x20, 4),
+        "rol": (0x30, 1),
+        "ror": (0x30, 5),
+    },
+    "Zbkb": {"pack": (4, 4), "packh": (4, 7)},
+    "Zbc or Zbkc": {"clmul": (5, 1), "clmulh": (5, 3)},
+    "Zbc": {"clmulr": (5, 2)},
+    "Zbkx": {"xperm4": (0x14, 2), "xperm8": (0x14, 4)},
+    "Zbs": {"bclr": (0x24, 1), "bext": (0x24, 5), "binv": (0x34, 1), "bset": (0x14, 1)},
+    "Zknh": {
+        "sha512sum0r": (0x28, 0),
+        "sha512sum1r": (0x29, 0),
+        "sha512sig0l": (0x2A, 0),
+        "sha512sig1l": (0x2B, 0),
+        "sha512sig0h": (0x2E, 0),
+        "sha512sig1h": (0x2F, 0),
+    },
+}
+_WITH_SHIFT = {
+    "Zbb or Zbkb": {"rori": (0x30, 5)},
+    "Zbs": {"bclri": (0x24, 1), "bexti": (0x24, 5), "binvi": (0x34, 1), "bseti": (0x14, 1)},
+}
+# The five bits below the byte select, and funct3.
+_WITH_BYTE_SELECT = {
+    "Zkne": {"aes32esi": (0x11, 0), "aes32esmi": (0x13, 0)},
+    "Zknd": {"aes32dsi": (0x15, 0), "aes32dsmi": (0x17, 0)},
+    "Zksed": {"sm4ed": (0x18, 0), "sm4ks": (0x1A, 0)},
+}
+# The twelve bits of the immediate, and funct3.
+_ONE_REGISTER = {
+    "Zbb": {
+        "clz": (0x600, 1),
+        "ctz": (0x601, 1),
+        "cpop": (0x602, 1),
+        "sext.b": (0x604, 1),
+        "sext.h": (0x605, 1),
+        "orc.b": (0x287, 5),
+    },
+    "Zbb or Zbkb": {"rev8": (0x698, 5)},
+    "Zbkb": {"brev8": (0x687, 5), "zip": (0x08F, 1), "unzip": (0x08F, 5)},
+    "Zknh": {
+        "sha256sum0": (0x100, 1),
+        "sha256sum1": (0x101, 1),
+        "sha256sig0": (0x102, 1),
+        "sha256sig1": (0x103, 1),
+    },
+    "Zksh": {"sm3p0": (0x108, 1), "sm3p1": (0x109, 1)},
+}
+
+
+def describe_illegal(word: int) -> str | None:
+    """What the instruction is, with its extension, or None if it is none that we know."""
+    opcode, funct3 = word & 0x7F, word >> 12 & 7
+    if opcode in _BY_OPCODE:
+        return f"an instruction of {_BY_OPCODE[opcode]}"
+    if opcode == _SYSTEM and funct3 & 3:
+        return f"an access to the CSR {word >> 20:#05x}"
+    return next(_matches(word, opcode, funct3), None)
+
+
+def _matches(word: int, opcode: int, funct3: int) -> Iterator[str]:
+    for table_opcode, selector, table in (
+        (_OP, word >> 25, _TWO_REGISTERS),
+        (_OP, word >> 25 & 0x1F, _WITH_BYTE_SELECT),
+        (_OP_IMM, word >> 25, _WITH_SHIFT),
+        (_OP_IMM, word >> 20, _ONE_REGISTER),
+    ):
+        for extension, encodings in table.items():
+            for name, encoding in encodings.items():
+                if (table_opcode, encoding) == (opcode, (selector, funct3)):
+                    yield f"{name} of the extension {extension}"
