@@ -20,14 +20,17 @@ _REMEDY = "Write two hex digits a byte, such as 00 1f a0 or {0x00, 0x1f, 0xa0}."
 _TOKEN = re.compile(
     r"""
       (?P<gap>[\s,:\ufeff]+)
-    | (?P<comment>//[^\n]*|\#[^\n]*|/\*.*?\*/)
+    | (?P<comment>(?://|\#)[^\r\n]*|/\*.*?\*/)
     | (?P<prefix>0[xX]|\\x)?(?P<digits>(?:(?!0[xX])[0-9a-fA-F])+)
     | (?P<mark>[{}\[\];])
     """,
     re.VERBOSE | re.DOTALL,
 )
 # What comes before the brace in `static const uint8_t key[16] = {`.
-_DECLARATION = re.compile(r"[A-Za-z_][\w \t]*\[[\w ]*\]\s*=\s*(?=\{)")
+_DECLARATION = re.compile(r"[A-Za-z_][\w \t]*\[[^\]\n]*\]\s*=\s*(?=\{)")
+_WIDE_TYPE = re.compile(r"\b(?:(?:u|u?int)(?:16|32|64)(?:_t)?|short|int|long)(?=\s)")
+# What `xxd -i` writes after the array.
+_LENGTH = re.compile(r"unsigned int \w+_len = \d+;", re.IGNORECASE)
 _CLOSER = {"{": "}", "[": "]"}
 
 
@@ -42,6 +45,7 @@ class _HexReader:
         self._open: list[str] = []
         self._started = False
         self._in_array = False
+        self._prefixed: bool | None = None  # whether the numbers between brackets have 0x
         self._in_number = False  # the previous piece ended inside a long run of digits
 
     def read(self, pieces: Iterable[str]) -> Iterator[bytes]:
@@ -61,11 +65,19 @@ class _HexReader:
             if not last and len(text) - position < _BLOCK:
                 break
             if not self._started and (declaration := _DECLARATION.match(text, position)):
-                self._started = self._in_array = True
+                if wide := _WIDE_TYPE.search(declaration[0]):
+                    fault = f"{wide[0]} is wider than a byte, so its order is unclear"
+                    self._fail(text, position + wide.start(), fault)
+                self._started = self._in_array = self._prefixed = True
                 position = declaration.end()
+            if self._in_array and not self._open and (length := _LENGTH.match(text, position)):
+                position = length.end()
+                continue
             token = _TOKEN.match(text, position)
+            if not last and _ends_in_comment(text, position, token):
+                break
             if token is None:
-                self._fail(text, position, f"{text[position]!r} is not a hex digit")
+                self._refuse_character(text, position)
             if token["digits"] and not last and token.end() >= len(text) - 1:
                 digits = token["digits"][: (len(token["digits"]) - 2) & ~1]
                 content += bytes.fromhex(digits)
@@ -89,8 +101,12 @@ class _HexReader:
         if not (digits := token["digits"]):
             return b""
         self._started = True
-        if self._in_array and not token["prefix"]:
-            self._fail(text, start, f"{digits[:16]} has no 0x, so in C it is not hexadecimal")
+        if self._open and not continued:
+            if self._prefixed is None:
+                self._prefixed = bool(token["prefix"])
+            if self._prefixed != bool(token["prefix"]):
+                which = digits[:16] if self._prefixed else "the number before this"
+                self._fail(text, start, f"{which} has no 0x, so in C it is not hexadecimal")
         if self._open and token["prefix"] and len(digits) > 2:
             self._fail(
                 text, start, f"0x{digits[:16]} is wider than a byte, so its order is unclear"
@@ -98,10 +114,17 @@ class _HexReader:
         if token["prefix"] and len(digits) == 1:
             return bytes([int(digits, 16)])
         if len(digits) % 2:
+            if token.end() < len(text) and not _TOKEN.match(text, token.end()):
+                self._refuse_character(text, token.end())
             what = "the digits that end" if continued else f"the {len(digits)} digits that start"
             where = token.end() if continued else start
             self._fail(text, where, f"{what} here are an odd number, which leaves half a byte")
         return bytes.fromhex(digits)
+
+    def _refuse_character(self, text: str, position: int) -> NoReturn:
+        if text.startswith(("0x", "0X"), position):
+            self._fail(text, position, "0x has no digits")
+        self._fail(text, position, f"{text[position]!r} is not a hex digit")
 
     def _place(self, text: str, position: int) -> tuple[int, int]:
         lines = text.count("\n", 0, position)
@@ -117,6 +140,12 @@ class _HexReader:
             file=self._file,
             line=line if self._file else None,
         )
+
+
+def _ends_in_comment(text: str, position: int, token: re.Match[str] | None) -> bool:
+    if token is None:
+        return text.startswith("/*", position)
+    return bool(token["comment"]) and token.end() == len(text)
 
 
 def parse_hex(text: str, source: str = "Hex text") -> bytes:
@@ -146,6 +175,8 @@ Data = bytes | str | Path
 
 def file_of(data: Data) -> Path | None:
     if isinstance(data, str) and data.startswith("@"):
+        if data == "@":
+            raise InputError("@ is not followed by the name of a file.", "Write @FILE, unspaced.")
         return Path(os.path.expanduser(data[1:]))  # noqa: PTH111 - Path's raises for unknown users
     return data if isinstance(data, Path) else None
 

@@ -25,7 +25,7 @@ def create_experiment(folder: str | os.PathLike[str], template: str = "c") -> Ex
     known = templates()
     if template not in known:
         raise InputError(f"There is no template called {template!r}.", suggest(template, known))
-    destination = Path(folder).expanduser()
+    destination = Path(os.path.expanduser(folder))  # noqa: PTH111 - Path's can raise
     try:
         if destination.exists() and (destination.is_file() or any(destination.iterdir())):
             raise InputError(f"{destination} already exists.", "Choose a new or empty folder.")

@@ -1,0 +1,124 @@
+"""Hex as people type and save it."""
+
+import random
+
+import pytest
+
+from ibexlab import InputError
+from ibexlab.experiment import hexdata
+from ibexlab.experiment.hexdata import parse_hex, read_data, save_data
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+GAPS = ["", " ", ":", ", ", "\n", "\r\n", "\t", "\xa0", " // 0xff\n", " # ff\r", " /* ff\nff */ "]
+
+
+def spell(content, generator):
+    """One of the many texts that stand for `content`."""
+    gaps = generator.sample(GAPS, generator.randint(1, 3))
+    form = generator.choice(["{:02x}", "{:02X}", "0x{:02x}", "0X{:02X}", "\\x{:02x}", "0x{:x},"])
+    text = "".join(form.format(byte) + generator.choice(gaps) for byte in content)
+    frames = ["%s", "\n %s\n\n", "{%s}", "[%s]"]
+    if form.startswith("0"):
+        frames.append("static const uint8_t key[2 * N] = {\n%s};\n")
+    return generator.choice(frames) % text
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    """Puts a boundary between blocks into every few tokens."""
+    monkeypatch.setattr(hexdata, "_BLOCK", 48)
+
+
+def test_every_spelling_gives_the_same_bytes():
+    generator = random.Random(1)
+    for _ in range(1000):
+        content = generator.randbytes(generator.randrange(40))
+        text = spell(content, generator)
+        assert parse_hex(text) == content, text
+
+
+def test_files_in_every_encoding_and_across_blocks(tmp_path, small_blocks):
+    generator, path = random.Random(2), tmp_path / "clé 1.txt"
+    for _ in range(500):
+        content = generator.randbytes(generator.randrange(1, 300))
+        text = spell(content, generator)
+        path.write_bytes(text.encode(generator.choice(ENCODINGS)))
+        assert read_data(f"@{path}") == content, text
+
+
+@pytest.mark.parametrize("comment", ["// {}\n", "# {}\n", "/* {} */"])
+def test_a_comment_longer_than_a_block_is_still_a_comment(tmp_path, small_blocks, comment):
+    (tmp_path / "x").write_text("01 " + comment.format("ab " * 200) + "02")
+    assert read_data(tmp_path / "x") == b"\1\2"
+
+
+def test_the_output_of_xxd_is_a_c_array():
+    assert (
+        parse_hex("unsigned char k[] = {\n  0x01, 0x02\n};\nunsigned int k_len = 2;\n") == b"\1\2"
+    )
+
+
+def test_a_stray_character_is_placed_exactly(tmp_path, small_blocks):
+    generator, path = random.Random(3), tmp_path / "x.hex"
+    for _ in range(200):
+        lines = [generator.randbytes(generator.randrange(120)).hex() for _ in range(5)]
+        line = generator.randrange(5)
+        column = 2 * generator.randint(0, len(lines[line]) // 2)
+        lines[line] = f"{lines[line][:column]}?{lines[line][column:]}"
+        path.write_text("\n".join(lines))
+        with pytest.raises(InputError, match=rf"line {line + 1}, column {column + 1}: '\?'"):
+            read_data(path)
+
+
+@pytest.mark.parametrize("digits", [47, 95, 97, 143, 145, 1001])
+def test_half_a_byte_is_noticed_across_blocks(tmp_path, small_blocks, digits):
+    (tmp_path / "x").write_text("a" * digits + " b")
+    with pytest.raises(InputError, match="odd number"):
+        read_data(tmp_path / "x")
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("00 1g", "column 5: 'g' is not a hex digit"),
+        ("00\n123", "line 2, column 1: .* odd"),
+        ("1 2", "column 1: .* odd"),
+        ("00 0x", "column 4: 0x has no digits"),
+        ("{0x01, 0x02", "closing } is missing"),
+        ("01]", "column 3: this ] closes nothing"),
+        ("{0x01020304}", "wider than a byte"),
+        ("uint8_t k[] = {10, 20};", "column 16: 10 has no 0x"),
+        ("{0x10, 20}", "column 8: 20 has no 0x"),
+        ("{16, 0x20}", "has no 0x"),
+        ("uint32_t k[] = {0x01, 0x02};", "wider than a byte"),
+        ("00 /* 11", "column 4"),
+        ("\uff11\uff12", "column 1"),
+    ],
+)
+def test_anything_else_names_its_position(text, fault):
+    with pytest.raises(InputError, match=fault):
+        parse_hex(text)
+
+
+@pytest.mark.parametrize("name", ["out.bin", "OUT.BIN", "out.hex", "out"])
+def test_saved_data_reads_back(tmp_path, name):
+    for size in 0, 1, 31, 32, 33, 200_001:
+        content = random.Random(size).randbytes(size)
+        save_data(tmp_path / name, content)
+        stored = (tmp_path / name).read_bytes()
+        assert (stored if "bin" in name.lower() else bytes.fromhex(stored.decode())) == content
+        assert read_data(tmp_path / name) == content
+
+
+def test_raw_bytes_under_another_name_point_to_the_suffix(tmp_path):
+    (tmp_path / "key.dat").write_bytes(bytes(range(200, 216)))
+    with pytest.raises(InputError, match=r"must end in \.bin"):
+        read_data(tmp_path / "key.dat")
+
+
+def test_an_interrupted_save_keeps_the_old_file(tmp_path):
+    save_data(tmp_path / "x.bin", b"old")
+    with pytest.raises(KeyboardInterrupt), hexdata.saving(tmp_path / "x.bin") as write:
+        write(b"new")
+        raise KeyboardInterrupt
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
