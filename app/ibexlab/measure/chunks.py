@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import stat
-from collections.abc import Iterable, Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ibexlab.errors import InputError
@@ -40,7 +40,7 @@ def cut(
     if input is None:
         input = others.pop(primary.name, primary.example or b"")
     shared = interface.complete(bytes(size), others)
-    if (file := file_of(input)) and file.exists() and not stat.S_ISREG(file.stat().st_mode):
+    if (file := file_of(input)) and not os.path.isfile(file):  # noqa: PTH113 - Path's can raise
         input = read_data(input)  # a pipe can be read only once
 
     # A first pass, so that a fault at the end of a long file does not show only after hours.
@@ -93,6 +93,11 @@ def join(results: Iterable[RunResult], count: int, progress: Progress) -> RunRes
         error=error,
         warnings=(_INDEPENDENT, *total.warnings),
     )
+    if total.runs < count and total.cycles is not None:
+        reason = f"only {total.runs} of {count} chunks have run"
+        total = replace(total, cycles=None, not_measured=reason)
+    if total.cycles is None and count > 1:  # sums that miss a chunk would pass for the whole
+        total = replace(total, windows=())
     if total.comparison and total.comparison.expected is not None:
         return compare(total, bytes(expected), total.comparison.source)
     return total
@@ -114,9 +119,15 @@ def _add(total: RunResult, latest: RunResult) -> RunResult:
         elapsed_cycles=total.elapsed_cycles + latest.elapsed_cycles,
         stack_bytes=total.stack_bytes and max(total.stack_bytes, latest.stack_bytes or 0),
         misaligned=total.misaligned + latest.misaligned,
-        warnings=total.warnings or latest.warnings,
+        warnings=_join_warnings(total.warnings, latest.warnings),
         runs=total.runs + 1,
     )
+
+
+def _join_warnings(earlier: Sequence[Finding], latest: Sequence[Finding]) -> tuple[Finding, ...]:
+    """The first of each kind and place: the causes differ in their counts."""
+    known = {(warning.remedy, warning.file, warning.line) for warning in earlier}
+    return (*earlier, *(w for w in latest if (w.remedy, w.file, w.line) not in known))
 
 
 def _join_logs(earlier: str, latest: str) -> str:
