@@ -106,10 +106,15 @@ def write_bytes(path: Path, content: bytes) -> None:
 def require_writable(path: Path) -> None:
     """Refuse a place that cannot be written before the work starts, not after it."""
     folder = path.absolute().parent
-    if path.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder.", "Name a file.")
-    if not os.access(path if path.exists() else folder, os.W_OK):
-        fault = "permission denied" if folder.is_dir() else f"there is no folder {folder}"
-        raise InputError(
-            f"Cannot write {path}: {fault}.", "Choose a folder that exists and is yours."
-        )
+    try:
+        if path.is_dir():
+            raise InputError(f"Cannot write {path}: it is a folder.", "Name a file.")
+        if not folder.is_dir():
+            fault = f"there is no folder {folder}"
+        elif not os.access(path if path.exists() else folder, os.W_OK):
+            fault = "permission denied"
+        else:
+            return
+    except OSError as error:
+        fault = str(error.strerror)
+    raise InputError(f"Cannot write {path}: {fault}.", "Choose a folder that exists and is yours.")
