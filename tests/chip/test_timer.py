@@ -41,6 +41,7 @@ COSTS = {
     "jump through a register": ("jr a4; nop", 2),
     "branch to a straddling addi": (f"bne a1, a2, 1f; {STRADDLING}", 3 + 1 + 2),
     "jump to a straddling addi": (f"j 1f; {STRADDLING}", 2 + 1 + 2),
+    "jump to a straddling trigger": ("j 1f; .half 0; 1: TRIGGER_OFF; .half 1", 2 + 1),
     "jump to a compressed addi": ("j 1f; .half 0; .option rvc; 1: c.addi t0, 1", 2 + 1),
     "loop": ("2: addi a2, a2, -1; bnez a2, 2b", 7 + 6 * 3 + 1),
     "redundant trigger": ("nop; TRIGGER_ON; TRIGGER_ON; nop", 2),
