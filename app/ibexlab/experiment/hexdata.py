@@ -175,8 +175,6 @@ Data = bytes | str | Path
 
 def file_of(data: Data) -> Path | None:
     if isinstance(data, str) and data.startswith("@"):
-        if data == "@":
-            raise InputError("@ is not followed by the name of a file.", "Write @FILE, unspaced.")
         return Path(os.path.expanduser(data[1:]))  # noqa: PTH111 - Path's raises for unknown users
     return data if isinstance(data, Path) else None
 
@@ -184,6 +182,8 @@ def file_of(data: Data) -> Path | None:
 def stream_data(data: Data, source: str = "Hex text") -> Iterator[bytes]:
     if isinstance(data, bytes | bytearray | memoryview):
         yield bytes(data)
+    elif data == "@":
+        raise InputError("@ is not followed by the name of a file.", "Write @FILE, unspaced.")
     elif file := file_of(data):
         yield from stream_file(file)
     elif isinstance(data, str):
