@@ -4,12 +4,21 @@
 typedef struct {
     const volatile uint32_t *in, *in_end;
     volatile uint32_t *out, *out_end;
+    await_target_fn await_target; /* which also tells the doors apart */
 } exchange_t;
 
 enum {
     RECORD_WORDS = PROACT_RECORD_WINDOW_COUNT / 4 + 1,
     RUN_ARGUMENTS = 5,
 };
+
+/* The door through which code memory was last changed. A run is refused at the other, and after a
+ * reset, since its host would take the result for that of its own program. */
+static await_target_fn loaded_through;
+
+void commands_init(void) {
+    loaded_through = 0;
+}
 
 static bool has_arguments(const exchange_t *exchange, uint32_t words) {
     return (uint32_t)(exchange->in_end - exchange->in) >= words;
@@ -97,6 +106,10 @@ static uint32_t serve_range(exchange_t *exchange, uint32_t command) {
     if (!is_open_range(address, bytes)) {
         return PROACT_REPLY_BAD_RANGE;
     }
+    if (address >> 24 == PROACT_CONTROLLER_CODE >> 24 &&
+        (command == PROACT_COMMAND_WRITE || command == PROACT_COMMAND_CLEAR)) {
+        loaded_through = exchange->await_target;
+    }
     switch (command) {
     case PROACT_COMMAND_WRITE:
         if (!has_arguments(exchange, words)) {
@@ -134,7 +147,10 @@ static uint32_t restore(void) {
 }
 
 /* Answers with the hardware's record, also of a run that the host has stopped. */
-static uint32_t run(exchange_t *exchange, await_target_fn await_target) {
+static uint32_t run(exchange_t *exchange) {
+    if (loaded_through != exchange->await_target) {
+        return PROACT_REPLY_NOT_LOADED;
+    }
     if (!has_arguments(exchange, RUN_ARGUMENTS)) {
         return PROACT_REPLY_BAD_COMMAND;
     }
@@ -148,7 +164,7 @@ static uint32_t run(exchange_t *exchange, await_target_fn await_target) {
     REGISTER(OPTIONS) = *exchange->in++;
     REGISTER(ACTION) = PROACT_ACTION_START;
 
-    const bool stopped = !await_target();
+    const bool stopped = !exchange->await_target();
     if (stopped) {
         REGISTER(ACTION) = PROACT_ACTION_HALT;
         wait_for(PROACT_EVENT_IDLE);
@@ -170,6 +186,7 @@ __attribute__((flatten)) uint32_t serve_request(const volatile uint32_t *request
         .in_end = request + request_bytes / 4,
         .out = response + 1,
         .out_end = response + PROACT_CHIP_PACKET_BYTES / 4,
+        .await_target = await_target,
     };
     uint32_t reply =
         request_bytes <= PROACT_CHIP_PACKET_BYTES ? PROACT_REPLY_OK : PROACT_REPLY_TOO_LONG;
@@ -178,7 +195,7 @@ __attribute__((flatten)) uint32_t serve_request(const volatile uint32_t *request
         if (command == PROACT_COMMAND_RESTORE) {
             reply = restore();
         } else if (command == PROACT_COMMAND_RUN) {
-            reply = run(&exchange, await_target);
+            reply = run(&exchange);
         } else {
             reply = serve_range(&exchange, command);
         }

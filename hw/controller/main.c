@@ -1,5 +1,6 @@
-/* The controller sleeps until a request arrives, and serves it. */
+/* The controller sleeps until a request arrives at either door, and serves it. */
 #include "commands.h"
+#include "serial.h"
 
 static bool await_target_or_stop(void) {
     return !(wait_for(PROACT_EVENT_IDLE | PROACT_EVENT_STOP) & PROACT_EVENT_STOP);
@@ -12,8 +13,13 @@ static void serve_mailbox(void) {
 }
 
 int main(void) {
+    commands_init();
+    serial_init();
     for (;;) {
-        wait_for(PROACT_EVENT_REQUEST);
-        serve_mailbox();
+        if (wait_for(PROACT_EVENT_REQUEST | PROACT_EVENT_RECEIVED) & PROACT_EVENT_REQUEST) {
+            serve_mailbox();
+        } else {
+            serve_serial();
+        }
     }
 }

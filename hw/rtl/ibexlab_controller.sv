@@ -1,12 +1,16 @@
-// The core that serves the host, with its firmware, memory and registers.
+// The core that serves the host, with its firmware, memory, UART and registers.
 //
 // Its clock stops while it waits in a WFI, so it adds nothing to a power trace. All its inputs
 // end in flip-flops on that clock, which also lets a simulator skip it while it sleeps.
 module ibexlab_controller import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
-  parameter identity_t Identity = '0
+  parameter identity_t   Identity    = '0,
+  parameter logic [15:0] UartDivisor = 16'd434
 ) (
   input  logic         clk_i,
   input  logic         rst_ni,
+
+  input  logic         uart_rx_i,
+  output logic         uart_tx_o,
 
   // Devices outside: each picks its own accesses from the bus
   output bus_t         bus_o,
@@ -33,12 +37,14 @@ module ibexlab_controller import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   // Sleep //
   ///////////
 
-  logic       clk_core, busy, wake, irq_q;
+  logic       clk_core, busy, wake, irq_q, received, sending;
   logic [7:0] events, wake_on_q;
 
-  assign events = (request_i     ? EventRequest[7:0] : '0) |
-                  (stop_i        ? EventStop[7:0]    : '0) |
-                  (target_idle_i ? EventIdle[7:0]    : '0);
+  assign events = (request_i     ? EventRequest[7:0]  : '0) |
+                  (stop_i        ? EventStop[7:0]     : '0) |
+                  (target_idle_i ? EventIdle[7:0]     : '0) |
+                  (received      ? EventReceived[7:0] : '0) |
+                  (!sending      ? EventSent[7:0]     : '0);
   assign wake   = |(events & wake_on_q);
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
@@ -109,12 +115,28 @@ module ibexlab_controller import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   // Registers //
   ///////////////
 
-  logic        write;
-  logic [7:0]  offset;
+  logic        read, write;
+  logic [7:0]  offset, received_data;
   logic [31:0] crc;
 
+  assign read   = bus_o.req && !bus_o.we && device == ControllerRegisters[27:24];
   assign write  = bus_o.req && bus_o.we && device == ControllerRegisters[27:24];
   assign offset = bus_o.addr[7:0];
+
+  ibexlab_uart #(.InitialDivisor(UartDivisor)) u_uart (
+    .clk_i,
+    .rst_ni,
+    .rx_i           (uart_rx_i),
+    .tx_o           (uart_tx_o),
+    .set_divisor_i  (write && offset == RegisterUartDivisor[7:0]),
+    .divisor_i      (bus_o.wdata[15:0]),
+    .send_i         (write && offset == RegisterUartData[7:0]),
+    .send_data_i    (bus_o.wdata[7:0]),
+    .sending_o      (sending),
+    .received_o     (received),
+    .received_data_o(received_data),
+    .take_i         (read && offset == RegisterUartData[7:0])
+  );
 
   ibexlab_crc u_crc (
     .clk_i       (clk_core),
@@ -168,12 +190,13 @@ module ibexlab_controller import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
     if (bus_o.req) begin
       device_q <= device;
       if (device == ControllerIdentity[27:24]) begin
-        register_rdata_q <= Identity[offset[4:2]];
+        register_rdata_q <= Identity[offset[5:2]];
       end else begin
         case (offset)
           RegisterEvents[7:0]:        register_rdata_q <= 32'(events);
           RegisterRequestLength[7:0]: register_rdata_q <= 32'(request_length_i);
           RegisterCrc[7:0]:           register_rdata_q <= crc;
+          RegisterUartData[7:0]:      register_rdata_q <= 32'(received_data);
           default:                    register_rdata_q <= '0;
         endcase
       end

@@ -33,7 +33,7 @@ module ibexlab_mailbox import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   logic to_request, from_response, from_identity, from_register;
   assign to_request    = write_i.addr[15:PacketBits] == HostRequest[15:PacketBits] && !busy_o;
   assign from_response = read_addr_i[15:PacketBits] == HostResponse[15:PacketBits];
-  assign from_identity = read_addr_i[15:5] == HostIdentity[15:5];
+  assign from_identity = read_addr_i[15:6] == HostIdentity[15:6];
   assign from_register = read_addr_i[15:4] == HostStatus[15:4];
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
@@ -71,7 +71,7 @@ module ibexlab_mailbox import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
         end
         HostRequestLength[15:0]:  register_rdata_q <= 32'(request_length_o);
         HostResponseLength[15:0]: register_rdata_q <= 32'(response_length_i);
-        default: register_rdata_q <= from_identity ? Identity[read_addr_i[4:2]] : '0;
+        default: register_rdata_q <= from_identity ? Identity[read_addr_i[5:2]] : '0;
       endcase
     end
   end

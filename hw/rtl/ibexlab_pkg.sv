@@ -22,7 +22,7 @@ package ibexlab_pkg;
     logic [7:0]  pin_window;  // counted from 1; 0 means all
   } run_request_t;
 
-  typedef logic [7:0][31:0] identity_t;
+  typedef logic [15:0][31:0] identity_t;
 
   // The same access, passed on only if `selected`.
   function automatic bus_t route(bus_t bus, logic selected);

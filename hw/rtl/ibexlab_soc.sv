@@ -1,10 +1,12 @@
 // The chip: the same RTL in the simulator and on every board.
 //
-//   AXI4-Lite -- mailbox -- controller (Ibex) -- target (Ibex) -- trigger pin
+//   AXI4-Lite -- mailbox --+-- controller (Ibex) -- target (Ibex) -- trigger pin
+//   UART ------------------+
 module ibexlab_soc import ibexlab_pkg::*, ibexlab_map_pkg::*, ibexlab_config_pkg::*; #(
   parameter logic [31:0] ClockHz   = ChipNominalHz,
   parameter logic [31:0] CodeBytes = ConfigCodeBytes,  // both sizes are powers of two
-  parameter logic [31:0] DataBytes = ConfigDataBytes
+  parameter logic [31:0] DataBytes = ConfigDataBytes,
+  parameter bit          Simulated = 1'b0
 ) (
   input  logic        clk_i,
   input  logic        rst_ni,
@@ -29,16 +31,28 @@ module ibexlab_soc import ibexlab_pkg::*, ibexlab_map_pkg::*, ibexlab_config_pkg
   output logic [1:0]  axi_rresp_o,
 
   // Pins
+  input  logic        uart_rx_i,
+  output logic        uart_tx_o,
   output logic        trigger_o,
   output logic        running_o,  // the target is executing
   output logic        busy_o      // the mailbox holds a request that is not answered yet
 );
 
-  // In the order of IdentityWord, last first.
-  localparam identity_t Identity = '{
-    ConfigHash[63:32], ConfigHash[31:0], DataBytes, CodeBytes, ClockHz, ConfigExtensions,
-    ChipProtocol, ChipMagic
-  };
+  function automatic identity_t identity();
+    identity = '0;
+    identity[IdentityWordMagic / 4]      = ChipMagic;
+    identity[IdentityWordProtocol / 4]   = ChipProtocol;
+    identity[IdentityWordExtensions / 4] = ConfigExtensions;
+    identity[IdentityWordClockHz / 4]    = ClockHz;
+    identity[IdentityWordCodeBytes / 4]  = CodeBytes;
+    identity[IdentityWordDataBytes / 4]  = DataBytes;
+    identity[IdentityWordHash / 4]       = ConfigHash[31:0];
+    identity[IdentityWordHash / 4 + 1]   = ConfigHash[63:32];
+    identity[IdentityWordSimulated / 4]  = 32'(Simulated);
+  endfunction
+
+  localparam identity_t Identity = identity();
+  localparam logic [31:0] UartDivisor = (ClockHz + WireInitialBaud / 2) / WireInitialBaud;
 
   bus_t         host_write, controller_bus;
   run_request_t run;
@@ -88,9 +102,14 @@ module ibexlab_soc import ibexlab_pkg::*, ibexlab_map_pkg::*, ibexlab_config_pkg
     .response_length_i(response_length)
   );
 
-  ibexlab_controller #(.Identity(Identity)) u_controller (
+  ibexlab_controller #(
+    .Identity   (Identity),
+    .UartDivisor(UartDivisor[15:0])
+  ) u_controller (
     .clk_i,
     .rst_ni,
+    .uart_rx_i,
+    .uart_tx_o,
     .bus_o            (controller_bus),
     .code_rdata_i     (code_rdata),
     .data_rdata_i     (data_rdata),

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "Vchip.h"
+#include "serial_line.h"
 #include "verilated.h"
 #include "waves.h"
 
@@ -13,6 +14,7 @@ class Chip {
         model_.axi_awvalid_i = model_.axi_wvalid_i = model_.axi_arvalid_i = 0;
         model_.axi_bready_i = model_.axi_rready_i = 1;
         model_.axi_wstrb_i = 0xf;
+        model_.uart_rx_i = 1;
         // The reset is asynchronous, so the model has to see it fall.
         for (const int level : {1, 0, 0, 0, 1}) {
             model_.rst_ni = level;
@@ -68,6 +70,26 @@ class Chip {
         }
     }
 
+    // Runs with the serial line attached, and returns whether there is more to do. With
+    // `clocks_per_bit` zero, the line keeps to whatever rate the chip has.
+    bool run_serial(uint64_t cycles, double clocks_per_bit) {
+        constexpr int kSettleCycles = 64; // for the last bit to wake the controller
+        for (int resting = 0; cycles; cycles--) {
+            const double rate = clocks_per_bit ? clocks_per_bit : model_.uart_divisor_o;
+            model_.uart_rx_i = serial_.step(model_.uart_tx_o, rate);
+            tick();
+            resting = model_.at_rest_o && serial_.quiet() ? resting + 1 : 0;
+            if (resting == kSettleCycles) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    SerialLine &serial() {
+        return serial_;
+    }
+
     Waves &waves() {
         return waves_;
     }
@@ -86,4 +108,5 @@ class Chip {
     VerilatedContext context_;
     Vchip model_;
     Waves waves_;
+    SerialLine serial_;
 };

@@ -1,4 +1,5 @@
 // The simulator's C interface, which ibexlab/targets/verilated.py loads.
+#include <algorithm>
 #include <cstddef>
 
 #include "chip.h"
@@ -35,4 +36,20 @@ EXPORT bool chip_open_waves(Chip *chip, const char *path, uint64_t max_cycles) {
 
 EXPORT bool chip_close_waves(Chip *chip) {
     return chip->waves().close();
+}
+
+EXPORT void chip_serial_send(Chip *chip, const uint8_t *bytes, size_t count) {
+    chip->serial().to_chip.insert(chip->serial().to_chip.end(), bytes, bytes + count);
+}
+
+EXPORT bool chip_serial_run(Chip *chip, uint64_t cycles, double clocks_per_bit) {
+    return chip->run_serial(cycles, clocks_per_bit);
+}
+
+EXPORT size_t chip_serial_receive(Chip *chip, uint8_t *bytes, size_t capacity) {
+    auto &received = chip->serial().from_chip;
+    const size_t count = std::min(capacity, received.size());
+    std::copy_n(received.begin(), count, bytes);
+    received.erase(received.begin(), received.begin() + count);
+    return count;
 }

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ibexlab.chip.memory_map import Chip
 from ibexlab.errors import TargetError
 
-_LAYOUT = struct.Struct("<6IQ")  # in the order of memory_map.IdentityWord
+_LAYOUT = struct.Struct("<6IQI28x")  # in the order of memory_map.IdentityWord
 
 
 class WrongDesignError(TargetError):
@@ -23,11 +23,12 @@ class Identity:
     code_bytes: int
     data_bytes: int
     design_hash: str
+    simulated: bool
 
     @classmethod
     def accept(cls, block: bytes) -> Identity:
         """Read an identity block, and refuse any chip but ours."""
-        magic, protocol, extensions, clock_hz, code, data, design = _LAYOUT.unpack(block)
+        magic, protocol, extensions, clock_hz, code, data, design, simulated = _LAYOUT.unpack(block)
         remedy = "Load Ibex Lab's bitstream. Nothing has been written to the board."
         if magic != Chip.MAGIC:
             raise WrongDesignError(
@@ -39,4 +40,4 @@ class Identity:
             raise WrongDesignError(
                 f"The board speaks protocol {protocol}, and this release {Chip.PROTOCOL:d}.", remedy
             )
-        return cls(protocol, extensions, clock_hz, code, data, f"{design:016x}")
+        return cls(protocol, extensions, clock_hz, code, data, f"{design:016x}", bool(simulated))

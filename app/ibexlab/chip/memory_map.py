@@ -81,17 +81,21 @@ class Register(IntEnum):
     RESPONSE_LENGTH = 0x10  # writing it answers the request
     CRC = 0x14  # the state of CRC-32
     CRC_DATA = 0x18  # write: feeds a word or a byte
+    UART_DATA = 0x1C  # reading takes a byte, writing sends one
     SEED_LOW = 0x20
     SEED_HIGH = 0x24
     LIMIT_LOW = 0x28
     LIMIT_HIGH = 0x2C
     OPTIONS = 0x30  # Option, and in the low byte the window that drives the pin (0: all)
+    UART_DIVISOR = 0x34  # write: clocks a bit
 
 
 class Event(IntFlag):
     REQUEST = 1 << 0
     STOP = 1 << 1
     IDLE = 1 << 2  # the target is neither running nor being restored
+    RECEIVED = 1 << 3  # the UART holds a byte
+    SENT = 1 << 4  # the UART is not sending
 
 
 class Action(IntFlag):
@@ -161,7 +165,8 @@ class IdentityWord(IntEnum):
     CODE_BYTES = 0x10
     DATA_BYTES = 0x14
     HASH = 0x18  # two words
-    BYTES = 0x20
+    SIMULATED = 0x20  # 1 in Verilator, so that no link can pass it off as a board
+    BYTES = 0x40
 
 
 class Command(IntEnum):
@@ -184,6 +189,36 @@ class Reply(IntEnum):
     BAD_COMMAND = 2
     BAD_RANGE = 3
     TOO_LONG = 4
+    NOT_LOADED = 5  # the chip was reset, or was given another program through its other door
+
+
+class Wire(IntEnum):
+    """The serial line."""
+
+    INITIAL_BAUD = 115_200
+    BODY_BYTES = 2048  # the most that one frame carries
+    END = 0xC0
+    ESCAPE = 0xDB
+    ESCAPED_END = 0xDC
+    ESCAPED_ESCAPE = 0xDD
+
+
+class Frame(IntEnum):
+    """Kinds of frame on the serial line. See docs/chip.md."""
+
+    HELLO = 1
+    SET_RATE = 2
+    PUT = 3
+    GO = 4
+    GET = 5
+    STOP = 6
+    # From the chip
+    IDENTITY = 0x81
+    STORED = 0x82
+    DATA = 0x83
+    BUSY = 0x84
+    AGAIN = 0x85
+    STRANGER = 0x86
 
 
 GROUPS: tuple[type[IntEnum] | type[IntFlag], ...] = (
@@ -204,4 +239,6 @@ GROUPS: tuple[type[IntEnum] | type[IntFlag], ...] = (
     IdentityWord,
     Command,
     Reply,
+    Wire,
+    Frame,
 )

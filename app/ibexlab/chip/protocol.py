@@ -18,7 +18,7 @@ _RUN = struct.Struct("<IQQI")
 _RECORD = struct.Struct("<6I2QI")  # in the order of memory_map.Record
 
 PIECE_BYTES = 2048
-"""Longer ranges are cut to this, so that any command fits a packet on any link."""
+"""Longer ranges are cut to this, so that packets fill up well."""
 
 
 class Operation(NamedTuple):
@@ -80,14 +80,12 @@ def run(seed: int, max_cycles: int, options: int) -> Operation:
     )
 
 
-def pack(operations: Iterable[Operation], request_bytes: int) -> Iterator[bytes]:
+def pack(operations: Iterable[Operation]) -> Iterator[bytes]:
     """As few requests as possible whose responses are sure to fit."""
     parts: list[bytes] = []
     asked, answered = 0, 4
     for request, answer_bytes in operations:
-        if parts and (
-            asked + len(request) > request_bytes or answered + answer_bytes > Chip.PACKET_BYTES
-        ):
+        if max(asked + len(request), answered + answer_bytes) > Chip.PACKET_BYTES:
             yield b"".join(parts)
             parts, asked, answered = [], 0, 4
         parts.append(request)

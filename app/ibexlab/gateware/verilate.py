@@ -13,7 +13,7 @@ from ibexlab import cache, paths
 from ibexlab.chip.core import Core
 from ibexlab.errors import ToolError
 from ibexlab.gateware import training
-from ibexlab.gateware.design import DEFINES, GENERIC_CLOCK_GATE, TOP, Design, design_for
+from ibexlab.gateware.design import DEFINES, GENERIC_CLOCK_GATE, Design, design_for
 from ibexlab.progress import Progress
 from ibexlab.tools import HOST_CXX, MAKE, VERILATOR, output_of
 
@@ -23,6 +23,7 @@ OLDEST_VERSION = (5, 6)
 _STEP = "Building the simulator"
 _LIBRARY = "chip.so"
 _HARNESS = paths.HARDWARE / "sim"
+_TOP = _HARNESS / "ibexlab_sim.sv"
 _WAIVERS = paths.HARDWARE / "lint" / "waivers.vlt"
 _OPTIONS = (
     *("--cc", "--exe", "--prefix", "Vchip", "-o", _LIBRARY, "-Wno-fatal"),
@@ -35,11 +36,12 @@ _TRACING = {None: (), "vcd": ("--trace",), "fst": ("--trace-fst",)}
 def source_arguments(design: Design) -> list[str | Path]:
     """How Verilator reads the design, for building and for linting."""
     return [
-        *("--top-module", TOP, _WAIVERS),
+        *("--top-module", _TOP.stem, _WAIVERS),
         *(f"-D{name}" for name in DEFINES),
         *(f"-I{folder}" for folder in design.include_dirs),
         *design.files,
         GENERIC_CLOCK_GATE,
+        _TOP,
     ]
 
 

@@ -24,6 +24,14 @@ def connect(
 ) -> Target:
     """Open the target that `--target` names. With `waves`, the simulator records its first run."""
     progress = progress or Progress()
-    if address != SIMULATOR:
-        raise InputError(f"There is no target called {address!r}.", "Allowed: sim.")
-    return Target(address, SimulatorLink(Core.parse(core), waves, progress))
+    wanted = Core.parse(core)
+    if address == SIMULATOR:
+        return Target(address, SimulatorLink(wanted, waves, progress))
+    if waves is not None:
+        raise InputError("Only the simulator can record waves.", "Leave out --target or --waves.")
+    kind, _, where = address.partition(":")
+    if kind == "serial" and where:
+        from ibexlab.targets.serial.link import SerialLink
+
+        return Target(address, SerialLink(where, progress))
+    raise InputError(f"There is no target called {address!r}.", "Allowed: sim, serial:PORT.")

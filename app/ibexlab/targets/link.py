@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from ibexlab.chip.identity import Identity
-from ibexlab.chip.memory_map import Chip
 from ibexlab.progress import Progress
 
 
@@ -14,8 +13,6 @@ class Link(ABC):
     """Carries requests to the controller and responses back, each exactly once and in order."""
 
     identity: Identity
-    simulated = False
-    request_bytes: int = Chip.PACKET_BYTES
 
     @abstractmethod
     def exchange(self, requests: Sequence[bytes], progress: Progress) -> list[bytes]:

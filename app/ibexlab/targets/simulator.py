@@ -20,8 +20,6 @@ _WAVE_FORMATS: dict[str, WaveFormat] = {".vcd": "vcd", ".fst": "fst"}
 
 
 class SimulatorLink(Link):
-    simulated = True
-
     def __init__(self, core: Core, waves: Path | None, progress: Progress) -> None:
         wave_format = None
         if waves is not None:

@@ -48,7 +48,7 @@ class Target:
 
     @property
     def simulated(self) -> bool:
-        return self._link.simulated
+        return self.identity.simulated
 
     def holds(self, program: Program, read_back: bool = False) -> bool:
         """Whether `program` is uploaded, and if asked, whether that was by secure send."""
@@ -94,13 +94,19 @@ class Target:
         return Answers(self._exchange(operations, progress))
 
     def _exchange(self, operations: Iterable[Operation], progress: Progress) -> bytes:
-        requests = list(protocol.pack(operations, self._link.request_bytes))
+        requests = list(protocol.pack(operations))
         try:
             responses = self._link.exchange(requests, progress)
         except TargetError:
             self._loaded = None  # the board may have been reset
             raise
         reply = int.from_bytes(responses[-1][:4], "little") if responses else Reply.OK
+        if reply == Reply.NOT_LOADED:
+            self._loaded = None
+            cause = (
+                "The chip no longer holds the program: it was reset, or someone else is using it."
+            )
+            raise TargetError(cause, "Run again, which uploads it anew.")
         if reply != Reply.OK and not (reply == Reply.STOPPED and progress.cancelled):
             name = Reply(reply).name if reply in list(Reply) else str(reply)
             raise TargetError(f"The chip refused a request ({name}).", "Connect again.")

@@ -6,13 +6,14 @@ import ctypes
 import functools
 import os
 import weakref
-from ctypes import c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
+from ctypes import c_bool, c_char_p, c_double, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
 from ibexlab.errors import TargetError, ToolError
 
 _SLICE_CYCLES = 50_000  # some 20 ms: how soon a cancellation is noticed
+_SERIAL_SLICE_CYCLES = 10_000
 
 _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "chip_create": (c_void_p, []),
@@ -20,6 +21,9 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "chip_write": (None, [c_void_p, c_uint32, c_char_p, c_size_t]),
     "chip_read": (None, [c_void_p, c_uint32, c_void_p, c_size_t]),
     "chip_run_while_busy": (None, [c_void_p, c_uint64]),
+    "chip_serial_send": (None, [c_void_p, c_char_p, c_size_t]),
+    "chip_serial_run": (c_bool, [c_void_p, c_uint64, c_double]),
+    "chip_serial_receive": (c_size_t, [c_void_p, c_void_p, c_size_t]),
     "chip_open_waves": (c_bool, [c_void_p, c_char_p, c_uint64]),
     "chip_close_waves": (c_bool, [c_void_p]),
 }
@@ -63,6 +67,17 @@ class VerilatedChip:
 
     def idle(self) -> None:
         self._library.chip_run_while_busy(self._chip, _SLICE_CYCLES)
+
+    def run_serial(self, sent: bytes, clocks_per_bit: float | None) -> tuple[bytes, bool]:
+        """Put bytes on the receive pin and let a while pass; at the chip's own rate if given none.
+
+        Returns what came out of the transmit pin, and whether the chip has more to do.
+        """
+        self._library.chip_serial_send(self._chip, sent, len(sent))
+        busy = self._library.chip_serial_run(self._chip, _SERIAL_SLICE_CYCLES, clocks_per_bit or 0)
+        received = ctypes.create_string_buffer(_SERIAL_SLICE_CYCLES // 10)
+        count = self._library.chip_serial_receive(self._chip, received, len(received))
+        return received.raw[:count], bool(busy)
 
     def open_waves(self, path: Path, max_cycles: int) -> bool:
         return bool(self._library.chip_open_waves(self._chip, os.fsencode(path), max_cycles))

@@ -1,0 +1,39 @@
+// The chip as the simulator sees it: its pins, and a few signals that no board has.
+module ibexlab_sim (
+  input  logic        clk_i,
+  input  logic        rst_ni,
+
+  input  logic        axi_awvalid_i,
+  output logic        axi_awready_o,
+  input  logic [15:0] axi_awaddr_i,
+  input  logic        axi_wvalid_i,
+  output logic        axi_wready_o,
+  input  logic [31:0] axi_wdata_i,
+  input  logic [3:0]  axi_wstrb_i,
+  output logic        axi_bvalid_o,
+  input  logic        axi_bready_i,
+  output logic [1:0]  axi_bresp_o,
+  input  logic        axi_arvalid_i,
+  output logic        axi_arready_o,
+  input  logic [15:0] axi_araddr_i,
+  output logic        axi_rvalid_o,
+  input  logic        axi_rready_i,
+  output logic [31:0] axi_rdata_o,
+  output logic [1:0]  axi_rresp_o,
+
+  input  logic        uart_rx_i,
+  output logic        uart_tx_o,
+  output logic        trigger_o,
+  output logic        running_o,
+  output logic        busy_o,
+
+  output logic [15:0] uart_divisor_o,
+  output logic        at_rest_o  // nothing will happen until a pin changes
+);
+
+  ibexlab_soc #(.Simulated(1'b1)) u_soc (.*);
+
+  assign uart_divisor_o = u_soc.u_controller.u_uart.divisor_q;
+  assign at_rest_o      = !u_soc.controller_awake && u_soc.target_idle && !u_soc.u_controller.sending;
+
+endmodule
