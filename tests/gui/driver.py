@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import json
+import os
+import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QTextCursor
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent, QTextCursor
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QPushButton, QWidget
 from pytestqt.qtbot import QtBot
 
@@ -14,8 +19,11 @@ from ibexlab.gui.editor.code_edit import CodeEdit
 from ibexlab.gui.model.state import Stage, State
 from ibexlab.gui.pages.run import RunPage
 from ibexlab.gui.widgets.data_edit import DataEdit
+from ibexlab.gui.widgets.hex_view import HexView
+from ibexlab.gui.widgets.table import Table
 from ibexlab.gui.window import MainWindow
 
+MAIN = Path(__file__).resolve().parents[2] / "main.py"
 PATIENCE_MS = 300_000  # the first job may have to build the simulator
 
 INVERT = """\
@@ -62,6 +70,35 @@ class Driver:
     def run(self) -> None:
         self.do(self.window.header.run)
 
+    def turn_to(self, title: str) -> Any:
+        self.wait(lambda: self.window.editors.editor)  # its first file would bring the editor back
+        area = self.window.page_area
+        index = [page.title for page in area.pages].index(title)
+        centre = area.tabs.tabRect(index).center()
+        self.qtbot.mouseClick(area.tabs, Qt.MouseButton.LeftButton, pos=centre)
+        return area.current
+
+    def drop(self, path: Path) -> None:
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path)])
+        keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+        self.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *keys))
+
+    def run_copied_command(self) -> Any:
+        """Paste it into a shell that stands in another folder, and read its JSON."""
+        self.click(self.window.page_area.copy_button)
+        script = (
+            f'ibexlab() {{ "$PYTHON" "$MAIN" "$@" --json; }}; {QApplication.clipboard().text()}'
+        )
+        environment = {**os.environ, "PYTHON": sys.executable, "MAIN": str(MAIN)}
+        done = subprocess.run(
+            ["sh", "-c", script], cwd="/", env=environment, capture_output=True, check=False
+        )
+        return json.loads(done.stdout)
+
+    def see(self, text: str) -> None:
+        self.wait(lambda: text in self.shown())
+
     def follow_link(self, text: str) -> None:
         def links() -> list[QPushButton]:
             buttons = self.window.findChildren(QPushButton)
@@ -71,7 +108,7 @@ class Driver:
         self.click(links()[0])
 
     def field(self, name: str = "input") -> DataEdit:
-        return self.window.page_area.inputs.rows[name].edit
+        return self.page.inputs.rows[name].edit
 
     def fill(self, box: QWidget, text: str) -> None:
         self.qtbot.keyClick(box, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
@@ -105,15 +142,23 @@ class Driver:
     def output(self) -> str:
         return self.page.view.output.toPlainText()
 
-    def marked_bytes(self) -> list[str]:
+    def marked_bytes(self, view: HexView | None = None) -> list[str]:
         marked = []
-        block = self.page.view.output.document().begin()
+        block = (view or self.page.view.output).document().begin()
         while block.isValid():
             for span in block.textFormats():
                 if span.format.fontUnderline():
                     marked.append(block.text()[span.start : span.start + span.length])
             block = block.next()
         return marked
+
+
+def column_of(table: Table, heading: str) -> list[str]:
+    model = table.model()
+    for column in range(model.columnCount()):
+        if model.headerData(column, Qt.Orientation.Horizontal).rstrip(" ▲▼") == heading:
+            return [model.index(row, column).data() for row in range(model.rowCount())]
+    return []
 
 
 def save_by_renaming(file: Path, text: str) -> None:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 
-from gui.driver import INVERT, PATIENCE_MS
+from gui.driver import INVERT, PATIENCE_MS, column_of
 from ibexlab.gui.model.state import Stage
 from ibexlab.measure.session import Session
 
@@ -54,7 +54,7 @@ def test_each_step_of_the_thesis_by_itself(launch, make_experiment, choose_file,
 
     (tmp_path / "entrée 1.txt").write_text("0x00, 0x11,\r\n0x22, 0x33", encoding="utf-16")
     choose_file(tmp_path / "entrée 1.txt")
-    user.click(user.window.page_area.inputs.rows["input"].browse)
+    user.click(user.page.inputs.rows["input"].browse)
     user.run()
     assert "ff ee dd cc" in user.output()
 
@@ -81,11 +81,11 @@ def test_bad_input_is_explained_in_place(launch, make_experiment):
     user.run()
     assert user.window.page_area.error.isVisible()
     user.fill(user.field(), "00")
-    user.fill(user.window.page_area.inputs.options["seed"], "many")
+    user.fill(user.page.inputs.options.boxes["seed"], "many")
     user.run()
     assert "not a whole number" in user.shown()
     assert "✗ failed" not in user.shown()
-    user.fill(user.window.page_area.inputs.options["seed"], "0x10")
+    user.fill(user.page.inputs.options.boxes["seed"], "0x10")
     user.run()
     assert not user.window.page_area.error.isVisible()
     assert user.page.result.provenance.seed == 16
@@ -97,7 +97,7 @@ def test_long_input_needs_chunks(launch, make_experiment, tmp_path):
     user.fill(user.field(), f"@{tmp_path / 'long.bin'}")
     user.run()
     assert "1024" in user.shown() and "3000" in user.shown()
-    user.fill(user.window.page_area.inputs.options["chunk"], "1024")
+    user.fill(user.page.inputs.options.boxes["chunk"], "1024")
     user.run()
     assert user.page.result.output == b"\xff" * 3000
     assert "sum of 3 runs" in user.shown()
@@ -135,7 +135,7 @@ def test_a_trap_links_to_its_line_beside_the_log(launch, make_experiment):
 
 def test_an_endless_loop_ends_at_stop_or_at_the_limit(launch, make_experiment):
     user = launch(make_experiment({"main.c": ENDLESS}))
-    limit = user.window.page_area.inputs.options["max_cycles"]
+    limit = user.page.inputs.options.boxes["max_cycles"]
     user.fill(limit, "1,000,000,000,000")
     user.click(user.window.header.run)
     assert "Stop" in user.window.header.run.text() and not limit.isEnabled()
@@ -167,3 +167,40 @@ def test_a_ready_elf_runs(launch, make_experiment):
     user.fill(user.field(), "0f")
     user.run()
     assert user.page.result.output == b"\xf0"
+
+
+def test_the_change_since_the_previous_build_and_the_history(launch, make_experiment):
+    padded = INVERT.replace(
+        "Trigger(0);", '__asm__ volatile(".rept 8\\nnop\\n.endr");\nTrigger(0);'
+    )
+    user = launch(make_experiment({"main.c": f"#ifdef PAD\n{padded}#else\n{INVERT}#endif\n"}))
+    messages = user.window.messages
+    messages.setCurrentWidget(messages.history)
+    user.see("No runs yet")
+    user.fill(user.window.parameters.flags, "-DPAD")
+    user.run()
+    slow = user.page.result.cycles
+    assert "previous build" not in user.shown()
+
+    user.fill(user.window.parameters.flags, "")
+    assert "The compiler flags have changed" in user.shown()
+    user.run()
+    fast = user.page.result.cycles
+    assert f"Since the previous build\n▼ {slow - fast} cycles faster" in user.shown()
+    assert "bytes smaller\nData unchanged" in user.shown()
+    user.wait(lambda: column_of(messages.history.table, "cycles") == [str(fast), str(slow)])
+    assert column_of(messages.history.table, "origin") == ["simulated"] * 2
+
+
+def test_the_copied_command_repeats_the_run(launch, make_experiment, tmp_path, monkeypatch):
+    source = INVERT.replace("~PROACT_IN[i]", "PROACT_IN[i] + (STEP) + proact_random()")
+    user = launch(make_experiment({"main.c": source}, "it's $HOME"))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in put.txt").write_text("00 11 22")
+    user.fill(user.field(), "@in put.txt")
+    user.fill(user.window.parameters.flags, "-Os '-DSTEP=1 + 2'")
+    user.fill(user.page.inputs.options.boxes["seed"], "0x10")
+    user.run()
+    answer, shown = user.run_copied_command(), user.page.result
+    assert (answer["output"], answer["cycles"]) == (shown.output.hex(), shown.cycles)
+    assert answer["provenance"] == shown.provenance.to_json()

@@ -1,8 +1,8 @@
 """The shell around the pages."""
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QPalette
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QLabel, QScrollArea
 
 from gui.driver import INVERT
@@ -27,10 +27,7 @@ def test_a_missing_experiment_is_explained_in_the_window(launch, tmp_path):
 def test_a_dropped_folder_opens_and_is_remembered_with_the_theme(launch, make_experiment):
     folder = make_experiment({"main.c": INVERT})
     user = launch()
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(folder)])
-    keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    user.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *keys))
+    user.drop(folder)
     assert user.editor.toPlainText() == INVERT
     view = user.window.menuBar().actions()[-1].menu()
     next(action for action in view.actions() if "Dark" in action.text()).trigger()
@@ -44,11 +41,17 @@ def test_a_dropped_folder_opens_and_is_remembered_with_the_theme(launch, make_ex
 def test_nothing_is_clipped_at_1280_by_720_and_all_text_is_plain(launch):
     user = launch("aes")
     user.window.resize(1280, 680)  # what a title bar leaves
-    user.run()
-    assert "cycles" in user.shown()
-    assert user.window.size().toTuple() == (1280, 680)
-    for area in user.window.findChildren(QScrollArea):
-        assert area.widget().minimumSizeHint().width() <= area.viewport().width()
-        assert area.verticalScrollBar().maximum() == 0
+    for title, outcome in (
+        ("Run", "cycles"),
+        ("Verify", "100 passed"),
+        ("Sweep", "Cycles, simulated"),
+    ):
+        user.turn_to(title)
+        user.run()
+        user.see(outcome)
+        assert user.window.size().toTuple() == (1280, 680)
+        for area in filter(QScrollArea.isVisible, user.window.findChildren(QScrollArea)):
+            assert area.widget().minimumSizeHint().width() <= area.viewport().width()
+            assert area.verticalScrollBar().maximum() == 0
     for label in user.window.findChildren(QLabel):
         assert label.textFormat() == Qt.TextFormat.PlainText

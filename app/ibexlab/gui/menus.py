@@ -113,6 +113,8 @@ class Menus:
 
     def _fill_run(self, menu: QMenu) -> None:
         menu.addAction(self.run_or_stop)
+        copy = self._window.page_area.copy_command_line
+        self._add(menu, "Copy command &line", copy, "Ctrl+Shift+C", lambda s: bool(s.experiment))
         menu.addSeparator()
         for stage, keys in _STAGE_KEYS.items():
             do = partial(self._window.workbench.do_stage, stage)
@@ -122,6 +124,11 @@ class Menus:
             menu.addActions(page.menu_actions())
 
     def _fill_view(self, menu: QMenu) -> None:
+        area = self._window.page_area
+        for number, page in enumerate(area.pages, 1):
+            self._add(menu, f"{page.title} page", partial(area.show_page, page), f"Ctrl+{number}")
+        self._add(menu, "Show or hide the &editor", area.toggle_editor, "Ctrl+0")
+        menu.addSeparator()
         group = QActionGroup(menu)
         for mode in MODES:
             choice = self._add(menu, f"&{mode.capitalize()} theme", partial(self._set_theme, mode))

@@ -40,6 +40,9 @@ class Colours:
     string: str
     number: str
 
+    def ink(self, tone: Tone) -> str:
+        return self.muted if tone == "neutral" else str(getattr(self, tone))
+
 
 LIGHT = Colours(
     window="#f4f5f7", surface="#ffffff", hover="#eceef2", border="#d7dbe2",

@@ -30,7 +30,7 @@ _FIRST_EXPERIMENT = "aes"
 _PAGE_MARGINS = 28
 _SIZE = (1280, 720)
 _SIDEBAR_LETTERS = 26
-_SHARES = {"sidebar": [290, 330], "middle": [480, 140], "columns": [210, 590, 480]}
+_SHARES = {"sidebar": [250, 370], "middle": [480, 140], "columns": [210, 590, 480]}
 
 
 class MainWindow(QMainWindow):
@@ -55,7 +55,7 @@ class MainWindow(QMainWindow):
 
         self.workbench.changed.connect(self._draw)
         self.workbench.opened.connect(self._remember)
-        self.page_area.tabs.currentChanged.connect(lambda: self._draw(self.workbench.state))
+        self.page_area.rearranged.connect(self._rearrange)
         self.editors.copy_requested.connect(self.ask_copy)
         self.editors.moved.connect(self.status.position.setText)
         self.editors.tabs.currentChanged.connect(self._select_current_file)
@@ -68,13 +68,15 @@ class MainWindow(QMainWindow):
         files = frame(column(row(heading("Sources"), margins=(12, 0)), self.sources, spacing=6))
         files.setContentsMargins(0, 10, 0, 0)
         self.editors.setMinimumWidth(280)
-        pages = scrolling(self.page_area)
-        pages.setMinimumWidth(hex_view.row_width() + _PAGE_MARGINS)
+        self.page_area.setMinimumWidth(hex_view.row_width() + _PAGE_MARGINS)
         down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
-        sidebar = self._split("sidebar", down, files, scrolling(self.parameters))
+        self._parameter_area = scrolling(self.parameters)
+        sidebar = self._split("sidebar", down, files, self._parameter_area)
         sidebar.setMinimumWidth(_SIDEBAR_LETTERS * self.fontMetrics().horizontalAdvance("n"))
         middle = self._split("middle", down, self.editors, self.messages)
-        columns = self._split("columns", across, sidebar, middle, pages)
+        columns = self._split("columns", across, sidebar, middle, self.page_area)
+        columns.setStretchFactor(1, 1)
+        columns.setStretchFactor(2, 1)
         self.setCentralWidget(frame(layout := column(self.header, spacing=0)))
         layout.addWidget(columns, 1)
         self.setStatusBar(self.status)
@@ -91,6 +93,11 @@ class MainWindow(QMainWindow):
             splitter.addWidget(part)
         self._splitters[name] = splitter
         return splitter
+
+    def _rearrange(self) -> None:
+        self._splitters["middle"].setVisible(not self.page_area.wide)
+        self._parameter_area.setVisible(self.page_area.current.uses_parameters)
+        self._draw(self.workbench.state)
 
     def reset_layout(self) -> None:
         for name, splitter in self._splitters.items():
@@ -121,6 +128,7 @@ class MainWindow(QMainWindow):
         if (copy := self._create(original.name)) and self._may_leave():
             self.workbench.open(copy)
             self.workbench.choose(before.recipe.parameters)
+            self.workbench.set_flags(before.recipe.flags)
             self.workbench.set_stimulus(before.stimulus)
             if place and place[0].is_relative_to(original.path):
                 self.workbench.reveal(copy.path / place[0].relative_to(original.path), place[1])
@@ -159,7 +167,10 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         if path := dialogs.dropped_path(event.mimeData()):
             event.acceptProposedAction()
-            self.open_experiment(path)
+            if page := next((page for page in self.page_area.pages if page.take_file(path)), None):
+                self.page_area.show_page(page)
+            else:
+                self.open_experiment(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.workbench.state.idle:

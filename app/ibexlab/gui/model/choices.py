@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import re
+from pathlib import Path
 
 from ibexlab.errors import InputError
+
+
+def typed_path(text: str) -> Path | None:
+    name = os.path.expanduser(text.strip())  # noqa: PTH111 - Path's raises for unknown users
+    return Path(name).absolute() if name else None
 
 
 def whole_number(text: str, meaning: str) -> int | None:

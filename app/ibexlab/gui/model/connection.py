@@ -37,8 +37,13 @@ class Connection:
         if Stage.COMPILE in stages:
             assert state.experiment is not None
             self._publish(stage=Stage.COMPILE)
-            parameters = state.recipe.parameters
-            program = Session(state.experiment, parameters=parameters, progress=progress).build()
+            recipe = state.recipe
+            program = Session(
+                state.experiment,
+                parameters=recipe.parameters,
+                flags=recipe.flags,
+                progress=progress,
+            ).build()
             self._publish(
                 program=program, built_from=state.recipe, diagnostics=tuple(program.diagnostics)
             )
@@ -71,6 +76,7 @@ class Connection:
         return Session(
             state.experiment,
             parameters=state.recipe.parameters,
+            flags=state.recipe.flags,
             target=self._target or state.address,
             seed=whole_number(state.stimulus.seed, "seed") or 0,
             max_cycles=whole_number(state.stimulus.max_cycles, "cycle limit"),

@@ -35,6 +35,7 @@ class Recipe:
 
     path: Path | None = None
     parameters: Mapping[str, str] = field(default_factory=dict)
+    flags: str = ""
     revision: int = 0
     """Counts the changes to the sources on disk."""
 
@@ -112,6 +113,12 @@ class State:
         return self.configuration.interface if self.configuration else None
 
     @property
+    def edited_fields(self) -> dict[str, str]:
+        """What was typed for the fields that the program has now."""
+        typed, inputs = self.stimulus.fields, self.interface.inputs if self.interface else ()
+        return {each.name: typed[each.name] for each in inputs if each.name in typed}
+
+    @property
     def basis(self) -> Basis:
         return Basis(self.recipe, self.stimulus, self.address)
 
@@ -125,12 +132,22 @@ class State:
             return False
         return stage is Stage.COMPILE or self.uploaded_hash == self.program.image_hash
 
-    def outdates(self, basis: Basis) -> str | None:
-        """Why a result no longer belongs to what the window shows, if that is so."""
-        if basis.recipe.parameters != self.recipe.parameters:
+    def outdates(self, basis: Basis, *, parameters: bool = True, fields: bool = True) -> str | None:
+        """Why a result no longer belongs to what the window shows, if that is so.
+
+        The keywords say whether it used the chosen parameters and flags, and the input fields.
+        """
+        then, now = basis.recipe, self.recipe
+        if parameters and then.parameters != now.parameters:
             return "The parameters have changed"
-        if self.unsaved or basis.recipe != self.recipe:
+        if parameters and then.flags != now.flags:
+            return "The compiler flags have changed"
+        if self.unsaved or (then.path, then.revision) != (now.path, now.revision):
             return "The sources have changed"
-        if basis.stimulus != self.stimulus:
+        if basis.stimulus.seed != self.stimulus.seed:
+            return "The seed has changed"
+        if basis.stimulus.max_cycles != self.stimulus.max_cycles:
+            return "The cycle limit has changed"
+        if fields and basis.stimulus != self.stimulus:
             return "The input has changed"
         return "The target has changed" if basis.address != self.address else None

@@ -41,6 +41,8 @@ class Workbench(QObject):
     logged = Signal(str)
     revealed = Signal(object, object)
     """The editor should show a Document, at a line or None."""
+    touched = Signal(object)
+    """The set of watched files that have changed on disk."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -96,11 +98,19 @@ class Workbench(QObject):
         self.state = replace(self.state, recipe=replace(self.state.recipe, parameters=wanted))
         self._configure()
 
+    def set_flags(self, flags: str) -> None:
+        self.state = replace(self.state, recipe=replace(self.state.recipe, flags=flags))
+        self._configure()
+
     def set_stimulus(self, stimulus: Stimulus) -> None:
         self._update(stimulus=stimulus)
 
     def set_secure_send(self, secure: bool) -> None:
         self._update(secure_send=secure)
+
+    def follow(self, paths: Collection[Path]) -> None:
+        """Have `touched` report these files too, while this experiment is open."""
+        self._watcher.follow(paths)
 
     def reveal(self, file: Path, line: int | None = None) -> None:
         try:
@@ -147,6 +157,12 @@ class Workbench(QObject):
 
         self._start_on_sources(title, prepared, on_done)
 
+    def measure_variants(
+        self, title: str, work: Callable[[State, Progress], T], on_done: Callable[[T, Basis], None]
+    ) -> None:
+        """Save, and call `work`, which builds its own programs: the chosen one may be broken."""
+        self._start_on_sources(title, work, on_done, needs_configuration=False)
+
     def start(
         self, title: str, work: Callable[[Progress], T], on_done: Callable[[T], None]
     ) -> None:
@@ -174,7 +190,12 @@ class Workbench(QObject):
         self._update(error=None, stage=None if self.state.idle else self.state.stage)
 
     def _start_on_sources(
-        self, title: str, work: Callable[[State, Progress], T], on_done: Callable[[T, Basis], None]
+        self,
+        title: str,
+        work: Callable[[State, Progress], T],
+        on_done: Callable[[T, Basis], None],
+        *,
+        needs_configuration: bool = True,
     ) -> None:
         """Bring the state up to date with the disk first, so that the result's basis is true."""
 
@@ -183,9 +204,10 @@ class Workbench(QObject):
             state = self.state
             if state.stopping:
                 self._fail(CancelledError())
-            elif state.error:
+            elif state.error and needs_configuration:
                 self._fail(state.error)
             else:
+                self.dismiss_error()
                 self._launch(title, partial(work, state), lambda value: on_done(value, state.basis))
 
         if self.state.ready and self.save(self.documents.unsaved):
@@ -238,7 +260,7 @@ class Workbench(QObject):
         try:
             experiment = open_experiment(experiment.path)
             recipe = replace(recipe, parameters=applicable(experiment.manifest, recipe.parameters))
-            configuration = experiment.configure(recipe.parameters)
+            configuration = experiment.configure(recipe.parameters, recipe.flags)
         except InputError as fault:
             error = fault
         self._update(experiment=experiment, recipe=recipe, configuration=configuration, error=error)
@@ -271,6 +293,7 @@ class Workbench(QObject):
         for document in self.documents:
             if document.path in paths:
                 document.refresh()
+        self.touched.emit(paths)
         if paths & state.stimulus.files:
             self._update(stimulus=replace(state.stimulus, revision=state.stimulus.revision + 1))
         if self._count_revision(paths):

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import place
-from ibexlab.gui.widgets.notice import Links
+from ibexlab.gui.widgets.notice import Links, Notice
 
 
 class Page(QWidget):
@@ -20,6 +20,10 @@ class Page(QWidget):
 
     title: ClassVar[str]
     """The text of its tab, and of the Run button."""
+    wide: ClassVar[bool] = False
+    """Whether it starts with the editor's space as well as its own."""
+    uses_parameters: ClassVar[bool] = True
+    """If not, the parameters and flags on the left are hidden while it is on show."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
@@ -29,8 +33,23 @@ class Page(QWidget):
         """Do this page's work, through `Workbench.measure`."""
         raise NotImplementedError
 
+    def command_line(self) -> str:
+        """The command that does what `start` would."""
+        raise NotImplementedError
+
+    def take_file(self, path: Path) -> bool:
+        """Offered each file that is dropped on the window. True if it is this page's kind."""
+        return False
+
     def menu_actions(self) -> Sequence[QAction]:
         return ()
+
+
+def mark_outdated(notice: Notice, reason: str | None) -> None:
+    if reason:
+        notice.say("warning", f"Out of date. {reason}.")
+    else:
+        notice.hide()
 
 
 def link_to_source(workbench: Workbench, file: Path | None, line: int | None) -> Links:

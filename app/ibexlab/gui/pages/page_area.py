@@ -1,44 +1,95 @@
-"""The right-hand side: the input form and the latest error, above whichever page is on show."""
+"""The right-hand side: the pages' tabs and the latest error, above the page that is on show."""
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QApplication, QStackedWidget, QTabBar, QWidget
 
-from ibexlab.errors import IbexLabError
+from ibexlab.errors import IbexLabError, InputError
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import Page, link_to_source
 from ibexlab.gui.pages.run import RunPage
-from ibexlab.gui.panels.inputs import InputForm
-from ibexlab.gui.widgets.basics import column, frame
+from ibexlab.gui.pages.sweep import SweepPage
+from ibexlab.gui.pages.verify import VerifyPage
+from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
 from ibexlab.gui.widgets.notice import Notice
 
-PAGES: tuple[type[Page], ...] = (RunPage,)
+PAGES: tuple[type[Page], ...] = (RunPage, VerifyPage, SweepPage)
+_COPY = "Copy command line"
+_CONFIRMATION_MS = 1500
 
 
 class PageArea(QWidget):
+    rearranged = Signal()
+    """Another page is on show, or the editor has gained or lost its place."""
+
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench = workbench
         self._error: IbexLabError | None = None
-        self.inputs = InputForm(workbench)
-        self.error = Notice()
-        self._error_frame = frame(column(self.error, margins=(14, 4)))
-        self._error_frame.hide()
         self.pages = [kind(workbench) for kind in PAGES]
-        self.tabs = QTabWidget(tabBarAutoHide=True)
+        self._wide = {page: page.wide for page in self.pages}
+
+        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName("Pages")
+        self._stack = QStackedWidget()
         for page in self.pages:
-            self.tabs.addTab(page, page.title)
-        self.setLayout(layout := column(self._error_frame, self.inputs, self.tabs, spacing=0))
-        self._error_frame.setContentsMargins(0, 6, 0, 0)
-        layout.setStretch(2, 1)
+            self.tabs.addTab(page.title)
+            self._stack.addWidget(scrolling(page))
+        self.copy_button = button(_COPY, self.copy_command_line, "link", "What this page does")
+        self.editor_button = button("", self.toggle_editor, "link")
+        links = row(self.copy_button, self.editor_button, spacing=14, margins=(12, 0))
+        self.error = Notice()
+        self._error_frame = frame(column(self.error, margins=(14, 0)))
+        self._error_frame.setContentsMargins(0, 10, 0, 0)
+        self._error_frame.hide()
+        strip = frame(row(self.tabs, None, links, spacing=0), "strip")
+        self.setLayout(layout := column(strip, self._error_frame, spacing=0))
+        layout.addWidget(self._stack, 1)
+
+        self.tabs.currentChanged.connect(self._arrange)
         workbench.changed.connect(self._draw)
+        workbench.revealed.connect(lambda: self._set_wide(False))
+        self._arrange()
 
     @property
     def current(self) -> Page:
         return self.pages[self.tabs.currentIndex()]
 
+    @property
+    def wide(self) -> bool:
+        """Whether the page on show has the editor's space too."""
+        return self._wide[self.current]
+
+    def show_page(self, page: Page) -> None:
+        self.tabs.setCurrentIndex(self.pages.index(page))
+
+    def toggle_editor(self) -> None:
+        self._set_wide(not self.wide)
+
+    def copy_command_line(self) -> None:
+        try:
+            line = self.current.command_line()
+        except InputError as error:
+            self._workbench.report(error)
+            return
+        QApplication.clipboard().setText(line)
+        self._workbench.logged.emit(f"Copied: {line}")
+        self.copy_button.setText("✓ Copied")
+        QTimer.singleShot(_CONFIRMATION_MS, self, lambda: self.copy_button.setText(_COPY))
+
+    def _set_wide(self, wide: bool) -> None:
+        self._wide[self.current] = wide
+        self._arrange()
+
+    def _arrange(self) -> None:
+        self._stack.setCurrentIndex(self.tabs.currentIndex())
+        self.editor_button.setText("Show editor" if self.wide else "Hide editor")
+        self.rearranged.emit()
+
     def _draw(self, state: State) -> None:
+        self.copy_button.setEnabled(state.experiment is not None)
         if (error := state.error) is self._error:
             return
         self._error = error

@@ -7,17 +7,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
 from ibexlab.experiment.hexdata import read_data, save_data
 from ibexlab.gui.model.choices import whole_number
+from ibexlab.gui.model.command_line import build_options, command_line, data, input_options
 from ibexlab.gui.model.state import Basis, State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.pages.page import Page
+from ibexlab.gui.pages.page import Page, mark_outdated
 from ibexlab.gui.pages.run_result import ResultView, verdict
+from ibexlab.gui.panels.inputs import InputForm
 from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import action, button, column, count, label, row
+from ibexlab.gui.widgets.basics import action, button, column, count, label, placeholder, row
 from ibexlab.gui.widgets.data_edit import DataEdit
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.measure.compare import compare
@@ -51,6 +52,7 @@ class RunPage(Page):
         self.result: RunResult | None = None
         self._basis: Basis | None = None
 
+        self.inputs = InputForm(workbench)
         self._save = action(self, "Save &output…", self._save_output, "Ctrl+E")
         self._compare = action(self, "Co&mpare", self._compare_output, "Ctrl+M")
         self.save_button = button("Save output…", self._save.trigger, "link")
@@ -61,10 +63,8 @@ class RunPage(Page):
 
         self.outdated = Notice()
         self.view = ResultView(workbench, self.save_button)
-        self._invitation = label(_INVITATION, "muted", wrap=True)
-        self._invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._invitation.setMargin(30)
-        self.setLayout(layout := column(self.outdated, margins=(14, 10)))
+        self._invitation = placeholder(_INVITATION)
+        self.setLayout(layout := column(self.inputs, self.outdated, margins=(14, 10)))
         layout.addWidget(self._invitation, 1)
         layout.addWidget(self.view, 1)
         layout.addLayout(
@@ -77,6 +77,16 @@ class RunPage(Page):
 
     def start(self) -> None:
         self.workbench.measure("Starting", partial(_run, self.expected.text), self._finish)
+
+    def command_line(self) -> str:
+        state, expected = self.workbench.state, self.expected.text
+        options = [
+            *build_options(state),
+            *input_options(state, state.edited_fields),
+            ("chunk", whole_number(state.stimulus.chunk, "chunk size")),
+            ("expect", data(expected) if expected.strip() else None),
+        ]
+        return command_line("run", state, options)
 
     def menu_actions(self) -> Sequence[QAction]:
         return [self._save, self._compare]
@@ -104,9 +114,7 @@ class RunPage(Page):
         self._invitation.setVisible(not has_result)
         self.view.setVisible(has_result)
         reason = state.outdates(self._basis) if self._basis else None
-        if reason:
-            self.outdated.say("warning", f"Out of date. {reason}.")
-        self.outdated.setVisible(reason is not None)
+        mark_outdated(self.outdated, reason)
         self.view.timer.setEnabled(reason is None)
         # An old fault still helps while it is being fixed; an old pass would vouch for new code.
         self.view.verdict.setVisible(not (reason and self.result and self.result.passed))

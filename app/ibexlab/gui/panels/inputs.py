@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ibexlab.errors import InputError
 from ibexlab.experiment.hexdata import file_of, parse_hex
 from ibexlab.experiment.interface import Field, Interface
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.panels.options import OptionBoxes
 from ibexlab.gui.widgets.basics import (
     button,
     clear,
@@ -28,16 +28,6 @@ from ibexlab.gui.widgets.basics import (
 from ibexlab.gui.widgets.data_edit import DataEdit
 
 _MAX_CHECKED = 50_000  # longer text is read when it is run, not at every key
-# By attribute of Stimulus: the title, what an empty box means, and the explanation.
-_OPTIONS = {
-    "seed": ("Seed", "0", "Decides what proact_random() returns"),
-    "max_cycles": ("Cycle limit", "default", "Ends a run that takes more cycles than this"),
-    "chunk": (
-        "Chunk",
-        "off",
-        "Cut a long input into independent runs of this many bytes. No IV or state carries over",
-    ),
-}
 
 
 class FieldRow:
@@ -84,18 +74,10 @@ class InputForm(QWidget):
         self._grid = grid(stretching=1)
         self.examples = button("Reset to the example", self._reset, "link")
 
-        self.options: dict[str, QLineEdit] = {}
-        options = row()
-        for name, (title, empty, tip) in _OPTIONS.items():
-            box = self.options[name] = QLineEdit(placeholderText=empty)
-            box.setToolTip(tooltip(tip))
-            box.setAccessibleName(title)
-            box.textEdited.connect(partial(self._set_option, name))
-            options.addWidget(label(title, "muted"))
-            options.addWidget(box, 2 if name == "max_cycles" else 1)
+        self.options = OptionBoxes(workbench, "seed", "max_cycles", "chunk")
 
         top = row(heading("Input"), None, self.examples)
-        self.setLayout(column(top, self._grid, options, spacing=6, margins=(14, 10)))
+        self.setLayout(column(top, self._grid, self.options, spacing=6))
         workbench.changed.connect(self._draw)
 
     def _draw(self, state: State) -> None:
@@ -110,9 +92,6 @@ class InputForm(QWidget):
         for field in interface.inputs:
             chunked = bool(stimulus.chunk) and field.name == interface.primary
             self.rows[field.name].draw(field, stimulus.text(field), chunked=chunked)
-        for name, box in self.options.items():
-            if box.text() != (text := getattr(stimulus, name)):
-                box.setText(text)
         has_example = any(field.example_hex for field in interface.inputs)
         self.examples.setVisible(has_example and bool(stimulus.fields))
 
@@ -132,10 +111,6 @@ class InputForm(QWidget):
     def _set_field(self, name: str, text: str) -> None:
         stimulus = self._workbench.state.stimulus
         self._workbench.set_stimulus(replace(stimulus, fields={**stimulus.fields, name: text}))
-
-    def _set_option(self, name: str, text: str) -> None:
-        change: dict[str, Any] = {name: text}
-        self._workbench.set_stimulus(replace(self._workbench.state.stimulus, **change))
 
     def _reset(self) -> None:
         self._workbench.set_stimulus(replace(self._workbench.state.stimulus, fields={}))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTabWidget, QTreeWidg
 
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.panels.history import HistoryView
 from ibexlab.gui.theme import THEME, code_font
 from ibexlab.gui.widgets.basics import place, tooltip
 from ibexlab.toolchain.diagnostics import Diagnostic
@@ -41,6 +42,8 @@ class Messages(QTabWidget):
         self.problems.itemActivated.connect(self._jump)
         self.addTab(self.log, "Log")
         self.addTab(self.problems, "Problems")
+        self.history = HistoryView(workbench)
+        self.addTab(self.history, "History")
 
         workbench.logged.connect(self._append)
         workbench.changed.connect(self._follow)
@@ -55,7 +58,10 @@ class Messages(QTabWidget):
         if state.diagnostics != self._diagnostics:
             self._diagnostics = state.diagnostics
             self._list_problems()
-            self.setCurrentWidget(self.problems if state.diagnostics else self.log)
+            if state.diagnostics:
+                self.setCurrentWidget(self.problems)
+            elif self.currentWidget() is self.problems:
+                self.setCurrentWidget(self.log)
 
     def _list_problems(self) -> None:
         colours = THEME.colours

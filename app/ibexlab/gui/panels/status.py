@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QElapsedTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtWidgets import QStatusBar
 
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import ElidedLabel, label
+from ibexlab.gui.widgets.step_bar import StepBar, describe_step
 from ibexlab.progress import Step
-
-_TICKS = 1000  # a count of cycles does not fit the bar's 32 bits
 
 
 class StatusBar(QStatusBar):
@@ -18,8 +17,7 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._workbench = workbench
         self._clock = QElapsedTimer()
-        self.bar = QProgressBar(textVisible=False)
-        self.bar.setAccessibleName("Progress")
+        self.bar = StepBar()
         self.bar.setFixedWidth(180)
         self.activity = ElidedLabel()
         self.position = label(role="muted")
@@ -38,11 +36,7 @@ class StatusBar(QStatusBar):
             self.activity.setText("Ready" if state.idle else "Stopping…")
 
     def _show_step(self, step: Step) -> None:
-        self.bar.setRange(0, _TICKS if step.total else 0)
-        amount = f": {step.done:,}" if step.done else "…"
-        if step.total:
-            self.bar.setValue(_TICKS * min(step.done, step.total) // step.total)
-            amount = f": {step.done:,} of {step.total:,}"
+        self.bar.show_step(step)
         seconds = self._clock.elapsed() // 1000
         if not self._workbench.state.stopping:
-            self.activity.setText(step.title + amount + (f"  ({seconds} s)" if seconds else ""))
+            self.activity.setText(describe_step(step) + (f"  ({seconds} s)" if seconds else ""))

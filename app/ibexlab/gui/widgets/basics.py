@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QFrame,
     QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QVBoxLayout,
@@ -38,6 +40,36 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 def heading(text: str) -> QLabel:
     return label(text.upper(), "heading")
+
+
+def placeholder(text: str, margin: int = 30) -> QLabel:
+    """What an empty place is for."""
+    widget = label(text, "muted", wrap=True)
+    widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    widget.setMargin(margin)
+    return widget
+
+
+def drop_down() -> QComboBox:
+    """A list whose longest item does not widen the window."""
+    box = QComboBox(minimumContentsLength=4, maxVisibleItems=20)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    return box
+
+
+def relist(box: QComboBox, items: Sequence[str]) -> None:
+    """Replace the items without a signal. The chosen one stays chosen if it is among them."""
+    chosen = box.currentText()
+    with QSignalBlocker(box):
+        box.clear()
+        box.addItems(items)
+        box.setCurrentText(chosen)
+
+
+def show_text(box: QLineEdit, text: str) -> None:
+    """Setting the text that a box has already would move its cursor."""
+    if box.text() != text:
+        box.setText(text)
 
 
 def button(text: str, on_click: Callable[[], object], role: str = "", tip: str = "") -> QPushButton:

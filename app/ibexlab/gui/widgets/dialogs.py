@@ -21,6 +21,10 @@ def ask_folder(parent: QWidget, title: str, start: Path | None = None) -> Path |
 
 def ask_data_destination(parent: QWidget, title: str, start: Path) -> Path | None:
     kinds = "Hex text, or raw bytes if the name ends in .bin (*)"
+    return ask_destination(parent, title, start, kinds)
+
+
+def ask_destination(parent: QWidget, title: str, start: Path, kinds: str) -> Path | None:
     return _path(QFileDialog.getSaveFileName(parent, title, str(start), kinds)[0])
 
 

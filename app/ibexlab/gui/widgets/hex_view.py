@@ -29,10 +29,17 @@ class HexView(QPlainTextEdit):
         THEME.changed.connect(self._draw)
 
     def show_bytes(
-        self, fields: Mapping[str, bytes], expected: bytes | None = None, focus: int = 0
+        self,
+        fields: Mapping[str, bytes],
+        expected: bytes | None = None,
+        focus: int = 0,
+        inputs: Mapping[str, bytes] | None = None,
     ) -> None:
-        """`focus` is an offset that must be among those shown."""
-        self._pieces = list(_dump(fields, expected, focus))
+        """`focus` is an offset that must be among those shown. `inputs` follow the output."""
+        self._pieces = list(_dump(fields, expected, focus, named=len(fields) > 1 or bool(inputs)))
+        for name, value in (inputs or {}).items():
+            self._pieces.append((f"{name} (input)\n", "aside"))
+            self._pieces += _dump({name: value}, None, 0, named=False)
         self._draw()
 
     def _draw(self) -> None:
@@ -47,11 +54,15 @@ class HexView(QPlainTextEdit):
         self.clear()
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
+        first_wrong = None
         for text, style in self._pieces:
+            if style == "wrong" and first_wrong is None:
+                first_wrong = cursor.blockNumber()
             cursor.insertText(text, styles[style])
         cursor.deletePreviousChar()  # the last line break
         cursor.endEditBlock()
         self.moveCursor(QTextCursor.MoveOperation.Start)
+        self.verticalScrollBar().setValue(max((first_wrong or 0) - 1, 0))
 
 
 def row_width() -> int:
@@ -67,7 +78,9 @@ def _style(colour: str, background: str | None = None) -> QTextCharFormat:
     return style
 
 
-def _dump(fields: Mapping[str, bytes], expected: bytes | None, focus: int) -> Iterator[_Piece]:
+def _dump(
+    fields: Mapping[str, bytes], expected: bytes | None, focus: int, *, named: bool
+) -> Iterator[_Piece]:
     output = b"".join(fields.values())
     total = max(len(output), len(expected or b""))
     first = 0 if focus < _MAX_BYTES else focus - focus % _ROW
@@ -76,14 +89,14 @@ def _dump(fields: Mapping[str, bytes], expected: bytes | None, focus: int) -> It
     for number, (name, value) in enumerate(fields.items(), 1):
         end = total if number == len(fields) else start + len(value)
         offsets = range(max(start, first), min(end, last), _ROW)
-        if offsets and len(fields) > 1:
+        if offsets and named:
             yield f"{name}\n", "aside"
         for offset in offsets:
             part = slice(offset, min(offset + _ROW, end))
             yield from _row(offset, output[part], None if expected is None else expected[part])
         start = end
     if last - first < total:
-        yield f"Bytes {first:,} to {last - 1:,} of {total:,}. Save to see all.\n", "aside"
+        yield f"Bytes {first:,} to {last - 1:,} of {total:,} are shown.\n", "aside"
 
 
 def _row(offset: int, got: bytes, wanted: bytes | None) -> Iterator[_Piece]:

@@ -1,0 +1,51 @@
+"""What the window is set to, as arguments of the command line."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterable, Iterator, Mapping
+
+from ibexlab.experiment.hexdata import file_of
+from ibexlab.experiment.parameters import defaults
+from ibexlab.gui.model.choices import whole_number
+from ibexlab.gui.model.state import SIMULATOR, State
+
+Option = tuple[str, str | int | None]
+"""A name without its dashes, and a value. An option whose value is None is left out."""
+
+
+def command_line(command: str, state: State, options: Iterable[Option]) -> str:
+    """For a POSIX shell, in any folder. The options that all commands have are added."""
+    experiment, stimulus = state.experiment, state.stimulus
+    assert experiment is not None
+    words = ["ibexlab", command, experiment.name if experiment.bundled else str(experiment.path)]
+    for name, value in [
+        *options,
+        ("seed", whole_number(stimulus.seed, "seed")),
+        ("max-cycles", whole_number(stimulus.max_cycles, "cycle limit")),
+        ("target", None if state.address == SIMULATOR else state.address),
+    ]:
+        if value is not None:
+            looks_like_option = str(value).startswith("-")
+            words += [f"--{name}={value}"] if looks_like_option else [f"--{name}", str(value)]
+    return shlex.join(words + ["--secure-send"] * state.secure_send)
+
+
+def build_options(state: State) -> Iterator[Option]:
+    assert state.experiment is not None
+    default = defaults(state.experiment.manifest)
+    for name, value in state.recipe.parameters.items():
+        if value != default.get(name):
+            yield "set", f"{name}={value}"
+    yield "flags", state.recipe.flags.strip() or None
+
+
+def input_options(state: State, fields: Mapping[str, str]) -> Iterator[Option]:
+    primary = state.interface.primary if state.interface else None
+    for name, text in fields.items():
+        yield ("input", data(text)) if name == primary else ("field", f"{name}={data(text)}")
+
+
+def data(text: str) -> str:
+    """Hex as it is, and a file by its full name."""
+    return f"@{file.absolute()}" if (file := file_of(text)) else text

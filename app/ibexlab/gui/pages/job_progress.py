@@ -1,0 +1,35 @@
+"""How far a page's own job is, in the place where its result will be."""
+
+from __future__ import annotations
+
+from PySide6.QtWidgets import QFrame
+
+from ibexlab.gui.model.state import State
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.widgets.basics import ElidedLabel, button, column, row, set_tone
+from ibexlab.gui.widgets.step_bar import StepBar, describe_step
+from ibexlab.progress import Step
+
+
+class JobProgress(QFrame):
+    def __init__(self, workbench: Workbench, job: str) -> None:
+        super().__init__()
+        self._job = job
+        self.setProperty("role", "notice")
+        set_tone(self, "info")
+        self._text = ElidedLabel("strong")
+        self._bar = StepBar()
+        self.stop = button("Stop", workbench.stop, "link")
+        top = row(self._text, self.stop)
+        top.setStretch(0, 1)
+        self.setLayout(column(top, self._bar, spacing=5, margins=(12, 8)))
+        self.hide()
+        workbench.changed.connect(self._draw)
+        workbench.jobs.stepped.connect(self._show_step)
+
+    def _draw(self, state: State) -> None:
+        self.setVisible(state.job == self._job)
+
+    def _show_step(self, step: Step) -> None:
+        self._text.setText(describe_step(step))
+        self._bar.show_step(step)

@@ -1,0 +1,123 @@
+"""The Sweep page, on the simulator."""
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from gui.driver import PATIENCE_MS, column_of
+from ibexlab.measure.sweep import export
+
+MANIFEST = """\
+reference = "reference.py:reference"
+
+[parameters.LOOPS]
+values = [0, 5, 100, 1000000000]
+
+[parameters.IDLE]
+values = ["a", "b"]
+
+[[forbid]]
+when = { LOOPS = 100, IDLE = "b" }
+reason = "Too idle."
+
+[sweeps.short]
+set.LOOPS = [5]
+
+[sweeps.broken]
+description = "<b>Bold</b> & broken"
+set.LOOPS = [0, 100]
+"""
+SOURCE = """\
+#if LOOPS == 0
+#error no loops
+#endif
+int main(void) {
+    Trigger(1);
+    for (volatile unsigned i = 0; i < LOOPS; i++) {}
+    Trigger(0);
+    for (unsigned i = 0; i < proact_input_length(); i++) PROACT_OUT[i] = PROACT_IN[i];
+    return 0;
+}
+"""
+REFERENCE = 'def reference(inputs, parameters):\n    return inputs["input"]\n'
+
+
+@pytest.fixture
+def user(launch, make_experiment):
+    """At an experiment whose default program does not compile."""
+    files = {"experiment.toml": MANIFEST, "main.c": SOURCE, "reference.py": REFERENCE}
+    return launch(make_experiment(files))
+
+
+def tick(user, page, name, *values):
+    for value in values:
+        user.click(page.form.ticks[name].buttons[value])
+
+
+def test_named_sweeps_run_while_the_chosen_program_is_broken(user):
+    user.fill(user.window.parameters.flags, "'unclosed")
+    user.see("Cannot read the compiler flags")
+    page = user.turn_to("Sweep")
+    assert not user.window.editors.isVisible()
+    user.pick(page.choice, "All 2 named sweeps")
+    user.see("3 cells to build")
+    user.run()
+    user.see("1 of 3 cells failed")
+    user.wait(lambda: column_of(page.view.table, "status") == ["error", "ok"])
+    assert page.view.picker.currentText() == "broken: <b>Bold</b> & broken ✗"
+    assert "no loops" in user.shown()
+    user.follow_link("main.c:2")
+    assert user.editor.isVisible() and user.editor.line == 2
+    user.pick(page.view.picker, "short")
+    assert column_of(page.view.table, "LOOPS") == ["5"]
+    assert user.run_copied_command()["rows"] == export.as_json(page.results)["rows"]
+    user.append(" ")
+    assert "The sources have changed" in user.shown()
+
+
+def test_a_custom_matrix_is_sorted_exported_and_repeated(user, choose_file, tmp_path):
+    page = user.turn_to("Sweep")
+    user.pick(page.choice, "Custom matrix")
+    tick(user, page, "LOOPS", "5", "100")
+    tick(user, page, "IDLE", "a", "b")
+    user.fill(page.form.lengths, "lots")
+    user.see("'lots' is not a length")
+    user.fill(page.form.lengths, "8")
+    user.fill(page.form.flags, "-Os -g")
+    user.pick(page.form.baseline, "LOOPS=5")
+    user.see("3 cells to build, verify and time.\nSkipped: LOOPS=100, IDLE=b")
+    user.run()
+    table = page.view.table
+    user.wait(lambda: column_of(table, "LOOPS") == ["5", "5", "100"])
+    user.see("IDLE did nothing")
+    assert column_of(table, "change (%)")[0] == "+0.0"
+    cycles = [row.measurement.cycles for row in page.results[0].rows]
+    assert [bar.value for bar in page.view.chart.bars] == cycles
+
+    heading = table.horizontalHeader().viewport()
+    for order in ["5", "5", "100"], ["100", "5", "5"]:
+        user.qtbot.mouseClick(heading, Qt.MouseButton.LeftButton, pos=QPoint(15, 8))
+        assert column_of(table, "LOOPS") == order
+
+    for item, suffix in zip(page.export_button.menu().actions(), export.FORMATS, strict=True):
+        choose_file(file := tmp_path / f"table{suffix}")
+        item.trigger()
+        user.see(f"Exported to {file}")
+        assert file.read_bytes().decode() == export.FORMATS[suffix](page.results)
+    assert user.run_copied_command()["rows"] == export.as_json(page.results)["rows"]
+    tick(user, page, "IDLE", "b")
+    assert "Out of date" in user.shown()
+
+
+def test_rows_appear_at_once_and_survive_a_stop(user):
+    page = user.turn_to("Sweep")
+    user.pick(page.choice, "Custom matrix")
+    tick(user, page, "LOOPS", "5", "1000000000")
+    user.click(user.window.header.run)
+    for _ in range(2):
+        user.wait(lambda: column_of(page.view.table, "LOOPS") == ["5"], PATIENCE_MS)
+        user.see("Sweeping: 1 of 2")
+        user.do(page.progress.stop)
+        user.see("Stopped after 1 of 2 cells")
+        assert not page.export_button.isEnabled()
+        user.follow_link("Resume")
+        assert user.state.job

@@ -1,0 +1,64 @@
+"""The Verify page, on the simulator."""
+
+from PySide6.QtCore import Qt
+
+from gui.driver import INVERT, PATIENCE_MS, column_of
+
+TRAPS_ON_EE = INVERT.replace("    Trigger(1);", "    if (PROACT_IN[0] == 0xee) __builtin_trap();")
+
+
+def test_random_inputs_pass_go_out_of_date_and_can_be_stopped(launch):
+    user = launch("aes")
+    user.pick(user.window.parameters.lists["KEYSIZE"], "192")
+    page = user.turn_to("Verify")
+    user.fill(page.count, "12")
+    user.fill(page.options.boxes["seed"], "7")
+    user.run()
+    assert "12 passed\n0 failed\n0 skipped\n12 random inputs, seed 7 · simulated" in user.shown()
+    assert user.run_copied_command() == page.verification.to_json() | {"error": None}
+
+    user.fill(page.count, "10000000")
+    assert "Out of date" in user.shown()
+    assert "none failed" not in user.shown()
+    user.click(user.window.header.run)
+    user.wait(lambda: "of 10,000,000" in user.shown(), PATIENCE_MS)
+    user.do(page.progress.stop)
+    assert "The rest are unchecked" in user.shown()
+
+
+def test_a_dropped_file_shows_each_failure_with_its_line(launch, make_experiment, tmp_path):
+    user = launch(make_experiment({"main.c": TRAPS_ON_EE}))
+    page = user.turn_to("Verify")
+    assert "Random inputs need a reference" in user.shown()
+    user.turn_to("Run")
+    vectors = tmp_path / "<b>vectors.csv"
+    vectors.write_text(f"input,output\n0011,ffee\n1234,ed00\nee,11\n{'00' * 2000},00\n")
+    user.drop(vectors)
+    assert "need a reference" not in user.shown()
+    user.run()
+    assert "1 passed\n2 failed\n1 skipped\n<b>vectors.csv" in user.shown()
+    assert "1 skipped because" in user.shown()
+    assert column_of(page.view.failures, "line") == ["3", "4"]
+    assert user.marked_bytes(page.view.bytes) == ["cb"]
+    assert "12 34" in page.view.bytes.toPlainText()
+    user.follow_link("vectors.csv:3")
+    assert (user.window.editors.document.path, user.editor.line) == (vectors, 3)
+    user.qtbot.keyClick(page.view.failures, Qt.Key.Key_Down)
+    user.follow_link("main.c:2")
+    assert (user.window.editors.document.path.name, user.editor.line) == ("main.c", 2)
+    assert user.run_copied_command()["failed"] == 2
+
+    vectors.write_text(f"input,output\n{'00' * 2000},00\n")
+    user.see("The vector file has changed")
+    user.run()
+    assert "No record can be run" in user.shown()
+    assert "Out of date" not in user.shown()
+
+
+def test_a_missing_file_is_explained(launch, make_experiment, choose_file, tmp_path):
+    user = launch(make_experiment({"main.c": INVERT}))
+    user.turn_to("Verify")
+    choose_file(tmp_path / "gone.rsp")
+    user.follow_link("Choose a vector file")
+    user.run()
+    assert "Cannot read" in user.shown()
