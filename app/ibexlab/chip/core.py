@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ibexlab.chip.identity import Identity
 from ibexlab.errors import InputError
 
 
@@ -20,6 +21,11 @@ class Core:
         if text.strip().lower() != "ibex":
             raise InputError(f"There is no core called {text!r}.", "Allowed: ibex.")
         return cls()
+
+    @classmethod
+    def of(cls, identity: Identity) -> Core:
+        """The core that a connected chip has."""
+        return cls(identity.code_bytes, identity.data_bytes)
 
     @property
     def name(self) -> str:

@@ -12,7 +12,7 @@ from typing import NoReturn
 import typer
 
 from ibexlab import paths
-from ibexlab.cli import building, running, sweeping, verifying, workspace
+from ibexlab.cli import boards, building, running, sweeping, verifying, workspace
 from ibexlab.cli.command import ExitStatus
 from ibexlab.cli.console import print_error
 from ibexlab.errors import CancelledError, IbexLabError, InputError
@@ -31,6 +31,9 @@ app.command()(building.build)
 app.command()(verifying.verify)
 app.command()(sweeping.sweep)
 app.command()(sweeping.history)
+app.command()(boards.selfcheck)
+app.command()(boards.ports)
+app.command()(boards.simulate)
 app.command("list")(workspace.list_experiments)
 app.command()(workspace.new)
 app.command()(workspace.doctor)

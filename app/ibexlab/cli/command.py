@@ -71,7 +71,7 @@ def command(function: Callable[..., Report]) -> Callable[..., int]:
         with console.showing_progress() as progress, contextlib.redirect_stdout(sys.stderr):
             if "progress" in own:
                 values["progress"] = progress
-            with _cancel_on_interrupt(progress):
+            with cancel_on(signal.SIGINT, progress):
                 report = function(**values)
         if as_json:
             print(json.dumps(report.json))
@@ -90,18 +90,18 @@ def _option(name: str, annotation: object, default: object) -> inspect.Parameter
 
 
 @contextlib.contextmanager
-def _cancel_on_interrupt(progress: Progress) -> Iterator[None]:
-    """The first Ctrl-C stops the work in good order; the second gives up on that."""
+def cancel_on(number: signal.Signals, progress: Progress) -> Iterator[None]:
+    """The first such signal stops the work in good order; the second gives up on that."""
 
     def interrupt(*_: object) -> None:
         if progress.cancelled:
             raise KeyboardInterrupt
         progress.cancel()
 
-    previous = signal.signal(signal.SIGINT, interrupt)
+    previous = signal.signal(number, interrupt)
     try:
         yield
     except KeyboardInterrupt:
         raise CancelledError from None
     finally:
-        signal.signal(signal.SIGINT, previous)
+        signal.signal(number, previous)

@@ -12,6 +12,7 @@ import typer
 from ibexlab.errors import InputError
 from ibexlab.measure.session import Session
 from ibexlab.progress import Progress
+from ibexlab.targets import SIMULATOR
 
 ExperimentName = Annotated[
     str,
@@ -19,6 +20,10 @@ ExperimentName = Annotated[
         metavar="EXP",
         help="A folder of sources, a bundled experiment, an ELF, or a folder of VMEM images.",
     ),
+]
+CoreName = Annotated[str, typer.Option("--core", metavar="CORE", help="The target core.")]
+TargetAddress = Annotated[
+    str, typer.Option("--target", metavar="TARGET", help="sim, serial:PORT or pynq:HOST.")
 ]
 
 
@@ -46,14 +51,12 @@ class BuildOptions:
         list[str] | None,
         typer.Option("--flags", metavar="FLAGS", help="More compiler flags, as in --flags=-Os."),
     ] = None
-    core: Annotated[str, typer.Option("--core", metavar="CORE", help="The target core.")] = "ibex"
+    core: CoreName = "ibex"
 
 
 @dataclass(frozen=True)
 class TargetOptions:
-    target: Annotated[
-        str, typer.Option("--target", metavar="TARGET", help="Where the chip is: sim.")
-    ] = "sim"
+    target: TargetAddress = SIMULATOR
     seed: Annotated[
         int, typer.Option(metavar="N", help="From which every random choice follows.")
     ] = 0

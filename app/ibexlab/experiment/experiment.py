@@ -86,11 +86,11 @@ def open_experiment(where: str | os.PathLike[str] | Experiment) -> Experiment:
     """Open a folder of sources or of VMEM images, an ELF file, or a bundled experiment by name."""
     if isinstance(where, Experiment):
         return where
-    path = Path(where).expanduser()
+    path = Path(os.path.expanduser(where))  # noqa: PTH111 - Path's raises for unknown users
     bundled = sorted(file.parent.name for file in paths.EXPERIMENTS.glob(f"*/{FILE_NAME}"))
     if str(where) in bundled and not path.is_dir():
         path = paths.EXPERIMENTS / path
-    if not str(where) or not path.exists():
+    if not str(where) or not os.path.exists(path):  # noqa: PTH110 - Path's raises for long names
         raise InputError(
             f"There is no folder, file or bundled experiment called {str(where)!r}.",
             f"Check the path. The bundled experiments are: {', '.join(bundled)}.",

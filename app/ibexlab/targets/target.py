@@ -103,9 +103,7 @@ class Target:
         reply = int.from_bytes(responses[-1][:4], "little") if responses else Reply.OK
         if reply == Reply.NOT_LOADED:
             self._loaded = None
-            cause = (
-                "The chip no longer holds the program: it was reset, or someone else is using it."
-            )
+            cause = "The chip no longer holds the program: it was reset, or has another user."
             raise TargetError(cause, "Run again, which uploads it anew.")
         if reply != Reply.OK and not (reply == Reply.STOPPED and progress.cancelled):
             name = Reply(reply).name if reply in list(Reply) else str(reply)

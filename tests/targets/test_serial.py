@@ -1,0 +1,269 @@
+"""The serial link, through pyserial and the RTL's UART."""
+
+import contextlib
+import errno
+import getpass
+import os
+import random
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import serial
+
+from ibexlab import InputError, Progress, Session, TargetError, connect
+from ibexlab.chip import protocol
+from ibexlab.chip.frames import Decoder, Message, encode
+from ibexlab.chip.identity import WrongDesignError
+from ibexlab.chip.memory_map import Controller, Frame, Target
+from ibexlab.targets.serial import link, ports
+from serial_boards import Cable, Noise, emulated_board
+
+INVERT = """int main(void) {
+    Trigger(1);
+    for (size_t i = 0; i < proact_input_length(); i++) PROACT_OUT[i] = ~PROACT_IN[i];
+    Trigger(0);
+}"""
+
+
+def inverted(content):
+    return bytes(byte ^ 0xFF for byte in content)
+
+
+@pytest.fixture
+def board():
+    with emulated_board() as board:
+        yield board
+
+
+@pytest.fixture
+def cable(board):
+    cable = Cable(board.port)
+    yield cable
+    cable.unplug()
+
+
+@pytest.fixture
+def open_session(session_of):
+    with contextlib.ExitStack() as sessions:
+        yield lambda port, source=INVERT, **options: sessions.enter_context(
+            session_of(source, target=f"serial:{port}", **options)
+        )
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(link, "SILENCE_SECONDS", 1.5)
+
+
+def test_real_rates_and_the_way_back_to_the_initial_one(open_session):
+    """Each bit takes 434 clocks at first. The second host finds the chip at 2 Mbaud."""
+    with emulated_board(real_rate=True) as board:
+        for suffix, baud in ("", "2,000,000"), ("@500000", "460,800"), ("@115200", "115,200"):
+            notes = []
+            progress = Progress(on_note=notes.append)
+            session = open_session(board.port + suffix, progress=progress)
+            assert session.run(b"\x00\xc0\xdb\xff").output == b"\xff\x3f\x24\x00"
+            assert f"Connected to {board.port} at {baud} baud." in notes
+            session.close()
+
+
+def test_a_rate_that_does_not_get_through_is_given_up(open_session, monkeypatch):
+    set_baud = link.Line.set_baud  # an adapter that says yes to 2 Mbaud, and runs at 1.5
+    monkeypatch.setattr(
+        link.Line, "set_baud", lambda line, baud: set_baud(line, min(baud, 1_500_000))
+    )
+    notes = []
+    with emulated_board(real_rate=True) as board:
+        session = open_session(board.port, progress=Progress(on_note=notes.append))
+        assert session.run("0f").output == b"\xf0"
+    assert f"Connected to {board.port} at 1,000,000 baud." in notes
+
+
+def test_a_thousand_runs_over_a_noisy_line(cable, open_session, session_of):
+    rng = random.Random(1)
+    inputs = [rng.randbytes(rng.randrange(24)) for _ in range(1000)]
+    cable.to_chip, cable.from_chip = Noise(2, 0.0002), Noise(3, 0.0002)
+
+    results = list(open_session(cable.port).run_batch(inputs))
+
+    assert min(cable.to_chip.faults, cable.from_chip.faults) > 50
+    assert [result.output for result in results] == [inverted(sent) for sent in inputs]
+    clean = session_of(INVERT).run_batch(inputs)
+    assert [result.cycles for result in results] == [result.cycles for result in clean]
+
+
+def test_a_line_too_noisy_for_long_frames_still_works(cable, open_session):
+    session = open_session(cable.port)
+    session.upload()
+    cable.to_chip, cable.from_chip = Noise(4, 0.001), Noise(5, 0.001)
+    content = random.Random(6).randbytes(1024)
+    assert session.run(content).output == inverted(content)
+
+
+def test_junk_at_start_up_and_a_late_reply(cable, open_session):
+    junk = [random.Random(7).randbytes(300)]
+    cable.to_chip = lambda piece: (junk.pop() if junk else b"") + piece
+    session = open_session(cable.port)
+    session.upload()
+
+    replies = []
+    cable.from_chip = lambda piece: replies.append(piece) or piece
+    assert session.run("01").output == b"\xfe"
+    late = [b"".join(replies)]
+    cable.from_chip = lambda piece: (late.pop() if late else b"") + piece
+    assert session.run("02").output == b"\xfd"
+    assert not late
+
+
+def test_a_repeated_request_does_not_run_twice(cable, open_session):
+    """Without the restore between runs, a counter shows how often the program has run."""
+    session = open_session(cable.port, "int main(void) { PROACT_OUT[0]++; }")
+    session.upload()
+    session.target.send([protocol.RESTORE], Progress())
+    cable.to_chip = lambda piece: piece * 3
+    read_counter = protocol.read(Controller.DATA + Target.OUT - Target.DATA, 4)
+    counts = []
+    for _ in range(5):
+        answers = session.target.send([protocol.run(0, 10_000, 0), *read_counter], Progress())
+        answers.record()
+        counts.append(answers.word())
+    assert counts == [1, 2, 3, 4, 5]
+
+
+def test_a_silent_board_is_reported_and_can_come_back(cable, open_session, impatient):
+    session = open_session(cable.port)
+    session.run("01")
+    cable.from_chip = lambda piece: b""
+    with pytest.raises(TargetError, match="stopped answering"):
+        session.run("02")
+    cable.from_chip = lambda piece: piece
+    assert session.run("03").output == b"\xfc"
+
+
+def test_a_long_run_does_not_look_silent(board, open_session, impatient, monkeypatch):
+    monkeypatch.setattr(link, "_POLL_SECONDS", 0.2)
+    source = """int main(void) {
+        Trigger(1);
+        __asm__ volatile("li t0, 2000000; .balign 4; 1: addi t0, t0, -1; bnez t0, 1b" ::: "t0");
+        Trigger(0);
+    }"""
+    result = open_session(board.port, source).run()
+    assert 8_000_000 <= result.cycles <= 8_000_004
+    assert "The controller woke up inside a window" in result.warnings[0].message
+
+
+def test_an_unplugged_board_and_connecting_again(board, cable, open_session):
+    session = open_session(cable.port)
+    session.run("01")
+    cable.unplug()
+    with pytest.raises(TargetError, match="is lost"):
+        session.run("02")
+    assert open_session(board.port).run("03").output == b"\xfc"
+
+
+def test_a_board_that_was_reset_is_noticed(cable, open_session):
+    session = open_session(cable.port)
+    session.run("01")
+    with emulated_board() as fresh:
+        cable.plug_into(fresh.port)
+        with pytest.raises(TargetError, match="has been reset"):
+            session.run("02")
+        cable.unplug()
+
+
+def test_a_new_host_ends_the_run_that_the_last_one_left(cable, board, open_session):
+    endless = open_session(cable.port, "int main(void) { for (;;); }")
+    endless.upload()
+    cable.to_chip = lambda piece: os.kill(os.getpid(), signal.SIGINT) or piece
+    with pytest.raises(KeyboardInterrupt):
+        endless.run()
+    cable.unplug()
+    assert open_session(board.port).run("03").output == b"\xfc"
+
+
+def test_another_design_gets_nothing_but_greetings(cable, impatient):
+    sent = []
+    cable.to_chip = lambda piece: sent.append(piece) or b""
+    with pytest.raises(WrongDesignError, match="No Ibex Lab chip answers"):
+        connect(f"serial:{cable.port}")
+    assert {message.kind for message in Decoder().feed(b"".join(sent))} == {Frame.HELLO}
+
+
+def test_a_second_user_is_told_who_has_the_port(board):
+    holder = f"{getpass.getuser()} \\(process {os.getpid()}"
+    with connect(f"serial:{board.port}"), pytest.raises(TargetError, match=holder):
+        connect(f"serial:{board.port}")
+
+
+def test_ports_that_cannot_be_opened(tmp_path):
+    with pytest.raises(TargetError, match="There is no port"):
+        connect(f"serial:{tmp_path}/ttyUSB9")
+    with pytest.raises(TargetError, match="Cannot use /dev/null as a serial port"):
+        connect("serial:/dev/null")
+    with pytest.raises(InputError, match="115200 or more"):
+        connect("serial:/dev/null@9600")
+    # The tests may run as root, whom no port refuses.
+    denied = ports.explain("/dev/ttyUSB0", errno.EACCES, OSError())
+    assert "usermod -aG dialout" in denied.remedy
+
+
+def test_frames_survive_any_cut_and_any_noise_between_them():
+    rng = random.Random(8)
+    for _ in range(200):
+        messages = [
+            Message(
+                *(rng.randrange(1 << 16) for _ in range(5)),
+                bytes(rng.choices(b"\xc0\xdb\xdc\xdd\0", k=rng.randrange(40))),
+            )
+            for _ in range(5)
+        ]
+        stream = b"".join(rng.randbytes(rng.randrange(30)) + encode(m) for m in messages)
+        decoder, found = Decoder(), []
+        while stream:
+            size = rng.randint(1, 50)
+            found += decoder.feed(stream[:size])
+            stream = stream[size:]
+        assert found == messages
+
+
+def test_the_chip_acts_on_no_damaged_frame(board):
+    """Whatever comes first, the next good frame is answered, and nothing else is."""
+    rng = random.Random(9)
+    with serial.Serial(board.port, 115_200, timeout=10) as port:
+
+        def answers_up_to(kind):
+            decoder, kinds = Decoder(), []
+            while kind not in kinds:
+                byte = port.read(1)
+                assert byte, "the chip is silent"
+                kinds += [message.kind for message in decoder.feed(byte)]
+            return kinds
+
+        port.write(encode(Message(Frame.HELLO, 0, 1)))
+        answers_up_to(Frame.IDENTITY)
+        port.write(encode(Message(Frame.SET_RATE, 0, 1, size=25)))
+        answers_up_to(Frame.STORED)
+        for round_number in range(60):
+            frame = bytearray(encode(Message(Frame.PUT, 1, 1, body=rng.randbytes(16))))
+            frame[rng.randrange(1, len(frame) - 1)] ^= rng.randrange(1, 256)
+            too_long = bytes(3000) if round_number == 0 else b""
+            # The chip does not listen while it answers, so the greeting comes after a pause.
+            port.write(too_long + frame + b"\xc0" * 60 + encode(Message(Frame.HELLO, 0, 1)))
+            assert set(answers_up_to(Frame.IDENTITY)) <= {Frame.AGAIN, Frame.IDENTITY}
+
+
+def test_simulate_prints_its_port_first_and_serves():
+    main = Path(__file__).parents[2] / "main.py"
+    command = [sys.executable, main, "simulate", "--serial"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            with Session("aes", target=f"serial:{process.stdout.readline().strip()}") as session:
+                result = session.run()
+        finally:
+            process.terminate()
+    assert result.match
+    assert result.provenance.simulated
+    assert process.returncode == 0
