@@ -11,8 +11,8 @@
 /* The linker places the fields' symbols in here. */
 uint8_t proact_memory[MEMORY_BYTES] __attribute__((aligned(16)));
 
-void *proact_in_pointer = proact_memory + IN_OFFSET;
-void *proact_out_pointer = proact_memory + OUT_OFFSET;
+__attribute__((weak)) void *proact_in_pointer = proact_memory + IN_OFFSET;
+__attribute__((weak)) void *proact_out_pointer = proact_memory + OUT_OFFSET;
 
 static uint32_t a, b, c, counter = 1;
 

@@ -112,8 +112,16 @@ def sweep(
             export.export(results, path)
     else:
         progress.note("Stopped, and nothing exported. The same command resumes the sweep.")
-    status = verdict(all(r.ok for r in results)) if summary["complete"] else ExitStatus.INTERRUPTED
-    return Report(summary, lambda: Group(*(part for r in results for part in _shown(r))), status)
+    parts = (part for result in results for part in _shown(result))
+    return Report(summary, lambda: Group(*parts), _exit_status(results))
+
+
+def _exit_status(results: list[SweepResult]) -> ExitStatus:
+    if not all(result.complete for result in results):
+        return ExitStatus.INTERRUPTED
+    if all(row.measurement.status == "error" for result in results for row in result.rows):
+        return ExitStatus.BAD_INPUT  # nothing ran, so there is no verdict
+    return verdict(all(result.ok for result in results))
 
 
 def _shown(result: SweepResult) -> Iterator[RenderableType]:

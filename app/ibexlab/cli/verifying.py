@@ -56,7 +56,8 @@ def _rows(outcome: Verification) -> Iterator[tuple[str, object]]:
         yield from _failure_rows(failure)
         yield "", ""
     yield "checked", outcome.source + ("" if outcome.complete else ", until stopped")
-    yield "passed", plain(f"{outcome.passed:,}", "green")
+    rejected = f", of which {outcome.rejected:,} rightly rejected" if outcome.rejected else ""
+    yield "passed", plain(f"{outcome.passed:,}{rejected}", "green" if outcome.passed else "")
     yield "failed", plain(f"{outcome.failed:,}", "bold red" if outcome.failed else "")
     yield "skipped", f"{outcome.skipped:,}"
     for reason, count in outcome.skip_reasons.most_common():

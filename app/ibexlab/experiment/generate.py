@@ -69,7 +69,7 @@ class InputMaker:
             values = self._generator(rng, dict(self._configuration.parameters), **options)
         except Rejected:
             values = None
-        if isinstance(values, bytes):
+        if isinstance(values, bytes | bytearray):
             values = {self._interface.primary: values}
         try:
             if not isinstance(values, Mapping):

@@ -7,6 +7,7 @@ then the fixed-size fields, then the variable ones, so that a short input is one
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -19,19 +20,23 @@ from ibexlab.experiment.interface import PLAIN_INPUT, PLAIN_OUTPUT, Field, Inter
 from ibexlab.experiment.manifest import InputField, OutputField, Settings, mistake, suggest
 
 _ALIGNMENT = 16
+_C_KEYWORDS = re.compile(
+    "asm|auto|bool|break|case|char|const|continue|default|do|double|else|enum|extern|false|float|"
+    "for|goto|if|inline|int|long|register|restrict|return|short|signed|sizeof|static|struct|"
+    "switch|true|typedef|typeof|union|unsigned|void|volatile|while"
+)
 
 
 def lay_out(settings: Settings, manifest: Path) -> Interface:
     inputs = [_input(name, spec, manifest) for name, spec in settings.inputs.items()]
     inputs = inputs or [PLAIN_INPUT]
     primary = _primary(inputs, settings.inputs, manifest)
-    outputs = [_output(name, spec, inputs, manifest) for name, spec in settings.outputs.items()]
+    outputs = [
+        _output(name, spec, inputs, primary, manifest) for name, spec in settings.outputs.items()
+    ]
     outputs = outputs or [replace(PLAIN_OUTPUT, length_of=primary)]
-    for kind, fields in ("inputs", inputs), ("outputs", outputs):
-        for field in fields:
-            if any(field.name == f"{other.name}_length" for other in fields):
-                fault = "the name is taken by the length of another field"
-                raise mistake(manifest, [kind, field.name], fault, "Rename it.")
+    _check_field_names("inputs", inputs, settings, manifest)
+    _check_field_names("outputs", outputs, settings, manifest)
     _check_names_in_use(settings, inputs + outputs, manifest)
 
     outputs, end = _place(outputs, PLAIN_OUTPUT, int(Target.RUNTIME))
@@ -40,6 +45,18 @@ def lay_out(settings: Settings, manifest: Path) -> Interface:
         fault = f"the fields are {Target.DATA - end} bytes too large for data memory"
         raise mistake(manifest, ["inputs"], fault, "Lower a size or max_size.")
     return Interface(tuple(inputs), tuple(outputs), primary, tuple(settings.windows or ()))
+
+
+def _check_field_names(kind: str, fields: list[Field], settings: Settings, manifest: Path) -> None:
+    """Each becomes a member of a struct and part of a symbol."""
+    taken = {f"{field.name}_length": "the length of another field" for field in fields}
+    taken |= {define.partition("=")[0]: "a parameter or a define" for define in settings.defines}
+    taken["pointer"] = "the run-time"
+    for field in fields:
+        owner = "a keyword of C" if _C_KEYWORDS.fullmatch(field.name) else taken.get(field.name)
+        if owner:
+            fault = f"the name is taken by {owner}"
+            raise mistake(manifest, [kind, field.name], fault, "Rename it.")
 
 
 def _check_names_in_use(settings: Settings, fields: list[Field], manifest: Path) -> None:
@@ -125,7 +142,9 @@ def _input(name: str, spec: InputField, manifest: Path) -> Field:
     return replace(field, example_hex=example.hex())
 
 
-def _output(name: str, spec: OutputField, inputs: list[Field], manifest: Path) -> Field:
+def _output(
+    name: str, spec: OutputField, inputs: list[Field], primary: str, manifest: Path
+) -> Field:
     key = ["outputs", name]
     smallest, largest = _limits(key, spec, PLAIN_OUTPUT, manifest)
     names = [field.name for field in inputs]
@@ -133,8 +152,8 @@ def _output(name: str, spec: OutputField, inputs: list[Field], manifest: Path) -
         fault = f"there is no input called {spec.length_of}"
         raise mistake(manifest, [*key, "length_of"], fault, suggest(spec.length_of, names))
     length_of = spec.length_of
-    if length_of is None and name == PLAIN_OUTPUT.name and PLAIN_INPUT.name in names:
-        length_of = PLAIN_INPUT.name
+    if length_of is None and name == PLAIN_OUTPUT.name:
+        length_of = primary
     return Field(
         name,
         smallest,

@@ -26,6 +26,8 @@ from ibexlab.errors import InputError
 
 FILE_NAME = "experiment.toml"
 FORMAT = 1
+SWEEP_AXES = ("flags", "length", "core")
+"""What a sweep ranges over besides parameters."""
 _MAX_BYTES = 1 << 20
 
 
@@ -151,7 +153,7 @@ def read_manifest(path: Path) -> Manifest:
         manifest = Manifest.model_validate(content)
     except ValidationError as error:
         raise _explain(path, error.errors()) from error
-    _check_parameter_names(path, manifest)
+    _check_names(path, manifest)
     return manifest
 
 
@@ -187,7 +189,10 @@ def _explain(path: Path, errors: list[ErrorDetails]) -> InputError:
     error = next((e for e in errors if e["type"] == "extra_forbidden"), errors[0])
     key = [part for part in error["loc"] if part != "[key]"]
     if error["type"] == "extra_forbidden":
-        return mistake(path, key, "no such key", suggest(str(key[-1]), _keys_at(key[:-1])))
+        remedy = suggest(str(key[-1]), _keys_at(key[:-1]))
+        if key[-1] in Manifest.model_fields:
+            remedy = f"Move it above the first [table], or TOML makes it part of one. {remedy}"
+        return mistake(path, key, "no such key", remedy)
     if error["type"] == "missing":
         return mistake(path, key, "this key is required", f"Add {key[-1]} = ... there.")
     if error["type"] == "string_pattern_mismatch":
@@ -218,7 +223,7 @@ def suggest(wrong: str, allowed: typing.Iterable[str]) -> str:
     return f"{hint}Allowed: {', '.join(by_lower_case.values()) or 'none'}."
 
 
-def _check_parameter_names(path: Path, manifest: Manifest) -> None:
+def _check_names(path: Path, manifest: Manifest) -> None:
     def check_value(key: list[str | int], name: str, value: str) -> None:
         if name not in manifest.parameters:
             raise mistake(path, key, "no such parameter", suggest(name, manifest.parameters))
@@ -232,6 +237,11 @@ def _check_parameter_names(path: Path, manifest: Manifest) -> None:
                 check_value([*key, name], name, value)
 
     for name, parameter in manifest.parameters.items():
+        if name in SWEEP_AXES:
+            fault = "sweeps have an axis of this name"
+            raise mistake(path, ["parameters", name], fault, f"Call it {name.upper()}.")
+        if len(set(parameter.values)) < len(parameter.values):
+            raise mistake(path, ["parameters", name, "values"], "a value is there twice")
         if parameter.default is not None:
             check_value(["parameters", name, "default"], name, parameter.default)
         for value in parameter.defines or {}:
@@ -245,3 +255,13 @@ def _check_parameter_names(path: Path, manifest: Manifest) -> None:
         check_condition(["sweeps", name, "set"], sweep.set)
         for cell in sweep.cells:
             check_condition(["sweeps", name, "cells"], {key: [cell[key]] for key in cell})
+        for key in sweep.baseline.keys() - SWEEP_AXES:
+            check_value(["sweeps", name, "baseline", key], key, sweep.baseline[key])
+
+    layers: list[Settings] = [manifest, *manifest.case]
+    fields = [name for layer in layers for name in (*layer.inputs, *layer.outputs)]
+    allowed = list(dict.fromkeys([*fields, "input", "output", *manifest.parameters]))
+    for name in (name for layer in layers for name in layer.vectors.names):
+        if name not in allowed:
+            fault = "no such field or parameter"
+            raise mistake(path, ["vectors", "names", name], fault, suggest(name, allowed))

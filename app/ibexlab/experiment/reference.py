@@ -101,10 +101,20 @@ def _user_code(path: Path, module: types.ModuleType) -> Iterator[None]:
             raise _failure(path, error) from error
         finally:
             sys.dont_write_bytecode = wrote_bytecode
-            sys.path.remove(str(path.parent))
-            for name in set(sys.modules) - known:
-                if Path(getattr(sys.modules[name], "__file__", None) or "").parent == path.parent:
+            new = set(sys.modules) - known
+            packages = [name for name in new if "." not in name]
+            neighbours = {name for name in packages if _lies_in(path.parent, sys.modules[name])}
+            for name in new:
+                if name.partition(".")[0] in neighbours:
                     del sys.modules[name]
+            sys.path.remove(str(path.parent))
+
+
+def _lies_in(folder: Path, module: types.ModuleType) -> bool:
+    """Directly in it: a virtual environment further down holds libraries, which must stay."""
+    members = getattr(module, "__dict__", {})
+    places = [members.get("__file__"), *(members.get("__path__") or ())]
+    return any(Path(place).parent == folder for place in places if isinstance(place, str))
 
 
 def _failure(path: Path, error: BaseException) -> InputError:

@@ -60,22 +60,28 @@ def database_path() -> Path:
 
 
 @contextmanager
-def _transaction() -> Iterator[sqlite3.Connection]:
+def _transaction(*, writes: bool = True) -> Iterator[sqlite3.Connection]:
     path = database_path()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=10, isolation_level=None)) as database:
-            database.execute("BEGIN IMMEDIATE")
+            # Reading takes no write lock, so that a read-only history can still be shown.
+            locks = writes or _version(database) < SCHEMA_VERSION
+            database.execute("BEGIN IMMEDIATE" if locks else "BEGIN")
             _migrate(database, path)
             yield database
             database.execute("COMMIT")
-    except (sqlite3.Error, OSError) as error:
+    except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
         remedy = "Move the file aside to start a new one, or set IBEXLAB_DATA to another folder."
         raise HistoryError(f"Cannot use the history in {path}: {error}.", remedy) from error
 
 
+def _version(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
 def _migrate(database: sqlite3.Connection, path: Path) -> None:
-    (version,) = database.execute("PRAGMA user_version").fetchone()
+    version = _version(database)
     if version > SCHEMA_VERSION:
         raise HistoryError(f"The history in {path} is from a later release.", "Update Ibex Lab.")
     if version < SCHEMA_VERSION:
@@ -120,7 +126,10 @@ def remember(
         return result
     if not (previous and comparable):
         return result
-    return replace(result, change=_change(details, previous[0], json.loads(previous[1])))
+    try:
+        return replace(result, change=_change(details, previous[0], json.loads(previous[1])))
+    except (ValueError, LookupError, TypeError):  # a damaged entry, which later runs supersede
+        return result
 
 
 def _change(now: dict[str, Any], since: str, before: dict[str, Any]) -> Change:
@@ -136,7 +145,7 @@ def _change(now: dict[str, Any], since: str, before: dict[str, Any]) -> Change:
 
 def recent(experiment: Path | None = None, limit: int = 20) -> list[Entry]:
     """The latest runs, newest first."""
-    with _transaction() as database:
+    with _transaction(writes=False) as database:
         rows = database.execute(
             "SELECT id, time, experiment, details FROM runs "
             "WHERE :path IS NULL OR experiment = :path ORDER BY id DESC LIMIT :limit",
@@ -151,9 +160,9 @@ def save_cell(key: str, details: dict[str, Any]) -> None:
 
 
 def saved_cell(key: str) -> dict[str, Any] | None:
-    with _transaction() as database:
+    with _transaction(writes=False) as database:
         row = database.execute("SELECT details FROM pending_cells WHERE key = ?", (key,)).fetchone()
-    return json.loads(row[0]) if row else None
+        return json.loads(row[0]) if row else None
 
 
 def forget_cells(keys: Iterable[str]) -> None:

@@ -14,6 +14,7 @@ from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.vectors.cases import Case, Skipped, read_cases
+from ibexlab.experiment.vectors.names import JOINED
 from ibexlab.measure.compare import compare
 from ibexlab.measure.result import Provenance, RunResult
 from ibexlab.measure.session import Session
@@ -57,6 +58,8 @@ class Verification:
     """The vector file, or a description of the random inputs."""
     passed: int = 0
     failed: int = 0
+    rejected: int = 0
+    """How many of those that passed did so by being rejected."""
     skip_reasons: Counter[str] = field(default_factory=Counter)
     failures: list[Failure] = field(default_factory=list)
     """The first hundred."""
@@ -77,6 +80,7 @@ class Verification:
             "source": self.source,
             "passed": self.passed,
             "failed": self.failed,
+            "rejected": self.rejected,
             "skipped": self.skipped,
             "skip_reasons": dict(self.skip_reasons),
             "failures": [failure.to_json() for failure in self.failures],
@@ -116,7 +120,14 @@ def verify(
     """
     given = session.program.interface.checked(fields, input)
     if vectors is None:
-        return _verify_random(session, DEFAULT_RANDOM_RUNS if random is None else random, given)
+        count = DEFAULT_RANDOM_RUNS if random is None else random
+        outcome = verify_random(session, count, given)
+        if outcome.ok and outcome.rejected == outcome.passed:
+            raise InputError(
+                "Program and reference reject every input, so no output was compared.",
+                'Name a generator of valid inputs in experiment.toml: generator = "FILE.py:NAME".',
+            )
+        return outcome
     if random is not None:
         raise InputError("Both vectors and random inputs are asked for.", "Choose one.")
 
@@ -130,7 +141,7 @@ def verify(
     return _run_cases(session, cases, len(cases), verification)
 
 
-def _verify_random(session: Session, count: int, given: Inputs) -> Verification:
+def verify_random(session: Session, count: int, given: Inputs) -> Verification:
     if count < 1:
         raise InputError(f"{count} random inputs would prove nothing.", "Ask for one or more.")
     if session.reference is None:
@@ -159,6 +170,7 @@ def _run_cases(
             judged = _judge(session, case, result)
             if judged.match:
                 verification.passed += 1
+                verification.rejected += result.status == "failed"
             else:
                 verification.failed += 1
                 if len(verification.failures) < MAX_FAILURES_KEPT:
@@ -180,8 +192,8 @@ def _judge(session: Session, case: Case, result: RunResult) -> RunResult:
         return judged
     if case.expected is None:
         return session.check(result)
-    if "" in case.expected:
-        return compare(result, case.expected[""], _VECTOR)
+    if JOINED in case.expected:
+        return compare(result, case.expected[JOINED], _VECTOR)
     # A field that the record does not give cannot be wrong.
     expected = (case.expected.get(name, value) for name, value in result.fields.items())
     return compare(result, b"".join(expected), _VECTOR)

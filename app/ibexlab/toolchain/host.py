@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import signal
 import subprocess
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ibexlab import cache, paths
@@ -15,7 +16,6 @@ from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.experiment.manifest import mistake
 from ibexlab.experiment.parameters import applicable, spell
-from ibexlab.experiment.reference import Reference
 from ibexlab.experiment.sources import select_include_dirs, select_sources
 from ibexlab.progress import Progress
 from ibexlab.toolchain import advice
@@ -45,7 +45,17 @@ _REMEDY = (
 )
 
 
-def build_reference(configuration: Configuration, progress: Progress) -> Reference:
+@dataclass(frozen=True)
+class HostReference:
+    executable: Path
+    """Its name is a hash of all that went into it."""
+    interface: Interface
+
+    def __call__(self, inputs: Inputs, run_seed: int) -> bytes | None:
+        return _run(self.executable, self.interface, inputs, run_seed)
+
+
+def build_reference(configuration: Configuration, progress: Progress) -> HostReference:
     progress.step("Building the reference")
     portable = _portable_variant(configuration)
     try:
@@ -53,7 +63,7 @@ def build_reference(configuration: Configuration, progress: Progress) -> Referen
     except BuildError as error:
         cause = f"The sources do not build for the host: {error.cause}"
         raise InputError(cause, _REMEDY, file=error.file, line=error.line) from error
-    return lambda inputs, run_seed: _run(executable, portable.interface, inputs, run_seed)
+    return HostReference(executable, portable.interface)
 
 
 def _portable_variant(configuration: Configuration) -> Configuration:
@@ -71,9 +81,26 @@ def _portable_variant(configuration: Configuration) -> Configuration:
     variant = experiment.configure(
         applicable(experiment.manifest, configuration.parameters | wanted)
     )
+    if _shape(variant.interface) != _shape(configuration.interface):
+        fault = f"with {changes}, the fields are not those of the program"
+        raise mistake(experiment.manifest_path, ["reference"], fault, "Name a variant like it.")
     # Defines from the command line are part of what the program is.
     given = configuration.flags[len(experiment.configure(configuration.parameters).flags) :]
     return replace(variant, flags=(*variant.flags, *given))
+
+
+def _shape(interface: Interface) -> list[tuple[str, int, int]]:
+    return [(f.name, f.min_size, f.max_size) for f in interface.inputs + interface.outputs]
+
+
+def _portable_flags(flags: Sequence[str]) -> Iterator[str]:
+    """Those that say what the program is, and not how to translate it."""
+    words = iter(flags)
+    for word in words:
+        if word in ("-D", "-U", "-I", "-include"):
+            yield from (word, next(words, ""))
+        elif _PORTABLE_FLAG.fullmatch(word):
+            yield word
 
 
 def _build(configuration: Configuration, progress: Progress) -> Path:
@@ -91,7 +118,7 @@ def _build(configuration: Configuration, progress: Progress) -> Path:
     folders += select_include_dirs(settings, experiment.manifest_path)
     flags = [*_FLAGS, *(f"-I{folder}" for folder in folders)]
     flags += [f"-D{define}" for define in settings.defines]
-    flags += filter(_PORTABLE_FLAG.fullmatch, configuration.flags)
+    flags += _portable_flags(configuration.flags)
     compiler = Compiler(_HOST_CC.find(), "", "", (), _HOST_CC.fingerprint())
     try:
         units = list(

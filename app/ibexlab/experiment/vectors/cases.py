@@ -3,32 +3,34 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Configuration
-from ibexlab.experiment.hexdata import parse_hex
 from ibexlab.experiment.interface import Field, Inputs, Interface
-from ibexlab.experiment.vectors.records import Record, VectorFile, plain_key, read_vectors
-
-# Names that mean the same in the published files.
-_PLAINTEXT = ("plaintext", "pt", "payload", "msg", "message")
-_CIPHERTEXT = ("ciphertext", "ct", "md", "digest", "mac")
-_SIDE_INPUTS = (
-    ("key", "k"),
-    ("iv", "nonce", "npub"),
-    ("ad", "adata", "aad", "associateddata"),
+from ibexlab.experiment.vectors import values
+from ibexlab.experiment.vectors.names import (
+    CIPHERTEXT,
+    DIGEST,
+    JOINED,
+    PLAINTEXT,
+    SIDE_INPUTS,
+    TAG,
+    VERDICT,
+    Names,
 )
-_ANY_INPUT = ("input", "in")
-_ANY_OUTPUT = ("output", "out", "expected", "expectedoutput")
-# The files write an empty value as 00, and give its true length elsewhere: key, and bits a unit.
-_LENGTHS = {"msg": ("len", 1), "adata": ("alen", 8), "payload": ("plen", 8)}
+from ibexlab.experiment.vectors.records import Record, VectorFile, plain_key, read_vectors
+from ibexlab.experiment.vectors.values import CannotRunError
 
-_VERDICT = re.compile(r"(?P<bad>fail|f\b)|pass|p\b", re.IGNORECASE)
 _MONTE_CARLO = re.compile(r"MCT|(?i:monte)")
-_MODE = re.compile(r'test data for (\w+)|"(CCM)-|\b(GCM) (?:En|De)crypt')
+_MODE = re.compile(
+    r'test data for (\w+)|"(CCM)-|\b(GCM) (?:En|De)crypt|(?:"|KAT_)(SHA[\w/-]*\d)',
+)
+# Lengths that change the answer, and that no input of the record shows.
+_TAG_LENGTHS = ("tlen", "taglen")
+_OUTPUT_LENGTH = "outputlen"
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Case:
     line: int | None
     inputs: Inputs
     expected: dict[str, bytes] | None = None
-    """The output fields that the record gives; under "", all of them joined."""
+    """The output fields that the record gives, or JOINED. None leaves it to the reference."""
     must_fail: bool = False
     exit_code: int | None = None
 
@@ -47,173 +49,210 @@ class Skipped:
     reason: str
 
 
-class _CannotRunError(Exception):
-    pass
-
-
 def read_cases(
     path: Path, configuration: Configuration, interface: Interface, given: Inputs
 ) -> list[Case | Skipped]:
     """One entry a record. `given` fills the fields that the file does not have."""
-    matcher = _Matcher(configuration, interface, given)
-    file = read_vectors(path, matcher.known_keys)
-    return list(matcher.cases(file))
+    direction = _direction(configuration, interface)
+    names = Names(interface, configuration.settings.vectors.names, direction)
+    file = read_vectors(path, names.known)
+    return list(_Matcher(file, names, direction, configuration, interface, given).cases())
+
+
+def _direction(configuration: Configuration, interface: Interface) -> str:
+    chosen = configuration.parameters.get("DIRECTION", "").lower()
+    decrypts = chosen == "decrypt" if chosen else plain_key(interface.primary) in CIPHERTEXT
+    return configuration.settings.vectors.direction or ("decrypt" if decrypts else "encrypt")
 
 
 class _Matcher:
-    def __init__(self, configuration: Configuration, interface: Interface, given: Inputs) -> None:
+    def __init__(
+        self,
+        file: VectorFile,
+        names: Names,
+        direction: str,
+        configuration: Configuration,
+        interface: Interface,
+        given: Inputs,
+    ) -> None:
+        self._file = file
+        self._names = names
+        self._direction = direction
         self._rules = configuration.settings.vectors
+        self._has_reference = configuration.settings.reference is not None
         self._parameters = configuration.parameters
+        self._parameter_keys = {key: name for name in self._parameters for key in names.own(name)}
         self._interface = interface
         self._given = given
-        self._has_reference = configuration.settings.reference is not None
-        chosen = self._parameters.get("DIRECTION", "").lower()
-        self._direction = self._rules.direction or ("decrypt" if chosen == "decrypt" else "encrypt")
-        texts = (_PLAINTEXT, _CIPHERTEXT)
-        text_in, text_out = texts if self._direction == "encrypt" else texts[::-1]
 
-        own_names = {plain_key(field.name) for field in interface.inputs + interface.outputs}
-
-        def keys(field: Field, usual: tuple[str, ...]) -> list[str]:
-            alike = next((names for names in _SIDE_INPUTS if plain_key(field.name) in names), ())
-            others = [key for key in (*usual, *alike) if key not in own_names]
-            return [*map(plain_key, [*self._rules.names.get(field.name, []), field.name]), *others]
-
-        self._input_keys = {
-            field.name: keys(field, (*text_in, *_ANY_INPUT) * (field.name == interface.primary))
-            for field in interface.inputs
-        }
-        self._output_keys = {field.name: keys(field, ()) for field in interface.outputs}
-        self._output_keys[""] = [key for key in (*text_out, *_ANY_OUTPUT) if key not in own_names]
-
-    @property
-    def known_keys(self) -> set[str]:
-        lists = [*self._input_keys.values(), *self._output_keys.values()]
-        return {key for keys in lists for key in keys}
-
-    def cases(self, file: VectorFile) -> Iterator[Case | Skipped]:
-        for record in file.records:
+    def cases(self) -> Iterator[Case | Skipped]:
+        if self._file.is_table and self._file.records:
+            self._refuse_unread_columns()
+        obstacle = self._why_the_file_does_not_apply()
+        for record in self._file.records:
             try:
-                self._check_applies(file, record)
-                yield self._case(file, record)
-            except _CannotRunError as reason:
+                if obstacle:
+                    raise CannotRunError(obstacle)
+                self._check_applies(record)
+                yield self._case(record)
+            except CannotRunError as reason:
                 yield Skipped(str(reason))
 
-    def _check_applies(self, file: VectorFile, record: Record) -> None:
-        if not file.is_table and _MONTE_CARLO.search(file.comments or file.path.name):
-            raise _CannotRunError("Monte Carlo records are chains of runs, not single ones")
+    def _refuse_unread_columns(self) -> None:
+        """The example or the reference would silently stand in for a column with an odd name."""
+        file, columns = self._file, self._file.records[0].values.keys()
+        lacking = [
+            name
+            for name, keys in (self._names.inputs | self._names.outputs).items()
+            if columns.isdisjoint(keys) and name not in (*self._given, *self._rules.unused, JOINED)
+        ]
+        if not columns.isdisjoint(self._names.outputs[JOINED]):
+            lacking = [name for name in lacking if name in self._names.inputs]
+        read = self._names.known.union(self._parameter_keys, [TAG], *SIDE_INPUTS)
+        for column in (column for column in columns if lacking and column not in read):
+            if any(values.looks_like_data(record.text(column)) for record in file.records):
+                raise InputError(
+                    f"{file.path.name}: the column {column!r} holds data, but names no field.",
+                    f"Head it with its field's name ({', '.join(lacking)}), or remove it.",
+                    file=file.path,
+                )
+
+    def _why_the_file_does_not_apply(self) -> str | None:
+        file = self._file
+        if not file.is_table and _MONTE_CARLO.search(f"{file.path.name} {file.comments}"):
+            return "Monte Carlo records are chains of runs, not single ones"
         mode = _MODE.search(file.comments)
         stated = mode and mode[mode.lastindex or 0]
-        if stated and self._rules.mode and stated.lower() != self._rules.mode.lower():
-            raise _CannotRunError(
-                f"the file is for {stated}, and the parameters give {self._rules.mode}"
-            )
+        if stated and self._rules.mode and plain_key(stated) != plain_key(self._rules.mode):
+            return f"the file is for {stated}, and the parameters give {self._rules.mode}"
+        for key in self._lengths_left_open():
+            if len({record.text(key) for record in file.records} - {""}) > 1:
+                return f"the records differ in {key}, and no parameter or field has that name"
+        return None
+
+    def _lengths_left_open(self) -> list[str]:
+        """Those that the program is not told, and that the sizes of its fields do not settle."""
+        tag, outputs = self._names.tag, self._interface.outputs
+        open_keys: list[str] = []
+        if not all(field.min_size == field.max_size for field in outputs):
+            open_keys.append(_OUTPUT_LENGTH)
+            if tag is None or (tag in outputs and tag.min_size != tag.max_size):
+                open_keys += _TAG_LENGTHS
+        return [
+            k for k in open_keys if k not in self._parameter_keys and k not in self._names.known
+        ]
+
+    def _check_applies(self, record: Record) -> None:
         if record.section in ("encrypt", "decrypt") and record.section != self._direction:
-            raise _CannotRunError(
+            raise CannotRunError(
                 f"the record is to {record.section}, and the program {self._direction}s"
             )
-
-        for name, chosen in self._parameters.items():
-            for key in map(plain_key, [*self._rules.names.get(name, []), name]):
-                wanted = record.values.get(key)
-                if wanted and wanted.text and wanted.text.lower() != chosen.lower():
-                    raise _CannotRunError(f"the record needs {name}={wanted.text}")
+        for key, name in self._parameter_keys.items():
+            wanted = "" if key in self._names.known else record.text(key)
+            if wanted and wanted.lower() != self._parameters[name].lower():
+                raise CannotRunError(f"the record needs {name}={wanted[:40]}")
 
         # Running without a key or IV that the record has would be a false failure.
-        unused = [] if file.is_table else self._rules.unused
-        taken = {
-            key for name, keys in self._input_keys.items() if name not in unused for key in keys
-        }
-        for key in (key for names in _SIDE_INPUTS for key in names if key not in taken):
-            if key in record.values and _bytes(file, record, key):
-                raise _CannotRunError(f"the record has {key}, which the program does not take")
+        unused = [] if self._file.is_table else self._rules.unused
+        taken = {k for name, keys in self._names.inputs.items() if name not in unused for k in keys}
+        for key in (key for keys in SIDE_INPUTS for key in keys if key not in taken):
+            read = key in self._parameter_keys or any(
+                key in k for k in self._names.outputs.values()
+            )
+            if not read and key in record.values and values.bytes_at(self._file, record, key):
+                raise CannotRunError(f"the record has {key}, which the program does not take")
 
-    def _case(self, file: VectorFile, record: Record) -> Case:
-        values = record.values
-        verdict = _VERDICT.match(values["result"].text) if "result" in values else None
-        exit_code = _exit_code(file, record)
-        must_fail = bool(verdict and verdict["bad"]) or bool(exit_code)
-        is_forgery = must_fail and any(key in values for key in _CIPHERTEXT[:2])
-        if is_forgery and self._direction == "encrypt":
-            raise _CannotRunError("the record is a forgery to reject, and the program encrypts")
+    def _case(self, record: Record) -> Case:
+        valid, exit_code = values.is_valid(record), values.exit_code(self._file, record)
+        must_fail = valid is False or bool(exit_code)
+        if must_fail and self._direction == "encrypt" and any(map(record.text, CIPHERTEXT)):
+            raise CannotRunError("the record is a forgery to reject, and the program encrypts")
 
-        def find(keys: list[str]) -> bytes | None:
-            key = next((k for k in keys if k in values and not (k == "result" and verdict)), None)
-            if key is None:
-                return None
-            # Where the tag has no field of its own, it follows the ciphertext.
-            joins = key in _CIPHERTEXT[:2] and "tag" in values and "tag" not in self.known_keys
-            return _bytes(file, record, key) + (_bytes(file, record, "tag") if joins else b"")
-
-        inputs = {
-            field.name: self._input(field, find(self._input_keys[field.name]), file.is_table)
-            for field in self._interface.inputs
-        }
+        inputs = {field.name: self._input(record, field) for field in self._interface.inputs}
         if must_fail:
             return Case(record.label, record.line, inputs, must_fail=True, exit_code=exit_code)
-        found = {name: find(keys) for name, keys in self._output_keys.items()}
-        expected = self._expected({n: v for n, v in found.items() if v is not None}, file.is_table)
-        return Case(record.label, record.line, inputs, expected)
+        if expected := self._expected(record):
+            return Case(record.label, record.line, inputs, expected)
+        if self._file.is_table and self._has_reference:
+            return Case(record.label, record.line, inputs)
+        # Without these, a program that rejects everything would pass a file of signatures.
+        unread = {*PLAINTEXT, *CIPHERTEXT, *DIGEST} - self._names.known
+        if (valid or exit_code == 0) and not any(map(record.text, unread)):
+            return Case(record.label, record.line, inputs, {})
+        raise CannotRunError("the record has no expected output")
 
-    def _input(self, field: Field, value: bytes | None, is_table: bool) -> bytes:
+    def _input(self, record: Record, field: Field) -> bytes:
+        keys, unused = self._names.inputs[field.name], field.name in self._rules.unused
+        value = self._length_as_input(record, field)
         if value is None:
-            value = self._given.get(field.name)
+            value = self._find(record, keys)
         # A table may hold only what varies. A published record is complete, or for another cipher.
-        may_lack = field.name in self._rules.unused or (
-            is_table and field.name != self._interface.primary
-        )
-        if value is None and may_lack:
-            value = field.example
+        no_column = self._file.is_table and value is None and field.name != self._interface.primary
+        if value == b"" and field.min_size and self._file.is_table:
+            value = None  # a blank cell
         if value is None:
-            raise _CannotRunError(f"the record has no value for the field {field.name}")
+            value = self._given.get(field.name, field.example if unused or no_column else None)
+        if value is None:
+            raise CannotRunError(f"the record has no value for the field {field.name}")
         if not field.accepts(len(value)):
-            raise _CannotRunError(f"the field {field.name} takes {field.sizes}, unlike the record")
+            raise CannotRunError(f"the field {field.name} takes {field.sizes}, unlike the record")
         return value
 
-    def _expected(self, found: dict[str, bytes], is_table: bool) -> dict[str, bytes] | None:
+    def _length_as_input(self, record: Record, field: Field) -> bytes | None:
+        """Tlen, Outputlen and their like are decimal, and reach a field as a number."""
+        for key in self._names.inputs[field.name]:
+            if key.endswith("len") and (number := values.number_at(record, key)) is not None:
+                if number >> 8 * field.max_size:
+                    raise CannotRunError(f"{key} does not fit in the field {field.name}")
+                return number.to_bytes(field.max_size, "little")
+        return None
+
+    def _expected(self, record: Record) -> dict[str, bytes]:
         outputs = self._interface.outputs
-        if "" in found and len(found) > 1:  # then the usual name stands for the first other field
+        found = {
+            name: value
+            for name, keys in self._names.outputs.items()
+            if (value := self._find(record, keys)) is not None
+        }
+        if JOINED in found and len(found) > 1:  # the usual name is then for the first other field
+            value = found.pop(JOINED)
             rest = [field.name for field in outputs if field.name not in found]
-            found = {(name or rest[0]): v for name, v in found.items() if name or rest}
-        for name, value in found.items():
-            fields = [field for field in outputs if name in ("", field.name)]
-            smallest = sum(field.min_size for field in fields)
-            if is_table and smallest and not value:  # a blank cell
-                return self._expected({}, is_table)
-            # In the user's own table, an output of the wrong size is a failure like any other.
-            if not is_table and not smallest <= len(value) <= sum(f.max_size for f in fields):
-                raise _CannotRunError("the expected output has a size that the program cannot give")
-        if not found and not (is_table and self._has_reference):
-            raise _CannotRunError("the record has no expected output")
-        return found or None
+            if not rest and value != b"".join(found[field.name] for field in outputs):
+                raise self._file.mistake(record.line, "two expected outputs disagree", "Keep one.")
+            found |= dict.fromkeys(rest[:1], value)
+        for name, value in list(found.items()):
+            fields = [field for field in outputs if name in (JOINED, field.name)]
+            smallest, largest = sum(f.min_size for f in fields), sum(f.max_size for f in fields)
+            if self._file.is_table:  # the user's own: a wrong size is a failure like any other
+                if smallest and not value:  # a blank cell
+                    del found[name]
+            elif not smallest <= len(value) <= largest:
+                raise CannotRunError("the expected output has a size that the program cannot give")
+        return found
 
+    def _find(self, record: Record, keys: Sequence[str]) -> bytes | None:
+        """The value under the first of `keys`, with the tag where the program has it."""
+        has_verdict = values.is_valid(record) is not None
+        key = next(
+            (k for k in keys if k in record.values and (k, has_verdict) != (VERDICT, True)), ""
+        )
+        if key in CIPHERTEXT:
+            text, tag = self._ciphertext_and_tag(record, key)
+            return text if self._names.tag else text + (tag or b"")
+        if key:
+            return values.bytes_at(self._file, record, key)
+        joined = next((key for key in CIPHERTEXT if key in record.values), None)
+        return self._ciphertext_and_tag(record, joined)[1] if TAG in keys and joined else None
 
-def _bytes(file: VectorFile, record: Record, key: str) -> bytes:
-    text, line = record.values[key]
-    try:
-        content = parse_hex(text, "its value")
-    except InputError as error:
-        fault = error.cause.partition(", ")[2].partition(", ")[2]
-        remedy = error.remedy + " In a spreadsheet, format the column as text." * file.is_table
-        cause = f"{file.path.name}, line {line}: {key}, {fault}"
-        raise InputError(cause, remedy, file=file.path, line=line) from error
-
-    length_key, unit_bits = _LENGTHS.get(key, ("", 0))
-    if length_key not in record.values or not record.values[length_key].text.isdecimal():
-        return content
-    size, spare_bits = divmod(int(record.values[length_key].text) * unit_bits, 8)
-    if spare_bits:
-        raise _CannotRunError("the message is not a whole number of bytes")
-    if size != len(content) and (size or any(content)):
-        fault = f"{key} has {len(content)} bytes, and {length_key} says {size}"
-        cause = f"{file.path.name}, line {line}: {fault}."
-        raise InputError(cause, "Is the file cut short?", file=file.path, line=line)
-    return content[:size]
-
-
-def _exit_code(file: VectorFile, record: Record) -> int | None:
-    text, line = record.values.get("exitcode", ("", 0))
-    if not re.fullmatch(r"(-?\d+)?", text):
-        cause = f"{file.path.name}, line {line}: the exit code {text[:20]!r} is not a whole number."
-        raise InputError(cause, file=file.path, line=line)
-    return int(text) if text else None
+    def _ciphertext_and_tag(self, record: Record, key: str) -> tuple[bytes, bytes | None]:
+        """CCM and LWC files append the tag to the ciphertext; GCM files give it apart."""
+        text, field = values.bytes_at(self._file, record, key), self._names.tag
+        if field is None:
+            return text, values.bytes_at(self._file, record, TAG) if TAG in record.values else None
+        if self._file.is_table or any(k in record.values for k in self._names.own(field.name)):
+            return text, None
+        size = values.number_at(record, "tlen")
+        if size is None and field.min_size != field.max_size:
+            raise CannotRunError("the record does not say how long its tag is")
+        start = max(0, len(text) - (field.max_size if size is None else size))
+        return text[:start], text[start:]

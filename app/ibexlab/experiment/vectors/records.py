@@ -19,6 +19,7 @@ _ASSIGNMENT = re.compile(r"([A-Za-z][\w ]*?)\s*=\s*(.*)")
 _LEADERS = ("count", "len")  # the key that opens each record
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
+_FORMULA_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 
 class Value(NamedTuple):
@@ -35,6 +36,9 @@ class Record:
     section: str = ""
     """A section that is one word, such as ENCRYPT, in lower case."""
 
+    def text(self, key: str) -> str:
+        return self.values[key].text if key in self.values else ""
+
 
 @dataclass(frozen=True)
 class VectorFile:
@@ -43,6 +47,13 @@ class VectorFile:
     """What the file says about itself before its first record."""
     records: list[Record]
     is_table: bool
+
+    def mistake(self, line: int, fault: str, remedy: str = "") -> InputError:
+        return _mistake(self.path, line, fault, remedy)
+
+
+def _mistake(path: Path, line: int, fault: str, remedy: str) -> InputError:
+    return InputError(f"{path.name}, line {line}: {fault}.", remedy, file=path, line=line)
 
 
 def plain_key(name: str) -> str:
@@ -58,7 +69,7 @@ def read_vectors(path: Path, known_keys: Collection[str]) -> VectorFile:
         raise InputError(cause, "Save the sheet as CSV, or unpack the archive.", file=path)
     lines = [line.strip() for line in text.split("\n")]
     content = [line for line in lines if line and not line.startswith("#")][:_HEADER_WITHIN_ROWS]
-    assignments = sum(bool(_ASSIGNMENT.fullmatch(line)) for line in content)
+    assignments = sum(bool(_ASSIGNMENT.fullmatch(line)) or line[0] == "[" for line in content)
     if path.suffix.lower() in (".csv", ".tsv") or 2 * assignments < len(content):
         return _read_table(path, text, known_keys)
     first = next((index for index, line in enumerate(lines) if line[:1] not in "#"), len(lines))
@@ -71,14 +82,15 @@ def _records(path: Path, lines: list[str]) -> Iterator[Record]:
     leader = next((key for key in _LEADERS if key in keys), keys[0] if keys else "")
     of_file: dict[str, Value] = {}
     inherited = of_file
-    own: dict[str, Value] | None = None
+    own: dict[str, Value] = {}
     title = section = ""
     in_heading = False
 
     def finished() -> Iterator[Record]:
-        if own is not None:
-            opening = lines[own[leader].line - 1][:40]
-            yield Record(f"{title} {opening}".strip(), own[leader].line, inherited | own, section)
+        if own:
+            first = next(iter(own.values())).line
+            label = f"{title} {lines[first - 1][:40]}".strip()
+            yield Record(label, first, inherited | own, section)
 
     for number, line in enumerate(lines, 1):
         if not line or line.startswith("#"):
@@ -87,7 +99,7 @@ def _records(path: Path, lines: list[str]) -> Iterator[Record]:
             yield from finished()
             if not in_heading:  # a heading may take several lines
                 inherited, title = dict(of_file), ""
-            own, in_heading, title = None, True, title + line
+            own, in_heading, title = {}, True, title + line
             for part in line[1:-1].split(","):
                 if found := _ASSIGNMENT.fullmatch(part.strip()):
                     inherited[plain_key(found[1])] = Value(found[2], number)
@@ -97,10 +109,13 @@ def _records(path: Path, lines: list[str]) -> Iterator[Record]:
 
         in_heading = False
         key, text = _assignment(path, line, number)
-        if key == leader or (own is not None and key in own):
+        # A key that comes again opens a record even without the leader, so that none gets lost.
+        opens_record = key == leader or key in own
+        renews_inherited = key in inherited and not lines[number - 2]
+        if opens_record or renews_inherited:
             yield from finished()
-            own = {} if key == leader else None
-        (inherited if own is None else own)[key] = Value(text, number)
+            own = {}
+        (own if own or opens_record else inherited)[key] = Value(text, number)
     yield from finished()
 
 
@@ -109,12 +124,8 @@ def _assignment(path: Path, line: str, number: int) -> tuple[str, str]:
         return "result", line
     if found := _ASSIGNMENT.fullmatch(line):
         return plain_key(found[1]), found[2]
-    raise InputError(
-        f"{path.name}, line {number}: {line[:40]!r} is not NAME = VALUE, [section] or # comment.",
-        "Each value must stand on one line.",
-        file=path,
-        line=number,
-    )
+    fault = f"{line[:40]!r} is not NAME = VALUE, [section] or # comment"
+    raise _mistake(path, number, fault, "Each value must stand on one line.")
 
 
 def _read_table(path: Path, text: str, known_keys: Collection[str]) -> VectorFile:
@@ -141,23 +152,38 @@ def _read_table(path: Path, text: str, known_keys: Collection[str]) -> VectorFil
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True)
     header = [plain_key(cell) for cell in next(reader)]
     if twice := [key for key in header if key in known_keys and header.count(key) > 1]:
-        cause = f"{path.name} has two columns called {twice[0]}."
-        raise InputError(cause, "Remove or rename one.", file=path, line=header_index + 1)
+        fault = f"two columns are called {twice[0]}"
+        raise _mistake(path, header_index + 1, fault, "Remove or rename one.")
     records: list[Record] = []
+    rows_read = 1
     for row in reader:
-        line = header_index + reader.line_num
+        line, rows_read = header_index + rows_read + 1, reader.line_num
         cells = [_cell_text(cell) for cell in row]
-        if not any(cells) or cells[0].startswith("#") or list(map(plain_key, cells)) == header:
+        if any(cell.count("\n") and cell.count(delimiter) >= len(header) - 1 > 0 for cell in row):
+            raise _mistake(path, line, "a quote swallows the rows after it", "Close it.")
+        if errors := [cell for cell in cells if _FORMULA_ERROR.fullmatch(cell)]:
+            raise _mistake(path, line, f"{errors[0]} is a spreadsheet's error", "Mend the cell.")
+        if _is_remark(cells, header, known_keys):
             continue
         if any(cells[len(header) :]):
-            cause = f"{path.name}, line {line}: more cells than the header has."
-            raise InputError(
-                cause, f"Put quotes around a cell that holds {delimiter!r}.", file=path, line=line
-            )
+            remedy = f"Put quotes around a cell that holds {delimiter!r}."
+            raise _mistake(path, line, "more cells than the header has", remedy)
         cells += [""] * (len(header) - len(cells))
-        values = {key: Value(cell, line) for key, cell in zip(header, cells, strict=False) if key}
+        columns = (key or f"number {index}" for index, key in enumerate(header, 1))
+        values = {key: Value(cell, line) for key, cell in zip(columns, cells, strict=False)}
         records.append(Record(f"row {len(records) + 1}", line, values))
     return VectorFile(path, "", records, is_table=True)
+
+
+def _is_remark(cells: list[str], header: list[str], known_keys: Collection[str]) -> bool:
+    """A row that is blank in every field's column, a comment, or the header once more."""
+    pairs = list(zip(header, cells, strict=False))
+    if not any(cell for key, cell in pairs if key in known_keys) and not any(cells[len(header) :]):
+        return True
+    is_row_number = header[0] not in known_keys and re.fullmatch(r"# ?\d+", cells[0])
+    if cells[0].startswith("#") and not is_row_number:
+        return True
+    return [plain_key(cell) for cell in cells] == header
 
 
 def _cell_text(cell: str) -> str:

@@ -10,7 +10,7 @@ from ibexlab.experiment.manifest import Settings
 from ibexlab.measure.result import Finding, RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.rows import Measurement
-from ibexlab.measure.verify import Failure, verify
+from ibexlab.measure.verify import Failure, verify_random
 
 RANDOM_CHECKS = 4
 """Inputs on which a cell must match its reference, besides the one that is timed."""
@@ -22,7 +22,7 @@ def measure_cell(session: Session, inputs: Inputs, window: str | None) -> Measur
         raise CancelledError
     failure = None if result.passed else Failure("the timed input", None, result)
     if failure is None and session.reference is not None:
-        verification = verify(session, random=RANDOM_CHECKS)
+        verification = verify_random(session, RANDOM_CHECKS, {})
         if not verification.complete:
             raise CancelledError
         failure = next(iter(verification.failures), None)

@@ -26,13 +26,12 @@ def bar_chart(results: Sequence[SweepResult]) -> str:
     def text(x: float, y: float, content: str, fill: str = _INK, **style: str) -> None:
         attributes = {name.replace("_", "-"): value for name, value in style.items()}
         element = ElementTree.SubElement(svg, "text", attributes, x=f"{x:g}", y=f"{y:g}", fill=fill)
-        element.text = re.sub(r"[\x00-\x1f]", " ", content)
+        element.text = re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", content)
 
     y = _MARGIN
     for result, quantity, bars in charts:
         text(_MARGIN, y + 12, table.title(result) or "Sweep", font_weight="bold", font_size="14")
-        origins = [row.measurement.provenance for row in result.rows if row.measurement.provenance]
-        simulated = any(origin["simulated"] for origin in origins)
+        simulated = any(origin["simulated"] for origin in result.origins)
         text(_MARGIN, y + 30, quantity + " (simulated)" * simulated, _MUTED)
         y += 2 * _ROW
         scale = _LONGEST_BAR / (max((value or 0 for _, value in bars), default=0) or 1)
@@ -42,10 +41,10 @@ def bar_chart(results: Sequence[SweepResult]) -> str:
             size = {"x": str(left), "y": str(y), "width": f"{width:g}", "height": str(_BAR)}
             ElementTree.SubElement(svg, "rect", size, fill=_BLUE)
             shown = f"{value:,.2f}".removesuffix(".00") if value is not None else ""
-            status = row.measurement.status
-            text(left + width + 6, y + 11, shown or ("" if status == "ok" else status), _MUTED)
+            status = table.status(row).removeprefix("ok")
+            text(left + width + 6, y + 11, f"{shown} {status}".strip(), _MUTED)
             y += _ROW
         y += _MARGIN
-    width = left + _LONGEST_BAR + 90
+    width = left + _LONGEST_BAR + 160
     svg.attrib |= {"width": str(width), "height": str(y), "viewBox": f"0 0 {width} {y}"}
     return ElementTree.tostring(svg, encoding="unicode") + "\n"

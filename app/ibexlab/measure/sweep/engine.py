@@ -14,6 +14,7 @@ from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data, read_data
+from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.manifest import suggest
 from ibexlab.measure import history
 from ibexlab.measure.result import Finding
@@ -23,6 +24,7 @@ from ibexlab.measure.sweep.plan import Cell, Matrix, Plan, expand
 from ibexlab.measure.sweep.rows import Measurement, SweepResult, summarise
 from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, Target, connect
+from ibexlab.toolchain.host import HostReference
 
 
 @dataclass(frozen=True)
@@ -81,10 +83,13 @@ def run_sweeps(
 
 
 def _check_plan(experiment: Experiment, matrix: Matrix, options: SweepOptions) -> None:
-    interface = experiment.configure(matrix.cells[0].parameters).interface
-    if matrix.plan.lengths and (options.input is not None or interface.primary in options.fields):
+    """Refuse at once what would be wrong in every cell."""
+    choices = {tuple(cell.parameters.items()) for cell in matrix.cells}
+    interfaces = [experiment.configure(dict(choice)).interface for choice in sorted(choices)]
+    given = options.input is not None or any(i.primary in options.fields for i in interfaces)
+    if matrix.plan.lengths and given:
         raise InputError("The sweep sets the input's length, so it cannot take a given input.")
-    window, names = matrix.plan.window, interface.windows
+    window, names = matrix.plan.window, [name for each in interfaces for name in each.windows]
     if window is not None and names and window not in names:
         raise InputError(f"There is no window called {window!r}.", suggest(window, names))
 
@@ -109,6 +114,7 @@ class _Workers:
         self.pool = ThreadPoolExecutor(jobs if self._address == SIMULATOR else 1)
         self._targets: dict[tuple[int, str], Target] = {}
         self._saved: list[str] = []
+        self._first_complaint = threading.Lock()
 
     def close(self) -> None:
         self.pool.shutdown(cancel_futures=True)
@@ -131,6 +137,7 @@ class _Workers:
             seed=options.seed,
             max_cycles=options.max_cycles,
             secure_send=options.secure_send,
+            keep_history=False,  # or a cell's flags would pass for the previous build
             progress=self._progress,
         )
         try:
@@ -157,7 +164,7 @@ class _Workers:
             [
                 repr((cell.key, window, session.options, session.runner().provenance)),
                 configuration.settings.model_dump_json(),
-                _python_hash(session),
+                *_reference_identity(session, inputs),
                 *inputs.values(),
             ]
         )
@@ -175,13 +182,18 @@ class _Workers:
         try:
             yield
         except history.HistoryError as error:
-            self._progress.note(f"{error.cause} This sweep cannot be resumed.")
+            if self._first_complaint.acquire(blocking=False):
+                self._progress.note(f"{error.cause} This sweep cannot be resumed.")
 
 
-def _python_hash(session: Session) -> str:
-    """Of the reference and the generator, and of what they may import from beside them."""
+def _reference_identity(session: Session, inputs: Inputs) -> Iterator[str]:
+    """What changes when the reference or the generator does."""
     settings, folder = session.configuration.settings, session.configuration.experiment.path
-    named = [
-        folder / text.partition(":")[0] for text in (settings.reference, settings.generator) if text
-    ]
-    return cache.digest_files(sorted({f for file in named for f in file.parent.glob("*.py")}))
+    named = [text for text in (settings.reference, settings.generator) if text]
+    folders = {(folder / text.partition(":")[0]).parent for text in named}
+    scripts = sorted(file for each in folders for file in each.glob("*.py") if file.is_file())
+    yield cache.digest_files(scripts)
+    if isinstance(session.reference, HostReference):
+        yield str(session.reference.executable)
+    elif session.reference:  # its answer also shows an edit to a library or a data file
+        yield repr(session.reference(inputs, 0))

@@ -6,7 +6,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -56,35 +56,39 @@ def as_json(results: Sequence[SweepResult]) -> dict[str, Any]:
 
 def as_csv(results: Sequence[SweepResult]) -> str:
     """One table for all sweeps, with full precision and each row's origin."""
-    rows: list[
-        dict[tuple[str, str], table.Value]
-    ] = []  # by kind and heading, since names may clash
-    for result in results:
-        columns = table.columns(result)
-        for row in result.rows:
-            found, origin = row.measurement, row.measurement.provenance or {}
-            values: dict[tuple[str, str], table.Value] = {}
-            if result.matrix.plan.name:
-                values["0", "sweep"] = result.matrix.plan.name
-            coordinates = row.cell.coordinates.items()
-            values |= {("1", name): value for name, value in coordinates}
-            for index, column in enumerate(columns[len(result.matrix.axes) :]):
-                taken = ("2", column.heading) in values
-                values["2", f"{column.heading} {index}" if taken else column.heading] = (
-                    column.value(row)
-                )
-            values["3", "measured window"] = found.window
-            values["3", "all flags"] = " ".join(origin.get("flags", ()))
-            values |= {("3", key): origin.get(key) for key in _PROVENANCE}
-            values["3", "error"] = found.error["message"] if found.error else None
-            rows.append(values)
-
+    rows = [row for result in results for row in _csv_rows(result)]
     keys = sorted(dict.fromkeys(key for values in rows for key in values), key=lambda key: key[0])
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(_inert(heading) for _, heading in keys)
     writer.writerows([_inert(values.get(key)) for key in keys] for values in rows)
     return text.getvalue()
+
+
+def _csv_rows(result: SweepResult) -> Iterator[dict[tuple[int, str], table.Value]]:
+    """Values by group of columns and heading: a parameter may have the name of another column."""
+    name = result.matrix.plan.name
+    counts = table.columns(result)[len(result.matrix.axes) :]
+    for row in result.rows:
+        found, origin = row.measurement, row.measurement.provenance or {}
+        groups: list[Mapping[str, table.Value]] = [
+            {"sweep": name} if name else {},
+            row.cell.coordinates,
+            {column.heading: column.value(row) for column in counts},
+            {
+                "input (B)": found.input_bytes,
+                "measured window": found.window,
+                "all flags": " ".join(origin.get("flags", ())),
+                **{key: origin.get(key) for key in _PROVENANCE},
+                "error": found.error["message"] if found.error else None,
+            },
+        ]
+        yield {(index, key): group[key] for index, group in enumerate(groups) for key in group}
+
+
+def _footnotes(result: SweepResult) -> list[str]:
+    origin = [table.origin_note(result)] if result.origins else []
+    return [*table.notes(result), *origin, *(f"Warning: {text}" for text in result.warnings)]
 
 
 def _inert(value: table.Value) -> table.Value:
@@ -112,7 +116,7 @@ def as_markdown(results: Sequence[SweepResult]) -> str:
         numeric, lines = _grid(result, escape)
         lines.insert(1, ["---:" if number else "---" for number in numeric])
         yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
-        yield from map(escape, table.notes(result))
+        yield from map(escape, _footnotes(result))
 
     return "\n\n".join(block for result in results for block in blocks(result)) + "\n"
 
@@ -126,7 +130,7 @@ def as_latex(results: Sequence[SweepResult]) -> str:
 
     def lines(result: SweepResult) -> Iterator[str]:
         yield from (
-            f"% {escape(text)}" for text in [table.title(result), *table.notes(result)] if text
+            f"% {escape(text)}" for text in [table.title(result), *_footnotes(result)] if text
         )
         numeric, (headings, *body) = _grid(result, escape)
         yield rf"\begin{{tabular}}{{{''.join('r' if number else 'l' for number in numeric)}}}"

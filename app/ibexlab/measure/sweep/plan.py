@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
+import functools
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +12,7 @@ from dataclasses import dataclass, field
 from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment
-from ibexlab.experiment.manifest import suggest
+from ibexlab.experiment.manifest import SWEEP_AXES, suggest
 from ibexlab.experiment.parameters import (
     Choices,
     ForbiddenError,
@@ -52,10 +53,9 @@ class Cell:
 
     @property
     def coordinates(self) -> dict[str, str]:
-        """Its value on every axis. A parameter's name goes before the three fixed names."""
+        """Its value on every axis."""
         length = "" if self.length is None else str(self.length)
-        fixed = {"flags": self.flags, "length": length, "core": self.core}
-        return self.parameters | {k: v for k, v in fixed.items() if k not in self.parameters}
+        return self.parameters | {"flags": self.flags, "length": length, "core": self.core}
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -75,10 +75,12 @@ class Matrix:
 
     def label(self, cell: Cell) -> str:
         """The coordinates in which cells differ."""
+        return describe({axis: cell.coordinates[axis] for axis in self._varying}) or "default"
+
+    @functools.cached_property
+    def _varying(self) -> Sequence[str]:
         varying = [a for a in self.axes if len({c.coordinates[a] for c in self.cells}) > 1]
-        return (
-            describe({axis: cell.coordinates[axis] for axis in varying or self.axes}) or "default"
-        )
+        return varying or self.axes
 
 
 def named_plans(experiment: Experiment, pattern: str = "*") -> list[Plan]:
@@ -149,6 +151,10 @@ def _combinations(
         [{name: value} for value in ([values] if isinstance(values, str | int) else values)]
         for name, values in plan.parameters.items()
     ]
+    for name in plan.parameters:
+        if plan.cells and all(name.lower() in map(str.lower, cell) for cell in plan.cells):
+            cause = f"Each cell of the sweep sets {name} itself."
+            raise InputError(cause, "Leave it out, or sweep it without the named sweep.")
     axes.append(plan.cells or [{}])
     lengths: Sequence[int | None] = plan.lengths or [None]
     flags, cores = plan.flags or [""], plan.cores or ["ibex"]
@@ -177,9 +183,8 @@ def _why_impossible(experiment: Experiment, cell: Cell) -> str | None:
 
 
 def _baseline(experiment: Experiment, plan: Plan, cells: Sequence[Cell]) -> dict[str, str]:
-    fixed = set(cells[0].coordinates) - set(cells[0].parameters)
     baseline = dict(
-        (name, str(value)) if name in fixed else spell(experiment.manifest, name, value)
+        (name, str(value)) if name in SWEEP_AXES else spell(experiment.manifest, name, value)
         for name, value in plan.baseline.items()
     )
     if not any(baseline.items() <= cell.coordinates.items() for cell in cells):

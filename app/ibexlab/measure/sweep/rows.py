@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ibexlab.experiment.manifest import Manifest
-from ibexlab.experiment.parameters import applicable
+from ibexlab.experiment.parameters import Parameters, applicable
 from ibexlab.measure.sweep.plan import Cell, Matrix
 
 
@@ -63,6 +63,11 @@ class SweepResult:
     def ok(self) -> bool:
         return self.complete and all(row.measurement.status == "ok" for row in self.rows)
 
+    @property
+    def origins(self) -> list[dict[str, Any]]:
+        """The provenance of each cell that ran."""
+        return [row.measurement.provenance for row in self.rows if row.measurement.provenance]
+
 
 def summarise(
     manifest: Manifest, matrix: Matrix, measured: dict[tuple[str, ...], Measurement]
@@ -89,17 +94,17 @@ def summarise(
 
 
 def _same_images(rows: tuple[Row, ...]) -> Iterator[str]:
-    """A warning for each parameter whose values, all else being equal, build the same program."""
-    groups: dict[tuple[str, str, object], list[str]] = {}
+    """A warning for each parameter in which cells differ that run the very same program."""
+    groups: dict[tuple[object, ...], list[Parameters]] = {}
     for row in rows:
-        if row.measurement.provenance:
-            image = row.measurement.provenance["image_hash"]
-            for name, value in row.cell.parameters.items():
-                others = tuple(item for item in row.cell.coordinates.items() if item[0] != name)
-                groups.setdefault((name, image, others), []).append(value)
-    for (name, _, _), values in groups.items():
-        if len(values) > 1:
-            yield (
-                f"{name}={' and '.join(values)} build the same image, so {name} did nothing there. "
-                "Check that the sources test the macro that it defines."
-            )
+        if origin := row.measurement.provenance:
+            program = (origin["image_hash"], row.cell.flags, row.cell.core)
+            groups.setdefault(program, []).append(row.cell.parameters)
+    for alike in groups.values():
+        for name in alike[0]:
+            values = dict.fromkeys(parameters[name] for parameters in alike)
+            if len(values) > 1:
+                yield (
+                    f"{name}={' and '.join(values)} build the same image, so {name} did nothing "
+                    "there. Check that the sources test the macro that it defines."
+                )

@@ -29,8 +29,14 @@ def title(result: SweepResult) -> str:
 
 def measured_name(result: SweepResult) -> str:
     """What the counts per block and per byte, and the change, are of."""
-    windows = (row.measurement.window for row in result.rows)
-    return next((window for window in windows if window), "all windows")
+    timed = [row.measurement for row in result.rows if row.measurement.status == "ok"]
+    windows = dict.fromkeys(found.window or "all windows" for found in timed)
+    return " or ".join(windows) or "all windows"
+
+
+def status(row: Row) -> str:
+    found = row.measurement
+    return "unverified" if found.status == "ok" and not found.verified else found.status
 
 
 def columns(result: SweepResult) -> list[Column]:
@@ -43,11 +49,7 @@ def columns(result: SweepResult) -> list[Column]:
         def cycles(row: Row) -> int | None:
             return next((w["cycles"] for w in row.measurement.windows if w["name"] == name), None)
 
-        return Column(name, cycles, ",")
-
-    def status(row: Row) -> str:
-        found = row.measurement
-        return "unverified" if found.status == "ok" and not found.verified else found.status
+        return Column(f"{name} window" if name in ("status", "cycles") else name, cycles, ",")
 
     names = dict.fromkeys(w["name"] for row in result.rows for w in row.measurement.windows)
     counts = [
@@ -67,9 +69,8 @@ def columns(result: SweepResult) -> list[Column]:
 def notes(result: SweepResult) -> list[str]:
     """What a reader of the table must know."""
     lines = []
-    origin = next((r.measurement.provenance for r in result.rows if r.measurement.provenance), None)
-    if origin:
-        kind = "simulated" if origin["simulated"] else "measured"
+    if result.origins:
+        kind = "simulated" if result.origins[0]["simulated"] else "measured"
         lines.append(
             f"Cycles, {kind}. Per block, per byte and change are of {measured_name(result)}."
         )
@@ -78,9 +79,23 @@ def notes(result: SweepResult) -> list[str]:
     return lines
 
 
+def origin_note(result: SweepResult) -> str:
+    """The set-up, for a table that leaves Ibex Lab."""
+
+    def distinct(key: str, length: int | None = None) -> str:
+        texts = (str(origin[key])[:length] for origin in result.origins if origin[key] is not None)
+        return ", ".join(dict.fromkeys(texts)) or "unknown"
+
+    return (
+        f"Compiler {distinct('compiler')}; C library {distinct('c_library')}; "
+        f"core {distinct('core')}; design {distinct('design_hash', 12)}; seed {distinct('seed')}."
+    )
+
+
 def bars(result: SweepResult) -> tuple[str, list[tuple[str, float | None]]]:
     """The quantity that a chart shows, and each cell's label and value."""
-    per_byte = len({row.measurement.input_bytes for row in result.rows} - {None}) > 1
+    counted = [row.measurement for row in result.rows if row.measurement.cycles_per_byte]
+    per_byte = len({found.input_bytes for found in counted}) > 1
     values = [
         (
             result.matrix.label(row.cell),

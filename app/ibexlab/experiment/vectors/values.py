@@ -1,0 +1,75 @@
+"""What the text of a record means: bytes, numbers and a verdict."""
+
+from __future__ import annotations
+
+import re
+
+from ibexlab.errors import InputError
+from ibexlab.experiment.hexdata import parse_hex
+from ibexlab.experiment.vectors.names import EXIT_CODE, VERDICT
+from ibexlab.experiment.vectors.records import Record, VectorFile
+
+# The files write an empty value as 00, and give its true length elsewhere: key, and bits a unit.
+_LENGTHS = {
+    "msg": {"len": 1, "mlen": 8},
+    "adata": {"alen": 8},
+    "payload": {"plen": 8},
+}
+_VERDICT = re.compile(r"(?P<bad>fail|invalid|f\b)|pass|valid|p\b", re.IGNORECASE)
+
+
+class CannotRunError(Exception):
+    """The record is sound, but not for this program. The text follows "because"."""
+
+
+def bytes_at(file: VectorFile, record: Record, key: str) -> bytes:
+    text, line = record.values[key]
+    try:
+        content = parse_hex(text, "its value")
+    except InputError as error:
+        fault = "character " + error.cause.partition(", column ")[2]
+        remedy = error.remedy + " In a spreadsheet, format the column as text." * file.is_table
+        raise file.mistake(line, f"{key}, {fault.rstrip('.')}", remedy) from error
+
+    for length_key, unit_bits in _LENGTHS.get(key, {}).items():
+        length = number_at(record, length_key)
+        if length is None or (file.is_table and length == len(content)):  # people count in bytes
+            continue
+        size, spare_bits = divmod(length * unit_bits, 8)
+        if spare_bits:
+            raise CannotRunError("the message is not a whole number of bytes")
+        if size != len(content) and (size or any(content)):
+            fault = f"{key} has {len(content)} bytes, and {length_key} says {size}"
+            raise file.mistake(line, fault, "Is the file cut short?")
+        return content[:size]
+    return content
+
+
+def number_at(record: Record, key: str) -> int | None:
+    text = record.text(key)
+    return int(text) if re.fullmatch(r"[0-9]{1,18}", text) else None
+
+
+def is_valid(record: Record) -> bool | None:
+    """What `Result = Pass` or `Result = Fail` says; None without either."""
+    found = _VERDICT.match(record.text(VERDICT))
+    return not found["bad"] if found else None
+
+
+def exit_code(file: VectorFile, record: Record) -> int | None:
+    text = record.text(EXIT_CODE)
+    if not re.fullmatch(r"(-?[0-9]{1,18})?", text):
+        fault = f"the exit code {text[:20]!r} is not a whole number"
+        raise file.mistake(record.values[EXIT_CODE].line, fault)
+    return int(text) if text else None
+
+
+def looks_like_data(text: str) -> bool:
+    """Whether it is hex that could not well be a row's number, a date or a word."""
+    try:
+        size = len(parse_hex(text))
+    except InputError:
+        return False
+    return size >= 8 or (
+        size >= 2 and bool(re.search(r"\d", text) and re.search("(?i)[a-f]", text))
+    )
