@@ -89,6 +89,7 @@ def test_a_custom_matrix_is_sorted_exported_and_repeated(user, choose_file, tmp_
     table = page.view.table
     user.wait(lambda: column_of(table, "LOOPS") == ["5", "5", "100"])
     user.see("IDLE did nothing")
+    assert page.form.mapTo(page, page.form.rect().topRight()).x() < page.view.x()
     assert column_of(table, "change (%)")[0] == "+0.0"
     cycles = [row.measurement.cycles for row in page.results[0].rows]
     assert [bar.value for bar in page.view.chart.bars] == cycles

@@ -161,7 +161,13 @@ class Workbench(QObject):
         self, title: str, work: Callable[[State, Progress], T], on_done: Callable[[T, Basis], None]
     ) -> None:
         """Save, and call `work`, which builds its own programs: the chosen one may be broken."""
-        self._start_on_sources(title, work, on_done, needs_configuration=False)
+
+        def alone(state: State, progress: Progress) -> T:
+            if not state.simulated:
+                self._connection.close()  # a board serves one connection, and `work` makes its own
+            return work(state, progress)
+
+        self._start_on_sources(title, alone, on_done, needs_configuration=False)
 
     def start(
         self, title: str, work: Callable[[Progress], T], on_done: Callable[[T], None]

@@ -75,7 +75,7 @@ class SweepPage(Page):
         self.form = MatrixForm()
         self.form.setContentsMargins(0, 0, 4, 0)
         self._form_area = scrolling(self.form)
-        self._form_area.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._form_area.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._top = row(self.choice, self.options)
         self._top.setStretch(0, 2)
         self._top.setStretch(1, 1)
