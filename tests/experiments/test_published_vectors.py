@@ -1,0 +1,99 @@
+"""The published files, unchanged, against programs that run on the chip."""
+
+import hashlib
+from pathlib import Path
+
+import pytest
+
+from ibexlab import Session, open_experiment, verify
+from ibexlab.experiment.vectors.cases import read_cases
+from ibexlab.measure.verify import NothingToRunError
+
+PROGRAMS = Path(__file__).parent / "programs"
+CCM, SHA256, ASCON = (PROGRAMS / name for name in ("ccm", "sha256", "ascon"))
+
+
+def parameters(text):
+    return dict(pair.split("=") for pair in text.split())
+
+
+@pytest.mark.parametrize(
+    ("program", "chosen", "file", "passed", "skipped"),
+    [
+        ("aes", "", "ECBGFSbox128.rsp", 7, 7),
+        ("aes", "DIRECTION=decrypt", "ECBGFSbox128.rsp", 7, 7),
+        ("aes", "KEYSIZE=192", "ECBMMT192.rsp", 1, 19),
+        ("aes", "KEYSIZE=192 MODE=ecb", "ECBMMT192.rsp", 10, 10),
+        ("aes", "MODE=cbc", "CBCMMT128.rsp", 10, 10),
+        ("aes", "MODE=cbc KEYSIZE=256 DIRECTION=decrypt", "CBCMMT256.rsp", 10, 10),
+        (SHA256, "", "SHA256ShortMsg.rsp", 65, 0),
+        (CCM, "", "VPT128.rsp", 250, 0),
+        (CCM, "DIRECTION=decrypt", "VPT128.rsp", 250, 0),
+        (CCM, "TLEN=4", "DVPT128.rsp", 40, 200),
+        (CCM, "DIRECTION=decrypt", "DVPT128.rsp", 120, 120),
+        (ASCON, "STANDARD=0", "Ascon128v12_KAT.txt", 1089, 0),
+        (ASCON, "STANDARD=1", "AsconAEAD128_KAT.txt", 1089, 0),
+    ],
+)
+def test_a_right_program_passes(simulator, vectors, program, chosen, file, passed, skipped):
+    found = verify(program, vectors=vectors / file, parameters=parameters(chosen), target=simulator)
+    assert (found.passed, found.failed, found.skipped) == (passed, 0, skipped)
+
+
+@pytest.mark.parametrize(
+    ("program", "chosen", "file", "reason"),
+    [
+        ("aes", "", "ECBMCT128.rsp", "200 because Monte Carlo"),
+        ("aes", "", "ECBMMT192.rsp", "key takes 16 bytes"),
+        ("aes", "", "CBCMMT128.rsp", "file is for CBC"),
+        ("aes", "MODE=cbc", "ECBGFSbox128.rsp", "file is for ECB"),
+        ("aes", "", "VPT128.rsp", "file is for CCM"),
+        (SHA256, "", "SHA512ShortMsg.rsp", "file is for SHA-512"),
+        (SHA256, "", "ShortMsgKAT_SHA3-256.txt", "file is for SHA3-256"),
+        (SHA256, "", "ECBGFSbox128.rsp", "file is for ECB"),
+        (CCM, "TLEN=4", "VPT128.rsp", "needs TLEN=16"),
+    ],
+)
+def test_a_file_for_something_else_is_an_error(simulator, vectors, program, chosen, file, reason):
+    with pytest.raises(NothingToRunError, match=reason):
+        verify(program, vectors=vectors / file, parameters=parameters(chosen), target=simulator)
+
+
+def test_accepting_a_forgery_fails(simulator, vectors):
+    file = vectors / "DVPT128.rsp"
+    options = {"parameters": {"DIRECTION": "decrypt"}, "flags": "-DACCEPT_FORGERIES"}
+    found = verify(CCM, vectors=file, target=simulator, **options)
+    assert (found.passed, found.failed, found.rejected) == (40, 80, 0)
+    first = found.failures[0]
+    assert "must reject" in first.message
+    assert first.record == "[Alen = 0, Plen = 0, Nlen = 7, Tlen = 16] Count = 16"
+    assert file.read_text().splitlines()[first.line - 1] == "Count = 16"
+
+
+def test_a_tag_length_that_nothing_settles_is_not_guessed(make_experiment, vectors):
+    manifest = (CCM / "experiment.toml").read_text().replace("TLEN", "OTHER")
+    setup = open_experiment(make_experiment({"experiment.toml": manifest})).configure()
+    entries = read_cases(vectors / "DVPT128.rsp", setup, setup.interface, {})
+    assert {entry.reason for entry in entries} == {
+        "the records differ in tlen, and no parameter or field has that name"
+    }
+
+
+@pytest.mark.parametrize(
+    ("file", "algorithm", "count"),
+    [("SHA512ShortMsg.rsp", "sha512", 129), ("ShortMsgKAT_SHA3-256.txt", "sha3_256", 256)],
+)
+def test_other_hash_files_are_read_as_hashlib_has_them(
+    make_experiment, vectors, file, algorithm, count
+):
+    setup = open_experiment(make_experiment({"main.c": ""})).configure()
+    cases = read_cases(vectors / file, setup, setup.interface, {})
+    assert [len(case.inputs["input"]) for case in cases] == list(range(count))
+    for case in cases:
+        assert [*case.expected.values()] == [hashlib.new(algorithm, case.inputs["input"]).digest()]
+
+
+def test_a_message_beyond_the_buffers_is_hashed_alike_everywhere(simulator):
+    message = bytes(range(256)) * 8
+    result = Session(SHA256, target=simulator).run(message)
+    assert (result.output, result.match) == (hashlib.sha256(message).digest(), True)

@@ -1,0 +1,93 @@
+"""Exports, parsed back. Whatever a name holds, it stays text."""
+
+import csv
+import json
+import re
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+from ibexlab import open_experiment
+from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
+from ibexlab.measure.sweep.export import export
+from ibexlab.measure.sweep.plan import named_plans
+from ibexlab.progress import Progress
+
+NAMES = ["=1+1", '@a,b;"c"', "a|b\\|*c*_d_`e`", "<b>&amp;[x](y)", "50%$#{}~^--\\input", "-é"]
+MANIFEST = f"""
+windows = ["status", "cycles"]
+parameters.V = {{ values = {json.dumps(NAMES)}, defines = {{ "-é" = "BROKEN" }} }}
+[sweeps."+a|b"]
+description = "Two\\nlines <i>"
+set.V = {json.dumps(NAMES)}
+"""
+SOURCE = """int main(void) {
+    Trigger(1); __asm__ volatile("nop"); Trigger(0);
+    Trigger(1); __asm__ volatile(".rept 1200; nop; .endr"); Trigger(0);
+#ifdef BROKEN
+    return 1;
+#endif
+}"""
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("names")
+    (folder / "experiment.toml").write_text(MANIFEST)
+    (folder / "main.c").write_text(SOURCE)
+    experiment = open_experiment(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("IBEXLAB_DATA", str(folder / ".data"))
+        results = run_sweeps(experiment, named_plans(experiment), SweepOptions(), Progress())
+
+    def text(suffix):
+        export(results, folder / f"out{suffix}")
+        return (folder / f"out{suffix}").read_text()
+
+    return text
+
+
+def test_csv(exported):
+    rows = list(csv.DictReader(exported(".CSV").splitlines()))
+    assert [row["V"].removeprefix("'") for row in rows] == NAMES
+    assert not any(re.match("[=+@-]", cell) for row in rows for cell in row.values())
+    counts = [(r["status"], r["status window"], r["cycles window"], r["cycles"]) for r in rows]
+    assert counts == [("unverified", "1", "1200", "1201")] * 5 + [("failed", "", "", "")]
+    assert rows[0]["compiler"] and rows[0]["design_hash"] and rows[5]["error"]
+
+
+def test_markdown(exported):
+    html = MarkdownIt().enable(["table", "strikethrough"]).render(exported(".md"))
+    page = ElementTree.fromstring(f"<body>{html}</body>")
+    assert page.find("h3").text == "+a|b: Two lines <i>"
+    rows = [[cell.text for cell in row] for row in page.iterfind(".//tbody/tr")]
+    assert [row[0] for row in rows] == NAMES
+    assert (rows[0][4], rows[5][4]) == ("1,201", None)
+    notes = " ".join(paragraph.text for paragraph in page.iter("p"))
+    assert all(word in notes for word in ("simulated", "Compiler", "same image", "not verified"))
+
+
+def test_latex(exported):
+    lines = [line for line in exported(".tex").splitlines() if line.endswith(r" \\")]
+    rows = [re.split(r"(?<!\\)&", line[:-3]) for line in lines]
+    assert {len(row) for row in rows} == {8}
+    assert [row[0].strip() for row in rows[3:6]] == [
+        r"a\textbar{}b\textbackslash{}\textbar{}{*}c{*}\_d\_`e`",
+        r"\textless{}b\textgreater{}\&amp;{[}x](y)",
+        r"50\%\$\#\{\}\textasciitilde{}\textasciicircum{}-{}-\textbackslash{}input",
+    ]
+
+
+def test_json(exported):
+    report = json.loads(exported(".json"))
+    assert set(report) >= {"format", "rows", "skipped", "warnings", "complete"}
+    assert [row["parameters"]["V"] for row in report["rows"]] == NAMES
+
+
+def test_chart(exported):
+    chart = ElementTree.fromstring(exported(".svg"))
+    texts = [element.text for element in chart.iterfind("{*}text")]
+    assert texts[2::2] == [f"V={name}" for name in NAMES]
+    assert texts[3::2] == ["1,201 unverified"] * 5 + ["failed"]
+    assert [float(bar.get("width")) > 0 for bar in chart.findall("{*}rect")[1:]][-2:] == [1, 0]
