@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ibexlab.errors import CancelledError
+from ibexlab.errors import CancelledError, TargetError
 
 
 @dataclass(frozen=True)
@@ -18,19 +18,32 @@ class Step:
     total: int | None = None
 
 
+@dataclass(frozen=True)
+class Question:
+    """Asks for a secret, which a front end must neither show nor keep, or else for consent."""
+
+    text: str
+    secret: bool = False
+    remedy: str = ""
+    """How to do without the question, for where nobody can be asked."""
+
+
 class Progress:
     """Passed to every long function. The callbacks run on the thread that does the work.
 
     `on_step` may be called thousands of times a second: keep the latest step, draw on a timer.
+    `on_ask` waits for the user. It returns the secret, any text for consent, or None to decline.
     """
 
     def __init__(
         self,
         on_step: Callable[[Step], None] | None = None,
         on_note: Callable[[str], None] | None = None,
+        on_ask: Callable[[Question], str | None] | None = None,
     ) -> None:
         self._on_step = on_step
         self._on_note = on_note
+        self._on_ask = on_ask
         self._cancelled = threading.Event()
 
     def step(self, title: str, done: int = 0, total: int | None = None) -> None:
@@ -41,6 +54,17 @@ class Progress:
         """Say something that is worth a line in a log."""
         if self._on_note:
             self._on_note(text)
+
+    def ask(self, question: Question) -> str:
+        """The user's answer. Declining cancels the work."""
+        self.check()
+        if self._on_ask is None:
+            cause = f"There is no terminal on which to ask: {question.text}"
+            raise TargetError(cause, question.remedy)
+        answer = self._on_ask(question)
+        if answer is None:
+            raise CancelledError
+        return answer
 
     def cancel(self) -> None:
         """Ask the work to stop. Safe from any thread, and from a signal handler."""
@@ -56,6 +80,6 @@ class Progress:
 
     def quiet(self) -> Progress:
         """For a part of larger work: stops with this one and shares its log, but shows no steps."""
-        part = Progress(on_note=self._on_note)
+        part = Progress(on_note=self._on_note, on_ask=self._on_ask)
         part._cancelled = self._cancelled
         return part

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import getpass
 import re
+import signal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -13,7 +15,7 @@ from rich.text import Text
 
 from ibexlab.errors import IbexLabError
 from ibexlab.measure.compare import differing_bytes
-from ibexlab.progress import Progress, Step
+from ibexlab.progress import Progress, Question, Step
 from ibexlab.toolchain.diagnostics import BuildError
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -108,5 +110,28 @@ def showing_progress() -> Iterator[Progress]:
         spinner.update(text=plain(latest.title + count))
         return spinner
 
-    with Live(console=console, get_renderable=draw, transient=True, redirect_stdout=False):
-        yield Progress(on_step=remember, on_note=note)
+    def ask(question: Question) -> str | None:
+        live.stop()
+        try:
+            return _ask(question)
+        finally:
+            live.start()
+
+    with Live(console=console, get_renderable=draw, transient=True, redirect_stdout=False) as live:
+        yield Progress(remember, note, ask if sys.stdin.isatty() else None)
+
+
+def _ask(question: Question) -> str | None:
+    prompt = f"{plain(question.text)} "
+    # A command's own handler only takes note of Ctrl-C, which would leave the prompt waiting.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        if question.secret:
+            return getpass.getpass(prompt, sys.stderr)
+        print(f"{prompt}[y/N] ", end="", file=sys.stderr, flush=True)
+        return "yes" if sys.stdin.readline().strip().lower() in ("y", "yes") else None
+    except (KeyboardInterrupt, EOFError):
+        print(file=sys.stderr)
+        return None
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -34,4 +34,9 @@ def connect(
         from ibexlab.targets.serial.link import SerialLink
 
         return Target(address, SerialLink(where, progress))
-    raise InputError(f"There is no target called {address!r}.", "Allowed: sim, serial:PORT.")
+    if kind == "pynq" and where:
+        from ibexlab.targets.pynq import PynqLink
+
+        return Target(address, PynqLink(where, progress))
+    allowed = "Allowed: sim, serial:PORT, pynq:HOST."
+    raise InputError(f"There is no target called {address!r}.", allowed)

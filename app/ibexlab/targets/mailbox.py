@@ -1,4 +1,7 @@
-"""The host's side of the mailbox, over anything that can reach the chip's AXI port."""
+"""The host's side of the mailbox, over anything that can reach the chip's AXI port.
+
+It also runs on a PYNQ board, as part of the agent: keep to Python 3.10 and to these imports.
+"""
 
 from __future__ import annotations
 

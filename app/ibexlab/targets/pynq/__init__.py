@@ -1,0 +1,5 @@
+"""A PYNQ board, reached over SSH. docs/pynq.md describes the whole."""
+
+from ibexlab.targets.pynq.link import PynqLink, load_bitstream
+
+__all__ = ["PynqLink", "load_bitstream"]
