@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -15,7 +16,7 @@ def thesis_tables() -> None:
         os.environ["IBEXLAB_CACHE"] = str(Path(scratch, "cache"))
         os.environ["IBEXLAB_DATA"] = str(Path(scratch, "data"))
         connect("sim").close()
-        command = [str(ROOT / "ibexlab"), "sweep", "aes", "--name", "table*"]
+        command = [sys.executable, str(ROOT / "main.py"), "sweep", "aes", "--name", "table*"]
         seconds = median_seconds(
             lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL), repeats=1
         )
