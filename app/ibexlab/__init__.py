@@ -3,7 +3,7 @@
 The names below are the public API. See docs/api.md.
 """
 
-from ibexlab.api import build, run, sweep, verify
+from ibexlab.api import build, profile, run, sweep, time, verify
 from ibexlab.errors import (
     CancelledError,
     IbexLabError,
@@ -14,12 +14,15 @@ from ibexlab.errors import (
 )
 from ibexlab.experiment.experiment import Experiment, bundled_experiments, open_experiment
 from ibexlab.experiment.starters import create_experiment
+from ibexlab.measure.profile import Profile, compare_profiles
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.engine import SweepOptions
 from ibexlab.measure.sweep.export import export as export_sweeps
 from ibexlab.measure.sweep.plan import Plan
 from ibexlab.measure.sweep.rows import SweepResult
+from ibexlab.measure.timing.inputs import TimingPlan
+from ibexlab.measure.timing.summary import Timing
 from ibexlab.measure.verify import Verification
 from ibexlab.progress import Progress
 from ibexlab.targets import Target, connect
@@ -34,6 +37,7 @@ __all__ = [
     "IbexLabError",
     "InputError",
     "Plan",
+    "Profile",
     "Program",
     "Progress",
     "Rejected",
@@ -43,16 +47,21 @@ __all__ = [
     "SweepResult",
     "Target",
     "TargetError",
+    "Timing",
+    "TimingPlan",
     "ToolError",
     "Verification",
     "__version__",
     "build",
     "bundled_experiments",
+    "compare_profiles",
     "connect",
     "create_experiment",
     "export_sweeps",
     "open_experiment",
+    "profile",
     "run",
     "sweep",
+    "time",
     "verify",
 ]

@@ -11,12 +11,17 @@ from ibexlab.chip.core import Core
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.parameters import Choices
+from ibexlab.measure import profile as profiling
 from ibexlab.measure import verify as verifying
+from ibexlab.measure.profile import Profile
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
 from ibexlab.measure.sweep.plan import Plan, named_plans
 from ibexlab.measure.sweep.rows import SweepResult
+from ibexlab.measure.timing.engine import time_runs
+from ibexlab.measure.timing.inputs import TimingPlan
+from ibexlab.measure.timing.summary import Timing
 from ibexlab.measure.verify import Verification
 from ibexlab.progress import Progress
 from ibexlab.targets import Target
@@ -65,12 +70,13 @@ def verify(
     vectors: str | os.PathLike[str] | None = None,
     random: int | None = None,
     fields: Mapping[str, Data] | None = None,
+    parity: bool = False,
     **options: Unpack[Options],
 ) -> Verification:
     """Check an experiment against a vector file, or against its reference on random inputs."""
     with Session(experiment, **options) as session:
         file = None if vectors is None else Path(vectors)
-        return verifying.verify(session, vectors=file, random=random, fields=fields)
+        return verifying.verify(session, vectors=file, random=random, fields=fields, parity=parity)
 
 
 def sweep(
@@ -83,3 +89,22 @@ def sweep(
     opened = open_experiment(experiment)
     plans = named_plans(opened, plan) if isinstance(plan, str) else [plan]
     return run_sweeps(opened, plans, options or SweepOptions(), progress or Progress())
+
+
+def profile(
+    experiment: Where,
+    input: Data | None = None,
+    *,
+    fields: Mapping[str, Data] | None = None,
+    window: str | None = None,
+    **options: Unpack[Options],
+) -> Profile:
+    """Charge every cycle of one run to an instruction, a line and a function."""
+    with Session(experiment, **options) as session:
+        return profiling.profile(session, input, fields=fields, window=window)
+
+
+def time(experiment: Where, plan: TimingPlan | None = None, **options: Unpack[Options]) -> Timing:
+    """Find out whether the cycle count depends on the input, and at which instruction."""
+    with Session(experiment, **options) as session:
+        return time_runs(session, plan or TimingPlan())

@@ -134,7 +134,7 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
 
   logic [1:0]  ending;
   logic        window_open, counting, pin, disturbed_q;
-  logic [31:0] end_value, end_pc, window_count, misaligned, misaligned_pc, lowest_sp;
+  logic [31:0] end_value, end_pc, window_count, short_pc, misaligned, misaligned_pc, lowest_sp;
   logic [63:0] elapsed, window_sum, window_cycles;
 
   ibexlab_sequencer u_sequencer (
@@ -162,12 +162,14 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
     .clear_i        (starting),
     .on_i           (port_write && port == PortTriggerOn[4:0]),
     .off_i          (port_write && port == PortTriggerOff[4:0]),
+    .pc_i           (pc),
     .pin_window_i   (run_i.pin_window),
     .open_o         (window_open),
     .counting_o     (counting),
     .pin_o          (pin),
     .sum_o          (window_sum),
     .count_o        (window_count),
+    .short_pc_o     (short_pc),
     .window_i       (controller_i.addr[3+:$clog2(ChipWindows)]),
     .window_cycles_o(window_cycles)
   );
@@ -200,17 +202,18 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
           record_rdata_o <= 32'(ending) | (window_open ? FlagWindowOpen : '0) |
                                           (disturbed_q ? FlagDisturbed : '0);
         end
-        RecordValue[7:0]:        record_rdata_o <= end_value;
-        RecordPc[7:0]:           record_rdata_o <= end_pc;
-        RecordLowestSp[7:0]:     record_rdata_o <= lowest_sp;
-        RecordMisaligned[7:0]:   record_rdata_o <= misaligned;
-        RecordMisalignedPc[7:0]: record_rdata_o <= misaligned_pc;
-        RecordElapsedLow[7:0]:   record_rdata_o <= elapsed[31:0];
-        RecordElapsedHigh[7:0]:  record_rdata_o <= elapsed[63:32];
-        RecordSumLow[7:0]:       record_rdata_o <= window_sum[31:0];
-        RecordSumHigh[7:0]:      record_rdata_o <= window_sum[63:32];
-        RecordWindowCount[7:0]:  record_rdata_o <= window_count;
-        default:                 record_rdata_o <= window_cycles[32*controller_i.addr[2]+:32];
+        RecordValue[7:0]:         record_rdata_o <= end_value;
+        RecordPc[7:0]:            record_rdata_o <= end_pc;
+        RecordLowestSp[7:0]:      record_rdata_o <= lowest_sp;
+        RecordMisaligned[7:0]:    record_rdata_o <= misaligned;
+        RecordMisalignedPc[7:0]:  record_rdata_o <= misaligned_pc;
+        RecordElapsedLow[7:0]:    record_rdata_o <= elapsed[31:0];
+        RecordElapsedHigh[7:0]:   record_rdata_o <= elapsed[63:32];
+        RecordSumLow[7:0]:        record_rdata_o <= window_sum[31:0];
+        RecordSumHigh[7:0]:       record_rdata_o <= window_sum[63:32];
+        RecordShortWindowPc[7:0]: record_rdata_o <= short_pc;
+        RecordWindowCount[7:0]:   record_rdata_o <= window_count;
+        default:                  record_rdata_o <= window_cycles[32*controller_i.addr[2]+:32];
       endcase
     end
   end

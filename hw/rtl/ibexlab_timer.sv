@@ -12,6 +12,7 @@ module ibexlab_timer import ibexlab_map_pkg::*; (
 
   input  logic        on_i,
   input  logic        off_i,
+  input  logic [31:0] pc_i,
   input  logic [7:0]  pin_window_i,  // counted from 1; 0 means all
 
   output logic        open_o,
@@ -19,6 +20,7 @@ module ibexlab_timer import ibexlab_map_pkg::*; (
   output logic        pin_o,
   output logic [63:0] sum_o,
   output logic [31:0] count_o,  // closed windows; saturates
+  output logic [31:0] short_pc_o,  // where the first nearly empty window closed, or 0
 
   input  logic [$clog2(ChipWindows)-1:0] window_i,
   output logic [63:0]                    window_cycles_o
@@ -33,12 +35,13 @@ module ibexlab_timer import ibexlab_map_pkg::*; (
 
   always_ff @(posedge clk_i) begin
     if (clear_i) begin
-      on_q     <= 1'b0;
-      open_o   <= 1'b0;
-      pin_o    <= 1'b0;
-      cycles_q <= '0;
-      sum_o    <= '0;
-      count_o  <= '0;
+      on_q       <= 1'b0;
+      open_o     <= 1'b0;
+      pin_o      <= 1'b0;
+      cycles_q   <= '0;
+      sum_o      <= '0;
+      count_o    <= '0;
+      short_pc_o <= '0;
     end else begin
       on_q <= on_i;
       if (on_q) begin
@@ -54,6 +57,7 @@ module ibexlab_timer import ibexlab_map_pkg::*; (
         pin_o    <= 1'b0;
         cycles_q <= '0;
         if (!(&count_o)) count_o <= count_o + 1'b1;
+        if (cycles_q <= 64'(ChipShortWindow) && short_pc_o == '0) short_pc_o <= pc_i;
       end
     end
   end

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "Vchip.h"
+#include "observers.h"
 #include "serial_line.h"
 #include "verilated.h"
 #include "waves.h"
@@ -15,6 +17,7 @@ class Chip {
         model_.axi_bready_i = model_.axi_rready_i = 1;
         model_.axi_wstrb_i = 0xf;
         model_.uart_rx_i = 1;
+        model_.observe_i = 0;
         // The reset is asynchronous, so the model has to see it fall.
         for (const int level : {1, 0, 0, 0, 1}) {
             model_.rst_ni = level;
@@ -34,6 +37,19 @@ class Chip {
         model_.clk_i = 1;
         model_.eval();
         waves_.sample();
+        if (observer_) {
+            show_observer();
+        }
+    }
+
+    void observe(std::unique_ptr<Observer> observer) {
+        observer_ = std::move(observer);
+        model_.observe_i = observer_ != nullptr;
+        was_running_ = false;
+    }
+
+    Observer &observer() {
+        return *observer_;
     }
 
     // The port's outputs come from flip-flops, so what they show before a tick holds at its edge.
@@ -95,6 +111,18 @@ class Chip {
     }
 
   private:
+    void show_observer() {
+        if (model_.seen_counting_o) {
+            observer_->on_cycle({model_.seen_window_o, model_.seen_pc_o, model_.seen_begins_o != 0,
+                                 model_.seen_waiting_o != 0, model_.seen_accesses_o != 0,
+                                 model_.seen_address_o});
+        }
+        if (was_running_ && !model_.running_o) {
+            observer_->on_run_end();
+        }
+        was_running_ = model_.running_o;
+    }
+
     // Memories and flip-flops start as noise, as on a chip that was just switched on.
     static VerilatedContext *prepare(VerilatedContext &context) {
         Verilated::threadContextp(&context);
@@ -109,4 +137,6 @@ class Chip {
     Vchip model_;
     Waves waves_;
     SerialLine serial_;
+    std::unique_ptr<Observer> observer_;
+    bool was_running_ = false;
 };

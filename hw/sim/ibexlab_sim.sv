@@ -28,12 +28,36 @@ module ibexlab_sim (
   output logic        busy_o,
 
   output logic [15:0] uart_divisor_o,
-  output logic        at_rest_o  // nothing will happen until a pin changes
+  output logic        at_rest_o,  // nothing will happen until a pin changes
+
+  // The observation port: the target in the cycle that has just ended. It is copied only while
+  // observe_i is high, and so costs a simulation nothing otherwise.
+  input  logic        observe_i,
+  output logic        seen_counting_o,  // the timer counted it
+  output logic [31:0] seen_window_o,
+  output logic [31:0] seen_pc_o,
+  output logic        seen_begins_o,
+  output logic        seen_waiting_o,
+  output logic        seen_accesses_o,
+  output logic [31:0] seen_address_o
 );
 
   ibexlab_soc #(.Simulated(1'b1)) u_soc (.*);
 
   assign uart_divisor_o = u_soc.u_controller.u_uart.divisor_q;
-  assign at_rest_o      = !u_soc.controller_awake && u_soc.target_idle && !u_soc.u_controller.sending;
+  assign at_rest_o      = !u_soc.controller_awake && u_soc.target_idle &&
+                          !u_soc.u_controller.sending;
+
+  always_ff @(posedge clk_i) begin
+    if (observe_i) begin
+      seen_counting_o <= running_o && u_soc.u_target.counting;
+      seen_window_o   <= u_soc.u_target.window_count;
+      seen_pc_o       <= u_soc.u_target.pc;
+      seen_begins_o   <= u_soc.u_target.u_core.u_ibex.instr_new_id;
+      seen_waiting_o  <= !u_soc.u_target.u_core.u_ibex.instr_valid_id;
+      seen_accesses_o <= u_soc.u_target.bus.req;
+      seen_address_o  <= u_soc.u_target.u_core.u_ibex.alu_adder_result_ex;
+    end
+  end
 
 endmodule

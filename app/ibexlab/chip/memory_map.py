@@ -12,6 +12,7 @@ class Chip(IntEnum):
     PROTOCOL = 1
     NOMINAL_HZ = 50_000_000
     WINDOWS = 16  # kept apart; later ones only add to the sum
+    SHORT_WINDOW = 3  # cycles: up to this many, a window counts as nearly empty
     PAGE_BYTES = 256  # the unit in which data memory is restored between runs
     PACKET_BYTES = 8192  # the most that one request or one response holds
     BUFFER_BYTES = 1024  # each of PROACT_IN, PROACT_OUT and the log
@@ -121,7 +122,8 @@ class Record(IntEnum):
     ELAPSED_HIGH = 0x1C
     SUM_LOW = 0x20
     SUM_HIGH = 0x24
-    WINDOW_COUNT = 0x28
+    SHORT_WINDOW_PC = 0x28  # of the trigger that closed the first nearly empty window, or 0
+    WINDOW_COUNT = 0x2C
     WINDOWS = 0x80  # two words a window
 
 
@@ -221,6 +223,15 @@ class Frame(IntEnum):
     STRANGER = 0x86
 
 
+class Observation(IntEnum):
+    """The simulator's observers. See hw/sim/observers.h."""
+
+    NONE = 0
+    PROFILE = 1
+    FINGERPRINT = 2
+    PATH = 3
+
+
 GROUPS: tuple[type[IntEnum] | type[IntFlag], ...] = (
     Chip,
     Target,
@@ -241,4 +252,5 @@ GROUPS: tuple[type[IntEnum] | type[IntFlag], ...] = (
     Reply,
     Wire,
     Frame,
+    Observation,
 )

@@ -8,14 +8,13 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ibexlab.chip.memory_map import Chip, Command, Ending, Flag
 
 _WORDS = [struct.Struct(f"<{count}I") for count in range(6)]
 _RUN = struct.Struct("<IQQI")
-_RECORD = struct.Struct("<6I2QI")  # in the order of memory_map.Record
+_RECORD = struct.Struct("<6I2Q2I")  # in the order of memory_map.Record
 
 PIECE_BYTES = 2048
 """Longer ranges are cut to this, so that packets fill up well."""
@@ -95,9 +94,8 @@ def pack(operations: Iterable[Operation]) -> Iterator[bytes]:
         yield b"".join(parts)
 
 
-@dataclass(frozen=True, slots=True)
-class RunRecord:
-    """What the hardware noted about one run."""
+class RunRecord(NamedTuple):
+    """What the hardware noted about one run, in the order of memory_map.Record."""
 
     ending: Ending
     window_open: bool
@@ -109,6 +107,7 @@ class RunRecord:
     misaligned_pc: int
     elapsed: int
     window_sum: int
+    short_window_pc: int
     window_count: int
     windows: tuple[int, ...]
 
@@ -142,21 +141,8 @@ class Answers:
         return count, content[:size]
 
     def record(self) -> RunRecord:
-        status, value, pc, sp, misaligned, misaligned_pc, elapsed, total, count = _RECORD.unpack(
-            self.take(_RECORD.size)
-        )
+        status, *words, count = _RECORD.unpack(self.take(_RECORD.size))
         kept = min(count, Chip.WINDOWS)
-        return RunRecord(
-            ending=Ending(status & 0xFF),
-            window_open=bool(status & Flag.WINDOW_OPEN.value),
-            disturbed=bool(status & Flag.DISTURBED.value),
-            value=value,
-            pc=pc,
-            lowest_sp=sp,
-            misaligned=misaligned,
-            misaligned_pc=misaligned_pc,
-            elapsed=elapsed,
-            window_sum=total,
-            window_count=count,
-            windows=struct.unpack(f"<{kept}Q", self.take(8 * kept)),
-        )
+        windows = struct.unpack(f"<{kept}Q", self.take(8 * kept))
+        flags = bool(status & Flag.WINDOW_OPEN.value), bool(status & Flag.DISTURBED.value)
+        return RunRecord._make((Ending(status & 0xFF), *flags, *words, count, windows))

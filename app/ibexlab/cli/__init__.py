@@ -12,7 +12,7 @@ from typing import NoReturn
 import typer
 
 from ibexlab import paths
-from ibexlab.cli import boards, building, running, sweeping, verifying, workspace
+from ibexlab.cli import boards, building, profiling, running, sweeping, timing, verifying, workspace
 from ibexlab.cli.command import ExitStatus
 from ibexlab.cli.console import print_error
 from ibexlab.errors import CancelledError, IbexLabError, InputError
@@ -30,6 +30,8 @@ app.command()(running.run)
 app.command()(building.build)
 app.command()(verifying.verify)
 app.command()(sweeping.sweep)
+app.command()(profiling.profile)
+app.command()(timing.time)
 app.command()(sweeping.history)
 app.command()(boards.selfcheck)
 app.command()(boards.ports)

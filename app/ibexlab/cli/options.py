@@ -25,6 +25,13 @@ CoreName = Annotated[str, typer.Option("--core", metavar="CORE", help="The targe
 TargetAddress = Annotated[
     str, typer.Option("--target", metavar="TARGET", help="sim, serial:PORT or pynq:HOST.")
 ]
+Jobs = Annotated[
+    int | None, typer.Option(metavar="N", help="Simulators at a time (default: one a processor).")
+]
+Vary = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD", help="A field or range to vary, as in sk[0:768]. Repeat it."),
+]
 
 
 def assignments(option: str, texts: Sequence[str] | None) -> dict[str, str]:

@@ -33,12 +33,20 @@ def verify(
         int | None,
         typer.Option(metavar="N", help="Check this many seeded inputs (default: 100)."),
     ] = None,
+    parity: Annotated[
+        bool, typer.Option("--parity", help="Also demand the simulator's output and cycles.")
+    ] = False,
 ) -> Report:
     """Check an experiment against a file of vectors, or against its reference."""
     with open_session(what, where, progress) as session:
         try:
             outcome = verifying.verify(
-                session, vectors=vectors, random=random, input=given.input, fields=given.fields
+                session,
+                vectors=vectors,
+                random=random,
+                input=given.input,
+                fields=given.fields,
+                parity=parity,
             )
         except NothingToRunError as error:
             console.print_error(error)

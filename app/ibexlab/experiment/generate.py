@@ -57,6 +57,10 @@ class InputMaker:
             values.setdefault(field.name, rng.randbytes(field.max_size))
         return self._interface.complete(fields=values)
 
+    def valid(self, index: int, length: int | None, fixed: Inputs) -> Inputs:
+        """What the generator makes, and the typical values for the fields that it leaves out."""
+        return self.typical(length, fixed) | self._generated(self._rng(index), length) | fixed
+
     def _rng(self, index: int) -> Random:
         return Random(f"{self._seed}/{index}")
 

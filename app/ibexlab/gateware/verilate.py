@@ -15,6 +15,7 @@ from ibexlab.errors import ToolError
 from ibexlab.gateware import training
 from ibexlab.gateware.design import DEFINES, GENERIC_CLOCK_GATE, Design, design_for
 from ibexlab.progress import Progress
+from ibexlab.toolchain.compiler import map_folder
 from ibexlab.tools import HOST_CXX, MAKE, VERILATOR, output_of
 
 WaveFormat = Literal["vcd", "fst"]
@@ -24,6 +25,7 @@ _STEP = "Building the simulator"
 _LIBRARY = "chip.so"
 _HARNESS = paths.HARDWARE / "sim"
 _TOP = _HARNESS / "ibexlab_sim.sv"
+_MAP = "proact_map.h"
 _WAIVERS = paths.HARDWARE / "lint" / "waivers.vlt"
 _OPTIONS = (
     *("--cc", "--exe", "--prefix", "Vchip", "-o", _LIBRARY, "-Wno-fatal"),
@@ -72,6 +74,7 @@ def simulator_library(core: Core, waves: WaveFormat | None, progress: Progress) 
             scratch = Path(name)
             for file in harness:
                 shutil.copyfile(file, scratch / file.name)
+            shutil.copyfile(map_folder(progress) / _MAP, scratch / _MAP)
             sources = [file.name for file in harness if file.suffix == ".cpp"]
             verilate: list[str | Path] = [VERILATOR.find(), *options, "--no-MMD", "--Mdir", "."]
             output_of([*verilate, *source_arguments(design), *sources], progress, cwd=scratch)

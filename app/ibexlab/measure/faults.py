@@ -15,7 +15,6 @@ from ibexlab.toolchain.program import Program
 _FETCH_FAULT, _ILLEGAL, _BREAKPOINT, _LOAD_FAULT, _STORE_FAULT = 1, 2, 3, 5, 7
 _ECALLS = (8, 11)
 
-_NEARLY_EMPTY_CYCLES = 3
 _LARGEST_FRAME = 1 << 24  # sp further below data memory than this is garbage, not an overflow
 
 
@@ -78,13 +77,14 @@ def warnings(program: Program, record: RunRecord, words: RuntimeWords) -> tuple[
                 "Set a larger one in experiment.toml, as in heap = 32768.",
             )
         )
-    shortest = min(record.windows, default=_NEARLY_EMPTY_CYCLES + 1)
-    if shortest <= _NEARLY_EMPTY_CYCLES and any(f.suffix == ".c" for f in program.dependencies):
-        name = program.interface.window_name(record.windows.index(shortest))
+    if record.short_window_pc and _is_compiled(program, record.short_window_pc):
         found.append(
-            Finding(
-                f"Next to nothing ran inside {name}: the compiler may have moved the work out.",
-                "Use PROACT_PIN(x) on inputs after Trigger(1), and on results before Trigger(0).",
+            _at(
+                program,
+                "Next to nothing ran inside the window that closes",
+                "The compiler may have moved the work out: use PROACT_PIN(x) on inputs after "
+                "Trigger(1), and on results before Trigger(0).",
+                record.short_window_pc,
             )
         )
     if record.window_count > Chip.WINDOWS:
@@ -94,6 +94,11 @@ def warnings(program: Program, record: RunRecord, words: RuntimeWords) -> tuple[
         cause = "The controller woke up inside a window."
         found.append(Finding(cause, "The cycle count is right, but a power trace would show it."))
     return tuple(found)
+
+
+def _is_compiled(program: Program, pc: int) -> bool:
+    """In assembly, a short window is what its author wrote."""
+    return program.elf is not None and locate(program.elf, pc).in_c
 
 
 def _trap_cause(program: Program, mcause: int, words: RuntimeWords) -> tuple[str, str]:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ibexlab.measure.compare import differing_bytes
-from ibexlab.measure.result import RunResult
+from ibexlab.measure.result import Comparison, RunResult
+
+_SOURCE = "the simulator"
 
 
 def difference(on_target: RunResult, simulated: RunResult) -> str | None:
@@ -16,6 +20,17 @@ def difference(on_target: RunResult, simulated: RunResult) -> str | None:
         if ours != theirs:
             return f"The {what} is {ours!r} on the target, and {theirs!r} in the simulator."
     return None
+
+
+def with_parity(result: RunResult, simulated: RunResult) -> RunResult:
+    """`result`, with a difference from the simulator as its verdict."""
+    if found := difference(result, simulated):
+        comparison = Comparison(_SOURCE, simulated.output, False, found)
+        return replace(result, comparison=comparison, error=None)
+    if result.comparison:
+        return result
+    ended = result.status in ("ok", "failed")  # two equal crashes are no pass
+    return replace(result, comparison=Comparison(_SOURCE, simulated.output, ended, "As simulated."))
 
 
 def _facts(result: RunResult) -> list[tuple[str, object]]:

@@ -87,10 +87,13 @@ class Runner:
         self._reads = list(self._plan_reads())
 
     def run(
-        self, inputs: Iterable[Inputs], progress: Progress, first_index: int = 0
+        self, inputs: Iterable[Inputs], progress: Progress, indices: Iterable[int] | None = None
     ) -> Iterator[RunResult]:
-        """Results in order. After a cancellation the last has the status "stopped"."""
-        numbered = enumerate(inputs, first_index)
+        """Results in order. After a cancellation the last has the status "stopped".
+
+        Each run's seed follows from its index, which counts from 0 unless `indices` are given.
+        """
+        numbered = zip(itertools.count() if indices is None else indices, inputs, strict=False)
         size = 1
         while group := list(itertools.islice(numbered, size)):
             progress.check()

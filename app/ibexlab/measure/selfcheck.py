@@ -96,7 +96,8 @@ class _Checks:
         found = self._target.identity
         same = found.design_hash == self._simulator.identity.design_hash
         return (
-            f"{Core.of(found).name}, {'simulated, ' * found.simulated}{found.clock_hz / 1e6:g} MHz, "
+            f"{Core.of(found).name}, {found.clock_hz / 1e6:g} MHz, "
+            f"{'simulated, ' * found.simulated}"
             f"design {found.design_hash} ({'this' if same else 'another'} release's RTL)"
         )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -19,9 +20,10 @@ from ibexlab.measure.compare import REFERENCE, compare
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.runner import DEFAULT_MAX_CYCLES, Runner, RunOptions
 from ibexlab.progress import Progress
-from ibexlab.targets import Target, connect
+from ibexlab.targets import SIMULATOR, Target, connect
 from ibexlab.toolchain import host
 from ibexlab.toolchain.build import build
+from ibexlab.toolchain.code_map import CodeMap
 from ibexlab.toolchain.program import Program
 
 
@@ -39,7 +41,7 @@ class Session:
         parameters: Choices | None = None,
         flags: str | Sequence[str] = (),
         core: str | Core = "ibex",
-        target: str | Target = "sim",
+        target: str | Target = SIMULATOR,
         seed: int = 0,
         max_cycles: int | None = None,
         secure_send: bool = False,
@@ -60,6 +62,7 @@ class Session:
         self._target = None if isinstance(target, str) else target
         self._program: Program | None = None
         self._reference: Reference | None = None
+        self._code_map: CodeMap | None = None
 
     def __enter__(self) -> Session:
         return self
@@ -80,7 +83,7 @@ class Session:
     def build(self) -> Program:
         """Compile the sources as they are now; what has not changed comes from the cache."""
         self._program = build(self.configuration, self.core, self.progress)
-        self._reference = None
+        self._reference = self._code_map = None
         return self._program
 
     @property
@@ -106,6 +109,20 @@ class Session:
             else:
                 self._reference = load_python_reference(self.configuration)
         return self._reference
+
+    @property
+    def code_map(self) -> CodeMap:
+        if self._code_map is None:
+            self._code_map = CodeMap.of(self.program, self.configuration, self.core, self.progress)
+        return self._code_map
+
+    def on_simulator(self) -> Session:
+        """The same program and options on a simulator of its own, for another thread, say."""
+        _ = self.program, self.reference  # so that both sessions have the same
+        twin = copy.copy(self)
+        twin.core = Core.of(self.target.identity)
+        twin._address, twin._target, twin._waves = SIMULATOR, None, None
+        return twin
 
     def upload(self) -> None:
         """Load the program into the chip, even if it is there already."""

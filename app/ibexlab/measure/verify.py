@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.vectors.cases import Case, Skipped, read_cases
 from ibexlab.experiment.vectors.names import JOINED
 from ibexlab.measure.compare import compare
+from ibexlab.measure.parity import with_parity
 from ibexlab.measure.result import Provenance, RunResult
 from ibexlab.measure.session import Session
 
@@ -112,16 +114,18 @@ def verify(
     random: int | None = None,
     input: Data | None = None,
     fields: Mapping[str, Data] | None = None,
+    parity: bool = False,
 ) -> Verification:
     """Run the records of `vectors`, or else `random` seeded inputs.
 
-    `input` and `fields` hold fields fixed, or fill those that the file lacks. When the work is
-    cancelled, what has been run so far is returned.
+    `input` and `fields` hold fields fixed, or fill those that the file lacks. With `parity`, each
+    run must also give the output and cycles that the simulator gives. When the work is cancelled,
+    what has been run so far is returned.
     """
     given = session.program.interface.checked(fields, input)
     if vectors is None:
         count = DEFAULT_RANDOM_RUNS if random is None else random
-        outcome = verify_random(session, count, given)
+        outcome = verify_random(session, count, given, parity=parity)
         if outcome.ok and outcome.rejected == outcome.passed:
             raise InputError(
                 "Program and reference reject every input, so no output was compared.",
@@ -138,13 +142,15 @@ def verify(
     cases = [entry for entry in entries if isinstance(entry, Case)]
     if not cases:
         raise NothingToRunError(verification, vectors)
-    return _run_cases(session, cases, len(cases), verification)
+    return _run_cases(session, cases, len(cases), verification, parity)
 
 
-def verify_random(session: Session, count: int, given: Inputs) -> Verification:
+def verify_random(
+    session: Session, count: int, given: Inputs, *, parity: bool = False
+) -> Verification:
     if count < 1:
         raise InputError(f"{count} random inputs would prove nothing.", "Ask for one or more.")
-    if session.reference is None:
+    if session.reference is None and not parity:
         raise InputError(
             f"{session.configuration.experiment.name} has no reference to compare with.",
             'Give a file of vectors, or add reference = "host" or reference = "FILE.py:FUNCTION" '
@@ -153,24 +159,22 @@ def verify_random(session: Session, count: int, given: Inputs) -> Verification:
     seed = session.options.seed
     maker = InputMaker(session.configuration, session.program.interface, seed)
     cases = (Case(f"input {index}", None, maker.random(index, given)) for index in range(count))
-    return _run_cases(session, cases, count, Verification(f"{count} random inputs, seed {seed}"))
+    return _run_cases(
+        session, cases, count, Verification(f"{count} random inputs, seed {seed}"), parity
+    )
 
 
 def _run_cases(
-    session: Session, cases: Iterable[Case], count: int, verification: Verification
+    session: Session, cases: Iterable[Case], count: int, verification: Verification, parity: bool
 ) -> Verification:
-    runner, progress = session.runner(), session.progress
-    verification.provenance = runner.provenance
-    to_run, to_judge = itertools.tee(cases)
-    results = runner.run((case.inputs for case in to_run), progress.quiet())
+    progress = session.progress
+    verification.provenance = session.runner().provenance
+    verification.source += ", also against the simulator" * parity
     try:
-        for done, (case, result) in enumerate(zip(to_judge, results, strict=True), 1):
-            if result.status == "stopped":
-                raise CancelledError
-            judged = _judge(session, case, result)
+        for done, (case, judged) in enumerate(_judged_runs(session, cases, parity), 1):
             if judged.match:
                 verification.passed += 1
-                verification.rejected += result.status == "failed"
+                verification.rejected += judged.status == "failed"
             else:
                 verification.failed += 1
                 if len(verification.failures) < MAX_FAILURES_KEPT:
@@ -179,6 +183,23 @@ def _run_cases(
     except CancelledError:
         verification.complete = False
     return verification
+
+
+def _judged_runs(
+    session: Session, cases: Iterable[Case], parity: bool
+) -> Iterator[tuple[Case, RunResult]]:
+    with contextlib.ExitStack() as stack:
+        sessions = [session, stack.enter_context(session.on_simulator())] if parity else [session]
+        to_judge, *to_run = itertools.tee(cases, 1 + len(sessions))
+        streams = [
+            each.runner().run((case.inputs for case in copy), session.progress.quiet())
+            for each, copy in zip(sessions, to_run, strict=True)
+        ]
+        for case, results in zip(to_judge, zip(*streams, strict=True), strict=True):
+            if any(result.status == "stopped" for result in results):
+                raise CancelledError
+            judged = _judge(session, case, results[0])
+            yield case, with_parity(judged, results[1]) if parity else judged
 
 
 def _judge(session: Session, case: Case, result: RunResult) -> RunResult:

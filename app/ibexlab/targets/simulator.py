@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from ibexlab import files
 from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity
+from ibexlab.chip.memory_map import Observation
 from ibexlab.errors import InputError
 from ibexlab.gateware.verilate import WaveFormat, simulator_library
 from ibexlab.progress import Progress
 from ibexlab.targets.link import Link
 from ibexlab.targets.mailbox import Mailbox
+from ibexlab.targets.observers import Observed
 from ibexlab.targets.verilated import VerilatedChip
 
 MAX_WAVE_CYCLES = 250_000
@@ -47,6 +50,15 @@ class SimulatorLink(Link):
             if not self._chip.close_waves():
                 progress.note(f"The waveform holds only the first {MAX_WAVE_CYCLES:,} cycles.")
         return responses
+
+    @contextmanager
+    def observing(self, kind: Observation, *arguments: int) -> Iterator[Observed]:
+        self._mailbox.exchange([], lambda: True)  # ends any run that an interruption left behind
+        self._chip.observe(kind, *arguments)
+        try:
+            yield self._chip.take_observed
+        finally:
+            self._chip.observe(Observation.NONE)
 
     def close(self) -> None:
         self._chip.close()

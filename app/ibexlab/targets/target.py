@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from types import TracebackType
 
 from ibexlab.chip import protocol
 from ibexlab.chip.identity import Identity
-from ibexlab.chip.memory_map import Controller, Reply
+from ibexlab.chip.memory_map import Controller, Observation, Reply
 from ibexlab.chip.protocol import Answers, Operation
 from ibexlab.errors import InputError, TargetError
 from ibexlab.progress import Progress
 from ibexlab.targets.link import Link
+from ibexlab.targets.observers import Observed
+from ibexlab.targets.simulator import SimulatorLink
 from ibexlab.toolchain.program import Program
 
 _UPLOAD_REMEDY = "Check the connection and upload again."
@@ -49,6 +52,17 @@ class Target:
     @property
     def simulated(self) -> bool:
         return self.identity.simulated
+
+    @property
+    def observable(self) -> bool:
+        return isinstance(self._link, SimulatorLink)
+
+    def observing(self, kind: Observation, *arguments: int) -> AbstractContextManager[Observed]:
+        """Have one of the simulator's observers watch the runs inside the block."""
+        if not isinstance(self._link, SimulatorLink):
+            cause = f"{self.address} cannot show what the core does in each cycle."
+            raise InputError(cause, "Use the target sim: its cycle counts are the same.")
+        return self._link.observing(kind, *arguments)
 
     def holds(self, program: Program, read_back: bool = False) -> bool:
         """Whether `program` is uploaded, and if asked, whether that was by secure send."""

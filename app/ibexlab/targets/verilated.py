@@ -10,6 +10,7 @@ from ctypes import c_bool, c_char_p, c_double, c_size_t, c_uint32, c_uint64, c_v
 from pathlib import Path
 from typing import Any
 
+from ibexlab.chip.memory_map import Observation
 from ibexlab.errors import TargetError, ToolError
 
 _SLICE_CYCLES = 50_000  # some 20 ms: how soon a cancellation is noticed
@@ -24,6 +25,9 @@ _SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "chip_serial_send": (None, [c_void_p, c_char_p, c_size_t]),
     "chip_serial_run": (c_bool, [c_void_p, c_uint64, c_double]),
     "chip_serial_receive": (c_size_t, [c_void_p, c_void_p, c_size_t]),
+    "chip_observe": (None, [c_void_p, c_uint32, c_void_p]),
+    "chip_observed_bytes": (c_size_t, [c_void_p]),
+    "chip_take_observed": (None, [c_void_p, c_void_p]),
     "chip_open_waves": (c_bool, [c_void_p, c_char_p, c_uint64]),
     "chip_close_waves": (c_bool, [c_void_p]),
 }
@@ -78,6 +82,14 @@ class VerilatedChip:
         received = ctypes.create_string_buffer(_SERIAL_SLICE_CYCLES // 10)
         count = self._library.chip_serial_receive(self._chip, received, len(received))
         return received.raw[:count], bool(busy)
+
+    def observe(self, kind: Observation, *arguments: int) -> None:
+        self._library.chip_observe(self._chip, kind, (c_uint64 * len(arguments))(*arguments))
+
+    def take_observed(self) -> bytes:
+        observed = ctypes.create_string_buffer(self._library.chip_observed_bytes(self._chip))
+        self._library.chip_take_observed(self._chip, observed)
+        return observed.raw
 
     def open_waves(self, path: Path, max_cycles: int) -> bool:
         return bool(self._library.chip_open_waves(self._chip, os.fsencode(path), max_cycles))

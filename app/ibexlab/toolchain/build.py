@@ -40,7 +40,9 @@ _STOPPING_FLAGS = frozenset(("-c", "-E", "-S", "-M", "-MM", "-fsyntax-only"))
 _RUNTIME_FLAGS = ("-O2", "-Wextra", "-fno-builtin", "-fno-tree-loop-distribute-patterns")
 
 
-def build(configuration: Configuration, core: Core, progress: Progress) -> Program:
+def build(
+    configuration: Configuration, core: Core, progress: Progress, *, mark_macros: bool = False
+) -> Program:
     """The program of the sources as they are now. Raises BuildError for a mistake in them."""
     experiment, settings = configuration.experiment, configuration.settings
     if experiment.prebuilt:
@@ -63,7 +65,7 @@ def build(configuration: Configuration, core: Core, progress: Progress) -> Progr
         *configuration.flags,
     )
     runtime_hash = cache.digest_files(sorted(paths.RUNTIME.iterdir()))
-    units = _compile(configuration, compiler, flags, generated, runtime_hash, progress)
+    units = _compile(configuration, compiler, flags, generated, runtime_hash, progress, mark_macros)
 
     progress.step("Linking")
     dependencies = sorted({file for unit in units for file in unit.dependencies})
@@ -105,6 +107,7 @@ def _compile(
     generated: Sequence[Path],
     runtime_hash: str,
     progress: Progress,
+    mark_macros: bool,
 ) -> list[Unit]:
     experiment, settings = configuration.experiment, configuration.settings
     sources = select_sources(settings, experiment.manifest_path)
@@ -115,7 +118,9 @@ def _compile(
         f"-fmacro-prefix-map={experiment.path}/=",  # the image must not depend on where it is built
         *flags,
     ]
-    unit_compiler = UnitCompiler(compiler, all_flags, experiment.path, runtime_hash, progress)
+    unit_compiler = UnitCompiler(
+        compiler, all_flags, experiment.path, runtime_hash, progress, mark_macros
+    )
     units: list[Unit] = []
     pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
     try:

@@ -76,3 +76,11 @@ def read_elf(path: Path) -> Elf:
 
 def defines(path: Path, symbol: str) -> bool:
     return symbol in read_elf(path).symbols
+
+
+def section_content(path: Path, name: str) -> bytes:
+    """For a file that has just been built. Empty if it has no such section."""
+    from elftools.elf.elffile import ELFFile
+
+    section = ELFFile(io.BytesIO(path.read_bytes())).get_section_by_name(name)
+    return bytes(section.data()) if section else b""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from ibexlab import paths
 from ibexlab.toolchain.compiler import binutil
 from ibexlab.tools import output_of
 
+_ADDRESSES_PER_CALL = 10_000
+_ADDRESS = re.compile(r"^0x[0-9a-f]+\n", re.MULTILINE)
 _PLACE = re.compile(r"(.*):(\d+)(?: \(discriminator \d+\))?")
 
 
@@ -28,6 +31,10 @@ class Location:
             self.file is None or self.file.is_relative_to(paths.RUNTIME) or not self.file.exists()
         )
 
+    @property
+    def in_c(self) -> bool:
+        return self.file is not None and self.file.suffix in (".c", ".h")
+
     def __str__(self) -> str:
         place = "" if self.in_library or not self.file else f"{self.file.name}:{self.line}"
         return f"{self.function} ({place})" if self.function and place else self.function or place
@@ -36,10 +43,20 @@ class Location:
 @functools.lru_cache(maxsize=1024)
 def locate(elf: Path, address: int) -> Location:
     """The innermost place in the user's code that an instruction belongs to, through inlining."""
-    command = [binutil("addr2line"), "--functions", "--inlines", "--exe", str(elf), f"{address:x}"]
-    lines = output_of([str(word) for word in command]).splitlines()
-    frames = [_frame(*pair) for pair in zip(lines[::2], lines[1::2], strict=True)]
-    return next((frame for frame in frames if not frame.in_library), frames[-1])
+    return locate_all(elf, [address])[0]
+
+
+def locate_all(elf: Path, addresses: Sequence[int]) -> list[Location]:
+    places = []
+    for start in range(0, len(addresses), _ADDRESSES_PER_CALL):
+        words = [f"{address:x}" for address in addresses[start:][:_ADDRESSES_PER_CALL]]
+        options = ["--addresses", "--functions", "--inlines", "--exe"]
+        answer = output_of([binutil("addr2line"), *options, elf, *words])
+        for entry in _ADDRESS.split(answer)[1:]:
+            lines = entry.splitlines()
+            frames = [_frame(*pair) for pair in zip(lines[::2], lines[1::2], strict=True)]
+            places.append(next((frame for frame in frames if not frame.in_library), frames[-1]))
+    return places
 
 
 def _frame(function: str, place: str) -> Location:

@@ -17,6 +17,7 @@ from pathlib import Path
 from ibexlab import cache, files, paths
 from ibexlab.errors import InputError
 from ibexlab.progress import Progress
+from ibexlab.toolchain import macro_lines
 from ibexlab.toolchain.compiler import Compiler
 from ibexlab.toolchain.declarations import bind_buffers
 from ibexlab.tools import execute
@@ -56,6 +57,8 @@ class UnitCompiler:
     prelude_hash: str
     """Of what the assembler reads before each assembly file."""
     progress: Progress
+    mark_macros: bool = False
+    """See toolchain.macro_lines."""
 
     def compile(self, source: Path) -> Unit:
         while True:
@@ -67,6 +70,9 @@ class UnitCompiler:
     def _compile(self, source: Path) -> Unit:
         text = self._preprocess(source)
         named = [os.fsdecode(re.sub(rb"\\(.)", rb"\1", name)) for name in _OWN_FILE.findall(text)]
+        if self.mark_macros and source.suffix != ".c":
+            include_dirs = [self.folder / flag[2:] for flag in self.flags if flag.startswith("-I")]
+            text = macro_lines.mark_macros(text, [self.folder, *include_dirs, source.parent])
         # The text already shows what the defines did, so cells of a sweep can share objects.
         flags = [flag for flag in self.flags if not flag.startswith("-D")]
         key: list[str | bytes] = [_VERSION, self.compiler.fingerprint, self.prelude_hash, text]

@@ -60,8 +60,8 @@ def as_csv(results: Sequence[SweepResult]) -> str:
     keys = sorted(dict.fromkeys(key for values in rows for key in values), key=lambda key: key[0])
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(_inert(heading) for _, heading in keys)
-    writer.writerows([_inert(values.get(key)) for key in keys] for values in rows)
+    writer.writerow(inert(heading) for _, heading in keys)
+    writer.writerows([inert(values.get(key)) for key in keys] for values in rows)
     return text.getvalue()
 
 
@@ -91,7 +91,7 @@ def _footnotes(result: SweepResult) -> list[str]:
     return [*table.notes(result), *origin, *(f"Warning: {text}" for text in result.warnings)]
 
 
-def _inert(value: table.Value) -> table.Value:
+def inert(value: table.Value) -> table.Value:
     """A spreadsheet would run text such as =1+1 or -O2 as a formula."""
     if isinstance(value, str) and re.match(r"\s*[=+@-]|[\t\r]", value):
         return value if re.fullmatch(r"-?\d+", value) else "'" + value

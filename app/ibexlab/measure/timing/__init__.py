@@ -1,0 +1,1 @@
+"""Whether a program's time depends on its input, and where."""

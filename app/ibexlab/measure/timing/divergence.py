@@ -1,0 +1,126 @@
+"""From two runs that differ to the smallest difference in input, and the instruction at fault."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ibexlab.chip.memory_map import Observation
+from ibexlab.errors import CancelledError
+from ibexlab.experiment.interface import Inputs
+from ibexlab.measure.result import RunResult
+from ibexlab.measure.session import Session
+from ibexlab.measure.timing.summary import Divergence, Trial
+from ibexlab.targets.observers import PathSample, fingerprints, path_samples
+from ibexlab.toolchain.code_map import LOADS, STORES
+
+_STRIDE = 4096
+_WHY = {
+    "branch": "branch",
+    "jump": "jump",
+    "div": "division",
+    **dict.fromkeys(LOADS + STORES, "misaligned access"),
+}
+
+
+def run_trials(
+    session: Session, inputs: Sequence[Inputs]
+) -> tuple[list[tuple[Trial, RunResult]], set[int]]:
+    """The runs that finish before any cancellation, and the accesses seen to move.
+
+    All have the same run seed, so that only the input can make a difference.
+    """
+    runner, results = session.runner(), []
+    with contextlib.ExitStack() as stack:
+        observed = None
+        if session.target.observable:
+            observed = stack.enter_context(session.target.observing(Observation.FINGERPRINT))
+        with contextlib.suppress(CancelledError):
+            for result in runner.run(inputs, session.progress.quiet(), itertools.repeat(0)):
+                if result.status != "stopped":
+                    results.append(session.check(result))
+        prints = list(fingerprints(observed()))[: len(results)] if observed else []
+    paths = [found.path for found in prints]
+    trials = [
+        (Trial(r.inputs, r.status, r.match, r.cycles, r.windows, path), r)
+        for r, path in itertools.zip_longest(results, paths)
+    ]
+    return trials, {address for found in prints for address in found.moving_accesses}
+
+
+def explain(simulator: Session, first: Trial, second: Trial, *, shrink: bool) -> Divergence:
+    if shrink:
+        first, second = _shrink(simulator, first, second)
+    pair = Divergence.between(first, second)
+    parting = _parting(simulator, first.inputs, second.inputs)
+    if parting is None:  # a board whose counts the simulator does not share
+        return pair
+    last, window_goes_on = parting
+    instruction = simulator.code_map.instructions([last.address])[last.address]
+    why = _WHY.get(instruction.kind) if window_goes_on else None
+    window = simulator.program.interface.window_name(last.window)
+    return replace(pair, instruction=instruction, why=why or "earlier branch", window=window)
+
+
+def _shrink(simulator: Session, first: Trial, second: Trial) -> tuple[Trial, Trial]:
+    """Bisect the way from one input to the other, down to two that differ in one byte."""
+    by_time = first.timing != second.timing
+    start = first
+    places = [
+        (name, offset)
+        for name, value in first.inputs.items()
+        for offset, byte in enumerate(value)
+        if second.inputs[name][offset] != byte
+    ]
+    goal, low, high = second.inputs, 0, len(places)
+    while high - low > 1:
+        simulator.progress.step("Shrinking the difference")
+        middle = (low + high) // 2
+        mixed = {name: bytearray(value) for name, value in start.inputs.items()}
+        for name, offset in places[:middle]:
+            mixed[name][offset] = goal[name][offset]
+        trials, _ = run_trials(simulator, [{name: bytes(value) for name, value in mixed.items()}])
+        simulator.progress.check()
+        trial = trials[0][0]
+        if trial.cycles is None:
+            break
+        if trial.timing != first.timing if by_time else trial.path != first.path:
+            second, high = trial, middle
+        else:
+            first, low = trial, middle
+    return first, second
+
+
+def _parting(simulator: Session, first: Inputs, second: Inputs) -> tuple[PathSample, bool] | None:
+    """The last cycle that two runs share, and whether that is what made them part.
+
+    If they differ from a window's first cycle, that cycle is given.
+    """
+
+    def sampled(start: int, stride: int, count: int) -> list[list[PathSample]]:
+        both = []
+        for inputs in first, second:
+            simulator.progress.step("Finding where the runs part")
+            runner = simulator.runner()
+            with simulator.target.observing(Observation.PATH, start, stride, count) as observed:
+                next(runner.run([inputs], simulator.progress.quiet()))
+                both.append(path_samples(observed()))
+            simulator.progress.check()
+        return both
+
+    def shared(one: list[PathSample], other: list[PathSample]) -> int:
+        return sum(
+            1 for _ in itertools.takewhile(lambda p: p[0] == p[1], zip(one, other, strict=False))
+        )
+
+    start = max(0, shared(*sampled(0, _STRIDE, 1 << 62)) - 1) * _STRIDE
+    one, other = sampled(start, 1, _STRIDE + 1)
+    count = shared(one, other)
+    following = one[count : count + 1] + other[count : count + 1]
+    if not following:
+        return None
+    if count and any(sample.window == one[count - 1].window for sample in following):
+        return one[count - 1], True
+    return following[0], False

@@ -1,0 +1,205 @@
+"""What the runs of a timing session add up to."""
+
+from __future__ import annotations
+
+import bisect
+import csv
+import io
+import itertools
+import statistics
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ibexlab import files
+from ibexlab.experiment.interface import Inputs
+from ibexlab.measure.result import Finding, Provenance, Window
+from ibexlab.measure.sweep.export import inert
+from ibexlab.toolchain.code_map import Instruction
+
+
+class Trial(NamedTuple):
+    """One run."""
+
+    inputs: Inputs
+    status: str
+    match: bool | None
+    cycles: int | None
+    windows: tuple[Window, ...]
+    path: int | None
+    """A hash of every instruction and its duration; None on a board."""
+
+    @property
+    def timing(self) -> tuple[int | None, tuple[Window, ...]]:
+        return self.cycles, self.windows
+
+
+class Histogram(Counter[int]):
+    """How many runs took each number of cycles."""
+
+    @property
+    def median(self) -> float:
+        values = sorted(self)
+        ends = list(itertools.accumulate(self[value] for value in values))
+        low, high = (values[bisect.bisect(ends, (ends[-1] - odd) // 2)] for odd in (1, 0))
+        return low if low == high else (low + high) / 2
+
+    def binned(self, most: int) -> list[tuple[int, int, int]]:
+        """Lowest cycles, highest cycles and runs, of at most `most` bins that are not empty."""
+        low = min(self)
+        width = 1 if len(self) <= most else (max(self) - low) // most + 1
+        bins: Counter[int] = Counter()
+        for cycles, runs in self.items():
+            bins[cycles - (cycles - low) % width] += runs
+        return [(start, start + width - 1, runs) for start, runs in sorted(bins.items())]
+
+    def to_json(self) -> dict[str, Any]:
+        if not self:
+            return {"min": None, "median": None, "max": None, "histogram": []}
+        bars = [{"cycles": cycles, "runs": runs} for cycles, runs in sorted(self.items())]
+        return {"min": min(self), "median": self.median, "max": max(self), "histogram": bars}
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """Two inputs that the program treats differently, and where it starts to."""
+
+    inputs: tuple[Inputs, Inputs]
+    cycles: tuple[int | None, int | None]
+    instruction: Instruction | None = None
+    why: str | None = None
+    """branch, jump, division, misaligned access, or earlier branch: one outside the windows."""
+    window: str | None = None
+
+    @classmethod
+    def between(cls, first: Trial, second: Trial) -> Divergence:
+        return cls((first.inputs, second.inputs), (first.cycles, second.cycles))
+
+    def to_json(self) -> dict[str, Any]:
+        unknown = {"file": None, "line": None, "instruction": None}
+        return (self.instruction.to_json() if self.instruction else unknown) | {
+            "why": self.why,
+            "window": self.window,
+            "inputs": [{name: value.hex() for name, value in one.items()} for one in self.inputs],
+            "cycles": list(self.cycles),
+        }
+
+
+@dataclass
+class Timing:
+    tried: str
+    """What was varied, in words."""
+    primary: str
+    provenance: Provenance
+    trials: list[Trial] = field(default_factory=list)
+    total: Histogram = field(default_factory=Histogram)
+    windows: dict[str, Histogram] = field(default_factory=dict)
+    by_length: dict[int, Histogram] = field(default_factory=dict)
+    compared: int = 0
+    """Runs that had another input of the same lengths to be compared with."""
+    unequal_time: tuple[Trial, Trial] | None = None
+    unequal_path: tuple[Trial, Trial] | None = None
+    divergence: Divergence | None = None
+    moving_accesses: list[Instruction] = field(default_factory=list)
+    """Loads and stores whose address depends on what was varied."""
+    faults: int = 0
+    """Runs that were not measured, or whose output was wrong."""
+    first_fault: Finding | None = None
+    complete: bool = True
+    _firsts: dict[tuple[int, ...], Trial] = field(default_factory=dict, repr=False)
+
+    def add(self, trial: Trial) -> None:
+        self.trials.append(trial)
+        self.faults += trial.cycles is None or trial.match is False
+        if trial.cycles is None:
+            return
+        self.total[trial.cycles] += 1
+        for window in trial.windows:
+            self.windows.setdefault(window.name, Histogram())[window.cycles] += 1
+        self.by_length.setdefault(len(trial.inputs[self.primary]), Histogram())[trial.cycles] += 1
+
+        # Lengths are public, so a run is only compared with the first that had the same ones.
+        first = self._firsts.setdefault(tuple(map(len, trial.inputs.values())), trial)
+        self.compared += first.inputs != trial.inputs
+        if first.timing != trial.timing:
+            self.unequal_time = self.unequal_time or (first, trial)
+        elif first.path != trial.path:
+            self.unequal_path = self.unequal_path or (first, trial)
+
+    @property
+    def constant(self) -> bool | None:
+        """None where the runs cannot tell: some were not measured, or no two are comparable."""
+        if self.unequal_time:
+            return False
+        return True if self.compared and self.total.total() == len(self.trials) else None
+
+    @property
+    def ok(self) -> bool:
+        return self.constant is True and not self.faults
+
+    @property
+    def verdict(self) -> str:
+        runs = f"{len(self.trials):,} runs"
+        if self.constant is False:
+            return f"Not constant: the cycle count differs between {self.tried}."
+        if self.constant is None:
+            if unmeasured := len(self.trials) - self.total.total():
+                return f"No verdict: {unmeasured:,} of {runs} were not measured."
+            return "No verdict: no two different inputs have the same lengths."
+        alike = " of the same lengths" if len(self._firsts) > 1 else ""
+        paths = " But their paths differ, and cost the same by chance." if self.unequal_path else ""
+        return (
+            f"Constant over the {self.tried.removeprefix('the ')} that were tried: in {runs}, all "
+            f"inputs{alike} took exactly the same cycles.{paths} This says nothing of other inputs."
+        )
+
+    @property
+    def fit(self) -> tuple[float, float] | None:
+        """Cycles a byte, and fixed cycles: least squares through each length's median."""
+        if len(self.by_length) < 2:
+            return None
+        medians = [histogram.median for histogram in self.by_length.values()]
+        slope, intercept = statistics.linear_regression(list(self.by_length), medians)
+        return slope, intercept
+
+    def to_json(self) -> dict[str, Any]:
+        fit = self.fit
+        return {
+            "runs": len(self.trials),
+            **self.total.to_json(),
+            "constant": self.constant,
+            "verdict": self.verdict,
+            "same_path": self._same_path(),
+            "divergence": self.divergence and self.divergence.to_json(),
+            "windows": [{"name": name} | found.to_json() for name, found in self.windows.items()],
+            "lengths": [
+                {"length": n} | self.by_length[n].to_json() for n in sorted(self.by_length)
+            ],
+            "cycles_per_byte": fit and fit[0],
+            "fixed_cycles": fit and fit[1],
+            "dependent_addresses": [access.to_json() for access in self.moving_accesses],
+            "faults": self.faults,
+            "error": self.first_fault and self.first_fault.to_json(),
+            "complete": self.complete,
+            "provenance": self.provenance.to_json(),
+        }
+
+    def _same_path(self) -> bool | None:
+        if self.unequal_time or self.unequal_path:
+            return False
+        return True if self.constant and self.trials[0].path is not None else None
+
+    def save_csv(self, path: Path) -> None:
+        """One row a run. Hex has a 0x, so that a spreadsheet does not take it for a number."""
+        names = list(self.trials[0].inputs) if self.trials else []
+        with files.replacing(path) as stream:
+            text = io.TextIOWrapper(stream, "utf-8", newline="")
+            writer = csv.writer(text)
+            writer.writerow(map(inert, ["run", "status", "match", "cycles", *self.windows, *names]))
+            for index, trial in enumerate(self.trials):
+                cycles = {window.name: window.cycles for window in trial.windows}
+                counts = [trial.cycles, *map(cycles.get, self.windows)]
+                data = [f"0x{value.hex()}" if value else "" for value in trial.inputs.values()]
+                writer.writerow([index, trial.status, trial.match, *counts, *data])
+            text.detach()

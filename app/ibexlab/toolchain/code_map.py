@@ -1,0 +1,149 @@
+"""A program's instructions: their text, their kind, and where in the source they come from."""
+
+from __future__ import annotations
+
+import bisect
+import contextlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ibexlab import files
+from ibexlab.chip.core import Core
+from ibexlab.errors import InputError
+from ibexlab.experiment.experiment import Configuration
+from ibexlab.progress import Progress
+from ibexlab.toolchain import elf, macro_lines
+from ibexlab.toolchain.build import build
+from ibexlab.toolchain.compiler import binutil
+from ibexlab.toolchain.lines import Location, locate_all
+from ibexlab.toolchain.macro_lines import MacroLines
+from ibexlab.toolchain.program import Program
+from ibexlab.tools import output_of
+
+LOADS = ("lw", "lh", "lhu", "lb", "lbu")
+STORES = ("sw", "sh", "sb")
+
+_KINDS = {
+    "branch": re.compile(r"b(?:eq|ne|lt|ge|gt|le)[uz]?"),
+    "jump": re.compile(r"j|jal|jr|jalr|ret"),
+    "mul": re.compile(r"mul\w*"),
+    "div": re.compile(r"(?:div|rem)u?"),
+    "system": re.compile(r"csr\w*|rd(?:cycle|instret)h?|fence[.\w]*|ecall|ebreak|wfi|mret"),
+}
+_DISASSEMBLED = re.compile(r"^ *([0-9a-f]+):\t([0-9a-f ]+?) *\t(.+)$", re.MULTILINE)
+_CALL = re.compile(r"^jalr? .*?\b([0-9a-f]{6,8}) <")
+_SYMBOL = re.compile(r"^([0-9a-f]{8}) (.).....(.) \.text\t([0-9a-f]{8}) +(.+)$", re.MULTILINE)
+_LABEL = re.compile(r"^\s*([\w.$]+):", re.MULTILINE)
+_MAX_SOURCE_BYTES = 64 << 20
+
+
+@dataclass(frozen=True)
+class Instruction:
+    address: int
+    text: str
+    kind: str
+    """The mnemonic of a load or store; else int, branch, jump, mul, div or system."""
+    function: str
+    """The innermost, where code is inlined."""
+    file: Path | None = None
+    line: int | None = None
+    macro: tuple[Path, int] | None = None
+    """The line in the body of an assembler macro; `line` is then that of the call."""
+
+    @property
+    def source_line(self) -> str:
+        """The line, with the one in the macro's body beside it."""
+        macro = f", macro at {self.macro[0].name}:{self.macro[1]}" if self.macro else ""
+        return f"{self.file.name}:{self.line}{macro}" if self.file else "no source"
+
+    @property
+    def place(self) -> str:
+        return f"{self.function} ({self.source_line})"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "address": self.address,
+            "instruction": self.text,
+            "function": self.function,
+            "file": str(self.file) if self.file else None,
+            "line": self.line,
+            "macro": self.macro and {"file": str(self.macro[0]), "line": self.macro[1]},
+        }
+
+
+class CodeMap:
+    def __init__(self, program: Program, macros: MacroLines | None = None) -> None:
+        self._elf = program.elf
+        self._macros = macros or MacroLines()
+        self._texts: dict[int, str] = {}
+        self._starts: list[tuple[int, str]] = []
+        if self._elf is not None:
+            self._read(self._elf)
+
+    @classmethod
+    def of(
+        cls, program: Program, configuration: Configuration, core: Core, progress: Progress
+    ) -> CodeMap:
+        """With the lines of macro bodies, where the program has assembly."""
+        progress.step("Reading the program")
+        if any(file.suffix in (".S", ".s") for file in program.dependencies):
+            with contextlib.suppress(InputError):  # the sources may have been edited since
+                marked = build(configuration, core, progress.quiet(), mark_macros=True)
+                if marked.elf and marked.image_hash == program.image_hash:
+                    marks = elf.section_content(marked.elf, macro_lines.SECTION)
+                    return cls(program, MacroLines(marks, program.dependencies))
+        return cls(program)
+
+    def instructions(self, addresses: Iterable[int]) -> dict[int, Instruction]:
+        wanted = sorted(set(addresses))
+        places = locate_all(self._elf, wanted) if self._elf else [Location()] * len(wanted)
+        return {
+            address: self._describe(address, place)
+            for address, place in zip(wanted, places, strict=True)
+        }
+
+    def _describe(self, address: int, place: Location) -> Instruction:
+        text = self._texts.get(address, "?")
+        function = place.function
+        if not place.in_c:
+            index = bisect.bisect_right(self._starts, address, key=lambda start: start[0])
+            function = self._starts[index - 1][1] if index else function
+        found = Instruction(address, text, _kind(text.split()[0]), function or "?")
+        if place.in_library:
+            return found
+        return replace(found, file=place.file, line=place.line, macro=self._macros.at(address))
+
+    def _read(self, path: Path) -> None:
+        listing = output_of([binutil("objdump"), "--disassemble", "--syms", path])
+        for address, _, text in _DISASSEMBLED.findall(listing):
+            self._texts[int(address, 16)] = " ".join(text.split())
+        called = {int(call[1], 16) for text in self._texts.values() if (call := _CALL.match(text))}
+
+        # In assembly any label may start a function: those count that are public, typed or called.
+        names: dict[int, str] = {}
+        for address, binding, kind, _, name in _SYMBOL.findall(listing):
+            start = int(address, 16)
+            if name[0] not in ".$" and (binding != "l" or kind == "F" or start in called):
+                names.setdefault(start, name)
+        unnamed = sorted(called - set(names))
+        names |= zip(unnamed, map(_label_before, locate_all(path, unnamed)), strict=True)
+        self._starts = sorted(names.items())
+
+
+def _label_before(place: Location) -> str:
+    """A label such as .Lround or 1 leaves no symbol, so its name is taken from the source."""
+    if place.in_library or place.file is None:
+        return place.function or "?"
+    lines = files.read_text(place.file, _MAX_SOURCE_BYTES).split("\n")[: place.line]
+    labels = _LABEL.findall("\n".join(lines))
+    named = labels and not labels[-1].isdecimal()
+    return labels[-1] if named else f"{place.file.name}:{place.line}"
+
+
+def _kind(mnemonic: str) -> str:
+    if mnemonic in LOADS + STORES:
+        return mnemonic
+    return next((kind for kind, pattern in _KINDS.items() if pattern.fullmatch(mnemonic)), "int")
