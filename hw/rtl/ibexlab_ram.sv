@@ -1,6 +1,8 @@
 // Block RAM with a read-write port and a read-only port, each with its own clock.
 //
-// Addresses are in bytes and wrap around. Read data holds until the port's next read.
+// Addresses are in bytes and wrap around. Read data holds until the port's next read. Reading a word
+// while the other port writes it gives any value: promising the old one would make Yosys double
+// the memory on an ECP5.
 module ibexlab_ram import ibexlab_pkg::*; #(
   parameter int unsigned Bytes = 1024
 ) (
@@ -16,7 +18,7 @@ module ibexlab_ram import ibexlab_pkg::*; #(
 
   localparam int unsigned AddrBits = $clog2(Bytes);
 
-  logic [31:0] mem[Bytes / 4];
+  (* no_rw_check *) logic [31:0] mem[Bytes / 4];
 
   always_ff @(posedge clk_i) begin
     if (bus_i.req) begin
