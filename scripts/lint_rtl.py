@@ -1,14 +1,32 @@
-"""Verilator's lint, with all warnings, on the chip."""
+"""Verilator's lint, with all warnings, on the simulator's chip and on each board's top level."""
 
 import subprocess
 import sys
+from pathlib import Path
 
+from ibexlab import paths
 from ibexlab.chip.core import Core
-from ibexlab.gateware.design import design_for
+from ibexlab.gateware.bitstream.boards import BOARDS, Board
+from ibexlab.gateware.design import Design, design_for
 from ibexlab.gateware.verilate import source_arguments
 from ibexlab.progress import Progress
 from ibexlab.tools import VERILATOR
 
+
+def board_arguments(board: Board, design: Design) -> list[str | Path]:
+    sources = board.sources(design)
+    return [
+        *("--top-module", sources.top, paths.HARDWARE / "lint" / "waivers.vlt"),
+        "+1364-2001ext+v",  # Vivado refuses SystemVerilog in the block design's wrapper
+        *(f"-D{name}" for name in sources.defines),
+        *(f"-I{folder}" for folder in design.include_dirs),
+        board.family.primitives,
+        *sources.modules,
+    ]
+
+
 if __name__ == "__main__":
-    sources = source_arguments(design_for(Core(), Progress()))
-    sys.exit(subprocess.call([VERILATOR.find(), "--lint-only", "-Wall", *sources]))
+    design = design_for(Core(), Progress())
+    tops = [source_arguments(design), *(board_arguments(b, design) for b in BOARDS.values())]
+    statuses = [subprocess.call([VERILATOR.find(), "--lint-only", "-Wall", *top]) for top in tops]
+    sys.exit(any(statuses))

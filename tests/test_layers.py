@@ -7,7 +7,17 @@ import pytest
 
 PACKAGE = Path(__file__).resolve().parents[1] / "app" / "ibexlab"
 FOUNDATION = ["version", "errors", "paths", "progress", "files", "tools", "cache"]
-BACK_END = ["chip", "experiment", "toolchain", "gateware", "targets", "measure", "doctor", "api"]
+BACK_END = [
+    "chip",
+    "experiment",
+    "toolchain",
+    "gateware",
+    "targets",
+    "measure",
+    "boards",
+    "doctor",
+    "api",
+]
 LAYERS = [*FOUNDATION, *BACK_END, "__init__", "gui", "cli", "__main__"]
 FRONT_END_LIBRARIES = {"PySide6", "pyqtgraph", "typer", "rich"}
 

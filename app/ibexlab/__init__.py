@@ -4,6 +4,7 @@ The names below are the public API. See docs/api.md.
 """
 
 from ibexlab.api import build, profile, run, sweep, time, verify
+from ibexlab.boards import load as load_bitstream
 from ibexlab.errors import (
     CancelledError,
     IbexLabError,
@@ -14,6 +15,7 @@ from ibexlab.errors import (
 )
 from ibexlab.experiment.experiment import Experiment, bundled_experiments, open_experiment
 from ibexlab.experiment.starters import create_experiment
+from ibexlab.gateware.bitstream.build import build_bitstream
 from ibexlab.measure.profile import Profile, compare_profiles
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
@@ -53,11 +55,13 @@ __all__ = [
     "Verification",
     "__version__",
     "build",
+    "build_bitstream",
     "bundled_experiments",
     "compare_profiles",
     "connect",
     "create_experiment",
     "export_sweeps",
+    "load_bitstream",
     "open_experiment",
     "profile",
     "run",

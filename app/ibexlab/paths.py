@@ -11,6 +11,7 @@ _PACKAGE = Path(__file__).resolve().parent
 _BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 
 HARDWARE = _BUNDLE / "hw"
+BITSTREAMS = _BUNDLE / "bitstreams"
 EXPERIMENTS = _BUNDLE / "experiments"
 RUNTIME = _BUNDLE / "firmware_templates" / "runtime"
 STARTERS = _BUNDLE / "firmware_templates" / "starters"

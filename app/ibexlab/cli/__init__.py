@@ -12,7 +12,17 @@ from typing import NoReturn
 import typer
 
 from ibexlab import paths
-from ibexlab.cli import boards, building, profiling, running, sweeping, timing, verifying, workspace
+from ibexlab.cli import (
+    bitstreams,
+    boards,
+    building,
+    profiling,
+    running,
+    sweeping,
+    timing,
+    verifying,
+    workspace,
+)
 from ibexlab.cli.command import ExitStatus
 from ibexlab.cli.console import print_error
 from ibexlab.errors import CancelledError, IbexLabError, InputError
@@ -36,6 +46,8 @@ app.command()(sweeping.history)
 app.command()(boards.selfcheck)
 app.command()(boards.ports)
 app.command()(boards.simulate)
+app.command()(bitstreams.bitstream)
+app.command()(bitstreams.load)
 app.command("list")(workspace.list_experiments)
 app.command()(workspace.new)
 app.command()(workspace.doctor)

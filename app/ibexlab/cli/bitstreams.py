@@ -1,0 +1,87 @@
+"""`ibexlab bitstream` and `ibexlab load`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ibexlab import boards
+from ibexlab.cli import console
+from ibexlab.cli.command import Report, command
+from ibexlab.gateware.bitstream.boards import BOARDS
+from ibexlab.gateware.bitstream.build import Bitstream, build_bitstream
+from ibexlab.gateware.bitstream.vivado import BUILD_COMMAND
+from ibexlab.progress import Progress
+
+_BOARD_HELP = " ".join(f"{board.name}: {board.summary}." for board in BOARDS.values())
+_RESOURCE_TITLES = {
+    "luts": "LUTs",
+    "flip_flops": "flip-flops",
+    "block_rams": "block RAMs",
+    "multipliers": "multipliers",
+}
+
+
+@command
+def bitstream(
+    board: Annotated[str, typer.Argument(metavar="BOARD", help=_BOARD_HELP)],
+    progress: Progress,
+    core: Annotated[str, typer.Option("--core", metavar="CORE", help="The target core.")] = "ibex",
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Copy the files here, out of the cache.")
+    ] = None,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Without Vivado, count the resources with Yosys.")
+    ] = False,
+) -> Report:
+    """Build the chip for an FPGA board."""
+    built = build_bitstream(board, core, out, progress, estimate=estimate)
+    manifest = built.manifest.model_dump(mode="json")
+    if built.file is None:
+        progress.note("Vivado is not on the PATH, so this is a folder to build, not a bitstream.")
+    summary = {
+        "status": "ok" if built.file else "exported",
+        "file": str(built.file) if built.file else None,
+        "folder": str(built.folder),
+        "fmax_mhz": built.fmax_mhz,
+        "resources": manifest["resources"],
+        "manifest": manifest,
+        "error": None,
+    }
+    return Report(summary, lambda: console.facts(_describe(built)))
+
+
+def _describe(built: Bitstream) -> list[tuple[str, object]]:
+    manifest = built.manifest
+    rows: list[tuple[str, object]] = [
+        ("board", f"{manifest.board} ({manifest.part})"),
+        ("design", f"{manifest.core}, {manifest.design_hash}"),
+    ]
+    if built.fmax_mhz:
+        rows.append(("clock", f"{manifest.clock_mhz} MHz, of at most {built.fmax_mhz:.1f}"))
+    remark = "" if manifest.timing else " (estimate)"
+    for name, usage in manifest.resources or ():
+        rows.append((_RESOURCE_TITLES[name], f"{usage.used:,} of {usage.available:,}{remark}"))
+    if built.file:
+        return [*rows, ("file", built.file)]
+    advice = f"copy the folder to a machine that has Vivado, and run in it: {BUILD_COMMAND}"
+    return [*rows, ("folder", built.folder), ("next", advice)]
+
+
+@command
+def load(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE_OR_FOLDER", help="A .bit file, or a build's folder.")
+    ],
+    progress: Progress,
+    target: Annotated[
+        str, typer.Option("--target", metavar="TARGET", help="The way in: jtag or pynq:HOST.")
+    ] = boards.JTAG,
+) -> Report:
+    """Load a bitstream into a board."""
+    loaded = boards.load(file, target, progress)
+    summary = {"status": "ok", "file": str(loaded.file), "board": loaded.board.name, "error": None}
+    rows = [("loaded", loaded.file), ("board", loaded.board.name)]
+    return Report(summary, lambda: console.facts(rows))

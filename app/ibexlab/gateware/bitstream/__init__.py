@@ -1,0 +1,1 @@
+"""From the RTL to a file that configures an FPGA, and into the FPGA over JTAG."""

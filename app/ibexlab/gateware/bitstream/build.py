@@ -1,0 +1,128 @@
+"""A board's bitstream; or, where that needs a Vivado which is not there, a folder to build it."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from ibexlab import cache
+from ibexlab.chip.core import Core
+from ibexlab.errors import InputError
+from ibexlab.gateware.bitstream import ecp5, vivado
+from ibexlab.gateware.bitstream.boards import Board, board_named
+from ibexlab.gateware.bitstream.estimate import xc7z020_resources
+from ibexlab.gateware.bitstream.manifest import BITSTREAM, HANDOFF, MANIFEST, Manifest, Outcome
+from ibexlab.gateware.design import design_for
+from ibexlab.gateware.sources import Sources
+from ibexlab.gateware.synthesis import ECP5, synthesize
+from ibexlab.gateware.yowasp import YOSYS
+from ibexlab.progress import Progress
+from ibexlab.version import VERSION
+
+
+@dataclass(frozen=True)
+class Bitstream:
+    folder: Path
+    manifest: Manifest
+
+    @property
+    def file(self) -> Path | None:
+        """None if the folder has yet to be built with Vivado."""
+        return self.folder / BITSTREAM if BITSTREAM in self.manifest.sha256 else None
+
+    @property
+    def fmax_mhz(self) -> float | None:
+        return self.manifest.timing.fmax_mhz if self.manifest.timing else None
+
+
+def build_bitstream(
+    board: str | Board,
+    core: str | Core = "ibex",
+    out: str | os.PathLike[str] | None = None,
+    progress: Progress | None = None,
+    *,
+    estimate: bool = False,
+) -> Bitstream:
+    """Build in the cache, and copy the result to `out`. Raises ToolError if timing is not met.
+
+    With `estimate`, Yosys counts the resources of a design that can only be exported.
+    """
+    board, core, progress = board_named(board), Core.parse(core), progress or Progress()
+    destination = None if out is None else _prepare(Path(out))
+    progress.step("Collecting the sources")
+    design = design_for(core, progress)
+    sources = board.sources(design)
+    flow = ecp5 if board.family is ECP5 else vivado
+    export_only = flow is vivado and not vivado.is_installed()
+
+    def build_into(folder: Path) -> None:
+        if export_only:
+            vivado.export(board, sources, folder)
+            outcome = _estimate(board, sources, progress) if estimate else Outcome()
+        else:
+            outcome = flow.build(board, sources, folder, progress)
+        loaded = (folder / name for name in (BITSTREAM, HANDOFF) if (folder / name).exists())
+        Manifest(
+            board=board.name,
+            part=board.part,
+            clock_mhz=board.clock_mhz,
+            core=core.name,
+            design_hash=design.hash,
+            tools={"ibexlab": VERSION, **outcome.tools},
+            resources=outcome.resources,
+            timing=outcome.timing,
+            sha256={file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in loaded},
+        ).write(folder)
+
+    key = [VERSION, board.name, sources.digest(), *flow.fingerprint(board)]
+    if export_only and estimate:
+        key.append(YOSYS.version())
+    folder = cache.entry("bitstreams", key, build_into, progress)
+    manifest = Manifest.read(folder)
+    if export_only and destination is None:
+        # The user will build in this folder, and what is in the cache must not change.
+        destination = _prepare(folder.with_name(f"{board.name}-{folder.name[:8]}"))
+        if (destination / MANIFEST).exists():
+            return Bitstream(destination, manifest)
+    if destination is None:
+        return Bitstream(folder, manifest)
+    _copy(folder, destination)
+    return Bitstream(destination, manifest)
+
+
+def _estimate(board: Board, sources: Sources, progress: Progress) -> Outcome:
+    progress.step("Synthesizing")
+    cells = synthesize(sources, board.family, progress).cells
+    return Outcome(tools={YOSYS.name: YOSYS.version()}, resources=xc7z020_resources(cells))
+
+
+def _prepare(out: Path) -> Path:
+    """Refuse a place that cannot be written before the work starts, not after it."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise _unwritable(out, str(error.strerror)) from error
+    if not os.access(out, os.W_OK | os.X_OK):
+        raise _unwritable(out, "permission denied")
+    return out.absolute()
+
+
+def _copy(folder: Path, out: Path) -> None:
+    try:
+        # An earlier build's products must not pass for those of the design that is there now.
+        for name in (MANIFEST, BITSTREAM, HANDOFF, vivado.RESULTS, *vivado.REPORTS):
+            (out / name).unlink(missing_ok=True)
+        for file in sorted(folder.rglob("*"), key=lambda file: file.name == MANIFEST):
+            if file.is_file():
+                copy = out / file.relative_to(folder)
+                copy.parent.mkdir(exist_ok=True)
+                shutil.copyfile(file, copy)
+    except OSError as error:
+        raise _unwritable(out, str(error.strerror or error)) from error
+
+
+def _unwritable(out: Path, reason: str) -> InputError:
+    return InputError(f"Cannot write to {out}: {reason}.", "Choose a folder that is yours.")

@@ -1,0 +1,30 @@
+"""How much of an XC7Z020 a design takes, going by Yosys. Vivado's own figures will differ."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ibexlab.gateware.bitstream.manifest import Resources, Usage
+
+_LUTS = {
+    **{f"LUT{inputs}": 1 for inputs in range(1, 7)},
+    "INV": 1, "SRL16E": 1, "SRLC32E": 1,
+    "RAM32M": 4, "RAM64M": 4, "RAM64X1S": 1, "RAM128X1S": 2, "RAM256X1S": 4,
+    "RAM32X1D": 2, "RAM64X1D": 2, "RAM128X1D": 4,
+}
+_FLIP_FLOPS = {"FDRE": 1, "FDSE": 1, "FDCE": 1, "FDPE": 1}
+_BLOCK_RAMS = {"RAMB36E1": 1, "RAMB18E1": 0.5}
+_MULTIPLIERS = {"DSP48E1": 1}
+
+
+def xc7z020_resources(cells: Mapping[str, int]) -> Resources:
+    def usage(cost: Mapping[str, float], available: int) -> Usage:
+        used = sum(cost[kind] * count for kind, count in cells.items() if kind in cost)
+        return Usage(used=used, available=available)
+
+    return Resources(
+        luts=usage(_LUTS, 53_200),
+        flip_flops=usage(_FLIP_FLOPS, 106_400),
+        block_rams=usage(_BLOCK_RAMS, 140),
+        multipliers=usage(_MULTIPLIERS, 220),
+    )

@@ -1,0 +1,44 @@
+"""Configuring an FPGA through its JTAG port. It forgets the design when the power goes."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from ibexlab import paths
+from ibexlab.errors import TargetError, ToolError
+from ibexlab.gateware.bitstream import vivado
+from ibexlab.gateware.bitstream.boards import Board
+from ibexlab.gateware.bitstream.manifest import BITSTREAM
+from ibexlab.gateware.synthesis import XC7
+from ibexlab.progress import Progress
+from ibexlab.tools import Tool, execute
+
+OPENFPGALOADER = Tool("openFPGALoader", ("openFPGALoader",), "openfpgaloader")
+
+_REMEDY = "Check the board's power and USB cable, and that no other program is using it."
+
+
+def load_over_jtag(board: Board, file: Path, progress: Progress) -> None:
+    """With openFPGALoader, which starts much sooner, or else with Vivado."""
+    progress.step("Loading over JTAG")
+    try:
+        loader = OPENFPGALOADER.find()
+    except ToolError:
+        if board.family is not XC7 or not vivado.is_installed():
+            raise
+        _load_with_vivado(file, progress)
+        return
+    finished = execute([loader, "-b", board.loader_name, file], progress)
+    if finished.status:
+        lines = (finished.stdout.decode(errors="replace") + finished.messages).splitlines()
+        raise TargetError("\n".join(["openFPGALoader failed:", *lines[-10:]]), _REMEDY)
+
+
+def _load_with_vivado(file: Path, progress: Progress) -> None:
+    # Vivado litters the folder that it runs in, and splits its arguments at spaces.
+    with tempfile.TemporaryDirectory(prefix="ibexlab-") as name:
+        shutil.copyfile(file, Path(name, BITSTREAM))
+        shutil.copyfile(paths.BITSTREAMS / "xilinx" / "load.tcl", Path(name, "load.tcl"))
+        vivado.run_script(Path("load.tcl"), [BITSTREAM], Path(name), _REMEDY, progress)

@@ -1,0 +1,67 @@
+"""From RTL to a netlist of one FPGA family's cells, with Yosys."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from ibexlab import cache, paths
+from ibexlab.gateware.sources import INCLUDE_FOLDER, Sources
+from ibexlab.gateware.yowasp import YOSYS
+from ibexlab.progress import Progress
+
+
+@dataclass(frozen=True)
+class Family:
+    primitives: Path
+    """Outlines of the cells that our sources name."""
+    command: str
+
+
+XC7 = Family(paths.BITSTREAMS / "primitives" / "xc7.sv", "synth_xilinx -family xc7 -flatten")
+ECP5 = Family(paths.BITSTREAMS / "primitives" / "ecp5.sv", "synth_ecp5")
+
+
+@dataclass(frozen=True)
+class Netlist:
+    folder: Path
+
+    @property
+    def file(self) -> Path:
+        """In Yosys's JSON format."""
+        return self.folder / "netlist.json"
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "yosys.log"
+
+    @property
+    def cells(self) -> Mapping[str, int]:
+        """How many there are of each type."""
+        statistics = json.loads((self.folder / "statistics.json").read_text())
+        return dict(statistics["design"]["num_cells_by_type"])
+
+
+def synthesize(sources: Sources, family: Family, progress: Progress) -> Netlist:
+    read = ["read_slang --threads 1"]  # WebAssembly has no more
+    read += [f"--top {sources.top} -I {INCLUDE_FOLDER}", *(f"-D {n}" for n in sources.defines)]
+    script = [
+        " ".join([*read, family.primitives.name, *sources.module_names]),
+        f"{family.command} -top {sources.top}",
+        "check -assert",
+        "tee -q -o statistics.json stat -json",
+        "write_json netlist.json",
+    ]
+
+    def synthesize_into(folder: Path) -> None:
+        progress.note(f"Synthesizing {sources.top} with Yosys. This takes a minute or two.")
+        sources.copy_to(folder)
+        shutil.copyfile(family.primitives, folder / family.primitives.name)
+        (folder / "synthesize.ys").write_text("\n".join(script) + "\n")
+        YOSYS.run(["-q", "-l", "yosys.log", "synthesize.ys"], folder, progress)
+
+    key = [YOSYS.version(), sources.digest(), family.primitives.read_text(), *script]
+    return Netlist(cache.entry("netlists", key, synthesize_into, progress))
