@@ -6,13 +6,9 @@ import struct
 import sys
 from pathlib import Path
 
-# Without it a real board has no device. With it, pynq would look for XRT on this machine.
-assert os.environ.pop("XILINX_XRT") == "/usr"
-
+import pynq
 from pynq.pl_server import global_state
 from pynq.pl_server.embedded_device import bit2bin
-
-import pynq
 
 ROOT = Path(os.environ["IBEXLAB_BOARD_ROOT"])
 

@@ -60,6 +60,7 @@ class Zynq:
         """As over JTAG, which leaves no trace in the board's files."""
         with self._lock:
             self.design = design
+            self.stuck = False
             self.mhz_when_loaded = self.clock_mhz
             self._chip = VerilatedChip(self._library) if design == OURS else None
             state = {None: "unknown", CORRUPT: "write complete error"}.get(design, "operating")
@@ -91,6 +92,8 @@ class Zynq:
         elif self.design == OURS and kind == "w":
             self._chip.write(offset, content)
         elif self.design == OURS:
+            if offset == Host.STATUS and self.stuck:
+                return Status.BUSY.to_bytes(size, "little")
             if offset == Host.STATUS:  # simulated time passes while the agent waits
                 self._chip.idle()
                 if self.busy:

@@ -16,6 +16,6 @@ def board(pynq_board):  # noqa: F811
     pynq_board.reset_logins()
     zynq.set_pll(20)
     zynq.set_divisors(20, 1)
-    if zynq.design != OURS:
+    if zynq.design != OURS or zynq.stuck:
         pynq_board.load()
     assert not hangs, "a real board would have hung"

@@ -94,6 +94,14 @@ def test_a_long_run_is_no_dead_board_and_can_be_stopped(board, endless_run, monk
         assert answers(target)
 
 
+def test_stop_gives_up_on_a_chip_that_ignores_it(board, target):
+    board.zynq.stuck = True
+    progress = Progress()
+    progress.cancel()
+    with pytest.raises(TargetError, match="does not react to Stop"):
+        target.send([protocol.RESTORE], progress)
+
+
 def test_an_interrupted_call_does_not_lend_its_answer_to_the_next(target, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt

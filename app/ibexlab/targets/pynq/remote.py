@@ -38,7 +38,7 @@ AGENT_MODULES = (
     "ibexlab.targets.pynq.agent.serve",
 )
 
-_SLOW_SECONDS = 60.0  # for what may hold up the heartbeat: starting, importing pynq, loading
+_SLOW_SECONDS = 30.0  # for what may hold up the heartbeat: starting, importing pynq, loading
 _POLL_SECONDS = 0.02
 _SUDO_PROMPT = "[ibexlab sudo]"
 _GREETING = "[ibexlab ready]"
@@ -96,6 +96,10 @@ class RemoteAgent:
         program = _agent_program()
         try:
             self._channel = transport.open_session(timeout=ssh.CONNECT_SECONDS)
+        except ssh.NETWORK_ERRORS as error:
+            cause = f"{self._where.host} does not let {self._where.user} run a command."
+            raise TargetError(cause, "Try whether ssh gives you a shell there.") from error
+        try:
             self._channel.exec_command(_command(len(program)))
             self._await_greeting(password, progress)
             self._channel.sendall(program)
@@ -137,7 +141,7 @@ class RemoteAgent:
         return ask_secret(f"Password of {self._where}, for sudo:", attempt, remedy, progress)
 
     def _await_answer(self, kind: Kind, progress: Progress) -> Message:
-        patience = SILENCE_SECONDS if kind == Kind.EXCHANGE else _SLOW_SECONDS
+        patience = _SLOW_SECONDS if kind in (Kind.CLAIM, Kind.LOAD) else SILENCE_SECONDS
         stopping = False
         while True:
             if progress.cancelled and not stopping:
@@ -161,10 +165,9 @@ class RemoteAgent:
     def _lost(self, error: Exception) -> TargetError:
         """Give the connection up, and say why."""
         host = self._where.host
-        channel = getattr(self, "_channel", None)
         failed = False
-        if channel and isinstance(error, EOFError):
-            failed = channel.status_event.wait(1) and channel.exit_status > 0
+        if isinstance(error, EOFError):
+            failed = self._channel.status_event.wait(1) and self._channel.exit_status > 0
             self._collect_complaints()
         self.close()
         if failed:
