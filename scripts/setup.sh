@@ -48,6 +48,12 @@ require_toolchain() {
     fi
 }
 
+# For the tests of the PYNQ target, which start a server of their own on loopback.
+require_ssh_server() {
+    require_command ssh openssh-client
+    [[ -x /usr/sbin/sshd ]] || require_command sshd openssh-server
+}
+
 # What Qt's wheels expect of the system.
 require_window_libraries() {
     require_packages fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libxcb-cursor0 \
