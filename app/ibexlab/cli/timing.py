@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -65,19 +65,10 @@ def _shown(timing: Timing) -> Iterator[RenderableType]:
     if not timing.total:
         return
 
-    spreads = (
-        {**timing.windows, "total": timing.total}
-        if len(timing.windows) > 1
-        else {"total": timing.total}
-    )
-    yield from ("", _spread_table("window", spreads))
+    windows = timing.windows if len(timing.windows) > 1 else {}
+    yield from ("", _spread_table("window", [*windows.items(), ("total", timing.total)]))
     if fit := timing.fit:
-        yield from (
-            "",
-            _spread_table(
-                "length", {str(n): timing.by_length[n] for n in sorted(timing.by_length)}
-            ),
-        )
+        yield from ("", _spread_table("length", sorted(timing.by_length.items())))
         yield f"Fitted: {fit[0]:,.2f} cycles a byte, and {fit[1]:,.0f} besides."
     elif len(timing.total) > 1:
         yield from ("", console.facts(_bars(timing.total)))
@@ -91,10 +82,12 @@ def _shown(timing: Timing) -> Iterator[RenderableType]:
         )
         places = Counter(access.place for access in timing.moving_accesses)
         yield console.facts((f"{n:>5}", place) for place, n in places.most_common(_ACCESSES_SHOWN))
+        if len(places) > _ACCESSES_SHOWN:
+            yield f"--json lists all {len(places):,} places."
 
 
-def _spread_table(heading: str, spreads: dict[str, Histogram]) -> RenderableType:
-    rows = ((name, f"{min(h):,}", f"{h.median:,}", f"{max(h):,}") for name, h in spreads.items())
+def _spread_table(heading: str, spreads: Iterable[tuple[object, Histogram]]) -> RenderableType:
+    rows = ((name, f"{min(h):,}", f"{h.median:,}", f"{max(h):,}") for name, h in spreads)
     return console.table([heading, "min", "median", "max"], rows, 3)
 
 

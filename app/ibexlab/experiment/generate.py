@@ -61,6 +61,13 @@ class InputMaker:
         """What the generator makes, and the typical values for the fields that it leaves out."""
         return self.typical(length, fixed) | self._generated(self._rng(index), length) | fixed
 
+    def varied(self, index: int, length: int | None, fixed: Inputs) -> Inputs:
+        """As `valid`, but with random bytes in the fields that the generator leaves out."""
+        rng = self._rng(index)
+        made = self._generated(rng, length) | fixed
+        typical = self.typical(length, fixed)
+        return {name: rng.randbytes(len(value)) for name, value in typical.items()} | made
+
     def _rng(self, index: int) -> Random:
         return Random(f"{self._seed}/{index}")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ibexlab.chip.memory_map import Chip, Observation
-from ibexlab.errors import CancelledError, InputError
+from ibexlab.errors import CancelledError, InputError, ToolError
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.manifest import suggest
 from ibexlab.measure.result import RunResult
@@ -103,7 +103,7 @@ class Profile:
             if macro:
                 bodies[call].append(place(*macro) | cost.to_json())
         run, causes = self.result.to_json(), self.total.causes
-        kept = ("status", "match", "error", "not_measured", "windows", "stack_bytes", "provenance")
+        kept = ["status", "match", "error", "warnings", "not_measured", "windows", "stack_bytes"]
         return {
             "cycles": self.cycles,
             "window": self.window,
@@ -118,6 +118,7 @@ class Profile:
             "misaligned": causes[_MISALIGNED],
             "misaligned_accesses": [i.to_json() | {"count": n} for i, n in self.misaligned.items()],
             **{key: run[key] for key in kept},
+            "provenance": run["provenance"],
         }
 
 
@@ -142,18 +143,34 @@ def profile(
     if result.cycles is None:
         return Profile(result, window, {})
 
+    if (charged := sum(count.busy + count.waiting for count in counts)) != result.cycles:
+        cause = f"The profile has {charged:,} cycles, but the timer counted {result.cycles:,}."
+        raise ToolError(cause, "This is a fault in Ibex Lab: please report it.")
+
     if window is not None:
-        names = [found.name for found in result.windows]
-        name = f"window {window}" if window.isdecimal() and window not in names else window
-        if name not in names:
-            raise InputError(f"The run has no window called {window!r}.", suggest(window, names))
-        counts = [count for count in counts if count.window == names.index(name) < Chip.WINDOWS]
+        index = _window_index(result, window)
+        window = result.windows[index].name
+        counts = [count for count in counts if count.window == index]
     instructions = session.code_map.instructions(count.address for count in counts)
     costs = {instruction: Cost() for instruction in instructions.values()}
     for count in counts:
         instruction = instructions[count.address]
         costs[instruction].add(_cost(count, instruction.kind))
     return Profile(result, window, costs)
+
+
+def _window_index(result: RunResult, wanted: str) -> int:
+    """`wanted` is a window's name, or its number counted from 1."""
+    names = [window.name for window in result.windows]
+    if wanted in names:
+        return names.index(wanted)
+    number = int(wanted) if wanted.isdecimal() else 0
+    if 1 <= number <= len(names):
+        return number - 1
+    if len(names) < number <= result.window_count:
+        cause = f"Only the first {Chip.WINDOWS:d} windows can be profiled on their own."
+        raise InputError(cause, "Leave out --window to profile all of them together.")
+    raise InputError(f"The run has no window called {wanted!r}.", suggest(wanted, names))
 
 
 def _cost(count: InstructionCounts, kind: str) -> Cost:

@@ -72,6 +72,7 @@ def selfcheck(
         }
         outcomes: list[Outcome] = []
         for name, step in steps.items():
+            progress.check()
             progress.step(f"Checking: {name}", len(outcomes), len(steps))
             try:
                 outcomes.append(Outcome(name, True, step()))

@@ -25,6 +25,7 @@ DEFAULT_RANDOM_RUNS = 100
 MAX_FAILURES_KEPT = 100
 
 _VECTOR = "the vector"
+_ALSO_SIMULATED = ", also against the simulator"
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,7 @@ def verify(
     session.progress.step(f"Reading {vectors.name}")
     entries = read_cases(vectors, session.configuration, session.program.interface, given)
     reasons = Counter(entry.reason for entry in entries if isinstance(entry, Skipped))
-    verification = Verification(str(vectors), skip_reasons=reasons)
+    verification = Verification(str(vectors) + _ALSO_SIMULATED * parity, skip_reasons=reasons)
     cases = [entry for entry in entries if isinstance(entry, Case)]
     if not cases:
         raise NothingToRunError(verification, vectors)
@@ -156,12 +157,18 @@ def verify_random(
             'Give a file of vectors, or add reference = "host" or reference = "FILE.py:FUNCTION" '
             "to experiment.toml.",
         )
+    if session.reference is None and session.target.observable:
+        raise InputError(
+            "Without a reference, the simulator would only be compared with itself.",
+            "Choose a board as the target.",
+        )
     seed = session.options.seed
     maker = InputMaker(session.configuration, session.program.interface, seed)
     cases = (Case(f"input {index}", None, maker.random(index, given)) for index in range(count))
-    return _run_cases(
-        session, cases, count, Verification(f"{count} random inputs, seed {seed}"), parity
-    )
+    source = f"{count} random inputs, seed {seed}"
+    if parity:
+        source += _ALSO_SIMULATED if session.reference else ", only against the simulator"
+    return _run_cases(session, cases, count, Verification(source), parity)
 
 
 def _run_cases(
@@ -169,7 +176,6 @@ def _run_cases(
 ) -> Verification:
     progress = session.progress
     verification.provenance = session.runner().provenance
-    verification.source += ", also against the simulator" * parity
     try:
         for done, (case, judged) in enumerate(_judged_runs(session, cases, parity), 1):
             if judged.match:

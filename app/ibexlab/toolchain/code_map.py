@@ -23,8 +23,10 @@ from ibexlab.toolchain.macro_lines import MacroLines
 from ibexlab.toolchain.program import Program
 from ibexlab.tools import output_of
 
-LOADS = ("lw", "lh", "lhu", "lb", "lbu")
-STORES = ("sw", "sh", "sb")
+_LOAD_OF_FUNCT3 = {0: "lb", 1: "lh", 2: "lw", 4: "lbu", 5: "lhu"}
+_STORE_OF_FUNCT3 = {0: "sb", 1: "sh", 2: "sw"}
+LOADS = tuple(_LOAD_OF_FUNCT3.values())
+STORES = tuple(_STORE_OF_FUNCT3.values())
 
 _KINDS = {
     "branch": re.compile(r"b(?:eq|ne|lt|ge|gt|le)[uz]?"),
@@ -36,7 +38,9 @@ _KINDS = {
 _DISASSEMBLED = re.compile(r"^ *([0-9a-f]+):\t([0-9a-f ]+?) *\t(.+)$", re.MULTILINE)
 _CALL = re.compile(r"^jalr? .*?\b([0-9a-f]{6,8}) <")
 _SYMBOL = re.compile(r"^([0-9a-f]{8}) (.).....(.) \.text\t([0-9a-f]{8}) +(.+)$", re.MULTILINE)
-_LABEL = re.compile(r"^\s*([\w.$]+):", re.MULTILINE)
+_ENCODED = re.compile(r"\.(?:word|4byte) 0x([0-9a-f]+)")
+_COMMENT = re.compile(r"/\*.*?\*/|(?://|#)[^\n]*", re.DOTALL)
+_LABELS = re.compile(r"(?:\s*[\w.$]+:)+")
 _MAX_SOURCE_BYTES = 64 << 20
 
 
@@ -111,7 +115,7 @@ class CodeMap:
         if not place.in_c:
             index = bisect.bisect_right(self._starts, address, key=lambda start: start[0])
             function = self._starts[index - 1][1] if index else function
-        found = Instruction(address, text, _kind(text.split()[0]), function or "?")
+        found = Instruction(address, text, _kind(text), function or "?")
         if place.in_library:
             return found
         return replace(found, file=place.file, line=place.line, macro=self._macros.at(address))
@@ -137,13 +141,39 @@ def _label_before(place: Location) -> str:
     """A label such as .Lround or 1 leaves no symbol, so its name is taken from the source."""
     if place.in_library or place.file is None:
         return place.function or "?"
-    lines = files.read_text(place.file, _MAX_SOURCE_BYTES).split("\n")[: place.line]
-    labels = _LABEL.findall("\n".join(lines))
-    named = labels and not labels[-1].isdecimal()
-    return labels[-1] if named else f"{place.file.name}:{place.line}"
+    source = files.read_text(place.file, _MAX_SOURCE_BYTES)
+    bare = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), source)
+    for distance, line in enumerate(reversed(bare.split("\n")[: place.line])):
+        labels = found[0] if (found := _LABELS.match(line)) else ""
+        statement = line.removeprefix(labels).strip()
+        if distance and statement and not statement.startswith("."):
+            break  # the instruction before, whose labels are not this one's
+        if names := [name for name in labels.replace(":", " ").split() if not name.isdecimal()]:
+            return names[0]
+    return f"{place.file.name}:{place.line}"
 
 
-def _kind(mnemonic: str) -> str:
+def _kind(text: str) -> str:
+    if encoded := _ENCODED.fullmatch(text):
+        return _kind_of_word(int(encoded[1], 16))
+    mnemonic = text.split()[0]
     if mnemonic in LOADS + STORES:
         return mnemonic
     return next((kind for kind, pattern in _KINDS.items() if pattern.fullmatch(mnemonic)), "int")
+
+
+def _kind_of_word(word: int) -> str:
+    """For an instruction that was written as a number, which objdump takes for data."""
+    opcode, funct3, funct7 = word & 0x7F, word >> 12 & 7, word >> 25
+    if opcode == 0x33 and funct7 == 1:
+        return "mul" if funct3 < 4 else "div"
+    by_opcode = {
+        0x03: _LOAD_OF_FUNCT3.get(funct3),
+        0x23: _STORE_OF_FUNCT3.get(funct3),
+        0x63: "branch",
+        0x67: "jump",
+        0x6F: "jump",
+        0x0F: "system",
+        0x73: "system",
+    }
+    return by_opcode.get(opcode) or "int"

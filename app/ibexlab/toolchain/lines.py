@@ -6,7 +6,7 @@ import functools
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ibexlab import paths
@@ -23,6 +23,7 @@ class Location:
     function: str | None = None
     file: Path | None = None
     line: int | None = None
+    inlined: bool = False
 
     @property
     def in_library(self) -> bool:
@@ -33,7 +34,7 @@ class Location:
 
     @property
     def in_c(self) -> bool:
-        return self.file is not None and self.file.suffix in (".c", ".h")
+        return self.inlined or (self.file is not None and self.file.suffix in (".c", ".h"))
 
     def __str__(self) -> str:
         place = "" if self.in_library or not self.file else f"{self.file.name}:{self.line}"
@@ -55,7 +56,8 @@ def locate_all(elf: Path, addresses: Sequence[int]) -> list[Location]:
         for entry in _ADDRESS.split(answer)[1:]:
             lines = entry.splitlines()
             frames = [_frame(*pair) for pair in zip(lines[::2], lines[1::2], strict=True)]
-            places.append(next((frame for frame in frames if not frame.in_library), frames[-1]))
+            place = next((frame for frame in frames if not frame.in_library), frames[-1])
+            places.append(replace(place, inlined=place is not frames[-1]))
     return places
 
 

@@ -21,6 +21,7 @@ _MARK = b"98765: .pushsection %s; .4byte 98765b, %%d, %%d; .popsection" % SECTIO
 _LINE_MARKER = re.compile(rb'# (\d+) "(.*)"')
 _INCLUDE = re.compile(rb'\s*\.include\s+"([^"]+)"')
 _FIRST_WORD = re.compile(rb"\s*(?:[\w.$\\@()]+:\s*)*([\w.\\]*)")
+_STATEMENT = re.compile(rb"""(?:"(?:\\.|[^"\\])*"|'\\?.'?|#.*|[^;])+""")
 _BLOCK_COMMENT = re.compile(rb"/\*.*?\*/", re.DOTALL)
 _MAX_INCLUDE_DEPTH = 16
 
@@ -33,21 +34,21 @@ def mark_macros(text: bytes, search: Sequence[Path]) -> bytes:
     """Preprocessed assembly with the marks. `search` is where .include looks."""
     marked = []
     depth = 0
-    for file, number, line in _lines(text, Path(), search, _MAX_INCLUDE_DEPTH):
-        word = _FIRST_WORD.match(line)[1].lower()  # type: ignore[index]  # it matches anything
+    for file, number, statement in _statements(text, Path(), search, _MAX_INCLUDE_DEPTH):
+        word = _FIRST_WORD.match(statement)[1].lower()  # type: ignore[index]  # matches anything
         if depth and word in (b".endm", b".exitm"):
             marked.append(_MARK % (0, 0))
         elif depth and word and (not word.startswith(b".") or word in (b".insn", b".word")):
             marked.append(_MARK % (_file_id(search[0] / file), number))
         depth += (word == b".macro") - (word == b".endm")
-        marked.append(line)
+        marked.append(statement)
     return b"\n".join([*marked, b""])
 
 
-def _lines(
+def _statements(
     text: bytes, file: Path, search: Sequence[Path], depth_left: int
 ) -> Iterator[tuple[Path, int, bytes]]:
-    """Each line with its origin, and the lines of included files in their place."""
+    """Each statement with its file and line, and those of included files in their place."""
     number = 0
     for line in _BLOCK_COMMENT.sub(lambda found: b"\n" * found[0].count(b"\n"), text).splitlines():
         number += 1
@@ -58,9 +59,9 @@ def _lines(
         if depth_left and (include := _INCLUDE.match(line)):
             candidates = (folder / os.fsdecode(include[1]) for folder in search)
             if included := next((path for path in candidates if path.is_file()), None):
-                yield from _lines(included.read_bytes(), included, search, depth_left - 1)
+                yield from _statements(included.read_bytes(), included, search, depth_left - 1)
                 continue
-        yield file, number, line
+        yield from ((file, number, statement) for statement in _STATEMENT.findall(line))
 
 
 class MacroLines:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import operator
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,6 +18,8 @@ from ibexlab.targets.observers import PathSample, fingerprints, path_samples
 from ibexlab.toolchain.code_map import LOADS, STORES
 
 _STRIDE = 4096
+_FINE_STRIDES = 8
+_NO_LIMIT = 1 << 62
 _WHY = {
     "branch": "branch",
     "jump": "jump",
@@ -50,23 +53,28 @@ def run_trials(
     return trials, {address for found in prints for address in found.moving_accesses}
 
 
-def explain(simulator: Session, first: Trial, second: Trial, *, shrink: bool) -> Divergence:
-    if shrink:
-        first, second = _shrink(simulator, first, second)
+def explain(simulator: Session, first: Trial, second: Trial) -> Divergence:
     pair = Divergence.between(first, second)
     parting = _parting(simulator, first.inputs, second.inputs)
     if parting is None:  # a board whose counts the simulator does not share
         return pair
-    last, window_goes_on = parting
-    instruction = simulator.code_map.instructions([last.address])[last.address]
+    trail, window_goes_on = parting
+    known = simulator.code_map.instructions(sample.address for sample in trail)
+    instruction = known[trail[-1].address]
+    # Library code has no line to mend, so it is given that of the user's last instruction.
+    backwards = (known[sample.address] for sample in reversed(trail))
+    caller = next((earlier for earlier in backwards if earlier.file), instruction)
     why = _WHY.get(instruction.kind) if window_goes_on else None
-    window = simulator.program.interface.window_name(last.window)
-    return replace(pair, instruction=instruction, why=why or "earlier branch", window=window)
+    return replace(
+        pair,
+        instruction=replace(instruction, file=caller.file, line=caller.line, macro=caller.macro),
+        why=why or "earlier branch",
+        window=simulator.program.interface.window_name(trail[-1].window),
+    )
 
 
-def _shrink(simulator: Session, first: Trial, second: Trial) -> tuple[Trial, Trial]:
+def shrink(simulator: Session, first: Trial, second: Trial) -> tuple[Trial, Trial]:
     """Bisect the way from one input to the other, down to two that differ in one byte."""
-    by_time = first.timing != second.timing
     start = first
     places = [
         (name, offset)
@@ -86,17 +94,20 @@ def _shrink(simulator: Session, first: Trial, second: Trial) -> tuple[Trial, Tri
         trial = trials[0][0]
         if trial.cycles is None:
             break
-        if trial.timing != first.timing if by_time else trial.path != first.path:
+        by_time = first.timing != second.timing
+        if trial.timing != first.timing or (not by_time and trial.path != first.path):
             second, high = trial, middle
         else:
             first, low = trial, middle
     return first, second
 
 
-def _parting(simulator: Session, first: Inputs, second: Inputs) -> tuple[PathSample, bool] | None:
-    """The last cycle that two runs share, and whether that is what made them part.
+def _parting(
+    simulator: Session, first: Inputs, second: Inputs
+) -> tuple[list[PathSample], bool] | None:
+    """The last cycles that two runs share, and whether the very last is what made them part.
 
-    If they differ from a window's first cycle, that cycle is given.
+    If they differ from a window's first cycle, that cycle is given alone.
     """
 
     def sampled(start: int, stride: int, count: int) -> list[list[PathSample]]:
@@ -111,16 +122,15 @@ def _parting(simulator: Session, first: Inputs, second: Inputs) -> tuple[PathSam
         return both
 
     def shared(one: list[PathSample], other: list[PathSample]) -> int:
-        return sum(
-            1 for _ in itertools.takewhile(lambda p: p[0] == p[1], zip(one, other, strict=False))
-        )
+        return sum(map(operator.eq, one, other))  # once they differ, so do all later hashes
 
-    start = max(0, shared(*sampled(0, _STRIDE, 1 << 62)) - 1) * _STRIDE
-    one, other = sampled(start, 1, _STRIDE + 1)
+    # A coarse pass finds the stride in which they part. The fine one also takes in some before it.
+    start = max(0, shared(*sampled(0, _STRIDE, _NO_LIMIT)) - _FINE_STRIDES) * _STRIDE
+    one, other = sampled(start, 1, _FINE_STRIDES * _STRIDE + 1)
     count = shared(one, other)
     following = one[count : count + 1] + other[count : count + 1]
     if not following:
         return None
     if count and any(sample.window == one[count - 1].window for sample in following):
-        return one[count - 1], True
-    return following[0], False
+        return one[:count], True
+    return following[:1], False

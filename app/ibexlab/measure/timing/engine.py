@@ -11,7 +11,7 @@ from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.parallel import in_parallel
 from ibexlab.measure.result import Finding, RunResult
 from ibexlab.measure.session import Session
-from ibexlab.measure.timing.divergence import explain, run_trials
+from ibexlab.measure.timing.divergence import explain, run_trials, shrink
 from ibexlab.measure.timing.inputs import TimingPlan, Trials, trials_for
 from ibexlab.measure.timing.summary import Divergence, Timing, Trial
 
@@ -31,7 +31,7 @@ def time_runs(
         trials.description, session.program.interface.primary, session.runner().provenance
     )
     moving: set[int] = set()
-    blocks = _blocks_of_runs(session, trials, plan.jobs)
+    blocks = _blocks_of_runs(session, trials, plan)
     with contextlib.suppress(CancelledError), contextlib.closing(blocks):
         for runs, addresses in blocks:
             moving |= addresses
@@ -45,19 +45,28 @@ def time_runs(
                 break  # a program that is not measured at first will hardly be later
     timing.complete = not session.progress.cancelled
 
-    pair = timing.unequal_time or timing.unequal_path
-    timing.divergence = Divergence.between(*pair) if pair else None
+    with contextlib.suppress(CancelledError):
+        if pair := timing.unequal_time or timing.unequal_path:
+            _find_divergence(session, timing, pair, trials.free_form)
     with contextlib.suppress(CancelledError):
         if moving:
             timing.moving_accesses = list(session.code_map.instructions(moving).values())
-        if pair:
-            with session.on_simulator() as simulator:
-                timing.divergence = explain(simulator, *pair, shrink=trials.free_form)
     return timing
 
 
+def _find_divergence(
+    session: Session, timing: Timing, pair: tuple[Trial, Trial], may_shrink: bool
+) -> None:
+    timing.divergence = Divergence.between(*pair)  # what is left if the rest is cancelled
+    with session.on_simulator() as simulator:
+        first, second = shrink(simulator, *pair) if may_shrink else pair
+        if not timing.unequal_time and first.timing != second.timing:
+            timing.add(second)  # two differences had cancelled out, so the time is not constant
+        timing.divergence = explain(simulator, first, second)
+
+
 def _blocks_of_runs(
-    session: Session, trials: Trials, jobs: int | None
+    session: Session, trials: Trials, plan: TimingPlan
 ) -> Generator[tuple[list[tuple[Trial, RunResult]], set[int]], None, None]:
     opening = list(itertools.islice(trials.inputs, 2))
     runs, addresses = run_trials(session, opening)
@@ -65,8 +74,9 @@ def _blocks_of_runs(
 
     smallest, largest = _BLOCK_SIZES
     size = min(max(_CYCLES_PER_BLOCK // (runs[0][1].elapsed_cycles + 1), smallest), largest)
+    size = max(size, 2 * len(plan.lengths))  # addresses are only compared within a block
     blocks: Iterator[list[Inputs]] = iter(lambda: list(itertools.islice(trials.inputs, size)), [])
-    yield from in_parallel(session, run_trials, blocks, jobs)
+    yield from in_parallel(session, run_trials, blocks, plan.jobs)
 
 
 def _fault(result: RunResult) -> Finding | None:

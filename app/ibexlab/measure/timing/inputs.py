@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from ibexlab import files
 from ibexlab.errors import InputError
 from ibexlab.experiment.generate import InputMaker
-from ibexlab.experiment.hexdata import Data, parse_hex
-from ibexlab.experiment.interface import Inputs
+from ibexlab.experiment.hexdata import Data
+from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.experiment.ranges import ByteRange, check_ranges, parse_ranges
-from ibexlab.experiment.vectors.records import MAX_FILE_BYTES, plain_key, read_vectors
 from ibexlab.measure.session import Session
+from ibexlab.measure.timing.input_files import read_inputs
 
 DEFAULT_RUNS = 1000
 DEFAULT_LENGTH = 16
@@ -46,48 +46,62 @@ class Trials:
 
 
 def trials_for(session: Session, plan: TimingPlan) -> Trials:
-    interface, seed = session.program.interface, session.options.seed
     if plan.runs is not None and plan.runs < 2:
         raise InputError(f"{plan.runs} runs leave nothing to compare.", "Ask for two or more.")
+    given = session.program.interface.checked(plan.fields, plan.input)
     if plan.inputs_file is not None:
         if plan.vary or plan.lengths:
             raise InputError("A file of inputs leaves nothing to vary.", "Choose one or the other.")
-        rows = _read_inputs(plan.inputs_file, session, plan)[: plan.runs]
-        return Trials(f"the inputs in {plan.inputs_file.name}", len(rows), iter(rows), False)
+        rows = read_inputs(plan.inputs_file, session.program.interface, given, session.progress)
+        rows = rows[: plan.runs]
+        differing = [name for name, first in rows[0].items() if any(r[name] != first for r in rows)]
+        what = f"values of {', '.join(differing)}" if differing else "inputs"
+        return Trials(f"the {what} in {plan.inputs_file.name}", len(rows), iter(rows), False)
 
     runs = plan.runs or DEFAULT_RUNS
-    given = interface.checked(plan.fields, plan.input)
-    maker = InputMaker(session.configuration, interface, seed)
+    if runs < 2 * len(plan.lengths):
+        cause = f"{runs} runs are too few for {len(plan.lengths)} lengths."
+        raise InputError(cause, "Ask for two or more a length.")
+    maker = InputMaker(session.configuration, session.program.interface, session.options.seed)
     if session.configuration.settings.generator and not plan.vary:
-        lengths = itertools.cycle(plan.lengths or [None])
-        generated = (
-            maker.valid(i, length, given) for i, length in zip(range(runs), lengths, strict=False)
-        )
+        numbered = zip(range(runs), itertools.cycle(plan.lengths or [None]))
+        generated = (maker.varied(index, length, given) for index, length in numbered)
         return Trials("the generator's inputs", runs, generated, False)
 
-    primary = interface.input(interface.primary)
-    bases = [maker.typical(length, given) for length in plan.lengths] or [
-        maker.typical(None, given)
-    ]
-    if not plan.lengths and not bases[0][primary.name] and primary.name not in given:
-        size = min(
-            primary.max_size, -(-DEFAULT_LENGTH // primary.multiple_of) * primary.multiple_of
-        )
-        bases = [maker.typical(size, given)]
-    ranges = parse_ranges(plan.vary, interface)
-    longest = max(bases, key=lambda base: len(base[primary.name]))
-    if not ranges:
-        filled = [name for name, value in longest.items() if value]
-        ranges = [ByteRange(name) for name in [n for n in filled if n not in given] or filled]
-    if not ranges:
-        raise InputError("The input is empty, so there is nothing to vary.", "Give it a value.")
-    check_ranges(ranges, longest)
-
+    bases = _bases(session.program.interface, maker, plan.lengths, given)
+    ranges = _ranges(session.program.interface, plan.vary, bases, given)
     streams = [
-        _variations(base, ranges, Random(f"{seed}/{index}")) for index, base in enumerate(bases)
+        _variations(base, ranges, Random(f"{session.options.seed}/{index}"))
+        for index, base in enumerate(bases)
     ]
     in_turn = itertools.islice(itertools.chain.from_iterable(zip(*streams, strict=True)), runs)
     return Trials(f"values of {', '.join(map(str, ranges))}", runs, in_turn, True)
+
+
+def _bases(
+    interface: Interface, maker: InputMaker, lengths: Sequence[int], given: Inputs
+) -> list[Inputs]:
+    """The input that is varied, for each length."""
+    if lengths:
+        return [maker.typical(length, given) for length in lengths]
+    primary, base = interface.input(interface.primary), maker.typical(None, given)
+    if base[primary.name] or primary.name in given:
+        return [base]
+    whole_steps = math.ceil(DEFAULT_LENGTH / primary.multiple_of) * primary.multiple_of
+    return [maker.typical(min(primary.max_size, whole_steps), given)]
+
+
+def _ranges(
+    interface: Interface, vary: Sequence[str], bases: Sequence[Inputs], given: Inputs
+) -> list[ByteRange]:
+    longest = max(bases, key=lambda base: len(base[interface.primary]))
+    filled = [name for name, value in longest.items() if value]
+    by_default = [name for name in filled if name not in given] or filled
+    ranges = parse_ranges(vary, interface) or [ByteRange(name) for name in by_default]
+    if not ranges:
+        raise InputError("The input is empty, so there is nothing to vary.", "Give it a value.")
+    check_ranges(ranges, longest)
+    return ranges
 
 
 def _variations(base: Inputs, ranges: Sequence[ByteRange], rng: Random) -> Iterator[Inputs]:
@@ -122,38 +136,17 @@ def _variations(base: Inputs, ranges: Sequence[ByteRange], rng: Random) -> Itera
             yield from (part.written(base, bytes([byte]) * len(part.read(base))) for part in parts)
 
     near = [*((part, base) for part in parts), *copies]
-    for round_number in itertools.count():
-        for part, inputs in near:
-            content = bytearray(part.read(inputs))
-            content[round_number % len(content)] ^= rng.randrange(1, 256)
-            yield part.written(inputs, bytes(content))
-            yield all_filled(None)
+    changes = [_one_byte_changes(part, inputs, rng) for part, inputs in near]
+    for source in itertools.cycle(changes):
+        yield next(source)
+        yield all_filled(None)
 
 
-def _read_inputs(path: Path, session: Session, plan: TimingPlan) -> list[Inputs]:
-    """A table with a column a field, or else one hex value of the primary field a line."""
-    interface = session.program.interface
-    names = {plain_key(found.name): found.name for found in interface.inputs}
-    lines = files.read_text(path, MAX_FILE_BYTES).split("\n")
-    rows: list[tuple[int, dict[str, str]]]
-    if path.suffix.lower() in (".csv", ".tsv"):
-        rows = [
-            (record.line, {names[k]: v.text for k, v in record.values.items() if k in names})
-            for record in read_vectors(path, names).records
-        ]
-    else:
-        wanted = (item for item in enumerate(lines, 1) if item[1].strip()[:1] not in "#")
-        rows = [(number, {interface.primary: line}) for number, line in wanted]
-
-    given = interface.checked(plan.fields, plan.input)
-    inputs = []
-    for number, texts in rows:
-        try:
-            values = {name: parse_hex(text, name) for name, text in texts.items()}
-            inputs.append(interface.complete(fields=given | values))
-        except InputError as error:
-            cause = f"{path.name}, line {number}: {error.cause.replace(', line 1,', ',')}"
-            raise InputError(cause, error.remedy, file=path, line=number) from error
-    if len(inputs) < 2:
-        raise InputError(f"{path.name} holds {len(inputs)} inputs.", "Give two or more.", file=path)
-    return inputs
+def _one_byte_changes(part: ByteRange, inputs: Inputs, rng: Random) -> Iterator[Inputs]:
+    """The ends first, then the rest in any order: there may be more bytes than runs."""
+    content = part.read(inputs)
+    inner = range(1, len(content) - 1)
+    for offset in itertools.cycle([0, len(content) - 1, *rng.sample(inner, len(inner))]):
+        changed = bytearray(content)
+        changed[offset] ^= rng.randrange(1, 256)
+        yield part.written(inputs, bytes(changed))

@@ -8,6 +8,7 @@ import io
 import itertools
 import statistics
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -43,7 +44,7 @@ class Histogram(Counter[int]):
         values = sorted(self)
         ends = list(itertools.accumulate(self[value] for value in values))
         low, high = (values[bisect.bisect(ends, (ends[-1] - odd) // 2)] for odd in (1, 0))
-        return low if low == high else (low + high) / 2
+        return (low + high) / 2 if (low + high) % 2 else (low + high) // 2
 
     def binned(self, most: int) -> list[tuple[int, int, int]]:
         """Lowest cycles, highest cycles and runs, of at most `most` bins that are not empty."""
@@ -108,6 +109,7 @@ class Timing:
     first_fault: Finding | None = None
     complete: bool = True
     _firsts: dict[tuple[int, ...], Trial] = field(default_factory=dict, repr=False)
+    _compared_lengths: set[tuple[int, ...]] = field(default_factory=set, repr=False)
 
     def add(self, trial: Trial) -> None:
         self.trials.append(trial)
@@ -120,8 +122,11 @@ class Timing:
         self.by_length.setdefault(len(trial.inputs[self.primary]), Histogram())[trial.cycles] += 1
 
         # Lengths are public, so a run is only compared with the first that had the same ones.
-        first = self._firsts.setdefault(tuple(map(len, trial.inputs.values())), trial)
-        self.compared += first.inputs != trial.inputs
+        lengths = tuple(map(len, trial.inputs.values()))
+        first = self._firsts.setdefault(lengths, trial)
+        if first.inputs != trial.inputs:
+            self.compared += 1
+            self._compared_lengths.add(lengths)
         if first.timing != trial.timing:
             self.unequal_time = self.unequal_time or (first, trial)
         elif first.path != trial.path:
@@ -135,24 +140,39 @@ class Timing:
         return True if self.compared and self.total.total() == len(self.trials) else None
 
     @property
+    def failed(self) -> int:
+        """Measured runs that ended with a non-zero exit code, as when a tag is rejected."""
+        return sum(trial.status == "failed" and trial.cycles is not None for trial in self.trials)
+
+    @property
     def ok(self) -> bool:
-        return self.constant is True and not self.faults
+        return self.constant is True and self.complete and not self.faults
 
     @property
     def verdict(self) -> str:
         runs = f"{len(self.trials):,} runs"
-        if self.constant is False:
-            return f"Not constant: the cycle count differs between {self.tried}."
+        if self.unequal_time:
+            first, second = self.unequal_time
+            what = "the cycle count" if first.cycles != second.cycles else "a window's cycle count"
+            return f"Not constant: {what} differs between {self.tried}."
         if self.constant is None:
             if unmeasured := len(self.trials) - self.total.total():
                 return f"No verdict: {unmeasured:,} of {runs} were not measured."
             return "No verdict: no two different inputs have the same lengths."
         alike = " of the same lengths" if len(self._firsts) > 1 else ""
-        paths = " But their paths differ, and cost the same by chance." if self.unequal_path else ""
         return (
             f"Constant over the {self.tried.removeprefix('the ')} that were tried: in {runs}, all "
-            f"inputs{alike} took exactly the same cycles.{paths} This says nothing of other inputs."
+            f"inputs{alike} took exactly the same cycles. {' '.join(self._reservations())}"
         )
+
+    def _reservations(self) -> Iterator[str]:
+        if self.unequal_path:
+            yield "But their paths differ, and cost the same by chance."
+        if alone := len(self._firsts.keys() - self._compared_lengths):
+            yield f"{alone:,} of {len(self._firsts):,} lengths had only one input, so show nothing."
+        if failed := self.failed:
+            yield f"{failed:,} of the runs ended with a non-zero exit code."
+        yield "This says nothing of other inputs."
 
     @property
     def fit(self) -> tuple[float, float] | None:
@@ -179,6 +199,7 @@ class Timing:
             "cycles_per_byte": fit and fit[0],
             "fixed_cycles": fit and fit[1],
             "dependent_addresses": [access.to_json() for access in self.moving_accesses],
+            "failed": self.failed,
             "faults": self.faults,
             "error": self.first_fault and self.first_fault.to_json(),
             "complete": self.complete,
@@ -196,7 +217,8 @@ class Timing:
         with files.replacing(path) as stream:
             text = io.TextIOWrapper(stream, "utf-8", newline="")
             writer = csv.writer(text)
-            writer.writerow(map(inert, ["run", "status", "match", "cycles", *self.windows, *names]))
+            windows = [f"{name} cycles" for name in self.windows]  # a field may have the same name
+            writer.writerow(map(inert, ["run", "status", "match", "cycles", *windows, *names]))
             for index, trial in enumerate(self.trials):
                 cycles = {window.name: window.cycles for window in trial.windows}
                 counts = [trial.cycles, *map(cycles.get, self.windows)]
