@@ -2,11 +2,10 @@
 // netlist.py joins their numbered pins into buses, and refuses any other mode.
 
 module DP16KD #(
-  parameter int             DATA_WIDTH_A = 18,
-  parameter int             DATA_WIDTH_B = 18,
-  parameter logic [127:0]   WRITEMODE_A  = "NORMAL",
-  parameter logic [127:0]   WRITEMODE_B  = "NORMAL",
-  parameter logic [20479:0] INITVAL      = '0  // 20 bits a row
+  parameter int           DATA_WIDTH_A = 18,
+  parameter int           DATA_WIDTH_B = 18,
+  parameter logic [127:0] WRITEMODE_A  = "NORMAL",
+  parameter logic [127:0] WRITEMODE_B  = "NORMAL"
 ) (
   input  logic        CLKA, CEA, WEA, CLKB, CEB, WEB,
   input  logic [13:0] ADA, ADB,
@@ -14,12 +13,7 @@ module DP16KD #(
   output logic [17:0] DOA, DOB
 );
 
-  logic [17:0] rows[1024];
-
-  initial begin
-    logic [20479:0] content = INITVAL;
-    for (int i = 0; i < 1024; i++) rows[i] = content[20*i+:18];
-  end
+  logic [17:0] rows[1024];  // netlist.py sets the initial content
 
   // A row is two bytes of nine bits, and ports narrower than a byte skip the ninth.
   function automatic int position(int width, logic [13:0] address);

@@ -37,6 +37,7 @@ def build_library(netlist: Path, top: str) -> Path:
                 *(VERILATOR.find(), "--cc", "--exe", "--prefix", "Vboard", "-o", "board.so", "-O3"),
                 *("-Wno-fatal", "-Wno-lint", "-Wno-style", "--no-timing", "--no-MMD"),
                 *("--x-initial", "0", "--Mdir", ".", "--top-module", top, "-DNO_INCLUDES"),
+                *("--output-split", "200000", "--output-split-cfuncs", "2000"),
                 *("-CFLAGS", "-fPIC", "-LDFLAGS", "-shared"),
                 *(yosys_models / "common_sim.vh", yosys_models / "ccu2c_sim.vh"),
                 *("ecp5_blocks.sv", "netlist.v", "board.cpp"),
@@ -62,27 +63,40 @@ def _verilog(top, module):
         ends = [name, _signal(port["bits"])]
         yield "assign {} = {};".format(*(ends if port["direction"] == "output" else ends[::-1]))
     for index, cell in enumerate(cells):
-        parameters, pins = cell["parameters"], cell["connections"]
-        if cell["type"] in ("DP16KD", "MULT18X18D"):
-            parameters, pins = _block_parameters(parameters), _block_pins(pins)
-        settings = ", ".join(f".{name}({_constant(text)})" for name, text in parameters.items())
-        wires = ", ".join(f".{name}({_signal(bits)})" for name, bits in pins.items() if bits)
-        if cell["type"] != "$scopeinfo":
-            yield f"{cell['type']} #({settings}) cell{index} ({wires});"
+        yield from _cell(f"cell{index}", cell["type"], cell["parameters"], cell["connections"])
     yield "endmodule"
 
 
-def _block_parameters(parameters):
-    kept, content = {}, ""
-    for name, text in sorted(parameters.items()):
+def _cell(name, kind, parameters, pins):
+    if kind == "LUT4":  # as a shift: Yosys's model is a tree of branches, and much slower
+        row = _signal([pins[pin][0] for pin in "ABCD"])
+        yield f"assign {_signal(pins['Z'])} = 1'({_constant(parameters['INIT'])} >> {row});"
+    elif kind != "$scopeinfo":
+        if kind in ("DP16KD", "MULT18X18D"):
+            yield from (f"initial {name}.rows[{i}] = {row};" for i, row in _content(parameters))
+            parameters, pins = dict(_block_parameters(parameters)), _block_pins(pins)
+        settings = ", ".join(f".{key}({_constant(text)})" for key, text in parameters.items())
+        wires = ", ".join(f".{pin}({_signal(bits)})" for pin, bits in pins.items() if bits)
+        yield f"{kind} #({settings}) {name} ({wires});"
+
+
+def _content(parameters):
+    """The rows of a block RAM that are not zero. A parameter holds 16, in 20 bits each."""
+    for name, text in parameters.items():
         if name.startswith("INITVAL_"):
-            content = text.zfill(320) + content
-        elif name in FIXED_PARAMETERS:
+            first, bits = 16 * int(name[-2:], 16), int(text.replace("x", "0"), 2)
+            for index in range(16):
+                if row := bits >> 20 * index & 0x3FFFF:
+                    yield first + index, row
+
+
+def _block_parameters(parameters):
+    for name, text in parameters.items():
+        if name in FIXED_PARAMETERS:
             assert text == FIXED_PARAMETERS[name], f"{name} = {text} is not modelled"
-        elif name not in WITHOUT_EFFECT:
+        elif name not in WITHOUT_EFFECT and not name.startswith("INITVAL_"):
             assert text != "WRITETHROUGH", f"{name} = {text} is not modelled"
-            kept[name] = text
-    return kept | ({"INITVAL": content} if "1" in content else {})
+            yield name, text
 
 
 def _block_pins(pins):
