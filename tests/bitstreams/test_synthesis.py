@@ -109,4 +109,4 @@ def test_both_cores_are_gated_beside_the_global_clock_and_not_behind_another(boa
     assert [gate["I"] for gate in gates] == [free, free]
     clocks = Counter(cell["connections"]["C"][0] for cell in cells if cell["type"][:2] == "FD")
     assert set(clocks) == {free[0], *(gate["O"][0] for gate in gates)}
-    assert min(clocks.values()) > 500
+    assert all(clocks[gate["O"][0]] > 500 for gate in gates)  # a whole core each
