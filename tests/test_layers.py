@@ -14,6 +14,7 @@ BACK_END = [
     "gateware",
     "targets",
     "measure",
+    "traces",
     "boards",
     "doctor",
     "api",

@@ -39,6 +39,7 @@ class Options(TypedDict, total=False):
     target: str | Target
     seed: int
     max_cycles: int | None
+    rng: str
     secure_send: bool
     waves: Path | None
     keep_history: bool

@@ -75,18 +75,16 @@ def read_text(path: Path, limit: int) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file that takes the place of `path` only once it is complete."""
+def drafting(path: Path) -> Iterator[Path]:
+    """Where to write a file that takes the place of `path` only once it is complete."""
     final = Path(os.path.realpath(path))
     partial = final.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         if path.exists() and not path.is_file():
-            with path.open("wb") as stream:  # a pipe or a device cannot be replaced
-                yield stream
+            yield path  # a pipe or a device cannot be replaced
             return
         try:
-            with partial.open("xb") as stream:
-                yield stream
+            yield partial
             if final.exists():
                 shutil.copymode(final, partial)
             partial.replace(final)
@@ -96,6 +94,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise InputError(
             f"Cannot write {path}: {error.strerror}.", "Choose a folder that exists and is yours."
         ) from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    with drafting(path) as draft, draft.open("wb") as stream:
+        yield stream
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -37,31 +37,34 @@ module ibexlab_axi_port import ibexlab_pkg::*; (
 
   localparam logic [1:0] Okay = 2'b00;
 
+  logic        live_q;  // nothing is accepted in reset, where it would never be answered
   logic        have_addr_q, have_data_q, write;
   logic [15:0] addr_q;
   logic [31:0] data_q;
   logic [3:0]  strobe_q;
 
-  assign awready_o = !have_addr_q;
-  assign wready_o  = !have_data_q;
+  assign awready_o = live_q && !have_addr_q;
+  assign wready_o  = live_q && !have_data_q;
   assign bresp_o   = Okay;
   assign write     = have_addr_q && have_data_q && !bvalid_o;
   assign write_o   = '{req: write, we: 1'b1, be: strobe_q, addr: 32'(addr_q), wdata: data_q};
 
-  assign arready_o = !read_o && !rvalid_o;
+  assign arready_o = live_q && !read_o && !rvalid_o;
   assign rdata_o   = read_data_i;
   assign rresp_o   = Okay;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
+      live_q      <= 1'b0;
       have_addr_q <= 1'b0;
       have_data_q <= 1'b0;
       bvalid_o    <= 1'b0;
       read_o      <= 1'b0;
       rvalid_o    <= 1'b0;
     end else begin
-      have_addr_q <= have_addr_q ? !write : awvalid_i;
-      have_data_q <= have_data_q ? !write : wvalid_i;
+      live_q      <= 1'b1;
+      have_addr_q <= have_addr_q ? !write : awvalid_i && live_q;
+      have_data_q <= have_data_q ? !write : wvalid_i && live_q;
       bvalid_o    <= bvalid_o ? !bready_i : write;
       read_o      <= arvalid_i && arready_o;
       rvalid_o    <= rvalid_o ? !rready_i : read_o;

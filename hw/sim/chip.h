@@ -112,11 +112,16 @@ class Chip {
 
   private:
     void show_observer() {
+        const Wires wires = {model_.seen_operand_a_o, model_.seen_operand_b_o,
+                             model_.seen_result_o,    model_.seen_load_bus_o,
+                             model_.seen_store_bus_o, model_.seen_instruction_o};
         if (model_.seen_counting_o) {
             observer_->on_cycle({model_.seen_window_o, model_.seen_pc_o, model_.seen_begins_o != 0,
                                  model_.seen_waiting_o != 0, model_.seen_accesses_o != 0,
-                                 model_.seen_address_o});
+                                 model_.seen_address_o, model_.seen_register_flips_o,
+                                 wires ^ wires_before_});
         }
+        wires_before_ = wires;
         if (was_running_ && !model_.running_o) {
             observer_->on_run_end();
         }
@@ -138,5 +143,6 @@ class Chip {
     Waves waves_;
     SerialLine serial_;
     std::unique_ptr<Observer> observer_;
+    Wires wires_before_ = {};
     bool was_running_ = false;
 };

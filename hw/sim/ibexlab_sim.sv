@@ -39,7 +39,14 @@ module ibexlab_sim (
   output logic        seen_begins_o,
   output logic        seen_waiting_o,
   output logic        seen_accesses_o,
-  output logic [31:0] seen_address_o
+  output logic [31:0] seen_address_o,
+  output logic [31:0] seen_register_flips_o,  // the bits that a write to the register file changes
+  output logic [31:0] seen_operand_a_o,
+  output logic [31:0] seen_operand_b_o,
+  output logic [31:0] seen_result_o,
+  output logic [31:0] seen_load_bus_o,
+  output logic [31:0] seen_store_bus_o,
+  output logic [31:0] seen_instruction_o
 );
 
   ibexlab_soc #(.Simulated(1'b1)) u_soc (.*);
@@ -57,6 +64,18 @@ module ibexlab_sim (
       seen_waiting_o  <= !u_soc.u_target.u_core.u_ibex.instr_valid_id;
       seen_accesses_o <= u_soc.u_target.bus.req;
       seen_address_o  <= u_soc.u_target.u_core.u_ibex.alu_adder_result_ex;
+
+      seen_register_flips_o <= '0;
+      if (u_soc.u_target.rf_we && u_soc.u_target.rf_waddr != '0) begin
+        seen_register_flips_o <= u_soc.u_target.rf_wdata ^
+                                 u_soc.u_target.u_core.u_registers.mem[u_soc.u_target.rf_waddr];
+      end
+      seen_operand_a_o   <= u_soc.u_target.u_core.u_ibex.alu_operand_a_ex;
+      seen_operand_b_o   <= u_soc.u_target.u_core.u_ibex.alu_operand_b_ex;
+      seen_result_o      <= u_soc.u_target.u_core.u_ibex.result_ex;
+      seen_load_bus_o    <= u_soc.u_target.rdata;
+      seen_store_bus_o   <= u_soc.u_target.bus.wdata;
+      seen_instruction_o <= u_soc.u_target.u_core.u_ibex.instr_rdata_id;
     end
   end
 

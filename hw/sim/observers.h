@@ -10,6 +10,17 @@
 
 #include "proact_map.h"
 
+// The values on the core's main wires, or the bits in which two sets of them differ.
+struct Wires {
+    uint32_t operand_a, operand_b, result, load_bus, store_bus, instruction;
+
+    Wires operator^(const Wires &other) const {
+        return {operand_a ^ other.operand_a, operand_b ^ other.operand_b,
+                result ^ other.result,       load_bus ^ other.load_bus,
+                store_bus ^ other.store_bus, instruction ^ other.instruction};
+    }
+};
+
 // One cycle inside a window.
 struct Cycle {
     uint32_t window; // counted from 0
@@ -18,6 +29,8 @@ struct Cycle {
     bool waiting;    // for an instruction to be fetched
     bool accesses;   // a load or store is on the bus
     uint32_t address;
+    uint32_t register_flips;
+    Wires flips; // since the cycle before
 };
 
 class Observer {
@@ -154,4 +167,63 @@ class PathSampler : public Observer {
   private:
     uint64_t next_, stride_, left_;
     uint64_t cycles_ = 0, path_ = 0;
+};
+
+// Notes something about each cycle from `first` up to `end` of one window. A run's notes follow
+// their size in bytes.
+class SpanRecorder : public Observer {
+  public:
+    SpanRecorder(uint64_t window, uint64_t first, uint64_t end)
+        : window_(window), first_(first), end_(end) {}
+
+    void on_cycle(const Cycle &cycle) override {
+        if (cycle.window == window_) {
+            if (first_ <= cycles_ && cycles_ < end_) {
+                note(cycle);
+            }
+            cycles_++;
+        }
+    }
+
+    void on_run_end() override {
+        emit(uint64_t{notes_.size()});
+        results.insert(results.end(), notes_.begin(), notes_.end());
+        notes_.clear();
+        cycles_ = 0;
+    }
+
+  protected:
+    virtual void note(const Cycle &cycle) = 0;
+
+    std::vector<uint8_t> notes_;
+
+  private:
+    uint64_t window_, first_, end_;
+    uint64_t cycles_ = 0;
+};
+
+// How many bits flip in each signal, in the order of ibexlab.traces.plan.SIGNALS.
+class Probe : public SpanRecorder {
+    using SpanRecorder::SpanRecorder;
+
+    void note(const Cycle &cycle) override {
+        const Wires &flips = cycle.flips;
+        const uint64_t operands = uint64_t{flips.operand_a} << 32 | flips.operand_b;
+        for (const uint64_t bits :
+             std::initializer_list<uint64_t>{cycle.register_flips, operands, flips.result,
+                                             flips.load_bus, flips.store_bus, flips.instruction}) {
+            notes_.push_back(static_cast<uint8_t>(__builtin_popcountll(bits)));
+        }
+    }
+};
+
+// The PC of each cycle.
+class AddressRecorder : public SpanRecorder {
+    using SpanRecorder::SpanRecorder;
+
+    void note(const Cycle &cycle) override {
+        for (int shift = 0; shift < 32; shift += 8) {
+            notes_.push_back(static_cast<uint8_t>(cycle.pc >> shift));
+        }
+    }
 };

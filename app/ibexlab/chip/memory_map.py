@@ -230,6 +230,8 @@ class Observation(IntEnum):
     PROFILE = 1
     FINGERPRINT = 2
     PATH = 3
+    PROBE = 4
+    ADDRESSES = 5
 
 
 GROUPS: tuple[type[IntEnum] | type[IntFlag], ...] = (

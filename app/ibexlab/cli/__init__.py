@@ -13,9 +13,11 @@ import typer
 
 from ibexlab import paths
 from ibexlab.cli import (
+    analyzing,
     bitstreams,
     boards,
     building,
+    capturing,
     profiling,
     running,
     sweeping,
@@ -42,6 +44,9 @@ app.command()(verifying.verify)
 app.command()(sweeping.sweep)
 app.command()(profiling.profile)
 app.command()(timing.time)
+app.command()(capturing.capture)
+app.command()(analyzing.analyze)
+app.command()(capturing.export)
 app.command()(sweeping.history)
 app.command()(boards.selfcheck)
 app.command()(boards.ports)

@@ -71,6 +71,9 @@ class TargetOptions:
         int | None,
         typer.Option(metavar="N", help="End a run after this many cycles (default: 100 million)."),
     ] = None
+    rng: Annotated[
+        str, typer.Option(metavar="seeded|zero", help="zero makes proact_random() give zeros.")
+    ] = "seeded"
     secure_send: Annotated[
         bool, typer.Option("--secure-send", help="Read the program back after uploading it.")
     ] = False
@@ -104,6 +107,7 @@ def open_session(
         target=where.target,
         seed=where.seed,
         max_cycles=where.max_cycles,
+        rng=where.rng,
         secure_send=where.secure_send,
         waves=waves,
         progress=progress,

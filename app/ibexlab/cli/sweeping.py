@@ -101,6 +101,7 @@ def sweep(
         given.fields,
         where.seed,
         where.max_cycles,
+        where.rng,
         where.secure_send,
         jobs,
         resume,

@@ -11,6 +11,8 @@ from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Field, Inputs, Interface
 from ibexlab.experiment.reference import load_function
 
+_DEFAULT_LENGTH = 16
+
 
 class InputMaker:
     """The input for an index depends on nothing but the seed and that index."""
@@ -56,6 +58,14 @@ class InputMaker:
         for field in self._interface.inputs:
             values.setdefault(field.name, rng.randbytes(field.max_size))
         return self._interface.complete(fields=values)
+
+    def nonempty(self, fixed: Inputs) -> Inputs:
+        """The typical input, with something to vary in a primary field that has no example."""
+        values, primary = self.typical(None, fixed), self._interface.input(self._interface.primary)
+        if values[primary.name] or primary.name in fixed:
+            return values
+        length = -(-_DEFAULT_LENGTH // primary.multiple_of) * primary.multiple_of
+        return self.typical(min(length, primary.max_size), fixed)
 
     def valid(self, index: int, length: int | None, fixed: Inputs) -> Inputs:
         """What the generator makes, and the typical values for the fields that it leaves out."""

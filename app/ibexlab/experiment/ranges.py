@@ -32,16 +32,21 @@ class ByteRange:
         return {**inputs, self.field: changed}
 
 
+def parse_range(text: str) -> ByteRange:
+    found = _RANGE.fullmatch(text)
+    if not found or (found[2] == "" and not found[3]) or (found[4] and not found[3]):
+        remedy = "Write a field's name, or a range of its bytes such as key[0:8] or key[3]."
+        raise InputError(f"{text!r} is neither a field nor a range of one.", remedy)
+    start = int(found[2] or 0)
+    stop = int(found[4]) if found[4] else start + 1 if found[2] and not found[3] else None
+    return ByteRange(found[1], start, stop)
+
+
 def parse_ranges(texts: Sequence[str], interface: Interface) -> list[ByteRange]:
-    ranges = []
-    for text in texts:
-        found = _RANGE.fullmatch(text)
-        if not found or (found[2] == "" and not found[3]) or (found[4] and not found[3]):
-            remedy = "Write a field's name, or a range of its bytes such as key[0:8] or key[3]."
-            raise InputError(f"Cannot vary {text!r}.", remedy)
-        start = int(found[2] or 0)
-        stop = int(found[4]) if found[4] else start + 1 if found[2] and not found[3] else None
-        ranges.append(ByteRange(interface.input(found[1]).name, start, stop))
+    """Ranges of input fields."""
+    ranges = list(map(parse_range, texts))
+    for part in ranges:
+        interface.input(part.field)  # says which there are, if this is none
     return ranges
 
 

@@ -15,11 +15,12 @@ MAX_FILES = 20_000
 
 
 def walk(folder: Path) -> Iterator[Path]:
-    """The files in and below `folder`, in a fixed order, without hidden ones."""
+    """The files in and below `folder`, in a fixed order, without hidden ones or campaigns."""
     seen = 0
     visited: set[str] = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
-        if (real := os.path.realpath(parent)) in visited:  # a link that leads in a circle
+        # A link may lead in a circle, and a campaign holds a copy of the sources.
+        if (real := os.path.realpath(parent)) in visited or (visited and "zarr.json" in names):
             folders.clear()
             continue
         visited.add(real)

@@ -86,6 +86,7 @@ class Provenance:
     simulated: bool
     clock_hz: int
     seed: int
+    rng: str
     version: str
 
     def to_json(self) -> dict[str, Any]:
@@ -116,6 +117,8 @@ class RunResult:
     comparison: Comparison | None = None
     error: Finding | None = None
     warnings: tuple[Finding, ...] = ()
+    disturbed: bool = False
+    """Whether the controller woke up inside a window, which a power trace would show."""
     change: Change | None = None
     runs: int = 1
     """More than one where the input was cut into chunks."""

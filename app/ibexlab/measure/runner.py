@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from ibexlab.chip import memory_map, protocol
 from ibexlab.chip.core import Core
-from ibexlab.chip.memory_map import Chip, Controller, Ending, Runtime
+from ibexlab.chip.memory_map import Chip, Controller, Ending, Option, Runtime
 from ibexlab.chip.protocol import Answers, Operation, RunRecord
 from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.experiment import Configuration
@@ -37,8 +37,14 @@ _TO_CONTROLLER = Controller.DATA - memory_map.Target.DATA
 class RunOptions:
     seed: int = 0
     max_cycles: int = DEFAULT_MAX_CYCLES
+    rng: str = "seeded"
+    """What proact_random() gives: words that follow from the seed, or zero."""
+    pin_window: int = 0
+    """The window that the trigger pin follows, counted from 1; 0 means all."""
 
     def __post_init__(self) -> None:
+        if self.rng not in ("seeded", "zero"):
+            raise InputError(f"There is no random source {self.rng!r}.", "Allowed: seeded, zero.")
         if not 0 <= self.seed < 1 << 63:
             raise InputError(f"The seed cannot be {self.seed}.", "Choose one from 0 to 2^63 - 1.")
         if not 0 < self.max_cycles < 1 << 63:
@@ -82,8 +88,10 @@ class Runner:
             simulated=target.simulated,
             clock_hz=target.identity.clock_hz,
             seed=options.seed,
+            rng=options.rng,
             version=VERSION,
         )
+        self._option_word = options.pin_window | Option.ZERO_RANDOM.value * (options.rng == "zero")
         self._reads = list(self._plan_reads())
 
     def run(
@@ -129,7 +137,11 @@ class Runner:
         commands = [protocol.RESTORE]
         for address, content in _join_neighbours(self._interface.placed(inputs)):
             commands += protocol.write(address + _TO_CONTROLLER, content)
-        return [*commands, protocol.run(seed, self._options.max_cycles, 0), *self._reads]
+        return [
+            *commands,
+            protocol.run(seed, self._options.max_cycles, self._option_word),
+            *self._reads,
+        ]
 
     def _result(self, answers: Answers, seed: int, inputs: Inputs) -> RunResult:
         record = answers.record()
@@ -162,6 +174,7 @@ class Runner:
             run_seed=seed,
             provenance=self.provenance,
             error=error,
+            disturbed=record.disturbed,
             warnings=faults.warnings(self._program, record, words),
         )
 

@@ -32,6 +32,7 @@ class Session:
 
     A session keeps the program that it built: after an edit, call `build` again or open a new
     one. A `target` given by name is closed with the session; a Target object stays open.
+    With `program`, nothing is built, and the experiment gives only its reference and generator.
     """
 
     def __init__(
@@ -44,9 +45,11 @@ class Session:
         target: str | Target = SIMULATOR,
         seed: int = 0,
         max_cycles: int | None = None,
+        rng: str = "seeded",
         secure_send: bool = False,
         waves: Path | None = None,
         keep_history: bool = True,
+        program: Program | None = None,
         progress: Progress | None = None,
     ) -> None:
         self.configuration = open_experiment(experiment).configure(parameters, flags)
@@ -54,13 +57,14 @@ class Session:
         self.progress = progress or Progress()
         if max_cycles is None:
             max_cycles = self.configuration.settings.max_cycles or DEFAULT_MAX_CYCLES
-        self.options = RunOptions(seed, max_cycles)
-        self._secure_send = secure_send
+        self.options = RunOptions(seed, max_cycles, rng)
+        self.given_flags = (flags,) if isinstance(flags, str) else tuple(flags)
+        self.secure_send = secure_send
         self._waves = waves
         self._keep_history = keep_history
         self._address = target if isinstance(target, str) else None
         self._target = None if isinstance(target, str) else target
-        self._program: Program | None = None
+        self._program = program
         self._reference: Reference | None = None
         self._code_map: CodeMap | None = None
 
@@ -124,10 +128,14 @@ class Session:
         twin._address, twin._target, twin._waves = SIMULATOR, None, None
         return twin
 
+    def reconnect(self) -> None:
+        """Open the connection anew, after it was lost."""
+        self.target.reopen(self.progress)
+
     def upload(self) -> None:
         """Load the program into the chip, even if it is there already."""
         program = self.program
-        self.target.upload(program, secure=self._secure_send, progress=self.progress)
+        self.target.upload(program, secure=self.secure_send, progress=self.progress)
 
     def runner(self) -> Runner:
         """Do the steps that are due, and return what runs inputs without checking them."""
@@ -137,7 +145,7 @@ class Session:
 
     def holds_program(self) -> bool:
         program = self.program  # a mistake in the source should not wait for a connection
-        return self.target.holds(program, read_back=self._secure_send)
+        return self.target.holds(program, read_back=self.secure_send)
 
     def run(
         self,

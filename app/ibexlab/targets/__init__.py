@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from pathlib import Path
 
 from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
 from ibexlab.progress import Progress
+from ibexlab.targets.link import Link
 from ibexlab.targets.simulator import SimulatorLink
 from ibexlab.targets.target import Target
 
@@ -23,20 +25,23 @@ def connect(
     progress: Progress | None = None,
 ) -> Target:
     """Open the target that `--target` names. With `waves`, the simulator records its first run."""
-    progress = progress or Progress()
-    wanted = Core.parse(core)
+    open_link = functools.partial(_open_link, address, Core.parse(core), waves)
+    return Target(address, open_link(progress or Progress()), open_link)
+
+
+def _open_link(address: str, core: Core, waves: Path | None, progress: Progress) -> Link:
     if address == SIMULATOR:
-        return Target(address, SimulatorLink(wanted, waves, progress))
+        return SimulatorLink(core, waves, progress)
     if waves is not None:
         raise InputError("Only the simulator can record waves.", "Leave out --target or --waves.")
     kind, _, where = address.partition(":")
     if kind == "serial" and where:
         from ibexlab.targets.serial.link import SerialLink
 
-        return Target(address, SerialLink(where, progress))
+        return SerialLink(where, progress)
     if kind == "pynq" and where:
         from ibexlab.targets.pynq import PynqLink
 
-        return Target(address, PynqLink(where, progress))
+        return PynqLink(where, progress)
     allowed = "Allowed: sim, serial:PORT, pynq:HOST."
     raise InputError(f"There is no target called {address!r}.", allowed)

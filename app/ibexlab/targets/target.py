@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from types import TracebackType
 
@@ -24,7 +24,10 @@ _UPLOAD_REMEDY = "Check the connection and upload again."
 class Target:
     """Use it from one thread at a time."""
 
-    def __init__(self, address: str, link: Link) -> None:
+    def __init__(
+        self, address: str, link: Link, open_link: Callable[[Progress], Link] | None = None
+    ) -> None:
+        self._open_link = open_link
         self.address = address
         self._link = link
         self._loaded: str | None = None
@@ -44,6 +47,13 @@ class Target:
     def close(self) -> None:
         self._loaded = None
         self._link.close()
+
+    def reopen(self, progress: Progress) -> None:
+        """Connect anew, after the connection was lost. May be tried again if it fails."""
+        if self._open_link is None:
+            raise TargetError(f"{self.address} cannot be connected again.")
+        self.close()
+        self._link = self._open_link(progress)
 
     @property
     def identity(self) -> Identity:

@@ -8,9 +8,17 @@ from ibexlab.gateware.bitstream.manifest import Resources, Usage
 
 _LUTS = {
     **{f"LUT{inputs}": 1 for inputs in range(1, 7)},
-    "INV": 1, "SRL16E": 1, "SRLC32E": 1,
-    "RAM32M": 4, "RAM64M": 4, "RAM64X1S": 1, "RAM128X1S": 2, "RAM256X1S": 4,
-    "RAM32X1D": 2, "RAM64X1D": 2, "RAM128X1D": 4,
+    "INV": 1,
+    "SRL16E": 1,
+    "SRLC32E": 1,
+    "RAM32M": 4,
+    "RAM64M": 4,
+    "RAM64X1S": 1,
+    "RAM128X1S": 2,
+    "RAM256X1S": 4,
+    "RAM32X1D": 2,
+    "RAM64X1D": 2,
+    "RAM128X1D": 4,
 }
 _FLIP_FLOPS = {"FDRE": 1, "FDSE": 1, "FDCE": 1, "FDPE": 1}
 _BLOCK_RAMS = {"RAMB36E1": 1, "RAMB18E1": 0.5}

@@ -34,6 +34,7 @@ class SweepOptions:
     fields: Mapping[str, Data] = field(default_factory=dict)
     seed: int = 0
     max_cycles: int | None = None
+    rng: str = "seeded"
     secure_send: bool = False
     jobs: int | None = None
     """Cells at a time on the simulator; by default one a processor."""
@@ -136,6 +137,7 @@ class _Workers:
             target=self._target_for(cell.core),
             seed=options.seed,
             max_cycles=options.max_cycles,
+            rng=options.rng,
             secure_send=options.secure_send,
             keep_history=False,  # or a cell's flags would pass for the previous build
             progress=self._progress,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,14 +11,12 @@ from random import Random
 from ibexlab.errors import InputError
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data
+from ibexlab.experiment.input_files import read_inputs
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.experiment.ranges import ByteRange, check_ranges, parse_ranges
 from ibexlab.measure.session import Session
-from ibexlab.measure.timing.input_files import read_inputs
 
 DEFAULT_RUNS = 1000
-DEFAULT_LENGTH = 16
-"""Of a primary input that has no example."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +65,7 @@ def trials_for(session: Session, plan: TimingPlan) -> Trials:
         generated = (maker.varied(index, length, given) for index, length in numbered)
         return Trials("the generator's inputs", runs, generated, False)
 
-    bases = _bases(session.program.interface, maker, plan.lengths, given)
+    bases = [maker.typical(length, given) for length in plan.lengths] or [maker.nonempty(given)]
     ranges = _ranges(session.program.interface, plan.vary, bases, given)
     streams = [
         _variations(base, ranges, Random(f"{session.options.seed}/{index}"))
@@ -76,19 +73,6 @@ def trials_for(session: Session, plan: TimingPlan) -> Trials:
     ]
     in_turn = itertools.islice(itertools.chain.from_iterable(zip(*streams, strict=True)), runs)
     return Trials(f"values of {', '.join(map(str, ranges))}", runs, in_turn, True)
-
-
-def _bases(
-    interface: Interface, maker: InputMaker, lengths: Sequence[int], given: Inputs
-) -> list[Inputs]:
-    """The input that is varied, for each length."""
-    if lengths:
-        return [maker.typical(length, given) for length in lengths]
-    primary, base = interface.input(interface.primary), maker.typical(None, given)
-    if base[primary.name] or primary.name in given:
-        return [base]
-    whole_steps = math.ceil(DEFAULT_LENGTH / primary.multiple_of) * primary.multiple_of
-    return [maker.typical(min(primary.max_size, whole_steps), given)]
 
 
 def _ranges(

@@ -1,0 +1,1 @@
+"""Power traces: probes and scopes, campaigns, their store, statistics and export."""

@@ -1,0 +1,84 @@
+"""Traces summed by the value of a byte: all that SNR and CPA need, however many there are."""
+
+from __future__ import annotations
+
+import functools
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+class ClassSums:
+    def __init__(self, variables: int, width: int) -> None:
+        self.traces = 0
+        self._origin = np.zeros(width)  # the first trace; sums are of the distance to it
+        self._counts = np.zeros((variables, 256))
+        self._sums = np.zeros((variables, 256, width))
+        self._squares = np.zeros(width)
+
+    def add(self, traces: NDArray[np.float32], labels: NDArray[np.uint8]) -> None:
+        """`labels` has a row a trace, and a column a variable."""
+        if not self.traces:
+            self._origin[:] = traces[0]
+        values = traces - self._origin
+        self.traces += len(values)
+        self._squares += np.einsum("ij,ij->j", values, values)
+        for counts, sums, column in zip(self._counts, self._sums, labels.T, strict=True):
+            counts += np.bincount(column, minlength=256)
+            rows = list(sums)
+            for label, trace in zip(column.tolist(), values, strict=True):
+                rows[label] += trace
+
+    @property
+    def classes(self) -> int:
+        """How many values the most varied byte has taken."""
+        return int((self._counts > 0).sum(axis=1).max())
+
+    def _total_and_variation(self) -> tuple[Floats, Floats]:
+        total = self._sums[0].sum(axis=0)
+        return total, np.maximum(self._squares - total**2 / self.traces, 0)
+
+    def snr(self) -> Floats:
+        """By variable and sample: the variance of the classes' means over that within them."""
+        total, variation = self._total_and_variation()
+        shares = 1 / np.maximum(self._counts, 1)
+        between = (
+            np.einsum("vc,vcs,vcs->vs", shares, self._sums, self._sums) - total**2 / self.traces
+        )
+        # Without noise the ratio is infinite; this caps it at about a billion.
+        within = np.maximum(variation - between, 1e-9 * variation)
+        return _ratio(np.maximum(between, 0), within)
+
+    def correlations(self, variable: int, model: Floats) -> Floats:
+        """Pearson's, by guess and sample. `model` has a row a guess, and a column a class."""
+        counts = self._counts[variable]
+        centred = model - (model @ counts / self.traces)[:, None]
+        scale = np.sqrt(np.outer(centred**2 @ counts, self._total_and_variation()[1]))
+        return _ratio(centred @ self._sums[variable], scale)
+
+
+def _ratio(numerator: Floats, denominator: Floats) -> Floats:
+    """Zero where nothing varies."""
+    ratio = np.zeros_like(denominator)
+    np.divide(numerator, denominator, where=denominator > 0, out=ratio)
+    return ratio
+
+
+@functools.cache
+def aes_first_round_model() -> Floats:
+    """The Hamming weight of the S-box's output, by key byte and plaintext byte."""
+    powers = [1]  # of 3, which generates the field
+    for _ in range(254):
+        doubled = powers[-1] << 1
+        powers.append(powers[-1] ^ doubled ^ (0x11B if doubled > 0xFF else 0))
+    inverses = {power: powers[-exponent] for exponent, power in enumerate(powers)}
+
+    def substitute(byte: int) -> int:
+        inverse = inverses.get(byte, 0)
+        spread = inverse ^ inverse << 1 ^ inverse << 2 ^ inverse << 3 ^ inverse << 4
+        return (spread ^ spread >> 8 ^ 0x63) & 0xFF
+
+    weights = np.array([substitute(byte).bit_count() for byte in range(256)], np.float64)
+    return weights[np.bitwise_xor.outer(np.arange(256), np.arange(256))]

@@ -1,0 +1,161 @@
+"""The t-test of a campaign, and the lines and signals behind its peaks."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ibexlab.errors import InputError
+from ibexlab.progress import Progress
+from ibexlab.targets import SIMULATOR
+from ibexlab.traces.analysis.reading import (
+    WHOLE,
+    Span,
+    chosen_samples,
+    origin_json,
+    place_json,
+    read,
+)
+from ibexlab.traces.analysis.ttest import FEWEST_TRACES, Curve, PairTest, TTest
+from ibexlab.traces.plan import PROBE, RANDOM, SIGNALS, Job
+from ibexlab.traces.probe import flips
+from ibexlab.traces.snapshot import Snapshot
+from ibexlab.traces.store import Batch, Campaign
+
+MAX_PAIR_SAMPLES = 1500
+MAX_LEAKS_LISTED = 1000
+SPLIT_TRACES = 2000
+
+
+@dataclass(frozen=True)
+class Leak:
+    sample: int
+    t: float
+    other_sample: int | None = None
+    """The second of a pair."""
+
+
+@dataclass(frozen=True)
+class Assessment:
+    campaign: Campaign
+    order: int
+    samples: range
+    curve: Curve
+    leaks: list[Leak]
+    """The points above the threshold, strongest first; at most a thousand."""
+    leak_count: int
+
+    @property
+    def warnings(self) -> list[str]:
+        if self.campaign.shortest == self.campaign.samples:
+            return []
+        return [
+            "The traces differ in length, which may itself be a leak: see 'ibexlab time'. Samples "
+            "that few traces have are not tested, and lines are those of the fixed input."
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        def described(leak: Leak) -> dict[str, Any]:
+            other = leak.other_sample
+            pair = {} if other is None else {"with": place_json(self.campaign, other)}
+            return place_json(self.campaign, leak.sample) | {"t": leak.t} | pair
+
+        return origin_json(self.campaign) | {
+            "order": self.order,
+            "max_t": self.curve.max_t,
+            "threshold": self.curve.threshold,
+            "points": self.curve.points,
+            "leak_count": self.leak_count,
+            "leaks": [described(leak) for leak in self.leaks],
+            "warnings": self.warnings,
+        }
+
+
+def t_test(
+    campaign: Campaign,
+    *,
+    order: int = 1,
+    pairs: bool = False,
+    samples: Span = WHOLE,
+    progress: Progress | None = None,
+) -> Assessment:
+    """Compare the fixed class with the other. `pairs` is of second order, on every two samples."""
+    _require_classes(campaign, order)
+    chosen = chosen_samples(campaign, samples, campaign.samples)
+    if pairs and len(chosen) > MAX_PAIR_SAMPLES:
+        cause = f"{len(chosen):,} samples make too many pairs."
+        raise InputError(cause, f"Choose a range of at most {MAX_PAIR_SAMPLES:,}.")
+    test = PairTest(len(chosen)) if pairs else TTest(order)
+    for batch in read(campaign, chosen, progress or Progress(), "Testing"):
+        test.add(batch)
+    curve = _finished(test.curve())
+
+    strength = np.abs(curve.t).ravel()
+    above = np.flatnonzero(strength > curve.threshold)
+    leaks = []
+    for index in above[np.argsort(-strength[above], kind="stable")][:MAX_LEAKS_LISTED]:
+        first, *other = (chosen.start + int(i) for i in np.unravel_index(index, curve.t.shape))
+        leaks.append(Leak(first, float(curve.t.flat[index]), *other))
+    return Assessment(campaign, 2 if pairs else order, chosen, curve, leaks, len(above))
+
+
+def split_by_signal(
+    campaign: Campaign, sample: int, *, order: int = 1, progress: Progress | None = None
+) -> dict[str, float]:
+    """The t of each of the probe's signals alone at one sample, without noise.
+
+    The first two thousand rows are simulated again for it.
+    """
+    _require_classes(campaign, order)
+    details, progress = campaign.details, progress or Progress()
+    if details["plan"]["scope"] != PROBE:
+        raise InputError("A scope's trace cannot be split by signal.", "Rehearse it on the probe.")
+    if not 0 <= sample < campaign.samples:
+        raise InputError(f"There is no sample {sample}: the traces have {campaign.samples:,}.")
+    span = (
+        campaign.cycle_of(sample),
+        min(campaign.cycle_of(sample + 1), details["plan"]["end_cycle"] or 1 << 62),
+    )
+    jobs = itertools.islice(_stored_jobs(campaign, sample), SPLIT_TRACES)
+
+    test, done = TTest(order), 0
+    with Snapshot(**details["snapshot"]).session(campaign.folder, SIMULATOR, progress) as session:
+        while block := list(itertools.islice(jobs, 50)):
+            progress.step("Splitting by signal", done, min(SPLIT_TRACES, campaign.rows))
+            counts = [
+                cycles.sum(axis=0) for _, cycles in flips(session, block, details["window"], *span)
+            ]
+            rows, fixed = (
+                np.array([job.row for job in block]),
+                np.array([job.fixed for job in block]),
+            )
+            test.add(
+                Batch(rows, np.array(counts, np.float32), np.full(len(block), len(SIGNALS)), fixed)
+            )
+            done += len(block)
+    return dict(zip(SIGNALS, _finished(test.curve()).t.tolist(), strict=True))
+
+
+def _stored_jobs(campaign: Campaign, sample: int) -> Iterator[Job]:
+    for batch in campaign.batches(range(sample, sample + 1)):
+        jobs = map(Job, batch.rows.tolist(), campaign.inputs_of(batch.rows), batch.fixed.tolist())
+        yield from itertools.compress(jobs, batch.lengths)
+
+
+def _require_classes(campaign: Campaign, order: int) -> None:
+    if order not in (1, 2):
+        raise InputError(f"There is no t-test of order {order}.", "Choose 1 or 2.")
+    if campaign.details["plan"]["kind"] == RANDOM:
+        cause = "The campaign has only random inputs, and a t-test compares two classes."
+        raise InputError(cause, "Capture with the plan fixed-vs-random.")
+
+
+def _finished(curve: Curve | None) -> Curve:
+    if curve is None:
+        cause = f"A t-test needs at least {FEWEST_TRACES} good traces of each class."
+        raise InputError(cause, "Resume the campaign with more.")
+    return curve

@@ -1,0 +1,44 @@
+"""What every analysis does: choose samples, read a campaign, and say where a sample comes from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ibexlab.errors import InputError
+from ibexlab.progress import Progress
+from ibexlab.traces.store import Batch, Campaign
+
+Span = tuple[int, int | None]
+WHOLE: Span = (0, None)
+
+
+def chosen_samples(campaign: Campaign, span: Span, available: int) -> range:
+    if campaign.rows == campaign.faults:
+        raise InputError(f"{campaign.folder} has no good trace.", "Resume the campaign.")
+    samples = range(available)[span[0] : span[1]]
+    if not samples:
+        raise InputError(f"The range holds none of the traces' {available:,} samples.")
+    return samples
+
+
+def read(campaign: Campaign, samples: range, progress: Progress, title: str) -> Iterator[Batch]:
+    for batch in campaign.batches(samples):
+        progress.check()
+        progress.step(title, int(batch.rows[-1]) + 1, campaign.rows)
+        yield batch
+
+
+def place_json(campaign: Campaign, sample: int) -> dict[str, Any]:
+    instruction = campaign.instruction_at(sample)
+    where = instruction.to_json() if instruction else {"file": None, "line": None}
+    return {"sample": sample, "cycle": campaign.cycle_of(sample), **where}
+
+
+def origin_json(campaign: Campaign) -> dict[str, Any]:
+    return {
+        "traces": campaign.rows - campaign.faults,
+        "left_out": campaign.faults,
+        "simulated": campaign.simulated,
+        "notice": campaign.notice,
+    }

@@ -1,0 +1,174 @@
+"""Capturing with a real scope, through missed triggers and lost connections."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ibexlab.errors import CancelledError, IbexLabError, TargetError
+from ibexlab.measure.session import Session
+from ibexlab.traces.plan import CapturePlan, Job
+from ibexlab.traces.scopes import MissedTriggerError, Scope, ScopeError, Span, Waveform, open_scope
+from ibexlab.traces.shots import Acquirer, Mark, Shot, decimated
+
+MAX_ATTEMPTS = 8
+"""For one row. The pauses between them double, and add up to about half a minute."""
+FIRST_PAUSE_SECONDS = 0.25
+
+_ROUNDING = 1e-6  # of a sample, so that one that lies exactly on a cycle's edge counts as in it
+
+
+class ChangedSetupError(IbexLabError):
+    """Further traces would not be comparable with those so far, so trying again is no use."""
+
+
+def require_same(what: str, before: dict[str, Any], now: dict[str, Any]) -> None:
+    changes = [
+        f"{key} is {now.get(key)}, and was {before.get(key)}"
+        for key in dict.fromkeys([*before, *now])
+        if before.get(key) != now.get(key)
+    ]
+    if changes:
+        raise ChangedSetupError(
+            f"{what} has changed since the campaign began: {'; '.join(changes)}.",
+            "Set it back and resume, or start another campaign.",
+        )
+
+
+def chip_facts(session: Session) -> dict[str, Any]:
+    identity = session.target.identity
+    return {
+        "design": identity.design_hash,
+        "clock": identity.clock_hz,
+        "simulated": identity.simulated,
+    }
+
+
+class Bench(Acquirer):
+    """`window_cycles` is the longest window to expect. `log` gets a line for each retry."""
+
+    def __init__(
+        self,
+        session: Session,
+        plan: CapturePlan,
+        window: int,
+        window_cycles: int,
+        log: Callable[[str], None],
+    ) -> None:
+        self._session = session
+        self._plan = plan
+        self._window = window
+        self._log = log
+        session.options = replace(session.options, pin_window=window + 1)
+        self._chip = chip_facts(session)
+        end = window_cycles if plan.end_cycle is None else plan.end_cycle
+        self._span = Span(session.target.identity.clock_hz, plan.first_cycle, end)
+        self._scope: Scope | None = None
+        self._chip_lost = False
+        self._interval: float | None = None
+        self._settings = self._connected_scope(None).settings()
+
+    def shots(self, jobs: Iterable[Job]) -> Generator[Shot, None, None]:
+        yield from map(self._shot_with_retries, jobs)
+
+    def settings(self) -> dict[str, Any]:
+        return {**self._settings, "sample interval": self._interval}
+
+    @property
+    def cycles_per_sample(self) -> float:
+        return (self._interval or 0) * self._span.clock_hz * self._plan.decimate
+
+    def close(self) -> None:
+        if self._scope is not None:
+            self._scope.close()
+            self._scope = None
+
+    def _connected_scope(self, expected: dict[str, str] | None) -> Scope:
+        if self._scope is None:
+            scope = open_scope(self._plan.scope, self._plan.scope_options)
+            try:
+                scope.configure(self._span)
+                if expected is not None:
+                    require_same("The scope", expected, scope.settings())
+            except BaseException:
+                scope.close()
+                raise
+            self._scope = scope
+        return self._scope
+
+    def _shot_with_retries(self, job: Job) -> Shot:
+        for attempt in range(MAX_ATTEMPTS):
+            self._session.progress.check()
+            try:
+                return replace(self._shot(job), retries=attempt)
+            except TargetError as error:
+                self._log(f"row {job.row}, attempt {attempt + 1}: {error.cause}")
+                if attempt == MAX_ATTEMPTS - 1:
+                    cause = f"Row {job.row} failed {MAX_ATTEMPTS} times. {error.cause}"
+                    raise TargetError(cause, error.remedy) from error
+                if isinstance(error, MissedTriggerError):
+                    continue
+                # Either way the scope may hold a record of this attempt, so it starts afresh.
+                self.close()
+                self._chip_lost = self._chip_lost or not isinstance(error, ScopeError)
+                self._pause(FIRST_PAUSE_SECONDS * 2**attempt)
+        raise AssertionError("the last attempt returns or raises")
+
+    def _pause(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline and not self._session.progress.cancelled:
+            time.sleep(min(0.05, seconds))
+
+    def _shot(self, job: Job) -> Shot:
+        session = self._session
+        if self._chip_lost:
+            session.reconnect()
+            require_same("The chip", self._chip, chip_facts(session))
+            self._chip_lost = False
+        runner = session.runner()  # uploads, and checks the upload, if the chip lacks the program
+        scope = self._connected_scope(self._settings)
+
+        scope.arm()
+        result = next(runner.run([job.inputs], session.progress.quiet(), [job.row]))
+        if result.status == "stopped":
+            raise CancelledError
+        shot = Shot(job, session.check(result), self._window, np.empty(0, np.float32))
+        try:
+            waveform = scope.read()
+        except ScopeError:
+            if shot.mark == Mark.GOOD:
+                raise
+            self.close()
+            return shot  # a fault is a finding: it is kept, even without its trace
+        return self._with_samples(shot, waveform)
+
+    def _with_samples(self, shot: Shot, waveform: Waveform) -> Shot:
+        interval = waveform.interval_seconds
+        self._interval = self._interval or interval
+        require_same(
+            "The scope", {"sample interval": self._interval}, {"sample interval": interval}
+        )
+
+        def sample_at(cycle: int) -> int:
+            seconds = cycle / self._span.clock_hz - waveform.start_seconds
+            return math.ceil(seconds / interval - _ROUNDING)
+
+        cycles = self._span.end_cycle if shot.cycles is None else shot.cycles
+        start = sample_at(self._plan.first_cycle)
+        end = max(start, sample_at(min(cycles, self._plan.end_cycle or cycles)))
+        if start < 0:  # every sample would be taken for another cycle than its own
+            raise ChangedSetupError(
+                f"The scope's record starts {-start} samples after the first cycle to capture.",
+                "Move the trigger position onto the screen, or capture a later range of cycles.",
+            )
+        return replace(
+            shot,
+            samples=decimated(waveform.samples[start:end], self._plan.decimate),
+            clipped=bool(waveform.clipped[start:end].any()),
+            cut_short=end > len(waveform.samples),
+        )

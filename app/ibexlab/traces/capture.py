@@ -1,0 +1,274 @@
+"""Running a campaign: one engine for the simulated probe and for real scopes."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ibexlab.errors import CancelledError, InputError, ToolError
+from ibexlab.measure.session import Session
+from ibexlab.progress import Progress
+from ibexlab.targets import Target
+from ibexlab.traces.bench import Bench, ChangedSetupError, chip_facts, require_same
+from ibexlab.traces.live import Live
+from ibexlab.traces.plan import MAX_TRACES, PROBE, CapturePlan, Job, Schedule
+from ibexlab.traces.probe import Probe, ProbeModel
+from ibexlab.traces.setup import Setup, known_answer, try_out
+from ibexlab.traces.shots import Acquirer, Mark, Shot
+from ibexlab.traces.snapshot import Snapshot, addresses_by_cycle, take_snapshot
+from ibexlab.traces.store import Campaign
+from ibexlab.traces.writer import Writer, create_store
+
+DEFAULT_MAX_FAULTS = 10
+
+
+@dataclass(frozen=True)
+class CaptureOptions:
+    """How a campaign is run. None of it changes what a row holds, so a resume may differ in all."""
+
+    traces: int | None = None
+    """The rows that it should have in the end. By default 1,000, or as many as it planned."""
+    jobs: int | None = None
+    scheduler: str | None = None
+    """The address of a Dask cluster, for the simulated probe."""
+    max_faults: int = DEFAULT_MAX_FAULTS
+    """This many runs in a row that go wrong stop the campaign."""
+    on_setup: Callable[[Setup], None] | None = None
+    on_update: Callable[[Live], None] | None = None
+    """Gets the one growing Live a few times a second, on the capturing thread."""
+
+    def __post_init__(self) -> None:
+        if self.traces is not None and not 0 < self.traces < MAX_TRACES:
+            raise InputError(f"Cannot capture {self.traces} traces.", "Ask for 1 to 4 billion.")
+        if self.max_faults < 1:
+            raise InputError(f"Cannot stop after {self.max_faults} faults.", "Give 1 or more.")
+
+
+@dataclass(frozen=True)
+class Captured:
+    campaign: Campaign
+    ending: str
+    """complete, stopped (by the user) or faults (too many in a row)."""
+    max_t: float | None
+
+    def to_json(self) -> dict[str, Any]:
+        campaign = self.campaign
+        return {
+            "path": str(campaign.folder),
+            "traces": campaign.rows,
+            "samples": campaign.samples,
+            "faults": campaign.faults,
+            "ending": self.ending,
+            "simulated": campaign.simulated,
+            "notice": campaign.notice,
+            "max_t": self.max_t,
+            "setup": campaign.details["setup"],
+        }
+
+
+def check_setup(
+    session: Session, plan: CapturePlan, options: CaptureOptions, folder: Path | None = None
+) -> Setup:
+    """Run the known answer and pilot traces, and store nothing."""
+    with _set_up(session, plan, options, folder) as (setup, _, _):
+        return setup
+
+
+def capture(session: Session, folder: Path, plan: CapturePlan, options: CaptureOptions) -> Captured:
+    """Start a campaign in a new or empty folder. A cancelled one keeps its rows."""
+    folder = Path(os.path.realpath(folder))
+    with _writing_to(folder):
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(
+                f"{folder} already exists, and is never overwritten.",
+                "Choose another folder, or resume the campaign in this one.",
+            )
+        _create(session, folder, plan, options)
+    return resume(
+        folder, options, session.target, session.progress, secure_send=session.secure_send
+    )
+
+
+def resume(
+    folder: Path,
+    options: CaptureOptions,
+    target: str | Target,
+    progress: Progress,
+    *,
+    secure_send: bool = False,
+) -> Captured:
+    """Add the rows that an unbroken campaign would have had, from its copy of the experiment."""
+    with _writing_to(folder), contextlib.ExitStack() as stack:
+        writer = stack.enter_context(contextlib.closing(Writer(folder)))
+        campaign, details = writer.campaign, writer.campaign.details
+        snapshot, plan = Snapshot(**details["snapshot"]), stored_plan(campaign)
+        session = stack.enter_context(
+            snapshot.session(campaign.folder, target, progress, secure_send=secure_send)
+        )
+
+        def log(text: str) -> None:
+            writer.log(text)
+            progress.note(text)
+
+        acquirer = _acquirer(
+            session, plan, details["window"], details["window_cycles"], options, log
+        )
+        stack.callback(acquirer.close)
+        schedule = Schedule(session, plan)
+        writer.reserve(options.traces or details["planned"])
+        live = Live(campaign, options.on_update)
+        try:
+            _require_continuity(campaign, session, acquirer, schedule)
+            live.catch_up(progress)
+            ending = _fill(writer, acquirer, schedule, live, options.max_faults, progress, log)
+        except CancelledError:
+            ending = "stopped"
+        live.flush()
+    return Captured(Campaign(folder), ending, live.max_t)
+
+
+def stored_plan(campaign: Campaign) -> CapturePlan:
+    stored = campaign.details["plan"]
+    inputs_file = stored["inputs_file"] and campaign.folder / stored["inputs_file"]
+    return CapturePlan(**stored | {"inputs_file": inputs_file, "vary": tuple(stored["vary"])})
+
+
+@contextlib.contextmanager
+def _writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ToolError(
+            f"Cannot write the campaign in {folder}: {error.strerror}.",
+            "The rows so far are safe. Make room or move the folder, and resume.",
+        ) from error
+
+
+def _acquirer(
+    session: Session,
+    plan: CapturePlan,
+    window: int,
+    cycles: int,
+    options: CaptureOptions,
+    log: Callable[[str], None],
+) -> Acquirer:
+    if plan.scope == PROBE:
+        return Probe(session, ProbeModel(plan, window), options.jobs, options.scheduler)
+    if options.scheduler:
+        raise InputError("A cluster can only simulate.", "Leave out the scheduler or the scope.")
+    return Bench(session, plan, window, cycles, log)
+
+
+@contextlib.contextmanager
+def _set_up(
+    session: Session, plan: CapturePlan, options: CaptureOptions, folder: Path | None
+) -> Iterator[tuple[Setup, Acquirer, Schedule]]:
+    schedule = Schedule(session, plan)
+    answer = known_answer(session, plan, schedule)
+    acquirer = _acquirer(
+        session, plan, answer.window, answer.cycles, options, session.progress.note
+    )
+    with contextlib.closing(acquirer):
+        traces = options.traces or schedule.natural_count
+        setup = try_out(acquirer, schedule, answer, traces, folder, session)
+        if options.on_setup:
+            options.on_setup(setup)
+        yield setup, acquirer, schedule
+
+
+def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureOptions) -> None:
+    """The folder appears in one step, with all but the rows."""
+    with _set_up(session, plan, options, folder) as (setup, acquirer, schedule):
+        scope_settings, cycles_per_sample = acquirer.settings(), acquirer.cycles_per_sample
+    answer, interface = setup.answer, session.program.interface
+    addresses = addresses_by_cycle(session, Job(0, schedule.fixed, True), plan, answer.window)
+    instructions = session.code_map.instructions(np.unique(addresses).tolist())
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".ibexlab-", dir=folder.parent) as scratch:
+        draft = Path(scratch, "campaign")
+        snapshot = take_snapshot(session, draft, list(instructions.values()))
+        inputs_file = plan.inputs_file and f"inputs{plan.inputs_file.suffix}"
+        if plan.inputs_file:
+            shutil.copyfile(plan.inputs_file, draft / str(inputs_file))
+        given = {
+            name: value.hex() for name, value in interface.checked(plan.fields, plan.input).items()
+        }
+        stored = asdict(replace(plan, input=None, fields=given)) | {"inputs_file": inputs_file}
+        details = {
+            "plan": stored,
+            "primary": interface.primary,
+            "planned": setup.traces,
+            "snapshot": asdict(snapshot),
+            "provenance": answer.result.provenance.to_json(),
+            "simulated": session.target.simulated,
+            "chip": chip_facts(session),
+            "scope": scope_settings,
+            "window": answer.window,
+            "window_cycles": answer.cycles,
+            "cycles_per_sample": cycles_per_sample,
+            "setup": setup.to_json(),
+        }
+        create_store(draft, details, interface, setup.samples, addresses)
+        draft.rename(folder)
+
+
+def _require_continuity(
+    campaign: Campaign, session: Session, acquirer: Acquirer, schedule: Schedule
+) -> None:
+    """Take one trace that is not kept, to see that new rows will fit those there are."""
+    details = campaign.details
+    row = max(campaign.rows - 1, 0)
+    (shot,) = acquirer.shots([schedule.job(row)])
+    if details["plan"]["scope"] != PROBE:
+        require_same("The chip", details["chip"], chip_facts(session))
+        if shot.mark == Mark.GOOD:
+            require_same("The scope", details["scope"], acquirer.settings())
+    elif campaign.rows:  # the simulator may be another release's, if it gives the same
+        stored = campaign.values("traces", np.array([row]))[0, : len(shot.samples)]
+        if not np.array_equal(stored, shot.samples):
+            cause = f"This installation does not reproduce row {row} of the campaign."
+            raise ChangedSetupError(cause, "Resume with the one that began it, or start another.")
+
+
+def _fill(
+    writer: Writer,
+    acquirer: Acquirer,
+    schedule: Schedule,
+    live: Live,
+    max_faults: int,
+    progress: Progress,
+    log: Callable[[str], None],
+) -> str:
+    planned, faults_in_a_row = writer.campaign.details["planned"], 0
+    writer.log(f"capturing rows {writer.campaign.rows} to {planned}")
+    jobs = map(schedule.job, range(writer.campaign.rows, planned))
+    with contextlib.closing(acquirer.shots(jobs)) as shots:
+        for shot in shots:
+            writer.add(shot)
+            live.add(shot)
+            progress.step(live.title, shot.job.row + 1, planned)
+            faults_in_a_row = 0 if shot.mark == Mark.GOOD else faults_in_a_row + 1
+            if faults_in_a_row:
+                log(f"row {shot.job.row} is marked {shot.mark.name.lower()}: {_why(shot)}")
+            if faults_in_a_row == max_faults:
+                log(f"Stopping after {max_faults} faults in a row.")
+                return "faults"
+    return "complete"
+
+
+def _why(shot: Shot) -> str:
+    result = shot.result
+    if result.error:
+        return result.error.cause
+    if result.comparison and not result.match:
+        return result.comparison.summary
+    return result.not_measured or "the window was not opened"

@@ -1,0 +1,183 @@
+"""A campaign as Riscure TRS, HDF5 or NPZ. Rows stream through, so memory stays flat."""
+
+from __future__ import annotations
+
+import json
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ibexlab import files
+from ibexlab.errors import InputError
+from ibexlab.progress import Progress
+from ibexlab.traces.store import Batch, Campaign
+
+FORMAT = 1
+
+_TRS_LONGEST_VALUE = 32_767
+_TRS_LONGEST_ROW = 65_535
+
+
+@dataclass(frozen=True)
+class _Table:
+    """The rows to export, and the name of each column beside the traces."""
+
+    campaign: Campaign
+    with_faults: bool
+    progress: Progress
+
+    @property
+    def count(self) -> int:
+        return self.campaign.rows - (0 if self.with_faults else self.campaign.faults)
+
+    @property
+    def settings(self) -> str:
+        return json.dumps({"ibexlab_export": FORMAT, **self.campaign.details})
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The campaign's array for each exported name. A field yields a name that is taken."""
+        columns = {name: name for name in ("lengths", "marks", "fixed", "cycles", "run_seeds")}
+        taken = ("traces", "rows", "notice", "settings")
+        for kind in "input", "output":
+            for field in self.campaign.field_names(f"{kind}s"):
+                name = field
+                while any(one in (*columns, *taken) for one in (name, f"{name}_lengths")):
+                    name = f"{kind}_{name}"
+                columns |= {name: f"{kind}s/{field}", f"{name}_lengths": f"{kind}_lengths/{field}"}
+        return columns
+
+    def shape_and_type(self, name: str) -> tuple[tuple[int, ...], Any]:
+        if name == "rows":
+            return (self.count,), np.dtype(np.int64)
+        array = self.columns.get(name, name)
+        widths = self.campaign.details["widths"]
+        return (self.count, *([widths[array]] if array in widths else [])), self.campaign.array(
+            array
+        ).dtype
+
+    def values(self, name: str, batch: Batch) -> Any:
+        if name in ("traces", "rows"):
+            return getattr(batch, name)
+        return self.campaign.values(self.columns[name], batch.rows)
+
+    def batches(self, *, with_traces: bool = True) -> Iterator[Batch]:
+        for batch in self.campaign.batches(
+            None if with_traces else range(0), faults=self.with_faults
+        ):
+            self.progress.check()
+            self.progress.step("Exporting", int(batch.rows[-1]) + 1, self.campaign.rows)
+            yield batch
+
+
+def _write_npz(table: _Table, path: Path) -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+        for name in "traces", "rows", *table.columns:
+            shape, dtype = table.shape_and_type(name)
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                header = {"descr": dtype.str, "fortran_order": False, "shape": shape}
+                np.lib.format.write_array_header_1_0(member, header)
+                for batch in table.batches(with_traces=name == "traces"):
+                    member.write(table.values(name, batch).tobytes())
+        for name, text in ("notice", table.campaign.notice), ("settings", table.settings):
+            with archive.open(f"{name}.npy", "w") as member:
+                np.lib.format.write_array(member, np.array(text))
+
+
+def _write_hdf5(table: _Table, path: Path) -> None:
+    import h5py
+
+    with h5py.File(path, "w") as file:
+        file.attrs.update(notice=table.campaign.notice, settings=table.settings)
+        names = ["traces", "rows", *table.columns]
+        datasets = {name: file.create_dataset(name, *table.shape_and_type(name)) for name in names}
+        start = 0
+        for batch in table.batches():
+            for name, dataset in datasets.items():
+                dataset[start : start + len(batch.rows)] = table.values(name, batch)
+            start += len(batch.rows)
+
+
+def _write_trs(table: _Table, path: Path) -> None:
+    import trsfile
+    from trsfile import Header, SampleCoding, Trace, TracePadding
+    from trsfile.parametermap import TraceParameterMap, TraceSetParameterMap
+    from trsfile.traceparameter import ByteArrayParameter, LongArrayParameter, StringParameter
+
+    campaign = table.campaign
+    names = _trs_names(table)
+    of_set = TraceSetParameterMap()
+    of_set["IBEXLAB:NOTICE"] = StringParameter(campaign.notice)
+    of_set["IBEXLAB:SETTINGS"] = StringParameter(table.settings[:_TRS_LONGEST_VALUE])
+    seconds = campaign.details["cycles_per_sample"] / campaign.details["chip"]["clock"]
+    headers = {
+        Header.TITLE_SPACE: 0,
+        Header.DESCRIPTION: campaign.notice,
+        Header.SCALE_X: seconds,
+        Header.LABEL_X: "s",
+        Header.LABEL_Y: "simulated bit flips" if campaign.simulated else "V",
+        Header.TRACE_SET_PARAMETERS: of_set,
+    }
+    # Every trace arrives as long as the longest, so the library has nothing to pad or cut.
+    with trsfile.open(
+        str(path), "w", engine="TrsEngine", headers=headers, padding_mode=TracePadding.AUTO
+    ) as file:
+        for batch in table.batches():
+            columns = {key: table.values(name, batch) for key, name in names.items()}
+            traces = []
+            for index, samples in enumerate(batch.traces):
+                parameters = TraceParameterMap()
+                for key, values in columns.items():
+                    if values.ndim == 2:
+                        parameters[key] = ByteArrayParameter(values[index].tobytes())
+                    else:
+                        parameters[key] = LongArrayParameter([int(values[index].astype(np.int64))])
+                traces.append(Trace(SampleCoding.FLOAT, samples, parameters, title=""))
+            file.extend(traces)
+
+
+def _trs_names(table: _Table) -> dict[str, str]:
+    """By the name in the file: Inspector's standard ones first, then every column."""
+    columns, details = table.columns, table.campaign.details
+    name_of = {array: name for name, array in columns.items()}
+    standard = {
+        "INPUT": f"inputs/{details['primary']}",
+        "OUTPUT": f"outputs/{details['outputs'][0]}",
+        "KEY": "inputs/key",
+    }
+    names = {key: name_of[array] for key, array in standard.items() if array in name_of}
+    names |= {name: name for name in ("rows", *columns) if name not in names}
+    sizes = {key: (*table.shape_and_type(name)[0], 8)[1] for key, name in names.items()}
+    if max(sizes.values()) > _TRS_LONGEST_VALUE or sum(sizes.values()) > _TRS_LONGEST_ROW:
+        raise InputError("The fields are too long for a TRS file.", "Export to .h5 or .npz.")
+    return {key: name for key, name in names.items() if sizes[key]}
+
+
+WRITERS: dict[str, Callable[[_Table, Path], None]] = {
+    ".trs": _write_trs,
+    ".h5": _write_hdf5,
+    ".hdf5": _write_hdf5,
+    ".npz": _write_npz,
+}
+
+
+def export_traces(
+    campaign: Campaign, path: Path, *, with_faults: bool = False, progress: Progress | None = None
+) -> int:
+    """Write the good rows, or all, in the format that the suffix names. Returns how many.
+
+    Traces are padded with zeros to the longest, and `lengths` has their true lengths.
+    """
+    if path.suffix.lower() not in WRITERS:
+        raise InputError(f"Cannot export to {path.name}.", f"End it in {', '.join(WRITERS)}.")
+    files.require_writable(path)
+    table = _Table(campaign, with_faults, progress or Progress())
+    if not table.count or not campaign.samples:
+        raise InputError(f"{campaign.folder} has no trace to export.", "Resume the campaign.")
+    with files.drafting(path) as draft:
+        WRITERS[path.suffix.lower()](table, draft)
+    return table.count

@@ -1,0 +1,79 @@
+"""What can be said of a campaign while it is being captured."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from ibexlab.progress import Progress
+from ibexlab.traces.analysis.ttest import Curve, TTest
+from ibexlab.traces.plan import RANDOM
+from ibexlab.traces.shots import Mark, Samples, Shot
+from ibexlab.traces.store import Batch, Campaign
+
+_UPDATE_SECONDS = 0.25
+_MOST_SAMPLES_WAITING = 1 << 21
+
+
+class Live:
+    """The latest trace, the mean, and the first-order t-curve if the plan has two classes."""
+
+    def __init__(self, campaign: Campaign, on_update: Callable[[Live], None] | None) -> None:
+        self.campaign = campaign
+        self.rows = campaign.rows
+        self.faults = campaign.faults
+        self.latest: Samples = np.empty(0, np.float32)
+        self.curve: Curve | None = None
+        self.traces_per_second = 0.0
+        self._has_classes = campaign.details["plan"]["kind"] != RANDOM
+        self._on_update = on_update
+        self._wanted = self._has_classes or on_update is not None
+        self._test = TTest(order=1)
+        self._waiting: list[Shot] = []
+        self._first_row = self.rows
+        self._started = self._updated = time.monotonic()
+
+    @property
+    def mean(self) -> np.typing.NDArray[np.float64]:
+        return self._test.mean()
+
+    @property
+    def max_t(self) -> float | None:
+        return self.curve.max_t if self.curve else None
+
+    @property
+    def title(self) -> str:
+        t = f", max |t| {self.curve.max_t:.1f}" if self.curve else ""
+        return f"Capturing ({self.traces_per_second:,.0f} a second{t})"
+
+    def catch_up(self, progress: Progress) -> None:
+        """Take in the rows that are already stored."""
+        for batch in self.campaign.batches() if self._wanted else ():
+            progress.check()
+            progress.step("Reading the rows so far", int(batch.rows[-1]), self.rows)
+            self._test.add(batch)
+        self._started = time.monotonic()
+
+    def add(self, shot: Shot) -> None:
+        self.rows += 1
+        if shot.mark != Mark.GOOD:
+            self.faults += 1
+        elif self._wanted:
+            self.latest = shot.samples
+            self._waiting.append(shot)
+        full = len(self._waiting) * len(shot.samples) > _MOST_SAMPLES_WAITING
+        if full or time.monotonic() - self._updated > _UPDATE_SECONDS:
+            self.flush()
+
+    def flush(self) -> None:
+        if self._waiting:
+            self._test.add(Batch.of(self._waiting))
+            self._waiting = []
+        if self._has_classes:
+            self.curve = self._test.curve()
+        self._updated = time.monotonic()
+        self.traces_per_second = (self.rows - self._first_row) / (self._updated - self._started)
+        if self._on_update:
+            self._on_update(self)

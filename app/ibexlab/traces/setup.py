@@ -1,0 +1,184 @@
+"""Before a campaign: a known answer, what the campaign will take, and a look at pilot traces."""
+
+from __future__ import annotations
+
+import contextlib
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ibexlab.errors import CancelledError, InputError
+from ibexlab.experiment.manifest import suggest
+from ibexlab.measure.result import RunResult
+from ibexlab.measure.session import Session
+from ibexlab.traces.plan import CapturePlan, Schedule
+from ibexlab.traces.shots import Acquirer, Mark, Samples, Shot
+
+PILOT_TRACES = 100
+
+_PILOT_SECONDS = 5.0
+_PILOT_SAMPLES = 1 << 24
+_ALIGNMENT_SAMPLES = 1 << 14
+_SAMPLE_BYTES = 4
+
+
+class KnownAnswerError(InputError):
+    """The program does not do its job, so its traces would be of no use."""
+
+
+@dataclass(frozen=True)
+class KnownAnswer:
+    result: RunResult
+    window: int
+    """The one to capture, counted from 0."""
+
+    @property
+    def window_name(self) -> str:
+        return self.result.windows[self.window].name
+
+    @property
+    def cycles(self) -> int:
+        return self.result.windows[self.window].cycles
+
+
+@dataclass(frozen=True)
+class Setup:
+    answer: KnownAnswer
+    traces: int
+    samples: int
+    seconds: float
+    disk_bytes: int
+    pilots: list[Samples]
+    warnings: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "known_answer": self.answer.result.match,
+            "window": self.answer.window_name,
+            "window_cycles": self.answer.cycles,
+            "traces": self.traces,
+            "samples": self.samples,
+            "seconds": self.seconds,
+            "disk_bytes": self.disk_bytes,
+            "pilots": len(self.pilots),
+            "warnings": self.warnings,
+        }
+
+
+def known_answer(session: Session, plan: CapturePlan, schedule: Schedule) -> KnownAnswer:
+    """Run the fixed input, and find the window in it."""
+    result = session.check(next(session.runner().run([schedule.fixed], session.progress)))
+    if result.status == "stopped":
+        raise CancelledError
+    if not (result.match or result.passed):
+        error, comparison = result.error, result.comparison
+        why = error.message if error else comparison.summary if comparison else ""
+        place = {"file": error.file, "line": error.line} if error else {}
+        raise KnownAnswerError(f"The known answer fails. {why}", "Nothing is captured.", **place)  # type: ignore[arg-type]
+    if result.cycles is None:
+        raise InputError(f"There is nothing to capture: {result.not_measured}.")
+
+    names = [window.name for window in result.windows]
+    name = plan.window or session.configuration.settings.main_window or names[0]
+    name = names[int(name) - 1] if name in map(str, range(1, len(names) + 1)) else name
+    if name not in names:
+        raise InputError(f"The run has no window called {name!r}.", suggest(name, names))
+    answer = KnownAnswer(result, names.index(name))
+    if answer.cycles <= plan.first_cycle:
+        cause = (
+            f"{name} has {answer.cycles:,} cycles, so there is none from {plan.first_cycle:,} on."
+        )
+        raise InputError(cause, "Choose another window or range.")
+    return answer
+
+
+def try_out(
+    acquirer: Acquirer,
+    schedule: Schedule,
+    answer: KnownAnswer,
+    traces: int,
+    folder: Path | None,
+    session: Session,
+) -> Setup:
+    """Take pilot traces, for a few seconds at most, and judge the set-up by them."""
+    pilots: list[Shot] = []
+    count, started = min(PILOT_TRACES, traces), time.monotonic()
+    with contextlib.closing(acquirer.shots(map(schedule.job, range(count)))) as shots:
+        for shot in shots:
+            pilots.append(shot)
+            session.progress.step("Taking pilot traces", len(pilots), count)
+            seconds = time.monotonic() - started
+            enough = seconds > _PILOT_SECONDS or len(shot.samples) * len(pilots) > _PILOT_SAMPLES
+            if enough and len(pilots) > 1:
+                break
+
+    good = [shot for shot in pilots if shot.mark == Mark.GOOD]
+    samples = max(len(shot.samples) for shot in pilots)
+    fields = sum(map(len, [*answer.result.inputs.values(), answer.result.output]))
+    disk_bytes = traces * (samples * _SAMPLE_BYTES + fields)
+    warnings = list(_signal_warnings(good, acquirer.cycles_per_sample))
+    if len(good) < len(pilots):
+        warnings.append(f"{len(pilots) - len(good)} of {len(pilots)} pilot runs went wrong.")
+    if answer.result.match is None:
+        warnings.append("The experiment has no reference, so outputs are not checked.")
+    if folder and disk_bytes > (free := _free_bytes(folder)):
+        warnings.append(
+            f"The campaign needs {disk_bytes / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free."
+        )
+    duration = seconds / len(pilots) * traces
+    return Setup(answer, traces, samples, duration, disk_bytes, [s.samples for s in good], warnings)
+
+
+def _free_bytes(folder: Path) -> int:
+    return shutil.disk_usage(next(p for p in folder.absolute().parents if p.exists())).free
+
+
+def _signal_warnings(shots: Sequence[Shot], cycles_per_sample: float) -> Iterator[str]:
+    if not shots:
+        return
+    of_all = f"of {len(shots)} pilot traces"
+    if clipped := sum(shot.clipped for shot in shots):
+        yield f"{clipped} {of_all} are clipped. Lower the gain, or widen the vertical range."
+    if short := [shot for shot in shots if shot.cut_short]:
+        covered = round(len(short[0].samples) * cycles_per_sample)
+        yield (
+            f"The capture is shorter than the window: it covers {covered:,} cycles of "
+            f"{short[0].cycles:,}. Record for longer, or choose a range of cycles."
+        )
+    if disturbed := sum(shot.result.disturbed for shot in shots):
+        yield f"In {disturbed} {of_all} the controller woke up, which adds its power."
+    lengths = {shot.cycles or 0 for shot in shots}
+    if len(lengths) > 1:
+        yield (
+            f"The window takes from {min(lengths):,} to {max(lengths):,} cycles, so the traces "
+            "are misaligned. 'ibexlab time' finds the cause."
+        )
+
+    width = min(_ALIGNMENT_SAMPLES, *(len(shot.samples) for shot in shots))
+    if width < 8 or len(shots) < 2:
+        return
+    traces = np.array([shot.samples[:width] for shot in shots], np.float64)
+    traces -= traces.mean(axis=1, keepdims=True)
+    lags, likeness = _lags_behind_first(traces)
+    # Two records of noise alone reach about 4 / sqrt(width) at their best lag.
+    if np.median(likeness) < min(0.5, 4.5 / np.sqrt(width)):
+        yield "The signal is flat: the traces share no pattern. Check the probe and the gain."
+    elif len(lengths) == 1:
+        shifted = np.abs(lags - np.median(lags)) > max(0.5, 0.5 / cycles_per_sample)
+        if shifted.mean() > 0.1:
+            yield f"{shifted.sum()} {of_all} are misaligned. Check the trigger and the clock."
+
+
+def _lags_behind_first(traces: Any) -> tuple[Any, Any]:
+    """For each later trace: the shift at which it is most like the first, and how much."""
+    width = traces.shape[1]
+    spectra = np.fft.rfft(traces, 2 * width)
+    products = np.fft.irfft(spectra[1:] * spectra[0].conj())
+    norms = np.linalg.norm(traces, axis=1)
+    lags = (products.argmax(axis=1) + width) % (2 * width) - width
+    return lags, products.max(axis=1) / np.maximum(norms[1:] * norms[0], 1e-30)
