@@ -44,7 +44,8 @@ def _table(path: Path, interface: Interface, progress: Progress) -> Iterator[_Ro
     names = {plain_key(field.name): field.name for field in interface.inputs}
     records = read_vectors(path, names).records
     for key in records[0].values if records else ():
-        if key not in names and not _RESULT_COLUMN.fullmatch(key):
+        is_known = key in names or _RESULT_COLUMN.fullmatch(key)
+        if not is_known and any(record.text(key) for record in records):
             progress.note(f"warning: the column {key} of {path.name} is no field, and is ignored.")
     for record in records:
         yield record.line, {names[key]: record.text(key) for key in record.values if key in names}
