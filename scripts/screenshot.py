@@ -1,4 +1,4 @@
-"""Take the pictures of the docs: the bundled AES after a run and a sweep, in the real window.
+"""Take the pictures of the docs: the real window, after the work of its pages.
 
 xvfb-run -s "-screen 0 2560x1600x24" .venv/bin/python scripts/screenshot.py [--theme dark] [FOLDER]
 """
@@ -20,7 +20,9 @@ ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "app"))
 
 from ibexlab.gui.model.preferences import Preferences  # noqa: E402
+from ibexlab.gui.pages.profile import ProfilePage  # noqa: E402
 from ibexlab.gui.pages.sweep import SweepPage  # noqa: E402
+from ibexlab.gui.pages.timing import TimingPage  # noqa: E402
 from ibexlab.gui.window import MainWindow  # noqa: E402
 
 SWEEP = "table10-block"
@@ -32,16 +34,18 @@ def wait_until(condition: Callable[[], object]) -> None:
         time.sleep(0.01)
 
 
-def photograph(window: MainWindow, file: Path) -> None:
-    """Do the work of the page on show, and save the window as it is afterwards."""
+def work(window: MainWindow) -> None:
     window.header.run.click()
     wait_until(lambda: window.workbench.state.idle)
+    if error := window.workbench.state.error:
+        sys.exit(str(error))
+
+
+def photograph(window: MainWindow, file: Path) -> None:
     window.header.run.setFocus()
     window.header.run.clearFocus()
     settled = time.monotonic() + 0.5
     wait_until(lambda: time.monotonic() > settled)
-    if error := window.workbench.state.error:
-        sys.exit(str(error))
     if not window.grab().save(str(file)):
         sys.exit(f"Cannot write {file}")
     print(f"Wrote {file}")
@@ -63,12 +67,32 @@ def main() -> None:
         window.show()
         wait_until(lambda: window.editors.editor)
         window.messages.log.clear()  # it names this checkout's path
+        work(window)
         photograph(window, arguments.folder / "window.png")
 
-        sweep = next(page for page in window.page_area.pages if isinstance(page, SweepPage))
+        sweep = window.page_area.page(SweepPage)
         window.page_area.show_page(sweep)
         sweep.choice.setCurrentIndex(sweep.choice.findText(SWEEP, Qt.MatchFlag.MatchStartsWith))
+        work(window)
         photograph(window, arguments.folder / "sweep.png")
+
+        profile = window.page_area.page(ProfilePage)
+        window.page_area.show_page(profile)
+        window.workbench.choose({"IMPL": "opt0"})
+        work(window)
+        window.workbench.choose({"IMPL": "opt2"})
+        work(window)
+        wait_until(lambda: profile.view.sheet and profile.view.sheet.baseline_cycles)
+        profile.view.tables["Functions"].picked.emit(0)
+        window.messages.log.clear()
+        photograph(window, arguments.folder / "profile.png")
+
+        window.workbench.open("timing-leaks")
+        wait_until(lambda: window.editors.editor)
+        window.workbench.choose({"EXAMPLE": "power"})
+        window.page_area.show_page(window.page_area.page(TimingPage))
+        work(window)
+        photograph(window, arguments.folder / "timing.png")
         window.close()
 
 

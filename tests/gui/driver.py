@@ -62,6 +62,10 @@ class Driver:
         assert widget.isVisible() and widget.isEnabled()
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
 
+    def click_row(self, table: Table, row: int) -> None:
+        centre = table.visualRect(table.model().index(row, 0)).center()
+        self.qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=centre)
+
     def do(self, widget: QWidget) -> None:
         """Click, and wait for the job that this starts."""
         self.click(widget)

@@ -45,6 +45,8 @@ def test_nothing_is_clipped_at_1280_by_720_and_all_text_is_plain(launch):
         ("Run", "cycles"),
         ("Verify", "100 passed"),
         ("Sweep", "Cycles, simulated"),
+        ("Profile", "peak stack"),
+        ("Timing", "Constant over"),
     ):
         user.turn_to(title)
         user.run()

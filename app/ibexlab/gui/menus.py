@@ -116,6 +116,7 @@ class Menus:
         copy = self._window.page_area.copy_command_line
         self._add(menu, "Copy command &line", copy, "Ctrl+Shift+C", lambda s: bool(s.experiment))
         menu.addSeparator()
+        self._add(menu, "&Target…", self._window.show_connection, "Ctrl+T")
         for stage, keys in _STAGE_KEYS.items():
             do = partial(self._window.workbench.do_stage, stage)
             self._add(menu, stage.value, do, keys, partial(State.can_do, stage=stage))

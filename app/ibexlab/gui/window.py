@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QWidget
 
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.editor.tabs import EditorTabs
@@ -16,15 +16,19 @@ from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page_area import PageArea
+from ibexlab.gui.pages.verify import VerifyPage
+from ibexlab.gui.panels.connection import ConnectionPanel
 from ibexlab.gui.panels.header import Header
 from ibexlab.gui.panels.messages import Messages
 from ibexlab.gui.panels.new_experiment import NewExperimentDialog
 from ibexlab.gui.panels.parameters import ParameterForm
+from ibexlab.gui.panels.question import QuestionDialog
 from ibexlab.gui.panels.sources import SourceTree
 from ibexlab.gui.panels.status import StatusBar
 from ibexlab.gui.theme import THEME
 from ibexlab.gui.widgets import dialogs, hex_view
 from ibexlab.gui.widgets.basics import column, frame, heading, row, scrolling
+from ibexlab.progress import Question
 
 _FIRST_EXPERIMENT = "aes"
 _PAGE_MARGINS = 28
@@ -38,10 +42,11 @@ class MainWindow(QMainWindow):
         super().__init__()
         THEME.choose(preferences.theme)
         self.preferences = preferences
+        self.connection: ConnectionPanel | None = None
         self._closing = False
         self._splitters: dict[str, QSplitter] = {}
 
-        self.workbench = Workbench(self)
+        self.workbench = Workbench(self, preferences.target)
         FocusKeeper(self, self.workbench)
         self.sources = SourceTree(self.workbench)
         self.parameters = ParameterForm(self.workbench)
@@ -55,6 +60,9 @@ class MainWindow(QMainWindow):
 
         self.workbench.changed.connect(self._draw)
         self.workbench.opened.connect(self._remember)
+        self.workbench.jobs.asked.connect(self._ask)
+        self.header.target.clicked.connect(self.show_connection)
+        self.page_area.connection_requested.connect(self.show_connection)
         self.page_area.rearranged.connect(self._rearrange)
         self.editors.copy_requested.connect(self.ask_copy)
         self.editors.moved.connect(self.status.position.setText)
@@ -133,6 +141,22 @@ class MainWindow(QMainWindow):
             if place and place[0].is_relative_to(original.path):
                 self.workbench.reveal(copy.path / place[0].relative_to(original.path), place[1])
 
+    def show_connection(self) -> None:
+        if self.connection is None:
+            self.connection = ConnectionPanel(self, self.workbench, self.preferences)
+            self.connection.parity_requested.connect(self._check_parity)
+        self.connection.bring_up()
+
+    def _check_parity(self) -> None:
+        page = self.page_area.page(VerifyPage)
+        self.page_area.show_page(page)
+        page.parity.setChecked(True)
+        page.start()
+
+    def _ask(self, question: Question) -> None:
+        if not self.workbench.state.stopping:
+            QuestionDialog(QApplication.activeWindow() or self, self.workbench, question).open()
+
     def _create(self, template: str) -> Experiment | None:
         dialog = NewExperimentDialog(self, template)
         dialog.exec()
@@ -182,5 +206,7 @@ class MainWindow(QMainWindow):
         self.preferences.set_layout("window", self.saveGeometry())
         for name, splitter in self._splitters.items():
             self.preferences.set_layout(name, splitter.saveState())
+        if self.connection:
+            self.connection.close()
         self.workbench.close()
         event.accept()

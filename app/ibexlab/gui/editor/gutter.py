@@ -19,16 +19,16 @@ class Gutter(QWidget):
     def __init__(self, editor: QPlainTextEdit) -> None:
         super().__init__(editor)
         self._editor = editor
-        self._notes: Mapping[int, str] = {}
+        self.notes: Mapping[int, str] = {}
         self._notes_width = 0
         editor.blockCountChanged.connect(self.fit)
         editor.updateRequest.connect(lambda *_: self.update())
 
     def set_notes(self, notes: Mapping[int, str]) -> None:
         """Short texts by line number, in a column of their own."""
-        self._notes = notes
-        widths = (self.fontMetrics().horizontalAdvance(note) + _PADDING for note in notes.values())
-        self._notes_width = max(widths, default=0)
+        self.notes = notes
+        widths = map(self._editor.fontMetrics().horizontalAdvance, notes.values())
+        self._notes_width = max(widths) + _PADDING if notes else 0
         self.fit()
         self.update()
 
@@ -54,5 +54,5 @@ class Gutter(QWidget):
                 painter.setPen(QColor(colours.text if line == current else colours.muted))
                 painter.drawText(cell.adjusted(0, 0, -self._notes_width, 0), right, str(line))
                 painter.setPen(QColor(colours.info))
-                painter.drawText(cell, right, self._notes.get(line, ""))
+                painter.drawText(cell, right, self.notes.get(line, ""))
                 block = block.next()

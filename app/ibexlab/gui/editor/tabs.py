@@ -12,7 +12,7 @@ from ibexlab.gui.editor.code_edit import CodeEdit
 from ibexlab.gui.editor.find_bar import FindBar
 from ibexlab.gui.model.documents import Document
 from ibexlab.gui.model.state import State
-from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.model.workbench import LineNotes, Workbench
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import column, frame, label, literal, tooltip
 from ibexlab.gui.widgets.notice import Notice
@@ -30,6 +30,7 @@ class EditorTabs(QWidget):
         self._workbench = workbench
         self._editors: dict[Document, CodeEdit] = {}
         self._diagnostics: Sequence[Diagnostic] = ()
+        self._notes: LineNotes = {}
 
         self.tabs = QTabWidget(tabsClosable=True, movable=True)
         self.tabs.tabBar().setAccessibleName("Open files")
@@ -50,6 +51,7 @@ class EditorTabs(QWidget):
         workbench.documents.closed.connect(self._remove)
         workbench.documents.changed.connect(self._draw)
         workbench.revealed.connect(self._reveal)
+        workbench.annotated.connect(self._annotate)
         workbench.changed.connect(self._follow)
         self._draw()
 
@@ -88,6 +90,7 @@ class EditorTabs(QWidget):
         index = self.tabs.addTab(editor, "")
         self.tabs.setTabToolTip(index, tooltip(str(document.path)))
         self._mark_problems(document)
+        self._annotate(self._notes)
         self._draw()
 
     def _close(self, document: Document | None) -> None:
@@ -117,6 +120,11 @@ class EditorTabs(QWidget):
             self._diagnostics = state.diagnostics
             for document in self._editors:
                 self._mark_problems(document)
+
+    def _annotate(self, notes: LineNotes) -> None:
+        self._notes = notes
+        for document, editor in self._editors.items():
+            editor.gutter.set_notes(notes.get(document.path.resolve(), {}))
 
     def _mark_problems(self, document: Document) -> None:
         self._editors[document].mark_lines(

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from ibexlab.experiment.hexdata import file_of
 from ibexlab.experiment.parameters import defaults
 from ibexlab.gui.model.choices import whole_number
-from ibexlab.gui.model.state import SIMULATOR, State
+from ibexlab.gui.model.state import State
 
 Option = tuple[str, str | int | None]
 """A name without its dashes, and a value. An option whose value is None is left out."""
 
 
-def command_line(command: str, state: State, options: Iterable[Option]) -> str:
+def command_line(command: str, state: State, options: Iterable[Option], *switches: str) -> str:
     """For a POSIX shell, in any folder. The options that all commands have are added."""
     experiment, stimulus = state.experiment, state.stimulus
     assert experiment is not None
@@ -23,12 +23,12 @@ def command_line(command: str, state: State, options: Iterable[Option]) -> str:
         *options,
         ("seed", whole_number(stimulus.seed, "seed")),
         ("max-cycles", whole_number(stimulus.max_cycles, "cycle limit")),
-        ("target", None if state.address == SIMULATOR else state.address),
+        ("target", state.address if state.on_board else None),
     ]:
         if value is not None:
             looks_like_option = str(value).startswith("-")
             words += [f"--{name}={value}"] if looks_like_option else [f"--{name}", str(value)]
-    return shlex.join(words + ["--secure-send"] * state.secure_send)
+    return shlex.join([*words, *switches] + ["--secure-send"] * state.secure_send)
 
 
 def build_options(state: State) -> Iterator[Option]:
@@ -49,3 +49,8 @@ def input_options(state: State, fields: Mapping[str, str]) -> Iterator[Option]:
 def data(text: str) -> str:
     """Hex as it is, and a file by its full name."""
     return f"@{file.absolute()}" if (file := file_of(text)) else text
+
+
+def plain_command(*words: str) -> str:
+    """One that needs no experiment."""
+    return shlex.join(["ibexlab", *words])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ibexlab.errors import TargetError
 from ibexlab.gui.model.choices import whole_number
-from ibexlab.gui.model.state import Stage, State
+from ibexlab.gui.model.state import SIMULATOR, Stage, State
 from ibexlab.progress import Progress
 
 if TYPE_CHECKING:
@@ -61,6 +61,13 @@ class Connection:
             )
         self._publish(stage=None)
 
+    def lend(self, state: State, progress: Progress) -> Target:
+        """The connected chip, for work that replaces its program."""
+        self.prepare(state, [Stage.CONNECT], progress)
+        assert self._target is not None
+        self._publish(uploaded_hash=None)
+        return self._target
+
     def upload(self, session: Session, *, always: bool) -> None:
         self._publish(stage=Stage.UPLOAD)
         if always or not session.holds_program():
@@ -69,7 +76,8 @@ class Connection:
             session.progress.note("Uploaded.")
         self._publish(uploaded_hash=session.program.image_hash, stage=None)
 
-    def session(self, state: State, progress: Progress) -> Session:
+    def session(self, state: State, progress: Progress, *, aside: bool = False) -> Session:
+        """With `aside` it is on a simulator of its own, and has to be closed."""
         from ibexlab.measure.session import Session
 
         assert state.experiment is not None
@@ -77,7 +85,7 @@ class Connection:
             state.experiment,
             parameters=state.recipe.parameters,
             flags=state.recipe.flags,
-            target=self._target or state.address,
+            target=SIMULATOR if aside else self._target or state.address,
             seed=whole_number(state.stimulus.seed, "seed") or 0,
             max_cycles=whole_number(state.stimulus.max_cycles, "cycle limit"),
             secure_send=state.secure_send,

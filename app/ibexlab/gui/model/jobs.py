@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import queue
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +10,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
-from ibexlab.progress import Progress, Step
+from ibexlab.progress import Progress, Question, Step
 
 T = TypeVar("T")
 _REDRAW_MS = 80
@@ -20,12 +21,15 @@ class JobRunner(QObject):
 
     stepped = Signal(Step)
     noted = Signal(str)
+    asked = Signal(Question)
+    """The work waits for `answer`."""
     _posted = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._progress: Progress | None = None
         self._latest = Step("")
+        self._answers: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._redraw = QTimer(self, interval=_REDRAW_MS)
         self._redraw.timeout.connect(lambda: self.stepped.emit(self._latest))
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
@@ -38,8 +42,9 @@ class JobRunner(QObject):
         on_error: Callable[[Exception], None],
     ) -> None:
         assert self._progress is None, "a target serves one job at a time"
+        self._answers = queue.SimpleQueue()
         progress = self._progress = Progress(
-            self._keep, lambda text: self.post(partial(self.noted.emit, text))
+            self._keep, lambda text: self.post(partial(self.noted.emit, text)), self._ask
         )
 
         def run() -> None:
@@ -57,10 +62,19 @@ class JobRunner(QObject):
     def stop(self) -> None:
         if self._progress:
             self._progress.cancel()
+            self.answer(None)  # in case it waits for one
+
+    def answer(self, text: str | None) -> None:
+        """None declines."""
+        self._answers.put(text)
 
     def post(self, call: Callable[[], object]) -> None:
         """Have the window's thread make a call. This is how work reports a partial result."""
         self._posted.emit(call)
+
+    def _ask(self, question: Question) -> str | None:
+        self.post(partial(self.asked.emit, question))
+        return self._answers.get()
 
     def _keep(self, step: Step) -> None:
         self._latest = step

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
 
+from ibexlab.gui.model.state import SIMULATOR
+
 _MAX_RECENT = 8
 
 
@@ -20,6 +22,21 @@ class Preferences:
     @theme.setter
     def theme(self, mode: str) -> None:
         self._store.setValue("theme", mode)
+
+    @property
+    def target(self) -> str:
+        return str(self._store.value("target/chosen", SIMULATOR))
+
+    @target.setter
+    def target(self, address: str) -> None:
+        kind, _, place = address.partition(":")
+        self._store.setValue("target/chosen", address)
+        if place:
+            self._store.setValue(f"target/{kind}", place)
+
+    def place(self, kind: str) -> str:
+        """The port or host that was last chosen for this kind of target."""
+        return str(self._store.value(f"target/{kind}", ""))
 
     def recent(self) -> list[Path]:
         """The experiments that were opened and are still there, latest first."""

@@ -103,8 +103,15 @@ class State:
         return self.idle and self.experiment is not None
 
     @property
-    def simulated(self) -> bool:
-        return self.address == SIMULATOR
+    def on_board(self) -> bool:
+        return self.address != SIMULATOR
+
+    @property
+    def simulated(self) -> bool | None:
+        """Only the chip knows, since a port may lead to a simulator too. None until it has said."""
+        if self.identity:
+            return self.identity.simulated
+        return None if self.on_board else True
 
     @property
     def interface(self) -> Interface | None:

@@ -27,8 +27,13 @@ from ibexlab.toolchain.diagnostics import BuildError, Diagnostic
 
 if TYPE_CHECKING:
     from ibexlab.measure.session import Session
+    from ibexlab.targets import Target
 
 T = TypeVar("T")
+LineNotes = Mapping[Path, Mapping[int, str]]
+"""By a file's resolved path, and then by line."""
+
+CONNECTING = "Connecting"
 _SHAPES_A_RESULT = (*SOURCE_SUFFIXES, ".h", ".toml", ".py", ".vmem")
 
 
@@ -43,10 +48,12 @@ class Workbench(QObject):
     """The editor should show a Document, at a line or None."""
     touched = Signal(object)
     """The set of watched files that have changed on disk."""
+    annotated = Signal(object)
+    """The editor's margin should show these LineNotes, and no others."""
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, address: str) -> None:
         super().__init__(parent)
-        self.state = State()
+        self.state = State(address=address)
         self.jobs = JobRunner(self)
         self.jobs.noted.connect(self.logged)
         self.documents = Documents(self)
@@ -140,9 +147,42 @@ class Workbench(QObject):
                 self._connection.upload(self._connection.session(state, progress), always=True)
 
         if stage is Stage.CONNECT:
-            self.start("Connecting", partial(work, self.state), lambda _: None)
+            self.start(CONNECTING, partial(work, self.state), lambda _: None)
         else:
             self._start_on_sources("Starting", work, lambda *_: None)
+
+    def connect_to(self, address: str) -> None:
+        """Make it the target, and connect afresh even if it is that already."""
+
+        def work(state: State, progress: Progress) -> None:
+            self._connection.close()
+            self._connection.prepare(state, [Stage.CONNECT], progress)
+
+        if self.state.idle:
+            self.state = replace(self.state, address=address, identity=None, uploaded_hash=None)
+            self.start(CONNECTING, partial(work, self.state), lambda _: None)
+
+    def disconnect_target(self) -> None:
+        said = f"Disconnected from {self.state.address}."
+        self.start_disconnected("Disconnecting", lambda _: None, lambda _: self.logged.emit(said))
+
+    def start_connected(
+        self, title: str, work: Callable[[Target, Progress], T], on_done: Callable[[T], None]
+    ) -> None:
+        """Do work that needs the chip, but no experiment."""
+        lend = partial(self._connection.lend, self.state)
+        self.start(title, lambda progress: work(lend(progress), progress), on_done)
+
+    def start_disconnected(
+        self, title: str, work: Callable[[Progress], T], on_done: Callable[[T], None]
+    ) -> None:
+        """Do work that needs the board to be free."""
+
+        def alone(progress: Progress) -> T:
+            self._connection.close()
+            return work(progress)
+
+        self.start(title, alone, on_done)
 
     def measure(
         self, title: str, work: Callable[[Session, State], T], on_done: Callable[[T, Basis], None]
@@ -157,13 +197,28 @@ class Workbench(QObject):
 
         self._start_on_sources(title, prepared, on_done)
 
+    def observe(
+        self, title: str, work: Callable[[Session, State], T], on_done: Callable[[T, Basis], None]
+    ) -> None:
+        """As `measure`, for work that only the simulator can do. A board is left as it is."""
+
+        def aside(state: State, progress: Progress) -> T:
+            self._connection.prepare(state, [Stage.COMPILE], progress)
+            with self._connection.session(state, progress, aside=True) as session:
+                return work(session, state)
+
+        if self.state.on_board:
+            self._start_on_sources(title, aside, on_done)
+        else:
+            self.measure(title, work, on_done)
+
     def measure_variants(
         self, title: str, work: Callable[[State, Progress], T], on_done: Callable[[T, Basis], None]
     ) -> None:
         """Save, and call `work`, which builds its own programs: the chosen one may be broken."""
 
         def alone(state: State, progress: Progress) -> T:
-            if not state.simulated:
+            if state.on_board:
                 self._connection.close()  # a board serves one connection, and `work` makes its own
             return work(state, progress)
 
@@ -176,6 +231,13 @@ class Workbench(QObject):
         if self.state.idle:
             self._update(job=title, stage=None, error=None)
             self._launch(title, work, on_done)
+
+    def export(self, path: Path, write: Callable[[], object], on_done: Callable[[], None]) -> None:
+        def confirm(_: object) -> None:
+            self.logged.emit(f"Exported to {path}.")
+            on_done()
+
+        self.start("Exporting", lambda _: write(), confirm)
 
     def stop(self) -> None:
         if not self.state.idle:

@@ -12,9 +12,9 @@ from ibexlab.progress import Step
 
 
 class JobProgress(QFrame):
-    def __init__(self, workbench: Workbench, job: str) -> None:
+    def __init__(self, workbench: Workbench, *jobs: str) -> None:
         super().__init__()
-        self._job = job
+        self._jobs = jobs
         self.setProperty("role", "notice")
         set_tone(self, "info")
         self._text = ElidedLabel("strong")
@@ -28,7 +28,7 @@ class JobProgress(QFrame):
         workbench.jobs.stepped.connect(self._show_step)
 
     def _draw(self, state: State) -> None:
-        self.setVisible(state.job == self._job)
+        self.setVisible(state.job in self._jobs)
 
     def _show_step(self, step: Step) -> None:
         self._text.setText(describe_step(step))

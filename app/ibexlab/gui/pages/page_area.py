@@ -2,27 +2,34 @@
 
 from __future__ import annotations
 
+from typing import TypeVar
+
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QApplication, QStackedWidget, QTabBar, QWidget
 
-from ibexlab.errors import IbexLabError, InputError
+from ibexlab.chip.identity import WrongDesignError
+from ibexlab.errors import IbexLabError, InputError, TargetError
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import Page, link_to_source
+from ibexlab.gui.pages.profile import ProfilePage
 from ibexlab.gui.pages.run import RunPage
 from ibexlab.gui.pages.sweep import SweepPage
+from ibexlab.gui.pages.timing import TimingPage
 from ibexlab.gui.pages.verify import VerifyPage
 from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
 from ibexlab.gui.widgets.notice import Notice
 
-PAGES: tuple[type[Page], ...] = (RunPage, VerifyPage, SweepPage)
-_COPY = "Copy command line"
+P = TypeVar("P", bound=Page)
+PAGES: tuple[type[Page], ...] = (RunPage, VerifyPage, SweepPage, ProfilePage, TimingPage)
+_COPY = "Copy command"
 _CONFIRMATION_MS = 1500
 
 
 class PageArea(QWidget):
     rearranged = Signal()
     """Another page is on show, or the editor has gained or lost its place."""
+    connection_requested = Signal()
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
@@ -33,13 +40,16 @@ class PageArea(QWidget):
 
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Pages")
+        self.tabs.setProperty("role", "close")
         self._stack = QStackedWidget()
         for page in self.pages:
             self.tabs.addTab(page.title)
             self._stack.addWidget(scrolling(page))
-        self.copy_button = button(_COPY, self.copy_command_line, "link", "What this page does")
+        self.copy_button = button(
+            _COPY, self.copy_command_line, "link", "The command line for this page"
+        )
         self.editor_button = button("", self.toggle_editor, "link")
-        links = row(self.copy_button, self.editor_button, spacing=14, margins=(12, 0))
+        links = row(self.copy_button, self.editor_button, spacing=12, margins=(10, 0))
         self.error = Notice()
         self._error_frame = frame(column(self.error, margins=(14, 0)))
         self._error_frame.setContentsMargins(0, 10, 0, 0)
@@ -61,6 +71,9 @@ class PageArea(QWidget):
     def wide(self) -> bool:
         """Whether the page on show has the editor's space too."""
         return self._wide[self.current]
+
+    def page(self, kind: type[P]) -> P:
+        return next(page for page in self.pages if isinstance(page, kind))
 
     def show_page(self, page: Page) -> None:
         self.tabs.setCurrentIndex(self.pages.index(page))
@@ -96,5 +109,8 @@ class PageArea(QWidget):
         self._error_frame.setVisible(error is not None)
         if error is not None:
             links = link_to_source(self._workbench, error.file, error.line)
+            if isinstance(error, TargetError):
+                offer = "Load a bitstream…" if isinstance(error, WrongDesignError) else "Target…"
+                links = {offer: self.connection_requested.emit}
             dismiss = {"Dismiss": self._workbench.dismiss_error}
             self.error.say("bad", error.cause, error.remedy, {**links, **dismiss})

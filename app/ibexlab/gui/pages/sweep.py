@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QMenu, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QBoxLayout, QMenu, QSizePolicy
 
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
@@ -30,6 +30,7 @@ from ibexlab.gui.widgets.basics import (
     drop_down,
     frame,
     label,
+    menu_button,
     placeholder,
     relist,
     row,
@@ -85,9 +86,7 @@ class SweepPage(Page):
         for suffix, name in _FORMATS.items():
             formats.addAction(action(self, f"{name}…", partial(self._export, suffix)))
         self._export_action = formats.menuAction()
-        self.export_button = QPushButton("Export")
-        self.export_button.setProperty("role", "menu")
-        self.export_button.setMenu(formats)
+        self.export_button = menu_button("Export", formats)
         self.progress = JobProgress(workbench, _JOB)
         self.outdated, self.verdict = Notice(), Notice()
         self.view = SweepView(workbench, self.export_button)
@@ -216,15 +215,9 @@ class SweepPage(Page):
         start = Path(f"{experiment.name}-{name or 'sweep'}{suffix}")
         kind = f"{_FORMATS[suffix]} (*{suffix})"
         if path := dialogs.ask_destination(self, "Export", start, kind):
-            self.workbench.start(
-                "Exporting",
-                lambda _: export.export(results, path),
-                lambda _: self._confirm_export(path),
-            )
-
-    def _confirm_export(self, path: Path) -> None:
-        self.workbench.logged.emit(f"Exported to {path}.")
-        self.view.notes.setText(f"✓ Exported to {path}.")  # the log may be out of view
+            # The log, which says so too, may be out of view.
+            confirm = partial(self.view.notes.setText, f"✓ Exported to {path}.")
+            self.workbench.export(path, partial(export.export, results, path), confirm)
 
     # Drawing
 

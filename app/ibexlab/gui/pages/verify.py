@@ -16,9 +16,9 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page, link_to_source, mark_outdated
 from ibexlab.gui.pages.verify_result import VerificationView, verdict
-from ibexlab.gui.panels.options import OptionBoxes
+from ibexlab.gui.panels.options import HeldFields, OptionBoxes
 from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import button, column, frame, grid, literal, placeholder
+from ibexlab.gui.widgets.basics import button, column, frame, grid, placeholder
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.measure.session import Session
 from ibexlab.measure.verify import DEFAULT_RANDOM_RUNS, NothingToRunError, Verification, verify
@@ -42,6 +42,7 @@ class _Request:
     random: str
     """The number of inputs as it was typed. It counts only without vectors."""
     fields: Mapping[str, str]
+    parity: bool
 
     @property
     def count(self) -> int | None:
@@ -66,14 +67,14 @@ class VerifyPage(Page):
         self.file.setAccessibleName("Vector file")
         self.browse = button("File…", self._browse, tip="Select a file of vectors")
         self.options = OptionBoxes(workbench, "seed", "max_cycles")
-        self.hold = QCheckBox()
-        self.hold.setToolTip("They stay fixed among random inputs, and fill what a file lacks")
+        self.hold = HeldFields(workbench, "They stay fixed, and fill what a file lacks")
+        self.parity = QCheckBox("Parity: demand the simulator's output and cycles too")
         sources = grid(stretching=1)
         sources.addWidget(self.use_random, 0, 0)
         sources.addWidget(self.count, 0, 1, 1, 2)
         for place, widget in enumerate([self.use_file, self.file, self.browse]):
             sources.addWidget(widget, 1, place)
-        self._form = frame(column(sources, self.options, self.hold, spacing=6))
+        self._form = frame(column(sources, self.options, self.hold, self.parity, spacing=6))
 
         self.advice, self.outdated = Notice(), Notice()
         self.progress = JobProgress(workbench, _JOB)
@@ -88,7 +89,7 @@ class VerifyPage(Page):
         self.file.textEdited.connect(lambda: self.use_file.setChecked(True))
         for edit in self.count.textChanged, self.file.textChanged:
             edit.connect(self._draw)
-        for tick in self.use_file.toggled, self.hold.toggled:
+        for tick in self.use_file.toggled, self.hold.toggled, self.parity.toggled:
             tick.connect(self._draw)
         workbench.changed.connect(self._draw)
         workbench.opened.connect(self._forget)
@@ -106,7 +107,7 @@ class VerifyPage(Page):
         state, request = self.workbench.state, self._request
         source = ("vectors", str(request.vectors)) if request.vectors else ("random", request.count)
         options = [*build_options(state), source, *input_options(state, request.fields)]
-        return command_line("verify", state, options)
+        return command_line("verify", state, options, *["--parity"] * request.parity)
 
     def take_file(self, path: Path) -> bool:
         if suits := path.suffix.lower() in _VECTOR_SUFFIXES and path.is_file():
@@ -115,10 +116,10 @@ class VerifyPage(Page):
 
     @property
     def _request(self) -> _Request:
-        fields = self.workbench.state.edited_fields if self.hold.isChecked() else {}
+        fields, parity = self.hold.fields, self.parity.isChecked() and self.workbench.state.on_board
         if not self.use_file.isChecked():
-            return _Request(None, self.count.text(), fields)
-        return _Request(typed_path(self.file.text()), "", fields)
+            return _Request(None, self.count.text(), fields, parity)
+        return _Request(typed_path(self.file.text()), "", fields, parity)
 
     def _browse(self) -> bool:
         if path := dialogs.ask_file(self, "Select a file of vectors", typed_path(self.file.text())):
@@ -133,7 +134,11 @@ class VerifyPage(Page):
         self.workbench.jobs.post(self._forget)
         try:
             return verify(
-                session, vectors=request.vectors, random=request.count, fields=request.fields
+                session,
+                vectors=request.vectors,
+                random=request.count,
+                fields=request.fields,
+                parity=request.parity,
             )
         except NothingToRunError as error:
             return error.verification  # its reasons read better as a list than as one message
@@ -169,8 +174,7 @@ class VerifyPage(Page):
         state = self.workbench.state
         busy = state.job == _JOB
         self._form.setEnabled(state.ready)
-        self.hold.setText(literal(f"Use {', '.join(state.edited_fields)} from the Run page"))
-        self.hold.setVisible(bool(state.edited_fields))
+        self.parity.setVisible(state.on_board)
         self._advise(state)
         shown = self.verification is not None and not busy
         self._invitation.setText("" if busy else _INVITATION)
@@ -183,7 +187,8 @@ class VerifyPage(Page):
     def _advise(self, state: State) -> None:
         configuration = state.configuration
         unchecked = configuration is not None and configuration.settings.reference is None
-        if not (configuration and unchecked and self.use_random.isChecked()) or state.error:
+        needed = self.use_random.isChecked() and not self._request.parity
+        if not (configuration and unchecked and needed) or state.error:
             self.advice.hide()
         elif self.advice.isHidden():
             manifest = link_to_source(self.workbench, configuration.experiment.manifest_path, None)

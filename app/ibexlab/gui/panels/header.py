@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QPushButton
 
@@ -22,10 +23,16 @@ from ibexlab.gui.widgets.basics import (
 )
 
 _MAX_NAME = 24
+_WIDEST = "not connected"
 _TIPS = {
     Stage.CONNECT: "Connect to the target (F6)",
     Stage.COMPILE: "Save and compile the sources (F7)",
     Stage.UPLOAD: "Load the program into the chip (F8)",
+}
+_ORIGINS: dict[bool | None, tuple[str, Tone]] = {
+    True: ("SIMULATED", "warning"),
+    False: ("MEASURED", "info"),
+    None: ("OFFLINE", "neutral"),
 }
 _DOING = {Stage.CONNECT: "connecting…", Stage.COMPILE: "compiling…", Stage.UPLOAD: "uploading…"}
 
@@ -55,6 +62,27 @@ class StageButton(QPushButton):
         self.setToolTip(tooltip(_TIPS[stage]))
 
 
+class TargetButton(QPushButton):
+    def __init__(self) -> None:
+        super().__init__()
+        self.name = label(role="strong")
+        self.status = label(role="muted")
+        self.setLayout(column(self.name, self.status, spacing=0, margins=(10, 4)))
+        self.setAccessibleName("Target")
+
+    def draw(self, state: State) -> None:
+        metrics, identity = self.name.fontMetrics(), state.identity
+        name = state.address if state.on_board else "Simulator"
+        room = _MAX_NAME * metrics.averageCharWidth()
+        self.name.setText(f"{metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room)} ▾")
+        self.status.setText(
+            f"{identity.clock_hz / 1e6:g} MHz clock" if identity else "not connected"
+        )
+        self.setFixedWidth(max(map(metrics.horizontalAdvance, (self.name.text(), _WIDEST))) + 22)
+        self.setAccessibleDescription(f"{name}, {self.status.text()}")
+        self.setToolTip(tooltip(f"{name}\nChoose, check or load a target (Ctrl+T)"))
+
+
 class Header(QFrame):
     def __init__(self, workbench: Workbench, experiments: QMenu, run_or_stop: QAction) -> None:
         super().__init__()
@@ -68,9 +96,7 @@ class Header(QFrame):
         self._description = ElidedLabel()
         self.origin = label(role="badge")
         self.origin.setAccessibleName("Origin of results")
-        self._target = label(role="strong")
-        self.connection = label(role="muted")
-        self.connection.setMinimumWidth(self.fontMetrics().horizontalAdvance("not connected") + 8)
+        self.target = TargetButton()
 
         self.stages = {stage: StageButton(stage) for stage in Stage}
         for stage, each in self.stages.items():
@@ -80,7 +106,8 @@ class Header(QFrame):
         self.send_mode.setAccessibleName("Send method")
         self.send_mode.setToolTip("Secure send reads the program back after writing it")
         height = self.stages[Stage.UPLOAD].height()
-        self.send_mode.setFixedHeight(height)
+        for each_box in self.target, self.send_mode:
+            each_box.setFixedHeight(height)
         self.send_mode.activated.connect(lambda index: workbench.set_secure_send(bool(index)))
         self.run = button("", run_or_stop.trigger, "primary", "Do whichever steps are due (F5)")
         self.run.setFixedSize(116, height)
@@ -88,8 +115,7 @@ class Header(QFrame):
         layout = row(self.experiment, spacing=12, margins=(10, 8))
         layout.addWidget(self._description, 1)
         layout.addLayout(column(None, self.origin, None))
-        layout.addLayout(column(None, self._target, self.connection, None, spacing=0))
-        layout.addLayout(row(*self.stages.values(), self.send_mode, spacing=6))
+        layout.addLayout(row(self.target, *self.stages.values(), self.send_mode, spacing=6))
         layout.addWidget(self.run)
         self.setLayout(layout)
 
@@ -107,14 +133,10 @@ class Header(QFrame):
             (experiment.manifest.description or str(experiment.path.parent)) if experiment else ""
         )
 
-        self.origin.setText("SIMULATED" if state.simulated else "MEASURED")
-        set_tone(self.origin, "warning" if state.simulated else "info")
-        self._target.setText("Simulator" if state.simulated else state.address)
-        identity = state.identity
-        self.connection.setText(
-            f"{identity.clock_hz / 1e6:g} MHz clock" if identity else "not connected"
-        )
-        self.connection.setToolTip(f"Design {identity.design_hash}" if identity else "")
+        origin, tone = _ORIGINS[state.simulated]
+        self.origin.setText(origin)
+        set_tone(self.origin, tone)
+        self.target.draw(state)
 
         for stage, each in self.stages.items():
             status, tone = _describe(stage, state)

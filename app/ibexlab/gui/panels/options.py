@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.widgets.basics import label, row, show_text, tooltip
+from ibexlab.gui.widgets.basics import label, literal, row, show_text, tooltip
 
 # By attribute of Stimulus: the title, what an empty box means, and the explanation.
 _OPTIONS = {
@@ -22,6 +22,25 @@ _OPTIONS = {
         "Cut a long input into independent runs of this many bytes. No IV or state carries over",
     ),
 }
+
+
+class HeldFields(QCheckBox):
+    """Lets a page that makes its own inputs take the fields that were typed on the Run page."""
+
+    def __init__(self, workbench: Workbench, tip: str) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self.setToolTip(tooltip(tip))
+        self.hide()
+        workbench.changed.connect(self._draw)
+
+    @property
+    def fields(self) -> dict[str, str]:
+        return self._workbench.state.edited_fields if self.isChecked() else {}
+
+    def _draw(self, state: State) -> None:
+        self.setText(literal(f"Use {', '.join(state.edited_fields)} from the Run page"))
+        self.setVisible(bool(state.edited_fields))
 
 
 class OptionBoxes(QWidget):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
@@ -17,8 +17,10 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
     QPushButton,
     QScrollArea,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -78,6 +80,21 @@ def button(text: str, on_click: Callable[[], object], role: str = "", tip: str =
     widget.setToolTip(tooltip(tip))
     widget.clicked.connect(lambda: on_click())
     return widget
+
+
+def menu_button(text: str, menu: QMenu) -> QPushButton:
+    widget = QPushButton(text)
+    widget.setProperty("role", "menu")
+    widget.setMenu(menu)
+    return widget
+
+
+def line_edit(name: str, empty: str, tip: str = "") -> QLineEdit:
+    """`empty` says what the box means while it is that."""
+    box = QLineEdit(placeholderText=empty)
+    box.setAccessibleName(name)
+    box.setToolTip(tooltip(tip))
+    return box
 
 
 def action(parent: QWidget, text: str, on_trigger: Callable[[], object], keys: str = "") -> QAction:
@@ -158,6 +175,16 @@ def scrolling(content: QWidget) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
     return area
+
+
+def tab_set(name: str, parts: Mapping[str, QWidget]) -> QTabWidget:
+    """Small tabs within a page."""
+    tabs = QTabWidget()
+    tabs.setProperty("role", "bare")
+    tabs.tabBar().setAccessibleName(name)
+    for title, part in parts.items():
+        tabs.addTab(part, title)
+    return tabs
 
 
 def clear(layout: QLayout) -> None:

@@ -42,6 +42,17 @@ class HexView(QPlainTextEdit):
             self._pieces += _dump({name: value}, None, 0, named=False)
         self._draw()
 
+    def show_pair(self, first: Mapping[str, bytes], second: Mapping[str, bytes]) -> None:
+        """Inputs A and B, whose fields have the same lengths. B has the rows that differ."""
+        self._pieces = []
+        for name in sorted(first, key=lambda name: first[name] == second[name]):
+            one, other = first[name], second[name]
+            differing = differing_bytes(one, other)
+            self._pieces.append((f"{name}{'' if differing else ' (the same in both)'}\n", "aside"))
+            focus = differing[0] if differing else 0
+            self._pieces += _dump({name: one}, other, focus, named=False, beneath="in B")
+        self._draw()
+
     def _draw(self) -> None:
         colours = THEME.colours
         styles = {
@@ -79,7 +90,12 @@ def _style(colour: str, background: str | None = None) -> QTextCharFormat:
 
 
 def _dump(
-    fields: Mapping[str, bytes], expected: bytes | None, focus: int, *, named: bool
+    fields: Mapping[str, bytes],
+    expected: bytes | None,
+    focus: int,
+    *,
+    named: bool,
+    beneath: str = "expected",
 ) -> Iterator[_Piece]:
     output = b"".join(fields.values())
     total = max(len(output), len(expected or b""))
@@ -93,13 +109,14 @@ def _dump(
             yield f"{name}\n", "aside"
         for offset in offsets:
             part = slice(offset, min(offset + _ROW, end))
-            yield from _row(offset, output[part], None if expected is None else expected[part])
+            wanted = None if expected is None else expected[part]
+            yield from _row(offset, output[part], wanted, beneath)
         start = end
     if last - first < total:
         yield f"Bytes {first:,} to {last - 1:,} of {total:,} are shown.\n", "aside"
 
 
-def _row(offset: int, got: bytes, wanted: bytes | None) -> Iterator[_Piece]:
+def _row(offset: int, got: bytes, wanted: bytes | None, beneath: str) -> Iterator[_Piece]:
     wrong = [] if wanted is None else differing_bytes(got, wanted)
 
     def line(title: str, content: bytes, marked: str, unmarked: str) -> Iterator[_Piece]:
@@ -111,4 +128,4 @@ def _row(offset: int, got: bytes, wanted: bytes | None) -> Iterator[_Piece]:
 
     yield from line(str(offset), got, "wrong", "plain")
     if wanted is not None and wrong:
-        yield from line("expected", wanted, "wanted", "aside")
+        yield from line(beneath, wanted, "wanted", "aside")

@@ -83,6 +83,8 @@ class _Model(QAbstractTableModel):
 class Table(QTableView):
     chosen = Signal(int)
     """The current row has changed. The number is its place in what `show_rows` was given."""
+    picked = Signal(int)
+    """A row has been clicked, or Enter pressed on it."""
 
     def __init__(self, name: str) -> None:
         super().__init__(showGrid=False, wordWrap=False)
@@ -96,6 +98,8 @@ class Table(QTableView):
         self._model = _Model(self)
         self.setModel(self._model)
         self.selectionModel().currentRowChanged.connect(self._announce)
+        for signal in self.clicked, self.activated:
+            signal.connect(lambda index: self.picked.emit(self._order[index.row()]))
 
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
@@ -111,6 +115,11 @@ class Table(QTableView):
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self._rows = rows
         self._arrange(headings=headings)
+
+    def select(self, index: int) -> None:
+        """By its place in what `show_rows` was given."""
+        self.selectRow(self._order.index(index))
+        self.scrollTo(self.currentIndex(), QTableView.ScrollHint.PositionAtCenter)
 
     def _arrange(self, *_: object, headings: Sequence[Heading] | None = None) -> None:
         header, model = self.horizontalHeader(), self._model

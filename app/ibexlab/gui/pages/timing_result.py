@@ -1,0 +1,131 @@
+"""A timing session: the plot, and where two runs part."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.page import link_to_source
+from ibexlab.gui.pages.timing_sheet import SPREAD_HEADINGS, Snapshot
+from ibexlab.gui.widgets.basics import (
+    ElidedLabel,
+    column,
+    drop_down,
+    frame,
+    label,
+    relist,
+    row,
+    scrolling,
+    tab_set,
+)
+from ibexlab.gui.widgets.halves import Halves
+from ibexlab.gui.widgets.hex_view import HexView
+from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.plot import Plot
+from ibexlab.gui.widgets.table import Entry, Heading, Table
+from ibexlab.measure.timing.summary import Divergence, Timing
+from ibexlab.toolchain.code_map import Instruction
+
+_DIFFERENCE, _SPREAD, _ADDRESSES = range(3)
+_ACCESS_HEADINGS = (Heading("instructions", numeric=True), Heading("place"))
+_ABOUT_ADDRESSES = (
+    "For information: these loads and stores use addresses that depend on the input. That is "
+    "harmless on this chip, and a leak on one with a cache."
+)
+
+
+class TimingView(QWidget):
+    def __init__(self, workbench: Workbench, export: QWidget) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self.snapshot = Snapshot({}, ())
+        self._culprit: Instruction | None = None
+        self._accesses: Sequence[Instruction] = ()
+
+        self.picker = drop_down()
+        self.picker.setAccessibleName("Plot on show")
+        self.picker.setMinimumContentsLength(11)
+        self.caption = ElidedLabel("strong")
+        self.plot = Plot("Cycles of the runs", workbench.export)
+        top = row(self.picker, self.caption)
+        top.setStretch(1, 1)
+        plotted = frame(chart := column(top, spacing=4))
+        chart.addWidget(self.plot, 1)
+
+        self.parting = Notice()
+        self.pair = HexView()
+        self.pair.setAccessibleName("Two inputs that the program treats differently")
+        self.pair.setMinimumHeight(5 * self.pair.fontMetrics().lineSpacing() + 12)
+        self.pair.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        difference = column(self.parting, spacing=4)
+        difference.addWidget(self.pair, 1)
+        self.spreads, self.addresses = Table("Spread"), Table("Addresses that depend on the input")
+        for table in self.spreads, self.addresses:
+            table.setProperty("role", "card")
+        about = label(_ABOUT_ADDRESSES, "muted", wrap=True)
+        parts: dict[str, QWidget] = {
+            "Difference": scrolling(frame(difference)),
+            "Spread": self.spreads,
+            "Addresses": frame(column(about, self.addresses, spacing=4)),
+        }
+        self.tabs = tab_set("Details", parts)
+        self.tabs.setCornerWidget(export)
+        self.setLayout(column(Halves(plotted, self.tabs, (6, 5))))
+
+        self.picker.activated.connect(self._show_chart)
+        self.plot.clicked.connect(lambda: self._reveal(self._culprit))
+        self.addresses.picked.connect(lambda index: self._reveal(self._accesses[index]))
+        self.clear()
+
+    def clear(self) -> None:
+        self.snapshot, self._culprit = Snapshot({}, ()), None
+        for tab in _DIFFERENCE, _ADDRESSES:
+            self.tabs.setTabVisible(tab, False)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        if list(snapshot.charts) != list(self.snapshot.charts):
+            chosen_by_default = self.picker.currentIndex() <= 0
+            relist(self.picker, list(snapshot.charts))
+            if chosen_by_default:
+                self.picker.setCurrentIndex(0)
+        self.snapshot = snapshot
+        self.spreads.show_rows(SPREAD_HEADINGS, snapshot.spreads)
+        self._show_chart()
+
+    def show_findings(self, timing: Timing) -> None:
+        """What is known only once the session has ended."""
+        counts = Counter(access.place for access in timing.moving_accesses)
+        self._accesses = list({access.place: access for access in timing.moving_accesses}.values())
+        rows = [[Entry(f"{number:,}", number), Entry(where)] for where, number in counts.items()]
+        self.addresses.show_rows(_ACCESS_HEADINGS, rows)
+        self.tabs.setTabText(_ADDRESSES, f"Addresses ({len(timing.moving_accesses):,})")
+        self.tabs.setTabVisible(_ADDRESSES, bool(rows))
+        self.tabs.setTabVisible(_DIFFERENCE, timing.divergence is not None)
+        self.tabs.setCurrentIndex(_DIFFERENCE if timing.divergence else _SPREAD)
+        if timing.divergence:
+            self._show_divergence(timing.divergence)
+
+    def _show_chart(self) -> None:
+        if chart := self.snapshot.charts.get(self.picker.currentText()):
+            self.caption.setText(chart.caption)
+            self.plot.show_figure(chart.figure)
+
+    def _show_divergence(self, divergence: Divergence) -> None:
+        self.pair.show_pair(*divergence.inputs)
+        times = "Input A takes {:,} cycles, and B {:,}.".format(*divergence.cycles)
+        if found := divergence.instruction:
+            links = dict(link_to_source(self._workbench, found.file, found.line))
+            if found.macro:
+                links |= link_to_source(self._workbench, *found.macro)
+            why = f"Cause: {divergence.why} in {found.function}, during {divergence.window}."
+            self.parting.say("neutral", f"The runs part at {found.text}", f"{why} {times}", links)
+        else:
+            self.parting.say("neutral", "The instruction at fault is not known.", times)
+        self._culprit = found
+
+    def _reveal(self, instruction: Instruction | None) -> None:
+        if instruction and instruction.file and instruction.file.is_file():
+            self._workbench.reveal(instruction.file, instruction.line)

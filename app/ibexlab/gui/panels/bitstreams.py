@@ -1,0 +1,108 @@
+"""Building the chip for a board, and loading it there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from ibexlab import boards
+from ibexlab.gateware.bitstream.boards import BOARDS
+from ibexlab.gateware.bitstream.build import Bitstream, build_bitstream
+from ibexlab.gateware.bitstream.vivado import BUILD_COMMAND
+from ibexlab.gui.model.choices import typed_path
+from ibexlab.gui.model.command_line import plain_command
+from ibexlab.gui.model.state import SIMULATOR, State
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.panels.target_form import TargetForm
+from ibexlab.gui.widgets import dialogs
+from ibexlab.gui.widgets.basics import button, column, drop_down, grid, label, line_edit
+from ibexlab.gui.widgets.notice import Notice
+
+BUILDING, LOADING = "Building the bitstream", "Loading the bitstream"
+
+
+class Bitstreams(QWidget):
+    def __init__(
+        self, workbench: Workbench, form: TargetForm, connect: Callable[[], object]
+    ) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self._form = form
+        self._connect = connect
+        self.board = drop_down()
+        self.board.setAccessibleName("Board")
+        for board in BOARDS.values():
+            self.board.addItem(board.summary, board.name)
+        self.build = button("Build", self._build, tip="The first build takes minutes")
+        self.file = line_edit("Bitstream", "A .bit file, or a build's folder")
+        self.load = button("Load", self._load)
+        self._way = label(role="muted", wrap=True)
+        self.outcome = Notice()
+
+        table = grid(stretching=1, down=6)
+        table.addWidget(label("Board"), 0, 0)
+        table.addWidget(self.board, 0, 1, 1, 2)
+        table.addWidget(self.build, 0, 3)
+        browse = button("File…", self._browse)
+        for place, widget in enumerate([label("Bitstream"), self.file, browse, self.load]):
+            table.addWidget(widget, 1, place)
+        self.setLayout(column(table, self._way, self.outcome, None, margins=(0, 6)))
+        self.file.textChanged.connect(lambda: self.draw(workbench.state))
+
+    def command_line(self) -> str:
+        if (file := typed_path(self.file.text())) and (way := self._way_in):
+            return plain_command("load", str(file), "--target", way)
+        return plain_command("bitstream", self.board.currentData())
+
+    def draw(self, state: State) -> None:
+        way = self._way_in
+        self.setEnabled(state.idle)
+        self.load.setEnabled(bool(way and self.file.text().strip()))
+        through = "over JTAG" if way == boards.JTAG else f"through {way or 'the host named above'}"
+        self._way.setText(f"Load replaces the design in the FPGA, {through}.")
+
+    @property
+    def _way_in(self) -> str | None:
+        return self._form.address if self._form.kind == "pynq" else boards.JTAG
+
+    def _browse(self) -> None:
+        if path := dialogs.ask_file(self, "Select a bitstream", typed_path(self.file.text())):
+            self.file.setText(str(path))
+
+    def _build(self) -> None:
+        self.outcome.hide()
+        work = partial(build_bitstream, self.board.currentData(), "ibex", None)
+        self._workbench.start(BUILDING, work, self._show_built)
+
+    def _show_built(self, built: Bitstream) -> None:
+        manifest = built.manifest
+        self.file.setText(str(built.file or ""))
+        if built.file:
+            speed = f", of at most {built.fmax_mhz:.1f}" if built.fmax_mhz else ""
+            facts = f"Design {manifest.design_hash} at {manifest.clock_mhz} MHz{speed}."
+            self.outcome.say("good", f"✓ Built for {manifest.board}", facts)
+        else:
+            self.outcome.say(
+                "warning",
+                "Vivado is not on the PATH, so this is a folder to build, not a bitstream.",
+                f"Copy {built.folder} to a machine that has Vivado, and run in it: {BUILD_COMMAND}",
+            )
+        self._workbench.logged.emit(f"Wrote {built.file or built.folder}.")
+
+    def _load(self) -> None:
+        if (file := typed_path(self.file.text())) and (way := self._way_in):
+            self.outcome.hide()
+            work = partial(boards.load, file, way)
+            self._workbench.start_disconnected(LOADING, work, partial(self._show_loaded, way))
+
+    def _show_loaded(self, way: str, loaded: boards.Loaded) -> None:
+        said = f"Loaded {loaded.file.name} into the {loaded.board.name}"
+        links = (
+            {"Connect to it": self._connect}
+            if self._form.kind != SIMULATOR and self._form.address
+            else None
+        )
+        self.outcome.say("good", f"✓ {said}", links=links)
+        self._workbench.logged.emit(f"{said}, through {way}.")

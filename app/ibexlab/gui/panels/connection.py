@@ -1,0 +1,122 @@
+"""The target: choosing it, connecting, what it says of itself, checking and loading it."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QApplication, QDialog, QPushButton, QWidget
+
+from ibexlab.chip.core import Core
+from ibexlab.chip.identity import Identity, WrongDesignError
+from ibexlab.errors import IbexLabError, TargetError
+from ibexlab.gui.model.preferences import Preferences
+from ibexlab.gui.model.state import State
+from ibexlab.gui.model.workbench import CONNECTING, Workbench
+from ibexlab.gui.pages.job_progress import JobProgress
+from ibexlab.gui.panels.bitstreams import BUILDING, LOADING, Bitstreams
+from ibexlab.gui.panels.selfcheck import CHECKING, SelfCheck
+from ibexlab.gui.panels.target_form import TargetForm
+from ibexlab.gui.widgets.basics import button, column, row, scrolling, tab_set
+from ibexlab.gui.widgets.notice import Notice
+
+_JOBS = CONNECTING, CHECKING, BUILDING, LOADING
+
+
+def _describe(identity: Identity) -> str:
+    return (
+        f"{'A simulated chip' if identity.simulated else 'Real hardware'}: "
+        f"{Core.of(identity).name} at {identity.clock_hz / 1e6:g} MHz, with "
+        f"{identity.code_bytes // 1024} KB for code and {identity.data_bytes // 1024} KB for data."
+        f"\nDesign {identity.design_hash}, protocol {identity.protocol}."
+    )
+
+
+class ConnectionPanel(QDialog):
+    """It is not modal, so the window stays in use while a bitstream is built."""
+
+    parity_requested = Signal()
+
+    def __init__(self, parent: QWidget, workbench: Workbench, preferences: Preferences) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Target")
+        self.resize(660, 580)
+        self._workbench = workbench
+        self._preferences = preferences
+        self._last_job: str | None = None
+        self._error: IbexLabError | None = None
+
+        self.form = TargetForm(workbench, preferences)
+        self.connect_button = button("Connect", self._connect, "primary")
+        self.disconnect_button = button("Disconnect", workbench.disconnect_target)
+        self.status = Notice()
+        self.progress = JobProgress(workbench, *_JOBS)
+        self.check = SelfCheck(workbench, self._check_parity)
+        self.bitstreams = Bitstreams(workbench, self.form, self._connect)
+        self.tabs = tab_set(
+            "Tools", {"Checks": scrolling(self.check), "Bitstream": scrolling(self.bitstreams)}
+        )
+        self.copy_button = button("Copy command", self._copy_command_line, "link")
+
+        buttons = row(self.connect_button, self.disconnect_button, None)
+        layout = column(
+            self.form, buttons, self.status, self.progress, spacing=10, margins=(16, 14)
+        )
+        layout.addWidget(self.tabs, 1)
+        layout.addLayout(row(self.copy_button, None, button("Close", self.close)))
+        self.setLayout(layout)
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)
+        self.connect_button.setDefault(True)
+
+        self.form.changed.connect(lambda: self._draw(workbench.state))
+        workbench.changed.connect(self._draw)
+        self._draw(workbench.state)
+
+    def bring_up(self) -> None:
+        self.form.find_ports()
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+    def _connect(self) -> None:
+        if address := self.form.address:
+            self._preferences.target = address
+            self.check.forget()
+            self._workbench.connect_to(address)
+
+    def _check_parity(self) -> None:
+        self.close()
+        self.parity_requested.emit()
+
+    def _copy_command_line(self) -> None:
+        if self.tabs.currentIndex():
+            line = self.bitstreams.command_line()
+        else:
+            line = self.check.command_line(self.form.address or self._workbench.state.address)
+        QApplication.clipboard().setText(line)
+        self._workbench.logged.emit(f"Copied: {line}")
+
+    def _draw(self, state: State) -> None:
+        self._last_job = state.job or self._last_job
+        chosen, connected = self.form.address == state.address, state.identity is not None
+        self.form.setEnabled(state.idle)
+        self.connect_button.setText("Reconnect" if chosen and connected else "Connect")
+        self.connect_button.setEnabled(state.idle and self.form.address is not None)
+        self.disconnect_button.setEnabled(state.idle and connected)
+        self.check.draw(state, chosen=chosen)
+        self.bitstreams.draw(state)
+
+        ours = self._last_job in _JOBS or isinstance(state.error, TargetError)
+        error = state.error if ours else None
+        if isinstance(error, WrongDesignError) and error is not self._error:
+            self.tabs.setCurrentIndex(1)
+        self._error = error
+        name = state.address if state.on_board else "the simulator"
+        if isinstance(error, WrongDesignError):
+            self.status.say("bad", error.cause, "Build and load Ibex Lab's bitstream below.")
+        elif error:
+            self.status.say("bad", error.cause, error.remedy)
+        elif state.identity:
+            self.status.say("good", f"✓ Connected to {name}", _describe(state.identity))
+        else:
+            self.status.say("neutral", f"Not connected. The next run connects to {name}.")
+        self.status.setVisible(state.job not in (CONNECTING, LOADING))

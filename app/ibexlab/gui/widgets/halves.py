@@ -1,0 +1,39 @@
+"""Two parts that share a page, however much of the window the page has."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
+
+_SIDE_BY_SIDE_WIDTH = 860
+_LEAST_HEIGHT = 280
+
+
+class Halves(QSplitter):
+    """Side by side where there is room, and else one above the other."""
+
+    def __init__(self, first: QWidget, second: QWidget, shares: tuple[int, int]) -> None:
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.setProperty("role", "gap")
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self._sizes = [100 * share for share in shares]
+        self.addWidget(first)
+        self.addWidget(second)
+        self.setSizes(self._sizes)
+
+    def minimumSizeHint(self) -> QSize:
+        """The sum of the parts' widths would keep the page from ever getting narrow."""
+        return QSize(0, _LEAST_HEIGHT)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        beside = self.width() >= _SIDE_BY_SIDE_WIDTH
+        wanted = Qt.Orientation.Horizontal if beside else Qt.Orientation.Vertical
+        if wanted != self.orientation():
+            self.setOrientation(wanted)
+            self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+            self.setSizes(self._sizes)
+        super().resizeEvent(event)
