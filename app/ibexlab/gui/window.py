@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.editor.tabs import EditorTabs
@@ -154,8 +154,9 @@ class MainWindow(QMainWindow):
         page.start()
 
     def _ask(self, question: Question) -> None:
+        panel = self.connection if self.connection and self.connection.isVisible() else None
         if not self.workbench.state.stopping:
-            QuestionDialog(QApplication.activeWindow() or self, self.workbench, question).open()
+            QuestionDialog(panel or self, self.workbench, question).open()
 
     def _create(self, template: str) -> Experiment | None:
         dialog = NewExperimentDialog(self, template)

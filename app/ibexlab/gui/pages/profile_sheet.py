@@ -142,27 +142,30 @@ def _origin(instruction: Instruction) -> tuple[Path, int] | None:
     return (file, line) if file and line else None
 
 
+def _source_text(sources: Sources, file: Path, line: int) -> str:
+    lines = sources.get(file, ())
+    return " ".join(lines[line - 1].split()) if line <= len(lines) else ""
+
+
 def _code(profile: Profile, sources: Sources) -> dict[str, Listing]:
-    headings = [_CYCLES, _COUNT, *map(Heading, ("instruction", "line", "source", "address"))]
+    headings = [_CYCLES, _COUNT, *map(Heading, ("instruction", "source", "line", "address"))]
     listings: dict[str, Listing] = defaultdict(lambda: Listing(headings))
     for instruction, cost in profile.instructions.items():
         listing, source = listings[instruction.function], ""
         if origin := _origin(instruction):
-            source = " ".join(
-                "".join(sources.get(origin[0], ())[origin[1] - 1 : origin[1]]).split()
-            )
+            source = _source_text(sources, *origin)
         line = place(instruction.file, instruction.line) if instruction.file else ""
         if instruction.macro:
             line += f" › {place(*instruction.macro)}"  # noqa: RUF001 - not a comparison
         # Where the line changes it stands out, so that its instructions read as a group.
-        tone: Tone | None = "neutral" if listing.rows and listing.rows[-1][3].text == line else None
+        tone: Tone | None = "neutral" if listing.rows and listing.rows[-1][4].text == line else None
         listing.add(
             [
                 _number(cost.cycles)._replace(tone="info"),
                 _number(cost.executions),
-                Entry(instruction.text),
-                Entry(line, instruction.line, tone),
+                Entry(instruction.text.partition(" # ")[0]),  # less the disassembler's comment
                 Entry(source, tone=tone),
+                Entry(line, instruction.line, tone),
                 Entry(f"{instruction.address:#x}", instruction.address, "neutral"),
             ],
             instruction,

@@ -18,7 +18,6 @@ from ibexlab.gui.widgets.basics import (
     label,
     relist,
     row,
-    scrolling,
     tab_set,
 )
 from ibexlab.gui.widgets.halves import Halves
@@ -58,7 +57,7 @@ class TimingView(QWidget):
         self.parting = Notice()
         self.pair = HexView()
         self.pair.setAccessibleName("Two inputs that the program treats differently")
-        self.pair.setMinimumHeight(5 * self.pair.fontMetrics().lineSpacing() + 12)
+        self.pair.setMinimumHeight(3 * self.pair.fontMetrics().lineSpacing() + 12)
         self.pair.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         difference = column(self.parting, spacing=4)
         difference.addWidget(self.pair, 1)
@@ -67,13 +66,13 @@ class TimingView(QWidget):
             table.setProperty("role", "card")
         about = label(_ABOUT_ADDRESSES, "muted", wrap=True)
         parts: dict[str, QWidget] = {
-            "Difference": scrolling(frame(difference)),
+            "Difference": frame(difference),
             "Spread": self.spreads,
             "Addresses": frame(column(about, self.addresses, spacing=4)),
         }
         self.tabs = tab_set("Details", parts)
         self.tabs.setCornerWidget(export)
-        self.setLayout(column(Halves(plotted, self.tabs, (6, 5))))
+        self.setLayout(column(Halves(plotted, self.tabs, (1, 1))))
 
         self.picker.activated.connect(self._show_chart)
         self.plot.clicked.connect(lambda: self._reveal(self._culprit))
@@ -82,6 +81,7 @@ class TimingView(QWidget):
 
     def clear(self) -> None:
         self.snapshot, self._culprit = Snapshot({}, ()), None
+        self.plot.reset()
         for tab in _DIFFERENCE, _ADDRESSES:
             self.tabs.setTabVisible(tab, False)
 
@@ -106,24 +106,26 @@ class TimingView(QWidget):
         self.tabs.setTabVisible(_DIFFERENCE, timing.divergence is not None)
         self.tabs.setCurrentIndex(_DIFFERENCE if timing.divergence else _SPREAD)
         if timing.divergence:
-            self._show_divergence(timing.divergence)
+            self._show_divergence(timing.divergence, stopped=not timing.complete)
 
     def _show_chart(self) -> None:
         if chart := self.snapshot.charts.get(self.picker.currentText()):
             self.caption.setText(chart.caption)
             self.plot.show_figure(chart.figure)
 
-    def _show_divergence(self, divergence: Divergence) -> None:
+    def _show_divergence(self, divergence: Divergence, *, stopped: bool) -> None:
         self.pair.show_pair(*divergence.inputs)
-        times = "Input A takes {:,} cycles, and B {:,}.".format(*divergence.cycles)
+        times = "A takes {:,} cycles, and B {:,}.".format(*divergence.cycles)
         if found := divergence.instruction:
             links = dict(link_to_source(self._workbench, found.file, found.line))
             if found.macro:
                 links |= link_to_source(self._workbench, *found.macro)
-            why = f"Cause: {divergence.why} in {found.function}, during {divergence.window}."
-            self.parting.say("neutral", f"The runs part at {found.text}", f"{why} {times}", links)
+            title = f"The runs part at {found.text} ({divergence.why})"
+            self.parting.say("info", title, f"{times} Window: {divergence.window}.", links)
+        elif stopped:
+            self.parting.say("neutral", "Let a session finish to find the instruction.", times)
         else:
-            self.parting.say("neutral", "The instruction at fault is not known.", times)
+            self.parting.say("warning", "In the simulator these two runs do not differ.", times)
         self._culprit = found
 
     def _reveal(self, instruction: Instruction | None) -> None:

@@ -38,7 +38,7 @@ class ConnectionPanel(QDialog):
     def __init__(self, parent: QWidget, workbench: Workbench, preferences: Preferences) -> None:
         super().__init__(parent)
         self.setWindowTitle("Target")
-        self.resize(660, 580)
+        self.resize(660, 520)
         self._workbench = workbench
         self._preferences = preferences
         self._last_job: str | None = None

@@ -66,6 +66,11 @@ class Plot(QFrame):
             self._layout.addWidget(self.canvas, 1)
         self.canvas.show_figure(figure)
 
+    def reset(self) -> None:
+        """Give up zoom and cursors, which otherwise last while a figure grows."""
+        if self.canvas:
+            self.canvas.reset()
+
     def _fit(self) -> None:
         if self.canvas:
             self.canvas.fit()

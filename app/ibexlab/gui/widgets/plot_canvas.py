@@ -55,6 +55,7 @@ class Canvas(QWidget):
         self._pointer: QPointF | None = None
         self._zoomed = False
         self._rulers = {side: _Ruler(side, maxTickLength=4) for side in ("bottom", "left")}
+        self._rulers["left"].setTickDensity(0.6)
         self.view = pg.PlotWidget(axisItems=self._rulers, enableMenu=False)
         self._plot, self.box = self.view.getPlotItem(), self.view.getViewBox()
         self._plot.hideButtons()
@@ -84,10 +85,13 @@ class Canvas(QWidget):
 
     def show_figure(self, figure: Figure) -> None:
         if figure.name != self.figure.name:
-            self._zoomed = False
-            self.show_cursors(False)
+            self.reset()
         self.figure = figure
         self._redraw()
+
+    def reset(self) -> None:
+        self.show_cursors(False)
+        self.fit()
 
     def fit(self) -> None:
         self._zoomed = False
