@@ -26,6 +26,7 @@ from ibexlab.gui.pages.timing import TimingPage  # noqa: E402
 from ibexlab.gui.window import MainWindow  # noqa: E402
 
 SWEEP = "table10-block"
+ROUND_INSTRUCTION = 18
 
 
 def wait_until(condition: Callable[[], object]) -> None:
@@ -78,12 +79,12 @@ def main() -> None:
 
         profile = window.page_area.page(ProfilePage)
         window.page_area.show_page(profile)
-        window.workbench.choose({"IMPL": "opt0"})
-        work(window)
-        window.workbench.choose({"IMPL": "opt2"})
-        work(window)
+        for key_size in "256", "128":
+            window.workbench.choose({"IMPL": "asm", "KEYSIZE": key_size})
+            work(window)
         wait_until(lambda: profile.view.sheet and profile.view.sheet.baseline_cycles)
-        profile.view.tables["Functions"].picked.emit(0)
+        profile.view.code.select(ROUND_INSTRUCTION)
+        profile.view.code.picked.emit(ROUND_INSTRUCTION)
         window.messages.log.clear()
         photograph(window, arguments.folder / "profile.png")
 

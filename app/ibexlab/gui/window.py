@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -17,7 +18,6 @@ from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page_area import PageArea
 from ibexlab.gui.pages.verify import VerifyPage
-from ibexlab.gui.panels.connection import ConnectionPanel
 from ibexlab.gui.panels.header import Header
 from ibexlab.gui.panels.messages import Messages
 from ibexlab.gui.panels.new_experiment import NewExperimentDialog
@@ -29,6 +29,9 @@ from ibexlab.gui.theme import THEME
 from ibexlab.gui.widgets import dialogs, hex_view
 from ibexlab.gui.widgets.basics import column, frame, heading, row, scrolling
 from ibexlab.progress import Question
+
+if TYPE_CHECKING:
+    from ibexlab.gui.panels.connection import ConnectionPanel
 
 _FIRST_EXPERIMENT = "aes"
 _PAGE_MARGINS = 28
@@ -142,7 +145,9 @@ class MainWindow(QMainWindow):
                 self.workbench.reveal(copy.path / place[0].relative_to(original.path), place[1])
 
     def show_connection(self) -> None:
-        if self.connection is None:
+        if self.connection is None:  # its imports include the FPGA flows, which start-up can spare
+            from ibexlab.gui.panels.connection import ConnectionPanel
+
             self.connection = ConnectionPanel(self, self.workbench, self.preferences)
             self.connection.parity_requested.connect(self._check_parity)
         self.connection.bring_up()

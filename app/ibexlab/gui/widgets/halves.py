@@ -17,7 +17,7 @@ class Halves(QSplitter):
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.setProperty("role", "gap")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self._sizes = [100 * share for share in shares]
+        self._sizes = [1000 * share for share in shares]  # above any minimum, so only ratios count
         self.addWidget(first)
         self.addWidget(second)
         self.setSizes(self._sizes)
