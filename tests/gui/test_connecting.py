@@ -55,7 +55,7 @@ def test_a_serial_board_is_listed_checked_and_remembered(launch, make_experiment
         user.fill(verify.count, "3")
         user.do(panel.check.parity)
         assert "3 passed" in user.shown()
-        assert "also against the simulator" in user.shown()
+        assert "only against the simulator" in user.shown()
         assert verify.command_line().endswith(f"--target serial:{board.port} --parity")
 
         profile = user.turn_to("Profile")

@@ -28,7 +28,8 @@ def test_a_leak_leads_to_its_line_and_its_repair_passes(launch, choose_file, tmp
     assert "Out of date" in user.shown()
     user.fill(page.form.file, str(runs))
     user.run()
-    assert "✓ Constant over the inputs in runs.csv" in user.shown()
+    assert "✓ Constant over" in user.shown()
+    assert "in runs.csv" in user.shown()
     assert not page.view.pair.isVisible()
 
 

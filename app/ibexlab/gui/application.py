@@ -13,12 +13,8 @@ from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.theme import ICONS
 from ibexlab.gui.window import MainWindow
 
-_SWITCH_SECONDS = 0.0005
-
 
 def run(experiment: str | None) -> int:
-    # One repaint takes Python's lock hundreds of times, and waits this long for a busy job each.
-    sys.setswitchinterval(_SWITCH_SECONDS)
     application = QApplication.instance() or QApplication(["ibexlab"])
     QApplication.setApplicationName("ibexlab")
     QApplication.setWindowIcon(QIcon(str(ICONS / "ibexlab.svg")))

@@ -21,6 +21,7 @@ _ZOOM_STEP = 0.7
 _PNG_SCALE = 3
 _FEWEST_IN_VIEW = 8
 _THINNED_FROM = 5000
+_BAR_SHARE = 0.8
 
 
 class _Ruler(pg.AxisItem):  # type: ignore[misc]
@@ -38,6 +39,11 @@ class _Ruler(pg.AxisItem):  # type: ignore[misc]
         if self.whole:
             return [f"{round(value):,}" for value in values]
         return list(super().tickStrings(values, scale, spacing))
+
+
+def _outline(figure: Figure) -> object:
+    """All of it but the numbers."""
+    return figure.x, figure.y, [(series.name, series.style) for series in figure.series]
 
 
 class Canvas(QWidget):
@@ -86,8 +92,12 @@ class Canvas(QWidget):
     def show_figure(self, figure: Figure) -> None:
         if figure.name != self.figure.name:
             self.reset()
+        alike = self._items and _outline(figure) == _outline(self.figure)
         self.figure = figure
-        self._redraw()
+        if alike:  # as it is several times a second while a job runs
+            self._fill()
+        else:
+            self._redraw()
 
     def reset(self) -> None:
         self.show_cursors(False)
@@ -177,28 +187,36 @@ class Canvas(QWidget):
         self._legend.setLabelTextColor(colours.text)
         inks = itertools.cycle([colours.accent, colours.number, colours.good, colours.keyword])
         self._items = list(map(self._add, figure.series, inks))
+        self._fill()
+
+    def _fill(self) -> None:
+        for item, series in zip(self._items, self.figure.series, strict=True):
+            x, y = np.asarray(series.x), np.asarray(series.y)
+            if series.style == "bars":
+                item.setOpts(x=x, height=y, width=_BAR_SHARE * series.bar_width)
+                continue
+            # Thinning keeps each pixel's highest and lowest sample, so that spikes survive.
+            long = series.style == "line" and len(x) >= _THINNED_FROM
+            item.setDownsampling(auto=long, method="peak")
+            item.setClipToView(long)
+            item.setData(x, y, antialias=not long)
         if not self._zoomed:
             self.fit()
 
     def _add(self, series: Series, ink: str) -> Any:
-        x, y = np.asarray(series.x), np.asarray(series.y)
         if series.style == "bars":
-            # The outline keeps a bar in sight that is narrower than a pixel.
-            pen = pg.mkPen(ink, width=2)
-            item = pg.BarGraphItem(x=x, height=y, width=0.8 * series.bar_width, brush=ink, pen=pen)
+            # The pen keeps a bar in sight that is narrower than a pixel.
+            item = pg.BarGraphItem(
+                x=[0], height=[0], width=1, brush=ink, pen=pg.mkPen(ink, width=2)
+            )
         elif series.style == "points":
-            item = pg.PlotDataItem(x, y, pen=None, symbolBrush=ink, symbolPen=None, symbolSize=8)
+            item = pg.PlotDataItem(
+                pen=None, symbol="o", symbolBrush=ink, symbolPen=None, symbolSize=8
+            )
         else:
             dashes = Qt.PenStyle.DashLine if series.style == "dashes" else Qt.PenStyle.SolidLine
-            item = pg.PlotDataItem(
-                pen=pg.mkPen(ink, style=dashes), antialias=len(x) < _THINNED_FROM
-            )
+            item = pg.PlotDataItem(pen=pg.mkPen(ink, style=dashes))
         self._plot.addItem(item)
-        if series.style in ("line", "dashes"):
-            if len(x) >= _THINNED_FROM:  # to each pixel's highest and lowest, so spikes survive
-                item.setDownsampling(auto=True, method="peak")
-                item.setClipToView(True)
-            item.setData(x, y)
         if len(self.figure.series) > 1:
             self._legend.addItem(item, html.escape(series.name))
         return item
