@@ -111,23 +111,31 @@ def capture(
     max_faults: Annotated[
         int, typer.Option(metavar="N", help="Stop after this many wrong runs in a row.")
     ] = 10,
+    board: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Show how to wire this board to the scope.")
+    ] = None,
 ) -> Report:
     """Capture power traces, with the simulated probe or an oscilloscope."""
     from ibexlab.traces import capture as engine
     from ibexlab.traces.store import Campaign
+    from ibexlab.traces.wiring import wiring
 
     def announce(setup: Setup) -> None:
         for label, text in _setup_rows(setup):
             progress.note(f"{label}: {text}")
 
     plan = how.to_plan(given)
+    wires = wiring(board, plan.scope, plan.scope_options) if board else []
+    for wire in wires:  # before anything is contacted, which fails without them
+        progress.note(f"wire {wire.signal}: {wire.board} -> {wire.scope}")
     options = engine.CaptureOptions(
         traces, jobs, scheduler, max_faults, None if check else announce
     )
     if check:
         with open_session(what, where, progress) as session:
             setup = engine.check_setup(session, plan, options, out)
-        return Report(setup.to_json(), lambda: console.facts(_setup_rows(setup)))
+        summary = setup.to_json() | {"wiring": [wire._asdict() for wire in wires]}
+        return Report(summary, lambda: console.facts(_setup_rows(setup)))
     if out is None:
         raise InputError("The campaign needs a folder.", "Name a new one with --out DIR.")
 

@@ -64,37 +64,45 @@ class Bench(Acquirer):
         self._plan = plan
         self._window = window
         self._log = log
-        session.options = replace(session.options, pin_window=window + 1)
         self._chip = chip_facts(session)
         end = window_cycles if plan.end_cycle is None else plan.end_cycle
         self._span = Span(session.target.identity.clock_hz, plan.first_cycle, end)
         self._scope: Scope | None = None
         self._chip_lost = False
         self._interval: float | None = None
-        self._settings = self._connected_scope(None).settings()
+        self._settings: dict[str, str] | None = None
+        self._connected_scope()
+        self._options_before = session.options
+        session.options = replace(session.options, pin_window=window + 1)
 
     def shots(self, jobs: Iterable[Job]) -> Generator[Shot, None, None]:
         yield from map(self._shot_with_retries, jobs)
 
     def settings(self) -> dict[str, Any]:
-        return {**self._settings, "sample interval": self._interval}
+        return {**(self._settings or {}), "sample interval": self._interval}
 
     @property
     def cycles_per_sample(self) -> float:
         return (self._interval or 0) * self._span.clock_hz * self._plan.decimate
 
     def close(self) -> None:
+        self._disconnect_scope()
+        self._session.options = self._options_before
+
+    def _disconnect_scope(self) -> None:
         if self._scope is not None:
             self._scope.close()
             self._scope = None
 
-    def _connected_scope(self, expected: dict[str, str] | None) -> Scope:
+    def _connected_scope(self) -> Scope:
         if self._scope is None:
             scope = open_scope(self._plan.scope, self._plan.scope_options)
             try:
                 scope.configure(self._span)
-                if expected is not None:
-                    require_same("The scope", expected, scope.settings())
+                settings = scope.settings()
+                if self._settings is None:
+                    self._settings = settings
+                require_same("The scope", self._settings, settings)
             except BaseException:
                 scope.close()
                 raise
@@ -114,7 +122,7 @@ class Bench(Acquirer):
                 if isinstance(error, MissedTriggerError):
                     continue
                 # Either way the scope may hold a record of this attempt, so it starts afresh.
-                self.close()
+                self._disconnect_scope()
                 self._chip_lost = self._chip_lost or not isinstance(error, ScopeError)
                 self._pause(FIRST_PAUSE_SECONDS * 2**attempt)
         raise AssertionError("the last attempt returns or raises")
@@ -131,7 +139,7 @@ class Bench(Acquirer):
             require_same("The chip", self._chip, chip_facts(session))
             self._chip_lost = False
         runner = session.runner()  # uploads, and checks the upload, if the chip lacks the program
-        scope = self._connected_scope(self._settings)
+        scope = self._connected_scope()
 
         scope.arm()
         result = next(runner.run([job.inputs], session.progress.quiet(), [job.row]))
@@ -143,7 +151,7 @@ class Bench(Acquirer):
         except ScopeError:
             if shot.mark == Mark.GOOD:
                 raise
-            self.close()
+            self._disconnect_scope()
             return shot  # a fault is a finding: it is kept, even without its trace
         return self._with_samples(shot, waveform)
 

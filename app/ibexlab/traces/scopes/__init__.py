@@ -14,10 +14,25 @@ from ibexlab.experiment.manifest import suggest
 from ibexlab.traces.plan import PROBE
 from ibexlab.traces.scopes.scope import MissedTriggerError, Scope, ScopeError, Span, Waveform
 
-__all__ = ["MissedTriggerError", "Scope", "ScopeError", "Span", "Waveform", "drivers", "open_scope"]
+__all__ = [
+    "MissedTriggerError",
+    "Scope",
+    "ScopeError",
+    "Span",
+    "Waveform",
+    "driver_named",
+    "drivers",
+    "open_scope",
+]
 
 _GROUP = "ibexlab.scopes"
-_BUILT_IN: dict[str, str] = {}
+_BUILT_IN = {
+    "chipwhisperer": f"{__name__}.chipwhisperer:ChipWhisperer",
+    "keysight": f"{__name__}.keysight:Keysight",
+    "lecroy": f"{__name__}.lecroy:LeCroy",
+    "rigol": f"{__name__}.rigol:Rigol",
+    "tektronix": f"{__name__}.tektronix:Tektronix",
+}
 
 
 def drivers() -> dict[str, EntryPoint]:
@@ -27,14 +42,20 @@ def drivers() -> dict[str, EntryPoint]:
 
 
 def open_scope(name_and_address: str, options: Mapping[str, str]) -> Scope:
-    name, _, address = name_and_address.partition(":")
+    return driver_named(name_and_address)(name_and_address.partition(":")[2], options)
+
+
+def driver_named(name_and_address: str) -> type[Scope]:
+    name = name_and_address.partition(":")[0]
     known = drivers()
     if name not in known:
         raise InputError(f"There is no scope called {name!r}.", suggest(name, [PROBE, *known]))
     try:
-        driver: type[Scope] = known[name].load()
+        driver = known[name].load()
     except (ImportError, AttributeError) as error:
         raise ToolError(
             f"The driver {name} does not load: {error}.", "Install it again."
         ) from error
-    return driver(address, options)
+    if not (isinstance(driver, type) and issubclass(driver, Scope)):
+        raise ToolError(f"The driver {name} is no subclass of Scope.", "Correct its entry point.")
+    return driver

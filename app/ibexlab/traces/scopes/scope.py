@@ -49,6 +49,11 @@ class Scope(ABC):
     def __init__(self, address: str, options: Mapping[str, str]) -> None:
         """Connect. Raises InputError for an option that it does not know, else ScopeError."""
 
+    @classmethod
+    def sockets(cls, options: Mapping[str, str]) -> dict[str, str]:
+        """Where to connect those of "trigger", "clock", "ground" and "power" that it needs."""
+        return {"trigger": "Trigger input", "ground": "Ground", "power": "Signal input"}
+
     @abstractmethod
     def configure(self, span: Span) -> None:
         """Prepare for single shots on the trigger's rising edge that cover `span` if they can."""

@@ -1,0 +1,38 @@
+"""The options of a driver, which arrive as text."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+
+from ibexlab.errors import InputError
+from ibexlab.experiment.manifest import suggest
+
+
+class Options:
+    """Refuses a name that has no default, since a misspelt option would silently do nothing."""
+
+    def __init__(self, given: Mapping[str, str], defaults: Mapping[str, str]) -> None:
+        for name in given:
+            if name not in defaults:
+                cause = f"This scope has no option called {name!r}."
+                raise InputError(cause, suggest(name, list(defaults)))
+        self._values = {**defaults, **given}
+
+    def choice(self, name: str, allowed: Collection[str]) -> str:
+        text = self._values[name].strip().lower()
+        if text not in allowed:
+            raise self._refusal(name, f"Allowed: {', '.join(allowed)}.")
+        return text
+
+    def number(self, name: str, lowest: float, highest: float) -> float:
+        refusal = self._refusal(name, f"Give a number from {lowest:g} to {highest:g}.")
+        try:
+            value = float(self._values[name])
+        except ValueError:
+            raise refusal from None
+        if not lowest <= value <= highest:
+            raise refusal
+        return value
+
+    def _refusal(self, name: str, remedy: str) -> InputError:
+        return InputError(f"The scope's {name} cannot be {self._values[name]!r}.", remedy)
