@@ -55,13 +55,17 @@ module ibexlab_sim (
   assign at_rest_o      = !u_soc.controller_awake && u_soc.target_idle &&
                           !u_soc.u_controller.sending;
 
+  // After a taken branch, Ibex still latches the next instruction and its PC, but as invalid.
+  logic executing;
+  assign executing = u_soc.u_target.u_core.u_ibex.instr_valid_id;
+
   always_ff @(posedge clk_i) begin
     if (observe_i) begin
+      if (executing) seen_pc_o <= u_soc.u_target.pc;
       seen_counting_o <= running_o && u_soc.u_target.counting;
       seen_window_o   <= u_soc.u_target.window_count;
-      seen_pc_o       <= u_soc.u_target.pc;
-      seen_begins_o   <= u_soc.u_target.u_core.u_ibex.instr_new_id;
-      seen_waiting_o  <= !u_soc.u_target.u_core.u_ibex.instr_valid_id;
+      seen_begins_o   <= executing && u_soc.u_target.u_core.u_ibex.instr_new_id;
+      seen_waiting_o  <= !executing;
       seen_accesses_o <= u_soc.u_target.bus.req;
       seen_address_o  <= u_soc.u_target.u_core.u_ibex.alu_adder_result_ex;
 

@@ -19,8 +19,6 @@ MANY_WINDOWS = """int main(void) {
     }
 }"""
 
-AFTER_A_BRANCH = pytest.mark.xfail(reason="the port shows the instruction that a branch discards")
-
 
 def line_of(text, marker):
     (number,) = (n for n, line in enumerate(text.split("\n"), 1) if marker in line)
@@ -40,7 +38,6 @@ def assert_adds_up(found, expected):
         assert min(parts, default=0) >= 0
 
 
-@AFTER_A_BRANCH
 @pytest.mark.parametrize("implementation", ["compact", "opt2", "asm"])
 def test_the_parts_of_aes_add_up_to_the_timer(simulator, implementation):
     session = Session("aes", parameters={"IMPL": implementation}, target=simulator)
@@ -63,7 +60,6 @@ def test_windows_beyond_the_sixteenth_and_redundant_triggers(session_of):
             profile(session, window=window)
 
 
-@AFTER_A_BRANCH
 def test_the_instructions_counted_are_those_that_the_core_retired(session_of):
     source = """#include <stdio.h>
     int main(void) {
@@ -105,7 +101,6 @@ KNOWN = [
 ]
 
 
-@AFTER_A_BRANCH
 @pytest.mark.parametrize("some", [KNOWN[:9], KNOWN[9:]])
 def test_each_cause_has_ibexs_known_timing(session_of, some):
     windows = [f"TRIGGER_ON; {text}; .option norvc; 1: TRIGGER_OFF" for text, _, _ in some]
@@ -164,7 +159,6 @@ loop:
 """  # fmt: skip
 
 
-@AFTER_A_BRANCH
 @pytest.mark.parametrize("name", ["main.S", "main.s"])
 def test_a_called_label_is_a_function_and_a_loops_is_not(session_of, name):
     found = profile(session_of({name: LABELS}))

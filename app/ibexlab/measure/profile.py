@@ -143,20 +143,21 @@ def profile(
     if result.cycles is None:
         return Profile(result, window, {})
 
-    if (charged := sum(count.busy + count.waiting for count in counts)) != result.cycles:
-        cause = f"The profile has {charged:,} cycles, but the timer counted {result.cycles:,}."
-        raise ToolError(cause, "This is a fault in Ibex Lab: please report it.")
-
+    timed = result.cycles
     if window is not None:
         index = _window_index(result, window)
-        window = result.windows[index].name
+        window, timed = result.windows[index].name, result.windows[index].cycles
         counts = [count for count in counts if count.window == index]
     instructions = session.code_map.instructions(count.address for count in counts)
     costs = {instruction: Cost() for instruction in instructions.values()}
     for count in counts:
         instruction = instructions[count.address]
         costs[instruction].add(_cost(count, instruction.kind))
-    return Profile(result, window, costs)
+    found = Profile(result, window, costs)
+    if found.cycles != timed:
+        cause = f"The profile has {found.cycles:,} cycles, but the timer counted {timed:,}."
+        raise ToolError(cause, "This is a fault in Ibex Lab: please report it.")
+    return found
 
 
 def _window_index(result: RunResult, wanted: str) -> int:
