@@ -41,7 +41,9 @@ def in_parallel(
         idle: queue.SimpleQueue[Session] = queue.SimpleQueue()
         idle.put(session)
         for _ in range(count - 1):
-            idle.put(stack.enter_context(session.on_simulator()))
+            twin = stack.enter_context(session.on_simulator())
+            twin.progress = session.progress.quiet()
+            idle.put(twin)
 
         def perform(task: Task) -> Outcome:
             worker = idle.get()
