@@ -135,3 +135,4 @@ def _cpa(summary: dict[str, Any]) -> Iterator[RenderableType]:
             for step in summary["ranks"]
         )
         yield console.table(["traces", "bytes found", "worst rank", "log2 of all ranks"], ranks, 4)
+    yield from (plain(warning, "yellow") for warning in summary["warnings"])

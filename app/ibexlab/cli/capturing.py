@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -21,14 +21,11 @@ from ibexlab.cli.options import (
     open_session,
 )
 from ibexlab.errors import InputError
-from ibexlab.experiment.experiment import open_experiment
-from ibexlab.experiment.hexdata import read_data
 from ibexlab.progress import Progress
 from ibexlab.traces.plan import DEFAULT_NOISE, KINDS, PROBE, RANDOM, CapturePlan, parse_span
 
 if TYPE_CHECKING:
     from ibexlab.traces.setup import Setup
-    from ibexlab.traces.store import Campaign
 
 _Texts = list[str] | None
 
@@ -91,6 +88,7 @@ def capture(
     given: InputOptions,
     where: TargetOptions,
     how: _PlanOptions,
+    context: typer.Context,
     progress: Progress,
     traces: Annotated[
         int | None, typer.Option(metavar="N", help="How many rows in all (default: 1000).")
@@ -116,6 +114,7 @@ def capture(
     ] = None,
 ) -> Report:
     """Capture power traces, with the simulated probe or an oscilloscope."""
+    from ibexlab.cli.resuming import require_no_conflict
     from ibexlab.traces import capture as engine
     from ibexlab.traces.store import Campaign
     from ibexlab.traces.wiring import wiring
@@ -140,7 +139,7 @@ def capture(
         raise InputError("The campaign needs a folder.", "Name a new one with --out DIR.")
 
     if resume and out.exists() and any(out.glob("*")):
-        _require_no_conflict(Campaign(out), what, where, plan)
+        require_no_conflict(Campaign(out), _typed_options(context), what, where, plan)
         done = engine.resume(out, options, where.target, progress, secure_send=where.secure_send)
     else:
         with open_session(what, where, progress) as session:
@@ -154,8 +153,15 @@ def capture(
         ("ending", done.ending + (done.ending != "complete") * ": --resume continues it"),
         ("origin", campaign.notice),
     ]
+    if done.max_t is not None:
+        rows.insert(2, ("t-test", f"max |t| {done.max_t:.2f}, threshold {done.threshold:.2f}"))
     status = ExitStatus.INTERRUPTED if done.ending == "stopped" else verdict(not campaign.faults)
     return Report(done.to_json(), lambda: console.facts(rows), status)
+
+
+def _typed_options(context: typer.Context) -> set[str]:
+    sources = {name: context.get_parameter_source(name) for name in context.params}
+    return {name for name, source in sources.items() if source and source.name == "COMMANDLINE"}
 
 
 def _setup_rows(setup: Setup) -> list[tuple[str, str]]:
@@ -170,47 +176,6 @@ def _setup_rows(setup: Setup) -> list[tuple[str, str]]:
         ),
         *(("warning", warning) for warning in setup.warnings),
     ]
-
-
-def _require_no_conflict(
-    campaign: Campaign, what: BuildOptions, where: TargetOptions, plan: CapturePlan
-) -> None:
-    """A resume takes its settings from the campaign; any that are given again must agree."""
-    details, default = campaign.details, CapturePlan()
-    stored, snapshot = details["plan"], details["snapshot"]
-    values = {**plan.fields, **({} if plan.input is None else {details["primary"]: plan.input})}
-    asked: list[tuple[str, Any, Any, Any]] = [  # name, value, default, the campaign's
-        ("seed", where.seed, 0, snapshot["seed"]),
-        ("rng", where.rng, TargetOptions.rng, snapshot["rng"]),
-        ("max-cycles", where.max_cycles, None, snapshot["max_cycles"]),
-        ("flags", what.flags, None, snapshot["flags"]),
-        ("vary", list(plan.vary), [], stored["vary"]),
-        *(
-            (name, read_data(data).hex(), None, stored["fields"].get(name))
-            for name, data in values.items()
-        ),
-    ]
-    for name in (
-        f.name for f in fields(plan) if f.name not in ("vary", "input", "fields", "inputs_file")
-    ):
-        asked.append((name, getattr(plan, name), getattr(default, name), stored[name]))
-    chosen = {name.lower(): value.lower() for name, value in snapshot["parameters"].items()}
-    for name, value in assignments("--set", what.parameters).items():
-        asked.append((name, value.lower(), None, chosen.get(name.lower())))
-    if Path(what.experiment).resolve().name != details["provenance"]["experiment"]:
-        asked.append(
-            (
-                "the experiment",
-                open_experiment(what.experiment).name,
-                None,
-                details["provenance"]["experiment"],
-            )
-        )
-
-    for name, value, usual, kept in asked:
-        if value not in (usual, kept):
-            cause = f"The campaign was begun with {name} {kept}, not {value}."
-            raise InputError(cause, "Leave the option out, or start another campaign.")
 
 
 @command
@@ -228,11 +193,12 @@ def export(
 
     opened = Campaign(campaign)
     count = export_traces(opened, file, with_faults=with_faults, progress=progress)
-    left_out = opened.rows - count
-    summary = {"file": str(file), "traces": count, "samples": opened.samples, "left_out": left_out}
+    left_out, samples = opened.rows - count, opened.width(faults=with_faults)
+    summary = {"file": str(file), "traces": count, "samples": samples, "left_out": left_out}
     rows = [
         ("file", file),
         ("traces", f"{count:,}, and {left_out:,} faults left out"),
         ("origin", opened.notice),
     ]
-    return Report(summary | {"simulated": opened.simulated}, lambda: console.facts(rows))
+    origin = {"simulated": opened.simulated, "notice": opened.notice}
+    return Report(summary | origin, lambda: console.facts(rows))

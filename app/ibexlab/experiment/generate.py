@@ -71,6 +71,10 @@ class InputMaker:
         """What the generator makes, and the typical values for the fields that it leaves out."""
         return self.typical(length, fixed) | self._generated(self._rng(index), length) | fixed
 
+    def generated(self, index: int) -> Inputs:
+        """Only the fields that the generator makes."""
+        return self._generated(self._rng(index))
+
     def varied(self, index: int, length: int | None, fixed: Inputs) -> Inputs:
         """As `valid`, but with random bytes in the fields that the generator leaves out."""
         rng = self._rng(index)

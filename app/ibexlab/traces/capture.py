@@ -58,6 +58,7 @@ class Captured:
     ending: str
     """complete, stopped (by the user) or faults (too many in a row)."""
     max_t: float | None
+    threshold: float | None = None
 
     def to_json(self) -> dict[str, Any]:
         campaign = self.campaign
@@ -70,6 +71,7 @@ class Captured:
             "simulated": campaign.simulated,
             "notice": campaign.notice,
             "max_t": self.max_t,
+            "threshold": self.threshold,
             "setup": campaign.details["setup"],
         }
 
@@ -123,16 +125,17 @@ def resume(
         )
         stack.callback(acquirer.close)
         schedule = Schedule(session, plan)
-        writer.reserve(options.traces or details["planned"])
         live = Live(campaign, options.on_update)
         try:
             _require_continuity(campaign, session, acquirer, schedule)
+            writer.reserve(options.traces or details["planned"])
             live.catch_up(progress)
             ending = _fill(writer, acquirer, schedule, live, options.max_faults, progress, log)
         except CancelledError:
             ending = "stopped"
         live.flush()
-    return Captured(Campaign(folder), ending, live.max_t)
+    threshold = live.curve.threshold if live.curve else None
+    return Captured(Campaign(folder), ending, live.max_t, threshold)
 
 
 def stored_plan(campaign: Campaign) -> CapturePlan:
@@ -147,8 +150,8 @@ def _writing_to(folder: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise ToolError(
-            f"Cannot write the campaign in {folder}: {error.strerror}.",
-            "The rows so far are safe. Make room or move the folder, and resume.",
+            f"Cannot write the campaign in {folder}: {error.strerror or error}.",
+            "Any rows so far are safe. Make room or choose another place, and resume.",
         ) from error
 
 
@@ -161,7 +164,7 @@ def _acquirer(
     log: Callable[[str], None],
 ) -> Acquirer:
     if plan.scope == PROBE:
-        return Probe(session, ProbeModel(plan, window), options.jobs, options.scheduler)
+        return Probe(session, ProbeModel(plan, window, cycles), options.jobs, options.scheduler)
     if options.scheduler:
         raise InputError("A cluster can only simulate.", "Leave out the scheduler or the scope.")
     return Bench(session, plan, window, cycles, log)
@@ -233,7 +236,8 @@ def _require_continuity(
         if shot.mark == Mark.GOOD:
             require_same("The scope", details["scope"], acquirer.settings())
     elif campaign.rows:  # the simulator may be another release's, if it gives the same
-        stored = campaign.values("traces", np.array([row]))[0, : len(shot.samples)]
+        rows = np.array([row])
+        stored = campaign.values("traces", rows)[0, : campaign.values("lengths", rows)[0]]
         if not np.array_equal(stored, shot.samples):
             cause = f"This installation does not reproduce row {row} of the campaign."
             raise ChangedSetupError(cause, "Resume with the one that began it, or start another.")
@@ -262,6 +266,8 @@ def _fill(
             if faults_in_a_row == max_faults:
                 log(f"Stopping after {max_faults} faults in a row.")
                 return "faults"
+            if shot.job.row + 1 < planned:
+                progress.check()
     return "complete"
 
 

@@ -35,6 +35,10 @@ class _Table:
         return self.campaign.rows - (0 if self.with_faults else self.campaign.faults)
 
     @property
+    def samples(self) -> int:
+        return self.campaign.width(faults=self.with_faults)
+
+    @property
     def settings(self) -> str:
         return json.dumps({"ibexlab_export": FORMAT, **self.campaign.details})
 
@@ -55,10 +59,9 @@ class _Table:
         if name == "rows":
             return (self.count,), np.dtype(np.int64)
         array = self.columns.get(name, name)
-        widths = self.campaign.details["widths"]
-        return (self.count, *([widths[array]] if array in widths else [])), self.campaign.array(
-            array
-        ).dtype
+        widths = self.campaign.details["widths"] | {"traces": self.samples}
+        shape = (self.count, widths[array]) if array in widths else (self.count,)
+        return shape, self.campaign.array(array).dtype
 
     def values(self, name: str, batch: Batch) -> Any:
         if name in ("traces", "rows"):
@@ -66,9 +69,8 @@ class _Table:
         return self.campaign.values(self.columns[name], batch.rows)
 
     def batches(self, *, with_traces: bool = True) -> Iterator[Batch]:
-        for batch in self.campaign.batches(
-            None if with_traces else range(0), faults=self.with_faults
-        ):
+        samples = range(self.samples if with_traces else 0)
+        for batch in self.campaign.batches(samples, faults=self.with_faults):
             self.progress.check()
             self.progress.step("Exporting", int(batch.rows[-1]) + 1, self.campaign.rows)
             yield batch
@@ -112,14 +114,15 @@ def _write_trs(table: _Table, path: Path) -> None:
     names = _trs_names(table)
     of_set = TraceSetParameterMap()
     of_set["IBEXLAB:NOTICE"] = StringParameter(campaign.notice)
-    of_set["IBEXLAB:SETTINGS"] = StringParameter(table.settings[:_TRS_LONGEST_VALUE])
+    if len(table.settings) <= _TRS_LONGEST_VALUE:
+        of_set["IBEXLAB:SETTINGS"] = StringParameter(table.settings)
     seconds = campaign.details["cycles_per_sample"] / campaign.details["chip"]["clock"]
     headers = {
         Header.TITLE_SPACE: 0,
         Header.DESCRIPTION: campaign.notice,
         Header.SCALE_X: seconds,
         Header.LABEL_X: "s",
-        Header.LABEL_Y: "simulated bit flips" if campaign.simulated else "V",
+        Header.LABEL_Y: "simulated bit flips" if campaign.simulated else "V, or of full scale",
         Header.TRACE_SET_PARAMETERS: of_set,
     }
     # Every trace arrives as long as the longest, so the library has nothing to pad or cut.
@@ -166,18 +169,27 @@ WRITERS: dict[str, Callable[[_Table, Path], None]] = {
 
 
 def export_traces(
-    campaign: Campaign, path: Path, *, with_faults: bool = False, progress: Progress | None = None
+    campaign: Campaign,
+    path: str | Path,
+    *,
+    with_faults: bool = False,
+    progress: Progress | None = None,
 ) -> int:
     """Write the good rows, or all, in the format that the suffix names. Returns how many.
 
     Traces are padded with zeros to the longest, and `lengths` has their true lengths.
     """
+    path = Path(path)
     if path.suffix.lower() not in WRITERS:
         raise InputError(f"Cannot export to {path.name}.", f"End it in {', '.join(WRITERS)}.")
     files.require_writable(path)
     table = _Table(campaign, with_faults, progress or Progress())
-    if not table.count or not campaign.samples:
+    if not table.count or not table.samples:
         raise InputError(f"{campaign.folder} has no trace to export.", "Resume the campaign.")
     with files.drafting(path) as draft:
-        WRITERS[path.suffix.lower()](table, draft)
+        try:
+            WRITERS[path.suffix.lower()](table, draft)
+        except (OSError, RuntimeError) as error:  # HDF5 reports a full disk as the latter
+            cause = f"Cannot write {path}: {getattr(error, 'strerror', None) or error}."
+            raise InputError(cause, "Check that the disk has room for it.") from error
     return table.count

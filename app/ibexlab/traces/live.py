@@ -27,6 +27,7 @@ class Live:
         self.latest: Samples = np.empty(0, np.float32)
         self.curve: Curve | None = None
         self.traces_per_second = 0.0
+        self.title = "Capturing"
         self._has_classes = campaign.details["plan"]["kind"] != RANDOM
         self._on_update = on_update
         self._wanted = self._has_classes or on_update is not None
@@ -42,11 +43,6 @@ class Live:
     @property
     def max_t(self) -> float | None:
         return self.curve.max_t if self.curve else None
-
-    @property
-    def title(self) -> str:
-        t = f", max |t| {self.curve.max_t:.1f}" if self.curve else ""
-        return f"Capturing ({self.traces_per_second:,.0f} a second{t})"
 
     def catch_up(self, progress: Progress) -> None:
         """Take in the rows that are already stored."""
@@ -75,5 +71,8 @@ class Live:
             self.curve = self._test.curve()
         self._updated = time.monotonic()
         self.traces_per_second = (self.rows - self._first_row) / (self._updated - self._started)
+        t = f", max |t| {self.curve.max_t:.1f}" if self.curve else ""
+        simulated = " simulated traces" if self.campaign.simulated else ""
+        self.title = f"Capturing{simulated} ({self.traces_per_second:,.0f} a second{t})"
         if self._on_update:
             self._on_update(self)

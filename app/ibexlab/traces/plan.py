@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,6 +24,8 @@ SIGNALS = ("registers", "operands", "result", "load", "store", "instruction")
 DEFAULT_NOISE = 4.0
 DEFAULT_TRACES = 1000
 MAX_TRACES = 1 << 32
+NO_END = 1 << 62
+"""A cycle that no window reaches."""
 
 RANDOM, FIXED_VS_RANDOM, FIXED_VS_FIXED = KINDS = ("random", "fixed-vs-random", "fixed-vs-fixed")
 
@@ -57,16 +58,16 @@ class CapturePlan:
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
             raise InputError(f"There is no plan called {self.kind!r}.", suggest(self.kind, KINDS))
-        if self.decimate < 1:
+        if not 1 <= self.decimate <= NO_END:
             raise InputError(f"Cannot decimate by {self.decimate}.", "Give 1 or more.")
-        if not 0 <= self.first_cycle < (1 << 62 if self.end_cycle is None else self.end_cycle):
+        if not 0 <= self.first_cycle < self.stop_cycle <= NO_END:
             raise InputError("The range of cycles is empty.", "Write it as in 100:600.")
         if not 0 <= self.noise < 1e9:
             raise InputError(f"The noise cannot be {self.noise}.", "Give 0 or more.")
         for name, weight in self.weights.items():
             if name not in SIGNALS:
                 raise InputError(f"There is no signal called {name!r}.", suggest(name, SIGNALS))
-            if not math.isfinite(weight):
+            if not abs(weight) < 1e9:
                 raise InputError(f"The weight of {name} cannot be {weight}.", "Give a number.")
         if self.scope != PROBE and (self.weights or self.noise != DEFAULT_NOISE):
             raise InputError("Noise and weights belong to the simulated probe.", "Leave them out.")
@@ -74,6 +75,12 @@ class CapturePlan:
             raise InputError("The simulated probe has no scope options.", "Set noise and weights.")
         if self.inputs_file and self.vary:
             raise InputError("A file of inputs leaves nothing to vary.", "Choose one or the other.")
+        if self.kind == FIXED_VS_FIXED and (self.inputs_file or self.vary):
+            raise InputError(f"The plan {self.kind} varies nothing.", f"Use {FIXED_VS_RANDOM}.")
+
+    @property
+    def stop_cycle(self) -> int:
+        return NO_END if self.end_cycle is None else self.end_cycle
 
 
 def parse_span(text: str, what: str) -> tuple[int, int | None]:
@@ -99,16 +106,20 @@ class Schedule:
         self._kind = plan.kind
         self._seed = session.options.seed
         self._maker = InputMaker(session.configuration, interface, self._seed)
-        self._given = interface.checked(plan.fields, plan.input)
-        self.fixed = self._maker.nonempty(self._given)
+        given = interface.checked(plan.fields, plan.input)
+        self.fixed = self._maker.nonempty(given)
+        # A primary input that is given is the fixed class's; any other field is every row's.
+        self._pinned = {name: value for name, value in given.items() if name != interface.primary}
         self._ranges = parse_ranges(plan.vary, interface)
         self._listed = plan.inputs_file and read_inputs(
-            plan.inputs_file, interface, self._given, session.progress
+            plan.inputs_file, interface, given, session.progress
         )
         self._generates = bool(session.configuration.settings.generator) and not plan.vary
         if not (self._ranges or self._listed or self._generates or plan.kind == FIXED_VS_FIXED):
             self._ranges = [ByteRange(interface.primary)]
         check_ranges(self._ranges, self.fixed)
+        if plan.kind == FIXED_VS_RANDOM:
+            self._require_two_classes()
 
     @property
     def natural_count(self) -> int:
@@ -120,11 +131,21 @@ class Schedule:
         fixed = self._kind != RANDOM and bool(rng.getrandbits(1))
         if fixed or self._kind == FIXED_VS_FIXED:
             return Job(row, self.fixed, fixed)
+        return Job(row, self._varied(row, rng), fixed)
+
+    def _varied(self, row: int, rng: Random) -> Inputs:
         if self._listed:
-            return Job(row, self._listed[row % len(self._listed)], fixed)
+            return self._listed[row % len(self._listed)]
         if self._generates:
-            return Job(row, self._maker.valid(row, None, self._given), fixed)
+            return self.fixed | self._maker.generated(row) | self._pinned
         inputs = self.fixed
         for part in self._ranges:
             inputs = part.written(inputs, rng.randbytes(len(part.read(inputs))))
-        return Job(row, inputs, fixed)
+        return inputs
+
+    def _require_two_classes(self) -> None:
+        """Or any program would pass the t-test."""
+        rows = range(len(self._listed) if self._listed else 100)
+        if all(self._varied(row, Random(row)) == self.fixed for row in rows):
+            cause = "The random inputs are all equal to the fixed one."
+            raise InputError(cause, "Name a field to vary.")

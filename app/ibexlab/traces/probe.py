@@ -26,15 +26,15 @@ NOTICE = "Simulated and uncalibrated: bit flips in the RTL, not a measurement of
 
 _CYCLES_PER_BLOCK = 300_000
 _LARGEST_BLOCK = 256
+_SPARE_CYCLES = 1000
 
 
 def flips(
-    session: Session, jobs: Sequence[Job], window: int, first: int, end: int | None
+    session: Session, jobs: Sequence[Job], window: int, first: int, end: int
 ) -> Iterator[tuple[RunResult, NDArray[np.uint8]]]:
     """Each job's run, and how many bits flipped in it: a row a cycle, a column a signal."""
     runner = session.runner()
-    span = (window, first, (1 << 62) if end is None else end)
-    with session.target.observing(Observation.PROBE, *span) as observed:
+    with session.target.observing(Observation.PROBE, window, first, end) as observed:
         inputs, rows = (job.inputs for job in jobs), (job.row for job in jobs)
         results = list(runner.run(inputs, session.progress.quiet(), rows))
         content = observed()
@@ -54,20 +54,34 @@ class ProbeModel:
 
     plan: CapturePlan
     window: int
+    window_cycles: int
+    """Those of the known answer."""
 
     def simulate(self, session: Session, jobs: Sequence[Job]) -> list[Shot]:
         """The shots of some jobs, not yet checked against the reference."""
+        # A run that hangs in its window must not fill memory and disk up to the cycle limit.
+        limit = min(self.plan.stop_cycle, 2 * self.window_cycles + _SPARE_CYCLES)
+        shots = self._record(session, jobs, limit)
+        for index, shot in enumerate(shots):
+            if limit < min(shot.cycles or 0, self.plan.stop_cycle):  # long, but it did end
+                (shots[index],) = self._record(session, [shot.job], self.plan.stop_cycle)
+        return shots
+
+    def _record(self, session: Session, jobs: Sequence[Job], end: int) -> list[Shot]:
         plan = self.plan
-        weights = [plan.weights.get(name, 1.0) for name in SIGNALS]
-        runs = flips(session, jobs, self.window, plan.first_cycle, plan.end_cycle)
+        results, counts = zip(
+            *flips(session, jobs, self.window, plan.first_cycle, end), strict=True
+        )
+        ends = list(itertools.accumulate(map(len, counts)))
+        power = np.zeros(ends[-1])
+        # Signal by signal and not by BLAS, whose rounding differs between computers.
+        for name, column in zip(SIGNALS, np.concatenate(counts).T, strict=True):
+            power += np.float64(plan.weights.get(name, 1)) * column.astype(np.float64)
         shots = []
-        for job, (result, counts) in zip(jobs, runs, strict=True):
-            rng = np.random.default_rng([session.options.seed, job.row])
-            power = plan.noise * rng.standard_normal(len(counts))
-            # Signal by signal and not by BLAS, whose rounding differs between computers.
-            for column, weight in zip(counts.T, weights, strict=True):
-                power += weight * column.astype(np.float64)
-            shots.append(Shot(job, result, self.window, decimated(power, plan.decimate)))
+        for job, result, trace in zip(jobs, results, np.split(power, ends[:-1]), strict=True):
+            seeds = np.random.SeedSequence(session.options.seed, spawn_key=[job.row])
+            trace += plan.noise * np.random.default_rng(seeds).standard_normal(len(trace))
+            shots.append(Shot(job, result, self.window, decimated(trace, plan.decimate)))
         return shots
 
 
@@ -103,9 +117,11 @@ class Probe(Acquirer):
         """Each call of `shots` closes its own workers."""
 
     def _blocks(self, jobs: Iterator[Job]) -> Generator[list[Shot], None, None]:
-        if not (first := self._model.simulate(self._session, list(itertools.islice(jobs, 1)))):
+        if (job := next(jobs, None)) is None:
             return
+        first = self._model.simulate(self._session, [job])
         yield first
+        # Blocks of about a tenth of a second, going by the first run.
         size = min(1 + _CYCLES_PER_BLOCK // (1 + first[0].result.elapsed_cycles), _LARGEST_BLOCK)
         blocks: Iterator[list[Job]] = iter(lambda: list(itertools.islice(jobs, size)), [])
         if self._scheduler is None:

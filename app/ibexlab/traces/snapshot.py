@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import os
 import shutil
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,11 +59,13 @@ def take_snapshot(session: Session, folder: Path, instructions: list[Instruction
     """Copy program and sources into `folder`, and note where each of `instructions` comes from."""
     experiment, options = session.configuration.experiment, session.options
     session.program.export(folder / _PROGRAM)
-    files = {i.file for i in instructions if i.file} | _own_files(session)
+    named = {i.file for i in instructions if i.file} | {i.macro[0] for i in instructions if i.macro}
+    # A library or an ELF names sources that are on another computer.
+    files = {file for file in named if file.is_absolute() and file.is_file()} | _own_files(session)
     root = Path(os.path.commonpath([experiment.path.parent, *(file.parent for file in files)]))
 
     def copy_of(file: Path) -> Path:
-        return Path(_SOURCES, file.relative_to(root))
+        return Path(_SOURCES, file.relative_to(root)) if file in files else file
 
     for file in files:
         (folder / copy_of(file)).parent.mkdir(parents=True, exist_ok=True)
@@ -71,7 +73,7 @@ def take_snapshot(session: Session, folder: Path, instructions: list[Instruction
     moved = [_with_paths(instruction, copy_of) for instruction in instructions]
     (folder / _INSTRUCTIONS).write_text(json.dumps(list(map(asdict, moved)), default=str))
     return Snapshot(
-        _PROGRAM if experiment.prebuilt else str(copy_of(experiment.path)),
+        _PROGRAM if experiment.prebuilt else str(_SOURCES / experiment.path.relative_to(root)),
         session.configuration.parameters,
         list(session.given_flags),
         session.core.name,
@@ -87,7 +89,7 @@ def read_instructions(folder: Path) -> dict[int, Instruction]:
     return {one.address: _with_paths(one, lambda file: folder / file) for one in found}
 
 
-def _with_paths(instruction: Instruction, change: Any) -> Instruction:
+def _with_paths(instruction: Instruction, change: Callable[[Path], Path]) -> Instruction:
     file, macro = instruction.file, instruction.macro
     return replace(
         instruction, file=file and change(file), macro=macro and (change(macro[0]), macro[1])
@@ -114,7 +116,7 @@ def addresses_by_cycle(
     """The instruction of each captured cycle, from the simulator, whatever the target is."""
     with session.on_simulator() as simulator:
         runner = simulator.runner()
-        span = (window, plan.first_cycle, plan.end_cycle or 1 << 62)
+        span = (window, plan.first_cycle, plan.stop_cycle)
         with simulator.target.observing(Observation.ADDRESSES, *span) as observed:
             next(runner.run([job.inputs], session.progress.quiet(), [job.row]))
             session.progress.check()

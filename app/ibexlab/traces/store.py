@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,8 @@ from ibexlab.traces.shots import Mark, Samples, Shot
 from ibexlab.traces.snapshot import read_instructions
 
 FORMAT = 1
+EVERY_CHUNK: Any = {"write_empty_chunks": True}
+"""Chunks of zeros are written too, so that a missing file can only be damage."""
 
 
 @dataclass(frozen=True)
@@ -53,13 +56,17 @@ class Campaign:
         except (OSError, ValueError, KeyError, TypeError) as error:
             remedy = "Give the folder that 'ibexlab capture --out' made."
             raise InputError(f"{folder} is not a campaign.", remedy) from error
-        if version > FORMAT:
+        if version != FORMAT:
             raise InputError(f"{folder} is from a later release.", "Update Ibex Lab.")
         self._arrays: dict[str, Any] = {}
 
     def array(self, name: str) -> Any:
         if name not in self._arrays:
-            self._arrays[name] = self.group[name]
+            try:
+                array: Any = self.group[name]
+            except (OSError, ValueError, KeyError) as error:
+                raise self._damaged(name, "it cannot be opened") from error
+            self._arrays[name] = array.with_config(EVERY_CHUNK)
         return self._arrays[name]
 
     @property
@@ -72,8 +79,12 @@ class Campaign:
 
     @property
     def samples(self) -> int:
-        """Of the longest trace."""
-        return int(self.details["widths"].get("traces", 0))
+        """Of the longest good trace."""
+        return int(self.details["longest"] or 0)
+
+    def width(self, *, faults: bool) -> int:
+        """The samples of the longest good trace, or with `faults` of any."""
+        return int(self.details["widths"].get("traces", 0)) if faults else self.samples
 
     @property
     def shortest(self) -> int:
@@ -109,7 +120,7 @@ class Campaign:
 
     def batches(self, samples: range | None = None, *, faults: bool = False) -> Iterator[Batch]:
         """The good rows, or with `faults` all; of each trace, the given samples."""
-        samples = range(self.samples) if samples is None else samples
+        samples = range(self.width(faults=faults)) if samples is None else samples
         step = self.array("traces").chunks[0]
         for start in range(0, self.rows, step):
             rows = np.arange(start, min(start + step, self.rows))
@@ -118,15 +129,34 @@ class Campaign:
             if len(rows):
                 span = slice(rows[0], rows[-1] + 1), slice(samples.start, samples.stop)
                 lengths = self.values("lengths", rows).astype(np.int64) - samples.start
-                traces = self._read("traces", *span)[rows - rows[0]]
-                yield Batch(rows, traces, lengths.clip(0, len(samples)), self.values("fixed", rows))
+                lengths = lengths.clip(0, len(samples))
+                if longest := int(lengths.max()):
+                    self._require_chunks("traces", span[0], samples.start + longest - 1)
+                traces = self._read("traces", *span)
+                if len(traces) > len(rows):
+                    traces = traces[rows - rows[0]]
+                yield Batch(rows, traces, lengths, self.values("fixed", rows))
 
-    def _read(self, name: str, *selection: slice) -> Any:
+    def _read(self, name: str, rows: slice, *columns: slice) -> Any:
+        self._require_chunks(name, rows, 0)
         try:
-            return self.array(name)[selection]
-        except (OSError, ValueError, KeyError, RuntimeError) as error:
-            cause = f"The array {name} of {self.folder} is damaged: {error}."
-            raise InputError(cause, "Copy the campaign again from its source.") from error
+            return self.array(name)[rows, *columns]
+        except (OSError, ValueError, RuntimeError) as error:
+            raise self._damaged(name, str(error)) from error
+
+    def _require_chunks(self, name: str, rows: slice, last_column: int) -> None:
+        """Zarr takes a missing file for zeros, which would pass for data."""
+        height, *width = self.array(name).chunks
+        indices = [range(rows.start // height, (rows.stop - 1) // height + 1)]
+        indices += [range(last_column // size + 1) for size in width]
+        for index in itertools.product(*indices):
+            key = "/".join(["c", *map(str, index)])
+            if not (self.folder / name / key).is_file():
+                raise self._damaged(name, f"{key} is missing")
+
+    def _damaged(self, name: str, why: str) -> InputError:
+        cause = f"The array {name} of {self.folder} is damaged: {why}."
+        return InputError(cause, "Copy the campaign again from its source.")
 
     def cycle_of(self, sample: int) -> int:
         """The cycle of the window in which a sample begins."""
@@ -140,7 +170,8 @@ class Campaign:
         index = int((sample + 0.5) * self.details["cycles_per_sample"])
         if self.cycle_of(sample) - self.cycle_of(0) >= addresses.shape[0] or sample < 0:
             return None
-        return self._instructions.get(int(addresses[min(index, addresses.shape[0] - 1)]))
+        index = min(index, addresses.shape[0] - 1)
+        return self._instructions.get(int(self._read("addresses", slice(index, index + 1))[0]))
 
     @functools.cached_property
     def _instructions(self) -> dict[int, Instruction]:

@@ -21,7 +21,7 @@ from ibexlab.errors import InputError
 from ibexlab.experiment.interface import Interface
 from ibexlab.traces.probe import NOTICE
 from ibexlab.traces.shots import Mark, Shot
-from ibexlab.traces.store import FORMAT, Batch, Campaign
+from ibexlab.traces.store import EVERY_CHUNK, FORMAT, Batch, Campaign
 
 LOG = "events.log"
 
@@ -56,6 +56,7 @@ def create_store(
         "rows": 0,
         "faults": 0,
         "shortest": None,
+        "longest": None,
         "widths": {},
     }
     group = zarr.open_group(folder, mode="a", zarr_format=3, attributes=attributes)
@@ -83,7 +84,7 @@ def create_store(
         for field in fields:
             add(f"{kind}s/{field.name}", "uint8", max(1, min(field.max_size, 256)))
             add(f"{kind}_lengths/{field.name}", "uint32")
-    group.create_array("addresses", data=addresses, chunks=(1 << 16,))
+    group.create_array("addresses", data=addresses, chunks=(1 << 16,), config=EVERY_CHUNK)
 
 
 class Writer:
@@ -100,12 +101,12 @@ class Writer:
         self.campaign = Campaign(folder, "r+")
         self._waiting: list[Shot] = []
         self._saved_at = time.monotonic()
-        self._capacity = self.campaign.rows
+        self._rows_per_chunk = self.campaign.array("traces").chunks[0]
+        self._save_broke_off = False
 
     def reserve(self, rows: int) -> None:
-        """Plan for this many. The arrays grow once, so that a save does not slow down with size."""
-        self._capacity = max(rows, self.campaign.rows)
-        self._update(planned=self._capacity)
+        """Plan for this many in all."""
+        self._update(planned=max(rows, self.campaign.rows))
 
     def log(self, text: str) -> None:
         stamp = datetime.now(UTC).isoformat(timespec="seconds")
@@ -113,7 +114,7 @@ class Writer:
 
     def add(self, shot: Shot) -> None:
         self._waiting.append(shot)
-        chunk_full = (shot.job.row + 1) % self.campaign.array("traces").chunks[0] == 0
+        chunk_full = (shot.job.row + 1) % self._rows_per_chunk == 0
         if chunk_full or time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self.save()
 
@@ -123,34 +124,42 @@ class Writer:
             return
         details, start = self.campaign.details, self.campaign.rows
         assert shots[0].job.row == start, "rows arrive in order"
-        widths = dict(details["widths"])
+        self._save_broke_off = True
+        widths, end = dict(details["widths"]), start + len(shots)
+        # The arrays grow in large steps, since each step rewrites a file for each of them.
+        capacity = max(end, min(details["planned"], max(1 << end.bit_length(), 1 << 16)))
         for name, values in _columns(shots, self.campaign):
             array = self.campaign.array(name)
-            wanted = tuple(map(max, array.shape, (self._capacity, *values.shape[1:])))
+            wanted = tuple(map(max, array.shape, (capacity, *values.shape[1:])))
             if wanted != array.shape:
                 array.resize(wanted)
             if values.ndim == 2:
                 widths[name] = max(widths.get(name, 0), values.shape[1])
+                # To the full width: a writer that was killed may have left other values there.
                 values = np.pad(values, ((0, 0), (0, wanted[1] - values.shape[1])))
-            array[start : start + len(shots)] = values
+            array[start:end] = values
 
         good = [len(shot.samples) for shot in shots if shot.mark == Mark.GOOD]
-        before = [] if details["shortest"] is None else [details["shortest"]]
+        extremes = good + [n for n in (details["shortest"], details["longest"]) if n is not None]
         self._update(
-            rows=start + len(shots),
+            rows=end,
             faults=details["faults"] + len(shots) - len(good),
-            shortest=min(good + before, default=None),
+            shortest=min(extremes, default=None),
+            longest=max(extremes, default=None),
             widths=widths,
         )
-        self._saved_at = time.monotonic()
+        self._saved_at, self._save_broke_off = time.monotonic(), False
 
     def close(self) -> None:
         """Save what waits, and cut the arrays to the rows there are, for other readers of Zarr."""
         with self._log:
+            if self._save_broke_off:
+                return  # the count on disk may be ahead of ours, so nothing may be cut
             self.save()
             for name, _ in _columns([], self.campaign):
                 array = self.campaign.array(name)
-                array.resize((self.campaign.rows, *array.shape[1:]))
+                if array.shape[0] != self.campaign.rows:
+                    array.resize((self.campaign.rows, *array.shape[1:]))
 
     def _update(self, **changes: Any) -> None:
         self.campaign.group.update_attributes(changes)

@@ -51,9 +51,13 @@ class _Labels:
             )
         width = campaign.details["widths"][arrays[part.field]]
         columns = range(width)[part.start : part.stop or part.start + _BLOCK_BYTES]
-        if not 0 < len(columns) <= 256:
+        if not 0 < len(columns) <= 256 or (part.stop or 0) > width:
             raise InputError(f"Cannot use {part}: the field has {width} bytes.", "Choose 1 to 256.")
         return cls(campaign, arrays[part.field], columns)
+
+    @property
+    def field(self) -> str:
+        return self.array.partition("/")[2]
 
     def of(self, rows: NDArray[np.int64]) -> NDArray[np.uint8]:
         return np.asarray(self.campaign.values(self.array, rows)[:, self.columns])
@@ -79,6 +83,7 @@ class SignalToNoise:
     """By byte and sample."""
     floor: float
     """What noise alone gives, on average, with this many traces."""
+    traces: int
 
     def to_json(self) -> dict[str, Any]:
         peaks = [
@@ -87,7 +92,7 @@ class SignalToNoise:
             for offset, curve in zip(self.offsets, self.snr, strict=True)
         ]
         summary = {"field": self.field, "max_snr": float(self.snr.max()), "floor": self.floor}
-        return origin_json(self.campaign) | summary | {"peaks": peaks}
+        return origin_json(self.campaign, self.traces) | summary | {"peaks": peaks}
 
 
 def signal_to_noise(
@@ -107,9 +112,8 @@ def signal_to_noise(
         _require_variety(sums, labels, sums.classes + 1)
         parts.append(sums.snr())
     floor = (sums.classes - 1) / (sums.traces - sums.classes)
-    return SignalToNoise(
-        campaign, labels.array.partition("/")[2], labels.columns, chosen, np.hstack(parts), floor
-    )
+    snr = np.hstack(parts)
+    return SignalToNoise(campaign, labels.field, labels.columns, chosen, snr, floor, sums.traces)
 
 
 @dataclass(frozen=True)
@@ -129,6 +133,16 @@ class KeyRecovery:
         return bytes(self.scores[-1].argmax(axis=1).tolist())
 
     @property
+    def warnings(self) -> list[str]:
+        blind = np.flatnonzero(self.scores[-1].max(axis=1) == 0).tolist()
+        listed = ", ".join(map(str, blind))
+        return (
+            [f"Nothing varies with the bytes {listed}: their guesses mean nothing."]
+            if blind
+            else []
+        )
+
+    @property
     def ranks(self) -> NDArray[np.int64] | None:
         """Of the true key's bytes, from 1: by checkpoint and byte. A tie counts against it."""
         if self.true_key is None:
@@ -138,10 +152,11 @@ class KeyRecovery:
 
     def to_json(self) -> dict[str, Any]:
         ranks = [] if self.ranks is None else self.ranks.tolist()
-        return origin_json(self.campaign) | {
+        return origin_json(self.campaign, self.checkpoints[-1]) | {
             "key": self.key.hex(),
             "true_key": self.true_key and self.true_key.hex(),
             "match": self.true_key and self.key == self.true_key,
+            "warnings": self.warnings,
             "bytes": [
                 {"guess": guess, "correlation": float(self.scores[-1, index, guess])}
                 | place_json(self.campaign, int(self.peaks[index, guess]))
@@ -173,19 +188,16 @@ def attack_aes(
     for part in labels.passes(chosen):
         stream = labels.stream(part, progress or Progress(), "Correlating")
         for sums, last in _at_checkpoints(ClassSums(len(peaks), len(part)), stream):
+            if last:
+                _require_variety(sums, labels, 3)
             best = scores.setdefault(sums.traces, np.zeros(peaks.shape))
             for byte in range(len(peaks)):
                 strength = np.abs(sums.correlations(byte, model))
                 highest = strength.max(axis=1)
                 if last:
-                    np.copyto(
-                        peaks[byte],
-                        part.start + strength.argmax(axis=1),
-                        where=highest >= best[byte],
-                    )
+                    better = highest >= best[byte]
+                    peaks[byte, better] = part.start + strength.argmax(axis=1)[better]
                 np.maximum(best[byte], highest, out=best[byte])
-            if last:
-                _require_variety(sums, labels, 3)
     return KeyRecovery(
         campaign, list(scores), np.array(list(scores.values())), peaks, _constant_key(labels)
     )
@@ -210,7 +222,7 @@ def _at_checkpoints(
 
 def _require_variety(sums: ClassSums, labels: _Labels, fewest: int) -> None:
     if sums.classes < 2:
-        cause = f"{labels.array.partition('/')[2]} does not vary in this campaign."
+        cause = f"{labels.field} does not vary in this campaign."
         raise InputError(cause, f"Choose another field, or capture with the plan {RANDOM}.")
     if sums.traces < fewest:
         raise InputError(f"{sums.traces} traces are too few.", "Resume the campaign with more.")
@@ -220,14 +232,10 @@ def _constant_key(labels: _Labels) -> bytes | None:
     campaign = labels.campaign
     if campaign.details["widths"].get("inputs/key", 0) < labels.columns.stop:
         return None
-    key, seen = _Labels(campaign, "inputs/key", labels.columns), set()
-    for start in range(0, campaign.rows, 1 << 14):
-        seen |= set(
-            map(
-                bytes,
-                np.unique(key.of(np.arange(start, min(start + (1 << 14), campaign.rows))), axis=0),
-            )
-        )
-        if len(seen) > 1:
+    key, first = _Labels(campaign, "inputs/key", labels.columns), None
+    for batch in campaign.batches(range(0)):
+        keys = key.of(batch.rows)
+        first = keys[0] if first is None else first
+        if (keys != first).any():
             return None
-    return seen.pop()
+    return None if first is None else first.tobytes()

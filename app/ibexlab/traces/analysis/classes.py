@@ -54,7 +54,7 @@ class ClassSums:
     def correlations(self, variable: int, model: Floats) -> Floats:
         """Pearson's, by guess and sample. `model` has a row a guess, and a column a class."""
         counts = self._counts[variable]
-        centred = model - (model @ counts / self.traces)[:, None]
+        centred = model - (model @ counts / self.traces)[:, None]  # exactly 0 for a constant byte
         scale = np.sqrt(np.outer(centred**2 @ counts, self._total_and_variation()[1]))
         return _ratio(centred @ self._sums[variable], scale)
 

@@ -21,7 +21,7 @@ from ibexlab.traces.analysis.reading import (
     read,
 )
 from ibexlab.traces.analysis.ttest import FEWEST_TRACES, Curve, PairTest, TTest
-from ibexlab.traces.plan import PROBE, RANDOM, SIGNALS, Job
+from ibexlab.traces.plan import NO_END, PROBE, RANDOM, SIGNALS, Job
 from ibexlab.traces.probe import flips
 from ibexlab.traces.snapshot import Snapshot
 from ibexlab.traces.store import Batch, Campaign
@@ -64,7 +64,9 @@ class Assessment:
             pair = {} if other is None else {"with": place_json(self.campaign, other)}
             return place_json(self.campaign, leak.sample) | {"t": leak.t} | pair
 
-        return origin_json(self.campaign) | {
+        return origin_json(self.campaign, sum(self.curve.traces)) | {
+            "classes": dict(zip(("fixed", "random"), self.curve.traces, strict=True)),
+            "samples": [self.samples.start, self.samples.stop],
             "order": self.order,
             "max_t": self.curve.max_t,
             "threshold": self.curve.threshold,
@@ -85,7 +87,7 @@ def t_test(
 ) -> Assessment:
     """Compare the fixed class with the other. `pairs` is of second order, on every two samples."""
     _require_classes(campaign, order)
-    chosen = chosen_samples(campaign, samples, campaign.samples)
+    chosen = chosen_samples(campaign, samples, campaign.shortest if pairs else campaign.samples)
     if pairs and len(chosen) > MAX_PAIR_SAMPLES:
         cause = f"{len(chosen):,} samples make too many pairs."
         raise InputError(cause, f"Choose a range of at most {MAX_PAIR_SAMPLES:,}.")
@@ -116,26 +118,20 @@ def split_by_signal(
         raise InputError("A scope's trace cannot be split by signal.", "Rehearse it on the probe.")
     if not 0 <= sample < campaign.samples:
         raise InputError(f"There is no sample {sample}: the traces have {campaign.samples:,}.")
-    span = (
-        campaign.cycle_of(sample),
-        min(campaign.cycle_of(sample + 1), details["plan"]["end_cycle"] or 1 << 62),
-    )
+    first = campaign.cycle_of(sample)
+    end = min(campaign.cycle_of(sample + 1), details["plan"]["end_cycle"] or NO_END)
     jobs = itertools.islice(_stored_jobs(campaign, sample), SPLIT_TRACES)
 
     test, done = TTest(order), 0
     with Snapshot(**details["snapshot"]).session(campaign.folder, SIMULATOR, progress) as session:
         while block := list(itertools.islice(jobs, 50)):
             progress.step("Splitting by signal", done, min(SPLIT_TRACES, campaign.rows))
-            counts = [
-                cycles.sum(axis=0) for _, cycles in flips(session, block, details["window"], *span)
-            ]
-            rows, fixed = (
-                np.array([job.row for job in block]),
-                np.array([job.fixed for job in block]),
-            )
-            test.add(
-                Batch(rows, np.array(counts, np.float32), np.full(len(block), len(SIGNALS)), fixed)
-            )
+            runs = flips(session, block, details["window"], first, end)
+            # Each signal takes the place of a sample.
+            signals = np.array([counts.sum(axis=0) for _, counts in runs], np.float32)
+            rows = np.array([job.row for job in block])
+            fixed = np.array([job.fixed for job in block])
+            test.add(Batch(rows, signals, np.full(len(block), len(SIGNALS)), fixed))
             done += len(block)
     return dict(zip(SIGNALS, _finished(test.curve()).t.tolist(), strict=True))
 

@@ -35,9 +35,10 @@ def place_json(campaign: Campaign, sample: int) -> dict[str, Any]:
     return {"sample": sample, "cycle": campaign.cycle_of(sample), **where}
 
 
-def origin_json(campaign: Campaign) -> dict[str, Any]:
+def origin_json(campaign: Campaign, traces: int) -> dict[str, Any]:
+    """`traces` is how many a result rests on."""
     return {
-        "traces": campaign.rows - campaign.faults,
+        "traces": traces,
         "left_out": campaign.faults,
         "simulated": campaign.simulated,
         "notice": campaign.notice,

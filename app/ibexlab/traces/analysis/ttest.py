@@ -35,7 +35,8 @@ def threshold(points: int, traces: int) -> float:
     z = -normal.inv_cdf(normal.cdf(-BASE_THRESHOLD) / max(points, 1))
     freedom = traces - 1
     exponent = z**2 * (freedom - 5 / 6) / (freedom - 2 / 3 + 0.1 / freedom) ** 2
-    return min(math.sqrt(freedom * math.expm1(exponent)), LARGEST_T / 2)
+    # Student's t squared is freedom * expm1(exponent). Ours divides by n, and so is larger.
+    return min(math.sqrt(traces * math.expm1(exponent)), LARGEST_T / 2)
 
 
 @dataclass(frozen=True)

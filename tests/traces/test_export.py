@@ -1,0 +1,121 @@
+"""Exports, read back by the libraries that their users have; and the public names."""
+
+import json
+import re
+import resource
+import subprocess
+import sys
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+import trsfile
+
+from campaigns import LEAK_IN_CYCLE_20, UNEQUAL, answer, column, record, refusal
+from ibexlab import Progress
+from ibexlab.traces import export_traces
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def read_npz(path):
+    with np.load(path) as file:
+        return dict(file), str(file["notice"]), str(file["settings"])
+
+
+def read_hdf5(path):
+    with h5py.File(path) as file:
+        return {name: file[name][:] for name in file}, file.attrs["notice"], file.attrs["settings"]
+
+
+def read_trs(path):
+    with trsfile.open(str(path)) as file:
+        arrays = {
+            name: np.squeeze([trace.parameters[name].value for trace in file])
+            for name in file[0].parameters
+        }
+        for standard, own in ("INPUT", "data"), ("OUTPUT", "result"), ("KEY", "key"):
+            assert (arrays[standard] == arrays[own]).all()
+        arrays["run_seeds"] = arrays["run_seeds"].view(np.uint64)
+        arrays["traces"] = np.array([trace.samples for trace in file])
+        of_set = file.get_header(trsfile.Header.TRACE_SET_PARAMETERS)
+        return arrays, file.get_header(trsfile.Header.DESCRIPTION), of_set["IBEXLAB:SETTINGS"].value
+
+
+formats = pytest.mark.parametrize(
+    ("name", "read"), [("é.npz", read_npz), ("é.h5", read_hdf5), ("é.trs", read_trs)]
+)
+
+
+@formats
+def test_traces_keep_their_true_lengths(session_of, tmp_path, name, read):
+    inputs = tmp_path / "inputs.txt"
+    inputs.write_text("00aabbcc\n01aabbcc\nfeaabbcc\n")
+    campaign = record(session_of(UNEQUAL), tmp_path / "c", None, inputs_file=inputs)
+    summary = answer("export", campaign.folder, tmp_path / name)
+    assert (summary["traces"], summary["samples"]) == (3, 101)
+
+    arrays, notice, settings = read(tmp_path / name)
+    assert arrays["lengths"].tolist() == [100, 101, 100]
+    assert (arrays["traces"][:, -1] != 0).tolist() == [False, True, False]
+    assert arrays["data"][:, 0].tolist() == [0, 1, 0xFE]
+    for exported, stored in {"result": "outputs/result", "traces": "", "run_seeds": ""}.items():
+        np.testing.assert_array_equal(arrays[exported], column(campaign, stored or exported))
+    assert notice.startswith("Simulated and uncalibrated")
+    assert json.loads(settings)["plan"]["noise"] == 4
+
+
+@formats
+def test_a_campaign_stopped_at_3_of_10_exports_3(session_of, tmp_path, name, read):
+    def stop_at_3(step):
+        if step.title.startswith("Capturing") and step.done == 3:
+            progress.cancel()
+
+    progress = Progress(stop_at_3)
+    campaign = record(session_of(LEAK_IN_CYCLE_20, progress=progress), tmp_path / "c", 10)
+    assert (campaign.details["planned"], export_traces(campaign, tmp_path / name)) == (10, 3)
+    assert read(tmp_path / name)[0]["traces"].shape == (3, 40)
+
+
+def test_rows_stay_together_across_chunks(session_of, tmp_path):
+    campaign = record(session_of(LEAK_IN_CYCLE_20), tmp_path / "c", 1100)
+    for name, read in formats.args[1]:
+        export_traces(campaign, tmp_path / name)
+        arrays = read(tmp_path / name)[0]
+        assert arrays["rows"].tolist() == list(range(1100))
+        np.testing.assert_array_equal(arrays["traces"], column(campaign, "traces"))
+        np.testing.assert_array_equal(arrays["data"], column(campaign, "inputs/data"))
+    assert "Cannot export" in refusal("export", campaign.folder, tmp_path / "c.csv")
+    assert "no folder" in refusal("export", campaign.folder, tmp_path / "none" / "c.h5")
+
+
+@pytest.mark.parametrize("name", ["c.h5", "c.trs"])
+def test_an_export_that_fails_leaves_the_old_file(session_of, tmp_path, name):
+    campaign = record(session_of(UNEQUAL), tmp_path / "c", 100)
+    (tmp_path / name).write_text("old")
+    ended = subprocess.run(
+        [sys.executable, ROOT / "main.py", "export", campaign.folder, tmp_path / name],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert (ended.returncode, (tmp_path / name).read_text()) == (2, "old")
+    assert "has room" in ended.stderr
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_numpy_loads_only_when_traces_are_used():
+    code = """import sys, ibexlab.cli, ibexlab.traces
+from ibexlab.traces import plan
+assert "numpy" not in sys.modules
+from ibexlab.traces import *
+assert t_test and "numpy" in sys.modules"""
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT / "app")
+
+
+def test_the_example_of_the_api_page_runs(tmp_path, monkeypatch, capsys):
+    section = (ROOT / "docs" / "api.md").read_text().partition("## Power traces")[2]
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", section, re.DOTALL)[1], {})
+    assert "main.S:" in capsys.readouterr().out
