@@ -16,7 +16,7 @@ _IS_SUITABLE = "import ensurepip, sys; sys.exit(sys.version_info[:2] not in [(3,
 def pynq_python():
     if chosen := os.environ.get("IBEXLAB_TEST_PYNQ_PYTHON"):
         return Path(chosen)
-    base = _base_python()
+    base = base_python()
 
     def create(folder):
         output_of([base, "-m", "venv", folder])
@@ -27,7 +27,7 @@ def pynq_python():
     return cache.entry("pynq-environments", key, create, Progress()) / "bin/python"
 
 
-def _base_python():
+def base_python():
     for name in (sys.executable, "python3.12", "python3.11"):
         if (found := shutil.which(name)) and not execute([found, "-c", _IS_SUITABLE]).status:
             return Path(found).resolve()

@@ -24,6 +24,7 @@ PILOT_TRACES = 100
 _PILOT_SECONDS = 5.0
 _PILOT_SAMPLES = 1 << 24
 _ALIGNMENT_SAMPLES = 1 << 14
+_NOISE_MEMORY_SAMPLES = 32
 _SAMPLE_BYTES = 4
 
 
@@ -165,13 +166,22 @@ def _signal_warnings(shots: Sequence[Shot], cycles_per_sample: float) -> Iterato
     traces = np.array([shot.samples[:width] for shot in shots], np.float64)
     traces -= traces.mean(axis=1, keepdims=True)
     lags, likeness = _lags_behind_first(traces)
-    # Two records of noise alone reach about 4 / sqrt(width) at their best lag.
-    if np.median(likeness) < min(0.5, 4.5 / np.sqrt(width)):
+    # Two records of noise alone, of n independent samples, reach about 4 / sqrt(n) at some lag.
+    if np.median(likeness) < min(0.5, 4.5 / np.sqrt(_independent_samples(traces))):
         yield "The signal is flat: the traces share no pattern. Check the probe and the gain."
     elif len(lengths) == 1:
         shifted = np.abs(lags - np.median(lags)) > max(0.5, 0.5 / cycles_per_sample)
         if shifted.mean() > 0.1:
             yield f"{shifted.sum()} {of_all} are misaligned. Check the trigger and the clock."
+
+
+def _independent_samples(traces: Any) -> float:
+    """Fewer than a trace has if the scope samples faster than its input changes (Bartlett)."""
+    width = traces.shape[1]
+    power = np.abs(np.fft.rfft(traces, 2 * width)) ** 2
+    covariances = np.fft.irfft(power.mean(axis=0))[: min(width, _NOISE_MEMORY_SAMPLES)]
+    correlations = covariances[1:] / max(covariances[0], 1e-30)
+    return float(width / (1 + 2 * np.sum(correlations**2)))
 
 
 def _lags_behind_first(traces: Any) -> tuple[Any, Any]:
