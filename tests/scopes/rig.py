@@ -38,7 +38,7 @@ class Wires:
         return session
 
     def power(self, inputs, window=0):
-        ((_, counts),) = flips(self._twin, [Job(0, inputs, False)], window, 0, None)
+        ((_, counts),) = flips(self._twin, [Job(0, inputs, False)], window, 0, 1 << 62)
         return counts.sum(axis=1) * VOLTS_PER_FLIP
 
     def close(self):

@@ -28,7 +28,7 @@ example = "4040"
 [outputs.result]
 size = 1
 """
-REFERENCE = "def reference(data):\n    return data[1:]\n"
+REFERENCE = "def reference(inputs, parameters):\n    return inputs['data'][1:]\n"
 FAULTY = """int main(void) {
     int first = proact_in.data[0];
     if (first < 16) __builtin_trap();
