@@ -23,6 +23,7 @@ from ibexlab.gui.model.preferences import Preferences  # noqa: E402
 from ibexlab.gui.pages.profile import ProfilePage  # noqa: E402
 from ibexlab.gui.pages.sweep import SweepPage  # noqa: E402
 from ibexlab.gui.pages.timing import TimingPage  # noqa: E402
+from ibexlab.gui.pages.traces import TracesPage  # noqa: E402
 from ibexlab.gui.window import MainWindow  # noqa: E402
 
 SWEEP = "table10-block"
@@ -87,6 +88,15 @@ def main() -> None:
         profile.view.code.picked.emit(ROUND_INSTRUCTION)
         window.messages.log.clear()
         photograph(window, arguments.folder / "profile.png")
+
+        traces = window.page_area.page(TracesPage)
+        window.page_area.show_page(traces)
+        window.workbench.choose({"IMPL": "opt2"})
+        work(window)
+        wait_until(traces.view.source.split.isVisible)
+        traces.view.source.split.click()
+        wait_until(lambda: window.workbench.state.idle)
+        photograph(window, arguments.folder / "traces.png")
 
         window.workbench.open("timing-leaks")
         wait_until(lambda: window.editors.editor)

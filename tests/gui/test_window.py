@@ -47,8 +47,13 @@ def test_nothing_is_clipped_at_1280_by_720_and_all_text_is_plain(launch):
         ("Sweep", "Cycles, simulated"),
         ("Profile", "peak stack"),
         ("Timing", "Constant over"),
+        ("Traces", "A first-order leak"),
     ):
-        user.turn_to(title)
+        page = user.turn_to(title)
+        if title == "Traces":
+            user.fill(page.form.traces, "100")
+        tabs = user.window.page_area.tabs
+        assert tabs.width() >= tabs.sizeHint().width()
         user.run()
         user.see(outcome)
         assert user.window.size().toTuple() == (1280, 680)

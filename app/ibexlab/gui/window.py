@@ -79,7 +79,8 @@ class MainWindow(QMainWindow):
         files = frame(column(row(heading("Sources"), margins=(12, 0)), self.sources, spacing=6))
         files.setContentsMargins(0, 10, 0, 0)
         self.editors.setMinimumWidth(280)
-        self.page_area.setMinimumWidth(hex_view.row_width() + _PAGE_MARGINS)
+        needed = hex_view.row_width() + _PAGE_MARGINS, self.page_area.strip_width()
+        self.page_area.setMinimumWidth(max(needed))
         down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
         self._parameter_area = scrolling(self.parameters)
         sidebar = self._split("sidebar", down, files, self._parameter_area)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from ibexlab.errors import InputError
 
+_FIELD_PART = re.compile(r"[^\s,\[]*\s*\[[^\]]*\]?|[^\s,]+")  # spaces may stand inside a range
+
 
 def typed_path(text: str) -> Path | None:
     name = os.path.expanduser(text.strip())  # noqa: PTH111 - Path's raises for unknown users
@@ -25,3 +27,17 @@ def whole_number(text: str, meaning: str) -> int | None:
             f"The {meaning} {text[:40]!r} is not a whole number.",
             "Write it in decimal, or in hex after 0x.",
         ) from None
+
+
+def real_number(text: str, meaning: str) -> float | None:
+    """As `whole_number`, for one that may have a fraction."""
+    try:
+        return float(text) if text.strip() else None
+    except ValueError:
+        cause = f"The {meaning} {text[:40]!r} is not a number."
+        raise InputError(cause, "Write it as in 2.5.") from None
+
+
+def field_parts(text: str) -> tuple[str, ...]:
+    """The fields and byte ranges in a list such as `key[0:8], data`."""
+    return tuple(part.strip() for part in _FIELD_PART.findall(text))

@@ -16,12 +16,20 @@ from ibexlab.gui.pages.profile import ProfilePage
 from ibexlab.gui.pages.run import RunPage
 from ibexlab.gui.pages.sweep import SweepPage
 from ibexlab.gui.pages.timing import TimingPage
+from ibexlab.gui.pages.traces import TracesPage
 from ibexlab.gui.pages.verify import VerifyPage
 from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
 from ibexlab.gui.widgets.notice import Notice
 
 P = TypeVar("P", bound=Page)
-PAGES: tuple[type[Page], ...] = (RunPage, VerifyPage, SweepPage, ProfilePage, TimingPage)
+PAGES: tuple[type[Page], ...] = (
+    RunPage,
+    VerifyPage,
+    SweepPage,
+    ProfilePage,
+    TimingPage,
+    TracesPage,
+)
 _COPY = "Copy command"
 _CONFIRMATION_MS = 1500
 
@@ -54,8 +62,8 @@ class PageArea(QWidget):
         self._error_frame = frame(column(self.error, margins=(14, 0)))
         self._error_frame.setContentsMargins(0, 10, 0, 0)
         self._error_frame.hide()
-        strip = frame(row(self.tabs, None, links, spacing=0), "strip")
-        self.setLayout(layout := column(strip, self._error_frame, spacing=0))
+        self._strip = frame(row(self.tabs, None, links, spacing=0), "strip")
+        self.setLayout(layout := column(self._strip, self._error_frame, spacing=0))
         layout.addWidget(self._stack, 1)
 
         self.tabs.currentChanged.connect(self._arrange)
@@ -71,6 +79,11 @@ class PageArea(QWidget):
     def wide(self) -> bool:
         """Whether the page on show has the editor's space too."""
         return self._wide[self.current]
+
+    def strip_width(self) -> int:
+        """What the tabs and the links beside them need, in the theme's padding."""
+        self._strip.ensurePolished()
+        return self._strip.sizeHint().width() + self.fontMetrics().averageCharWidth()
 
     def page(self, kind: type[P]) -> P:
         return next(page for page in self.pages if isinstance(page, kind))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from ibexlab.gui.model.choices import typed_path, whole_number
+from ibexlab.gui.model.choices import field_parts, typed_path, whole_number
 from ibexlab.gui.model.command_line import Option
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
@@ -22,7 +21,6 @@ from ibexlab.measure.sweep.plan import parse_lengths
 from ibexlab.measure.timing.inputs import DEFAULT_RUNS, TimingPlan
 
 _ONE_ROW_WIDTH = 860
-_PART = re.compile(r"[^\s,\[]*\s*\[[^\]]*\]?|[^\s,]+")  # spaces may stand inside a range
 
 
 @dataclass(frozen=True)
@@ -81,7 +79,7 @@ class TimingForm(QWidget):
     def request(self) -> Request:
         if file := typed_path(self.file.text()):
             return Request(self.runs.text(), (), "", file, self.hold.fields)
-        vary = tuple(part.strip() for part in _PART.findall(self.vary.text()))
+        vary = field_parts(self.vary.text())
         return Request(self.runs.text(), vary, self.lengths.text(), None, self.hold.fields)
 
     def reset(self) -> None:

@@ -22,6 +22,7 @@ _PNG_SCALE = 3
 _FEWEST_IN_VIEW = 8
 _THINNED_FROM = 5000
 _BAR_SHARE = 0.8
+_LEGEND_COLUMNS = 4
 
 
 class _Ruler(pg.AxisItem):  # type: ignore[misc]
@@ -62,11 +63,13 @@ class Canvas(QWidget):
         self._zoomed = False
         self._rulers = {side: _Ruler(side, maxTickLength=4) for side in ("bottom", "left")}
         self._rulers["left"].setTickDensity(0.6)
+        self._rulers["left"].setStyle(autoReduceTextSpace=False)  # or ticks run into the title
         self.view = pg.PlotWidget(axisItems=self._rulers, enableMenu=False)
         self._plot, self.box = self.view.getPlotItem(), self.view.getViewBox()
         self._plot.hideButtons()
-        self._plot.setContentsMargins(0, 4, 10, 0)
-        self._legend = self._plot.addLegend(offset=(10, 1), verSpacing=-6)
+        self._legend = pg.LegendItem(colCount=_LEGEND_COLUMNS)
+        self._legend.setParentItem(self._plot)  # above the curves, which fill their box
+        self._legend.anchor((0, 0), (0, 0), (50, -8))
         self.box.setMouseEnabled(x=True, y=False)
         self.box.setAutoVisible(y=True)
         self._crosshair = [pg.InfiniteLine(angle=angle) for angle in (90, 0)]
@@ -184,6 +187,8 @@ class Canvas(QWidget):
         for item in self._items:
             self._plot.removeItem(item)
         self._legend.clear()
+        headroom = self.fontMetrics().height() + 4 if len(figure.series) > 1 else 0
+        self._plot.setContentsMargins(0, 4 + headroom, 10, 0)
         self._legend.setLabelTextColor(colours.text)
         inks = itertools.cycle([colours.accent, colours.number, colours.good, colours.keyword])
         self._items = list(map(self._add, figure.series, inks))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 _PADDING, _WIDEST_COLUMN = 18, 360
+_TEXTS_MEASURED = 12
 
 
 class Heading(NamedTuple):
@@ -138,10 +140,10 @@ class Table(QTableView):
         self.verticalScrollBar().setValue(scrolled)
 
     def _fit_columns(self) -> None:
-        """By the longest text. Qt would ask the model about every cell, several times over."""
+        """By the longest texts. Qt would ask the model about every cell, several times over."""
         for column in range(len(self._model.headings)):
-            longest = max((row[column].text for row in self._rows), key=len, default="")
-            texts = longest, self._model.title(column)
+            longest = heapq.nlargest(_TEXTS_MEASURED, {row[column].text for row in self._rows}, len)
+            texts = *longest, self._model.title(column)
             width = max(map(self.fontMetrics().horizontalAdvance, texts)) + _PADDING
             self.setColumnWidth(column, min(width, _WIDEST_COLUMN))
 

@@ -1,0 +1,141 @@
+"""Each analysis of a campaign as a verdict, a plot and a table. Only jobs import this."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ibexlab.gui.model.capture_choice import AnalysisChoice
+from ibexlab.gui.pages.traces_sheet import Chart, origin, sample_figure, t_chart, with_levels
+from ibexlab.gui.theme import Tone
+from ibexlab.gui.widgets.basics import count
+from ibexlab.gui.widgets.figure import Axis, Figure, Series
+from ibexlab.gui.widgets.table import Entry, Heading
+from ibexlab.progress import Progress
+from ibexlab.traces.analysis import attacks, leakage
+from ibexlab.traces.plan import parse_span
+from ibexlab.traces.store import Campaign
+
+_SAMPLE, _SOURCE = Heading("sample", numeric=True), Heading("source")
+
+
+@dataclass(frozen=True)
+class Findings:
+    choice: AnalysisChoice
+    verdict: tuple[Tone, str, str]
+    charts: Mapping[str, Chart]
+    headings: Sequence[Heading]
+    rows: Sequence[Sequence[Entry]]
+    samples: Sequence[Sequence[int]]
+    """For each row, its sample or its pair."""
+
+
+def analyse(campaign: Campaign, choice: AnalysisChoice, progress: Progress) -> Findings:
+    statistic, span = choice.statistic, parse_span(choice.samples or ":", "samples")
+    by = choice.by or None
+    if statistic.name == "snr":
+        ratios = attacks.signal_to_noise(campaign, by=by, samples=span, progress=progress)
+        return _ratios(choice, ratios)
+    if statistic.name == "cpa":
+        return _key(choice, attacks.attack_aes(campaign, by=by, samples=span, progress=progress))
+    found = leakage.t_test(
+        campaign, order=statistic.order, pairs=statistic.pairs, samples=span, progress=progress
+    )
+    return _leaks(choice, found)
+
+
+def _number(value: float, form: str = ",") -> Entry:
+    return Entry(format(value, form), value)
+
+
+def _places(campaign: Campaign, samples: Sequence[int]) -> list[Entry]:
+    entries = []
+    for sample in samples:
+        instruction = campaign.instruction_at(sample)
+        entries += [_number(sample), Entry(instruction.source_line if instruction else "")]
+    return entries
+
+
+def _leaks(choice: AnalysisChoice, found: leakage.Assessment) -> Findings:
+    campaign, curve, pairs = found.campaign, found.curve, choice.statistic.pairs
+    kind = f"{'first' if found.order == 1 else 'second'}-order"
+    points = "pair" if pairs else "sample"
+    traces = count(sum(curve.traces), f"{origin(campaign.simulated)} trace")
+    verdict: tuple[Tone, str, str]
+    if found.leaks:
+        where = f"{found.leak_count:,} of {count(curve.points, points)}"
+        verdict = "bad", f"✗ A {kind} leak at {where}, in {traces}", " ".join(found.warnings)
+    else:
+        headline = f"✓ No {kind} leak shows at {count(curve.points, points)}, in {traces}"
+        verdict = "warning" if found.warnings else "good", headline, " ".join(found.warnings)
+    samples = [
+        [leak.sample] if leak.other_sample is None else [leak.sample, leak.other_sample]
+        for leak in found.leaks
+    ]
+    rows = [
+        [Entry(f"{leak.t:+,.1f}", abs(leak.t)), *_places(campaign, its)]
+        for leak, its in zip(found.leaks, samples, strict=True)
+    ]
+    headings = [Heading("t", numeric=True), _SAMPLE, _SOURCE]
+    headings += [Heading("with", numeric=True), Heading("its source")] * pairs
+    charts = {"t-curve": t_chart(campaign, curve, found.samples.start)}
+    return Findings(choice, verdict, charts, headings, rows, samples)
+
+
+def _ratios(choice: AnalysisChoice, found: attacks.SignalToNoise) -> Findings:
+    campaign, highest = found.campaign, found.snr.max(axis=0)
+    said = origin(campaign.simulated)
+    axis = Axis(said.capitalize(), "SNR", whole=False)
+    figure = sample_figure(campaign, "snr", axis, highest, found.samples.start)
+    chart = Chart(with_levels(figure, "noise alone", found.floor), "the highest of any byte")
+    samples = [[found.samples[curve.argmax()]] for curve in found.snr]
+    rows = [
+        [
+            Entry(f"{found.field}[{offset}]", offset),
+            _number(float(curve.max()), ".3f"),
+            *_places(campaign, peak),
+        ]
+        for offset, curve, peak in zip(found.offsets, found.snr, samples, strict=True)
+    ]
+    headline = (
+        f"The {said} SNR of {found.field} peaks at {highest.max():.3f}, "
+        f"where noise alone gives about {found.floor:.3f}"
+    )
+    headings = [Heading("byte"), Heading("SNR", numeric=True), _SAMPLE, _SOURCE]
+    return Findings(choice, ("info", headline, ""), {"SNR": chart}, headings, rows, samples)
+
+
+def _key(choice: AnalysisChoice, found: attacks.KeyRecovery) -> Findings:
+    campaign, ranks, said = found.campaign, found.ranks, origin(found.campaign.simulated)
+    traces = count(found.checkpoints[-1], f"{said} trace")
+    samples = [[int(found.peaks[byte, guess])] for byte, guess in enumerate(found.key)]
+    rows = [
+        [
+            _number(byte),
+            Entry(
+                f"{guess:02x}", guess, "bad" if ranks is not None and ranks[-1, byte] > 1 else None
+            ),
+            Entry("") if ranks is None else _number(int(ranks[-1, byte])),
+            _number(float(found.scores[-1, byte, guess]), ".3f"),
+            *_places(campaign, samples[byte]),
+        ]
+        for byte, guess in enumerate(found.key)
+    ]
+    headings = [Heading(name, numeric=True) for name in ("byte", "guess", "true rank", "|r|")]
+    headings += [_SAMPLE, _SOURCE]
+    guessed = f"Best guess: {found.key.hex()}"
+    if ranks is None:
+        unknown = f"{guessed}, from {traces}", "The campaign has no one key to compare it with."
+        return Findings(choice, ("info", *unknown), {}, headings, rows, samples)
+
+    right = int((ranks[-1] == 1).sum())
+    lines = [
+        Series("worst byte", found.checkpoints, ranks.max(axis=1)),
+        Series("mean", found.checkpoints, ranks.mean(axis=1), "dashes"),
+    ]
+    axes = Axis(said.capitalize(), "traces"), Axis("True key", "rank")
+    figure = Figure(f"{campaign.folder.name}-rank", *axes, lines)
+    chart = Chart(figure, "rank 1 is the best guess", by_sample=False)
+    share = "the whole key" if right == len(found.key) else f"{right} of {len(found.key)} key bytes"
+    verdict: tuple[Tone, str, str] = "info", f"CPA finds {share} in {traces}", guessed
+    return Findings(choice, verdict, {"Key rank": chart}, headings, rows, samples)

@@ -1,0 +1,197 @@
+"""A campaign, growing or stored: its plots, what an analysis found, and the lines behind it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from ibexlab.gui.model.capture_choice import STATISTICS, AnalysisChoice
+from ibexlab.gui.model.state import State
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.traces_source import SampleSource
+from ibexlab.gui.widgets.basics import (
+    ElidedLabel,
+    button,
+    column,
+    drop_down,
+    frame,
+    label,
+    line_edit,
+    relist,
+    row,
+    set_tone,
+)
+from ibexlab.gui.widgets.halves import Halves
+from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.plot import Plot
+from ibexlab.gui.widgets.table import Table
+from ibexlab.traces.plan import RANDOM
+
+if TYPE_CHECKING:
+    from ibexlab.gui.pages.traces_findings import Findings
+    from ibexlab.gui.pages.traces_sheet import Chart, Overview
+
+
+class CampaignView(QWidget):
+    resume_requested = Signal()
+    analysis_requested = Signal()
+    split_requested = Signal(int)
+    """At this sample."""
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self.overview: Overview | None = None
+        self.findings: Findings | None = None
+        self._charts: Mapping[str, Chart] = {}
+
+        self.summary, self.origin = ElidedLabel("strong"), ElidedLabel("")
+        self.subject = ElidedLabel()
+        self.subject.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        named = row(self.summary, self.subject, spacing=12)
+        named.setStretch(1, 1)
+        self.total = line_edit("Traces in all", "", "How many the campaign should have in the end")
+        self.total.setMaximumWidth(12 * self.fontMetrics().horizontalAdvance("0"))
+        self.resume = button("", self.resume_requested.emit)
+        about = row(column(named, self.origin, spacing=0), self.resume, self.total)
+        about.setStretch(0, 1)
+
+        self.statistic = drop_down()
+        self.statistic.setAccessibleName("Statistic")
+        self.statistic.addItems(list(STATISTICS))
+        self.samples = line_edit("Samples", "all", "A range, as in 100:600")
+        self.by = line_edit("Bytes", "", "The field or range for SNR and CPA, as in data[0:4]")
+        self.analyse = button("Analyse", self.analysis_requested.emit)
+        titles = label("Samples", "muted"), label("Bytes", "muted")
+        asking = row(self.statistic, titles[0], self.samples, titles[1], self.by, self.analyse)
+        for index, share in (0, 3), (2, 2), (4, 2):
+            asking.setStretch(index, share)
+        self._asking = frame(asking)
+        self.verdict = Notice()
+
+        self.picker = drop_down()
+        self.picker.setAccessibleName("Plot on show")
+        self.picker.setMinimumContentsLength(10)
+        self.caption = ElidedLabel("strong")
+        self.plot = Plot("Traces", workbench.export)
+        top = row(self.picker, self.caption)
+        top.setStretch(1, 1)
+        plotted = column(top, spacing=4)
+        plotted.addWidget(self.plot, 1)
+
+        self.table = Table("Findings")
+        self.table.setProperty("role", "card")
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.source = SampleSource(workbench, self.split_requested.emit)
+        details = column(spacing=6)
+        details.addWidget(self.table, 4)
+        details.addWidget(self.source, 5)
+        self._halves = Halves(frame(plotted), frame(details), (5, 4))
+        parts = about, self._asking, self.verdict
+        self.setLayout(layout := column(*parts, spacing=6, margins=(0, 2)))
+        layout.addWidget(self._halves, 1)
+
+        self.picker.activated.connect(self._show_chart)
+        self.plot.clicked.connect(self._show_clicked)
+        self.table.chosen.connect(self._show_row)
+        self.table.picked.connect(self._show_row)
+        self.statistic.currentIndexChanged.connect(lambda: self._draw(workbench.state))
+        self.total.returnPressed.connect(self.resume.click)
+        for box in self.samples, self.by:
+            box.returnPressed.connect(self.analyse.click)
+        workbench.changed.connect(self._draw)
+
+    @property
+    def choice(self) -> AnalysisChoice:
+        statistic = STATISTICS[self.statistic.currentText()]
+        by = "" if statistic.name == "ttest" else self.by.text().strip()
+        return AnalysisChoice(statistic, self.samples.text().strip(), by)
+
+    def show_overview(self, overview: Overview) -> None:
+        campaign = overview.campaign
+        if self.overview is None or self.overview.campaign.folder != campaign.folder:
+            self._begin(overview)
+        self.overview, self.findings = overview, None
+        self.summary.setText(overview.summary)
+        self.subject.setText(overview.subject)
+        self.origin.setText(campaign.notice)
+        set_tone(self.origin, "warning" if campaign.simulated else "good")
+        unfinished = overview.rows < overview.planned
+        self.resume.setText("Resume to" if unfinished else "Extend to")
+        self.total.setPlaceholderText(f"{self.default_total:,}")
+        self.verdict.hide()
+        self._offer(overview.charts)
+
+    @property
+    def default_total(self) -> int:
+        """What was planned, or twice that once it is reached."""
+        assert self.overview is not None
+        rows, planned = self.overview.rows, self.overview.planned
+        return planned if rows < planned else 2 * rows
+
+    def show_findings(self, findings: Findings) -> None:
+        assert self.overview is not None
+        self.findings = findings
+        titles = {statistic: title for title, statistic in STATISTICS.items()}
+        self.statistic.setCurrentText(titles[findings.choice.statistic])
+        self.verdict.say(*findings.verdict)
+        self.table.show_rows(findings.headings, findings.rows)
+        self._offer({**self.overview.charts, **findings.charts})
+        self.picker.setCurrentText(next(iter(findings.charts), ""))
+        self._show_chart()
+        self.source.clear()
+        if findings.rows:
+            self.table.select(0)
+
+    def _begin(self, overview: Overview) -> None:
+        details = overview.campaign.details
+        self._charts = {}
+        self.picker.clear()
+        self.plot.reset()
+        self.source.clear()
+        for box in self.total, self.samples, self.by:
+            box.clear()
+        self.by.setPlaceholderText(details["primary"])
+        wanted = "snr" if details["plan"]["kind"] == RANDOM else "ttest"
+        self.statistic.setCurrentText(next(t for t, s in STATISTICS.items() if s.name == wanted))
+
+    def _offer(self, charts: Mapping[str, Chart]) -> None:
+        if list(charts) != list(self._charts):
+            chosen_by_default = self.picker.currentIndex() <= 0
+            relist(self.picker, list(charts))
+            if chosen_by_default:
+                self.picker.setCurrentIndex(0)
+        self._charts = charts
+        self._show_chart()
+        self._draw(self._workbench.state)
+
+    def _show_chart(self) -> None:
+        chart = self._charts.get(self.picker.currentText())
+        self.plot.setVisible(chart is not None)
+        self.caption.setText(chart.caption if chart else "No traces yet")
+        if chart:
+            self.plot.show_figure(chart.figure)
+
+    def _show_clicked(self, x: float) -> None:
+        chart = self._charts[self.picker.currentText()]
+        if chart.by_sample:
+            along = chart.figure.series[0].x
+            self._show_source([min(max(round(x), int(along[0])), int(along[-1]))])
+
+    def _show_row(self, index: int) -> None:
+        if self.findings:
+            self._show_source(self.findings.samples[index])
+
+    def _show_source(self, samples: Sequence[int]) -> None:
+        if overview := self.overview:
+            splits = overview.probed and overview.campaign.details["plan"]["kind"] != RANDOM
+            self.source.show_samples(overview.campaign, samples, splits=splits)
+
+    def _draw(self, state: State) -> None:
+        for control in self._asking, self.resume, self.total, self.plot.save, self.source.split:
+            control.setEnabled(state.idle)
+        self.by.setEnabled(self.choice.statistic.name != "ttest")
+        self.table.setVisible(bool(self.findings and self.findings.rows))
