@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ibexlab import paths
 from ibexlab.chip.core import Core
+from ibexlab.chip.extensions import BUILT_IN
 from ibexlab.gateware.bitstream.boards import BOARDS, Board
 from ibexlab.gateware.design import Design, design_for
 from ibexlab.gateware.verilate import source_arguments
@@ -28,5 +29,7 @@ def board_arguments(board: Board, design: Design) -> list[str | Path]:
 if __name__ == "__main__":
     design = design_for(Core(), Progress())
     tops = [source_arguments(design), *(board_arguments(b, design) for b in BOARDS.values())]
+    everything = Core().plus([*BUILT_IN, "mem256k"])
+    tops.append(source_arguments(design_for(everything, Progress())))
     statuses = [subprocess.call([VERILATOR.find(), "--lint-only", "-Wall", *top]) for top in tops]
     sys.exit(any(statuses))

@@ -1,7 +1,8 @@
 /* Data memory, from the bottom:  stack | .bss and heap | .data | fields | run-time | IN OUT log
  *
  * The stack lies lowest, so that it overflows into a bus error instead of into the tables. It gets
- * all that is free: the toolchain links once to measure the data, then sets proact_stack_top.
+ * all that is free: the toolchain links once to measure the data, then sets proact_data_start
+ * and proact_stack_top. In a larger memory it lies above the buffers instead.
  *
  * There is no global pointer. With one, the cycle count of an access would depend on where the
  * linker happened to put the variable. */
@@ -19,7 +20,7 @@ SECTIONS {
         INPUT_SECTION_FLAGS(SHF_EXECINSTR) *(*)
     }
 
-    .bss proact_stack_top (NOLOAD) : { *(.sbss .sbss.* .bss .bss.* COMMON) }
+    .bss proact_data_start (NOLOAD) : { *(.sbss .sbss.* .bss .bss.* COMMON) }
 
     /* The C library keeps errno here. */
     .tls : ALIGN(4) { *(.tdata .tdata.* .tbss .tbss.*) }

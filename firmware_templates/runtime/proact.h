@@ -28,6 +28,16 @@
  * it. Pin the inputs after Trigger(1) and the results before Trigger(0). It costs nothing. */
 #define PROACT_PIN(variable) __asm__ volatile("" : "+r"(variable))
 
+/* The result of an R-type instruction in a custom opcode: CUSTOM_0 to CUSTOM_3. */
+#define PROACT_INSN(opcode, funct3, funct7, rs1, rs2)                                              \
+    __extension__({                                                                                \
+        uint32_t proact_rd;                                                                        \
+        __asm__(".insn r " #opcode ", %3, %4, %0, %z1, %z2"                                        \
+                : "=r"(proact_rd)                                                                  \
+                : "rJ"((uint32_t)(rs1)), "rJ"((uint32_t)(rs2)), "i"(funct3), "i"(funct7));         \
+        proact_rd;                                                                                 \
+    })
+
 /* The length of the primary input. */
 static inline size_t proact_input_length(void) {
     return PROACT_PRIMARY_LENGTH;

@@ -64,7 +64,7 @@ module ibexlab_controller import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
 
   assign device = bus_o.addr[27:24];
 
-  ibexlab_core u_core (
+  ibexlab_core #(.HartId(32'd1)) u_core (
     .clk_i        (clk_core),
     .rst_ni,
     .fetch_req_o  (fetch_req),
@@ -170,6 +170,7 @@ module ibexlab_controller import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
           RegisterOptions[7:0]: begin
             run_o.pin_window  <= bus_o.wdata[7:0];
             run_o.zero_random <= |(bus_o.wdata & OptionZeroRandom);
+            run_o.high_stack  <= |(bus_o.wdata & OptionHighStack);
           end
           RegisterAction[7:0]: begin
             run_o.restore <= |(bus_o.wdata & ActionRestore);

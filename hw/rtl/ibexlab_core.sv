@@ -4,7 +4,8 @@
 // Every request is granted at once and answered in the next cycle. The error inputs belong to the
 // cycle of the request, the read data to the one after it.
 module ibexlab_core import ibexlab_pkg::*; #(
-  parameter logic [31:0] BootAddr = '0
+  parameter logic [31:0] BootAddr = '0,
+  parameter logic [31:0] HartId   = '0  // only hart 0 has extensions
 ) (
   input  logic        clk_i,
   input  logic        rst_ni,
@@ -71,7 +72,7 @@ module ibexlab_core import ibexlab_pkg::*; #(
   ) u_ibex (
     .clk_i,
     .rst_ni,
-    .hart_id_i             ('0),
+    .hart_id_i             (HartId),
     .boot_addr_i           (BootAddr),
 
     .instr_req_o           (fetch_req_o),

@@ -1,5 +1,5 @@
 // Watches the target from outside: misaligned accesses, and how deep the stack gets.
-module ibexlab_monitor import ibexlab_map_pkg::*; #(
+module ibexlab_monitor import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   parameter int unsigned DataBytes = 65536
 ) (
   input  logic        clk_i,
@@ -17,7 +17,6 @@ module ibexlab_monitor import ibexlab_map_pkg::*; #(
 );
 
   localparam int unsigned DataBits = $clog2(DataBytes);
-  localparam logic [4:0] StackPointer = 5'd2;
 
   logic        data_req_q;
   logic        sp_written_q;

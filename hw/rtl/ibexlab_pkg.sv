@@ -1,6 +1,8 @@
 // Types shared across the chip. Addresses and codes come from the generated ibexlab_map_pkg.
 package ibexlab_pkg;
 
+  localparam logic [4:0] StackPointer = 5'd2;
+
   // One access. Everything on the chip takes it at once and answers in the next cycle, so there
   // is no handshake. Read data travels beside the struct.
   typedef struct packed {
@@ -19,6 +21,7 @@ package ibexlab_pkg;
     logic [63:0] seed;
     logic [63:0] limit;
     logic        zero_random;
+    logic        high_stack;  // the stack lies above the buffers, and must stay there
     logic [7:0]  pin_window;  // counted from 1; 0 means all
   } run_request_t;
 

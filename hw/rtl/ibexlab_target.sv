@@ -39,9 +39,24 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   logic [31:0] fetch_addr, fetch_rdata, rdata, pc, rf_wdata;
   bus_t        bus;
 
+  // In a memory that goes on above the buffers, the stack lies there. Once it has overflowed, the
+  // rest of data memory answers with errors, but for the words in which the trap is noted.
+  logic sp_low_q, overflowed;
+
+  always_ff @(posedge clk_core) begin
+    if (starting) begin
+      sp_low_q <= 1'b0;
+    end else if (rf_we && rf_waddr == StackPointer) begin
+      sp_low_q <= rf_wdata >= TargetCode && rf_wdata < TargetHighData;
+    end
+  end
+
+  assign overflowed = DataBytes > TargetHighData - TargetData && run_i.high_stack && sp_low_q &&
+                      bus.addr[31:5] != TargetRuntime[31:5];
+
   logic in_code, in_data, in_ports;
   assign in_code  = bus.addr[31:CodeBits] == TargetCode[31:CodeBits] && !bus.we;
-  assign in_data  = bus.addr[31:DataBits] == TargetData[31:DataBits];
+  assign in_data  = bus.addr[31:DataBits] == TargetData[31:DataBits] && !overflowed;
   assign in_ports = bus.addr[31:5] == TargetPorts[31:5];
 
   ibexlab_core #(.BootAddr(TargetCode)) u_core (

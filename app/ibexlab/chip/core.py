@@ -2,38 +2,118 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
+from ibexlab.chip.extensions import (
+    BUILT_IN,
+    BUNDLES,
+    ENCODINGS,
+    STANDARD,
+    CustomExtension,
+    Encoding,
+)
 from ibexlab.chip.identity import Identity
 from ibexlab.errors import InputError
+
+PLAIN_BYTES = 64 * 1024
+MEMORY_OPTIONS = tuple(f"{kind}{size}k" for kind in ("code", "data", "mem") for size in (128, 256))
+
+_MEMORY = re.compile(r"(code|data|mem)(64|128|256)k")
+_CUSTOM_SHIFT = 16  # the identity block's upper half-word holds a hash of the user's extensions
 
 
 @dataclass(frozen=True)
 class Core:
-    code_bytes: int = 64 * 1024
-    data_bytes: int = 64 * 1024
+    code_bytes: int = PLAIN_BYTES
+    data_bytes: int = PLAIN_BYTES
+    extensions: tuple[str, ...] = ()
+    """Of BUILT_IN, in that order."""
+    custom: tuple[CustomExtension, ...] = ()
 
     @classmethod
-    def parse(cls, text: str | Core) -> Core:
-        """The core that `--core` names."""
+    def parse(cls, text: str | Core, available: Sequence[CustomExtension] = ()) -> Core:
+        """The core that `--core ibex+OPTION...` names. `available` are the experiment's own."""
         if isinstance(text, Core):
             return text
-        if text.strip().lower() != "ibex":
-            raise InputError(f"There is no core called {text!r}.", "Allowed: ibex.")
-        return cls()
+        base, *options = (part.strip() for part in text.split("+"))
+        if base.lower() != "ibex":
+            remedy = "Write ibex, and each option after a +, as in ibex+zkn+mem256k."
+            raise InputError(f"There is no core called {text!r}.", remedy)
+        return cls().plus(options, available)
 
     @classmethod
     def of(cls, identity: Identity) -> Core:
-        """The core that a connected chip has."""
-        return cls(identity.code_bytes, identity.data_bytes)
+        """The core that a connected chip has, less any extensions of a user's."""
+        names = (name for bit, name in enumerate(BUILT_IN) if identity.extensions >> bit & 1)
+        return cls(identity.code_bytes, identity.data_bytes, tuple(names))
+
+    def plus(self, options: Iterable[str], available: Sequence[CustomExtension] = ()) -> Core:
+        """This core with more extensions, bundles or memory."""
+        core, own = self, {extension.name: extension for extension in (*available, *self.custom)}
+        for option in map(str.lower, options):
+            if memory := _MEMORY.fullmatch(option):
+                size = int(memory[2]) * 1024
+                code = max(core.code_bytes, size * (memory[1] != "data"))
+                data = max(core.data_bytes, size * (memory[1] != "code"))
+                core = replace(core, code_bytes=code, data_bytes=data)
+            elif option in BUILT_IN or option in BUNDLES:
+                wanted = (*core.extensions, *BUNDLES.get(option, [option]))
+                core = replace(core, extensions=tuple(name for name in BUILT_IN if name in wanted))
+            elif option in own:
+                custom = sorted({*core.custom, own[option]}, key=lambda extension: extension.name)
+                core = replace(core, custom=tuple(custom))
+            else:
+                allowed = ", ".join([*BUILT_IN, *BUNDLES, *own, *MEMORY_OPTIONS])
+                raise InputError(f"The core has no option {option!r}.", f"Allowed: {allowed}.")
+        return core
+
+    @property
+    def extension_names(self) -> tuple[str, ...]:
+        return (*self.extensions, *(extension.name for extension in self.custom))
+
+    @property
+    def memory_options(self) -> tuple[str, ...]:
+        sizes = {"code": self.code_bytes, "data": self.data_bytes}
+        if self.code_bytes == self.data_bytes:
+            sizes = {"mem": self.code_bytes}
+        return tuple(
+            f"{kind}{size // 1024}k" for kind, size in sizes.items() if size != PLAIN_BYTES
+        )
 
     @property
     def name(self) -> str:
-        return "ibex"
+        """With bundles in place of their parts."""
+        bundles = [name for name, parts in BUNDLES.items() if set(parts) <= set(self.extensions)]
+        covered = {part for name in bundles for part in BUNDLES[name]}
+        others = (name for name in self.extension_names if name not in covered)
+        return "+".join(["ibex", *bundles, *others, *self.memory_options])
+
+    @property
+    def identity_word(self) -> int:
+        bits = sum(1 << BUILT_IN.index(name) for name in self.extensions)
+        sources = "".join(extension.source for extension in self.custom).encode()
+        return bits | (1 + zlib.crc32(sources) % 0xFFFF if self.custom else 0) << _CUSTOM_SHIFT
+
+    def missing_from(self, identity: Identity) -> list[str]:
+        """The options of this core that a chip lacks."""
+        chip = Core.of(identity)
+        missing = [name for name in self.extensions if name not in chip.extensions]
+        if self.identity_word >> _CUSTOM_SHIFT != identity.extensions >> _CUSTOM_SHIFT:
+            missing += [extension.name for extension in self.custom]
+        return missing + [name for name in self.memory_options if chip.plus([name]) != chip]
+
+    @property
+    def encodings(self) -> tuple[Encoding, ...]:
+        ours = (encoding for name in self.extensions for encoding in ENCODINGS.get(name, ()))
+        return (*ours, *(encoding for extension in self.custom for encoding in extension.encodings))
 
     @property
     def compile_isa(self) -> str:
-        return "rv32imc_zicsr_zifencei"
+        standard = (name for name in self.extensions if name in STANDARD)
+        return "_".join(["rv32imc", "zicsr", "zifencei", *standard])
 
     @property
     def link_isa(self) -> str:

@@ -29,6 +29,7 @@ class Target(IntEnum):
     IN = 0x0800_F400
     OUT = 0x0800_F800
     LOG = 0x0800_FC00
+    HIGH_DATA = 0x0801_0000  # where a larger data memory goes on
     # Within a 12-bit offset below address zero, so an access relative to x0 needs no register,
     # while a null pointer still faults.
     PORTS = 0xFFFF_F800
@@ -107,6 +108,7 @@ class Action(IntFlag):
 
 class Option(IntFlag):
     ZERO_RANDOM = 1 << 8
+    HIGH_STACK = 1 << 9  # the stack must stay above Target.HIGH_DATA
 
 
 class Record(IntEnum):

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ibexlab import paths
+from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
+from ibexlab.experiment import cores
 from ibexlab.experiment import parameters as choosing
 from ibexlab.experiment.interface import Interface
 from ibexlab.experiment.layout import lay_out
@@ -39,11 +41,20 @@ class Experiment:
     def manifest_path(self) -> Path:
         return self.path / FILE_NAME
 
+    def core(self, text: str | Core) -> Core:
+        """The core of that name, in which the experiment's own extensions may occur."""
+        return Core.parse(text, cores.own_extensions(self.manifest, self.manifest_path))
+
     def configure(
-        self, parameters: choosing.Choices | None = None, flags: str | Sequence[str] = ()
+        self,
+        parameters: choosing.Choices | None = None,
+        flags: str | Sequence[str] = (),
+        core: str | Core = "ibex",
     ) -> Configuration:
-        """Choose parameters, and compiler flags that follow the manifest's."""
-        chosen = choosing.choose(self.manifest, parameters or {})
+        """Choose parameters, compiler flags that follow the manifest's, and the least core."""
+        core = self.core(core)
+        picked = cores.pick_for(core, parameters or {}, self.manifest, self.manifest_path)
+        chosen = choosing.choose(self.manifest, picked)
         settings = choosing.settings_for(self.manifest, chosen, self.manifest_path)
         try:
             own = _words(settings.flags)
@@ -59,7 +70,8 @@ class Experiment:
                 "Leave them out, or open its sources.",
             )
         interface = lay_out(settings, self.manifest_path)
-        return Configuration(self, chosen, (*own, *given), settings, interface)
+        core = cores.needed_core(core, settings, self.manifest, self.manifest_path)
+        return Configuration(self, chosen, (*own, *given), settings, interface, core)
 
 
 @dataclass(frozen=True)
@@ -70,6 +82,8 @@ class Configuration:
     settings: Settings
     interface: Interface
     """What the manifest declares. A prebuilt program carries its own: see Program.interface."""
+    core: Core
+    """The chosen one, with the extensions that the manifest needs."""
 
 
 def _words(lines: Sequence[str]) -> list[str]:

@@ -58,6 +58,8 @@ class Parameter(_Table):
     description: str = ""
     defines: dict[str, Strings] | None = None
     only_when: Condition = {}
+    picks: dict[str, Values] = {}
+    """For a value such as "fastest": it stands for the first of these that the core can run."""
 
 
 class InputField(_Table):
@@ -105,6 +107,7 @@ class Settings(_Table):
     include_dirs: Strings = []
     defines: Strings = []
     flags: Strings = []
+    extensions: Strings = []
     inputs: dict[Name, InputField] = {}
     outputs: dict[Name, OutputField] = {}
     windows: Strings | None = None
@@ -126,6 +129,17 @@ class Forbid(_Table):
     reason: str
 
 
+class OwnInstruction(_Table):
+    opcode: Literal[0x5B, 0x7B] = 0x5B
+    funct3: Annotated[int, Field(ge=0, le=7)]
+    funct7: Annotated[int, Field(ge=0, le=127)]
+
+
+class OwnExtension(_Table):
+    module: str
+    instructions: dict[str, OwnInstruction] = {}
+
+
 class Manifest(Settings):
     format: Literal[1] = 1
     description: str = ""
@@ -133,6 +147,7 @@ class Manifest(Settings):
     case: list[Case] = []
     forbid: list[Forbid] = []
     sweeps: dict[str, Sweep] = {}
+    own_extensions: dict[Name, OwnExtension] = {}
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -246,6 +261,8 @@ def _check_names(path: Path, manifest: Manifest) -> None:
             check_value(["parameters", name, "default"], name, parameter.default)
         for value in parameter.defines or {}:
             check_value(["parameters", name, "defines", value], name, value)
+        for value, candidates in parameter.picks.items():
+            check_condition(["parameters", name, "picks"], {name: [value, *candidates]})
         check_condition(["parameters", name, "only_when"], parameter.only_when)
     for index, case in enumerate(manifest.case):
         check_condition(["case", index, "when"], case.when)

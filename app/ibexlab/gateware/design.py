@@ -11,6 +11,7 @@ from ibexlab import cache, paths
 from ibexlab.chip import views
 from ibexlab.chip.core import Core
 from ibexlab.gateware import firmware
+from ibexlab.gateware.extension_port import extensions_module, with_port
 from ibexlab.progress import Progress
 
 TOP = "ibexlab_soc"
@@ -18,6 +19,7 @@ DEFINES = ("SYNTHESIS", "DV_FCOV_DISABLE")
 GENERIC_CLOCK_GATE = paths.HARDWARE / "rtl" / "generic" / "ibexlab_clock_gate.sv"
 
 _IBEX = Path(pythondata_cpu_ibex.data_location)
+_IBEX_CORE = _IBEX / "rtl" / "ibex_core.sv"
 _PRIMITIVES = _IBEX / "vendor" / "lowrisc_ip" / "ip" / "prim" / "rtl"
 _COVERAGE_MACROS = _IBEX / "vendor" / "lowrisc_ip" / "dv" / "sv" / "dv_utils"
 _PRIMITIVE_PACKAGES = ("prim_cipher_pkg", "prim_secded_pkg", "prim_util_pkg")
@@ -58,8 +60,11 @@ def design_for(core: Core, progress: Progress) -> Design:
     ours = sorted(
         (paths.HARDWARE / "rtl").glob("*.sv"), key=lambda f: (not f.stem.endswith("_pkg"), f.name)
     )
+    extended = _extended_files(core, progress)
+    if extended:
+        ibex.remove(_IBEX_CORE)
     memory_map = views.systemverilog_package()
-    sources = cache.digest_files([*ibex, *ours, *sorted(firmware.SOURCES.iterdir())])
+    sources = cache.digest_files([*ibex, *extended, *ours, *sorted(firmware.SOURCES.iterdir())])
     design_hash = cache.digest([sources, memory_map, core.name])[:16]
 
     packages = {
@@ -68,8 +73,22 @@ def design_for(core: Core, progress: Progress) -> Design:
         "ibexlab_firmware_pkg.sv": firmware.firmware_package(progress),
     }
     generated = cache.folder_of("packages", packages, progress)
-    files = (*ibex, *(generated / name for name in packages), *ours)
+    files = (*ibex, *extended, *(generated / name for name in packages), *ours)
     return Design(files, (_PRIMITIVES, _COVERAGE_MACROS), design_hash)
+
+
+def _extended_files(core: Core, progress: Progress) -> list[Path]:
+    """The extensions, and an Ibex with the port. The plain core has none, and stays unmodified."""
+    if not core.extension_names:
+        return []
+    texts = {f"ibexlab_ext_{custom.name}.sv": custom.source for custom in core.custom}
+    texts["ibexlab_extensions.sv"] = extensions_module(core)
+    texts[_IBEX_CORE.name] = with_port(_IBEX_CORE.read_text())
+    generated = cache.folder_of("extended", texts, progress)
+    built_in = (
+        paths.HARDWARE / "extensions" / f"ibexlab_ext_{n}.sv" for n in ("pkg", *core.extensions)
+    )
+    return [*built_in, *(generated / name for name in texts)]
 
 
 def _config_package(core: Core, design_hash: str) -> str:
@@ -78,7 +97,7 @@ def _config_package(core: Core, design_hash: str) -> str:
         "package ibexlab_config_pkg;\n"
         f"  localparam logic [31:0] ConfigCodeBytes = 32'd{core.code_bytes};\n"
         f"  localparam logic [31:0] ConfigDataBytes = 32'd{core.data_bytes};\n"
-        "  localparam logic [31:0] ConfigExtensions = '0;\n"
+        f"  localparam logic [31:0] ConfigExtensions = 32'h{core.identity_word:08x};\n"
         f"  localparam logic [63:0] ConfigHash = 64'h{design_hash};\n"
         "endpackage\n"
     )

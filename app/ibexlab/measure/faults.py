@@ -104,7 +104,9 @@ def _is_compiled(program: Program, pc: int) -> bool:
 def _trap_cause(program: Program, mcause: int, words: RuntimeWords) -> tuple[str, str]:
     value = words.fault_value
     if mcause in (_LOAD_FAULT, _STORE_FAULT):
-        if 0 < Target.DATA - words.fault_sp <= _LARGEST_FRAME and value < Target.DATA:
+        bottom = program.stack_bottom
+        below = value < bottom or bottom == Target.HIGH_DATA  # where every access then faults
+        if 0 < bottom - words.fault_sp <= _LARGEST_FRAME and below:
             return "Stack overflow", _stack_remedy(program)
         if mcause == _LOAD_FAULT:
             return f"Load access fault at address {value:#010x}", _pointer_remedy(value)
@@ -117,7 +119,11 @@ def _trap_cause(program: Program, mcause: int, words: RuntimeWords) -> tuple[str
         )
     if mcause == _ILLEGAL:
         known = describe_illegal(value)
-        remedy = f"This is {known}, which the core lacks." if known else "The core is RV32IMC."
+        remedy = (
+            f"This is {known}, which the core lacks: see --core."
+            if known
+            else "The core is RV32IMC."
+        )
         return f"Illegal instruction {value:#010x}", remedy
     if mcause == _BREAKPOINT:
         remedy = "The compiler puts one where it has proved undefined behaviour."
@@ -129,11 +135,13 @@ def _trap_cause(program: Program, mcause: int, words: RuntimeWords) -> tuple[str
 
 def _stack_remedy(program: Program) -> str:
     top, heap = program.stack_top, program.description.heap_bytes
-    room = f" of {top - Target.DATA} bytes" if top else ""
+    room = f" of {top - program.stack_bottom} bytes" if top else ""
     remedy = f"The stack{room} is full: recurse less deeply, or use smaller local arrays."
     if top and 0 < heap <= program.interface.lowest_address - top - program.data_bytes:
         remedy += f" It also gets what you take from heap = {heap} in experiment.toml."
-    return remedy
+    return remedy + " The core option data256k gives more memory." * (
+        program.stack_bottom == Target.DATA
+    )
 
 
 def _pointer_remedy(address: int) -> str:

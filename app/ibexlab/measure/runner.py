@@ -92,6 +92,8 @@ class Runner:
             version=VERSION,
         )
         self._option_word = options.pin_window | Option.ZERO_RANDOM.value * (options.rng == "zero")
+        if program.stack_bottom == memory_map.Target.HIGH_DATA:
+            self._option_word |= Option.HIGH_STACK.value
         self._reads = list(self._plan_reads())
 
     def run(

@@ -48,6 +48,7 @@ class _Runs:
         session = Session(
             self.experiment,
             parameters=self.parameters,
+            core=Core.of(target.identity),
             target=target,
             max_cycles=_MAX_CYCLES,
             progress=progress.quiet(),

@@ -52,8 +52,7 @@ class Session:
         program: Program | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self.configuration = open_experiment(experiment).configure(parameters, flags)
-        self.core = Core.parse(core)
+        self.configuration = open_experiment(experiment).configure(parameters, flags, core)
         self.progress = progress or Progress()
         if max_cycles is None:
             max_cycles = self.configuration.settings.max_cycles or DEFAULT_MAX_CYCLES
@@ -86,13 +85,20 @@ class Session:
 
     def build(self) -> Program:
         """Compile the sources as they are now; what has not changed comes from the cache."""
-        self._program = build(self.configuration, self.core, self.progress)
+        self._program = build(self.configuration, self.configuration.core, self.progress)
         self._reference = self._code_map = None
         return self._program
 
     @property
     def program(self) -> Program:
         return self._program or self.build()
+
+    @property
+    def core(self) -> Core:
+        """The chosen core, with all that the program needs."""
+        if not self.configuration.experiment.prebuilt:
+            return self.configuration.core
+        return self.configuration.core.plus(self.program.description.core.split("+")[1:])
 
     @property
     def target(self) -> Target:
@@ -124,7 +130,6 @@ class Session:
         """The same program and options on a simulator of its own, for another thread, say."""
         _ = self.program, self.reference  # so that both sessions have the same
         twin = copy.copy(self)
-        twin.core = Core.of(self.target.identity)
         twin._address, twin._target, twin._waves = SIMULATOR, None, None
         return twin
 
@@ -135,6 +140,7 @@ class Session:
     def upload(self) -> None:
         """Load the program into the chip, even if it is there already."""
         program = self.program
+        self.target.require(self.core, self.progress)
         self.target.upload(program, secure=self.secure_send, progress=self.progress)
 
     def runner(self) -> Runner:
@@ -145,7 +151,7 @@ class Session:
 
     def holds_program(self) -> bool:
         program = self.program  # a mistake in the source should not wait for a connection
-        return self.target.holds(program, read_back=self.secure_send)
+        return self.target.suits(self.core) and self.target.holds(program, self.secure_send)
 
     def run(
         self,

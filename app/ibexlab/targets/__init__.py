@@ -25,11 +25,11 @@ def connect(
     progress: Progress | None = None,
 ) -> Target:
     """Open the target that `--target` names. With `waves`, the simulator records its first run."""
-    open_link = functools.partial(_open_link, address, Core.parse(core), waves)
-    return Target(address, open_link(progress or Progress()), open_link)
+    open_link = functools.partial(_open_link, address, waves)
+    return Target(address, open_link(Core.parse(core), progress or Progress()), open_link)
 
 
-def _open_link(address: str, core: Core, waves: Path | None, progress: Progress) -> Link:
+def _open_link(address: str, waves: Path | None, core: Core, progress: Progress) -> Link:
     if address == SIMULATOR:
         return SimulatorLink(core, waves, progress)
     if waves is not None:

@@ -24,6 +24,7 @@ _WAVE_FORMATS: dict[str, WaveFormat] = {".vcd": "vcd", ".fst": "fst"}
 
 class SimulatorLink(Link):
     def __init__(self, core: Core, waves: Path | None, progress: Progress) -> None:
+        self.core = core
         wave_format = None
         if waves is not None:
             if (wave_format := _WAVE_FORMATS.get(waves.suffix.lower())) is None:

@@ -8,7 +8,8 @@ from contextlib import AbstractContextManager
 from types import TracebackType
 
 from ibexlab.chip import protocol
-from ibexlab.chip.identity import Identity
+from ibexlab.chip.core import Core
+from ibexlab.chip.identity import Identity, WrongDesignError
 from ibexlab.chip.memory_map import Controller, Observation, Reply
 from ibexlab.chip.protocol import Answers, Operation
 from ibexlab.errors import InputError, TargetError
@@ -25,7 +26,7 @@ class Target:
     """Use it from one thread at a time."""
 
     def __init__(
-        self, address: str, link: Link, open_link: Callable[[Progress], Link] | None = None
+        self, address: str, link: Link, open_link: Callable[[Core, Progress], Link] | None = None
     ) -> None:
         self._open_link = open_link
         self.address = address
@@ -52,8 +53,28 @@ class Target:
         """Connect anew, after the connection was lost. May be tried again if it fails."""
         if self._open_link is None:
             raise TargetError(f"{self.address} cannot be connected again.")
+        core = self._link.core if isinstance(self._link, SimulatorLink) else Core()
         self.close()
-        self._link = self._open_link(progress)
+        self._link = self._open_link(core, progress)
+
+    def suits(self, core: Core) -> bool:
+        """A board may have more than is needed. The simulator is always exactly the core."""
+        if isinstance(self._link, SimulatorLink):
+            return self._link.core == core
+        return not core.missing_from(self.identity)
+
+    def require(self, core: Core, progress: Progress) -> None:
+        """Change the simulator to `core`, or refuse a board that lacks a part of it."""
+        if self.suits(core):
+            return
+        if not (self.observable and self._open_link):
+            raise WrongDesignError(
+                f"The chip on {self.address} lacks {', '.join(core.missing_from(self.identity))}.",
+                f"Build a bitstream with --core {core.name}, and load it.",
+            )
+        link = self._open_link(core, progress)  # first, so that a cancelled build changes nothing
+        self.close()
+        self._link = link
 
     @property
     def identity(self) -> Identity:

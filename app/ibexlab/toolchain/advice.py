@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from ibexlab.chip.extensions import BUILT_IN
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.sources import walk
 from ibexlab.toolchain import elf
@@ -19,6 +20,7 @@ _UNDEFINED = re.compile(
     r".*undefined reference to `(?P<name>[^']+)'",
     re.MULTILINE,
 )
+_EXTENSION_NEEDED = re.compile(rf"extension.*?\b({'|'.join(BUILT_IN)})\b")
 _DUPLICATE = re.compile(r"multiple definition of `([^']+)'")
 _BUFFER_REMEDY = (
     "This experiment declares its own fields: use proact_in.NAME and proact_out.NAME, or add "
@@ -39,6 +41,9 @@ def compile_error(output: str, source: Path, configuration: Configuration) -> Bu
     remedy = ""
     if header := _MISSING_HEADER.fullmatch(first.message):
         remedy = _header_remedy(header[1], source, configuration)
+    elif needed := _EXTENSION_NEEDED.search(first.message):
+        name = needed[1]
+        remedy = f'Put extensions = ["{name}"] in experiment.toml, or use --core ibex+{name}.'
     elif re.search(r"\bvoid\s+Trigger\s*\(", output):
         remedy = "Trigger needs no declaration: remove yours."
     elif "before '__extension__'" in first.message:  # see toolchain.declarations

@@ -61,6 +61,7 @@ def build(
     flags = (
         f"-march={core.compile_isa}",
         *_DEFAULT_FLAGS,
+        *(f"-DPROACT_HAS_{name.upper()}=1" for name in core.extension_names),
         *(f"-D{define}" for define in settings.defines),
         *configuration.flags,
     )
@@ -77,6 +78,7 @@ def build(
         compiler.c_library,
         flags,
         DEFAULT_HEAP_BYTES if settings.heap is None else settings.heap,
+        core.name,
     )
     command: list[str | Path] = [compiler.path, *compiler.library_flags]
     command += _runtime_objects(compiler, runtime_hash, progress)

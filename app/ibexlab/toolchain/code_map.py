@@ -35,6 +35,16 @@ _KINDS = {
     "div": re.compile(r"(?:div|rem)u?"),
     "system": re.compile(r"csr\w*|rd(?:cycle|instret)h?|fence[.\w]*|ecall|ebreak|wfi|mret"),
 }
+_STANDARD_CRYPTO = re.compile(
+    r"ro[rl]|rori|andn|orn|xnor|packh?|zext\.h|b?rev8|(?:un)?zip|"
+    r"clmulh?|xperm[48]|(?:aes32|sha\d+|sm[34])\w+"
+)
+_REGISTERS = (
+    *("zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1"),
+    *(f"a{number}" for number in range(8)),
+    *(f"s{number}" for number in range(2, 12)),
+    *(f"t{number}" for number in range(3, 7)),
+)
 _DISASSEMBLED = re.compile(r"^ *([0-9a-f]+):\t([0-9a-f ]+?) *\t(.+)$", re.MULTILINE)
 _CALL = re.compile(r"^jalr? .*?\b([0-9a-f]{6,8}) <")
 _SYMBOL = re.compile(r"^([0-9a-f]{8}) (.).....(.) \.text\t([0-9a-f]{8}) +(.+)$", re.MULTILINE)
@@ -79,7 +89,8 @@ class Instruction:
 
 
 class CodeMap:
-    def __init__(self, program: Program, macros: MacroLines | None = None) -> None:
+    def __init__(self, program: Program, core: Core, macros: MacroLines | None = None) -> None:
+        self._encodings = core.encodings
         self._elf = program.elf
         self._macros = macros or MacroLines()
         self._texts: dict[int, str] = {}
@@ -98,8 +109,8 @@ class CodeMap:
                 marked = build(configuration, core, progress.quiet(), mark_macros=True)
                 if marked.elf and marked.image_hash == program.image_hash:
                     marks = elf.section_content(marked.elf, macro_lines.SECTION)
-                    return cls(program, MacroLines(marks, program.dependencies))
-        return cls(program)
+                    return cls(program, core, MacroLines(marks, program.dependencies))
+        return cls(program, core)
 
     def instructions(self, addresses: Iterable[int]) -> dict[int, Instruction]:
         wanted = sorted(set(addresses))
@@ -115,15 +126,33 @@ class CodeMap:
         if not place.in_c:
             index = bisect.bisect_right(self._starts, address, key=lambda start: start[0])
             function = self._starts[index - 1][1] if index else function
-        found = Instruction(address, text, _kind(text), function or "?")
+        found = Instruction(address, text, self._kind(text), function or "?")
         if place.in_library:
             return found
         return replace(found, file=place.file, line=place.line, macro=self._macros.at(address))
 
+    def _kind(self, text: str) -> str:
+        """An extension's instructions are each a kind of their own."""
+        mnemonic = text.split()[0]
+        custom = any(encoding.name == mnemonic for encoding in self._encodings)
+        return mnemonic if custom or _STANDARD_CRYPTO.fullmatch(mnemonic) else _kind(text)
+
+    def _named(self, text: str) -> str:
+        """With the name of an extension's instruction, which objdump shows as a number."""
+        encoded = _ENCODED.fullmatch(text)
+        word = int(encoded[1], 16) if encoded else 0
+        for encoding in self._encodings:
+            if encoding.matches(word):
+                operands = [_REGISTERS[word >> shift & 31] for shift in (7, 15, 20)]
+                if encoding.operand_bits:
+                    operands.append(str(word >> 25 & encoding.operand_bits))
+                return f"{encoding.name} {','.join(operands)}"
+        return text
+
     def _read(self, path: Path) -> None:
         listing = output_of([binutil("objdump"), "--disassemble", "--syms", path])
         for address, _, text in _DISASSEMBLED.findall(listing):
-            self._texts[int(address, 16)] = " ".join(text.split())
+            self._texts[int(address, 16)] = self._named(" ".join(text.split()))
         called = {int(call[1], 16) for text in self._texts.values() if (call := _CALL.match(text))}
 
         # In assembly any label may start a function: those count that are public, typed or called.

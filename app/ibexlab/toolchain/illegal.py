@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ibexlab.chip.extensions import ENCODINGS
+
 _OP, _OP_IMM, _SYSTEM = 0x33, 0x13, 0x73
 _BY_OPCODE = {
     0x2F: "the extension A",
@@ -73,6 +75,9 @@ _ONE_REGISTER = {
 def describe_illegal(word: int) -> str | None:
     """What the instruction is, with its extension, or None if it is none that we know."""
     opcode, funct3 = word & 0x7F, word >> 12 & 7
+    for extension, encodings in ENCODINGS.items():
+        if known := [encoding.name for encoding in encodings if encoding.matches(word)]:
+            return f"{known[0]} of the extension {extension}"
     if opcode in _BY_OPCODE:
         return f"an instruction of {_BY_OPCODE[opcode]}"
     if opcode == _SYSTEM and funct3 & 3:

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ibexlab import cache, files
+from ibexlab.chip.memory_map import Target
 from ibexlab.errors import InputError
 from ibexlab.experiment.interface import Field, Interface
 from ibexlab.toolchain.diagnostics import Diagnostic
@@ -30,6 +31,7 @@ class Description:
     c_library: str | None = None
     flags: tuple[str, ...] = ()
     heap_bytes: int = 0
+    core: str = "ibex"
 
     def encode(self) -> str:
         """One line of JSON that cannot end the comment in which it stands."""
@@ -73,6 +75,11 @@ class Program:
     @property
     def interface(self) -> Interface:
         return self.description.interface
+
+    @property
+    def stack_bottom(self) -> int:
+        high = "+data" in self.description.core or "+mem" in self.description.core
+        return Target.HIGH_DATA if high else Target.DATA
 
     @property
     def elf(self) -> Path | None:

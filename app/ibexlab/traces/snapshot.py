@@ -74,7 +74,7 @@ def take_snapshot(session: Session, folder: Path, instructions: list[Instruction
         _PROGRAM if experiment.prebuilt else str(copy_of(experiment.path)),
         session.configuration.parameters,
         list(session.given_flags),
-        session.core.name,
+        session.configuration.core.name,
         options.seed,
         options.max_cycles,
         options.rng,

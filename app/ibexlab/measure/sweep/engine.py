@@ -152,7 +152,9 @@ class _Workers:
             return self._options.target
         key = (threading.get_ident(), core if self._address == SIMULATOR else "")
         if key not in self._targets:
-            self._targets[key] = connect(self._address, core=core, progress=self._progress)
+            self._targets[key] = connect(
+                self._address, core=self._experiment.core(core), progress=self._progress
+            )
         return self._targets[key]
 
     def _measure_or_recall(self, session: Session, cell: Cell, window: str | None) -> Measurement:

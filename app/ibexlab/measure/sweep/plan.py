@@ -9,7 +9,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.manifest import SWEEP_AXES, suggest
@@ -121,7 +120,7 @@ def expand(experiment: Experiment, plan: Plan) -> Matrix:
         for name, value in wanted.items():
             asked.setdefault(name, set()).add(value)
         # A parameter that has no effect in a cell does not multiply it.
-        cell = Cell(applicable(manifest, wanted), flags, length, Core.parse(core).name)
+        cell = Cell(applicable(manifest, wanted), flags, length, experiment.core(core).name)
         if reason := _why_impossible(experiment, cell):
             skipped.append(reason)
         else:
@@ -171,7 +170,7 @@ def _combinations(
 
 def _why_impossible(experiment: Experiment, cell: Cell) -> str | None:
     try:
-        interface = experiment.configure(cell.parameters, cell.flags).interface
+        interface = experiment.configure(cell.parameters, cell.flags, cell.core).interface
     except ForbiddenError as error:
         return f"{error.cause} {error.remedy}"
     primary = interface.input(interface.primary)

@@ -1,0 +1,58 @@
+"""The core that an experiment needs, and the parameter values that depend on the core."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ibexlab import files
+from ibexlab.chip.core import MEMORY_OPTIONS, Core
+from ibexlab.chip.extensions import BUILT_IN, BUNDLES, CustomExtension, Encoding
+from ibexlab.errors import InputError
+from ibexlab.experiment import parameters as choosing
+from ibexlab.experiment.manifest import Manifest, Settings, mistake
+from ibexlab.experiment.parameters import Choices, ForbiddenError, Parameters
+
+_MAX_MODULE_BYTES = 4 << 20
+
+
+def own_extensions(manifest: Manifest, path: Path) -> list[CustomExtension]:
+    found = []
+    for name, declared in manifest.own_extensions.items():
+        key, module = ["own_extensions", name], path.parent / declared.module
+        if name != name.lower() or name in (*BUILT_IN, *BUNDLES, *MEMORY_OPTIONS, "pkg"):
+            raise mistake(path, key, "the name is taken, or is not in lower case", "Rename it.")
+        if not module.is_file():
+            raise mistake(path, [*key, "module"], f"there is no file {declared.module}")
+        encodings = tuple(
+            Encoding(mnemonic, one.opcode, one.funct3, one.funct7)
+            for mnemonic, one in declared.instructions.items()
+        )
+        found.append(CustomExtension(name, files.read_text(module, _MAX_MODULE_BYTES), encodings))
+    return found
+
+
+def needed_core(core: Core, settings: Settings, manifest: Manifest, path: Path) -> Core:
+    """The chosen core, and whatever more the settings ask for."""
+    available = own_extensions(manifest, path)
+    try:
+        return core.plus(settings.extensions, available)
+    except InputError as error:
+        raise mistake(path, ["extensions"], error.cause.rstrip("."), error.remedy) from error
+
+
+def pick_for(core: Core, choices: Choices, manifest: Manifest, path: Path) -> Parameters:
+    """`choices`, with each value such as "fastest" replaced by what it stands for on `core`."""
+    chosen = dict(choosing.spell(manifest, name, value) for name, value in choices.items())
+
+    def runs_on_core(trial: Parameters) -> bool:
+        try:
+            settings = choosing.settings_for(manifest, choosing.choose(manifest, trial), path)
+        except ForbiddenError:
+            return False
+        return needed_core(core, settings, manifest, path) == core
+
+    for name, value in (choosing.defaults(manifest) | chosen).items():
+        if candidates := manifest.parameters[name].picks.get(value):
+            suitable = (one for one in candidates if runs_on_core(chosen | {name: one}))
+            chosen[name] = next(suitable, candidates[-1])
+    return chosen
