@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 STANDARD = ("zbkb", "zbkc", "zbkx", "zkne", "zknd", "zknh", "zksed", "zksh")
@@ -59,4 +60,5 @@ class CustomExtension:
     name: str
     source: str
     """The SystemVerilog of the module ibexlab_ext_NAME."""
+    file: Path = field(compare=False)
     encodings: tuple[Encoding, ...] = ()

@@ -14,6 +14,7 @@ import typer
 from ibexlab import paths
 from ibexlab.cli import (
     analyzing,
+    area,
     bitstreams,
     boards,
     building,
@@ -47,6 +48,7 @@ app.command()(timing.time)
 app.command()(capturing.capture)
 app.command()(analyzing.analyze)
 app.command()(capturing.export)
+app.command()(area.area)
 app.command()(sweeping.history)
 app.command()(boards.selfcheck)
 app.command()(boards.ports)

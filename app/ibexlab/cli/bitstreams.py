@@ -10,6 +10,7 @@ import typer
 from ibexlab import boards
 from ibexlab.cli import console
 from ibexlab.cli.command import Report, command
+from ibexlab.cli.options import CoreName, ExtensionsOf, named_core
 from ibexlab.gateware.bitstream.boards import BOARDS
 from ibexlab.gateware.bitstream.build import Bitstream, build_bitstream
 from ibexlab.gateware.bitstream.vivado import BUILD_COMMAND
@@ -28,7 +29,8 @@ _RESOURCE_TITLES = {
 def bitstream(
     board: Annotated[str, typer.Argument(metavar="BOARD", help=_BOARD_HELP)],
     progress: Progress,
-    core: Annotated[str, typer.Option("--core", metavar="CORE", help="The target core.")] = "ibex",
+    core: CoreName = "ibex",
+    experiment: ExtensionsOf = None,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Copy the files here, out of the cache.")
     ] = None,
@@ -37,7 +39,7 @@ def bitstream(
     ] = False,
 ) -> Report:
     """Build the chip for an FPGA board."""
-    built = build_bitstream(board, core, out, progress, estimate=estimate)
+    built = build_bitstream(board, named_core(core, experiment), out, progress, estimate=estimate)
     manifest = built.manifest.model_dump(mode="json")
     if built.file is None:
         progress.note("Vivado is not on the PATH, so this is a folder to build, not a bitstream.")

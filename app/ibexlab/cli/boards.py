@@ -9,11 +9,10 @@ from typing import Annotated
 
 import typer
 
-from ibexlab.chip.core import Core
 from ibexlab.cli import console
 from ibexlab.cli.command import Report, cancel_on, command, verdict
 from ibexlab.cli.console import plain
-from ibexlab.cli.options import CoreName, TargetAddress
+from ibexlab.cli.options import CoreName, ExtensionsOf, TargetAddress, named_core
 from ibexlab.errors import InputError
 from ibexlab.measure import selfcheck as checking
 from ibexlab.progress import Progress
@@ -61,6 +60,7 @@ def simulate(
         bool, typer.Option("--serial", help="Offer the chip's UART as a pseudo-terminal.")
     ] = False,
     core: CoreName = "ibex",
+    experiment: ExtensionsOf = None,
     real_rate: Annotated[
         bool,
         typer.Option("--real-rate", help="Clock the bits at the rate that the port is set to."),
@@ -70,7 +70,7 @@ def simulate(
     if not serial:
         raise InputError("simulate needs --serial.", "Other commands use the simulator by default.")
     with console.showing_progress() as progress, cancel_on(signal.SIGINT, progress):
-        board = EmulatedBoard(Core.parse(core), progress, real_rate=real_rate)
+        board = EmulatedBoard(named_core(core, experiment), progress, real_rate=real_rate)
     with contextlib.closing(board), cancel_on(signal.SIGINT, progress):
         print(board.port, flush=True)
         with cancel_on(signal.SIGTERM, progress):

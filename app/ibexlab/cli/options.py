@@ -9,7 +9,9 @@ from typing import Annotated
 
 import typer
 
+from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
+from ibexlab.experiment.experiment import open_experiment
 from ibexlab.measure.session import Session
 from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR
@@ -21,7 +23,13 @@ ExperimentName = Annotated[
         help="A folder of sources, a bundled experiment, an ELF, or a folder of VMEM images.",
     ),
 ]
-CoreName = Annotated[str, typer.Option("--core", metavar="CORE", help="The target core.")]
+CoreName = Annotated[
+    str, typer.Option("--core", metavar="CORE", help="ibex, and options such as +zkn.")
+]
+ExtensionsOf = Annotated[
+    str | None,
+    typer.Option("--experiment", metavar="EXP", help="Whose own extensions --core may name."),
+]
 TargetAddress = Annotated[
     str, typer.Option("--target", metavar="TARGET", help="sim, serial:PORT or pynq:HOST.")
 ]
@@ -32,6 +40,10 @@ Vary = Annotated[
     list[str] | None,
     typer.Option(metavar="FIELD", help="A field or range to vary, as in sk[0:768]. Repeat it."),
 ]
+
+
+def named_core(name: str, experiment: str | None) -> Core:
+    return open_experiment(experiment).core(name) if experiment else Core.parse(name)
 
 
 def assignments(option: str, texts: Sequence[str] | None) -> dict[str, str]:

@@ -49,6 +49,9 @@ class _Axes:
         str | None,
         typer.Option(metavar="NAME", help="The window to count per block, byte and baseline."),
     ] = None
+    area: Annotated[
+        bool, typer.Option("--area", help="Add the gate equivalents of each cell's core.")
+    ] = False
     baseline: Annotated[
         _Texts,
         typer.Option(metavar="NAME=VALUE", help="Compare with the cells that have this value."),
@@ -68,6 +71,7 @@ class _Axes:
                 flags=self.flags or plan.flags,
                 lengths=parse_lengths(",".join(self.length or [])) or plan.lengths,
                 cores=",".join(self.core).split(",") if self.core else plan.cores,
+                area=self.area or plan.area,
                 window=self.window or plan.window,
                 baseline=assignments("--baseline", self.baseline) or plan.baseline,
             )

@@ -89,7 +89,7 @@ def _details(summary: dict[str, Any]) -> list[tuple[str, object]]:
 def new(
     folder: Annotated[Path, typer.Argument(help="A folder that is new or empty.")],
     template: Annotated[
-        str, typer.Option(metavar="NAME", help="c, asm, or the name of a bundled experiment.")
+        str, typer.Option(metavar="NAME", help="c, asm, extension, or a bundled experiment.")
     ] = "c",
 ) -> Report:
     """Start an experiment from a C or assembly starter, or from a copy of a bundled one."""

@@ -27,7 +27,9 @@ def own_extensions(manifest: Manifest, path: Path) -> list[CustomExtension]:
             Encoding(mnemonic, one.opcode, one.funct3, one.funct7)
             for mnemonic, one in declared.instructions.items()
         )
-        found.append(CustomExtension(name, files.read_text(module, _MAX_MODULE_BYTES), encodings))
+        found.append(
+            CustomExtension(name, files.read_text(module, _MAX_MODULE_BYTES), module, encodings)
+        )
     return found
 
 

@@ -96,6 +96,7 @@ class Sweep(_Table):
     lengths: list[NonNegativeInt] = []
     cores: Strings = []
     window: str | None = None
+    area: bool = False
     baseline: dict[str, Value] = {}
 
 

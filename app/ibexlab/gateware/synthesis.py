@@ -19,6 +19,8 @@ class Family:
     primitives: Path
     """Outlines of the cells that our sources name."""
     command: str
+    then: tuple[str, ...] = ()
+    """Further commands, for a flow that the first does not finish."""
 
 
 XC7 = Family(paths.BITSTREAMS / "primitives" / "xc7.sv", "synth_xilinx -family xc7 -flatten")
@@ -51,6 +53,7 @@ def synthesize(sources: Sources, family: Family, progress: Progress) -> Netlist:
     script = [
         " ".join([*read, family.primitives.name, *sources.module_names]),
         f"{family.command} -top {sources.top}",
+        *family.then,
         "check -assert",
         "tee -q -o statistics.json stat -json",
         "write_json netlist.json",

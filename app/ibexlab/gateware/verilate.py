@@ -11,7 +11,7 @@ from typing import Literal
 
 from ibexlab import cache, paths
 from ibexlab.chip.core import Core
-from ibexlab.errors import ToolError
+from ibexlab.errors import InputError, ToolError
 from ibexlab.gateware import training
 from ibexlab.gateware.design import DEFINES, GENERIC_CLOCK_GATE, Design, design_for
 from ibexlab.progress import Progress
@@ -77,7 +77,10 @@ def simulator_library(core: Core, waves: WaveFormat | None, progress: Progress) 
             shutil.copyfile(map_folder(progress) / _MAP, scratch / _MAP)
             sources = [file.name for file in harness if file.suffix == ".cpp"]
             verilate: list[str | Path] = [VERILATOR.find(), *options, "--no-MMD", "--Mdir", "."]
-            output_of([*verilate, *source_arguments(design), *sources], progress, cwd=scratch)
+            try:
+                output_of([*verilate, *source_arguments(design), *sources], progress, cwd=scratch)
+            except ToolError as error:
+                raise _blamed_on_own_extension(error, core) or error from None
             progress.step(_STEP, 1, 4)
             if waves:
                 _make(scratch, "-O1", progress)  # writing the file takes the time here
@@ -88,6 +91,19 @@ def simulator_library(core: Core, waves: WaveFormat | None, progress: Progress) 
     inputs = [*design.files, GENERIC_CLOCK_GATE, *harness, *sorted(training.SOURCES.iterdir())]
     key = [*tools, cache.digest_files(inputs), *options]
     return cache.entry("simulators", key, build_into, progress) / _LIBRARY
+
+
+def _blamed_on_own_extension(error: ToolError, core: Core) -> InputError | None:
+    """A mistake in the user's module is theirs to correct, at a line of their file."""
+    for custom in core.custom:
+        module = f"ibexlab_ext_{custom.name}"
+        if found := re.search(rf"%Error[^:]*: .*/{module}\.sv:(\d+):\d+: (.*)", error.cause):
+            cause = f"{custom.file.name}:{found[1]}: {found[2]}"
+            return InputError(cause, "Correct the module.", file=custom.file, line=int(found[1]))
+        if found := re.search(r"%Error[^:]*: .*/ibexlab_extensions\.sv:\d+:\d+: (.*)", error.cause):
+            remedy = f"It must hold the module {module}, with the five ports of the starter."
+            return InputError(f"{custom.file.name}: {found[1]}", remedy, file=custom.file)
+    return None
 
 
 def _make(folder: Path, optimisation: str, progress: Progress, *variables: str) -> None:

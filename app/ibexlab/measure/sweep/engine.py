@@ -7,7 +7,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from ibexlab import cache
 from ibexlab.errors import CancelledError, InputError
@@ -16,6 +16,7 @@ from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data, read_data
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.manifest import suggest
+from ibexlab.gateware.area import gate_equivalents
 from ibexlab.measure import history
 from ibexlab.measure.result import Finding
 from ibexlab.measure.session import Session
@@ -67,7 +68,7 @@ def run_sweeps(
     progress.step("Sweeping", 0, total)
     with contextlib.closing(_Workers(experiment, options, progress)) as workers:
         futures = {
-            workers.pool.submit(workers.measure, cell, matrix.plan.window): (index, cell)
+            workers.pool.submit(workers.measure, cell, matrix.plan): (index, cell)
             for index, matrix in enumerate(matrices)
             for cell in matrix.cells
         }
@@ -126,7 +127,7 @@ class _Workers:
         with self._without_history_if_need_be():
             history.forget_cells(self._saved)
 
-    def measure(self, cell: Cell, window: str | None) -> Measurement:
+    def measure(self, cell: Cell, plan: Plan) -> Measurement:
         self._progress.check()
         options = self._options
         session = Session(
@@ -143,9 +144,12 @@ class _Workers:
             progress=self._progress,
         )
         try:
-            return self._measure_or_recall(session, cell, window)
+            measurement = self._measure_or_recall(session, cell, plan.window)
         except InputError as error:  # the cell's own fault, which does not stop the others
             return Measurement("error", Finding.of(error).to_json())
+        if not plan.area:
+            return measurement
+        return replace(measurement, gate_equivalents=gate_equivalents(session.core, self._progress))
 
     def _target_for(self, core: str) -> Target:
         if self._address != SIMULATOR and isinstance(self._options.target, Target):

@@ -41,6 +41,8 @@ class Plan:
     """Each cell is compared with the one that has these values and is otherwise the same."""
     name: str = ""
     description: str = ""
+    area: bool = False
+    """Whether to synthesize each cell's core, for its gate equivalents."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,18 @@ def named_plans(experiment: Experiment, pattern: str = "*") -> list[Plan]:
     if not names and (pattern != "*" or sweeps):
         raise InputError(f"There is no sweep called {pattern!r}.", suggest(pattern, sweeps))
     return [
-        Plan(s.set, s.cells, s.flags, s.lengths, s.cores, s.window, s.baseline, name, s.description)
+        Plan(
+            s.set,
+            s.cells,
+            s.flags,
+            s.lengths,
+            s.cores,
+            s.window,
+            s.baseline,
+            name,
+            s.description,
+            s.area,
+        )
         for name in names
         for s in [sweeps[name]]
     ]

@@ -31,6 +31,7 @@ class Measurement:
     code_bytes: int | None = None
     data_bytes: int | None = None
     stack_bytes: int | None = None
+    gate_equivalents: int | None = None
     warnings: list[str] = field(default_factory=list)
     provenance: dict[str, Any] | None = None
 

@@ -61,9 +61,18 @@ def columns(result: SweepResult) -> list[Column]:
         Column("code (B)", lambda row: row.measurement.code_bytes, ","),
         Column("data (B)", lambda row: row.measurement.data_bytes, ","),
         Column("stack (B)", lambda row: row.measurement.stack_bytes, ","),
+        Column("area (GE)", lambda row: row.measurement.gate_equivalents, ","),
     ]
     filled = [c for c in counts if any(c.value(row) is not None for row in result.rows)]
-    return [*map(axis, result.matrix.axes), Column("status", status), *filled]
+    # An experiment gets the extensions that it needs, and the reader must see that it did.
+    extended = any(_core_used(row) not in (None, row.cell.core) for row in result.rows)
+    labels = [*map(axis, result.matrix.axes), *[Column("ran on", _core_used)] * extended]
+    return [*labels, Column("status", status), *filled]
+
+
+def _core_used(row: Row) -> str | None:
+    origin = row.measurement.provenance
+    return str(origin["core"]) if origin else None
 
 
 def notes(result: SweepResult) -> list[str]:
