@@ -18,13 +18,20 @@
 #define AES_ROUNDS (AES_KEY_WORDS + 6)
 #define AES_SCHEDULE_WORDS (4 * (AES_ROUNDS + 1))
 
+// With keys on the fly, each block computes the round keys anew from one key length of words.
+#ifdef AES_KEYS_ON_THE_FLY
+#define AES_STORED_WORDS AES_KEY_WORDS
+#else
+#define AES_STORED_WORDS AES_SCHEDULE_WORDS
+#endif
+
 #ifndef __ASSEMBLER__
 
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
-    uint32_t words[AES_SCHEDULE_WORDS];
+    uint32_t words[AES_STORED_WORDS];
 } aes_schedule;
 
 // The functions named "decrypt" need a decryption schedule; all others, CTR too, the ordinary one.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import random
 import runpy
+from collections.abc import Callable, Iterator
 
 import pytest
 
@@ -12,10 +13,13 @@ from ibexlab.experiment.experiment import open_experiment
 from ibexlab.experiment.parameters import Parameters, choose, combinations
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
-from ibexlab.targets import Target
+from ibexlab.targets import Target, connect
 
 AES = open_experiment("aes")
-IMPLEMENTATIONS = AES.manifest.parameters["IMPL"].values
+IMPLEMENTATIONS = [name for name in AES.manifest.parameters["IMPL"].values if name != "fastest"]
+COMBINATIONS = [chosen for chosen in combinations(AES.manifest) if chosen["IMPL"] != "fastest"]
+EXTENDED_CORE = "ibex+zkn+zks+xascon+xaes"  # one simulator for all that need an extension
+OpenAes = Callable[..., Session]
 FIPS_197_PLAINTEXT = "00112233445566778899aabbccddeeff"
 FIPS_197_CIPHERTEXTS = {
     128: "69c4e0d86a7b0430d8cdb78070b4c55a",
@@ -37,22 +41,27 @@ SP_800_38A_CIPHERTEXTS = {
 }
 
 
-def open_aes(simulator: Target, **parameters: str | int) -> Session:
-    return shared_session(simulator, tuple(choose(AES.manifest, parameters).items()))
-
-
-@functools.cache
-def shared_session(simulator: Target, parameters: tuple[tuple[str, str], ...]) -> Session:
+@pytest.fixture(scope="module")
+def open_aes(simulator: Target) -> Iterator[OpenAes]:
     """Building takes far longer than running, so each program is built for all tests at once."""
-    return Session(AES, parameters=dict(parameters), target=simulator)
+
+    @functools.cache
+    def shared_session(*chosen: tuple[str, str]) -> Session:
+        parameters = dict(chosen)
+        if AES.configure(parameters).settings.extensions:
+            return Session(AES, parameters=parameters, core=EXTENDED_CORE, target=extended)
+        return Session(AES, parameters=parameters, target=simulator)
+
+    with connect("sim", core=EXTENDED_CORE) as extended:
+        yield lambda **parameters: shared_session(*choose(AES.manifest, parameters).items())
 
 
-def session_with_the_program_of(session: Session, simulator: Target) -> Session:
+def session_with_the_program_of(session: Session, open_aes: OpenAes) -> Session:
     """CTR decryption compiles exactly what CTR encryption does, so one build serves both."""
     parameters = session.configuration.parameters
     if parameters["MODE"] != "ctr":
         return session
-    twin = open_aes(simulator, **parameters | {"DIRECTION": "encrypt"})
+    twin = open_aes(**parameters | {"DIRECTION": "encrypt"})
     examples = {"inputs": {"data": {"example"}}}
     ours, theirs = (s.configuration.settings.model_dump(exclude=examples) for s in (session, twin))
     assert ours == theirs
@@ -64,8 +73,8 @@ def cycles(result: RunResult, window: str) -> int:
     return next(found.cycles for found in result.windows if found.name == window)
 
 
-def cycles_a_block(simulator: Target, **parameters: str | int) -> float:
-    return cycles(open_aes(simulator, **parameters).run(bytes(4096)), "cipher") / 256
+def cycles_a_block(open_aes: OpenAes, **parameters: str | int) -> float:
+    return cycles(open_aes(**parameters).run(bytes(4096)), "cipher") / 256
 
 
 def counter_before_carry(rng: random.Random, carried_bytes: int) -> bytes:
@@ -94,11 +103,11 @@ def test_tables_are_the_generators_output() -> None:
     assert (folder / "tables.c").read_text() == generated
 
 
-@pytest.mark.parametrize("parameters", list(combinations(AES.manifest)), ids=name_of)
-def test_combination_is_right_in_constant_time(simulator: Target, parameters: Parameters) -> None:
+@pytest.mark.parametrize("parameters", COMBINATIONS, ids=name_of)
+def test_combination_is_right_in_constant_time(open_aes: OpenAes, parameters: Parameters) -> None:
     rng = random.Random(name_of(parameters))
-    session = open_aes(simulator, **parameters)
-    built = session_with_the_program_of(session, simulator)
+    session = open_aes(**parameters)
+    built = session_with_the_program_of(session, open_aes)
     key_bytes = int(parameters["KEYSIZE"]) // 8
     for iv, length in ivs_and_lengths(parameters["MODE"], rng):
         rows = [
@@ -112,9 +121,9 @@ def test_combination_is_right_in_constant_time(simulator: Target, parameters: Pa
 
 
 @pytest.mark.parametrize("keysize", FIPS_197_CIPHERTEXTS)
-def test_examples_are_those_of_fips_197(simulator: Target, keysize: int) -> None:
-    encrypted = open_aes(simulator, KEYSIZE=keysize).run()
-    decrypted = open_aes(simulator, KEYSIZE=keysize, DIRECTION="decrypt").run()
+def test_examples_are_those_of_fips_197(open_aes: OpenAes, keysize: int) -> None:
+    encrypted = open_aes(KEYSIZE=keysize).run()
+    decrypted = open_aes(KEYSIZE=keysize, DIRECTION="decrypt").run()
     assert encrypted.output.hex() == FIPS_197_CIPHERTEXTS[keysize]
     assert decrypted.output.hex() == FIPS_197_PLAINTEXT
     assert [window.name for window in encrypted.windows] == ["key_schedule", "cipher"]
@@ -123,19 +132,19 @@ def test_examples_are_those_of_fips_197(simulator: Target, keysize: int) -> None
 
 @pytest.mark.parametrize("impl", IMPLEMENTATIONS)
 @pytest.mark.parametrize("mode", SP_800_38A_CIPHERTEXTS)
-def test_known_answers_of_sp_800_38a(simulator: Target, mode: str, impl: str) -> None:
+def test_known_answers_of_sp_800_38a(open_aes: OpenAes, mode: str, impl: str) -> None:
     fields = {"key": SP_800_38A_KEY, "iv": SP_800_38A_IVS[mode]}
     plaintext, ciphertext = SP_800_38A_PLAINTEXT, SP_800_38A_CIPHERTEXTS[mode]
-    encrypt = open_aes(simulator, MODE=mode, IMPL=impl)
-    decrypt = open_aes(simulator, MODE=mode, IMPL=impl, DIRECTION="decrypt")
+    encrypt = open_aes(MODE=mode, IMPL=impl)
+    decrypt = open_aes(MODE=mode, IMPL=impl, DIRECTION="decrypt")
     assert encrypt.run(plaintext, fields=fields).output.hex() == ciphertext
     assert decrypt.run(ciphertext, fields=fields).output.hex() == plaintext
 
 
 @pytest.mark.parametrize("impl", IMPLEMENTATIONS)
-def test_counter_carries_out_of_every_byte(simulator: Target, impl: str) -> None:
+def test_counter_carries_out_of_every_byte(open_aes: OpenAes, impl: str) -> None:
     rng = random.Random(impl)
-    session = open_aes(simulator, MODE="ctr", IMPL=impl)
+    session = open_aes(MODE="ctr", IMPL=impl)
     for carried_bytes in range(1, 17):
         iv = counter_before_carry(rng, carried_bytes)
         assert session.run(rng.randbytes(55), fields={"iv": iv}).match, iv.hex()
@@ -150,27 +159,33 @@ def test_counter_carries_out_of_every_byte(simulator: Target, impl: str) -> None
         ("opt2", "decrypt", 1500, 1100),
         ("asm", "encrypt", 410, 1085),
         ("asm", "decrypt", 1500, 1085),
+        ("xaes-bytes", "encrypt", 200, 470),
+        ("xaes-bytes", "decrypt", 200, 470),
+        ("zkn", "encrypt", 220, 285),
+        ("zkn", "decrypt", 370, 285),
+        ("xaes", "encrypt", 170, 250),
+        ("xaes", "decrypt", 200, 250),
     ],
 )
 def test_cycles_of_one_block(
-    simulator: Target, impl: str, direction: str, key_schedule: int, cipher: int
+    open_aes: OpenAes, impl: str, direction: str, key_schedule: int, cipher: int
 ) -> None:
-    result = open_aes(simulator, IMPL=impl, DIRECTION=direction).run()
+    result = open_aes(IMPL=impl, DIRECTION=direction).run()
     assert cycles(result, "key_schedule") <= key_schedule
     assert cycles(result, "cipher") <= cipher
 
 
 @pytest.mark.parametrize("impl", ["opt2", "asm"])
 @pytest.mark.parametrize(("mode", "limit"), [("cbc", 1085), ("ctr", 950)])
-def test_cycles_of_the_modes(simulator: Target, impl: str, mode: str, limit: int) -> None:
-    assert cycles_a_block(simulator, IMPL=impl, MODE=mode) <= limit
+def test_cycles_of_the_modes(open_aes: OpenAes, impl: str, mode: str, limit: int) -> None:
+    assert cycles_a_block(open_aes, IMPL=impl, MODE=mode) <= limit
 
 
 @pytest.mark.parametrize("direction", ["encrypt", "decrypt"])
 def test_each_implementation_is_faster_than_the_one_before(
-    simulator: Target, direction: str
+    open_aes: OpenAes, direction: str
 ) -> None:
-    results = [open_aes(simulator, IMPL=i, DIRECTION=direction).run() for i in IMPLEMENTATIONS]
+    results = [open_aes(IMPL=i, DIRECTION=direction).run() for i in IMPLEMENTATIONS]
     counts = [cycles(result, "cipher") for result in results]
     assert counts == sorted(set(counts), reverse=True)
 
@@ -181,7 +196,41 @@ def test_each_implementation_is_faster_than_the_one_before(
     [("cbc", "CBC", "baseline"), ("ctr", "FACE0", 0), ("ctr", "FACE1", 0), ("ctr", "FACE2", 0)],
 )
 def test_each_switch_saves_cycles(
-    simulator: Target, impl: str, mode: str, switch: str, off: str | int
+    open_aes: OpenAes, impl: str, mode: str, switch: str, off: str | int
 ) -> None:
-    without = cycles_a_block(simulator, IMPL=impl, MODE=mode, **{switch: off})
-    assert cycles_a_block(simulator, IMPL=impl, MODE=mode) < without
+    without = cycles_a_block(open_aes, IMPL=impl, MODE=mode, **{switch: off})
+    assert cycles_a_block(open_aes, IMPL=impl, MODE=mode) < without
+
+
+@pytest.mark.parametrize(("direction", "limit"), [("encrypt", 230), ("decrypt", 275)])
+def test_keys_on_the_fly_store_no_schedule(open_aes: OpenAes, direction: str, limit: int) -> None:
+    result = open_aes(IMPL="xaes", KEYS="on-the-fly", DIRECTION=direction).run()
+    assert cycles(result, "key_schedule") < 2 * 44  # the cycles of storing its 44 words
+    assert cycles(result, "cipher") <= limit
+
+
+@pytest.mark.parametrize(
+    ("core", "chosen", "impl"),
+    [
+        ("ibex", {}, "asm"),
+        ("ibex+zkne", {}, "zkn"),
+        ("ibex+zkne", {"DIRECTION": "decrypt"}, "asm"),
+        ("ibex+zkne", {"DIRECTION": "decrypt", "MODE": "ctr"}, "zkn"),
+        ("ibex+zkn", {"DIRECTION": "decrypt"}, "zkn"),
+        ("ibex+zkn+xaes", {}, "xaes"),
+    ],
+)
+def test_fastest_is_what_the_core_can_run(core: str, chosen: Parameters, impl: str) -> None:
+    session = Session(AES, parameters=chosen | {"IMPL": "fastest"}, core=core)
+    assert session.configuration.parameters["IMPL"] == impl
+    assert session.core == AES.core(core)
+    assert session.program.diagnostics == ()  # the assembler refuses what the core lacks
+
+
+@pytest.mark.parametrize("impl", ["xaes-bytes", "zkn", "xaes"])
+def test_instructions_need_no_optimiser(open_aes: OpenAes, impl: str) -> None:
+    chosen = {"IMPL": impl, "DIRECTION": "decrypt"}
+    target = open_aes(**chosen).target
+    flags = "-O0 -Wextra -Werror"
+    session = Session(AES, parameters=chosen, flags=flags, core=EXTENDED_CORE, target=target)
+    assert session.run().match

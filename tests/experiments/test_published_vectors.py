@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from ibexlab import Session, open_experiment, verify
+from ibexlab import Session, create_experiment, open_experiment, verify
 from ibexlab.experiment.vectors.cases import read_cases
 from ibexlab.measure.verify import NothingToRunError
 
 PROGRAMS = Path(__file__).parent / "programs"
-CCM, SHA256, ASCON = (PROGRAMS / name for name in ("ccm", "sha256", "ascon"))
+CCM = "aes-ccm"
+SHA256, ASCON = (PROGRAMS / name for name in ("sha256", "ascon"))
 
 
 def parameters(text):
@@ -29,8 +30,9 @@ def parameters(text):
         (SHA256, "", "SHA256ShortMsg.rsp", 65, 0),
         (CCM, "", "VPT128.rsp", 250, 0),
         (CCM, "DIRECTION=decrypt", "VPT128.rsp", 250, 0),
-        (CCM, "TLEN=4", "DVPT128.rsp", 40, 200),
+        (CCM, "TAG=4", "DVPT128.rsp", 40, 200),
         (CCM, "DIRECTION=decrypt", "DVPT128.rsp", 120, 120),
+        (CCM, "DIRECTION=decrypt TAG=4", "DVPT128.rsp", 120, 120),
         (ASCON, "STANDARD=0", "Ascon128v12_KAT.txt", 1089, 0),
         (ASCON, "STANDARD=1", "AsconAEAD128_KAT.txt", 1089, 0),
     ],
@@ -51,7 +53,7 @@ def test_a_right_program_passes(simulator, vectors, program, chosen, file, passe
         (SHA256, "", "SHA512ShortMsg.rsp", "file is for SHA-512"),
         (SHA256, "", "ShortMsgKAT_SHA3-256.txt", "file is for SHA3-256"),
         (SHA256, "", "ECBGFSbox128.rsp", "file is for ECB"),
-        (CCM, "TLEN=4", "VPT128.rsp", "needs TLEN=16"),
+        (CCM, "TAG=4", "VPT128.rsp", "needs TAG=16"),
     ],
 )
 def test_a_file_for_something_else_is_an_error(simulator, vectors, program, chosen, file, reason):
@@ -59,10 +61,11 @@ def test_a_file_for_something_else_is_an_error(simulator, vectors, program, chos
         verify(program, vectors=vectors / file, parameters=parameters(chosen), target=simulator)
 
 
-def test_accepting_a_forgery_fails(simulator, vectors):
+def test_accepting_a_forgery_fails(simulator, vectors, tmp_path):
     file = vectors / "DVPT128.rsp"
-    options = {"parameters": {"DIRECTION": "decrypt"}, "flags": "-DACCEPT_FORGERIES"}
-    found = verify(CCM, vectors=file, target=simulator, **options)
+    main = create_experiment(tmp_path, CCM).path / "main.c"
+    main.write_text(main.read_text().replace("return !authentic;", "return 0;"))
+    found = verify(tmp_path, vectors=file, parameters={"DIRECTION": "decrypt"}, target=simulator)
     assert (found.passed, found.failed, found.rejected) == (40, 80, 0)
     first = found.failures[0]
     assert "must reject" in first.message
@@ -70,9 +73,10 @@ def test_accepting_a_forgery_fails(simulator, vectors):
     assert file.read_text().splitlines()[first.line - 1] == "Count = 16"
 
 
-def test_a_tag_length_that_nothing_settles_is_not_guessed(make_experiment, vectors):
-    manifest = (CCM / "experiment.toml").read_text().replace("TLEN", "OTHER")
-    setup = open_experiment(make_experiment({"experiment.toml": manifest})).configure()
+def test_a_tag_length_that_nothing_settles_is_not_guessed(tmp_path, vectors):
+    manifest = create_experiment(tmp_path, CCM).manifest_path
+    manifest.write_text(manifest.read_text().replace('{ TAG = "Tlen" }', "{}"))
+    setup = open_experiment(tmp_path).configure()
     entries = read_cases(vectors / "DVPT128.rsp", setup, setup.interface, {})
     assert {entry.reason for entry in entries} == {
         "the records differ in tlen, and no parameter or field has that name"

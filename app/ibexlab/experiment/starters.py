@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.manifest import FILE_NAME, suggest
 from ibexlab.experiment.sources import walk
+
+_NEIGHBOUR = re.compile(r'"\.\./([\w-]+)(?=["/])')  # as in "../aes/tables"
 
 
 def templates() -> dict[str, Path]:
@@ -29,13 +32,27 @@ def create_experiment(folder: str | os.PathLike[str], template: str = "c") -> Ex
     try:
         if destination.exists() and (destination.is_file() or any(destination.iterdir())):
             raise InputError(f"{destination} already exists.", "Choose a new or empty folder.")
-        for file in walk(known[template]):
-            if file.parent.name != "__pycache__":
-                copy = destination / file.relative_to(known[template])
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, copy)  # not its mode: an installation may be read-only
+        _copy_folder(known[template], destination)
+        _bring_neighbours(known[template], destination)
     except OSError as error:
         raise InputError(
             f"Cannot create {destination}: {error.strerror}.", "Choose a folder that is yours."
         ) from error
     return open_experiment(destination.absolute())
+
+
+def _copy_folder(source: Path, destination: Path) -> None:
+    for file in walk(source):
+        if file.parent.name != "__pycache__":
+            copy = destination / file.relative_to(source)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)  # not its mode: an installation may be read-only
+
+
+def _bring_neighbours(template: Path, destination: Path) -> None:
+    """Copy in the folders whose sources the template shares, so that the copy stands alone."""
+    manifest = destination / FILE_NAME
+    text = manifest.read_text(encoding="utf-8")
+    for name in set(_NEIGHBOUR.findall(text)):
+        _copy_folder(template.parent / name, destination / name)
+    manifest.write_text(_NEIGHBOUR.sub(r'"\1', text), encoding="utf-8")

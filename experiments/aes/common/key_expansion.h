@@ -5,26 +5,14 @@
 #define AES_KEY_EXPANSION_H
 
 #include "cipher.h"
+#include "key_words.h"
 
 #define EXPANSION_STEPS ((AES_SCHEDULE_WORDS - 1) / AES_KEY_WORDS)
-
-static const uint8_t round_constants[10] = {0x01, 0x02, 0x04, 0x08, 0x10,
-                                            0x20, 0x40, 0x80, 0x1b, 0x36};
-
-// The last key length of words, kept apart from the schedule so that it can live in registers.
-typedef struct {
-    uint32_t word[AES_KEY_WORDS];
-} recent_words;
 
 // SubWord, after a rotation by `rows` bytes.
 AES_INLINE uint32_t sub_word(uint32_t word, int rows) {
     return sub_byte(word, rows) ^ sub_byte(word, (rows + 1) % 4) << 8 ^
            sub_byte(word, (rows + 2) % 4) << 16 ^ sub_byte(word, (rows + 3) % 4) << 24;
-}
-
-// Whether a word of the schedule involves the S-box. Each other is the XOR of two earlier ones.
-AES_INLINE int is_substituted(int index) {
-    return index % AES_KEY_WORDS == 0 || (KEYSIZE == 256 && index % AES_KEY_WORDS == 4);
 }
 
 AES_INLINE void start_expansion(aes_schedule *schedule, recent_words *recent, const uint8_t *key) {
