@@ -10,7 +10,16 @@ from pathlib import Path
 
 import pytest
 
-from ibexlab import Session, Target, connect, create_experiment, open_experiment, verify
+from ibexlab import (
+    Plan,
+    Session,
+    Target,
+    connect,
+    create_experiment,
+    open_experiment,
+    sweep,
+    verify,
+)
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.parameters import Parameters, choose, combinations
 
@@ -118,6 +127,11 @@ def test_packets(open_ccm: OpenCcm, packet: str, ad: int, text: int) -> None:
     assert (len(encrypted.inputs["ad"]), len(encrypted.inputs["data"])) == (ad, text)
     assert encrypted.output == decrypted.inputs["data"]
     assert decrypted.output == encrypted.inputs["data"]
+
+
+def test_a_sweep_over_packets_is_not_taken_for_a_mistake() -> None:
+    (result,) = sweep(CCM, Plan({"PACKET": ["none", "zigbee"]}))
+    assert (result.ok, result.warnings) == (True, ())
 
 
 def test_cycles_of_the_ipv6_packet(open_ccm: OpenCcm) -> None:

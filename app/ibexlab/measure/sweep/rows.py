@@ -100,7 +100,8 @@ def _same_images(rows: tuple[Row, ...]) -> Iterator[str]:
     for row in rows:
         if origin := row.measurement.provenance:
             program = (origin["image_hash"], row.cell.flags, row.cell.core)
-            groups.setdefault(program, []).append(row.cell.parameters)
+            length = row.measurement.input_bytes  # a parameter may choose only the example
+            groups.setdefault((*program, length), []).append(row.cell.parameters)
     for alike in groups.values():
         for name in alike[0]:
             values = dict.fromkeys(parameters[name] for parameters in alike)
