@@ -76,7 +76,7 @@ def take_snapshot(session: Session, folder: Path, instructions: list[Instruction
         _PROGRAM if experiment.prebuilt else str(_SOURCES / experiment.path.relative_to(root)),
         session.configuration.parameters,
         list(session.given_flags),
-        session.core.name,
+        session.configuration.core.name,
         options.seed,
         options.max_cycles,
         options.rng,

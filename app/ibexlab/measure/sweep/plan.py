@@ -9,7 +9,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.manifest import SWEEP_AXES, suggest
@@ -42,6 +41,8 @@ class Plan:
     """Each cell is compared with the one that has these values and is otherwise the same."""
     name: str = ""
     description: str = ""
+    area: bool = False
+    """Whether to synthesize each cell's core, for its gate equivalents."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,18 @@ def named_plans(experiment: Experiment, pattern: str = "*") -> list[Plan]:
     if not names and (pattern != "*" or sweeps):
         raise InputError(f"There is no sweep called {pattern!r}.", suggest(pattern, sweeps))
     return [
-        Plan(s.set, s.cells, s.flags, s.lengths, s.cores, s.window, s.baseline, name, s.description)
+        Plan(
+            s.set,
+            s.cells,
+            s.flags,
+            s.lengths,
+            s.cores,
+            s.window,
+            s.baseline,
+            name,
+            s.description,
+            s.area,
+        )
         for name in names
         for s in [sweeps[name]]
     ]
@@ -121,7 +133,7 @@ def expand(experiment: Experiment, plan: Plan) -> Matrix:
         for name, value in wanted.items():
             asked.setdefault(name, set()).add(value)
         # A parameter that has no effect in a cell does not multiply it.
-        cell = Cell(applicable(manifest, wanted), flags, length, Core.parse(core).name)
+        cell = Cell(applicable(manifest, wanted), flags, length, experiment.core(core).name)
         if reason := _why_impossible(experiment, cell):
             skipped.append(reason)
         else:
@@ -171,7 +183,7 @@ def _combinations(
 
 def _why_impossible(experiment: Experiment, cell: Cell) -> str | None:
     try:
-        interface = experiment.configure(cell.parameters, cell.flags).interface
+        interface = experiment.configure(cell.parameters, cell.flags, cell.core).interface
     except ForbiddenError as error:
         return f"{error.cause} {error.remedy}"
     primary = interface.input(interface.primary)

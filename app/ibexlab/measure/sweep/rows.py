@@ -31,6 +31,7 @@ class Measurement:
     code_bytes: int | None = None
     data_bytes: int | None = None
     stack_bytes: int | None = None
+    gate_equivalents: int | None = None
     warnings: list[str] = field(default_factory=list)
     provenance: dict[str, Any] | None = None
 
@@ -99,7 +100,8 @@ def _same_images(rows: tuple[Row, ...]) -> Iterator[str]:
     for row in rows:
         if origin := row.measurement.provenance:
             program = (origin["image_hash"], row.cell.flags, row.cell.core)
-            groups.setdefault(program, []).append(row.cell.parameters)
+            length = row.measurement.input_bytes  # a parameter may choose only the example
+            groups.setdefault((*program, length), []).append(row.cell.parameters)
     for alike in groups.values():
         for name in alike[0]:
             values = dict.fromkeys(parameters[name] for parameters in alike)
