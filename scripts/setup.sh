@@ -83,13 +83,18 @@ install_system_packages() {
     fi
     ((${#missing_packages[@]})) || return 0
 
-    local as_root=()
+    local as_root=() installed=
     ((EUID == 0)) || as_root=(sudo)
     if have apt-get && have "${as_root[0]:-apt-get}"; then
         say "installing with apt${as_root:+ (through sudo)}: ${missing_packages[*]}"
         "${as_root[@]}" apt-get update -qq >&2 || true
         "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-            apt-get install -y -qq --no-install-recommends "${missing_packages[@]}" >&2 && return
+            apt-get install -y -qq --no-install-recommends "${missing_packages[@]}" >&2 && installed=yes
+        # Debian starts what it installs, but the tests want only the program.
+        if [[ " ${missing_packages[*]} " == *" openssh-server "* && -d /run/systemd/system ]]; then
+            "${as_root[@]}" systemctl disable --now ssh.socket ssh.service >&2 || true
+        fi
+        [[ -z $installed ]] || return 0
     fi
     say "could not install system packages. As root, run: apt-get install ${missing_packages[*]}"
 }
@@ -114,6 +119,8 @@ install_python_packages() {
             say "pip failed, as shown above. Check the network connection and start again."
             exit 3
         fi
+        # As pip does for what it installs: Python may be told not to keep bytecode by itself.
+        "$venv/bin/python" -m compileall -q "$root/app" >&2 || true
         cp "$wanted" "$installed"
     ) 9<"$root/scripts/setup.sh"
 }

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from ibexlab import paths
 from ibexlab.errors import CancelledError, IbexLabError, ToolError
 from ibexlab.gateware.verilate import verilator_version
+from ibexlab.gateware.yowasp import YOSYS
 from ibexlab.measure.session import Session
 from ibexlab.progress import Progress
 from ibexlab.toolchain.compiler import find_compiler
-from ibexlab.tools import HOST_CXX, MAKE, SREC_CAT, Tool, execute, output_of
+from ibexlab.tools import HOST_CXX, MAKE, SREC_CAT, SSH, Tool, execute, output_of
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Check:
     detail: str
     remedy: str = ""
     required: bool = True
-    """False for what the command line can do without."""
+    """False for what only some uses need."""
 
 
 def examine(progress: Progress) -> list[Check]:
@@ -50,7 +51,12 @@ def examine(progress: Progress) -> list[Check]:
     ]
     if all(done.ok for done in checks):
         checks.append(check("A run on the simulator", lambda: _trial_run(progress)))
-    return [*checks, check("Window libraries", _qt, required=False)]
+    optional = {
+        "Window libraries": _qt,
+        "SSH client, for a PYNQ": lambda: str(SSH.find()),
+        "Yosys, for area and bitstreams": YOSYS.version,
+    }
+    return [*checks, *(check(name, probe, required=False) for name, probe in optional.items())]
 
 
 def _version(tool: Tool) -> str:

@@ -51,6 +51,7 @@ RISCV_GCC = Tool(
 SREC_CAT = Tool("SRecord", ("srec_cat",), "srecord")
 VERILATOR = Tool("Verilator", ("verilator",), "verilator")
 HOST_CXX = Tool("The C++ compiler", ("g++",), "g++")
+SSH = Tool("The SSH client", ("ssh",), "openssh-client")
 MAKE = Tool("Make", ("make",), "make")
 
 

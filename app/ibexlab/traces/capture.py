@@ -233,8 +233,9 @@ def _require_continuity(
     (shot,) = acquirer.shots([schedule.job(row)])
     if details["plan"]["scope"] != PROBE:
         require_same("The chip", details["chip"], chip_facts(session))
-        if shot.mark == Mark.GOOD:
-            require_same("The scope", details["scope"], acquirer.settings())
+        now = acquirer.settings()  # a fault may have no trace, and so no interval
+        interval = now["sample interval"] or details["scope"]["sample interval"]
+        require_same("The scope", details["scope"], now | {"sample interval": interval})
     elif campaign.rows:  # the simulator may be another release's, if it gives the same
         rows = np.array([row])
         stored = campaign.values("traces", rows)[0, : campaign.values("lengths", rows)[0]]

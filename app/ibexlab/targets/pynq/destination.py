@@ -13,11 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ibexlab.errors import InputError
-from ibexlab.tools import Tool, execute
+from ibexlab.tools import SSH, execute
 
 BOARD_USER = "xilinx"
 
-_SSH = Tool("The SSH client", ("ssh",), "openssh-client")
 _ADDRESS = re.compile(
     r"(?:(?P<user>\w[\w.@-]*)@)?(?:(?P<name>\w[\w.-]*)|\[(?P<ipv6>[\w:.%]+)\])(?::(?P<port>\d+))?",
     re.ASCII,
@@ -92,7 +91,7 @@ def _configuration(arguments: list[str], default_user: str) -> list[str]:
         # The first value of a setting counts, so ours comes last.
         top.writelines([*(f'Include "{file}"\n' for file in files), f'User "{default_user}"\n'])
         top.flush()
-        finished = execute([_SSH.find(), "-G", "-T", "-F", top.name, *arguments])
+        finished = execute([SSH.find(), "-G", "-T", "-F", top.name, *arguments])
     if finished.status:
         raise InputError(
             f"The SSH configuration cannot be read:\n{finished.messages.strip()}", "Correct it."
