@@ -14,10 +14,10 @@ BACK_END = [
     "gateware",
     "targets",
     "measure",
-    "traces",
     "boards",
     "doctor",
     "api",
+    "traces",
 ]
 LAYERS = [*FOUNDATION, *BACK_END, "__init__", "gui", "cli", "__main__"]
 FRONT_END_LIBRARIES = {"PySide6", "pyqtgraph", "typer", "rich"}

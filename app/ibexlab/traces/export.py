@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import math
+import os
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -18,6 +20,7 @@ from ibexlab.traces.store import Batch, Campaign
 
 FORMAT = 1
 
+_HDF5_OVERHEAD_BYTES = 1 << 20
 _TRS_LONGEST_VALUE = 32_767
 _TRS_LONGEST_ROW = 65_535
 
@@ -93,9 +96,13 @@ def _write_npz(table: _Table, path: Path) -> None:
 def _write_hdf5(table: _Table, path: Path) -> None:
     import h5py
 
+    names = ["traces", "rows", *table.columns]
+    # HDF5 can crash when a write fails, so see first that there is room.
+    size = sum(math.prod(shape) * kind.itemsize for shape, kind in map(table.shape_and_type, names))
+    with path.open("wb") as trial:
+        os.posix_fallocate(trial.fileno(), 0, size + _HDF5_OVERHEAD_BYTES)
     with h5py.File(path, "w") as file:
         file.attrs.update(notice=table.campaign.notice, settings=table.settings)
-        names = ["traces", "rows", *table.columns]
         datasets = {name: file.create_dataset(name, *table.shape_and_type(name)) for name in names}
         start = 0
         for batch in table.batches():
