@@ -19,7 +19,7 @@ BACK_END = [
     "api",
     "traces",
 ]
-LAYERS = [*FOUNDATION, *BACK_END, "__init__", "gui", "cli", "__main__"]
+LAYERS = [*FOUNDATION, *BACK_END, "public", "__init__", "gui", "cli", "__main__"]
 FRONT_END_LIBRARIES = {"PySide6", "pyqtgraph", "typer", "rich"}
 
 
@@ -49,7 +49,7 @@ def test_a_layer_imports_only_those_below_it(layer):
     assert used <= set(LAYERS[: LAYERS.index(layer) + 1])
 
 
-@pytest.mark.parametrize("layer", [*FOUNDATION, *BACK_END, "__init__"])
+@pytest.mark.parametrize("layer", [*FOUNDATION, *BACK_END, "public", "__init__"])
 def test_nothing_below_the_front_ends_prints_or_knows_their_libraries(layer):
     assert not {name[0] for name in imports_of(layer)} & FRONT_END_LIBRARIES
     names = {ast.unparse(n) for n in nodes_of(layer) if isinstance(n, ast.Name | ast.Attribute)}

@@ -1,71 +1,24 @@
 """Ibex Lab: exact cycle counts for cryptographic code, on a chip with two Ibex cores.
 
-The names below are the public API. See docs/api.md.
+The API is in `ibexlab.public`, whose names are also this package's. They load on first use, so
+that a command starts with only the modules that it needs.
 """
 
-from ibexlab.api import build, profile, run, sweep, time, verify
-from ibexlab.boards import load as load_bitstream
-from ibexlab.errors import (
-    CancelledError,
-    IbexLabError,
-    InputError,
-    Rejected,
-    TargetError,
-    ToolError,
-)
-from ibexlab.experiment.experiment import Experiment, bundled_experiments, open_experiment
-from ibexlab.experiment.starters import create_experiment
-from ibexlab.gateware.bitstream.build import build_bitstream
-from ibexlab.measure.profile import Profile, compare_profiles
-from ibexlab.measure.result import RunResult
-from ibexlab.measure.session import Session
-from ibexlab.measure.sweep.engine import SweepOptions
-from ibexlab.measure.sweep.export import export as export_sweeps
-from ibexlab.measure.sweep.plan import Plan
-from ibexlab.measure.sweep.rows import SweepResult
-from ibexlab.measure.timing.inputs import TimingPlan
-from ibexlab.measure.timing.summary import Timing
-from ibexlab.measure.verify import Verification
-from ibexlab.progress import Progress
-from ibexlab.targets import Target, connect
-from ibexlab.toolchain.diagnostics import BuildError
-from ibexlab.toolchain.program import Program
-from ibexlab.version import VERSION as __version__  # noqa: N811
+import importlib
+import importlib.util
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "BuildError",
-    "CancelledError",
-    "Experiment",
-    "IbexLabError",
-    "InputError",
-    "Plan",
-    "Profile",
-    "Program",
-    "Progress",
-    "Rejected",
-    "RunResult",
-    "Session",
-    "SweepOptions",
-    "SweepResult",
-    "Target",
-    "TargetError",
-    "Timing",
-    "TimingPlan",
-    "ToolError",
-    "Verification",
-    "__version__",
-    "build",
-    "build_bitstream",
-    "bundled_experiments",
-    "compare_profiles",
-    "connect",
-    "create_experiment",
-    "export_sweeps",
-    "load_bitstream",
-    "open_experiment",
-    "profile",
-    "run",
-    "sweep",
-    "time",
-    "verify",
-]
+if TYPE_CHECKING:
+    from ibexlab.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        # `from ibexlab import cache` asks here before it imports the module.
+        if name.isidentifier() and importlib.util.find_spec(f"ibexlab.{name}") is None:
+            public = importlib.import_module("ibexlab.public")
+            if name in (*public.__all__, "__all__"):
+                return getattr(public, name)
+        raise AttributeError(f"module 'ibexlab' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__getattr__("__all__")})

@@ -2,69 +2,79 @@
 
 from __future__ import annotations
 
+import importlib
 import json
 import os
 import sys
 import traceback
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
 from ibexlab import paths
-from ibexlab.cli import (
-    analyzing,
-    area,
-    bitstreams,
-    boards,
-    building,
-    capturing,
-    profiling,
-    running,
-    sweeping,
-    timing,
-    verifying,
-    workspace,
-)
+from ibexlab.cli import window
 from ibexlab.cli.command import ExitStatus
 from ibexlab.cli.console import print_error
 from ibexlab.errors import CancelledError, IbexLabError, InputError
 from ibexlab.measure.result import Finding
+from ibexlab.version import VERSION
 
-app = typer.Typer(
-    help="Exact cycle counts for cryptographic C and assembly, on a chip with two Ibex cores. "
-    "Without a command, opens the window.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.callback(invoke_without_command=True)(workspace.start)
-app.command()(running.run)
-app.command()(building.build)
-app.command()(verifying.verify)
-app.command()(sweeping.sweep)
-app.command()(profiling.profile)
-app.command()(timing.time)
-app.command()(capturing.capture)
-app.command()(analyzing.analyze)
-app.command()(capturing.export)
-app.command()(area.area)
-app.command()(sweeping.history)
-app.command()(boards.selfcheck)
-app.command()(boards.ports)
-app.command()(boards.simulate)
-app.command()(bitstreams.bitstream)
-app.command()(bitstreams.load)
-app.command("list")(workspace.list_experiments)
-app.command()(workspace.new)
-app.command()(workspace.doctor)
-app.command()(workspace.gui)
+# Each command's module in this package, and its function.
+_COMMANDS = {
+    "run": ("running", "run"),
+    "build": ("building", "build"),
+    "verify": ("verifying", "verify"),
+    "sweep": ("sweeping", "sweep"),
+    "profile": ("profiling", "profile"),
+    "time": ("timing", "time"),
+    "capture": ("capturing", "capture"),
+    "analyze": ("analyzing", "analyze"),
+    "export": ("capturing", "export"),
+    "area": ("area", "area"),
+    "history": ("sweeping", "history"),
+    "selfcheck": ("boards", "selfcheck"),
+    "ports": ("boards", "ports"),
+    "simulate": ("boards", "simulate"),
+    "bitstream": ("bitstreams", "bitstream"),
+    "load": ("bitstreams", "load"),
+    "list": ("workspace", "list_experiments"),
+    "new": ("workspace", "new"),
+    "doctor": ("workspace", "doctor"),
+    "gui": ("window", "gui"),
+}
+
+
+def _application(arguments: Sequence[str]) -> typer.Typer:
+    """With only the command that is asked for: loading the others would slow every start."""
+    app = typer.Typer(
+        help="Exact cycle counts for cryptographic C and assembly, on a chip with two Ibex cores. "
+        "Without a command, opens the window.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(invoke_without_command=True)(_start)
+    for name in [name for name in arguments[:1] or ["gui"] if name in _COMMANDS] or _COMMANDS:
+        module, function = _COMMANDS[name]
+        app.command(name)(getattr(importlib.import_module(f"ibexlab.cli.{module}"), function))
+    return app
+
+
+def _start(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> int | None:
+    if version:
+        print(f"Ibex Lab {VERSION}")
+        raise typer.Exit
+    return None if context.invoked_subcommand else window.gui()
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        status = app(arguments, prog_name="ibexlab", standalone_mode=False)
+        status = _application(arguments)(arguments, prog_name="ibexlab", standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

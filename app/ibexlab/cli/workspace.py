@@ -1,4 +1,4 @@
-"""The commands that run no experiment: `list`, `new`, `doctor` and `gui`."""
+"""The commands that run no experiment: `list`, `new` and `doctor`."""
 
 from __future__ import annotations
 
@@ -13,32 +13,10 @@ from ibexlab.cli import console
 from ibexlab.cli.command import ExitStatus, Report, command
 from ibexlab.cli.console import plain
 from ibexlab.doctor import examine
-from ibexlab.errors import ToolError
 from ibexlab.experiment.experiment import Experiment, bundled_experiments, open_experiment
 from ibexlab.experiment.parameters import defaults
 from ibexlab.experiment.starters import create_experiment
 from ibexlab.progress import Progress
-from ibexlab.version import VERSION
-
-
-def start(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> int | None:
-    if version:
-        console.print_report(f"Ibex Lab {VERSION}")
-        raise typer.Exit
-    return None if context.invoked_subcommand else gui()
-
-
-def gui(experiment: Annotated[str | None, typer.Argument(metavar="[EXP]")] = None) -> int:
-    """Open the window, on an experiment if one is given."""
-    try:
-        from ibexlab.gui import main  # loads Qt, which nothing else needs
-
-        return main(experiment)
-    except ImportError as error:
-        raise ToolError(f"The window cannot start: {error}.", "Run 'ibexlab doctor'.") from error
 
 
 @command
