@@ -6,8 +6,8 @@ from Crypto.Cipher import AES
 
 from ibexlab import Rejected
 
-# Those of the manifest's examples.
-NONCE_BYTES, AD_BYTES = 12, 20
+# As in the manifest's examples. Lengths are no secret, so a check of timing must not vary them.
+EXAMPLE_LENGTHS = {"key": 16, "nonce": 12, "ad": 20, "data": 24}
 
 
 def start(inputs: dict[str, bytes], parameters: dict[str, str]):
@@ -31,13 +31,9 @@ def reference(inputs: dict[str, bytes], parameters: dict[str, str]) -> bytes:
 
 
 def generator(rng: Random, parameters: dict[str, str], length: int | None) -> dict[str, bytes]:
-    """Any input can be encrypted, but only one with the right tag can be decrypted."""
-    if parameters["DIRECTION"] == "encrypt":
-        return {}
-    if length is None:
-        nonce, ad, text = rng.randint(7, 13), rng.randint(0, 64), rng.randint(0, 96)
-    else:
-        nonce, ad, text = NONCE_BYTES, AD_BYTES, length - int(parameters["TAG"])
-    lengths = {"key": 16, "nonce": nonce, "ad": ad, "data": text}
+    """Something to decrypt: random bytes would all be rejected."""
+    lengths = dict(EXAMPLE_LENGTHS)
+    if length is not None:
+        lengths["data"] = length - int(parameters["TAG"])
     inputs = {name: rng.randbytes(size) for name, size in lengths.items()}
     return inputs | {"data": encrypt(inputs, parameters)}

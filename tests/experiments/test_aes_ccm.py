@@ -14,10 +14,12 @@ from ibexlab import (
     Plan,
     Session,
     Target,
+    TimingPlan,
     connect,
     create_experiment,
     open_experiment,
     sweep,
+    time,
     verify,
 )
 from ibexlab.experiment.generate import InputMaker
@@ -117,6 +119,13 @@ def test_the_generator_makes_right_tags(simulator: Target) -> None:
     assert (found.passed, found.rejected) == (8, 0)
     setup = CCM.configure({"DIRECTION": "decrypt"})
     assert len(InputMaker(setup, setup.interface, 0).typical(100)["data"]) == 100
+
+
+@pytest.mark.parametrize("direction", ["encrypt", "decrypt"])
+def test_time_finds_it_constant(simulator: Target, direction: str) -> None:
+    assert time(
+        CCM, TimingPlan(runs=5), parameters={"DIRECTION": direction}, target=simulator
+    ).constant
 
 
 @pytest.mark.parametrize(("packet", "ad", "text"), [("zigbee", 25, 86), ("ipv6", 40, 1224)])
