@@ -1,0 +1,118 @@
+"""A plain model of Ascon-128 v1.2 and of Ascon-AEAD128 (SP 800-232), and valid inputs for them."""
+
+from dataclasses import dataclass
+from random import Random
+from typing import Literal
+
+from ibexlab import Rejected
+
+TAG_BYTES = 16
+MASK = 2**64 - 1
+ROTATIONS = ((19, 28), (61, 39), (1, 6), (10, 17), (7, 41))
+
+
+@dataclass(frozen=True)
+class Variant:
+    rate: int
+    block_rounds: int
+    initial_value: int
+    end_of_ad: int
+    padding: bytes
+    order: Literal["big", "little"]
+
+
+VARIANTS = {
+    "ascon128": Variant(8, 6, 0x80400C0600000000, 1, b"\x80", "big"),
+    "aead128": Variant(16, 8, 0x00001000808C0001, 1 << 63, b"\x01", "little"),
+}
+
+
+def rotate(word: int, bits: int) -> int:
+    return (word >> bits | word << (64 - bits)) & MASK
+
+
+def permute(x: list[int], rounds: int) -> list[int]:
+    for number in range(12 - rounds, 12):
+        x2 = x[2] ^ ((15 - number) << 4 | number)
+        x = [x[0] ^ x[4], x[1], x2 ^ x[1], x[3], x[4] ^ x[3]]
+        x = [x[i] ^ (~x[(i + 1) % 5] & x[(i + 2) % 5]) for i in range(5)]
+        x = [x[0] ^ x[4], x[1] ^ x[0], x[2] ^ MASK, x[3] ^ x[2], x[4]]
+        x = [w ^ rotate(w, a) ^ rotate(w, b) for w, (a, b) in zip(x, ROTATIONS, strict=True)]
+    return x
+
+
+class State:
+    """The five words, read and changed as 40 bytes."""
+
+    def __init__(self, variant: Variant) -> None:
+        self.order = variant.order
+        self.words = [variant.initial_value, 0, 0, 0, 0]
+
+    def __bytes__(self) -> bytes:
+        return b"".join(word.to_bytes(8, self.order) for word in self.words)
+
+    def absorb(self, data: bytes, offset: int = 0) -> None:
+        spread = (bytes(offset) + data).ljust(40, b"\0")
+        for i in range(5):
+            self.words[i] ^= int.from_bytes(spread[8 * i : 8 * i + 8], self.order)
+
+    def permute(self, rounds: int) -> None:
+        self.words = permute(self.words, rounds)
+
+
+def blocks(data: bytes, rate: int) -> list[bytes]:
+    """The whole blocks, then a shorter one, which may be empty."""
+    return [data[start : start + rate] for start in range(0, len(data) + 1, rate)]
+
+
+def crypt(
+    variant: Variant, key: bytes, nonce: bytes, ad: bytes, text: bytes, *, decrypt: bool = False
+) -> tuple[bytes, bytes]:
+    """The other text, and the tag."""
+    state = State(variant)
+    state.absorb(key + nonce, offset=8)
+    state.permute(12)
+    state.absorb(key, offset=24)
+
+    for block in blocks(ad, variant.rate) if ad else []:
+        state.absorb((block + variant.padding)[: variant.rate])
+        state.permute(variant.block_rounds)
+    state.words[4] ^= variant.end_of_ad
+
+    result = b""
+    for block in blocks(text, variant.rate):
+        other = bytes(a ^ b for a, b in zip(block, bytes(state), strict=False))
+        result += other
+        plaintext = other if decrypt else block
+        state.absorb((plaintext + variant.padding)[: variant.rate])
+        if len(block) == variant.rate:
+            state.permute(variant.block_rounds)
+
+    state.absorb(key, offset=variant.rate)
+    state.permute(12)
+    state.absorb(key, offset=24)
+    return result, bytes(state)[24:]
+
+
+def reference(inputs: dict[str, bytes], parameters: dict[str, str]) -> bytes:
+    variant = VARIANTS[parameters["VARIANT"]]
+    key, nonce, ad, data = inputs["key"], inputs["nonce"], inputs["ad"], inputs["data"]
+    if parameters["DIRECTION"] == "encrypt":
+        return b"".join(crypt(variant, key, nonce, ad, data))
+    plaintext, tag = crypt(variant, key, nonce, ad, data[:-TAG_BYTES], decrypt=True)
+    if tag != data[-TAG_BYTES:]:
+        raise Rejected
+    return plaintext
+
+
+def generator(rng: Random, parameters: dict[str, str], length: int | None) -> dict[str, bytes]:
+    """When decrypting, `data` is a genuine ciphertext, and `length` includes its tag."""
+    if parameters["DIRECTION"] == "encrypt":
+        return {}  # any bytes will do
+    inputs = {
+        "key": rng.randbytes(16),
+        "nonce": rng.randbytes(16),
+        "ad": rng.randbytes(rng.choice((0, 7, 16, 41)) if length is None else 16),
+        "data": rng.randbytes(rng.randrange(140) if length is None else length - TAG_BYTES),
+    }
+    return inputs | {"data": reference(inputs, parameters | {"DIRECTION": "encrypt"})}

@@ -1,0 +1,94 @@
+// A 64-bit lane of Keccak's state in two registers: all that the extension changes.
+//
+// In portable C the two parts are the low and the high half. With zbkb they are the even and the
+// odd bits, because a 64-bit rotation is then two 32-bit ones.
+#pragma once
+
+#include <stdint.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+typedef struct {
+    uint32_t first, second;
+} lane;
+
+INLINE lane lane_xor(lane x, lane y) {
+    return (lane){x.first ^ y.first, x.second ^ y.second};
+}
+
+#if defined(USE_ZBKB)
+
+INLINE uint32_t and_not(uint32_t x, uint32_t y) {
+    __asm__("andn %0, %1, %2" : "=r"(x) : "r"(x), "r"(y));
+    return x;
+}
+
+INLINE uint32_t rotate_left(uint32_t x, unsigned bits) {
+    if (bits % 32 != 0)
+        __asm__("ror %0, %1, %2" : "=r"(x) : "r"(x), "rI"(32 - bits));
+    return x;
+}
+
+// The low 16 bits of each.
+INLINE uint32_t pack(uint32_t low, uint32_t high) {
+    __asm__("pack %0, %1, %2" : "=r"(low) : "r"(low), "r"(high));
+    return low;
+}
+
+// Gathers the even bits in the low half and the odd bits in the high half. zip undoes it.
+INLINE uint32_t unzip(uint32_t x) {
+    __asm__("unzip %0, %1" : "=r"(x) : "r"(x));
+    return x;
+}
+
+INLINE uint32_t zip(uint32_t x) {
+    __asm__("zip %0, %1" : "=r"(x) : "r"(x));
+    return x;
+}
+
+INLINE lane lane_of(uint64_t value) {
+    uint32_t low = unzip((uint32_t)value), high = unzip((uint32_t)(value >> 32));
+    return (lane){pack(low, high), pack(low >> 16, high >> 16)};
+}
+
+INLINE uint64_t value_of(lane x) {
+    return (uint64_t)zip(pack(x.first >> 16, x.second >> 16)) << 32 | zip(pack(x.first, x.second));
+}
+
+// To the left, by 0 to 63 bits.
+INLINE lane lane_rotate(lane x, unsigned bits) {
+    if (bits % 2 == 0)
+        return (lane){rotate_left(x.first, bits / 2), rotate_left(x.second, bits / 2)};
+    return (lane){rotate_left(x.second, bits / 2 + 1), rotate_left(x.first, bits / 2)};
+}
+
+#else
+
+INLINE uint32_t and_not(uint32_t x, uint32_t y) {
+    return x & ~y;
+}
+
+INLINE lane lane_of(uint64_t value) {
+    return (lane){(uint32_t)value, (uint32_t)(value >> 32)};
+}
+
+INLINE uint64_t value_of(lane x) {
+    return (uint64_t)x.second << 32 | x.first;
+}
+
+// To the left, by 0 to 63 bits.
+INLINE lane lane_rotate(lane x, unsigned bits) {
+    if (bits >= 32)
+        x = (lane){x.second, x.first};
+    bits %= 32;
+    if (bits == 0)
+        return x;
+    return (lane){x.first << bits | x.second >> (32 - bits),
+                  x.second << bits | x.first >> (32 - bits)};
+}
+
+#endif
+
+INLINE lane lane_and_not(lane x, lane y) {
+    return (lane){and_not(x.first, y.first), and_not(x.second, y.second)};
+}

@@ -1,0 +1,7 @@
+"""What the program must compute, according to an independent library."""
+
+import hashlib
+
+
+def reference(inputs: dict[str, bytes], parameters: dict[str, str]) -> bytes:
+    return hashlib.sha3_256(inputs["data"]).digest()
