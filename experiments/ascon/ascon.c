@@ -124,26 +124,26 @@ static void finish(state *s, uint8_t *tag, const uint8_t *key) {
 void ascon_encrypt(uint8_t *out, const uint8_t *in, size_t length, const uint8_t *ad,
                    size_t ad_length, const uint8_t *nonce, const uint8_t *key) {
     state s;
-    uint8_t tag[ASCON_TAG_BYTES] ALIGNED;
+    uint32_t tag[ASCON_TAG_BYTES / 4];
     start(&s, ad, ad_length, nonce, key);
     crypt_text(&s, out, in, length, ENCRYPT);
-    finish(&s, tag, key);
+    finish(&s, (uint8_t *)tag, key);
     for (size_t i = 0; i < sizeof tag; i++) // by bytes: the text may end inside a word
-        out[length + i] = tag[i];
+        out[length + i] = (uint8_t)(tag[i / 4] >> 8 * (i % 4));
 }
 
 bool ascon_decrypt(uint8_t *out, const uint8_t *in, size_t length, const uint8_t *ad,
                    size_t ad_length, const uint8_t *nonce, const uint8_t *key) {
     state s;
-    uint8_t tag[ASCON_TAG_BYTES] ALIGNED;
+    uint32_t tag[ASCON_TAG_BYTES / 4];
     start(&s, ad, ad_length, nonce, key);
     crypt_text(&s, out, in, length, DECRYPT);
-    finish(&s, tag, key);
+    finish(&s, (uint8_t *)tag, key);
 
     // No early exit: the time must not tell how much of a forged tag is right.
     uint8_t difference = 0;
     for (size_t i = 0; i < sizeof tag; i++)
-        difference |= tag[i] ^ in[length + i];
+        difference |= ((const uint8_t *)tag)[i] ^ in[length + i];
     if (difference != 0)
         memset(out, 0, length);
     return difference == 0;

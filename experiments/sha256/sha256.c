@@ -36,7 +36,7 @@ INLINE void apply_round(word v[STATE_WORDS], unsigned i, word input) {
     v[(7 - i) % 8] = common + sum0(a) + majority;
 }
 
-static __attribute__((noinline)) void compress(word state[STATE_WORDS], const uint8_t *block) {
+static void compress(word state[STATE_WORDS], const uint8_t *block) {
     word w[ROUNDS], v[STATE_WORDS];
     for (int t = 0; t < BLOCK_WORDS; t++)
         w[t] = load_big_endian(block + t * sizeof(word));

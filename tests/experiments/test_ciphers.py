@@ -5,11 +5,12 @@ from __future__ import annotations
 import functools
 import random
 import runpy
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
 
-from ibexlab import Session, Target, TimingPlan, create_experiment, open_experiment
+from ibexlab import Session, Target, TimingPlan, connect, create_experiment, open_experiment
 from ibexlab.experiment.parameters import Parameters, combinations
 from ibexlab.experiment.vectors.cases import read_cases
 from ibexlab.measure.timing.engine import time_runs
@@ -23,8 +24,21 @@ ALL = (*AEADS, *HASH_BLOCK_BYTES, "present")
 
 
 @functools.cache
+def _simulator() -> Target:
+    return connect(core=CORE)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _close_the_simulator() -> Iterator[None]:
+    yield
+    _simulator().close()
+    _simulator.cache_clear()
+    _session.cache_clear()
+
+
+@functools.cache
 def _session(name: str, parameters: frozenset[tuple[str, str]]) -> Session:
-    return Session(name, parameters=dict(parameters), core=CORE, keep_history=False)
+    return Session(name, parameters=dict(parameters), core=CORE, target=_simulator())
 
 
 def open_cipher(name: str, **parameters: str) -> Session:
@@ -44,7 +58,7 @@ def versions(*names: str, **wanted: str) -> list[object]:
     ]
 
 
-def model_of(name: str):
+def model_of(name: str) -> Callable[[dict[str, bytes], Parameters], bytes]:
     return runpy.run_path(str(open_experiment(name).path / "reference.py"))["reference"]
 
 

@@ -1,7 +1,6 @@
 """The published files, unchanged, against programs that run on the chip."""
 
 import hashlib
-from pathlib import Path
 
 import pytest
 
@@ -9,9 +8,7 @@ from ibexlab import Session, create_experiment, open_experiment, verify
 from ibexlab.experiment.vectors.cases import read_cases
 from ibexlab.measure.verify import NothingToRunError
 
-PROGRAMS = Path(__file__).parent / "programs"
 CCM = "aes-ccm"
-SHA256, ASCON = (PROGRAMS / name for name in ("sha256", "ascon"))
 
 
 def parameters(text):
@@ -27,14 +24,16 @@ def parameters(text):
         ("aes", "KEYSIZE=192 MODE=ecb", "ECBMMT192.rsp", 10, 10),
         ("aes", "MODE=cbc", "CBCMMT128.rsp", 10, 10),
         ("aes", "MODE=cbc KEYSIZE=256 DIRECTION=decrypt", "CBCMMT256.rsp", 10, 10),
-        (SHA256, "", "SHA256ShortMsg.rsp", 65, 0),
+        ("sha256", "", "SHA256ShortMsg.rsp", 65, 0),
+        ("sha512", "", "SHA512ShortMsg.rsp", 129, 0),
+        ("sha3-256", "", "ShortMsgKAT_SHA3-256.txt", 256, 0),
         (CCM, "", "VPT128.rsp", 250, 0),
         (CCM, "DIRECTION=decrypt", "VPT128.rsp", 250, 0),
         (CCM, "TAG=4", "DVPT128.rsp", 40, 200),
         (CCM, "DIRECTION=decrypt", "DVPT128.rsp", 120, 120),
         (CCM, "DIRECTION=decrypt TAG=4", "DVPT128.rsp", 120, 120),
-        (ASCON, "STANDARD=0", "Ascon128v12_KAT.txt", 1089, 0),
-        (ASCON, "STANDARD=1", "AsconAEAD128_KAT.txt", 1089, 0),
+        ("ascon", "", "Ascon128v12_KAT.txt", 1089, 0),
+        ("ascon", "VARIANT=aead128 DIRECTION=decrypt", "AsconAEAD128_KAT.txt", 1089, 0),
     ],
 )
 def test_a_right_program_passes(simulator, vectors, program, chosen, file, passed, skipped):
@@ -50,9 +49,9 @@ def test_a_right_program_passes(simulator, vectors, program, chosen, file, passe
         ("aes", "", "CBCMMT128.rsp", "file is for CBC"),
         ("aes", "MODE=cbc", "ECBGFSbox128.rsp", "file is for ECB"),
         ("aes", "", "VPT128.rsp", "file is for CCM"),
-        (SHA256, "", "SHA512ShortMsg.rsp", "file is for SHA-512"),
-        (SHA256, "", "ShortMsgKAT_SHA3-256.txt", "file is for SHA3-256"),
-        (SHA256, "", "ECBGFSbox128.rsp", "file is for ECB"),
+        ("sha256", "", "SHA512ShortMsg.rsp", "file is for SHA-512"),
+        ("sha256", "", "ShortMsgKAT_SHA3-256.txt", "file is for SHA3-256"),
+        ("sha256", "", "ECBGFSbox128.rsp", "file is for ECB"),
         (CCM, "TAG=4", "VPT128.rsp", "needs TAG=16"),
     ],
 )
@@ -83,21 +82,10 @@ def test_a_tag_length_that_nothing_settles_is_not_guessed(tmp_path, vectors):
     }
 
 
-@pytest.mark.parametrize(
-    ("file", "algorithm", "count"),
-    [("SHA512ShortMsg.rsp", "sha512", 129), ("ShortMsgKAT_SHA3-256.txt", "sha3_256", 256)],
-)
-def test_other_hash_files_are_read_as_hashlib_has_them(
-    make_experiment, vectors, file, algorithm, count
-):
-    setup = open_experiment(make_experiment({"main.c": ""})).configure()
-    cases = read_cases(vectors / file, setup, setup.interface, {})
-    assert [len(case.inputs["input"]) for case in cases] == list(range(count))
-    for case in cases:
-        assert [*case.expected.values()] == [hashlib.new(algorithm, case.inputs["input"]).digest()]
-
-
-def test_a_message_beyond_the_buffers_is_hashed_alike_everywhere(simulator):
+def test_a_message_beyond_the_buffers_is_hashed_alike_everywhere(simulator, tmp_path):
+    manifest = create_experiment(tmp_path / "copy", "sha256").path / "experiment.toml"
+    manifest.write_text(manifest.read_text().replace("reference.py:reference", "host"))
+    (manifest.parent / "reference.py").unlink()
     message = bytes(range(256)) * 8
-    result = Session(SHA256, target=simulator).run(message)
+    result = Session(manifest.parent, target=simulator).run(message)
     assert (result.output, result.match) == (hashlib.sha256(message).digest(), True)

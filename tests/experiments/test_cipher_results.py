@@ -1,0 +1,69 @@
+"""Our figures for the AEADs, hashes and PRESENT in docs/results.md are those of their sweeps."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from ibexlab import build, open_experiment, sweep
+from ibexlab.measure.sweep import cell
+from ibexlab.measure.sweep.plan import named_plans
+from ibexlab.measure.sweep.rows import Measurement
+
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "results.md"
+# Base instructions cost the same on every core, so one simulator serves all versions.
+CORE = "ibex+zkn+zks+xascon+xaes"
+
+
+@pytest.fixture(autouse=True)
+def _quick_and_with_the_pages_compiler(monkeypatch):
+    if " 12.2." not in build("present").description.compiler:
+        pytest.skip("the page's figures are those of GCC 12.2")
+    monkeypatch.setattr(cell, "RANDOM_CHECKS", 1)  # test_ciphers.py sees to correctness
+
+
+def printed(name: str) -> dict[str, list[str]]:
+    """The bold figures of the rows that start with this experiment and an IMPL."""
+    rows = re.findall(rf"^\| `{name}` \| `(\w+)` \|(.*)", PAGE.read_text(), re.M)
+    return {impl: re.findall(r"\*\*([\d,.]+)\*\*", rest) for impl, rest in rows}
+
+
+def measured(name: str, pattern: str) -> dict[str, list[Measurement]]:
+    """For each IMPL, a measurement for each input of the sweeps, the shortest first."""
+    experiment = open_experiment(name)
+    found: dict[str, dict[int, Measurement]] = {}
+    for plan in named_plans(experiment, pattern):
+        (result,) = sweep(experiment, replace(plan, cores=[CORE]))
+        assert result.ok
+        for row in result.rows:
+            by_length = found.setdefault(row.cell.parameters["IMPL"], {})
+            by_length[row.measurement.input_bytes] = row.measurement
+    return {impl: [rows[length] for length in sorted(rows)] for impl, rows in found.items()}
+
+
+@pytest.mark.parametrize("name", ["ascon", "chacha20-poly1305"])
+def test_the_page_has_the_packets_cycles_and_memory(name):
+    assert printed(name) == {
+        impl: [
+            f"{figure:,}"
+            for figure in (
+                zigbee.cycles,
+                ipv6.cycles,
+                ipv6.code_bytes,
+                ipv6.data_bytes,
+                ipv6.stack_bytes,
+            )
+        ]
+        for impl, (zigbee, ipv6) in measured(name, "moura-*").items()
+    }
+
+
+@pytest.mark.parametrize("name", ["sha256", "sha512", "sha3-256", "present"])
+def test_the_page_has_the_gains_of_the_extensions(name):
+    found = measured(name, "extensions")
+    cycles = {impl: [one.measured_cycles for one in row] for impl, row in found.items()}
+    assert printed(name) == {
+        impl: [*(f"{count:,}" for count in row), f"{cycles['portable'][-1] / row[-1]:.2f}"]
+        for impl, row in cycles.items()
+    }
