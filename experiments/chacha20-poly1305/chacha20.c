@@ -5,7 +5,7 @@
 enum { KEY_AT = 4, COUNTER_AT = 12, NONCE_AT = 13, DOUBLE_ROUNDS = 10 };
 
 // The only place where zbkb helps: one instruction in place of three.
-static inline uint32_t rotate_left(uint32_t x, unsigned bits) {
+INLINE uint32_t rotate_left(uint32_t x, unsigned bits) {
 #if defined(USE_ZBKB)
     __asm__("ror %0, %1, %2" : "=r"(x) : "r"(x), "rI"(32 - bits));
     return x;
@@ -14,7 +14,7 @@ static inline uint32_t rotate_left(uint32_t x, unsigned bits) {
 #endif
 }
 
-static inline void quarter_round(uint32_t *x, int a, int b, int c, int d) {
+INLINE void quarter_round(uint32_t *x, int a, int b, int c, int d) {
     x[a] += x[b];
     x[d] = rotate_left(x[d] ^ x[a], 16);
     x[c] += x[d];
@@ -38,6 +38,7 @@ void chacha20_start(chacha20 *cipher, const uint8_t *key, const uint8_t *nonce) 
 
 void chacha20_block(chacha20 *cipher, uint32_t stream[CHACHA20_WORDS]) {
     uint32_t x[CHACHA20_WORDS]; // every index is a constant, so these are registers
+#pragma GCC unroll 16
     for (int i = 0; i < CHACHA20_WORDS; i++)
         x[i] = cipher->input[i];
     for (int round = 0; round < DOUBLE_ROUNDS; round++) {
@@ -50,6 +51,7 @@ void chacha20_block(chacha20 *cipher, uint32_t stream[CHACHA20_WORDS]) {
         quarter_round(x, 2, 7, 8, 13);
         quarter_round(x, 3, 4, 9, 14);
     }
+#pragma GCC unroll 16
     for (int i = 0; i < CHACHA20_WORDS; i++)
         stream[i] = x[i] + cipher->input[i];
     cipher->input[COUNTER_AT]++;

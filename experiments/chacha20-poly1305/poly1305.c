@@ -11,7 +11,7 @@
 #define BLOCK_BYTES 16
 #define BIT_128 (UINT32_C(1) << (128 - 4 * LIMB_BITS)) // in the top limb
 
-static inline void split(uint32_t limbs[LIMBS], const uint32_t words[4]) {
+INLINE void split(uint32_t limbs[LIMBS], const uint32_t words[4]) {
     limbs[0] = words[0] & LIMB_MASK;
     for (int i = 1; i < 4; i++)
         limbs[i] = (words[i - 1] >> (32 - 6 * i) | words[i] << 6 * i) & LIMB_MASK;
@@ -19,7 +19,7 @@ static inline void split(uint32_t limbs[LIMBS], const uint32_t words[4]) {
 }
 
 // x = x * r. Limbs of x may have 27 bits and a little more; afterwards only x[1] exceeds 26.
-static inline void multiply(uint32_t x[LIMBS], const uint32_t r[LIMBS]) {
+INLINE void multiply(uint32_t x[LIMBS], const uint32_t r[LIMBS]) {
     uint32_t product[LIMBS], carry = 0;
 #pragma GCC unroll 5
     for (int i = 0; i < LIMBS; i++) {

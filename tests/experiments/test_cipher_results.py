@@ -44,19 +44,13 @@ def measured(name: str, pattern: str) -> dict[str, list[Measurement]]:
 
 @pytest.mark.parametrize("name", ["ascon", "chacha20-poly1305"])
 def test_the_page_has_the_packets_cycles_and_memory(name):
-    assert printed(name) == {
-        impl: [
-            f"{figure:,}"
-            for figure in (
-                zigbee.cycles,
-                ipv6.cycles,
-                ipv6.code_bytes,
-                ipv6.data_bytes,
-                ipv6.stack_bytes,
-            )
-        ]
-        for impl, (zigbee, ipv6) in measured(name, "moura-*").items()
-    }
+    fast, small = measured(name, "moura-5.[234]"), measured(name, "moura-5.8")
+    expected = {}
+    for impl, (_, ipv6) in small.items():
+        cycles = [one.cycles for one in fast[impl]]
+        figures = [*cycles, ipv6.cycles, ipv6.code_bytes, ipv6.data_bytes, ipv6.stack_bytes]
+        expected[impl] = [f"{figure:,}" for figure in figures]
+    assert printed(name) == expected
 
 
 @pytest.mark.parametrize("name", ["sha256", "sha512", "sha3-256", "present"])
