@@ -1,4 +1,4 @@
-"""Our figures for the AEADs, hashes and PRESENT in docs/results.md are those of their sweeps."""
+"""Our figures for the ciphers with extensions in docs/results.md are those of their sweeps."""
 
 import re
 from dataclasses import replace
@@ -42,7 +42,7 @@ def measured(name: str, pattern: str) -> dict[str, list[Measurement]]:
     return {impl: [rows[length] for length in sorted(rows)] for impl, rows in found.items()}
 
 
-@pytest.mark.parametrize("name", ["ascon", "chacha20-poly1305"])
+@pytest.mark.parametrize("name", ["aes-ccm", "ascon", "chacha20-poly1305"])
 def test_the_page_has_the_packets_cycles_and_memory(name):
     fast, small = measured(name, "moura-5.[234]"), measured(name, "moura-5.8")
     expected = {}
@@ -61,3 +61,15 @@ def test_the_page_has_the_gains_of_the_extensions(name):
         impl: [*(f"{count:,}" for count in row), f"{cycles['portable'][-1] / row[-1]:.2f}"]
         for impl, row in cycles.items()
     }
+
+
+def test_the_page_has_the_aes_blocks():
+    (plan,) = named_plans(open_experiment("aes"), "extensions")
+    (result,) = sweep("aes", replace(plan, cores=[CORE]))
+    assert result.ok
+    section = (
+        PAGE.read_text().partition("## One AES block with extensions")[2].partition("\n## ")[0]
+    )
+    rows = [re.findall(r"\*\*([\d,]+)\*\*", line) for line in section.splitlines() if "**" in line]
+    by_direction = [figure for column in zip(*rows, strict=True) for figure in column]
+    assert by_direction == [f"{row.measurement.measured_cycles:,}" for row in result.rows]

@@ -40,6 +40,9 @@ def _load(path: Path) -> ctypes.CDLL:
     except OSError as error:
         cause = f"Cannot load the simulator: {error}."
         raise ToolError(cause, f"Delete {path.parent}, and it will be built again.") from error
+    # These are brief. Giving up Python's lock for them would mean waiting to get it back.
+    for name in "chip_read", "chip_write":
+        setattr(library, name, getattr(ctypes.PyDLL(str(path)), name))
     for name, (result, arguments) in _SIGNATURES.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments
@@ -47,7 +50,7 @@ def _load(path: Path) -> ctypes.CDLL:
 
 
 class VerilatedChip:
-    """Time passes only inside a call. Calls release the GIL, so chips can run side by side."""
+    """Time passes only inside a call. Long calls free the GIL, so chips can run side by side."""
 
     def __init__(self, library: Path) -> None:
         self._library = _load(library)
