@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ibexlab import cache, files
+from ibexlab.chip.core import MEMORY_OPTIONS, PLAIN_BYTES, Core
 from ibexlab.chip.memory_map import Target
 from ibexlab.errors import InputError
 from ibexlab.experiment.interface import Field, Interface
@@ -76,10 +77,11 @@ class Program:
     def interface(self) -> Interface:
         return self.description.interface
 
-    @property
+    @functools.cached_property
     def stack_bottom(self) -> int:
-        high = "+data" in self.description.core or "+mem" in self.description.core
-        return Target.HIGH_DATA if high else Target.DATA
+        options = self.description.core.split("+")
+        memory = Core().plus(option for option in options if option in MEMORY_OPTIONS)
+        return Target.HIGH_DATA if memory.data_bytes > PLAIN_BYTES else Target.DATA
 
     @property
     def elf(self) -> Path | None:
