@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 
 from gui.driver import INVERT, PATIENCE_MS, column_of
+from ibexlab.chip.core import Core
 from ibexlab.gui.model.state import Stage
 from ibexlab.measure.session import Session
 
@@ -204,3 +205,18 @@ def test_the_copied_command_repeats_the_run(launch, make_experiment, tmp_path, m
     answer, shown = user.run_copied_command(), user.page.result
     assert (answer["output"], answer["cycles"]) == (shown.output.hex(), shown.cycles)
     assert answer["provenance"] == shown.provenance.to_json()
+
+
+def test_the_chosen_core_reaches_the_simulator_and_the_commands(launch, make_experiment):
+    user = launch(make_experiment({"main.c": INVERT}))
+    user.run()
+    menu = user.window.parameters.core.menu
+    menu.aboutToShow.emit()
+    next(option for option in menu.actions() if option.text() == "zkn").trigger()
+    assert "The core has changed" in user.shown()
+    user.run()
+    assert "Out of date" not in user.shown()
+    assert Core.of(user.state.identity).name == "ibex+zkn"
+    assert "--core ibex+zkn" in user.page.command_line()
+    user.window.show_connection()
+    assert user.window.connection.bitstreams.command_line().endswith("--core ibex+zkn")

@@ -37,7 +37,7 @@ _FIRST_EXPERIMENT = "aes"
 _PAGE_MARGINS = 28
 _SIZE = (1280, 720)
 _SIDEBAR_LETTERS = 26
-_SHARES = {"sidebar": [250, 370], "middle": [480, 140], "columns": [210, 590, 480]}
+_SHARES = {"sidebar": [190, 430], "middle": [480, 140], "columns": [210, 590, 480]}
 
 
 class MainWindow(QMainWindow):
@@ -141,6 +141,7 @@ class MainWindow(QMainWindow):
             self.workbench.open(copy)
             self.workbench.choose(before.recipe.parameters)
             self.workbench.set_flags(before.recipe.flags)
+            self.workbench.set_core(before.recipe.core)
             self.workbench.set_stimulus(before.stimulus)
             if place and place[0].is_relative_to(original.path):
                 self.workbench.reveal(copy.path / place[0].relative_to(original.path), place[1])

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from ibexlab.experiment.hexdata import file_of
 from ibexlab.experiment.parameters import defaults
 from ibexlab.gui.model.choices import whole_number
-from ibexlab.gui.model.state import State
+from ibexlab.gui.model.state import PLAIN_CORE, State
 
 Option = tuple[str, str | int | None]
 """A name without its dashes, and a value. An option whose value is None is left out."""
@@ -16,9 +16,7 @@ Option = tuple[str, str | int | None]
 
 def command_line(command: str, state: State, options: Iterable[Option], *switches: str) -> str:
     """For a POSIX shell, in any folder. The options that all commands have are added."""
-    experiment, stimulus = state.experiment, state.stimulus
-    assert experiment is not None
-    words = ["ibexlab", command, experiment.name if experiment.bundled else str(experiment.path)]
+    stimulus, words = state.stimulus, ["ibexlab", command, experiment_word(state)]
     for name, value in [
         *options,
         ("seed", whole_number(stimulus.seed, "seed")),
@@ -31,6 +29,12 @@ def command_line(command: str, state: State, options: Iterable[Option], *switche
     return shlex.join([*words, *switches] + ["--secure-send"] * state.secure_send)
 
 
+def experiment_word(state: State) -> str:
+    experiment = state.experiment
+    assert experiment is not None
+    return experiment.name if experiment.bundled else str(experiment.path)
+
+
 def build_options(state: State) -> Iterator[Option]:
     assert state.experiment is not None
     default = defaults(state.experiment.manifest)
@@ -38,6 +42,7 @@ def build_options(state: State) -> Iterator[Option]:
         if value != default.get(name):
             yield "set", f"{name}={value}"
     yield "flags", state.recipe.flags.strip() or None
+    yield "core", None if state.recipe.core == PLAIN_CORE else state.recipe.core
 
 
 def input_options(state: State, fields: Mapping[str, str]) -> Iterator[Option]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
+from ibexlab.chip.core import Core
 from ibexlab.errors import TargetError
 from ibexlab.gui.model.choices import whole_number
 from ibexlab.gui.model.state import SIMULATOR, Stage, State
@@ -42,6 +43,7 @@ class Connection:
                 state.experiment,
                 parameters=recipe.parameters,
                 flags=recipe.flags,
+                core=recipe.core,
                 progress=progress,
             ).build()
             self._publish(
@@ -53,7 +55,9 @@ class Connection:
         if Stage.CONNECT in stages and (self._target is None or self._address != state.address):
             self.close()
             self._publish(stage=Stage.CONNECT)
-            self._target = connect(state.address, progress=progress)
+            # A board is what it is: whether it suits the program shows at the upload.
+            core = Core() if state.on_board else state.core
+            self._target = connect(state.address, core=core, progress=progress)
             self._address = state.address
             self._publish(identity=self._target.identity)
             progress.note(
@@ -74,6 +78,7 @@ class Connection:
             self._publish(uploaded_hash=None)
             session.upload()
             session.progress.note("Uploaded.")
+            self._publish(identity=session.target.identity)  # a simulator takes the new core
         self._publish(uploaded_hash=session.program.image_hash, stage=None)
 
     def session(self, state: State, progress: Progress, *, aside: bool = False) -> Session:
@@ -85,6 +90,7 @@ class Connection:
             state.experiment,
             parameters=state.recipe.parameters,
             flags=state.recipe.flags,
+            core=state.recipe.core,
             target=SIMULATOR if aside else self._target or state.address,
             seed=whole_number(state.stimulus.seed, "seed") or 0,
             max_cycles=whole_number(state.stimulus.max_cycles, "cycle limit"),

@@ -8,6 +8,7 @@ from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity
 from ibexlab.errors import IbexLabError
 from ibexlab.experiment.experiment import Configuration, Experiment
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from ibexlab.toolchain.program import Program
 
 SIMULATOR = "sim"
+PLAIN_CORE = "ibex"
 
 
 class Stage(Enum):
@@ -36,6 +38,8 @@ class Recipe:
     path: Path | None = None
     parameters: Mapping[str, str] = field(default_factory=dict)
     flags: str = ""
+    core: str = PLAIN_CORE
+    """As it was chosen. The configuration's has what the experiment needs as well."""
     revision: int = 0
     """Counts the changes to the sources on disk."""
 
@@ -114,6 +118,10 @@ class State:
         return None if self.on_board else True
 
     @property
+    def core(self) -> Core:
+        return self.configuration.core if self.configuration else Core()
+
+    @property
     def interface(self) -> Interface | None:
         if self.program and self.experiment and self.experiment.prebuilt:
             return self.program.interface
@@ -142,13 +150,15 @@ class State:
     def outdates(self, basis: Basis, *, parameters: bool = True, fields: bool = True) -> str | None:
         """Why a result no longer belongs to what the window shows, if that is so.
 
-        The keywords say whether it used the chosen parameters and flags, and the input fields.
+        The keywords say whether it used the chosen parameters, flags and core, and the fields.
         """
         then, now = basis.recipe, self.recipe
         if parameters and then.parameters != now.parameters:
             return "The parameters have changed"
         if parameters and then.flags != now.flags:
             return "The compiler flags have changed"
+        if parameters and then.core != now.core:
+            return "The core has changed"
         if self.unsaved or (then.path, then.revision) != (now.path, now.revision):
             return "The sources have changed"
         if basis.stimulus.seed != self.stimulus.seed:

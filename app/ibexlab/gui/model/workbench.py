@@ -34,7 +34,7 @@ LineNotes = Mapping[Path, Mapping[int, str]]
 """By a file's resolved path, and then by line."""
 
 CONNECTING = "Connecting"
-_SHAPES_A_RESULT = (*SOURCE_SUFFIXES, ".h", ".toml", ".py", ".vmem")
+_SHAPES_A_RESULT = (*SOURCE_SUFFIXES, ".h", ".toml", ".py", ".sv", ".vmem")
 
 
 class Workbench(QObject):
@@ -107,6 +107,10 @@ class Workbench(QObject):
 
     def set_flags(self, flags: str) -> None:
         self.state = replace(self.state, recipe=replace(self.state.recipe, flags=flags))
+        self._configure()
+
+    def set_core(self, core: str) -> None:
+        self.state = replace(self.state, recipe=replace(self.state.recipe, core=core))
         self._configure()
 
     def set_stimulus(self, stimulus: Stimulus) -> None:
@@ -328,7 +332,7 @@ class Workbench(QObject):
         try:
             experiment = open_experiment(experiment.path)
             recipe = replace(recipe, parameters=applicable(experiment.manifest, recipe.parameters))
-            configuration = experiment.configure(recipe.parameters, recipe.flags)
+            configuration = experiment.configure(recipe.parameters, recipe.flags, recipe.core)
         except InputError as fault:
             error = fault
         self._update(experiment=experiment, recipe=recipe, configuration=configuration, error=error)

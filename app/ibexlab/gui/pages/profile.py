@@ -115,11 +115,11 @@ class ProfilePage(Page):
         return command_line("profile", state, options)
 
     def _baseline_options(self, state: State) -> Iterator[Option]:
-        """A command can build the baseline again only while the sources are the same."""
+        """A command can build the baseline again only while sources and core are the same."""
         if not (baseline := self._baseline):
             return
         then, now = baseline.basis.recipe, state.recipe
-        if then.revision == now.revision:
+        if (then.revision, then.core) == (now.revision, now.core):
             for name, value in then.parameters.items():
                 if now.parameters.get(name) != value:
                     yield "against-set", f"{name}={value}"
@@ -200,6 +200,7 @@ class ProfilePage(Page):
             then, now = baseline.basis.recipe, latest.basis.recipe
             had = [f"{n}={v}" for n, v in then.parameters.items() if now.parameters.get(n) != v]
             had += [f"the flags {then.flags!r}"] * (then.flags != now.flags)
+            had += [f"the core {then.core}"] * (then.core != now.core)
             had += ["earlier sources"] * (then.revision != now.revision)
             had += ["another input"] * (
                 baseline.profile.result.inputs != latest.profile.result.inputs

@@ -12,8 +12,8 @@ from ibexlab.gateware.bitstream.boards import BOARDS
 from ibexlab.gateware.bitstream.build import Bitstream, build_bitstream
 from ibexlab.gateware.bitstream.vivado import BUILD_COMMAND
 from ibexlab.gui.model.choices import typed_path
-from ibexlab.gui.model.command_line import plain_command
-from ibexlab.gui.model.state import SIMULATOR, State
+from ibexlab.gui.model.command_line import experiment_word, plain_command
+from ibexlab.gui.model.state import PLAIN_CORE, SIMULATOR, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.panels.target_form import TargetForm
 from ibexlab.gui.widgets import dialogs
@@ -54,14 +54,20 @@ class Bitstreams(QWidget):
     def command_line(self) -> str:
         if (file := typed_path(self.file.text())) and (way := self._way_in):
             return plain_command("load", str(file), "--target", way)
-        return plain_command("bitstream", self.board.currentData())
+        state = self._workbench.state
+        words = ["--core", state.core.name] if state.core.name != PLAIN_CORE else []
+        words += ["--experiment", experiment_word(state)] if state.core.custom else []
+        return plain_command("bitstream", self.board.currentData(), *words)
 
     def draw(self, state: State) -> None:
         way = self._way_in
         self.setEnabled(state.idle)
         self.load.setEnabled(bool(way and self.file.text().strip()))
         through = "over JTAG" if way == boards.JTAG else f"through {way or 'the host named above'}"
-        self._way.setText(f"Load replaces the design in the FPGA, {through}.")
+        self._way.setText(
+            f"Build makes the core {state.core.name}, as chosen below the parameters. "
+            f"Load replaces the design in the FPGA, {through}."
+        )
 
     @property
     def _way_in(self) -> str | None:
@@ -73,7 +79,7 @@ class Bitstreams(QWidget):
 
     def _build(self) -> None:
         self.outcome.hide()
-        work = partial(build_bitstream, self.board.currentData(), "ibex", None)
+        work = partial(build_bitstream, self.board.currentData(), self._workbench.state.core, None)
         self._workbench.start(BUILDING, work, self._show_built)
 
     def _show_built(self, built: Bitstream) -> None:

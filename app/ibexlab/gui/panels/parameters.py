@@ -1,4 +1,4 @@
-"""A drop-down list for each parameter of the manifest, and a box for more compiler flags."""
+"""A drop-down list for each parameter of the manifest, more compiler flags, and the core."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from ibexlab.experiment.manifest import Parameter
 from ibexlab.experiment.parameters import describe, holds
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.panels.core_chooser import CoreChooser
 from ibexlab.gui.widgets.basics import (
     clear,
     column,
@@ -36,7 +37,8 @@ class ParameterForm(QWidget):
         self.flags.setAccessibleName("Extra compiler flags")
         self.flags.setToolTip("They follow the manifest's, as in -Os -funroll-loops")
         self.flags.textEdited.connect(workbench.set_flags)
-        parts = heading("Parameters"), self._grid, self._none, self.flags, None
+        self.core = CoreChooser(workbench)
+        parts = heading("Parameters"), self._grid, self._none, self.flags, self.core, None
         self.setLayout(column(*parts, margins=(12, 10)))
         workbench.changed.connect(self._draw)
 
@@ -66,7 +68,9 @@ class ParameterForm(QWidget):
             box.textActivated.connect(partial(self._choose, name))
             self._grid.addWidget(label(name), index, 0)
             self._grid.addWidget(box, index, 1)
-        for before, after in pairwise([self._none, *self.lists.values(), self.flags]):
+        for before, after in pairwise(
+            [self._none, *self.lists.values(), self.flags, self.core.button]
+        ):
             self.setTabOrder(before, after)
 
     def _choose(self, name: str, value: str) -> None:
