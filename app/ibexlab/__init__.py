@@ -13,8 +13,10 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        # `from ibexlab import cache` asks here before it imports the module.
-        if name.isidentifier() and importlib.util.find_spec(f"ibexlab.{name}") is None:
+        # `from ibexlab import cache` asks here before it imports the module, and PySide asks every
+        # module for names such as __wrapped__, in the middle of other imports.
+        wanted = name in ("__all__", "__version__") or (name.isidentifier() and name[0] != "_")
+        if wanted and importlib.util.find_spec(f"ibexlab.{name}") is None:
             public = importlib.import_module("ibexlab.public")
             if name in (*public.__all__, "__all__"):
                 return getattr(public, name)

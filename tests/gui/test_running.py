@@ -211,12 +211,15 @@ def test_the_chosen_core_reaches_the_simulator_and_the_commands(launch, make_exp
     user = launch(make_experiment({"main.c": INVERT}))
     user.run()
     menu = user.window.parameters.core.menu
-    menu.aboutToShow.emit()
-    next(option for option in menu.actions() if option.text() == "zkn").trigger()
+    for name in "zkn", "zks", "xascon", "xaes":  # the core that other tests have built
+        menu.aboutToShow.emit()
+        next(option for option in menu.actions() if option.text() == name).trigger()
     assert "The core has changed" in user.shown()
     user.run()
     assert "Out of date" not in user.shown()
-    assert Core.of(user.state.identity).name == "ibex+zkn"
-    assert "--core ibex+zkn" in user.page.command_line()
+    assert Core.of(user.state.identity).name == "ibex+zkn+zks+xascon+xaes"
+    assert "--core ibex+zkn+zks+xascon+xaes" in user.page.command_line()
     user.window.show_connection()
-    assert user.window.connection.bitstreams.command_line().endswith("--core ibex+zkn")
+    assert user.window.connection.bitstreams.command_line().endswith(
+        "--core ibex+zkn+zks+xascon+xaes"
+    )

@@ -1,0 +1,25 @@
+"""The window in a process of its own, which has imported nothing beforehand."""
+
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+MAIN = Path(__file__).resolve().parents[2] / "main.py"
+
+
+def handles_termination(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(re.search(r"SigCgt:\s*(\w+)", status)[1], 16) >> signal.SIGTERM - 1 & 1
+
+
+def test_without_arguments_the_window_opens_and_closes_in_good_order():
+    with subprocess.Popen([sys.executable, MAIN], stderr=subprocess.PIPE, text=True) as process:
+        # The handler is installed once the window exists.
+        while process.poll() is None and not handles_termination(process):
+            time.sleep(0.05)
+        process.terminate()
+        _, errors = process.communicate(timeout=120)
+    assert process.returncode == 0, errors
