@@ -63,10 +63,11 @@ class Campaign:
     def array(self, name: str) -> Any:
         if name not in self._arrays:
             try:
-                array: Any = self.group[name]
+                # Not Array.with_config: the last Zarr that runs on NumPy 1.26 lacks it.
+                with zarr.config.set({f"array.{key}": value for key, value in EVERY_CHUNK.items()}):
+                    self._arrays[name] = self.group[name]
             except (OSError, ValueError, KeyError) as error:
                 raise self._damaged(name, "it cannot be opened") from error
-            self._arrays[name] = array.with_config(EVERY_CHUNK)
         return self._arrays[name]
 
     @property
