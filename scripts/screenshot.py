@@ -20,10 +20,10 @@ ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "app"))
 
 from ibexlab.gui.model.preferences import Preferences  # noqa: E402
-from ibexlab.gui.pages.profile import ProfilePage  # noqa: E402
-from ibexlab.gui.pages.sweep import SweepPage  # noqa: E402
-from ibexlab.gui.pages.timing import TimingPage  # noqa: E402
-from ibexlab.gui.pages.traces import TracesPage  # noqa: E402
+from ibexlab.gui.pages.profile.page import ProfilePage  # noqa: E402
+from ibexlab.gui.pages.sweep.page import SweepPage  # noqa: E402
+from ibexlab.gui.pages.timing.page import TimingPage  # noqa: E402
+from ibexlab.gui.pages.traces.page import TracesPage  # noqa: E402
 from ibexlab.gui.window import MainWindow  # noqa: E402
 
 SWEEP = "table10-block"

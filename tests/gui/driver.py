@@ -17,7 +17,7 @@ from pytestqt.qtbot import QtBot
 
 from ibexlab.gui.editor.code_edit import CodeEdit
 from ibexlab.gui.model.state import Stage, State
-from ibexlab.gui.pages.run import RunPage
+from ibexlab.gui.pages.run.page import RunPage
 from ibexlab.gui.widgets.data_edit import DataEdit
 from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.table import Table

@@ -17,7 +17,7 @@ from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page_area import PageArea
-from ibexlab.gui.pages.verify import VerifyPage
+from ibexlab.gui.pages.verify.page import VerifyPage
 from ibexlab.gui.panels.header import Header
 from ibexlab.gui.panels.messages import Messages
 from ibexlab.gui.panels.new_experiment import NewExperimentDialog

@@ -12,12 +12,12 @@ from ibexlab.errors import IbexLabError, InputError, TargetError
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import Page, link_to_source
-from ibexlab.gui.pages.profile import ProfilePage
-from ibexlab.gui.pages.run import RunPage
-from ibexlab.gui.pages.sweep import SweepPage
-from ibexlab.gui.pages.timing import TimingPage
-from ibexlab.gui.pages.traces import TracesPage
-from ibexlab.gui.pages.verify import VerifyPage
+from ibexlab.gui.pages.profile.page import ProfilePage
+from ibexlab.gui.pages.run.page import RunPage
+from ibexlab.gui.pages.sweep.page import SweepPage
+from ibexlab.gui.pages.timing.page import TimingPage
+from ibexlab.gui.pages.traces.page import TracesPage
+from ibexlab.gui.pages.verify.page import VerifyPage
 from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
 from ibexlab.gui.widgets.notice import Notice
 

@@ -19,9 +19,9 @@ from ibexlab.gui.model.sweep_choice import NamedSweeps, SweepChoice
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page, mark_outdated
-from ibexlab.gui.pages.sweep_form import MatrixForm
-from ibexlab.gui.pages.sweep_result import SweepView
-from ibexlab.gui.pages.sweep_sheet import Sheet, forecast, sheet_of, verdict
+from ibexlab.gui.pages.sweep.form import MatrixForm
+from ibexlab.gui.pages.sweep.result import SweepView
+from ibexlab.gui.pages.sweep.sheet import Sheet, forecast, sheet_of, verdict
 from ibexlab.gui.panels.options import OptionBoxes
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.pages.profile_sheet import TABLES, Listing, Sheet, change_entry
+from ibexlab.gui.pages.profile.sheet import TABLES, Listing, Sheet, change_entry
 from ibexlab.gui.theme import code_font
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ibexlab.gui.model.capture_choice import AnalysisChoice
-from ibexlab.gui.pages.traces_sheet import Chart, origin, sample_figure, t_chart, with_levels
+from ibexlab.gui.pages.traces.sheet import Chart, origin, sample_figure, t_chart, with_levels
 from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets.basics import count
 from ibexlab.gui.widgets.figure import Axis, Figure, Series

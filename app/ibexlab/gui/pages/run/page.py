@@ -15,7 +15,7 @@ from ibexlab.gui.model.command_line import build_options, command_line, data, in
 from ibexlab.gui.model.state import Basis, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import Page, mark_outdated
-from ibexlab.gui.pages.run_result import ResultView, verdict
+from ibexlab.gui.pages.run.result import ResultView, verdict
 from ibexlab.gui.panels.inputs import InputForm
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import action, button, column, count, label, placeholder, row

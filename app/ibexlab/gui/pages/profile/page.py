@@ -12,9 +12,9 @@ from ibexlab.gui.model.state import SIMULATOR, Basis, State
 from ibexlab.gui.model.workbench import LineNotes, Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page, link_to_source, mark_outdated
-from ibexlab.gui.pages.profile_result import ProfileView
-from ibexlab.gui.pages.profile_sheet import Sheet, Sources, read_sources, sheet_of
-from ibexlab.gui.pages.run_result import verdict
+from ibexlab.gui.pages.profile.result import ProfileView
+from ibexlab.gui.pages.profile.sheet import Sheet, Sources, read_sources, sheet_of
+from ibexlab.gui.pages.run.result import verdict
 from ibexlab.gui.widgets.basics import (
     button,
     column,

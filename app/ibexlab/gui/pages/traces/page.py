@@ -26,15 +26,15 @@ from ibexlab.gui.model.state import SIMULATOR, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page
-from ibexlab.gui.pages.traces_result import CampaignView
-from ibexlab.gui.pages.traces_setup import SetupView
+from ibexlab.gui.pages.traces.result import CampaignView
+from ibexlab.gui.pages.traces.setup import SetupView
 from ibexlab.gui.widgets import dialogs, plot
 from ibexlab.gui.widgets.basics import action, button, column, count, frame, row, tab_set
 from ibexlab.progress import Progress
 
 if TYPE_CHECKING:
-    from ibexlab.gui.pages.traces_findings import Findings
-    from ibexlab.gui.pages.traces_sheet import Overview
+    from ibexlab.gui.pages.traces.findings import Findings
+    from ibexlab.gui.pages.traces.sheet import Overview
     from ibexlab.measure.session import Session
     from ibexlab.targets import Target
     from ibexlab.traces.capture import Captured, CaptureOptions
@@ -131,7 +131,7 @@ class TracesPage(Page):
         launch(title, prepared, lambda *_: None)
 
     def _capture_options(self, choice: CaptureChoice, state: State) -> CaptureOptions:
-        from ibexlab.gui.pages.traces_sheet import checked
+        from ibexlab.gui.pages.traces.sheet import checked
         from ibexlab.traces.capture import CaptureOptions
 
         def show(setup: Setup) -> None:
@@ -155,7 +155,7 @@ class TracesPage(Page):
 
     def _watcher(self) -> Callable[[Live], None]:
         """What shows a campaign as it grows, from the job's thread."""
-        from ibexlab.gui.pages.traces_sheet import overview
+        from ibexlab.gui.pages.traces.sheet import overview
         from ibexlab.traces.store import Campaign
 
         campaign: Campaign | None = None
@@ -185,7 +185,7 @@ class TracesPage(Page):
             self._test_if_possible(campaign, progress)
 
     def _test_if_possible(self, campaign: Campaign, progress: Progress) -> None:
-        from ibexlab.gui.pages.traces_findings import analyse
+        from ibexlab.gui.pages.traces.findings import analyse
 
         with suppress(InputError, CancelledError):  # it has one class, or too few traces
             findings = analyse(campaign, AnalysisChoice(), progress)
@@ -269,7 +269,7 @@ class TracesPage(Page):
         choice = self.view.choice
 
         def work(campaign: Campaign, progress: Progress) -> Findings:
-            from ibexlab.gui.pages.traces_findings import analyse
+            from ibexlab.gui.pages.traces.findings import analyse
 
             return analyse(campaign, choice, progress)
 

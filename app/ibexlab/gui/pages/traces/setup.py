@@ -15,14 +15,14 @@ from ibexlab.gui.model.capture_choice import CaptureChoice
 from ibexlab.gui.model.state import Basis, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import mark_outdated
-from ibexlab.gui.pages.traces_form import TracesForm
+from ibexlab.gui.pages.traces.form import TracesForm
 from ibexlab.gui.widgets.basics import button, column, frame, placeholder, row, scrolling
 from ibexlab.gui.widgets.halves import Halves
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.plot import Plot
 
 if TYPE_CHECKING:
-    from ibexlab.gui.pages.traces_sheet import Checked
+    from ibexlab.gui.pages.traces.sheet import Checked
 
 _INVITATION = (
     "Capture power traces, to find out whether a program leaks and at which line.\n\n"

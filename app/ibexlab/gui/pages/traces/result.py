@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ibexlab.gui.model.capture_choice import STATISTICS, AnalysisChoice
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.pages.traces_source import SampleSource
+from ibexlab.gui.pages.traces.source import SampleSource
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,
     button,
@@ -31,8 +31,8 @@ from ibexlab.gui.widgets.table import Table
 from ibexlab.traces.plan import RANDOM
 
 if TYPE_CHECKING:
-    from ibexlab.gui.pages.traces_findings import Findings
-    from ibexlab.gui.pages.traces_sheet import Chart, Overview
+    from ibexlab.gui.pages.traces.findings import Findings
+    from ibexlab.gui.pages.traces.sheet import Chart, Overview
 
 
 class CampaignView(QWidget):

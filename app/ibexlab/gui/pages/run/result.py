@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import link_to_source
-from ibexlab.gui.pages.timer_card import TimerCard
+from ibexlab.gui.pages.run.timer_card import TimerCard
 from ibexlab.gui.theme import Tone, code_font
 from ibexlab.gui.widgets.basics import clear, column, count, frame, heading, label, row
 from ibexlab.gui.widgets.hex_view import HexView

@@ -15,7 +15,7 @@ from ibexlab.gui.model.state import Basis, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page, link_to_source, mark_outdated
-from ibexlab.gui.pages.verify_result import VerificationView, verdict
+from ibexlab.gui.pages.verify.result import VerificationView, verdict
 from ibexlab.gui.panels.options import HeldFields, OptionBoxes
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import button, column, frame, grid, placeholder

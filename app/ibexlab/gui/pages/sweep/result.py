@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import link_to_source
-from ibexlab.gui.pages.sweep_sheet import Remark, Sheet
+from ibexlab.gui.pages.sweep.sheet import Remark, Sheet
 from ibexlab.gui.widgets.bar_chart import BarChart
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import link_to_source
-from ibexlab.gui.pages.timing_sheet import SPREAD_HEADINGS, Snapshot
+from ibexlab.gui.pages.timing.sheet import SPREAD_HEADINGS, Snapshot
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,
     column,

@@ -14,9 +14,9 @@ from ibexlab.gui.model.state import Basis, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page, link_to_source, mark_outdated
-from ibexlab.gui.pages.timing_form import Request, TimingForm
-from ibexlab.gui.pages.timing_result import TimingView
-from ibexlab.gui.pages.timing_sheet import Snapshot, snapshot_of
+from ibexlab.gui.pages.timing.form import Request, TimingForm
+from ibexlab.gui.pages.timing.result import TimingView
+from ibexlab.gui.pages.timing.sheet import Snapshot, snapshot_of
 from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets import dialogs, plot
 from ibexlab.gui.widgets.basics import action, button, column, count, placeholder

@@ -1,0 +1,1 @@
+"""The Profile page: where the cycles of a run go."""

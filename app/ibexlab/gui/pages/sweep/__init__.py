@@ -1,0 +1,1 @@
+"""The Sweep page: a matrix of settings, measured into one table."""

@@ -1,0 +1,1 @@
+"""The Timing page: whether the time taken depends on the input."""

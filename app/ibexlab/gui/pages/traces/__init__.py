@@ -1,0 +1,1 @@
+"""The Traces page: capture power traces and test them for leakage."""

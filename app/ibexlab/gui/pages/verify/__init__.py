@@ -1,0 +1,1 @@
+"""The Verify page: the experiment against its reference and its vector files."""
