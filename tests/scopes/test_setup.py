@@ -1,7 +1,6 @@
 """What is said before a campaign: wiring, estimates and warnings. And a lab's own driver."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,8 +12,8 @@ from ibexlab.traces.bench import ChangedSetupError
 from ibexlab.traces.capture import CaptureOptions, check_setup
 from ibexlab.traces.scopes import open_scope
 from ibexlab.traces.wiring import wiring
+from manual.pages import PAGES
 
-MANUAL = Path(__file__).resolve().parents[2] / "docs" / "scopes.md"
 RNG = np.random.default_rng(0)
 
 
@@ -83,8 +82,8 @@ def lab_package(tmp_path, monkeypatch):
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: my-lab\nVersion: 1.0\n")
     entries = "mylab = my_lab:Digitizer\nbroken = my_lab:Missing\nodd = my_lab:np"
     (info / "entry_points.txt").write_text(f"[ibexlab.scopes]\n{entries}\n")
-    example = re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
-    (info.parent / "my_lab.py").write_text(example)
+    (example,) = (block for block in PAGES["scopes.md"].blocks() if block.language == "python")
+    (info.parent / "my_lab.py").write_text(example.text)
     monkeypatch.syspath_prepend(info.parent)
 
 

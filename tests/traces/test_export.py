@@ -1,7 +1,6 @@
 """Exports, read back by the libraries that their users have; and the public names."""
 
 import json
-import re
 import resource
 import subprocess
 import sys
@@ -112,10 +111,3 @@ assert "numpy" not in sys.modules
 from ibexlab.traces import *
 assert t_test and "numpy" in sys.modules"""
     subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT / "app")
-
-
-def test_the_example_of_the_api_page_runs(tmp_path, monkeypatch, capsys):
-    section = (ROOT / "docs" / "api.md").read_text().partition("## Power traces")[2]
-    monkeypatch.chdir(tmp_path)
-    exec(re.search(r"```python\n(.*?)```", section, re.DOTALL)[1], {})
-    assert "main.S:" in capsys.readouterr().out

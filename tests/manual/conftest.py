@@ -1,0 +1,20 @@
+import socket
+
+import pytest
+
+from ibexlab import paths
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    """An empty current folder and home, with the build cache as it was, and no network."""
+
+    def refuse(*arguments, **_):
+        pytest.fail(f"An example tried the network: {arguments}")
+
+    monkeypatch.setenv("IBEXLAB_CACHE", str(paths.cache_dir()))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    monkeypatch.setattr(socket.socket, "connect", refuse)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

@@ -1,0 +1,41 @@
+"""Links lead somewhere, and every page can be found."""
+
+import re
+from urllib.parse import unquote, urlsplit
+
+import pytest
+
+from manual.pages import PAGES, ROOT, Page
+
+EVERY_PAGE = [*PAGES.values(), *map(Page, sorted(ROOT.glob("experiments/*/README.md")))]
+
+
+def local_links(page):
+    for link in map(urlsplit, page.links()):
+        if not link.scheme:
+            path = page.path.parent / unquote(link.path) if link.path else page.path
+            yield path.resolve(), link.fragment
+
+
+@pytest.mark.parametrize("page", EVERY_PAGE, ids=lambda page: str(page.path.relative_to(ROOT)))
+def test_files_and_anchors_exist(page):
+    for path, anchor in local_links(page):
+        assert path.exists()
+        assert not anchor or anchor in Page(path).anchors(), f"{path.name}#{anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    linked = {path.name for path, _ in local_links(PAGES["README.md"])}
+    assert set(PAGES) - linked == {"README.md"}
+
+
+def test_every_picture_is_shown():
+    shown = {path for page in EVERY_PAGE for path, _ in local_links(page)}
+    assert set(ROOT.glob("docs/images/*")) - shown == set()
+
+
+def test_the_pages_that_the_source_names_exist():
+    sources = [*ROOT.glob("app/**/*.py"), *ROOT.glob("firmware_templates/**/*.toml")]
+    named = {name for path in sources for name in re.findall(r"docs/(\S+\.md)", path.read_text())}
+    assert named
+    assert named <= set(PAGES)
