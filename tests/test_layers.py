@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).resolve().parents[1] / "app" / "ibexlab"
-FOUNDATION = ["version", "errors", "paths", "progress", "files", "tools", "cache"]
+FOUNDATION = ["version", "errors", "paths", "progress", "presentation", "files", "tools", "cache"]
 BACK_END = [
     "chip",
     "experiment",

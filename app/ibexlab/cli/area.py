@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from ibexlab.chip.extensions import BUILT_IN
-from ibexlab.cli import console
 from ibexlab.cli.command import Report, command
 from ibexlab.cli.options import ExtensionsOf, named_core
 from ibexlab.gateware.area import areas
+from ibexlab.presentation import Table
 from ibexlab.progress import Progress
 
 
@@ -46,4 +46,4 @@ def area(
         for one in found
     ]
     headings = ["core", "LUTs", "flip-flops", "gate equivalents"]
-    return Report({"rows": summary}, lambda: console.table(headings, rows, 3))
+    return Report({"rows": summary}, lambda: [Table(headings, rows, 3)])

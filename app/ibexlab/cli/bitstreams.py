@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from ibexlab import boards
-from ibexlab.cli import console
 from ibexlab.cli.command import Report, command
 from ibexlab.cli.options import CoreName, ExtensionsOf, named_core
 from ibexlab.gateware.bitstream.boards import BOARDS
 from ibexlab.gateware.bitstream.build import Bitstream, build_bitstream
 from ibexlab.gateware.bitstream.vivado import BUILD_COMMAND
+from ibexlab.presentation import Facts
 from ibexlab.progress import Progress
 
 _BOARD_HELP = " ".join(f"{board.name}: {board.summary}." for board in BOARDS.values())
@@ -52,7 +52,7 @@ def bitstream(
         "manifest": manifest,
         "error": None,
     }
-    return Report(summary, lambda: console.facts(_describe(built)))
+    return Report(summary, lambda: [Facts(_describe(built))])
 
 
 def _describe(built: Bitstream) -> list[tuple[str, object]]:
@@ -86,4 +86,4 @@ def load(
     loaded = boards.load(file, target, progress)
     summary = {"status": "ok", "file": str(loaded.file), "board": loaded.board.name, "error": None}
     rows = [("loaded", loaded.file), ("board", loaded.board.name)]
-    return Report(summary, lambda: console.facts(rows))
+    return Report(summary, lambda: [Facts(rows)])

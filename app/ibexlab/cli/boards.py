@@ -11,10 +11,10 @@ import typer
 
 from ibexlab.cli import console
 from ibexlab.cli.command import Report, cancel_on, command, verdict
-from ibexlab.cli.console import plain
 from ibexlab.cli.options import CoreName, ExtensionsOf, TargetAddress, named_core
 from ibexlab.errors import InputError
 from ibexlab.measure import selfcheck as checking
+from ibexlab.presentation import Table, Text, Tone
 from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, connect
 from ibexlab.targets.serial.emulated import EmulatedBoard
@@ -31,7 +31,7 @@ def selfcheck(
     ok = all(outcome.ok for outcome in outcomes)
     rows = [
         (
-            plain("ok", "green") if found.ok else plain("FAILED", "bold red"),
+            Text("ok", Tone.GOOD) if found.ok else Text("FAILED", Tone.BAD),
             found.name,
             found.detail,
         )
@@ -39,7 +39,7 @@ def selfcheck(
     ]
     return Report(
         {"ok": ok, "identity": asdict(connected.identity), "checks": list(map(asdict, outcomes))},
-        lambda: console.table(["", "check", "found"], rows),
+        lambda: [Table(["", "check", "found"], rows)],
         verdict(ok),
     )
 
@@ -51,7 +51,7 @@ def ports() -> Report:
     rows = [(f"serial:{port.device}", port.description) for port in found]
     return Report(
         {"ports": [asdict(port) for port in found]},
-        lambda: console.table(["target", "description"], rows) if rows else "No serial ports.",
+        lambda: [Table(["target", "description"], rows) if rows else "No serial ports."],
     )
 
 

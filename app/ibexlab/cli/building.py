@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from ibexlab.cli import console
 from ibexlab.cli.command import Report, command
 from ibexlab.cli.options import BuildOptions, TargetOptions, open_session
+from ibexlab.presentation import Facts
 from ibexlab.progress import Progress
 
 
@@ -33,9 +33,4 @@ def build(
         "warnings": [str(found) for found in program.diagnostics if found.severity == "warning"],
         "error": None,
     }
-    rows = [
-        ("code", f"{program.code_bytes:,} bytes"),
-        ("data", f"{program.data_bytes:,} bytes"),
-        ("files", "\n".join(files)),
-    ]
-    return Report(summary, lambda: console.facts(rows))
+    return Report(summary, lambda: [Facts([*program.sizes(), ("files", "\n".join(files))])])

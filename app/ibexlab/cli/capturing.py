@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ibexlab.cli import console
 from ibexlab.cli.command import ExitStatus, Report, command, verdict
 from ibexlab.cli.options import (
     BuildOptions,
@@ -21,6 +20,7 @@ from ibexlab.cli.options import (
     open_session,
 )
 from ibexlab.errors import InputError
+from ibexlab.presentation import Facts
 from ibexlab.progress import Progress
 from ibexlab.traces.plan import DEFAULT_NOISE, KINDS, PROBE, RANDOM, CapturePlan, parse_span
 
@@ -134,7 +134,7 @@ def capture(
         with open_session(what, where, progress) as session:
             setup = engine.check_setup(session, plan, options, out)
         summary = setup.to_json() | {"wiring": [wire._asdict() for wire in wires]}
-        return Report(summary, lambda: console.facts(_setup_rows(setup)))
+        return Report(summary, lambda: [Facts(_setup_rows(setup))])
     if out is None:
         raise InputError("The campaign needs a folder.", "Name a new one with --out DIR.")
 
@@ -145,18 +145,10 @@ def capture(
         with open_session(what, where, progress) as session:
             done = engine.capture(session, out, plan, options)
 
-    campaign = done.campaign
-    rows = [
-        ("campaign", campaign.folder),
-        ("traces", f"{campaign.rows:,} of {campaign.samples:,} samples"),
-        ("faults", f"{campaign.faults:,}, marked and logged" if campaign.faults else "none"),
-        ("ending", done.ending + (done.ending != "complete") * ": --resume continues it"),
-        ("origin", campaign.notice),
-    ]
-    if done.max_t is not None:
-        rows.insert(2, ("t-test", f"max |t| {done.max_t:.2f}, threshold {done.threshold:.2f}"))
-    status = ExitStatus.INTERRUPTED if done.ending == "stopped" else verdict(not campaign.faults)
-    return Report(done.to_json(), lambda: console.facts(rows), status)
+    status = (
+        ExitStatus.INTERRUPTED if done.ending == "stopped" else verdict(not done.campaign.faults)
+    )
+    return Report(done.to_json(), done.present, status)
 
 
 def _typed_options(context: typer.Context) -> set[str]:
@@ -201,4 +193,4 @@ def export(
         ("origin", opened.notice),
     ]
     origin = {"simulated": opened.simulated, "notice": opened.notice}
-    return Report(summary | origin, lambda: console.facts(rows))
+    return Report(summary | origin, lambda: [Facts(rows)])

@@ -10,16 +10,16 @@ import json
 import signal
 import sys
 import typing
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Annotated, Any
 
 import typer
-from rich.console import RenderableType
 
 from ibexlab.cli import console
 from ibexlab.errors import CancelledError
+from ibexlab.presentation import Block
 from ibexlab.progress import Progress
 
 _Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, also on failure.")]
@@ -36,7 +36,7 @@ class ExitStatus(IntEnum):
 @dataclass(frozen=True)
 class Report:
     json: dict[str, Any]
-    text: Callable[[], RenderableType]
+    text: Callable[[], Iterable[Block]]
     status: ExitStatus = ExitStatus.SUCCESS
 
 

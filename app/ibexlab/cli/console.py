@@ -7,36 +7,53 @@ import getpass
 import re
 import signal
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from rich.console import Console, RenderableType
-from rich.table import Table
-from rich.text import Text
+from rich.table import Table as RichTable
+from rich.text import Text as RichText
 
 from ibexlab.errors import IbexLabError
-from ibexlab.measure.compare import differing_bytes
+from ibexlab.presentation import Block, Facts, Table, Text, Tone, as_text
 from ibexlab.progress import Progress, Question, Step
 from ibexlab.toolchain.diagnostics import BuildError
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_MAX_BYTES_SHOWN = 8192
 _UNWRAPPED = 100_000
+_STYLES = {
+    Tone.PLAIN: "",
+    Tone.STRONG: "bold",
+    Tone.QUIET: "dim",
+    Tone.GOOD: "green",
+    Tone.WARNING: "yellow",
+    Tone.BAD: "bold red",
+}
 
 
-def plain(text: object, style: str = "") -> Text:
+def _styled(value: object) -> RichText:
     """Text that neither Rich nor the terminal can take for markup."""
-    return Text(_CONTROL_CHARACTERS.sub("\ufffd", str(text)), style)
+    text = as_text(value)
+    styled = RichText(_CONTROL_CHARACTERS.sub("\ufffd", text.content), _STYLES[text.tone])
+    for position in text.marked:
+        styled.stylize("bold red underline", position, position + 1)
+    return styled
 
 
-def marked_hex(content: bytes, other: bytes) -> Text:
-    """`content` in hex, with the bytes marked in which it differs from `other`."""
-    shown = content[:_MAX_BYTES_SHOWN]
-    text = Text(shown.hex() or "(empty)")
-    for offset in differing_bytes(shown, other[: len(shown)]):
-        text.stylize("bold red underline", 2 * offset, 2 * offset + 2)
-    if len(shown) < len(content):
-        text.append(f" ... {len(content):,} bytes in all: use --save or --json", "dim")
-    return text
+def _drawn(block: Block) -> RenderableType:
+    if isinstance(block, Facts):
+        grid = RichTable.grid(padding=(0, 2))
+        grid.add_column(style="dim", no_wrap=True)
+        grid.add_column(overflow="fold")
+    elif isinstance(block, Table):
+        grid = RichTable(box=None, pad_edge=False, header_style="bold")
+        for index, heading in enumerate(block.headings):
+            right = index >= len(block.headings) - block.numbers
+            grid.add_column(_styled(heading), justify="right" if right else "left", overflow="fold")
+    else:
+        return _styled(block)
+    for row in block.rows:
+        grid.add_row(*map(_styled, row))
+    return grid
 
 
 def _console(*, stderr: bool = False) -> Console:
@@ -46,41 +63,21 @@ def _console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
 
 
-def print_report(report: RenderableType) -> None:
+def print_report(blocks: Iterable[Block]) -> None:
     console = _console()
     with console.capture() as captured:
-        console.print(report)
+        for block in blocks:
+            console.print(_drawn(block))
     sys.stdout.write(re.sub(r" +$", "", captured.get(), flags=re.MULTILINE))
 
 
 def print_error(error: IbexLabError) -> None:
     console = _console(stderr=True)
     if isinstance(error, BuildError):
-        console.print(plain(error.output.rstrip(), "dim"), soft_wrap=True)
-    console.print(Text.assemble(("error: ", "bold red"), plain(error.cause)), soft_wrap=True)
+        console.print(_styled(Text(error.output.rstrip(), Tone.QUIET)), soft_wrap=True)
+    console.print(RichText.assemble(("error: ", "bold red"), _styled(error.cause)), soft_wrap=True)
     if error.remedy:
-        console.print(plain(error.remedy), soft_wrap=True)
-
-
-def facts(rows: Iterable[tuple[str, object]]) -> Table:
-    """Labels on the left, values on the right."""
-    grid = Table.grid(padding=(0, 2))
-    grid.add_column(style="dim", no_wrap=True)
-    grid.add_column(overflow="fold")
-    for label, value in rows:
-        grid.add_row(plain(label), value if isinstance(value, Text) else plain(value))
-    return grid
-
-
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]], numbers: int = 0) -> Table:
-    """A table whose last `numbers` columns are aligned to the right."""
-    grid = Table(box=None, pad_edge=False, header_style="bold")
-    for index, heading in enumerate(headings):
-        right = index >= len(headings) - numbers
-        grid.add_column(plain(heading), justify="right" if right else "left", overflow="fold")
-    for row in rows:
-        grid.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
-    return grid
+        console.print(_styled(error.remedy), soft_wrap=True)
 
 
 @contextlib.contextmanager
@@ -89,7 +86,7 @@ def showing_progress() -> Iterator[Progress]:
     console = _console(stderr=True)
 
     def note(text: str) -> None:
-        console.print(plain(text, "dim"), soft_wrap=True)
+        console.print(_styled(Text(text, Tone.QUIET)), soft_wrap=True)
 
     if not sys.stderr.isatty():
         yield Progress(on_note=note)
@@ -107,7 +104,7 @@ def showing_progress() -> Iterator[Progress]:
 
     def draw() -> Spinner:
         count = f" {latest.done:,}/{latest.total:,}" if latest.total else ""
-        spinner.update(text=plain(latest.title + count))
+        spinner.update(text=_styled(latest.title + count))
         return spinner
 
     def ask(question: Question) -> str | None:
@@ -122,7 +119,7 @@ def showing_progress() -> Iterator[Progress]:
 
 
 def _ask(question: Question) -> str | None:
-    prompt = f"{plain(question.text)} "
+    prompt = f"{_styled(question.text)} "
     # A command's own handler only takes note of Ctrl-C, which would leave the prompt waiting.
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:

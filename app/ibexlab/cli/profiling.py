@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Annotated
 
 import typer
-from rich.console import Group, RenderableType
 
-from ibexlab.cli import console
 from ibexlab.cli.command import Report, command, verdict
-from ibexlab.cli.console import plain
 from ibexlab.cli.options import BuildOptions, InputOptions, TargetOptions, assignments, open_session
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import open_experiment
 from ibexlab.measure import profile as profiling
-from ibexlab.measure.profile import CAUSES, Cost, Difference, Profile, compare_profiles
+from ibexlab.measure.profile import Profile, compare_profiles
+from ibexlab.measure.reports.profile import LINES_SHOWN, comparison_report, profile_report
 from ibexlab.progress import Progress
 
 
@@ -62,7 +59,9 @@ def profile(
     window: Annotated[
         str | None, typer.Option(metavar="NAME", help="Profile one window, by name or number.")
     ] = None,
-    top: Annotated[int, typer.Option(metavar="N", min=1, help="How many lines to show.")] = 15,
+    top: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How many lines to show.")
+    ] = LINES_SHOWN,
 ) -> Report:
     """Charge every cycle of the windows to an instruction, a line and a function."""
 
@@ -74,7 +73,7 @@ def profile(
     summary = found.to_json()
     status = verdict(found.result.passed and found.cycles is not None)
     if options is None or found.cycles is None:
-        return Report(summary, lambda: Group(_headline(found, None), *_tables(found, top)), status)
+        return Report(summary, lambda: profile_report(found, top), status)
 
     before = measured(options)
     if before.cycles is None or not before.result.passed:
@@ -86,62 +85,4 @@ def profile(
         "provenance": before.result.provenance.to_json(),
         **{kind: [asdict(row) for row in rows] for kind, rows in differences.items()},
     }
-    return Report(summary, lambda: Group(_headline(found, before), *_changes(differences)), status)
-
-
-def _headline(found: Profile, before: Profile | None) -> RenderableType:
-    result = found.result
-    rows: list[tuple[str, object]] = [("status", result.status)]
-    if result.error:
-        rows.append(("cause", result.error.message))
-    if result.comparison and not result.comparison.match:
-        rows.append(("MISMATCH", plain(result.comparison.summary, "bold red")))
-    if found.cycles is None:
-        rows.append(("cycles", f"not measured: {result.not_measured}"))
-    else:
-        rows.append(("cycles", f"{found.cycles:,} in {found.window or 'all windows'}, simulated"))
-    if before is not None:
-        change = (found.cycles or 0) - (before.cycles or 0)
-        rows.append(("this", _described(found)))
-        rows.append(("other", f"{_described(before)}: {before.cycles:,} cycles"))
-        rows.append(("change", f"{change:+,}"))
-        if before.result.inputs != result.inputs:
-            rows.append(("warning", plain("The two builds ran on different inputs.", "yellow")))
-    if result.stack_bytes is not None:
-        rows.append(("peak stack", f"{result.stack_bytes:,} bytes"))
-    rows += [("warning", plain(warning.message, "yellow")) for warning in result.warnings]
-    for instruction, count in found.misaligned.items():
-        text = f"{count:,} x {instruction.text} in {instruction.place}"
-        rows.append(("misaligned", plain(text, "yellow")))
-    return console.facts(rows)
-
-
-def _described(found: Profile) -> str:
-    built = found.result.provenance
-    return " ".join([built.experiment, *(f"{n}={v}" for n, v in built.parameters.items())])
-
-
-def _changes(differences: Mapping[str, list[Difference]]) -> Iterator[RenderableType]:
-    for kind, changes in differences.items():
-        cells = ((d.name, f"{d.before:,}", f"{d.after:,}", f"{d.change:+,}") for d in changes)
-        yield from ("", console.table([kind, "other", "this", "change"], cells, 3))
-
-
-def _tables(found: Profile, top: int) -> Iterator[RenderableType]:
-    if not (total := found.cycles):
-        return
-
-    def table(heading: str, costs: Iterable[tuple[str, Cost]]) -> Iterator[RenderableType]:
-        cells = (
-            (name, f"{cost.executions:,}", f"{cost.cycles:,}", f"{cost.cycles / total:.1%}")
-            for name, cost in costs
-        )
-        yield from ("", console.table([heading, "instructions", "cycles", "share"], cells, 3))
-
-    lines = found.by(lambda i: (i.source_line, i.file, i.macro))  # two files may have one name
-    yield from table("function", found.functions.items())
-    yield from table("line", [(key[0], cost) for key, cost in lines.items()][:top])
-    yield from table("class", found.kinds.items())
-    causes = found.total.causes
-    shares = ((name, f"{causes[name]:,}", f"{causes[name] / total:.1%}") for name in CAUSES)
-    yield from ("", console.table(["cause", "cycles", "share"], shares, 2))
+    return Report(summary, lambda: comparison_report(before, found, differences), status)

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Group, RenderableType
 
-from ibexlab.cli import console
 from ibexlab.cli.command import ExitStatus, Report, command, verdict
-from ibexlab.cli.console import plain
 from ibexlab.cli.options import ExperimentName, InputOptions, TargetOptions, assignments
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.parameters import describe
 from ibexlab.measure import history as kept
-from ibexlab.measure.sweep import export, table
+from ibexlab.measure.sweep import export
 from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
 from ibexlab.measure.sweep.plan import Plan, named_plans, parse_lengths, split_values
 from ibexlab.measure.sweep.rows import SweepResult
+from ibexlab.presentation import Table
 from ibexlab.progress import Progress
 
 _Texts = list[str] | None
@@ -117,8 +114,8 @@ def sweep(
             export.export(results, path)
     else:
         progress.note("Stopped, and nothing exported. The same command resumes the sweep.")
-    parts = (part for result in results for part in _shown(result))
-    return Report(summary, lambda: Group(*parts), _exit_status(results))
+    blocks = (block for result in results for block in result.present())
+    return Report(summary, lambda: blocks, _exit_status(results))
 
 
 def _exit_status(results: list[SweepResult]) -> ExitStatus:
@@ -127,24 +124,6 @@ def _exit_status(results: list[SweepResult]) -> ExitStatus:
     if all(row.measurement.status == "error" for result in results for row in result.rows):
         return ExitStatus.BAD_INPUT  # nothing ran, so there is no verdict
     return verdict(all(result.ok for result in results))
-
-
-def _shown(result: SweepResult) -> Iterator[RenderableType]:
-    if title := table.title(result):
-        yield plain(title, "bold")
-    columns = table.columns(result)
-    numbers = sum(column.number_format is not None for column in columns)
-    cells = ([column.text(row) for column in columns] for row in result.rows)
-    yield console.table([column.heading for column in columns], cells, numbers)
-    yield from (plain(note, "dim") for note in table.notes(result))
-    for row in result.rows:
-        if row.measurement.error:
-            yield plain(
-                f"{result.matrix.label(row.cell)}: {row.measurement.error['message']}", "red"
-            )
-    yield from (plain(f"skipped: {reason}", "dim") for reason in result.matrix.skipped)
-    yield from (plain(f"warning: {warning}", "yellow") for warning in result.warnings)
-    yield ""
 
 
 @command
@@ -168,9 +147,7 @@ def history(
     ]
     return Report(
         {"runs": [entry.to_json() for entry in entries]},
-        lambda: (
-            console.table(headings, map(_history_row, entries), 2) if entries else "No runs yet."
-        ),
+        lambda: [Table(headings, map(_history_row, entries), 2) if entries else "No runs yet."],
     )
 
 

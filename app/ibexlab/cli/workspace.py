@@ -9,13 +9,12 @@ from typing import Annotated, Any
 
 import typer
 
-from ibexlab.cli import console
 from ibexlab.cli.command import ExitStatus, Report, command
-from ibexlab.cli.console import plain
 from ibexlab.doctor import examine
 from ibexlab.experiment.experiment import Experiment, bundled_experiments, open_experiment
 from ibexlab.experiment.parameters import defaults
 from ibexlab.experiment.starters import create_experiment
+from ibexlab.presentation import Facts, Table, Text, Tone
 from ibexlab.progress import Progress
 
 
@@ -29,9 +28,9 @@ def list_experiments(
     found = [open_experiment(experiment)] if experiment else bundled_experiments()
     summaries = [_summary(each) for each in found]
     if experiment:
-        return Report({"experiments": summaries}, lambda: console.facts(_details(summaries[0])))
+        return Report({"experiments": summaries}, lambda: [Facts(_details(summaries[0]))])
     rows = [(summary["name"], summary["description"]) for summary in summaries]
-    return Report({"experiments": summaries}, lambda: console.table(["name", "description"], rows))
+    return Report({"experiments": summaries}, lambda: [Table(["name", "description"], rows)])
 
 
 def _summary(experiment: Experiment) -> dict[str, Any]:
@@ -73,7 +72,7 @@ def new(
     """Start an experiment from a C or assembly starter, or from a copy of a bundled one."""
     created = create_experiment(folder, template)
     hint = f"Created {created.path}. Try: ibexlab run {shlex.quote(str(folder))}"
-    return Report({"path": str(created.path)}, lambda: plain(hint))
+    return Report({"path": str(created.path)}, lambda: [Text(hint)])
 
 
 @command
@@ -83,7 +82,7 @@ def doctor(progress: Progress) -> Report:
     healthy = all(check.ok or not check.required for check in checks)
     rows = [
         (
-            plain("ok", "green") if check.ok else plain("missing", "bold red"),
+            Text("ok", Tone.GOOD) if check.ok else Text("missing", Tone.BAD),
             check.name,
             f"{check.detail}\n{check.remedy}".strip(),
         )
@@ -91,6 +90,6 @@ def doctor(progress: Progress) -> Report:
     ]
     return Report(
         {"ok": healthy, "checks": [asdict(check) for check in checks]},
-        lambda: console.table(["", "check", "found"], rows),
+        lambda: [Table(["", "check", "found"], rows)],
         ExitStatus.SUCCESS if healthy else ExitStatus.UNREACHABLE,
     )

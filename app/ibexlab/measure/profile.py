@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,8 +12,10 @@ from ibexlab.chip.memory_map import Chip, Observation
 from ibexlab.errors import CancelledError, InputError, ToolError
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.manifest import suggest
+from ibexlab.measure.reports.profile import profile_report
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
+from ibexlab.presentation import Block, Presentable
 from ibexlab.targets.observers import InstructionCounts, instruction_counts
 from ibexlab.toolchain.code_map import Instruction
 
@@ -49,11 +51,11 @@ class Cost:
 
 
 @dataclass(frozen=True)
-class Profile:
+class Profile(Presentable):
     result: RunResult
     window: str | None
     """The one that is profiled; None for all."""
-    instructions: dict[Instruction, Cost]
+    instructions: dict[Instruction, Cost] = field(repr=False)
     """In order of address. Empty if the run was not measured."""
 
     @property
@@ -83,6 +85,11 @@ class Profile:
         return self.by(lambda instruction: instruction.kind)
 
     @property
+    def causes(self) -> dict[str, int]:
+        total = self.total.causes
+        return {name: total[name] for name in CAUSES}
+
+    @property
     def misaligned(self) -> dict[Instruction, int]:
         counts = ((i, cost.causes[_MISALIGNED]) for i, cost in self.instructions.items())
         return {instruction: count for instruction, count in counts if count}
@@ -94,6 +101,9 @@ class Profile:
             groups[key(instruction)].add(cost)
         return dict(sorted(groups.items(), key=lambda group: -group[1].cycles))
 
+    def present(self) -> Iterator[Block]:
+        return profile_report(self)
+
     def to_json(self) -> dict[str, Any]:
         def place(file: Path | None, line: int | None) -> dict[str, Any]:
             return {"file": str(file) if file else None, "line": line}
@@ -102,7 +112,7 @@ class Profile:
         for (call, macro), cost in self.by(lambda i: ((i.file, i.line), i.macro)).items():
             if macro:
                 bodies[call].append(place(*macro) | cost.to_json())
-        run, causes = self.result.to_json(), self.total.causes
+        run, causes = self.result.to_json(), self.causes
         kept = ["status", "match", "error", "warnings", "not_measured", "windows", "stack_bytes"]
         return {
             "cycles": self.cycles,
@@ -113,7 +123,7 @@ class Profile:
                 for line, cost in self.lines.items()
             ],
             "classes": [{"name": name} | cost.to_json() for name, cost in self.kinds.items()],
-            "causes": [{"name": name, "cycles": causes[name]} for name in CAUSES],
+            "causes": [{"name": name, "cycles": cycles} for name, cycles in causes.items()],
             "instructions": [i.to_json() | cost.to_json() for i, cost in self.instructions.items()],
             "misaligned": causes[_MISALIGNED],
             "misaligned_accesses": [i.to_json() | {"count": n} for i, n in self.misaligned.items()],

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from ibexlab.errors import IbexLabError
+from ibexlab.measure.reports.run import run_report
+from ibexlab.presentation import Block, Presentable
 
 Status = Literal["ok", "failed", "trap", "timeout", "stopped"]
 
@@ -94,7 +97,7 @@ class Provenance:
 
 
 @dataclass(frozen=True, slots=True)
-class RunResult:
+class RunResult(Presentable):
     status: Status
     exit_code: int | None
     """None unless the program came to its own end."""
@@ -140,6 +143,9 @@ class RunResult:
     @property
     def passed(self) -> bool:
         return self.status == "ok" and self.match is not False
+
+    def present(self) -> Iterator[Block]:
+        return run_report(self)
 
     def to_json(self) -> dict[str, Any]:
         comparison = self.comparison

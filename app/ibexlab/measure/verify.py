@@ -18,8 +18,10 @@ from ibexlab.experiment.vectors.cases import Case, Skipped, read_cases
 from ibexlab.experiment.vectors.names import JOINED
 from ibexlab.measure.compare import compare
 from ibexlab.measure.parity import with_parity
+from ibexlab.measure.reports.verification import verification_report
 from ibexlab.measure.result import Provenance, RunResult
 from ibexlab.measure.session import Session
+from ibexlab.presentation import Block, Presentable
 
 DEFAULT_RANDOM_RUNS = 100
 MAX_FAILURES_KEPT = 100
@@ -56,7 +58,7 @@ class Failure:
 
 
 @dataclass
-class Verification:
+class Verification(Presentable):
     source: str
     """The vector file, or a description of the random inputs."""
     passed: int = 0
@@ -77,6 +79,9 @@ class Verification:
     @property
     def ok(self) -> bool:
         return self.complete and self.passed > 0 and not self.failed
+
+    def present(self) -> Iterator[Block]:
+        return verification_report(self)
 
     def to_json(self) -> dict[str, Any]:
         return {

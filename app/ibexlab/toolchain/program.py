@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from ibexlab.chip.core import MEMORY_OPTIONS, PLAIN_BYTES, Core
 from ibexlab.chip.memory_map import Target
 from ibexlab.errors import InputError
 from ibexlab.experiment.interface import Field, Interface
+from ibexlab.presentation import Block, Facts, Presentable
 from ibexlab.toolchain.diagnostics import Diagnostic
 from ibexlab.toolchain.vmem import Image
 
@@ -59,9 +61,9 @@ class Description:
 
 
 @dataclass(frozen=True)
-class Program:
-    code: Image
-    data: Image
+class Program(Presentable):
+    code: Image = field(repr=False)
+    data: Image = field(repr=False)
     """The two images as read from the VMEM files, which are what is uploaded."""
     files: dict[str, Path]
     description: Description
@@ -95,6 +97,12 @@ class Program:
             for segment in image
             for part in (name, str(segment.offset), segment.content)
         )
+
+    def sizes(self) -> list[tuple[str, str]]:
+        return [("code", f"{self.code_bytes:,} bytes"), ("data", f"{self.data_bytes:,} bytes")]
+
+    def present(self) -> Iterator[Block]:
+        yield Facts([*self.sizes(), ("files", "\n".join(map(str, self.files.values())))])
 
     def export(self, folder: str | os.PathLike[str]) -> dict[str, Path]:
         """Copy the program's files out of the cache."""

@@ -15,6 +15,7 @@ import numpy as np
 
 from ibexlab.errors import CancelledError, InputError, ToolError
 from ibexlab.measure.session import Session
+from ibexlab.presentation import Block, Facts, Presentable
 from ibexlab.progress import Progress
 from ibexlab.targets import Target
 from ibexlab.traces.bench import Bench, ChangedSetupError, chip_facts, require_same
@@ -53,12 +54,19 @@ class CaptureOptions:
 
 
 @dataclass(frozen=True)
-class Captured:
+class Captured(Presentable):
     campaign: Campaign
     ending: str
     """complete, stopped (by the user) or faults (too many in a row)."""
     max_t: float | None
     threshold: float | None = None
+
+    def present(self) -> Iterator[Block]:
+        rows = self.campaign.facts()
+        if self.max_t is not None:
+            rows.append(("t-test", f"max |t| {self.max_t:.2f}, threshold {self.threshold:.2f}"))
+        advice = "" if self.ending == "complete" else ": --resume continues it"
+        yield Facts([*rows, ("ending", self.ending + advice)])
 
     def to_json(self) -> dict[str, Any]:
         campaign = self.campaign

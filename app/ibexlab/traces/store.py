@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ibexlab.errors import InputError
 from ibexlab.experiment.interface import Inputs
+from ibexlab.presentation import Block, Facts, Presentable
 from ibexlab.toolchain.code_map import Instruction
 from ibexlab.traces.shots import Mark, Samples, Shot
 from ibexlab.traces.snapshot import read_instructions
@@ -44,7 +45,7 @@ class Batch:
         return cls(np.array([shot.job.row for shot in shots], np.int64), traces, lengths, fixed)
 
 
-class Campaign:
+class Campaign(Presentable):
     """The rows that a campaign had when it was opened. It may be read while it is captured."""
 
     def __init__(self, folder: str | Path, mode: Any = "r") -> None:
@@ -59,6 +60,20 @@ class Campaign:
         if version != FORMAT:
             raise InputError(f"{folder} is from a later release.", "Update Ibex Lab.")
         self._arrays: dict[str, Any] = {}
+
+    def __repr__(self) -> str:
+        return f"Campaign({str(self.folder)!r})"
+
+    def present(self) -> Iterator[Block]:
+        yield Facts(self.facts())
+
+    def facts(self) -> list[tuple[str, str]]:
+        return [
+            ("campaign", str(self.folder)),
+            ("origin", self.notice),
+            ("traces", f"{self.rows:,} of {self.samples:,} samples"),
+            ("faults", f"{self.faults:,}, marked and logged" if self.faults else "none"),
+        ]
 
     def array(self, name: str) -> Any:
         if name not in self._arrays:

@@ -8,7 +8,9 @@ from typing import Any
 
 from ibexlab.experiment.manifest import Manifest
 from ibexlab.experiment.parameters import Parameters, applicable
+from ibexlab.measure.reports.sweep import sweep_report
 from ibexlab.measure.sweep.plan import Cell, Matrix
+from ibexlab.presentation import Block, Presentable
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class SweepResult:
+class SweepResult(Presentable):
     matrix: Matrix
     rows: tuple[Row, ...]
     """In the order of the cells; fewer if the sweep was stopped."""
@@ -68,6 +70,9 @@ class SweepResult:
     def origins(self) -> list[dict[str, Any]]:
         """The provenance of each cell that ran."""
         return [row.measurement.provenance for row in self.rows if row.measurement.provenance]
+
+    def present(self) -> Iterator[Block]:
+        return sweep_report(self)
 
 
 def summarise(

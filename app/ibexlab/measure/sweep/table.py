@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from ibexlab.measure.sweep.rows import Row, SweepResult
+if TYPE_CHECKING:
+    from ibexlab.measure.sweep.rows import Row, SweepResult
 
 Value = str | int | float | None
 

@@ -15,8 +15,10 @@ from typing import Any, NamedTuple
 
 from ibexlab import files
 from ibexlab.experiment.interface import Inputs
+from ibexlab.measure.reports.timing import timing_report
 from ibexlab.measure.result import Finding, Provenance, Window
 from ibexlab.measure.sweep.export import inert
+from ibexlab.presentation import Block, Presentable
 from ibexlab.toolchain.code_map import Instruction
 
 
@@ -88,12 +90,12 @@ class Divergence:
 
 
 @dataclass
-class Timing:
+class Timing(Presentable):
     tried: str
     """What was varied, in words."""
     primary: str
     provenance: Provenance
-    trials: list[Trial] = field(default_factory=list)
+    trials: list[Trial] = field(default_factory=list, repr=False)
     total: Histogram = field(default_factory=Histogram)
     windows: dict[str, Histogram] = field(default_factory=dict)
     by_length: dict[int, Histogram] = field(default_factory=dict)
@@ -182,6 +184,9 @@ class Timing:
         medians = [histogram.median for histogram in self.by_length.values()]
         slope, intercept = statistics.linear_regression(list(self.by_length), medians)
         return slope, intercept
+
+    def present(self) -> Iterator[Block]:
+        return timing_report(self)
 
     def to_json(self) -> dict[str, Any]:
         fit = self.fit

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ibexlab.errors import InputError
 from ibexlab.experiment.manifest import suggest
 from ibexlab.experiment.ranges import parse_range
+from ibexlab.presentation import Block, Presentable
 from ibexlab.progress import Progress
 from ibexlab.traces.analysis.classes import ClassSums, Floats, aes_first_round_model
 from ibexlab.traces.analysis.reading import (
@@ -24,6 +25,7 @@ from ibexlab.traces.analysis.reading import (
     place_json,
     read,
 )
+from ibexlab.traces.analysis.reports import cpa_report, snr_report
 from ibexlab.traces.plan import RANDOM
 from ibexlab.traces.store import Campaign
 
@@ -74,7 +76,7 @@ class _Labels:
 
 
 @dataclass(frozen=True)
-class SignalToNoise:
+class SignalToNoise(Presentable):
     campaign: Campaign
     field: str
     offsets: range
@@ -84,6 +86,9 @@ class SignalToNoise:
     floor: float
     """What noise alone gives, on average, with this many traces."""
     traces: int
+
+    def present(self) -> Iterator[Block]:
+        return snr_report(self.to_json())
 
     def to_json(self) -> dict[str, Any]:
         peaks = [
@@ -117,7 +122,7 @@ def signal_to_noise(
 
 
 @dataclass(frozen=True)
-class KeyRecovery:
+class KeyRecovery(Presentable):
     campaign: Campaign
     checkpoints: list[int]
     """Numbers of traces."""
@@ -149,6 +154,9 @@ class KeyRecovery:
             return None
         true_scores = self.scores[:, range(len(self.true_key)), list(self.true_key)]
         return np.asarray((self.scores >= true_scores[:, :, None]).sum(axis=2))
+
+    def present(self) -> Iterator[Block]:
+        return cpa_report(self.to_json())
 
     def to_json(self) -> dict[str, Any]:
         ranks = [] if self.ranks is None else self.ranks.tolist()

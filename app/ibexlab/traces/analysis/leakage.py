@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ibexlab.errors import InputError
+from ibexlab.presentation import Block, Presentable
 from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR
 from ibexlab.traces.analysis.reading import (
@@ -20,6 +21,7 @@ from ibexlab.traces.analysis.reading import (
     place_json,
     read,
 )
+from ibexlab.traces.analysis.reports import t_test_report
 from ibexlab.traces.analysis.ttest import FEWEST_TRACES, Curve, PairTest, TTest
 from ibexlab.traces.plan import NO_END, PROBE, RANDOM, SIGNALS, Job
 from ibexlab.traces.probe import flips
@@ -40,7 +42,7 @@ class Leak:
 
 
 @dataclass(frozen=True)
-class Assessment:
+class Assessment(Presentable):
     campaign: Campaign
     order: int
     samples: range
@@ -57,6 +59,9 @@ class Assessment:
             "The traces differ in length, which may itself be a leak: see 'ibexlab time'. Samples "
             "that few traces have are not tested, and lines are those of the fixed input."
         ]
+
+    def present(self) -> Iterator[Block]:
+        return t_test_report(self.to_json())
 
     def to_json(self) -> dict[str, Any]:
         def described(leak: Leak) -> dict[str, Any]:

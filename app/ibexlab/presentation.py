@@ -1,0 +1,143 @@
+"""A result as a few blocks of text, facts and tables, which a terminal or a notebook can show.
+
+Blocks hold plain text and say what it means. Only what draws them knows colours and markup, so
+nothing that a user wrote can be taken for either.
+"""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+_MAX_BYTES_SHOWN = 8192
+
+
+class Tone(Enum):
+    PLAIN = auto()
+    STRONG = auto()
+    QUIET = auto()
+    GOOD = auto()
+    WARNING = auto()
+    BAD = auto()
+
+
+@dataclass(frozen=True)
+class Text:
+    content: str
+    tone: Tone = Tone.PLAIN
+    marked: frozenset[int] = frozenset()
+    """The positions of characters that are wrong."""
+
+    def __str__(self) -> str:
+        return self.content
+
+
+@dataclass(frozen=True)
+class Table:
+    """A cell is a Text, or anything that `str` turns into one."""
+
+    headings: Sequence[str]
+    rows: Iterable[Sequence[object]]
+    numbers: int = 0
+    """How many of the last columns are aligned to the right."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Labels on the left, values on the right."""
+
+    rows: Iterable[tuple[str, object]]
+
+
+Block = str | Text | Table | Facts
+"""An empty string is a gap between blocks."""
+
+
+def as_text(value: object) -> Text:
+    return value if isinstance(value, Text) else Text(str(value))
+
+
+def hex_text(content: bytes, other: bytes | None = None) -> Text:
+    """`content` in hex, with the bytes marked in which it differs from `other`."""
+    shown = content[:_MAX_BYTES_SHOWN]
+    other = shown if other is None else other
+    wrong = (at for at in range(len(shown)) if shown[at : at + 1] != other[at : at + 1])
+    rest = f" ... {len(content):,} bytes in all" if len(shown) < len(content) else ""
+    marked = frozenset(digit for at in wrong for digit in (2 * at, 2 * at + 1))
+    return Text((shown.hex() or "(empty)") + rest, marked=marked)
+
+
+class Presentable:
+    """Gives `print`, IPython and Jupyter what the command line shows."""
+
+    __slots__ = ()
+
+    def present(self) -> Iterable[Block]:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return "\n".join(line for block in self.present() for line in _lines(block)).rstrip()
+
+    def _repr_mimebundle_(self, **_wanted: object) -> dict[str, str]:
+        return {"text/plain": str(self), "text/html": self._repr_html_()}
+
+    def _repr_html_(self) -> str:
+        return "\n".join(_html(block) for block in self.present() if block)
+
+
+def _lines(block: Block) -> Iterator[str]:
+    if isinstance(block, str | Text):
+        yield str(block)
+        return
+    rows = [block.headings, *block.rows] if isinstance(block, Table) else block.rows
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    first_number = len(widths) - (block.numbers if isinstance(block, Table) else 0)
+    for row in cells:
+        padded = (
+            cell.rjust(width) if column >= first_number else cell.ljust(width)
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        yield "  ".join(padded).rstrip()
+
+
+# These colours can be read on both a light and a dark notebook.
+_CSS = {
+    Tone.PLAIN: "",
+    Tone.STRONG: "font-weight:bold",
+    Tone.QUIET: "opacity:.7",
+    Tone.GOOD: "color:#1f9d55",
+    Tone.WARNING: "color:#c27c0e",
+    Tone.BAD: "color:#e5484d;font-weight:bold",
+}
+
+
+def _html(block: Block) -> str:
+    if isinstance(block, str | Text):
+        return _element("p", block)
+    if isinstance(block, Facts):
+        rows = [
+            _element("th", label) + _element("td", value, "font-family:monospace")
+            for label, value in block.rows
+        ]
+    else:
+        words = len(block.headings) - block.numbers
+        styles = [""] * words + ["text-align:right"] * block.numbers
+        rows = [
+            "".join(_element(tag, cell, style) for cell, style in zip(row, styles, strict=True))
+            for tag, row in [("th", block.headings), *(("td", row) for row in block.rows)]
+        ]
+    return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+
+def _element(tag: str, value: object, style: str = "") -> str:
+    text = as_text(value)
+    content = "".join(
+        f"<mark>{html.escape(character)}</mark>" if at in text.marked else html.escape(character)
+        for at, character in enumerate(text.content)
+    )
+    css = f"text-align:left;white-space:pre-wrap;overflow-wrap:anywhere;{style};{_CSS[text.tone]}"
+    # The class keeps MathJax from reading a $ as the start of a formula.
+    return f'<{tag} class="tex2jax_ignore mathjax_ignore" style="{css}">{content}</{tag}>'
