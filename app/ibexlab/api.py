@@ -1,4 +1,4 @@
-"""One-line forms of what a Session does."""
+"""A function for each command."""
 
 from __future__ import annotations
 
@@ -11,20 +11,22 @@ from ibexlab.chip.core import Core
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.parameters import Choices
+from ibexlab.gateware.area import Area, areas
 from ibexlab.measure import profile as profiling
+from ibexlab.measure import selfcheck as checking
 from ibexlab.measure import verify as verifying
 from ibexlab.measure.profile import Profile
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
 from ibexlab.measure.sweep.plan import Plan, named_plans
-from ibexlab.measure.sweep.rows import SweepResult
+from ibexlab.measure.sweep.sweeps import Sweeps
 from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.timing.inputs import TimingPlan
 from ibexlab.measure.timing.summary import Timing
 from ibexlab.measure.verify import Verification
 from ibexlab.progress import Progress
-from ibexlab.targets import Target
+from ibexlab.targets import SIMULATOR, Target, connect
 from ibexlab.toolchain.program import Program
 
 Where = str | os.PathLike[str] | Experiment
@@ -41,7 +43,7 @@ class Options(TypedDict, total=False):
     max_cycles: int | None
     rng: str
     secure_send: bool
-    waves: Path | None
+    waves: str | os.PathLike[str] | None
     keep_history: bool
     progress: Progress | None
 
@@ -85,11 +87,11 @@ def sweep(
     plan: Plan | str,
     options: SweepOptions | None = None,
     progress: Progress | None = None,
-) -> list[SweepResult]:
+) -> Sweeps:
     """Run a plan, or the manifest's sweeps whose names match a pattern: one result for each."""
     opened = open_experiment(experiment)
     plans = named_plans(opened, plan) if isinstance(plan, str) else [plan]
-    return run_sweeps(opened, plans, options or SweepOptions(), progress or Progress())
+    return Sweeps(run_sweeps(opened, plans, options or SweepOptions(), progress or Progress()))
 
 
 def profile(
@@ -109,3 +111,17 @@ def time(experiment: Where, plan: TimingPlan | None = None, **options: Unpack[Op
     """Find out whether the cycle count depends on the input, and at which instruction."""
     with Session(experiment, **options) as session:
         return time_runs(session, plan or TimingPlan())
+
+
+def area(*cores: str | Core, progress: Progress | None = None) -> list[Area]:
+    """The LUTs, flip-flops and gate equivalents of the plain core, and then of each given one."""
+    return areas([Core.parse(core) for core in cores], progress or Progress())
+
+
+def selfcheck(
+    target: str = SIMULATOR, *, core: str | Core = "ibex", progress: Progress | None = None
+) -> list[checking.Outcome]:
+    """Check a target's link, memory and timer, and compare it with the simulator."""
+    progress = progress or Progress()
+    with connect(target, core=core, progress=progress) as connected:
+        return checking.selfcheck(connected, progress)

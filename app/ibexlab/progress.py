@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -51,9 +52,11 @@ class Progress:
             self._on_step(Step(title, done, total))
 
     def note(self, text: str) -> None:
-        """Say something that is worth a line in a log."""
+        """Say something that is worth a line in a log: Python's own, unless there is a callback."""
         if self._on_note:
             self._on_note(text)
+        else:
+            logging.getLogger("ibexlab").info("%s", text)
 
     def ask(self, question: Question) -> str:
         """The user's answer. Declining cancels the work."""

@@ -1,6 +1,6 @@
 """The public API: the names that `import ibexlab` gives. See docs/api.md."""
 
-from ibexlab.api import build, profile, run, sweep, time, verify
+from ibexlab.api import area, build, profile, run, selfcheck, sweep, time, verify
 from ibexlab.boards import load as load_bitstream
 from ibexlab.errors import (
     CancelledError,
@@ -17,9 +17,9 @@ from ibexlab.measure.profile import Profile, compare_profiles
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.engine import SweepOptions
-from ibexlab.measure.sweep.export import export as export_sweeps
 from ibexlab.measure.sweep.plan import Plan
 from ibexlab.measure.sweep.rows import SweepResult
+from ibexlab.measure.sweep.sweeps import Sweeps
 from ibexlab.measure.timing.inputs import TimingPlan
 from ibexlab.measure.timing.summary import Timing
 from ibexlab.measure.verify import Verification
@@ -44,6 +44,7 @@ __all__ = [
     "Session",
     "SweepOptions",
     "SweepResult",
+    "Sweeps",
     "Target",
     "TargetError",
     "Timing",
@@ -51,17 +52,18 @@ __all__ = [
     "ToolError",
     "Verification",
     "__version__",
+    "area",
     "build",
     "build_bitstream",
     "bundled_experiments",
     "compare_profiles",
     "connect",
     "create_experiment",
-    "export_sweeps",
     "load_bitstream",
     "open_experiment",
     "profile",
     "run",
+    "selfcheck",
     "sweep",
     "time",
     "verify",

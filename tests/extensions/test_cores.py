@@ -154,5 +154,5 @@ def test_area_grows_with_an_extension_and_joins_a_sweep(tmp_path):
     results = ibexlab.sweep("aes", plan)
     gates = [row.measurement.gate_equivalents for row in results[0].rows]
     assert gates == [plain.gate_equivalents, extended.gate_equivalents]
-    ibexlab.export_sweeps(results, tmp_path / "chart.svg")
+    results.export(tmp_path / "chart.svg")
     assert (tmp_path / "chart.svg").read_text().count("<circle") == 2

@@ -24,6 +24,8 @@ DATA_IMAGE = "data.vmem"
 
 @dataclass(frozen=True)
 class Experiment:
+    """Something to run, and what its manifest says of it."""
+
     path: Path
     """A folder of sources, a folder of VMEM images, or an ELF file."""
     manifest: Manifest
@@ -91,6 +93,7 @@ def _words(lines: Sequence[str]) -> list[str]:
 
 
 def bundled_experiments() -> list[Experiment]:
+    """Those that come with Ibex Lab, in the order of their names."""
     return [
         open_experiment(file.parent) for file in sorted(paths.EXPERIMENTS.glob(f"*/{FILE_NAME}"))
     ]

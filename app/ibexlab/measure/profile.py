@@ -52,6 +52,8 @@ class Cost:
 
 @dataclass(frozen=True)
 class Profile(Presentable):
+    """The cycles of one run, by instruction, and in any grouping of instructions."""
+
     result: RunResult
     window: str | None
     """The one that is profiled; None for all."""

@@ -98,6 +98,8 @@ class Provenance:
 
 @dataclass(frozen=True, slots=True)
 class RunResult(Presentable):
+    """How one run ended, what it gave and how long it took."""
+
     status: Status
     exit_code: int | None
     """None unless the program came to its own end."""

@@ -47,7 +47,7 @@ class Session:
         max_cycles: int | None = None,
         rng: str = "seeded",
         secure_send: bool = False,
-        waves: Path | None = None,
+        waves: str | os.PathLike[str] | None = None,
         keep_history: bool = True,
         program: Program | None = None,
         progress: Progress | None = None,
@@ -59,7 +59,7 @@ class Session:
         self.options = RunOptions(seed, max_cycles, rng)
         self.given_flags = (flags,) if isinstance(flags, str) else tuple(flags)
         self.secure_send = secure_send
-        self._waves = waves
+        self._waves = None if waves is None else Path(waves)
         self._keep_history = keep_history
         self._address = target if isinstance(target, str) else None
         self._target = None if isinstance(target, str) else target

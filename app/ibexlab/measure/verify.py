@@ -59,6 +59,8 @@ class Failure:
 
 @dataclass
 class Verification(Presentable):
+    """How many records or random inputs passed, failed and were skipped."""
+
     source: str
     """The vector file, or a description of the random inputs."""
     passed: int = 0

@@ -62,6 +62,8 @@ class Description:
 
 @dataclass(frozen=True)
 class Program(Presentable):
+    """The images of a build, with its files, sizes and origin."""
+
     code: Image = field(repr=False)
     data: Image = field(repr=False)
     """The two images as read from the VMEM files, which are what is uploaded."""

@@ -13,7 +13,7 @@ from ibexlab.targets import SIMULATOR, Target
 from ibexlab.traces.analysis.attacks import attack_aes, signal_to_noise
 from ibexlab.traces.analysis.leakage import split_by_signal, t_test
 from ibexlab.traces.capture import Captured, CaptureOptions, capture, resume
-from ibexlab.traces.export import export_traces
+from ibexlab.traces.export import export_traces, load_traces
 from ibexlab.traces.plan import CapturePlan
 from ibexlab.traces.shots import Mark
 from ibexlab.traces.store import Campaign
@@ -27,6 +27,7 @@ __all__ = [
     "attack_aes",
     "capture_traces",
     "export_traces",
+    "load_traces",
     "resume_capture",
     "signal_to_noise",
     "split_by_signal",

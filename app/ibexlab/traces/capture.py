@@ -55,6 +55,8 @@ class CaptureOptions:
 
 @dataclass(frozen=True)
 class Captured(Presentable):
+    """A campaign, and how its capture ended."""
+
     campaign: Campaign
     ending: str
     """complete, stopped (by the user) or faults (too many in a row)."""

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ibexlab import files
 from ibexlab.errors import InputError
@@ -173,6 +174,33 @@ WRITERS: dict[str, Callable[[_Table, Path], None]] = {
     ".hdf5": _write_hdf5,
     ".npz": _write_npz,
 }
+
+
+def load_traces(
+    campaign: Campaign,
+    *,
+    limit: int | None = None,
+    with_faults: bool = False,
+    progress: Progress | None = None,
+) -> dict[str, NDArray[Any]]:
+    """The arrays of an export, in memory: of all good rows, or of the first `limit`."""
+    table = _Table(campaign, with_faults, progress or Progress())
+    if limit is not None and limit < 0:
+        raise InputError(f"Cannot load {limit} traces.", "Give 0 or more.")
+    count = table.count if limit is None else min(limit, table.count)
+    arrays = {}
+    for name in "traces", "rows", *table.columns:
+        (_, *width), dtype = table.shape_and_type(name)
+        arrays[name] = np.empty((count, *width), dtype)
+    filled = 0
+    for batch in table.batches():
+        taken = min(len(batch.rows), count - filled)
+        for name, array in arrays.items():
+            array[filled : filled + taken] = table.values(name, batch)[:taken]
+        filled += taken
+        if filled == count:
+            break
+    return arrays
 
 
 def export_traces(

@@ -30,6 +30,8 @@ from ibexlab.toolchain.host import HostReference
 
 @dataclass(frozen=True)
 class SweepOptions:
+    """What is the same for all cells of a sweep."""
+
     target: str | Target = SIMULATOR
     input: Data | None = None
     fields: Mapping[str, Data] = field(default_factory=dict)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import json
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -56,13 +57,19 @@ def as_json(results: Sequence[SweepResult]) -> dict[str, Any]:
 
 def as_csv(results: Sequence[SweepResult]) -> str:
     """One table for all sweeps, with full precision and each row's origin."""
-    rows = [row for result in results for row in _csv_rows(result)]
-    keys = sorted(dict.fromkeys(key for values in rows for key in values), key=lambda key: key[0])
+    headings, rows = flat_table(results)
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(inert(heading) for _, heading in keys)
-    writer.writerows([inert(values.get(key)) for key in keys] for values in rows)
+    writer.writerow(map(inert, headings))
+    writer.writerows(map(inert, row) for row in rows)
     return text.getvalue()
+
+
+def flat_table(results: Sequence[SweepResult]) -> tuple[list[str], list[list[table.Value]]]:
+    """The headings and rows of all sweeps together. A value that a row lacks is None."""
+    rows = [row for result in results for row in _csv_rows(result)]
+    keys = sorted(dict.fromkeys(key for values in rows for key in values), key=lambda key: key[0])
+    return [heading for _, heading in keys], [[values.get(key) for key in keys] for values in rows]
 
 
 def _csv_rows(result: SweepResult) -> Iterator[dict[tuple[int, str], table.Value]]:
@@ -156,7 +163,8 @@ def check_destination(path: Path) -> None:
     files.require_writable(path)
 
 
-def export(results: Sequence[SweepResult], path: Path) -> None:
-    """Write the format that the suffix names."""
+def export(results: Sequence[SweepResult], file: str | os.PathLike[str]) -> None:
+    """Write the format that the suffix names: .csv, .md, .tex, .json or .svg."""
+    path = Path(file)
     check_destination(path)
     files.write_bytes(path, FORMATS[path.suffix.lower()](results).encode(errors="replace"))

@@ -53,6 +53,8 @@ class Row:
 
 @dataclass(frozen=True)
 class SweepResult(Presentable):
+    """The cells of one plan, with their counts."""
+
     matrix: Matrix
     rows: tuple[Row, ...]
     """In the order of the cells; fewer if the sweep was stopped."""

@@ -21,6 +21,8 @@ DEFAULT_RUNS = 1000
 
 @dataclass(frozen=True)
 class TimingPlan:
+    """Which inputs a timing session tries."""
+
     runs: int | None = None
     """By default 1,000, or all of `inputs_file`."""
     vary: Sequence[str] = ()

@@ -6,6 +6,7 @@ import bisect
 import csv
 import io
 import itertools
+import os
 import statistics
 from collections import Counter
 from collections.abc import Iterator
@@ -91,6 +92,8 @@ class Divergence:
 
 @dataclass
 class Timing(Presentable):
+    """The runs of a timing session, and the verdict on them."""
+
     tried: str
     """What was varied, in words."""
     primary: str
@@ -216,10 +219,10 @@ class Timing(Presentable):
             return False
         return True if self.constant and self.trials[0].path is not None else None
 
-    def save_csv(self, path: Path) -> None:
+    def save_csv(self, path: str | os.PathLike[str]) -> None:
         """One row a run. Hex has a 0x, so that a spreadsheet does not take it for a number."""
         names = list(self.trials[0].inputs) if self.trials else []
-        with files.replacing(path) as stream:
+        with files.replacing(Path(path)) as stream:
             text = io.TextIOWrapper(stream, "utf-8", newline="")
             writer = csv.writer(text)
             windows = [f"{name} cycles" for name in self.windows]  # a field may have the same name

@@ -1,0 +1,45 @@
+"""What the API's `sweep` returns."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from ibexlab.measure.sweep import export
+from ibexlab.measure.sweep.chart import bar_chart
+from ibexlab.measure.sweep.rows import SweepResult
+from ibexlab.measure.sweep.table import Value
+from ibexlab.presentation import Block, Presentable
+
+
+class Sweeps(Presentable, list[SweepResult]):
+    """A result for each plan. A notebook shows their tables and their chart."""
+
+    @property
+    def ok(self) -> bool:
+        return all(result.ok for result in self)
+
+    def records(self) -> list[dict[str, Value]]:
+        """A dictionary a cell, with the columns of the CSV export, as pandas.DataFrame takes it."""
+        headings, rows = export.flat_table(self)
+        names: list[str] = []
+        for name in headings:
+            while name in names:  # a parameter may have the name of a later column
+                name += "_"
+            names.append(name)
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def export(self, file: str | os.PathLike[str]) -> None:
+        """Write the format that the suffix names: .csv, .md, .tex, .json or .svg."""
+        export.export(self, file)
+
+    def to_json(self) -> dict[str, Any]:
+        return export.as_json(self)
+
+    def present(self) -> Iterator[Block]:
+        for result in self:
+            yield from result.present()
+
+    def _repr_html_(self) -> str:
+        return super()._repr_html_() + bar_chart(self)
