@@ -109,6 +109,10 @@ def _blamed_on_own_extension(error: ToolError, core: Core) -> InputError | None:
 def _make(folder: Path, optimisation: str, progress: Progress, *variables: str) -> None:
     command: list[str | Path] = [MAKE.find(), f"-j{len(os.sched_getaffinity(0))}", "-f", "Vchip.mk"]
     command += [f"OPT_FAST={optimisation}", "OPT_GLOBAL=-O2", "OBJCACHE=", "VM_PARALLEL_BUILDS=1"]
+    # Not the tools that Verilator itself was built with: in conda-forge's, they have other names
+    # and another C++ library than the compiler of the training run.
+    compiler = HOST_CXX.find().name
+    command += [f"CXX={compiler}", f"LINK={compiler}", "AR=ar"]
     output_of([*command, *variables], progress, cwd=folder)
 
 
