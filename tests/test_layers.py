@@ -6,7 +6,17 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).resolve().parents[1] / "app" / "ibexlab"
-FOUNDATION = ["version", "errors", "paths", "progress", "presentation", "files", "tools", "cache"]
+FOUNDATION = [
+    "version",
+    "installation",
+    "errors",
+    "paths",
+    "progress",
+    "presentation",
+    "files",
+    "tools",
+    "cache",
+]
 BACK_END = [
     "chip",
     "experiment",

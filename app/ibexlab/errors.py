@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from ibexlab.installation import with_own_command
+
 
 class IbexLabError(Exception):
     """A cause, the remedy where there is one, and the place in a user's file."""
@@ -11,6 +13,7 @@ class IbexLabError(Exception):
     def __init__(
         self, cause: str, remedy: str = "", *, file: Path | None = None, line: int | None = None
     ) -> None:
+        remedy = with_own_command(remedy)
         super().__init__(f"{cause}\n{remedy}" if remedy else cause)
         self.cause = cause
         self.remedy = remedy

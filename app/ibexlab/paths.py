@@ -7,8 +7,9 @@ from pathlib import Path
 
 import platformdirs
 
-_PACKAGE = Path(__file__).resolve().parent
-_BUNDLE = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+from ibexlab.installation import CHECKOUT, PACKAGE
+
+_BUNDLE = CHECKOUT or PACKAGE / "bundled"
 
 HARDWARE = _BUNDLE / "hw"
 BITSTREAMS = _BUNDLE / "bitstreams"

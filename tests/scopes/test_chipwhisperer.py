@@ -105,7 +105,7 @@ def test_a_missing_or_lost_clock_is_reported(connect, monkeypatch):
 
 def test_a_missing_package_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "chipwhisperer", None)
-    with pytest.raises(ToolError, match=r"pip install 'ibexlab\[chipwhisperer\]'"):
+    with pytest.raises(ToolError, match=r"-m pip install 'chipwhisperer>="):
         open_scope("chipwhisperer", {})
 
 

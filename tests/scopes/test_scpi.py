@@ -144,5 +144,5 @@ def test_there_is_no_default_address(dialect):
 
 def test_a_missing_pyvisa_names_its_extra(plug_in, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyvisa", None)
-    with pytest.raises(ToolError, match=r"pip install 'ibexlab\[visa\]'"):
+    with pytest.raises(ToolError, match=r"-m pip install 'pyvisa>="):
         open_scope(plug_in().address, {})

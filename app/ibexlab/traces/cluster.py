@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from ibexlab import cache
 from ibexlab.chip.core import Core
 from ibexlab.errors import TargetError, ToolError
+from ibexlab.installation import extra_remedy
 from ibexlab.measure.runner import RunOptions
 from ibexlab.measure.session import Session
 from ibexlab.progress import Progress
@@ -42,7 +43,7 @@ def on_cluster(
     try:
         distributed = importlib.import_module("distributed")
     except ImportError as error:
-        raise ToolError("Dask is not installed.", "Run: pip install 'dask[distributed]'") from error
+        raise ToolError("Dask is not installed.", extra_remedy("cluster")) from error
     try:
         client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ibexlab.errors import IbexLabError, InputError, ToolError
+from ibexlab.installation import extra_remedy
 from ibexlab.traces.scopes.options import Options
 from ibexlab.traces.scopes.polling import comes_true
 from ibexlab.traces.scopes.scope import MissedTriggerError, Scope, ScopeError, Span, Waveform
@@ -54,7 +55,7 @@ class ChipWhisperer(Scope):
         try:
             package = importlib.import_module("chipwhisperer")
         except ImportError as error:
-            remedy = "Install it with: pip install 'ibexlab[chipwhisperer]'"
+            remedy = extra_remedy("chipwhisperer")
             raise ToolError("This scope needs the package chipwhisperer.", remedy) from error
         with _talking():
             self._scope: Any = package.scope(sn=address or None)

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ibexlab.errors import InputError, ToolError
+from ibexlab.installation import extra_remedy
 from ibexlab.traces.scopes.scope import ScopeError
 
-_INSTALL = "Install it with: pip install 'ibexlab[visa]'"
 _ERROR_BITS = 0x3C  # of IEEE 488.2's event status: query, device, execution and command errors
 
 
@@ -91,7 +91,7 @@ def _manager_for(resource: str) -> Any:
     try:
         import pyvisa
     except ImportError as error:
-        raise ToolError("This scope needs PyVISA.", _INSTALL) from error
+        raise ToolError("This scope needs PyVISA.", extra_remedy("visa")) from error
     try:
         pyvisa.rname.parse_resource_name(resource)
     except ValueError as error:
@@ -102,4 +102,4 @@ def _manager_for(resource: str) -> Any:
     try:
         return pyvisa.ResourceManager()
     except (ValueError, OSError) as error:
-        raise ToolError("PyVISA finds no VISA library.", _INSTALL) from error
+        raise ToolError("PyVISA finds no VISA library.", extra_remedy("visa")) from error
