@@ -1,23 +1,34 @@
 """Build output, kept under the hash of everything that went into it.
 
-An entry appears whole or not at all, so an interrupted build leaves nothing broken, and any
-number of threads and processes can share the cache.
+An entry is a folder, KIND/HASH. It appears whole or not at all, so an interrupted build leaves
+nothing broken, and any number of threads and processes can share the cache. Beside it lie
+HASH.lock, which its builder holds, and HASH.seal, with the hashes of its files. The seal is
+checked at every use, because a damaged program or simulator might still run, and count wrongly.
 """
 
 from __future__ import annotations
 
+import contextlib
 import fcntl
+import functools
 import hashlib
+import json
+import math
 import os
 import shutil
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from ibexlab import paths
 from ibexlab.errors import ToolError
 from ibexlab.progress import Progress
+
+_FORMAT = "sealed"
+_NAME_LENGTH = 24
+_PATIENCE_SECONDS = 3
 
 
 def digest(parts: Iterable[str | bytes]) -> str:
@@ -36,26 +47,26 @@ def digest_files(files: Iterable[Path]) -> str:
 def entry(
     kind: str, key: Iterable[str | bytes], make: Callable[[Path], None], progress: Progress
 ) -> Path:
-    """The folder for `key`. If it is not there yet, `make` fills an empty one."""
-    folder = paths.cache_dir() / kind / digest(key)[:24]
-    if folder.is_dir():
+    """The folder for `key`. If it is missing or damaged, `make` fills an empty one."""
+    root = paths.cache_dir()
+    folder = root / kind / digest([_FORMAT, *key])[:_NAME_LENGTH]
+    with contextlib.suppress(OSError):  # a cache that cannot be written can still be read
+        _presence(root)
+    if _is_intact(folder):
+        with contextlib.suppress(OSError):
+            os.utime(folder.with_suffix(".seal"))  # the time of last use, for `clear`
         return folder
-    partial = folder.with_suffix(".partial")
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with _locked(folder.with_suffix(".lock"), progress):
-            if not folder.is_dir():
-                shutil.rmtree(partial, ignore_errors=True)
-                partial.mkdir()
-                try:
-                    make(partial)
-                    partial.rename(folder)
-                finally:
-                    shutil.rmtree(partial, ignore_errors=True)
+        with folder.with_suffix(".lock").open("w") as lock:
+            _wait_for(lock.fileno(), progress)
+            if not _is_intact(folder):
+                _build(folder, make)
     except OSError as error:
         raise ToolError(
-            f"Cannot build in the cache at {paths.cache_dir()}: {error}.",
-            "Make room there, or set IBEXLAB_CACHE to a folder that you can write to.",
+            f"Cannot build in the cache at {root}: {error}.",
+            "Make room with 'ibexlab cache --clear', or set IBEXLAB_CACHE to a folder that you "
+            "can write to.",
         ) from error
     return folder
 
@@ -70,14 +81,141 @@ def folder_of(kind: str, texts: Mapping[str, str | bytes], progress: Progress) -
     return entry(kind, (part for item in texts.items() for part in item), write, progress)
 
 
-@contextmanager
-def _locked(path: Path, progress: Progress) -> Iterator[None]:
-    with path.open("w") as lock:
-        while True:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:  # someone else is building the same thing
-                progress.check()
-                time.sleep(0.01)
+@dataclass(frozen=True)
+class Usage:
+    entries: int = 0
+    bytes: int = 0
+
+    def __add__(self, other: Usage) -> Usage:
+        return Usage(self.entries + other.entries, self.bytes + other.bytes)
+
+    @property
+    def size(self) -> str:
+        return f"{self.bytes / 1e6:,.1f} MB"
+
+
+def usage() -> dict[str, Usage]:
+    """The room that each kind of entry takes on the disk."""
+    kinds: dict[str, Usage] = {}
+    for folder in _entries():
+        kinds[folder.parent.name] = kinds.get(folder.parent.name, Usage()) + _usage_of(folder)
+    return kinds
+
+
+def clear(unused_seconds: float = -math.inf) -> Usage:
+    """Remove the entries that have not been used for that long, and nothing that is not ours.
+
+    Refuses while another process uses the cache: it may go back to an entry's files at any time.
+    """
+    root, removed = paths.cache_dir(), Usage()
+    try:
+        with _alone(root):
+            for folder in _entries():
+                if time.time() - _last_use(folder) >= unused_seconds:
+                    removed += _usage_of(folder)
+                    _discard(folder)
+                    folder.with_suffix(".lock").unlink()
+    except BlockingIOError as error:
+        cause = f"Another Ibex Lab is using the cache at {root}."
+        raise ToolError(cause, "Close it, or let it finish, and try again.") from error
+    except OSError as error:
+        cause = f"Cannot clear the cache at {root}: {error}."
+        raise ToolError(cause, "Check that the folder is yours.") from error
+    return removed
+
+
+def _build(folder: Path, make: Callable[[Path], None]) -> None:
+    _discard(folder)
+    # A name of its own, because the compilers of a build that was killed may still be writing.
+    partial = Path(tempfile.mkdtemp(".partial", f"{folder.name}.", folder.parent))
+    try:
+        shutil.copymode(folder.parent, partial)
+        make(partial)
+        hashes = {str(file.relative_to(partial)): _hash(file) for file in _files_in(partial)}
+        folder.with_suffix(".seal").write_text(json.dumps(hashes))
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _discard(folder: Path) -> None:
+    """Remove an entry, and what killed builds have left of it."""
+    folder.with_suffix(".seal").unlink(missing_ok=True)
+    if folder.is_dir():
+        # In one step, so that nobody who lists its files can get only some of them.
+        folder.rename(tempfile.mkdtemp(".partial", f"{folder.name}.", folder.parent))
+    for partial in _partials_of(folder):
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _is_intact(folder: Path) -> bool:
+    try:
+        hashes = json.loads(folder.with_suffix(".seal").read_bytes())
+        return folder.is_dir() and all(_hash(folder / name) == hashes[name] for name in hashes)
+    except (OSError, ValueError, TypeError):
+        return False
+
+
+def _hash(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _files_in(folder: Path) -> list[Path]:
+    found = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return [file for file in found if not file.is_symlink()]
+
+
+def _partials_of(folder: Path) -> list[Path]:
+    return list(folder.parent.glob(f"{folder.name}.*partial"))
+
+
+def _entries() -> list[Path]:
+    """Known by their locks, so that unfinished ones count and a user's own folders do not."""
+    locks = paths.cache_dir().glob(f"*/{'[0-9a-f]' * _NAME_LENGTH}.lock")
+    return sorted(lock.with_suffix("") for lock in locks)
+
+
+def _usage_of(folder: Path) -> Usage:
+    size = 0
+    for part in folder, *_partials_of(folder):
+        for file in _files_in(part):
+            with contextlib.suppress(OSError):  # a build may be at work there
+                size += file.stat().st_size
+    return Usage(int(folder.is_dir()), size)
+
+
+def _last_use(folder: Path) -> float:
+    seal = folder.with_suffix(".seal")
+    return seal.stat().st_mtime if seal.exists() else 0
+
+
+def _wait_for(lock: int, progress: Progress) -> None:
+    complaint = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        with contextlib.suppress(BlockingIOError):
+            return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        progress.check()
+        if time.monotonic() > complaint:  # its holder may have been suspended with Ctrl-Z
+            progress.note("Waiting for the same build, which is already under way.")
+            complaint = math.inf
+        time.sleep(0.01)
+
+
+@functools.cache
+def _presence(root: Path) -> int:
+    """A shared lock, which this process holds from its first use of the cache to its end."""
+    root.mkdir(parents=True, exist_ok=True)
+    lock = os.open(root / "in-use.lock", os.O_RDWR | os.O_CREAT, 0o666)
+    fcntl.flock(lock, fcntl.LOCK_SH)
+    return lock
+
+
+@contextlib.contextmanager
+def _alone(root: Path) -> Iterator[None]:
+    lock = _presence(root)
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         yield
+    finally:
+        fcntl.flock(lock, fcntl.LOCK_SH)

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ibexlab import paths
+from ibexlab import cache, paths
 from ibexlab.errors import CancelledError, IbexLabError, ToolError
 from ibexlab.gateware.verilate import verilator_version
 from ibexlab.gateware.yowasp import YOSYS
@@ -71,14 +71,14 @@ def _cache() -> str:
     except OSError as error:
         remedy = "Set IBEXLAB_CACHE to a folder that you can write to."
         raise ToolError(f"Cannot write to {folder}: {error.strerror}.", remedy) from error
-    return str(folder)
+    return f"{folder}, {sum(cache.usage().values(), cache.Usage()).size}"
 
 
 def _trial_run(progress: Progress) -> str:
     with Session(paths.STARTERS / "c", progress=progress) as session:
         result = session.run()
     if not result.passed:
-        remedy = f"Delete {paths.cache_dir()} and try again."
+        remedy = "Run 'ibexlab cache --clear' and try again."
         raise ToolError(f"The C starter gave a wrong result ({result.status}).", remedy)
     return f"design {result.provenance.design_hash}"
 
@@ -93,7 +93,7 @@ def _qt() -> str:
     if finished.status:
         raise ToolError(
             finished.messages.strip().splitlines()[-1],
-            "Start ./ibexlab without arguments, or: sudo apt-get install libegl1 libgl1 "
-            "libxcb-cursor0 libxkbcommon-x11-0",
+            "Install them with: sudo apt-get install libdbus-1-3 libegl1 libfontconfig1 libgl1 "
+            "libglib2.0-0 libxcb-cursor0 libxkbcommon-x11-0",
         )
     return finished.stdout.decode().strip()

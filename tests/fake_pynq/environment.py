@@ -1,5 +1,6 @@
 """A Python that has pynq, whose requirements conflict with the application's."""
 
+import functools
 import os
 import shutil
 import sys
@@ -13,6 +14,7 @@ REQUIREMENTS = Path(__file__).with_name("requirements.txt")
 _IS_SUITABLE = "import ensurepip, sys; sys.exit(sys.version_info[:2] not in [(3, 11), (3, 12)])"
 
 
+@functools.cache
 def pynq_python():
     if chosen := os.environ.get("IBEXLAB_TEST_PYNQ_PYTHON"):
         return Path(chosen)

@@ -1,5 +1,6 @@
 """A Python that has the real chipwhisperer, which needs an older NumPy than the pinned one."""
 
+import functools
 from pathlib import Path
 
 from fake_pynq.environment import base_python
@@ -10,6 +11,7 @@ from ibexlab.tools import output_of
 REQUIREMENTS = Path(__file__).with_name("requirements.txt")
 
 
+@functools.cache
 def chipwhisperer_python():
     base = base_python()  # NumPy 1.26 ends at Python 3.12, as pynq does
 

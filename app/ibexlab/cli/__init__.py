@@ -40,7 +40,8 @@ _COMMANDS = {
     "load": ("bitstreams", "load"),
     "list": ("workspace", "list_experiments"),
     "new": ("workspace", "new"),
-    "doctor": ("workspace", "doctor"),
+    "doctor": ("setup", "doctor"),
+    "cache": ("setup", "cache"),
     "gui": ("window", "gui"),
 }
 

@@ -1,21 +1,19 @@
-"""The commands that run no experiment: `list`, `new` and `doctor`."""
+"""The commands that run no experiment: `list` and `new`."""
 
 from __future__ import annotations
 
 import shlex
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from ibexlab.cli.command import ExitStatus, Report, command
-from ibexlab.doctor import examine
+from ibexlab import installation
+from ibexlab.cli.command import Report, command
 from ibexlab.experiment.experiment import Experiment, bundled_experiments, open_experiment
 from ibexlab.experiment.parameters import defaults
 from ibexlab.experiment.starters import create_experiment
-from ibexlab.presentation import Facts, Table, Text, Tone
-from ibexlab.progress import Progress
+from ibexlab.presentation import Facts, Table, Text
 
 
 @command
@@ -71,25 +69,6 @@ def new(
 ) -> Report:
     """Start an experiment from a C or assembly starter, or from a copy of a bundled one."""
     created = create_experiment(folder, template)
-    hint = f"Created {created.path}. Try: ibexlab run {shlex.quote(str(folder))}"
+    next_step = shlex.join([*installation.command(), "run", str(folder)])
+    hint = f"Created {created.path}. Try: {next_step}"
     return Report({"path": str(created.path)}, lambda: [Text(hint)])
-
-
-@command
-def doctor(progress: Progress) -> Report:
-    """Check the tools that Ibex Lab needs, and say how to install what is missing."""
-    checks = examine(progress)
-    healthy = all(check.ok or not check.required for check in checks)
-    rows = [
-        (
-            Text("ok", Tone.GOOD) if check.ok else Text("missing", Tone.BAD),
-            check.name,
-            f"{check.detail}\n{check.remedy}".strip(),
-        )
-        for check in checks
-    ]
-    return Report(
-        {"ok": healthy, "checks": [asdict(check) for check in checks]},
-        lambda: [Table(["", "check", "found"], rows)],
-        ExitStatus.SUCCESS if healthy else ExitStatus.UNREACHABLE,
-    )

@@ -1,0 +1,70 @@
+"""The commands that look after the installation. See docs/install.md."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from ibexlab import cache as build_cache
+from ibexlab import paths
+from ibexlab.cli.command import ExitStatus, Report, command
+from ibexlab.doctor import examine
+from ibexlab.errors import InputError
+from ibexlab.presentation import Table, Text, Tone
+from ibexlab.progress import Progress
+
+_DAY_SECONDS = 24 * 60 * 60
+
+
+@command
+def doctor(progress: Progress) -> Report:
+    """Check the tools that Ibex Lab needs, and say how to install what is missing."""
+    checks = examine(progress)
+    healthy = all(check.ok or not check.required for check in checks)
+    rows = [
+        (
+            Text("ok", Tone.GOOD) if check.ok else Text("missing", Tone.BAD),
+            check.name,
+            f"{check.detail}\n{check.remedy}".strip(),
+        )
+        for check in checks
+    ]
+    return Report(
+        {"ok": healthy, "checks": [asdict(check) for check in checks]},
+        lambda: [Table(["", "check", "found"], rows)],
+        ExitStatus.SUCCESS if healthy else ExitStatus.UNREACHABLE,
+    )
+
+
+@command
+def cache(
+    clear: Annotated[bool, typer.Option("--clear", help="Remove all build output.")] = False,
+    prune: Annotated[
+        int | None,
+        typer.Option(metavar="DAYS", min=0, max=36_500, help="Remove what lay unused that long."),
+    ] = None,
+) -> Report:
+    """Show the size of the build cache, or make it smaller."""
+    if clear and prune is not None:
+        raise InputError("--clear leaves nothing for --prune to keep.", "Give only one of them.")
+    removed = build_cache.Usage()
+    if clear:
+        removed = build_cache.clear()
+    elif prune is not None:
+        removed = build_cache.clear(prune * _DAY_SECONDS)
+    kinds = build_cache.usage()
+    total = sum(kinds.values(), build_cache.Usage())
+    shown = [*kinds.items(), ("total", total)]
+    if clear or prune is not None:
+        shown.append(("removed", removed))
+    rows = [(name, f"{used.entries:,}", used.size) for name, used in shown]
+    summary = {
+        "path": str(paths.cache_dir()),
+        "bytes": total.bytes,
+        "removed_bytes": removed.bytes,
+        "kinds": {name: asdict(used) for name, used in kinds.items()},
+    }
+    headings = [str(paths.cache_dir()), "entries", "size"]
+    return Report(summary, lambda: [Table(headings, rows, numbers=2)])
