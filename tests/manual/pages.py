@@ -39,6 +39,10 @@ class Page:
             if token.content:
                 before = token.content.strip()
 
+    def section(self, heading):
+        """The text below a heading, up to the next."""
+        return re.search(rf"^#+ {re.escape(heading)}\n(.*?)(?=^#|\Z)", self.text, re.M | re.S)[1]
+
     def code_spans(self):
         return [token.content for token in self._inline() if token.type == "code_inline"]
 

@@ -49,8 +49,10 @@ class Line:
 def lines_of(block):
     """A `sh` block has only commands. In a `console` block they follow a $, above their output."""
     lines = []
-    for text in block.text.replace("\\\n", " ").splitlines():
-        if block.language == "sh" or text.startswith("$ "):
+    for text in block.text.splitlines():
+        if lines and lines[-1].text.endswith("\\"):
+            lines[-1].text = lines[-1].text.removesuffix("\\") + text
+        elif block.language == "sh" or text.startswith("$ "):
             lines.append(Line(text.removeprefix("$ ")))
         else:
             lines[-1].output.append(text)

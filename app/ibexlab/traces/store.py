@@ -1,4 +1,4 @@
-"""A campaign on disk, which is a Zarr group, and reading it. docs/traces.md has the format."""
+"""A campaign on disk, which is a Zarr group, and reading it. See docs/file-formats.md."""
 
 from __future__ import annotations
 
