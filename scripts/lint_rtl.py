@@ -13,6 +13,12 @@ from ibexlab.gateware.verilate import source_arguments
 from ibexlab.progress import Progress
 from ibexlab.tools import VERILATOR
 
+# Rules that Verilator 5.006 does not have yet. It would refuse them among the waivers.
+LATER_RULES = (
+    *("-Wfuture-DEFOVERRIDE", "-Wno-DEFOVERRIDE"),  # Ibex repeats a define of the command line
+    *("-Wfuture-PROCASSINIT", "-Wno-PROCASSINIT"),  # an FPGA's flip-flops do have initial values
+)
+
 
 def board_arguments(board: Board, design: Design) -> list[str | Path]:
     sources = board.sources(design)
@@ -31,5 +37,6 @@ if __name__ == "__main__":
     tops = [source_arguments(design), *(board_arguments(b, design) for b in BOARDS.values())]
     everything = Core().plus([*BUILT_IN, "mem256k"])
     tops.append(source_arguments(design_for(everything, Progress())))
-    statuses = [subprocess.call([VERILATOR.find(), "--lint-only", "-Wall", *top]) for top in tops]
+    lint = [VERILATOR.find(), "--lint-only", "-Wall", *LATER_RULES]
+    statuses = [subprocess.call([*lint, *top]) for top in tops]
     sys.exit(any(statuses))

@@ -33,6 +33,7 @@ _OPTIONS = (
     *("-CFLAGS", "-fPIC -fvisibility=hidden -fno-stack-protector", "-LDFLAGS", "-shared"),
 )
 _TRACING = {None: (), "vcd": ("--trace",), "fst": ("--trace-fst",)}
+_FST_HEADERS = {"zlib.h": "zlib1g-dev", "lz4.h": "liblz4-dev"}
 
 
 def source_arguments(design: Design) -> list[str | Path]:
@@ -113,7 +114,16 @@ def _make(folder: Path, optimisation: str, progress: Progress, *variables: str) 
     # and another C++ library than the compiler of the training run.
     compiler = HOST_CXX.find().name
     command += [f"CXX={compiler}", f"LINK={compiler}", "AR=ar"]
-    output_of([*command, *variables], progress, cwd=folder)
+    try:
+        output_of([*command, *variables], progress, cwd=folder)
+    except ToolError as error:
+        for header, package in _FST_HEADERS.items():
+            if f"{header}: No such file" in error.cause:
+                raise ToolError(
+                    f"This Verilator needs {header} to write FST files.",
+                    f"Write a .vcd file, or install it with: sudo apt-get install {package}",
+                ) from error
+        raise
 
 
 def _make_with_training(folder: Path, progress: Progress) -> None:
