@@ -99,20 +99,42 @@ install_system_packages() {
     say "could not install system packages. As root, run: apt-get install ${missing_packages[*]}"
 }
 
-# install_python_packages FILE: a copy of FILE in the environment records that it is installed.
+# is_installed FILE: a copy of the requirements in the environment records that they are.
+is_installed() {
+    [[ -x $venv/bin/python ]] && cmp -s "$root/$1" "$venv/installed-$1"
+}
+
+# choose_environment FILE...: the checkout's own, unless that lacks something and is not this
+# user's to change, as after root has set it up. The user then gets one in their home.
+choose_environment() {
+    [[ -w $venv || (! -e $venv && -w $root) ]] && return
+    local file checksum
+    for file in "$@"; do
+        is_installed "$file" && continue
+        checksum=$(cksum <<<"$root")
+        venv=${XDG_DATA_HOME:-$HOME/.local/share}/ibexlab/venv-${checksum%% *}
+        [[ -w $root/app ]] || export PYTHONPYCACHEPREFIX=$venv/bytecode
+        return
+    done
+}
+
+# install_python_packages FILE
 install_python_packages() {
     local wanted=$root/$1 installed=$venv/installed-$1 python
-    [[ -x $venv/bin/python ]] && cmp -s "$wanted" "$installed" && return
+    is_installed "$1" && return
 
     (
         flock 9 # another instance may be doing the same
-        [[ -x $venv/bin/python ]] && cmp -s "$wanted" "$installed" && exit
+        is_installed "$1" && exit
         if [[ ! -x $venv/bin/python || ! -x $venv/bin/pip ]]; then
             if ! python=$(find_python); then
                 say "needs Python 3.11 or later with venv: apt-get install python3 python3-venv"
                 exit 3
             fi
-            "$python" -m venv --clear "$venv" >&2 || exit 3
+            if ! "$python" -m venv --clear "$venv" >&2; then
+                say "cannot create $venv, as shown above."
+                exit 3
+            fi
         fi
         say "installing the Python packages of $1 into $venv"
         if ! "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$wanted" >&2; then
@@ -120,7 +142,7 @@ install_python_packages() {
             exit 3
         fi
         # As pip does for what it installs: Python may be told not to keep bytecode by itself.
-        "$venv/bin/python" -m compileall -q "$root/app" >&2 || true
+        "$venv/bin/python" -m compileall -qq "$root/app" >&2 || true
         cp "$wanted" "$installed"
     ) 9<"$root/scripts/setup.sh"
 }

@@ -3,12 +3,13 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
-UTILITIES = ["bash", "env", "dirname", "readlink", "cmp", "cp", "flock"]
+UTILITIES = ["bash", "env", "dirname", "readlink", "cmp", "cp", "flock", "cksum", "mkdir"]
 TOOLS = ["verilator", "g++", "make", "srec_cat", "riscv32-unknown-elf-gcc"]
 
 
@@ -84,3 +85,39 @@ def test_the_real_launcher_runs_aes_without_a_display(simulator):
     command = [ROOT / "ibexlab", "run", "aes"]
     ended = subprocess.run(command, env=environment, cwd="/", capture_output=True, text=True)
     assert (ended.returncode, "match the reference" in ended.stdout) == (0, True)
+
+
+def test_a_tab_installs_nothing(checkout):
+    (checkout / "bin/srec_cat").unlink()
+    assert launch(checkout, "--complete", "bash", "ibexlab r").stderr == ""
+    (checkout / "requirements.txt").write_text("other\n")
+    ended = launch(checkout, "--complete", "bash", "ibexlab r")
+    assert (ended.returncode, ended.stdout, ended.stderr) == (0, "", "")
+
+
+@pytest.mark.parametrize("fault", [None, "no environment", "outdated", "unreachable Python"])
+def test_in_a_checkout_of_somebody_else_s_only_the_home_is_written(checkout, fault):
+    python = checkout / ".venv/bin/python"
+    shutil.copy(python, checkout / "python")
+    creation = '[ "$1" = -c ] || { mkdir -p "$4/bin" && cp "${0%/*}/../python" "$4/bin"; }'
+    stand_in(checkout / "bin/python3", creation)
+    if fault == "no environment":
+        shutil.rmtree(checkout / ".venv")
+    elif fault == "outdated":
+        (checkout / "requirements.txt").write_text("other\n")
+    elif fault == "unreachable Python":
+        python.chmod(0o600)
+
+    with tempfile.TemporaryDirectory() as name:  # pytest's folders are closed to other users
+        shared, home = Path(name, "checkout"), Path(name, "home")
+        shutil.copytree(checkout, shared, symlinks=True)
+        subprocess.run(["chmod", "-R", "a+rX,a-w", name], check=True)
+        Path(name).chmod(0o777)
+        options = {"user": "nobody"} if os.geteuid() == 0 else {}
+        options["env"] = {"PATH": str(shared / "bin"), "HOME": str(home)}
+        first, second = (
+            subprocess.run([shared / "ibexlab", "list"], capture_output=True, text=True, **options)
+            for _ in range(2)
+        )
+    assert (first.returncode, second.returncode, second.stderr) == (7, 7, "")
+    assert (f"into {home}/.local/share/ibexlab/venv-" in first.stderr) == bool(fault)
