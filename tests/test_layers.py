@@ -26,10 +26,11 @@ BACK_END = [
     "measure",
     "boards",
     "doctor",
+    "desktop",
     "api",
     "traces",
 ]
-LAYERS = [*FOUNDATION, *BACK_END, "public", "__init__", "gui", "cli", "__main__"]
+LAYERS = [*FOUNDATION, *BACK_END, "public", "__init__", "gui", "cli", "completion", "__main__"]
 FRONT_END_LIBRARIES = {"PySide6", "pyqtgraph", "typer", "rich"}
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import typer
 
-from ibexlab.cli import _application
+from ibexlab.cli import application
 
-COMMAND_LINE = typer.main.get_command(_application(["--help"]))
+COMMAND_LINE = typer.main.get_command(application(["--help"]))
 
 _OPERATOR = re.compile(r"[();<>|&]+")
 

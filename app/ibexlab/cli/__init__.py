@@ -42,11 +42,13 @@ _COMMANDS = {
     "new": ("workspace", "new"),
     "doctor": ("setup", "doctor"),
     "cache": ("setup", "cache"),
+    "completion": ("setup", "completion"),
+    "desktop": ("setup", "desktop"),
     "gui": ("window", "gui"),
 }
 
 
-def _application(arguments: Sequence[str]) -> typer.Typer:
+def application(arguments: Sequence[str]) -> typer.Typer:
     """With only the command that is asked for: loading the others would slow every start."""
     app = typer.Typer(
         help="Exact cycle counts for cryptographic C and assembly, on a chip with two Ibex cores. "
@@ -75,7 +77,7 @@ def _start(
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
-        status = _application(arguments)(arguments, prog_name="ibexlab", standalone_mode=False)
+        status = application(arguments)(arguments, prog_name="ibexlab", standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -8,13 +8,16 @@ from typing import Annotated
 import typer
 
 from ibexlab import cache as build_cache
+from ibexlab import desktop as desktop_entry
 from ibexlab import paths
 from ibexlab.cli.command import ExitStatus, Report, command
 from ibexlab.doctor import examine
 from ibexlab.errors import InputError
+from ibexlab.installation import PACKAGE
 from ibexlab.presentation import Table, Text, Tone
 from ibexlab.progress import Progress
 
+_SHELLS = ("bash", "zsh", "fish")
 _DAY_SECONDS = 24 * 60 * 60
 
 
@@ -68,3 +71,20 @@ def cache(
     }
     headings = [str(paths.cache_dir()), "entries", "size"]
     return Report(summary, lambda: [Table(headings, rows, numbers=2)])
+
+
+def completion(shell: Annotated[str, typer.Argument(metavar="|".join(_SHELLS))]) -> None:
+    """Print the script that makes a shell complete commands, options and values."""
+    if shell not in _SHELLS:
+        raise InputError(f"There is no completion for {shell!r}.", f"Choose {', '.join(_SHELLS)}.")
+    print((PACKAGE / "completion" / f"ibexlab.{shell}").read_text(encoding="utf-8"), end="")
+
+
+@command
+def desktop(
+    remove: Annotated[bool, typer.Option("--remove", help="Take it out again.")] = False,
+) -> Report:
+    """Put Ibex Lab into your desktop's menu of applications."""
+    changed = desktop_entry.remove() if remove else desktop_entry.install()
+    lines = [f"{'Removed' if remove else 'Wrote'} {file}" for file in changed]
+    return Report({"files": list(map(str, changed))}, lambda: lines or ["There was no entry."])

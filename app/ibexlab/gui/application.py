@@ -9,6 +9,7 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from ibexlab import desktop
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.theme import ICONS
 from ibexlab.gui.window import MainWindow
@@ -17,6 +18,7 @@ from ibexlab.gui.window import MainWindow
 def run(experiment: str | None) -> int:
     application = QApplication.instance() or QApplication(["ibexlab"])
     QApplication.setApplicationName("ibexlab")
+    QApplication.setDesktopFileName(desktop.NAME)
     QApplication.setWindowIcon(QIcon(str(ICONS / "ibexlab.svg")))
 
     window = MainWindow(Preferences(QSettings("ibexlab", "window")), experiment)

@@ -1,0 +1,55 @@
+"""The commands and their options, as plain data that loads without the commands."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any, TypedDict
+
+from ibexlab import cache
+from ibexlab.installation import PACKAGE
+from ibexlab.progress import Progress
+
+_FILE = "grammar.json"
+
+
+class Parameter(TypedDict):
+    metavar: str
+    """Empty for a flag."""
+    help: str
+
+
+class Command(TypedDict):
+    help: str
+    arguments: list[str]
+    """Their metavars."""
+    options: dict[str, Parameter]
+
+
+def commands() -> dict[str, Command]:
+    key = [cache.digest_files([Path(__file__), *sorted((PACKAGE / "cli").rglob("*.py"))])]
+    folder = cache.entry("completion", key, _describe_into, Progress())
+    described: dict[str, Command] = json.loads((folder / _FILE).read_bytes())
+    return described
+
+
+def _describe_into(folder: Path) -> None:
+    import typer
+
+    from ibexlab.cli import application
+
+    group: Any = typer.main.get_command(application(["--help"]))
+    described = {name: _describe(command) for name, command in group.commands.items()}
+    (folder / _FILE).write_text(json.dumps(described))
+
+
+def _describe(command: Any) -> Command:
+    arguments, options = [], {"--help": Parameter(metavar="", help="List the options.")}
+    for parameter in command.params:
+        metavar = parameter.metavar or parameter.name.upper()
+        if parameter.param_type_name == "argument":
+            arguments.append(metavar.strip("[]"))
+            continue
+        option = Parameter(metavar="" if parameter.is_flag else metavar, help=parameter.help or "")
+        options |= dict.fromkeys([*parameter.opts, *parameter.secondary_opts], option)
+    return Command(help=command.help.splitlines()[0], arguments=arguments, options=options)
