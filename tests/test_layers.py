@@ -10,6 +10,7 @@ FOUNDATION = [
     "version",
     "installation",
     "errors",
+    "limits",
     "paths",
     "progress",
     "presentation",

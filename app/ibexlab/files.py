@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import os
 import shutil
+import stat
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,16 +40,22 @@ def detect_encoding(head: bytes) -> str:
 
 def decode_text(raw: bytes) -> str:
     """Text with plain line feeds. What is not Unicode is taken as Windows' Latin-1."""
+    encoding = detect_encoding(raw)
     try:
-        text = raw.decode(detect_encoding(raw))
+        text = raw.decode(encoding)
     except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
+        fallback = "cp1252" if encoding.startswith("utf-8") else encoding
+        text = raw.removeprefix(codecs.BOM_UTF8).decode(fallback, errors="replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[BinaryIO]:
+def reading(path: Path, limit: int) -> Iterator[BinaryIO]:
+    """A file of at most `limit` bytes, or a pipe such as /dev/stdin, whose reader must count."""
     try:
+        status = path.stat()
+        _refuse_what_may_never_end(path, status.st_mode)
+        check_size(path, status.st_size, limit)
         stream = path.open("rb")
     except OSError as error:
         raise InputError(
@@ -58,15 +65,29 @@ def reading(path: Path) -> Iterator[BinaryIO]:
         yield stream
 
 
-def read_bytes(path: Path, limit: int) -> bytes:
-    with reading(path) as stream:
-        content = stream.read(limit + 1)
-    if len(content) > limit:
+def _refuse_what_may_never_end(path: Path, mode: int) -> None:
+    real = Path(os.path.realpath(path))
+    if stat.S_ISFIFO(mode) and real.exists():  # opening it would wait for a writer
+        remedy = "Save its data in a file, or pipe it in and name /dev/stdin."
+        raise InputError(f"{path} is a named pipe, not a file.", remedy)
+    if (stat.S_ISCHR(mode) or stat.S_ISBLK(mode)) and real != Path(os.devnull):
+        remedy = "Copy the bytes that you need to a file, with head -c for example."
+        raise InputError(f"{path} is a device, not a file.", remedy)
+
+
+def check_size(path: Path, size: int, limit: int) -> None:
+    if size > limit:
         raise InputError(
-            f"{path} is larger than {limit:,} bytes, the limit for this kind of file.",
-            "Check that it is the file you meant.",
+            f"{path} is larger than {limit / (1 << 20):,g} MB, the limit for this kind of file.",
+            "Check that it is the file you meant, or split it.",
             file=path,
         )
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    with reading(path, limit) as stream:
+        content = stream.read(limit + 1)
+    check_size(path, len(content), limit)
     return content
 
 

@@ -52,6 +52,10 @@ def test_a_comment_longer_than_a_block_is_still_a_comment(tmp_path, small_blocks
     assert read_data(tmp_path / "x") == b"\1\2"
 
 
+def test_hex_from_a_pdf_is_read_as_it_looks():
+    assert parse_hex("0\u200b1\xa0e\ufb00\xad0 # a remark\u202802") == b"\x01\xef\xf0\x02"
+
+
 def test_the_output_of_xxd_is_a_c_array():
     assert (
         parse_hex("unsigned char k[] = {\n  0x01, 0x02\n};\nunsigned int k_len = 2;\n") == b"\1\2"
@@ -92,6 +96,11 @@ def test_half_a_byte_is_noticed_across_blocks(tmp_path, small_blocks, digits):
         ("{16, 0x20}", "has no 0x"),
         ("uint32_t k[] = {0x01, 0x02};", "wider than a byte"),
         ("00 /* 11", "column 4"),
+        ("\u201c0011\u201d", "left double quotation mark"),
+        ("00000000: 0011 2233", "address in a hex dump"),
+        ("000000 00 11 22 33\n000004", "address in a hex dump"),
+        ("0x800f400:\t0x00\t0x11", "address in a hex dump"),
+        ("#raw\x01bytes", "column 5"),
         ("\uff11\uff12", "column 1"),
     ],
 )

@@ -6,7 +6,7 @@ from ibexlab import InputError, Session, create_experiment, open_experiment
 
 MISTAKES = [
     ("sources = [main.c]", "not valid TOML", 1),
-    ("description = \u201cquoted\u201d", "straight quotes", 1),
+    ("description = \u201cquoted\u201d", "left double quotation mark", 1),
     ('\nsource = ["main.c"]', "Did you mean sources", 2),
     ('heap = "big"', "heap: should be an integer", 1),
     ("max_cycles = 0", "greater than 0", 1),

@@ -57,6 +57,8 @@ def read(make_experiment):
         'key,data,out,note\n00a1,01,0b0c,"two\nlines"\n00a2,,0d,\n',
         "key;data;out\r00a1;01;0b0c\r00a2;;0d\r".encode("utf-16"),
         "Clés;;\nkey;data;out\n00a1;01;0b0c\n00a2;;0d\n".encode("cp1252"),
+        b"\xef\xbb\xbfkey,data,out,note\n00a1,01,0b0c,cl\xe9\n00a2,,0d,\n",
+        "key\xa0,data,out\n00\u200ba1,\xa001,0b\xa00c\n\ufeff00a2,,0d\n",
     ],
 )
 def test_a_table_is_read_as_spreadsheets_save_it(read, text):
@@ -68,7 +70,10 @@ def test_a_table_is_read_as_spreadsheets_save_it(read, text):
     [
         ("a,b\n00,11", "no header row", None),
         ("key,data,Key\n", "two columns are called key", 1),
-        ("key,data,out\n\n1.23E+31,00,00", "key, character 2: '.' is not a hex", 3),
+        ("key,data,out\n\n1.23E+31,00,00", "is a rounded number", 3),
+        ("key,data,out\n0011,00,1.00E+05", "is a rounded number", 2),
+        ("key,data,out\n0011,00,00\n11,00,00", "dropped its leading zeros", 3),
+        ("key,data,out\n0011,\u201c00\u201d,00", "left double quotation mark", 2),
         ("key,data,out\n0,00,00", "format the column as text", 2),
         ("key,data,out\n#VALUE!,00,00", "spreadsheet's error", 2),
         ("key,data,out\n0011,00,11,22", "more cells", 2),

@@ -140,7 +140,7 @@ def test_without_a_reference_a_cell_is_marked(make_experiment):
         ("--baseline NOPS=10", "not a cell"),
         ("--window wrok", "Did you mean work"),
         ("--core z80", "z80"),
-        ("--jobs 0", "0 cells"),
+        ("--jobs 0", "jobs cannot be 0"),
         ("--input 0", "half a byte"),
         ("--out table.xlsx", "End it in"),
         ("--out /no/such/folder/table.csv", "no folder"),

@@ -14,7 +14,7 @@ _CRC_BYTES = 4
 _END, _ESCAPE = bytes([Wire.END]), bytes([Wire.ESCAPE])
 _ESCAPED_END = bytes([Wire.ESCAPE, Wire.ESCAPED_END])
 _ESCAPED_ESCAPE = bytes([Wire.ESCAPE, Wire.ESCAPED_ESCAPE])
-_LONGEST = 2 * (_HEADER.size + Wire.BODY_BYTES + _CRC_BYTES)
+_LONGEST = 2 * (_HEADER.size + Wire.BODY_BYTES + _CRC_BYTES)  # with every byte escaped
 
 
 class Message(NamedTuple):
@@ -48,6 +48,6 @@ class Decoder:
 def _decode(escaped: bytes) -> Message | None:
     content = escaped.replace(_ESCAPED_END, _END).replace(_ESCAPED_ESCAPE, _ESCAPE)
     content, crc = content[:-_CRC_BYTES], int.from_bytes(content[-_CRC_BYTES:], "little")
-    if len(content) < _HEADER.size or zlib.crc32(content) != crc:
+    if not 0 <= len(content) - _HEADER.size <= Wire.BODY_BYTES or zlib.crc32(content) != crc:
         return None
     return Message._make((*_HEADER.unpack_from(content), content[_HEADER.size :]))

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from ibexlab import files
+from ibexlab import files, limits
 from ibexlab.chip.core import Core
 from ibexlab.cli.options import BuildOptions, TargetOptions, assignments
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import open_experiment
 from ibexlab.experiment.hexdata import read_data
-from ibexlab.experiment.vectors.records import MAX_FILE_BYTES
 from ibexlab.traces.capture import stored_plan
 from ibexlab.traces.plan import SIGNALS, CapturePlan
 from ibexlab.traces.snapshot import Snapshot
@@ -86,4 +85,4 @@ def _weights(plan: CapturePlan) -> dict[str, float]:
 
 
 def _content(path: Path | None) -> bytes | None:
-    return files.read_bytes(path, MAX_FILE_BYTES) if path else None
+    return files.read_bytes(path, limits.VECTOR_FILE.most) if path else None

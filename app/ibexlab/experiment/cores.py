@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ibexlab import files
+from ibexlab import files, limits
 from ibexlab.chip.core import MEMORY_OPTIONS, Core
 from ibexlab.chip.extensions import BUILT_IN, BUNDLES, CustomExtension, Encoding
 from ibexlab.errors import InputError
 from ibexlab.experiment import parameters as choosing
 from ibexlab.experiment.manifest import Manifest, Settings, mistake
 from ibexlab.experiment.parameters import Choices, ForbiddenError, Parameters
-
-_MAX_MODULE_BYTES = 4 << 20
 
 
 def own_extensions(manifest: Manifest, path: Path) -> list[CustomExtension]:
@@ -27,9 +25,8 @@ def own_extensions(manifest: Manifest, path: Path) -> list[CustomExtension]:
             Encoding(mnemonic, one.opcode, one.funct3, one.funct7)
             for mnemonic, one in declared.instructions.items()
         )
-        found.append(
-            CustomExtension(name, files.read_text(module, _MAX_MODULE_BYTES), module, encodings)
-        )
+        text = files.read_text(module, limits.SOURCE_FILE.most)
+        found.append(CustomExtension(name, text, module, encodings))
     return found
 
 

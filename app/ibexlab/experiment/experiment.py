@@ -123,9 +123,22 @@ def open_experiment(where: str | os.PathLike[str] | Experiment) -> Experiment:
                 f"Open {path.parent} instead.",
             )
         return Experiment(path, Manifest(), prebuilt=True)
-    if (path / FILE_NAME).exists():
+    return _open_folder(path)
+
+
+def _open_folder(path: Path) -> Experiment:
+    try:
+        names = {file.name for file in path.iterdir()}
+    except OSError as error:
+        cause = f"Cannot open {path} as a folder: {error.strerror}."
+        raise InputError(cause, "Check the path and its permissions.") from error
+    if FILE_NAME in names:
         return Experiment(path, read_manifest(path / FILE_NAME))
+    # Without its flags and defines, the folder would quietly give other cycle counts.
+    if misnamed := sorted(name for name in names if name.lower().removesuffix(".txt") == FILE_NAME):
+        cause = f"{misnamed[0]} would be ignored: a manifest must be called {FILE_NAME}."
+        raise InputError(cause, "Rename it.", file=path / misnamed[0])
     # Sources win over images that were built into the same folder, which may be out of date.
-    has_sources = any(file.suffix in SOURCE_SUFFIXES for file in path.glob("*"))
-    has_images = (path / CODE_IMAGE).exists() or (path / DATA_IMAGE).exists()
+    has_sources = any(name.endswith(SOURCE_SUFFIXES) for name in names)
+    has_images = CODE_IMAGE in names or DATA_IMAGE in names
     return Experiment(path, Manifest(), prebuilt=has_images and not has_sources)

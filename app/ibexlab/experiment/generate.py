@@ -39,6 +39,9 @@ class InputMaker:
         """The example, with a primary field of `length` bytes and random data where it has none."""
         rng = self._rng(-1)
         primary = self._interface.primary
+        if length is not None and not (field := self._interface.input(primary)).accepts(length):
+            cause = f"The field {primary} takes {field.sizes}, so its length cannot be {length}."
+            raise InputError(cause, "Choose another length.")
         values = {
             field.name: field.example
             for field in self._interface.inputs

@@ -8,29 +8,35 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn, Protocol
+from typing import IO, AnyStr, NoReturn, Protocol
 
-from ibexlab import files
+from ibexlab import files, limits
 from ibexlab.errors import InputError
+from ibexlab.experiment import pasted
 
 _BLOCK = 1 << 16
 _BYTES_PER_LINE = 32
 _REMEDY = "Write two hex digits a byte, such as 00 1f a0 or {0x00, 0x1f, 0xa0}."
 
+_PLAIN = re.compile("[0-9a-fA-F]*")
 _TOKEN = re.compile(
     r"""
-      (?P<gap>[\s,:\ufeff]+)
-    | (?P<comment>(?://|\#)[^\r\n]*|/\*.*?\*/)
-    | (?P<prefix>0[xX]|\\x)?(?P<digits>(?:(?!0[xX])[0-9a-fA-F])+)
+      (?P<gap>[\s,:]+)
+    | (?P<comment>(?://|\#)[^\r\n\0-\x08\x0e-\x1f]*|/\*.*?\*/)  # or raw bytes could pass for one
+    | (?P<prefix>0[xX]|\\x)?(?P<digits>[0-9a-fA-F]+(?!(?<=0)[xX]))
     | (?P<mark>[{}\[\];])
     """,
     re.VERBOSE | re.DOTALL,
 )
 # What comes before the brace in `static const uint8_t key[16] = {`.
-_DECLARATION = re.compile(r"[A-Za-z_][\w \t]*\[[^\]\n]*\]\s*=\s*(?=\{)")
+_DECLARATION = re.compile(r"[A-Za-z_][\w \t]{0,200}\[[^\]\n]*\]\s*=\s*(?=\{)")
 _WIDE_TYPE = re.compile(r"\b(?:(?:u|u?int)(?:16|32|64)(?:_t)?|short|int|long)(?=\s)")
 # What `xxd -i` writes after the array.
 _LENGTH = re.compile(r"unsigned int \w+_len = \d+;", re.IGNORECASE)
+# The first line of what xxd, gdb or od print, whose address would pass for data.
+_DUMP = re.compile(
+    r"(?:0x)?[0-9a-f]{6,16}:[ \t]+(?:0x)?[0-9a-f]{2,8}[ \t]|0{4,8}(?:[ \t]+[0-9a-f]{2}\b){4}"
+)
 _CLOSER = {"{": "}", "[": "]"}
 
 
@@ -51,7 +57,9 @@ class _HexReader:
     def read(self, pieces: Iterable[str]) -> Iterator[bytes]:
         rest = ""
         for piece in pieces:
-            content, rest = self._scan(rest + piece, last=False)
+            content, rest = self._scan(rest + pasted.as_it_looks(piece), last=False)
+            if len(rest) > limits.HEX_COMMENT.most:
+                self._fail(rest, 0, f"this comment does not end within {limits.HEX_COMMENT}")
             yield content
         yield self._scan(rest, last=True)[0]
         if self._open:
@@ -64,6 +72,9 @@ class _HexReader:
         while position < len(text):
             if not last and len(text) - position < _BLOCK:
                 break
+            if not self._started and _DUMP.match(text, position):
+                fault = "this looks like the address in a hex dump"
+                self._fail(text, position, fault, "Remove the addresses, or dump with xxd -p.")
             if not self._started and (declaration := _DECLARATION.match(text, position)):
                 if wide := _WIDE_TYPE.search(declaration[0]):
                     fault = f"{wide[0]} is wider than a byte, so its order is unclear"
@@ -79,6 +90,7 @@ class _HexReader:
             if token is None:
                 self._refuse_character(text, position)
             if token["digits"] and not last and token.end() >= len(text) - 1:
+                self._check_element(token)
                 digits = token["digits"][: (len(token["digits"]) - 2) & ~1]
                 content += bytes.fromhex(digits)
                 position = token.start("digits") + len(digits)
@@ -90,6 +102,8 @@ class _HexReader:
         return bytes(content), text[position:]
 
     def _take(self, token: re.Match[str]) -> bytes:
+        if token["digits"]:
+            self._check_element(token)
         continued, self._in_number = self._in_number, False
         text, start = token.string, token.start()
         if mark := token["mark"]:
@@ -101,16 +115,6 @@ class _HexReader:
         if not (digits := token["digits"]):
             return b""
         self._started = True
-        if self._open and not continued:
-            if self._prefixed is None:
-                self._prefixed = bool(token["prefix"])
-            if self._prefixed != bool(token["prefix"]):
-                which = digits[:16] if self._prefixed else "the number before this"
-                self._fail(text, start, f"{which} has no 0x, so in C it is not hexadecimal")
-        if self._open and token["prefix"] and len(digits) > 2:
-            self._fail(
-                text, start, f"0x{digits[:16]} is wider than a byte, so its order is unclear"
-            )
         if token["prefix"] and len(digits) == 1:
             return bytes([int(digits, 16)])
         if len(digits) % 2:
@@ -121,19 +125,34 @@ class _HexReader:
             self._fail(text, where, f"{what} here are an odd number, which leaves half a byte")
         return bytes.fromhex(digits)
 
+    def _check_element(self, token: re.Match[str]) -> None:
+        """Between brackets, a number must mean what it would in C."""
+        if not self._open or self._in_number:
+            return
+        text, start, digits = token.string, token.start(), token["digits"]
+        if self._prefixed is None:
+            self._prefixed = bool(token["prefix"])
+        if self._prefixed != bool(token["prefix"]):
+            which = digits[:16] if self._prefixed else "the number before this"
+            self._fail(text, start, f"{which} has no 0x, so in C it is not hexadecimal")
+        if token["prefix"] and len(digits) > 2:
+            fault = f"0x{digits[:16]} is wider than a byte, so its order is unclear"
+            self._fail(text, start, fault)
+
     def _refuse_character(self, text: str, position: int) -> NoReturn:
         if text.startswith(("0x", "0X"), position):
             self._fail(text, position, "0x has no digits")
-        self._fail(text, position, f"{text[position]!r} is not a hex digit")
+        self._fail(text, position, f"{pasted.describe(text[position])} is not a hex digit")
 
     def _place(self, text: str, position: int) -> tuple[int, int]:
         lines = text.count("\n", 0, position)
         column = position - text.rfind("\n", 0, position) if lines else self._column + position
         return self._line + lines, column
 
-    def _fail(self, text: str, position: int, fault: str) -> NoReturn:
+    def _fail(self, text: str, position: int, fault: str, remedy: str = "") -> NoReturn:
         line, column = self._place(text, position)
-        remedy = _REMEDY + (" A file of raw bytes must end in .bin." if self._file else "")
+        if not remedy:
+            remedy = _REMEDY + (" A file of raw bytes must end in .bin." if self._file else "")
         raise InputError(
             f"{self._source}, line {line}, column {column}: {fault}.",
             remedy,
@@ -150,6 +169,8 @@ def _ends_in_comment(text: str, position: int, token: re.Match[str] | None) -> b
 
 def parse_hex(text: str, source: str = "Hex text") -> bytes:
     """The bytes that `text` spells. An error calls the text `source` and names the position."""
+    if _PLAIN.fullmatch(text) and len(text) % 2 == 0:  # as nearly all values in a vector file are
+        return bytes.fromhex(text)
     return b"".join(_HexReader(source, None).read([text]))
 
 
@@ -159,14 +180,22 @@ def is_raw(path: Path) -> bool:
 
 def stream_file(path: Path) -> Iterator[bytes]:
     """The bytes of a .bin or hex file, in pieces of no particular size."""
-    with files.reading(path) as stream:
+    with files.reading(path, limits.DATA_FILE.most) as stream:
         if is_raw(path):
-            yield from iter(lambda: stream.read(_BLOCK), b"")
+            yield from _blocks(stream, path)
             return
         assert isinstance(stream, io.BufferedReader)
         encoding = files.detect_encoding(stream.peek(8))
         with io.TextIOWrapper(stream, encoding, errors="replace") as text:
-            yield from _HexReader(str(path), path).read(iter(lambda: text.read(_BLOCK), ""))
+            yield from _HexReader(str(path), path).read(_blocks(text, path))
+
+
+def _blocks(stream: IO[AnyStr], path: Path) -> Iterator[AnyStr]:
+    size = 0
+    while block := stream.read(_BLOCK):
+        size += len(block)
+        files.check_size(path, size, limits.DATA_FILE.most)  # a pipe has no size to ask for
+        yield block
 
 
 Data = bytes | str | Path
@@ -194,6 +223,16 @@ def stream_data(data: Data, source: str = "Hex text") -> Iterator[bytes]:
 
 def read_data(data: Data, source: str = "Hex text") -> bytes:
     return b"".join(stream_data(data, source))
+
+
+def read_at_most(data: Data, most: int, source: str) -> bytes:
+    """All the bytes, or else some more than `most`, which shows that there are too many."""
+    content = bytearray()
+    for piece in stream_data(data, source):
+        content += piece
+        if len(content) > most:
+            break
+    return bytes(content)
 
 
 class Sink(Protocol):

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ibexlab import files
+from ibexlab import limits
 from ibexlab.errors import InputError
 from ibexlab.experiment.hexdata import parse_hex
 from ibexlab.experiment.interface import Inputs, Interface
-from ibexlab.experiment.vectors.records import MAX_FILE_BYTES, plain_key, read_vectors
+from ibexlab.experiment.vectors.records import cell_text, plain_key, read_lines, read_vectors
+from ibexlab.experiment.vectors.values import AS_TEXT, spreadsheet_damage
 from ibexlab.progress import Progress
 
 _Row = tuple[int, dict[str, str]]
@@ -27,6 +28,10 @@ def read_inputs(
     is_table = path.suffix.lower() in (".csv", ".tsv")
     inputs = []
     for line, texts in _table(path, interface, progress) if is_table else _list(path, interface):
+        for name, text in texts.items():
+            if is_table and (damage := spreadsheet_damage(text, interface.input(name).min_size)):
+                cause = f"{path.name}, line {line}: {name}, {damage}."
+                raise InputError(cause, AS_TEXT, file=path, line=line)
         try:
             values = {name: parse_hex(text, name) for name, text in texts.items()}
             inputs.append(interface.complete(fields=given | values))
@@ -52,6 +57,8 @@ def _table(path: Path, interface: Interface, progress: Progress) -> Iterator[_Ro
 
 
 def _list(path: Path, interface: Interface) -> Iterator[_Row]:
-    for line, text in enumerate(files.read_text(path, MAX_FILE_BYTES).split("\n"), 1):
+    lines = read_lines(path)
+    limits.RECORDS.check(len(lines) - lines.count(""), path)
+    for line, text in enumerate(lines, 1):
         if not _NO_VALUE.fullmatch(text):
-            yield line, {interface.primary: text}
+            yield line, {interface.primary: cell_text(text)}

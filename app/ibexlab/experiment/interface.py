@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ibexlab.chip.memory_map import Chip, Runtime, Target
 from ibexlab.errors import InputError
-from ibexlab.experiment.hexdata import Data, stream_data
+from ibexlab.experiment.hexdata import Data, read_at_most
 from ibexlab.experiment.manifest import suggest
 
 INPUT = "input"
@@ -16,6 +16,17 @@ OUTPUT = "output"
 """The field that lies in PROACT_OUT."""
 
 Inputs = dict[str, bytes]
+
+_BYTES_COUNTED = 1 << 20  # more than any field holds
+
+
+def read_value(data: Data, source: str) -> bytes:
+    """The value for a field. Of a file that is far too long, only the start is read."""
+    return read_at_most(data, _BYTES_COUNTED, source)
+
+
+def size_in_words(value: bytes) -> str:
+    return str(len(value)) if len(value) <= _BYTES_COUNTED else f"more than {_BYTES_COUNTED}"
 
 
 @dataclass(frozen=True)
@@ -131,11 +142,8 @@ class Interface:
     def _read(self, field: Field, data: Data) -> bytes:
         if isinstance(data, bytes) and field.accepts(len(data)):
             return data
-        content, size = b"", 0
-        for piece in stream_data(data, f"The field {field.name}"):
-            size += len(piece)
-            if size <= field.max_size:  # beyond it, only count
-                content += piece
+        content = read_value(data, f"The field {field.name}")
+        size = len(content)
         if field.accepts(size):
             return content
         remedy = "Check the data, and the parameters that the size depends on."
@@ -145,6 +153,6 @@ class Interface:
                 "in the window."
             )
         raise InputError(
-            f"The field {field.name} takes {field.sizes}, but got {size}.",
+            f"The field {field.name} takes {field.sizes}, but got {size_in_words(content)}.",
             remedy,
         )

@@ -12,11 +12,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from ibexlab import limits
 from ibexlab.chip.memory_map import Chip, Target
 from ibexlab.chip.protocol import padded
 from ibexlab.errors import InputError
-from ibexlab.experiment.hexdata import Data, read_data
-from ibexlab.experiment.interface import PLAIN_INPUT, PLAIN_OUTPUT, Field, Interface
+from ibexlab.experiment.hexdata import Data
+from ibexlab.experiment.interface import (
+    PLAIN_INPUT,
+    PLAIN_OUTPUT,
+    Field,
+    Interface,
+    read_value,
+    size_in_words,
+)
 from ibexlab.experiment.manifest import InputField, OutputField, Settings, mistake, suggest
 
 _ALIGNMENT = 16
@@ -28,6 +36,7 @@ _C_KEYWORDS = re.compile(
 
 
 def lay_out(settings: Settings, manifest: Path) -> Interface:
+    limits.FIELDS.check(len(settings.inputs) + len(settings.outputs), manifest)
     inputs = [_input(name, spec, manifest) for name, spec in settings.inputs.items()]
     inputs = inputs or [PLAIN_INPUT]
     primary = _primary(inputs, settings.inputs, manifest)
@@ -133,11 +142,11 @@ def _input(name: str, spec: InputField, manifest: Path) -> Field:
         return field
     data: Data = manifest.parent / spec.example[1:] if spec.example[:1] == "@" else spec.example
     try:
-        example = read_data(data, "its text")
+        example = read_value(data, "its text")
     except InputError as error:
         raise mistake(manifest, [*key, "example"], error.cause.rstrip("."), error.remedy) from error
     if not field.accepts(len(example)):
-        fault = f"has {len(example)} bytes, but the field takes {field.sizes}"
+        fault = f"has {size_in_words(example)} bytes, but the field takes {field.sizes}"
         raise mistake(manifest, [*key, "example"], fault)
     return replace(field, example_hex=example.hex())
 

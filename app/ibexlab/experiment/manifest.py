@@ -21,14 +21,14 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from ibexlab import files
+from ibexlab import files, limits
 from ibexlab.errors import InputError
+from ibexlab.experiment import pasted
 
 FILE_NAME = "experiment.toml"
 FORMAT = 1
 SWEEP_AXES = ("flags", "length", "core")
 """What a sweep ranges over besides parameters."""
-_MAX_BYTES = 1 << 20
 
 
 def _as_text(value: object) -> object:
@@ -115,7 +115,7 @@ class Settings(_Table):
     main_window: str | None = None
     block_bytes: PositiveInt | None = None
     vectors: Vectors = Field(default_factory=Vectors)
-    heap: NonNegativeInt | None = None
+    heap: Annotated[int, Field(ge=0, le=limits.HEAP.most)] | None = None
     max_cycles: PositiveInt | None = None
     reference: str | None = None
     generator: str | None = None
@@ -152,25 +152,32 @@ class Manifest(Settings):
 
 
 def read_manifest(path: Path) -> Manifest:
-    text = files.read_text(path, _MAX_BYTES)
-    try:
-        content = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        raise InputError(
-            f"{path.name} is not valid TOML: {error}.",
-            'Text needs straight quotes and lists need brackets, as in sources = ["main.c"].',
-            file=path,
-            line=int(line[1]) if line else None,
-        ) from error
+    content = _read_toml(path)
     if isinstance(content.get("format"), int) and content["format"] > FORMAT:
         raise mistake(path, ["format"], f"this release reads format {FORMAT}", "Update Ibex Lab.")
     try:
         manifest = Manifest.model_validate(content)
     except ValidationError as error:
         raise _explain(path, error.errors()) from error
+    limits.PARAMETERS.check(len(manifest.parameters), path)
     _check_names(path, manifest)
     return manifest
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    text = files.read_text(path, limits.MANIFEST.most)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        cause = f"{path.name} nests lists or tables too deeply."
+        raise InputError(cause, "No key needs more than three levels.", file=path) from None
+    except ValueError as error:
+        found = re.search(r"at line (\d+)", str(error))
+        line = int(found[1]) if found else None
+        usual = 'Text needs straight quotes and lists need brackets, as in sources = ["main.c"].'
+        remedy = pasted.lookalike_remedy(text, line) or usual
+        cause = f"{path.name} is not valid TOML: {error}."
+        raise InputError(cause, remedy, file=path, line=line) from error
 
 
 def mistake(
@@ -187,7 +194,7 @@ def _line_of(path: Path, key: typing.Sequence[str | int]) -> int | None:
     """Follow the key's parts through the text, since tomllib keeps no positions."""
     if not path.is_file():
         return None
-    text = re.sub(r"#.*", "", files.read_text(path, _MAX_BYTES))
+    text = re.sub(r"#.*", "", files.read_text(path, limits.MANIFEST.most))
     position = None
     for index, part in enumerate(key):
         if isinstance(part, int):
@@ -217,7 +224,7 @@ def _explain(path: Path, errors: list[ErrorDetails]) -> InputError:
         error["msg"].removeprefix("Input ").replace("a valid ", "a ").replace("a int", "an int")
     )
     wanted = re.sub(r"dictionary.*", "table", wanted)
-    return mistake(path, key, f"{wanted}, but is {error['input']!r}")
+    return mistake(path, key, f"{wanted}, but is {error['input']!r:.80}")
 
 
 def _keys_at(key: typing.Sequence[str | int]) -> list[str]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ibexlab.errors import InputError
 from ibexlab.experiment.interface import Inputs, Interface
 
-_RANGE = re.compile(r"\s*(\w+)\s*(?:\[\s*(\d*)\s*(:?)\s*(\d*)\s*\])?\s*", re.ASCII)
+_RANGE = re.compile(r"\s*(\w+)\s*(?:\[\s*(\d{0,18})\s*(:?)\s*(\d{0,18})\s*\])?\s*", re.ASCII)
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ibexlab import files
+from ibexlab import files, limits
 from ibexlab.errors import InputError, Rejected
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.manifest import mistake, suggest
-
-_MAX_BYTES = 16 << 20
 
 Reference = Callable[[Inputs, int], bytes | None]
 """From a run's inputs and seed to the output fields joined, or to None if it must be rejected."""
@@ -61,7 +59,7 @@ def load_function(configuration: Configuration, key: str) -> Callable[..., Any]:
     # Executed, not imported: no bytecode lands in the user's folder, and edits count at once.
     module = types.ModuleType(f"ibexlab_experiment_{path.stem}")
     module.__file__ = str(path)
-    source = files.read_text(path, _MAX_BYTES)
+    source = files.read_text(path, limits.SOURCE_FILE.most)
     with _user_code(path, module):
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     function = getattr(module, name, None)

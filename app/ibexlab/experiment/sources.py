@@ -7,11 +7,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from ibexlab import limits
 from ibexlab.errors import InputError
 from ibexlab.experiment.manifest import Settings, mistake
 
 SOURCE_SUFFIXES = (".c", ".S", ".s")
-MAX_FILES = 20_000
+_NEAR_SUFFIXES = (".C", ".cc", ".cpp", ".asm", ".ASM")
 
 
 def walk(folder: Path) -> Iterator[Path]:
@@ -26,22 +27,29 @@ def walk(folder: Path) -> Iterator[Path]:
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         seen += len(names) + 1
-        if seen > MAX_FILES:
-            raise InputError(
-                f"{folder} holds more than {MAX_FILES:,} files.",
-                "Choose the experiment's own folder, or name its sources in experiment.toml.",
-            )
+        limits.FOLDER_FILES.check(seen, folder)
+        limits.FOLDER_DEPTH.check(len(Path(parent).parts) - len(folder.parts), folder)
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 
 def _matches(folder: Path, pattern: str) -> list[Path]:
     """What a file name, a folder name or a wildcard pattern stands for."""
     pattern = pattern.replace("\\", "/")
-    if (folder / pattern).exists():  # a name may hold brackets
-        names = [pattern]
+    if os.path.exists(folder / pattern):  # noqa: PTH110 - Path's raises for long names
+        names = [pattern]  # which may hold brackets
     else:
+        _check_search(folder, pattern)
         names = sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
     return [Path(os.path.normpath(folder / name)) for name in names]
+
+
+def _check_search(folder: Path, pattern: str) -> None:
+    """A ** follows links, even in circles, and may pass through a whole disk without a match."""
+    start, stars, _ = pattern.partition("**")
+    if stars:
+        passed = glob.iglob(start + stars, root_dir=folder, recursive=True)  # noqa: PTH207
+        for count, _ in enumerate(passed, 1):
+            limits.FOLDER_FILES.check(count, folder / pattern)
 
 
 def select_sources(settings: Settings, manifest: Path) -> tuple[Path, ...]:
@@ -62,16 +70,19 @@ def select_sources(settings: Settings, manifest: Path) -> tuple[Path, ...]:
     excluded = {match for pattern in settings.exclude for match in _matches(folder, pattern)}
     kept = [file for file in found if excluded.isdisjoint([file, *file.parents])]
     if not kept:
-        raise InputError(
-            f"{folder} has no .c, .S or .s file to build.",
-            "Check exclude in experiment.toml."
-            if found
-            else "Choose a folder of sources, or start one with 'ibexlab new FOLDER'.",
-        )
+        remedy = "Check exclude in experiment.toml." if found else _remedy_without_sources(folder)
+        raise InputError(f"{folder} has no .c, .S or .s file to build.", remedy)
     once: dict[str, Path] = {}
     for file in kept:
         once.setdefault(os.path.realpath(file), file)
+    limits.SOURCES.check(len(once), folder)
     return tuple(once.values())
+
+
+def _remedy_without_sources(folder: Path) -> str:
+    if near := next((file for file in walk(folder) if file.suffix in _NEAR_SUFFIXES), None):
+        return f"If {near.name} is C or GNU assembly, give it one of these endings."
+    return "Choose a folder of sources, or start one with 'ibexlab new FOLDER'."
 
 
 def select_include_dirs(settings: Settings, manifest: Path) -> tuple[Path, ...]:

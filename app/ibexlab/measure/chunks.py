@@ -31,7 +31,7 @@ def cut(
     interface: Interface, input: Data | None, fields: Mapping[str, Data] | None, size: int
 ) -> Chunks:
     primary = interface.input(interface.primary)
-    if size < 1 or not primary.accepts(size):
+    if not isinstance(size, int) or size < 1 or not primary.accepts(size):
         raise InputError(
             f"Chunks of {size} bytes do not fit the field {primary.name}.",
             f"It takes {primary.sizes}.",

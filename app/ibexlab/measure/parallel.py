@@ -11,7 +11,7 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from ibexlab.errors import InputError
+from ibexlab import limits
 from ibexlab.measure.session import Session
 from ibexlab.targets import SIMULATOR
 
@@ -21,8 +21,8 @@ Outcome = TypeVar("Outcome")
 
 def job_count(wanted: int | None, address: str) -> int:
     """How many workers to use: by default one a processor, and always one for a board."""
-    if wanted is not None and not 0 < wanted <= 1024:
-        raise InputError(f"Cannot use {wanted} jobs.", "Choose from 1 to 1024.")
+    if wanted is not None:
+        limits.JOBS.check(wanted)
     return (wanted or len(os.sched_getaffinity(0))) if address == SIMULATOR else 1
 
 

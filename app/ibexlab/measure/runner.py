@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from ibexlab import limits
 from ibexlab.chip import memory_map, protocol
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Chip, Controller, Ending, Option, Runtime
@@ -45,11 +46,8 @@ class RunOptions:
     def __post_init__(self) -> None:
         if self.rng not in ("seeded", "zero"):
             raise InputError(f"There is no random source {self.rng!r}.", "Allowed: seeded, zero.")
-        if not 0 <= self.seed < 1 << 63:
-            raise InputError(f"The seed cannot be {self.seed}.", "Choose one from 0 to 2^63 - 1.")
-        if not 0 < self.max_cycles < 1 << 63:
-            cause = f"The cycle limit cannot be {self.max_cycles}."
-            raise InputError(cause, "Choose one from 1 to 2^63 - 1.")
+        limits.SEED.check(self.seed)
+        limits.CYCLE_LIMIT.check(self.max_cycles)
 
 
 def run_seed(seed: int, index: int) -> int:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ibexlab import limits
 from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data
@@ -156,8 +157,7 @@ def verify(
 def verify_random(
     session: Session, count: int, given: Inputs, *, parity: bool = False
 ) -> Verification:
-    if count < 1:
-        raise InputError(f"{count} random inputs would prove nothing.", "Ask for one or more.")
+    limits.RANDOM_INPUTS.check(count)
     if session.reference is None and not parity:
         raise InputError(
             f"{session.configuration.experiment.name} has no reference to compare with.",

@@ -11,7 +11,7 @@ from pathlib import Path
 from ibexlab.chip.extensions import BUILT_IN
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.sources import walk
-from ibexlab.toolchain import elf
+from ibexlab.toolchain import elf, encodings
 from ibexlab.toolchain.diagnostics import BuildError, Diagnostic, parse, with_an_error
 
 _MISSING_HEADER = re.compile(r"(.+): No such file or directory")
@@ -52,7 +52,7 @@ def compile_error(output: str, source: Path, configuration: Configuration) -> Bu
         name := re.search(r"li \w+,(PROACT_IN|PROACT_OUT)'", first.message)
     ):
         remedy = _UNDEFINED_REMEDIES[name[1]]
-    return BuildError(diagnostics, output, remedy)
+    return BuildError(diagnostics, output, remedy or encodings.remedy_for(first))
 
 
 def link_error(

@@ -15,7 +15,7 @@ from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Interface
 from ibexlab.experiment.sources import select_include_dirs, select_sources
 from ibexlab.progress import Progress
-from ibexlab.toolchain import advice, diagnostics, images
+from ibexlab.toolchain import advice, diagnostics, encodings, images
 from ibexlab.toolchain.compiler import Compiler, find_compiler, map_folder
 from ibexlab.toolchain.fields import fields_folder
 from ibexlab.toolchain.link import LinkError, link
@@ -97,6 +97,7 @@ def build(
     key += _linked_files(configuration)
     program = images.load_derived(cache.entry("programs", key, link_into, progress))
     warnings = diagnostics.parse("".join(unit.messages for unit in units), experiment.path)
+    warnings += encodings.hidden_characters(dependencies)
     return replace(
         program, diagnostics=tuple(dict.fromkeys(warnings)), dependencies=tuple(dependencies)
     )

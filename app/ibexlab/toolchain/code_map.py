@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ibexlab import files
+from ibexlab import files, limits
 from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Configuration
@@ -51,7 +51,6 @@ _SYMBOL = re.compile(r"^([0-9a-f]{8}) (.).....(.) \.text\t([0-9a-f]{8}) +(.+)$",
 _ENCODED = re.compile(r"\.(?:word|4byte) 0x([0-9a-f]+)")
 _COMMENT = re.compile(r"/\*.*?\*/|(?://|#)[^\n]*", re.DOTALL)
 _LABELS = re.compile(r"(?:\s*[\w.$]+:)+")
-_MAX_SOURCE_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -170,7 +169,7 @@ def _label_before(place: Location) -> str:
     """A label such as .Lround or 1 leaves no symbol, so its name is taken from the source."""
     if place.in_library or place.file is None:
         return place.function or "?"
-    source = files.read_text(place.file, _MAX_SOURCE_BYTES)
+    source = files.read_text(place.file, limits.SOURCE_FILE.most)
     bare = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), source)
     for distance, line in enumerate(reversed(bare.split("\n")[: place.line])):
         labels = found[0] if (found := _LABELS.match(line)) else ""

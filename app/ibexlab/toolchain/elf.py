@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ibexlab import files
+from ibexlab import files, limits
 from ibexlab.errors import InputError
 
-MAX_BYTES = 256 << 20
 _ALLOCATED = 0x2
 
 
@@ -40,12 +39,15 @@ def read_elf(path: Path) -> Elf:
     from elftools.elf.elffile import ELFFile
 
     remedy = "Give a folder of sources, or an ELF that 'ibexlab build' made."
-    content = files.read_bytes(path, MAX_BYTES)
+    content = files.read_bytes(path, limits.ELF_FILE.most)
     try:
         file: Any = ELFFile(io.BytesIO(content))
         if file.elfclass != 32 or file["e_machine"] != "EM_RISCV":
             machine = f"{file.elfclass}-bit {file.get_machine_arch()}"
             raise InputError(f"{path.name} is for {machine}, not for 32-bit RISC-V.", remedy)
+        loaded = [s for s in file.iter_sections() if s["sh_flags"] & _ALLOCATED and s["sh_size"]]
+        if sum(s.data_size for s in loaded if s["sh_type"] != "SHT_NOBITS") > len(content):
+            raise ValueError("its sections are larger than the file")
         sections = tuple(
             Section(
                 section.name,
@@ -54,8 +56,7 @@ def read_elf(path: Path) -> Elf:
                 section["sh_addralign"],
                 None if section["sh_type"] == "SHT_NOBITS" else section.data(),
             )
-            for section in file.iter_sections()
-            if section["sh_flags"] & _ALLOCATED and section["sh_size"]
+            for section in loaded
         )
         table, description = map(file.get_section_by_name, (".symtab", ".ibexlab"))
         # Local symbols come first, and sh_info says how many there are.

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ibexlab import cache, files
+from ibexlab import cache, files, limits
 from ibexlab.chip.memory_map import Target
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import CODE_IMAGE, DATA_IMAGE
@@ -39,6 +39,12 @@ def derive_files(folder: Path, shown_name: str, progress: Progress) -> None:
             f"{shown_name} was not linked for this chip, which starts at {Target.ENTRY:#x} and has "
             f"its data at {Target.DATA:#x}.",
             "Open its sources instead, or link it with 'ibexlab build'.",
+        )
+    if huge := [section for section in linked.sections if section.size > _LARGEST_MEMORY]:
+        raise InputError(
+            f"The section {huge[0].name} of {shown_name} has {huge[0].size:,} bytes, more than any "
+            "memory of the chip.",
+            "Open its sources instead, to see what fits.",
         )
 
     description = (linked.description or b"").decode(errors="replace")
@@ -90,7 +96,7 @@ def load_prebuilt(path: Path, progress: Progress) -> Program:
 
 
 def _load_elf(path: Path, progress: Progress) -> Program:
-    content = files.read_bytes(path, elf.MAX_BYTES)
+    content = files.read_bytes(path, limits.ELF_FILE.most)
 
     def derive_into(folder: Path) -> None:
         elf.read_elf(path)  # so that an error names the user's file

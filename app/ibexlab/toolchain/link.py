@@ -10,9 +10,9 @@ from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Target
 from ibexlab.errors import InputError
 from ibexlab.progress import Progress
+from ibexlab.toolchain.bounded import run_compiler
 from ibexlab.toolchain.elf import Elf, read_elf
 from ibexlab.toolchain.program import ELF, Description
-from ibexlab.tools import execute
 
 _SMALLEST_STACK = 256
 _STACK_ALIGNMENT = 16
@@ -52,7 +52,7 @@ def link(
         ours += ["-g0", "-I", into, into / "extras.s", "-lm", "-o", into / ELF]
         if any(str(word).startswith("-flto") for word in command):
             ours.append("-misa-spec=2.2")  # code is made now; this edition's RV32I includes CSRs
-        finished = execute([*command, *ours], progress, cwd=cwd)
+        finished = run_compiler([*command, *ours], cwd, cwd, progress)
         if finished.status:
             raise LinkError(finished.messages)
 

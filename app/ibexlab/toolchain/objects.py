@@ -14,18 +14,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab import cache, files, paths
-from ibexlab.errors import InputError
+from ibexlab import cache, paths
 from ibexlab.progress import Progress
-from ibexlab.toolchain import macro_lines
+from ibexlab.toolchain import encodings, macro_lines
+from ibexlab.toolchain.bounded import run_compiler
 from ibexlab.toolchain.compiler import Compiler
 from ibexlab.toolchain.declarations import bind_buffers
-from ibexlab.tools import execute
 
 _VERSION = "2"  # raise it when the same text is translated in another way
 _OBJECT = "object.o"
 _MESSAGES = "messages.txt"
-_MAX_SOURCE_BYTES = 64 << 20
 _OWN_FILE = re.compile(rb'^# \d+ "([^<].*[^/])"(?: [12])?$', re.MULTILINE)  # 3 marks system headers
 _READS_OTHER_FILES = re.compile(rb"\.(?:include|incbin)\b", re.IGNORECASE)
 
@@ -81,7 +79,9 @@ class UnitCompiler:
         if _READS_OTHER_FILES.search(text):
             # Only the assembler knows what else it reads, so it has to run first.
             with tempfile.TemporaryDirectory(prefix="ibexlab-") as scratch:
-                named += self._assemble_listing_inputs(source, text, Path(scratch))
+                inputs = self._assemble_listing_inputs(source, text, Path(scratch))
+                encodings.check_assembler_includes(text, [self.folder / name for name in inputs])
+                named += inputs
                 made = {name: Path(scratch, name).read_bytes() for name in (_OBJECT, _MESSAGES)}
             folder = cache.folder_of("objects", made, self.progress)
         else:
@@ -96,13 +96,7 @@ class UnitCompiler:
         return Unit(source, folder / _OBJECT, messages, tuple(dependencies))
 
     def _preprocess(self, source: Path) -> bytes:
-        content = files.read_bytes(source, _MAX_SOURCE_BYTES)
-        if not files.detect_encoding(content).startswith("utf-8"):
-            raise InputError(
-                f"{source.name} is saved as UTF-16, which the compiler cannot read.",
-                "Save it as UTF-8.",
-                file=source,
-            )
+        content = encodings.read_source(source)
         if source.suffix != ".s":
             return self._gcc(source, "-E", source)[0]
         name = os.fsencode(source).replace(b"\\", b"\\\\").replace(b'"', b'\\"')
@@ -139,7 +133,7 @@ class UnitCompiler:
     def _gcc(self, source: Path, *arguments: str | Path) -> tuple[bytes, str]:
         header = ("-include", paths.RUNTIME / "proact.h") if source.suffix == ".c" else ()
         command = [self.compiler.path, *header, *self.flags, *arguments]
-        finished = execute(command, self.progress, cwd=self.folder)
+        finished = run_compiler(command, source, self.folder, self.progress)
         if finished.status:
             raise CompileError(source, finished.messages)
         return finished.stdout, finished.messages

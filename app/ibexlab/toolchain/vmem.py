@@ -6,13 +6,14 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ibexlab import files
+from ibexlab import files, limits
 from ibexlab.errors import InputError
+from ibexlab.experiment import pasted
 from ibexlab.progress import Progress
 from ibexlab.tools import SREC_CAT, output_of
 
-MAX_FILE_BYTES = 16 << 20
 _MAX_WORDS = 1 << 20
+_WORDS_THAT_SHOW_A_WIDTH = 4  # objcopy -O verilog writes bytes, unless it is told otherwise
 _TOKEN = re.compile(r"//[^\n]*|/\*.*?\*/|[^\s/]+|/", re.DOTALL)
 _WORD = re.compile(r"@?[0-9a-fA-F]{1,8}")
 
@@ -48,8 +49,8 @@ def write_vmem(path: Path, segment: Segment, comment: str, progress: Progress) -
 
 def read_vmem(path: Path) -> tuple[Image, str]:
     """The image in a file, and the file's text."""
-    text = files.read_text(path, MAX_FILE_BYTES)
-    return parse_vmem(text, path), text
+    text = files.read_text(path, limits.VMEM_FILE.most)
+    return parse_vmem(pasted.as_it_looks(text), path), text
 
 
 def parse_vmem(text: str, path: Path) -> Image:
@@ -59,6 +60,7 @@ def parse_vmem(text: str, path: Path) -> Image:
         return InputError(cause, remedy, file=path, line=line)
 
     words: dict[int, int] = {}  # as in $readmemh, a later word replaces an earlier one
+    widths: set[int] = set()
     address = 0
     for token in _TOKEN.finditer(text):
         word = token[0].replace("_", "")
@@ -69,13 +71,24 @@ def parse_vmem(text: str, path: Path) -> Image:
             raise fault(token, "is neither a 32-bit word nor an address", remedy)
         if word[0] == "@":
             address = int(word[1:], 16)
-            if address >= _MAX_WORDS:
-                remedy = "Addresses count words from the base of the file's own memory."
-                raise fault(token, "lies beyond any memory of the chip", remedy)
-            continue
-        words[address] = int(word, 16)
-        address += 1
+        if address >= _MAX_WORDS:
+            remedy = "Addresses count words from the base of the file's own memory."
+            raise fault(token, "lies beyond any memory of the chip", remedy)
+        if word[0] != "@":
+            words[address] = int(word, 16)
+            widths.add(len(word))
+            address += 1
 
+    if widths in ({2}, {4}) and len(words) >= _WORDS_THAT_SHOW_A_WIDTH:
+        raise InputError(
+            f"{path.name} seems to hold {4 * min(widths)}-bit values, not 32-bit words.",
+            "Write eight digits a word, as srec_cat does with -byte-swap 4 and -vmem 32.",
+            file=path,
+        )
+    return _joined(words)
+
+
+def _joined(words: dict[int, int]) -> Image:
     segments: list[tuple[int, bytearray]] = []
     for address, value in sorted(words.items()):
         if address - 1 not in words:

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from ibexlab import limits
 from ibexlab.errors import CancelledError, InputError, ToolError
 from ibexlab.measure.session import Session
 from ibexlab.presentation import Block, Facts, Presentable
@@ -20,7 +21,7 @@ from ibexlab.progress import Progress
 from ibexlab.targets import Target
 from ibexlab.traces.bench import Bench, ChangedSetupError, chip_facts, require_same
 from ibexlab.traces.live import Live
-from ibexlab.traces.plan import MAX_TRACES, PROBE, CapturePlan, Job, Schedule
+from ibexlab.traces.plan import PROBE, CapturePlan, Job, Schedule
 from ibexlab.traces.probe import Probe, ProbeModel
 from ibexlab.traces.setup import Setup, known_answer, try_out
 from ibexlab.traces.shots import Acquirer, Mark, Shot
@@ -47,8 +48,10 @@ class CaptureOptions:
     """Gets the one growing Live a few times a second, on the capturing thread."""
 
     def __post_init__(self) -> None:
-        if self.traces is not None and not 0 < self.traces < MAX_TRACES:
-            raise InputError(f"Cannot capture {self.traces} traces.", "Ask for 1 to 4 billion.")
+        if self.traces is not None:
+            limits.TRACES.check(self.traces)
+        if self.jobs is not None:
+            limits.JOBS.check(self.jobs)
         if self.max_faults < 1:
             raise InputError(f"Cannot stop after {self.max_faults} faults.", "Give 1 or more.")
 
@@ -185,7 +188,11 @@ def _set_up(
     session: Session, plan: CapturePlan, options: CaptureOptions, folder: Path | None
 ) -> Iterator[tuple[Setup, Acquirer, Schedule]]:
     schedule = Schedule(session, plan)
+    if plan.inputs_file and not plan.inputs_file.is_file():
+        cause = f"{plan.inputs_file} is a pipe, and a campaign keeps a copy of its inputs."
+        raise InputError(cause, "Save them in a file.")
     answer = known_answer(session, plan, schedule)
+    limits.TRACE_CYCLES.check(min(answer.cycles, plan.stop_cycle) - plan.first_cycle)
     acquirer = _acquirer(
         session, plan, answer.window, answer.cycles, options, session.progress.note
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from ibexlab import limits
 from ibexlab.errors import InputError
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data
@@ -23,7 +24,6 @@ PROBE = "sim"
 SIGNALS = ("registers", "operands", "result", "load", "store", "instruction")
 DEFAULT_NOISE = 4.0
 DEFAULT_TRACES = 1000
-MAX_TRACES = 1 << 32
 NO_END = 1 << 62
 """A cycle that no window reaches."""
 
@@ -58,17 +58,19 @@ class CapturePlan:
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
             raise InputError(f"There is no plan called {self.kind!r}.", suggest(self.kind, KINDS))
-        if not 1 <= self.decimate <= NO_END:
-            raise InputError(f"Cannot decimate by {self.decimate}.", "Give 1 or more.")
+        limits.DECIMATION.check(self.decimate)
         if not 0 <= self.first_cycle < self.stop_cycle <= NO_END:
             raise InputError("The range of cycles is empty.", "Write it as in 100:600.")
-        if not 0 <= self.noise < 1e9:
-            raise InputError(f"The noise cannot be {self.noise}.", "Give 0 or more.")
+        if not 0 <= self.noise <= limits.PROBE_SCALE.most:  # nan fails too
+            raise InputError(
+                f"The noise cannot be {self.noise}.", f"Give 0 to {limits.PROBE_SCALE}."
+            )
         for name, weight in self.weights.items():
             if name not in SIGNALS:
                 raise InputError(f"There is no signal called {name!r}.", suggest(name, SIGNALS))
-            if not abs(weight) < 1e9:
-                raise InputError(f"The weight of {name} cannot be {weight}.", "Give a number.")
+            if not abs(weight) <= limits.PROBE_SCALE.most:
+                remedy = f"Give a number within ±{limits.PROBE_SCALE}."
+                raise InputError(f"The weight of {name} cannot be {weight}.", remedy)
         if self.scope != PROBE and (self.weights or self.noise != DEFAULT_NOISE):
             raise InputError("Noise and weights belong to the simulated probe.", "Leave them out.")
         if self.scope == PROBE and self.scope_options:
@@ -85,7 +87,7 @@ class CapturePlan:
 
 def parse_span(text: str, what: str) -> tuple[int, int | None]:
     """START:END, of which either may be left out."""
-    found = re.fullmatch(r"\s*(\d*)\s*:\s*(\d*)\s*", text, re.ASCII)
+    found = re.fullmatch(r"\s*(\d{0,18})\s*:\s*(\d{0,18})\s*", text, re.ASCII)
     if not found:
         raise InputError(f"{text!r} is not a range of {what}.", "Write START:END, as in 100:600.")
     return int(found[1] or 0), int(found[2]) if found[2] else None

@@ -195,6 +195,8 @@ class _Matcher:
         if value is None:
             raise CannotRunError(f"the record has no value for the field {field.name}")
         if not field.accepts(len(value)):
+            for key in record.values.keys() & keys:  # skipping the row would hide the damage
+                values.refuse_damage(self._file, record, key, field.min_size)
             raise CannotRunError(f"the field {field.name} takes {field.sizes}, unlike the record")
         return value
 

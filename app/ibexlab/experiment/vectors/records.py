@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import csv
-import io
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ibexlab import files
+from ibexlab import files, limits
 from ibexlab.errors import InputError
+from ibexlab.experiment import pasted
 
-MAX_FILE_BYTES = 256 << 20
-
-_ASSIGNMENT = re.compile(r"([A-Za-z][\w ]*?)\s*=\s*(.*)")
+_ASSIGNMENT = re.compile(r"([A-Za-z][\w ]{0,200}?)\s*=\s*(.*)")
 _LEADERS = ("count", "len")  # the key that opens each record
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
+_LONGEST_NAME = 200
+_ARCHIVE_MARKS = ("PK\x03\x04", "ÐÏ\x11à", "\x1f\u2039")  # .xlsx and .zip, .xls, .gz
 _FORMULA_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 
@@ -27,7 +28,7 @@ class Value(NamedTuple):
     line: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Record:
     label: str
     line: int
@@ -58,28 +59,37 @@ def _mistake(path: Path, line: int, fault: str, remedy: str) -> InputError:
 
 def plain_key(name: str) -> str:
     """A key or column name without what people vary: case, spaces, and a unit in brackets."""
-    return re.sub(r"\(.*\)|[\W_]", "", name).lower()
+    return re.sub(r"\(.*\)|[\W_]", "", name[:_LONGEST_NAME]).lower()
+
+
+def read_lines(path: Path) -> list[str]:
+    """Those of a file of vectors or inputs."""
+    text = pasted.as_it_looks(files.read_text(path, limits.VECTOR_FILE.most))
+    if text.startswith(_ARCHIVE_MARKS):
+        cause = f"{path.name} is a workbook or an archive."
+        raise InputError(cause, "Save the sheet as CSV, or unpack the archive.", file=path)
+    limits.VALUES.check(max(map(text.count, "\n" + _DELIMITERS)), path)
+    return text.split("\n")
 
 
 def read_vectors(path: Path, known_keys: Collection[str]) -> VectorFile:
     """`known_keys` tells the header row of a table from the titles above it."""
-    text = files.read_text(path, MAX_FILE_BYTES)
-    if text.startswith("PK\x03\x04"):
-        cause = f"{path.name} is a workbook or an archive."
-        raise InputError(cause, "Save the sheet as CSV, or unpack the archive.", file=path)
-    lines = [line.strip() for line in text.split("\n")]
+    as_saved = read_lines(path)
+    lines = [line.strip() for line in as_saved]
     content = [line for line in lines if line and not line.startswith("#")][:_HEADER_WITHIN_ROWS]
     assignments = sum(bool(_ASSIGNMENT.fullmatch(line)) or line[0] == "[" for line in content)
     if path.suffix.lower() in (".csv", ".tsv") or 2 * assignments < len(content):
-        return _read_table(path, text, known_keys)
+        return _read_table(path, as_saved, known_keys)
     first = next((index for index, line in enumerate(lines) if line[:1] not in "#"), len(lines))
     return VectorFile(path, "\n".join(lines[:first]), list(_records(path, lines)), is_table=False)
 
 
 def _records(path: Path, lines: list[str]) -> Iterator[Record]:
     """A record runs from its leading key to the next. What stands before the first is inherited."""
-    keys = [plain_key(found[1]) for line in lines if (found := _ASSIGNMENT.fullmatch(line))]
-    leader = next((key for key in _LEADERS if key in keys), keys[0] if keys else "")
+    keys = Counter(plain_key(found[1]) for found in map(_ASSIGNMENT.fullmatch, lines) if found)
+    leader = next((key for key in _LEADERS if key in keys), next(iter(keys), ""))
+    limits.RECORDS.check(max(keys.values(), default=0), path)
+    values_so_far = 0
     of_file: dict[str, Value] = {}
     inherited = of_file
     own: dict[str, Value] = {}
@@ -87,6 +97,9 @@ def _records(path: Path, lines: list[str]) -> Iterator[Record]:
     in_heading = False
 
     def finished() -> Iterator[Record]:
+        nonlocal values_so_far
+        values_so_far += len(inherited) + len(own)  # each record has a copy of what it inherits
+        limits.VALUES.check(values_so_far, path)
         if own:
             first = next(iter(own.values())).line
             label = f"{title} {lines[first - 1][:40]}".strip()
@@ -99,7 +112,7 @@ def _records(path: Path, lines: list[str]) -> Iterator[Record]:
             yield from finished()
             if not in_heading:  # a heading may take several lines
                 inherited, title = dict(of_file), ""
-            own, in_heading, title = {}, True, title + line
+            own, in_heading, title = {}, True, (title + line)[:_LONGEST_NAME]
             for part in line[1:-1].split(","):
                 if found := _ASSIGNMENT.fullmatch(part.strip()):
                     inherited[plain_key(found[1])] = Value(found[2], number)
@@ -128,14 +141,15 @@ def _assignment(path: Path, line: str, number: int) -> tuple[str, str]:
     raise _mistake(path, number, fault, "Each value must stand on one line.")
 
 
-def _read_table(path: Path, text: str, known_keys: Collection[str]) -> VectorFile:
-    csv.field_size_limit(MAX_FILE_BYTES)
+def _read_table(path: Path, lines: list[str], known_keys: Collection[str]) -> VectorFile:
+    csv.field_size_limit(limits.VECTOR_FILE.most)
+    limits.RECORDS.check(max(0, len(lines) - lines.count("") - 1), path)
 
     def known_in(row: list[str]) -> int:
         return sum(plain_key(cell) in known_keys for cell in row)
 
     # The right delimiter and the header row are those that give the most known names.
-    head = text.split("\n", _HEADER_WITHIN_ROWS)[:_HEADER_WITHIN_ROWS]
+    head = lines[:_HEADER_WITHIN_ROWS]
     score, _, header_index, delimiter = max(
         (known_in(next(csv.reader([line], delimiter=mark, skipinitialspace=True), [])), -i, i, mark)
         for i, line in enumerate(head)
@@ -148,17 +162,19 @@ def _read_table(path: Path, text: str, known_keys: Collection[str]) -> VectorFil
             file=path,
         )
 
-    body = io.StringIO(text.split("\n", header_index)[-1])
+    body = (f"{line}\n" for line in lines[header_index:])
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True)
     header = [plain_key(cell) for cell in next(reader)]
-    if twice := [key for key in header if key in known_keys and header.count(key) > 1]:
+    limits.VALUES.check(len(header) * (len(lines) - header_index - 1), path)
+    if twice := [key for key, count in Counter(header).items() if key in known_keys and count > 1]:
         fault = f"two columns are called {twice[0]}"
         raise _mistake(path, header_index + 1, fault, "Remove or rename one.")
+    columns = [key or f"number {index}" for index, key in enumerate(header, 1)]
     records: list[Record] = []
     rows_read = 1
     for row in reader:
         line, rows_read = header_index + rows_read + 1, reader.line_num
-        cells = [_cell_text(cell) for cell in row]
+        cells = [cell_text(cell) for cell in row]
         if any(cell.count("\n") and cell.count(delimiter) >= len(header) - 1 > 0 for cell in row):
             raise _mistake(path, line, "a quote swallows the rows after it", "Close it.")
         if errors := [cell for cell in cells if _FORMULA_ERROR.fullmatch(cell)]:
@@ -169,7 +185,6 @@ def _read_table(path: Path, text: str, known_keys: Collection[str]) -> VectorFil
             remedy = f"Put quotes around a cell that holds {delimiter!r}."
             raise _mistake(path, line, "more cells than the header has", remedy)
         cells += [""] * (len(header) - len(cells))
-        columns = (key or f"number {index}" for index, key in enumerate(header, 1))
         values = {key: Value(cell, line) for key, cell in zip(columns, cells, strict=False)}
         records.append(Record(f"row {len(records) + 1}", line, values))
     return VectorFile(path, "", records, is_table=True)
@@ -183,9 +198,12 @@ def _is_remark(cells: list[str], header: list[str], known_keys: Collection[str])
     is_row_number = header[0] not in known_keys and re.fullmatch(r"# ?\d+", cells[0])
     if cells[0].startswith("#") and not is_row_number:
         return True
-    return [plain_key(cell) for cell in cells] == header
+    return len(cells) == len(header) and all(plain_key(cell) == key for key, cell in pairs)
 
 
-def _cell_text(cell: str) -> str:
+def cell_text(cell: str) -> str:
     """Without the marks with which people keep a spreadsheet from reading hex as a number."""
-    return re.sub(r"""^'|^="(.*)"$""", r"\1", cell.strip())
+    text = cell.strip()
+    if text.startswith('="') and text.endswith('"'):
+        return text[2:-1]
+    return text.removeprefix("'")

@@ -15,6 +15,10 @@ _LENGTHS = {
     "adata": {"alen": 8},
     "payload": {"plen": 8},
 }
+# What a spreadsheet makes of hex that looks like a number to it: 1e05, or many decimal digits.
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE][+-]\d+")
+_WHOLE_NUMBER = re.compile(r"0|[1-9]\d{0,14}")
+AS_TEXT = "In a spreadsheet, format the column as text, and enter its values again."
 _VERDICT = re.compile(r"(?P<bad>fail|invalid|f\b)|pass|valid|p\b", re.IGNORECASE)
 
 
@@ -22,14 +26,29 @@ class CannotRunError(Exception):
     """The record is sound, but not for this program. The text follows "because"."""
 
 
+def spreadsheet_damage(text: str, least_bytes: int = 0) -> str | None:
+    """What a spreadsheet has done to hex, where that shows."""
+    if _ROUNDED.fullmatch(text):
+        return f"{text[:20]} is a rounded number, not hex"
+    if _WHOLE_NUMBER.fullmatch(text) and (len(text) % 2 or len(text) < 2 * least_bytes):
+        return f"{text} is too short, as if a spreadsheet had dropped its leading zeros"
+    return None
+
+
+def refuse_damage(file: VectorFile, record: Record, key: str, least_bytes: int = 0) -> None:
+    text, line = record.values[key]
+    if file.is_table and (damage := spreadsheet_damage(text, least_bytes)):
+        raise file.mistake(line, f"{key}, {damage}", AS_TEXT)
+
+
 def bytes_at(file: VectorFile, record: Record, key: str) -> bytes:
+    refuse_damage(file, record, key)
     text, line = record.values[key]
     try:
         content = parse_hex(text, "its value")
     except InputError as error:
         fault = "character " + error.cause.partition(", column ")[2]
-        remedy = error.remedy + " In a spreadsheet, format the column as text." * file.is_table
-        raise file.mistake(line, f"{key}, {fault.rstrip('.')}", remedy) from error
+        raise file.mistake(line, f"{key}, {fault.rstrip('.')}", error.remedy) from error
 
     for length_key, unit_bits in _LENGTHS.get(key, {}).items():
         length = number_at(record, length_key)

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 
 from ibexlab import cache
 from ibexlab.errors import CancelledError, InputError
-from ibexlab.experiment.experiment import Experiment
+from ibexlab.experiment.experiment import Configuration, Experiment
 from ibexlab.experiment.generate import InputMaker
-from ibexlab.experiment.hexdata import Data, read_data
-from ibexlab.experiment.interface import Inputs
+from ibexlab.experiment.hexdata import Data
+from ibexlab.experiment.interface import Inputs, read_value
 from ibexlab.experiment.manifest import suggest
 from ibexlab.gateware.area import gate_equivalents
 from ibexlab.measure import history
+from ibexlab.measure.parallel import job_count
 from ibexlab.measure.result import Finding
+from ibexlab.measure.runner import RunOptions
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.cell import measure_cell
 from ibexlab.measure.sweep.plan import Cell, Matrix, Plan, expand
@@ -43,6 +46,10 @@ class SweepOptions:
     """Cells at a time on the simulator; by default one a processor."""
     resume: bool = True
     """Take the cells that a stopped sweep has saved, where nothing has changed since."""
+
+    def __post_init__(self) -> None:
+        # Now, or each cell would fail with the same mistake.
+        RunOptions(self.seed, 1 if self.max_cycles is None else self.max_cycles, self.rng)
 
 
 def run_sweeps(
@@ -83,13 +90,21 @@ def run_sweeps(
                     on_update(results())
         if sum(map(len, measured)) == total:
             workers.forget_saved()
-    return results()
+    edits = tuple(workers.edit_warnings())
+    return [replace(result, warnings=edits + result.warnings) for result in results()]
 
 
 def _check_plan(experiment: Experiment, matrix: Matrix, options: SweepOptions) -> None:
     """Refuse at once what would be wrong in every cell."""
-    choices = {tuple(cell.parameters.items()) for cell in matrix.cells}
-    interfaces = [experiment.configure(dict(choice)).interface for choice in sorted(choices)]
+    interfaces, mistakes = [], []
+    choices = {(tuple(cell.parameters.items()), cell.flags, cell.core) for cell in matrix.cells}
+    for parameters, flags, core in sorted(choices):
+        try:
+            interfaces.append(experiment.configure(dict(parameters), flags, core).interface)
+        except InputError as error:
+            mistakes.append(error)
+    if not interfaces:
+        raise mistakes[0]
     given = options.input is not None or any(i.primary in options.fields for i in interfaces)
     if matrix.plan.lengths and given:
         raise InputError("The sweep sets the input's length, so it cannot take a given input.")
@@ -102,23 +117,22 @@ class _Workers:
     """Threads, each with its own simulator; a board has a single thread."""
 
     def __init__(self, experiment: Experiment, options: SweepOptions, progress: Progress) -> None:
-        if options.jobs is not None and options.jobs < 1:
-            raise InputError(f"A sweep cannot run {options.jobs} cells at a time.")
         self._experiment = experiment
         self._options = options
         self._progress = progress.quiet()
         # Read once: a mistake is then one error, and an edit cannot fall between two cells.
-        self._input = None if options.input is None else read_data(options.input, "The input")
+        self._input = None if options.input is None else read_value(options.input, "The input")
         self._fields = {
-            name: read_data(data, f"The field {name}") for name, data in options.fields.items()
+            name: read_value(data, f"The field {name}") for name, data in options.fields.items()
         }
         target = options.target
         self._address = target if isinstance(target, str) else target.address
-        jobs = options.jobs or len(os.sched_getaffinity(0))
-        self.pool = ThreadPoolExecutor(jobs if self._address == SIMULATOR else 1)
+        self.pool = ThreadPoolExecutor(job_count(options.jobs, self._address))
         self._targets: dict[tuple[int, str], Target] = {}
         self._saved: list[str] = []
         self._first_complaint = threading.Lock()
+        self._started = time.time()
+        self._files_read: set[Path] = set()
 
     def close(self) -> None:
         self.pool.shutdown(cancel_futures=True)
@@ -131,13 +145,35 @@ class _Workers:
 
     def measure(self, cell: Cell, plan: Plan) -> Measurement:
         self._progress.check()
+        target = self._target_for(cell.core)
+        try:
+            session = self._session(cell, target)
+            self._files_read.update(session.program.dependencies, _scripts(session.configuration))
+            measurement = self._measure_or_recall(session, cell, plan.window)
+        except InputError as error:  # the cell's own fault, which does not stop the others
+            return Measurement("error", Finding.of(error).to_json())
+        if not plan.area:
+            return measurement
+        return replace(measurement, gate_equivalents=gate_equivalents(session.core, self._progress))
+
+    def edit_warnings(self) -> Iterator[str]:
+        """Each cell builds the sources as they are when it starts."""
+        for file in sorted(self._files_read):
+            # Not later than now: a file server's clock may be ahead.
+            if not file.exists() or self._started < file.stat().st_ctime <= time.time():
+                yield (
+                    f"{file.name} was changed during the sweep, so its cells may be of different "
+                    "versions. Run it again."
+                )
+
+    def _session(self, cell: Cell, target: Target) -> Session:
         options = self._options
-        session = Session(
+        return Session(
             self._experiment,
             parameters=cell.parameters,
             flags=cell.flags,
             core=cell.core,
-            target=self._target_for(cell.core),
+            target=target,
             seed=options.seed,
             max_cycles=options.max_cycles,
             rng=options.rng,
@@ -145,13 +181,6 @@ class _Workers:
             keep_history=False,  # or a cell's flags would pass for the previous build
             progress=self._progress,
         )
-        try:
-            measurement = self._measure_or_recall(session, cell, plan.window)
-        except InputError as error:  # the cell's own fault, which does not stop the others
-            return Measurement("error", Finding.of(error).to_json())
-        if not plan.area:
-            return measurement
-        return replace(measurement, gate_equivalents=gate_equivalents(session.core, self._progress))
 
     def _target_for(self, core: str) -> Target:
         if self._address != SIMULATOR and isinstance(self._options.target, Target):
@@ -196,13 +225,17 @@ class _Workers:
                 self._progress.note(f"{error.cause} This sweep cannot be resumed.")
 
 
-def _reference_identity(session: Session, inputs: Inputs) -> Iterator[str]:
-    """What changes when the reference or the generator does."""
-    settings, folder = session.configuration.settings, session.configuration.experiment.path
+def _scripts(configuration: Configuration) -> list[Path]:
+    """The Python of the reference and the generator, and what they can import."""
+    settings, folder = configuration.settings, configuration.experiment.path
     named = [text for text in (settings.reference, settings.generator) if text]
     folders = {(folder / text.partition(":")[0]).parent for text in named}
-    scripts = sorted(file for each in folders for file in each.glob("*.py") if file.is_file())
-    yield cache.digest_files(scripts)
+    return sorted(file for each in folders for file in each.glob("*.py") if file.is_file())
+
+
+def _reference_identity(session: Session, inputs: Inputs) -> Iterator[str]:
+    """What changes when the reference or the generator does."""
+    yield cache.digest_files(_scripts(session.configuration))
     if isinstance(session.reference, HostReference):
         yield str(session.reference.executable)
     elif session.reference:  # its answer also shows an edit to a library or a data file

@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ibexlab import limits
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.manifest import SWEEP_AXES, suggest
@@ -20,8 +21,6 @@ from ibexlab.experiment.parameters import (
     describe,
     spell,
 )
-
-MAX_CELLS = 100_000
 
 
 @dataclass(frozen=True)
@@ -118,8 +117,8 @@ def split_values(experiment: Experiment, name: str, text: str) -> list[str]:
 
 def parse_lengths(text: str) -> list[int]:
     words = text.replace(",", " ").split()
-    if wrong := [word for word in words if not word.isdecimal()]:
-        raise InputError(f"{wrong[0]!r} is not a length.", "Write bytes, as in 16,64,1024.")
+    if wrong := [word for word in words if not word.isdecimal() or len(word) > 18]:
+        raise InputError(f"{wrong[0][:20]!r} is not a length.", "Write bytes, as in 16,64,1024.")
     return [int(word) for word in words]
 
 
@@ -171,9 +170,9 @@ def _combinations(
     lengths: Sequence[int | None] = plan.lengths or [None]
     flags, cores = plan.flags or [""], plan.cores or ["ibex"]
     count = math.prod(map(len, [*axes, flags, lengths, cores]))
-    if not 0 < count <= MAX_CELLS:
-        remedy = f"Give each axis a value, and keep their product within {MAX_CELLS:,}."
-        raise InputError(f"The sweep would have {count:,} cells.", remedy)
+    if not count:
+        raise InputError("The sweep would have 0 cells.", "Give each axis a value.")
+    limits.SWEEP_CELLS.check(count)
     for parts in itertools.product(*axes):
         wanted = dict(
             spell(manifest, name, value) for part in parts for name, value in part.items()
@@ -186,6 +185,8 @@ def _why_impossible(experiment: Experiment, cell: Cell) -> str | None:
         interface = experiment.configure(cell.parameters, cell.flags, cell.core).interface
     except ForbiddenError as error:
         return f"{error.cause} {error.remedy}"
+    except InputError:
+        return None  # a mistake and no rule: the cell is kept, so that it fails for all to see
     primary = interface.input(interface.primary)
     if cell.length is None or experiment.prebuilt or primary.accepts(cell.length):
         return None

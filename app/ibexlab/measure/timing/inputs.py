@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
+from ibexlab import limits
 from ibexlab.errors import InputError
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data
@@ -45,8 +46,10 @@ class Trials:
 
 
 def trials_for(session: Session, plan: TimingPlan) -> Trials:
-    if plan.runs is not None and plan.runs < 2:
-        raise InputError(f"{plan.runs} runs leave nothing to compare.", "Ask for two or more.")
+    if plan.runs is not None:
+        limits.TIMING_RUNS.check(plan.runs)
+    if plan.jobs is not None:
+        limits.JOBS.check(plan.jobs)
     given = session.program.interface.checked(plan.fields, plan.input)
     if plan.inputs_file is not None:
         if plan.vary or plan.lengths:
@@ -62,6 +65,9 @@ def trials_for(session: Session, plan: TimingPlan) -> Trials:
         cause = f"{runs} runs are too few for {len(plan.lengths)} lengths."
         raise InputError(cause, "Ask for two or more a length.")
     maker = InputMaker(session.configuration, session.program.interface, session.options.seed)
+    # Each run's inputs are kept, for the export and for the pair that diverges.
+    largest = maker.typical(max(plan.lengths), given) if plan.lengths else maker.nonempty(given)
+    limits.TIMING_INPUTS.check(runs * sum(map(len, largest.values())))
     if session.configuration.settings.generator and not plan.vary:
         numbered = zip(range(runs), itertools.cycle(plan.lengths or [None]))
         generated = (maker.varied(index, length, given) for index, length in numbered)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ibexlab import limits
 from ibexlab.errors import InputError
 from ibexlab.presentation import Block, Presentable
 from ibexlab.progress import Progress
@@ -28,7 +29,7 @@ from ibexlab.traces.probe import flips
 from ibexlab.traces.snapshot import Snapshot
 from ibexlab.traces.store import Batch, Campaign
 
-MAX_PAIR_SAMPLES = 1500
+MAX_PAIR_SAMPLES = limits.PAIR_SAMPLES.most
 MAX_LEAKS_LISTED = 1000
 SPLIT_TRACES = 2000
 

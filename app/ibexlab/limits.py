@@ -1,0 +1,87 @@
+"""The limits on sizes and counts. docs/limits.md lists them, and a test keeps the two alike."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from numbers import Integral
+from pathlib import Path
+
+from ibexlab.errors import InputError
+
+MB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Limit:
+    what: str
+    least: int
+    most: int
+    remedy: str
+    in_bytes: bool = False
+
+    def __str__(self) -> str:
+        if self.in_bytes:
+            return f"{self.most // MB:,} MB"
+        most = "2^63 - 1" if self.most == _LARGEST_INTEGER else f"{self.most:,}"
+        return f"{self.least} to {most}" if self.least else most
+
+    def check(self, amount: object, file: Path | None = None) -> None:
+        """Refuse a number that the user gave, or an amount that was found in `file`."""
+        if not isinstance(amount, Integral) or isinstance(amount, bool):
+            raise InputError(f"{self.what}: {amount!r:.40} is not an integer.", "Give an int.")
+        if not self.least <= int(amount) <= self.most:
+            raise self.exceeded(file) if file else self._out_of_range(int(amount))
+
+    def exceeded(self, file: Path) -> InputError:
+        what = self.what[0].lower() + self.what[1:]
+        cause = f"{file} is beyond the limit of {self} for {what}."
+        return InputError(cause, self.remedy, file=file if file.is_file() else None)
+
+    def _out_of_range(self, amount: int) -> InputError:
+        cause = f"{self.what} cannot be {amount:,}{' bytes' * self.in_bytes}"
+        if amount < self.least:
+            return InputError(f"{cause}.", f"Give {self.least} or more.")
+        return InputError(f"{cause}: the limit is {self}.", self.remedy)
+
+
+def _size(what: str, most: int, remedy: str = "Check that it is the file you meant.") -> Limit:
+    return Limit(what, 0, most, remedy, in_bytes=True)
+
+
+_LARGEST_INTEGER = (1 << 63) - 1
+_SPLIT = "Split the file."
+_NAME_SOURCES = "Choose the experiment's own folder, or name its sources in experiment.toml."
+_RUNAWAY = "Look for a huge array, .rept or .space, or a macro or include that runs away."
+
+DATA_FILE = _size("A hex or .bin file", 1024 * MB)
+HEX_COMMENT = _size("A comment in a hex file", MB)
+VECTOR_FILE = _size("A file of vectors or inputs", 256 * MB)
+RECORDS = Limit("The records in a file of vectors or inputs", 0, 2_000_000, _SPLIT)
+VALUES = Limit("The lines or values in a file of vectors or inputs", 0, 10_000_000, _SPLIT)
+
+MANIFEST = _size("A manifest", MB)
+FIELDS = Limit("The fields of a program", 0, 256, "Join some of them.")
+PARAMETERS = Limit("The parameters of an experiment", 0, 256, "Split the experiment.")
+HEAP = _size("The heap", MB, "Lower it: it must also fit in data memory.")
+FOLDER_FILES = Limit("The files searched for sources", 0, 20_000, _NAME_SOURCES)
+FOLDER_DEPTH = Limit("The depth of folders searched for sources", 0, 64, _NAME_SOURCES)
+SOURCES = Limit("The sources of a program", 0, 2_000, _NAME_SOURCES)
+SOURCE_FILE = _size("A file of C, assembly, Python or SystemVerilog", 64 * MB)
+COMPILER_MEMORY = _size("The compiler's memory", 2048 * MB, _RUNAWAY)
+COMPILER_OUTPUT = _size("The compiler's output", 64 * MB, _RUNAWAY)
+COMPILER_SECONDS = Limit("The compiler's CPU seconds for one file", 0, 600, _RUNAWAY)
+ELF_FILE = _size("An ELF file", 256 * MB)
+VMEM_FILE = _size("A VMEM file", 16 * MB)
+
+SEED = Limit("The seed", 0, _LARGEST_INTEGER, "Choose a smaller one.")
+CYCLE_LIMIT = Limit("The cycle limit", 1, _LARGEST_INTEGER, "Choose a smaller one.")
+JOBS = Limit("The number of jobs", 1, 1024, "More than one a processor gains nothing.")
+RANDOM_INPUTS = Limit("The number of random inputs", 1, 1_000_000_000, "Ask for fewer.")
+SWEEP_CELLS = Limit("The number of cells in a sweep", 1, 100_000, "Split the sweep.")
+TIMING_RUNS = Limit("The number of timed runs", 2, 2_000_000, "Repeat it with other seeds.")
+TIMING_INPUTS = _size("The inputs of all timed runs", 2048 * MB, "Ask for fewer runs.")
+TRACES = Limit("The number of traces", 1, 4_000_000_000, "Split the campaign.")
+TRACE_CYCLES = Limit("The cycles in a trace", 1, 25_000_000, "Choose a range of cycles.")
+DECIMATION = Limit("The decimation", 1, 1_000_000_000, "Choose a smaller one.")
+PROBE_SCALE = Limit("The probe's noise, or a weight", 0, 1_000_000, "Choose a smaller one.")
+PAIR_SAMPLES = Limit("The samples in a test of pairs", 1, 1_500, "Choose a range of samples.")

@@ -1,0 +1,45 @@
+"""Running the compiler on users' code, where one line can ask for all memory or disk."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from ibexlab import limits
+from ibexlab.progress import Progress
+from ibexlab.tools import Finished, execute
+
+_MESSAGE_BYTES_KEPT = 1 << 18
+# Both streams go to files, so that the limit on a file's size covers them too.
+_SCRIPT = """
+ulimit -c 0; ulimit -S -v {kilobytes}; ulimit -S -f {blocks}; ulimit -S -t {seconds}
+exec "$@" >"$0/stdout" 2>"$0/stderr"
+"""
+_OUT_OF_MEMORY = re.compile(rb"out of memory|memory exhausted|Cannot allocate memory")
+_OUT_OF_TIME = re.compile(rb"CPU time limit exceeded")
+_OUT_OF_ROOM = re.compile(rb"File size limit exceeded|File too large")
+
+
+def run_compiler(
+    command: Sequence[str | Path], subject: Path, cwd: Path, progress: Progress
+) -> Finished:
+    """Raises InputError, which names `subject`, if the compiler runs into a limit."""
+    script = _SCRIPT.format(
+        kilobytes=limits.COMPILER_MEMORY.most // 1024,
+        blocks=limits.COMPILER_OUTPUT.most // 512,
+        seconds=limits.COMPILER_SECONDS.most,
+    )
+    with tempfile.TemporaryDirectory(prefix="ibexlab-") as scratch:
+        status = execute(["/bin/sh", "-c", script, scratch, *command], progress, cwd=cwd).status
+        stdout, stderr = (Path(scratch, name).read_bytes() for name in ("stdout", "stderr"))
+    if status:
+        verdict = stderr[-_MESSAGE_BYTES_KEPT:]
+        if _OUT_OF_MEMORY.search(verdict):
+            raise limits.COMPILER_MEMORY.exceeded(subject)
+        if _OUT_OF_TIME.search(verdict):
+            raise limits.COMPILER_SECONDS.exceeded(subject)
+        if _OUT_OF_ROOM.search(verdict):
+            raise limits.COMPILER_OUTPUT.exceeded(subject)
+    return Finished(status, stdout, stderr[:_MESSAGE_BYTES_KEPT])

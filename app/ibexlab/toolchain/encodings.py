@@ -1,0 +1,68 @@
+"""Ways of saving a source file that the compiler or the assembler would misread."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ibexlab import files, limits
+from ibexlab.errors import InputError
+from ibexlab.experiment import pasted
+from ibexlab.toolchain.diagnostics import Diagnostic
+
+_INCLUDED = re.compile(rb'\.include\s*"([^"\n]+)"', re.IGNORECASE)
+_LONE_RETURN = re.compile(rb"\r[^\r\n]")
+# Only in front of a comment or a string, where the character becomes part of a name.
+_HIDDEN_IN_DIRECTIVE = re.compile(
+    rf'^[ \t]*#[ \t]*(?:define|undef|if|elif)[^\n/"]*?([{pasted.INVISIBLE}])', re.MULTILINE
+)
+
+
+def read_source(path: Path) -> bytes:
+    content = files.read_bytes(path, limits.SOURCE_FILE.most)
+    encoding = files.detect_encoding(content)
+    if not encoding.startswith("utf-8"):
+        cause = f"{path.name} is saved as {encoding[:6].upper()}, which the compiler cannot read."
+        raise InputError(cause, "Save it as UTF-8.", file=path)
+    return content
+
+
+def check_assembler_includes(text: bytes, inputs: Sequence[Path]) -> None:
+    """The assembler ends no line at a lone CR, so a comment would swallow the code after it.
+
+    `inputs` are the files that it read for `text`, with the binary ones of .incbin among them.
+    """
+    unread, pending = set(inputs), [text]
+    while pending:
+        names = {Path(os.fsdecode(name)).name for name in _INCLUDED.findall(pending.pop())}
+        for path in sorted(path for path in unread if path.name in names and path.is_file()):
+            unread.remove(path)
+            pending.append(read_source(path))
+            if _LONE_RETURN.search(pending[-1]):
+                cause = f"{path.name} ends lines with CR alone, which .include cannot read."
+                raise InputError(cause, "Save it with LF or CRLF.", file=path)
+
+
+def hidden_characters(sources: Iterable[Path]) -> Iterator[Diagnostic]:
+    """GCC takes a zero-width space for a letter, so an #ifdef can be false without a word."""
+    for path in sources:
+        text = path.read_bytes().decode("utf-8-sig", errors="replace")
+        for found in () if text.isascii() else _HIDDEN_IN_DIRECTIVE.finditer(text):
+            message = f"this directive holds the invisible {pasted.describe(found[1])}"
+            yield Diagnostic("warning", message, path, text.count("\n", 0, found.start()) + 1)
+
+
+def remedy_for(error: Diagnostic) -> str:
+    """If the way in which its file is saved or was pasted explains an error; else empty."""
+    if error.file is None or not error.file.is_file():
+        return ""
+    try:
+        content = read_source(error.file)
+    except InputError as unreadable:
+        return f"{unreadable.cause} {unreadable.remedy}"
+    if error.line == 1 and content.startswith(codecs.BOM_UTF8) and "\ufeff" in error.message:
+        return f"Save {error.file.name} without a byte order mark, which .include cannot read."
+    return pasted.lookalike_remedy(files.decode_text(content), error.line)
