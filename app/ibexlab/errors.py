@@ -1,10 +1,11 @@
-"""Errors that a user can cause or cure. Anything else that is raised is a bug."""
+"""Errors that a user can cause or cure. Anything else that is raised is a bug.
+
+This module also runs on a PYNQ board, as part of the agent, where nothing else is installed.
+"""
 
 from __future__ import annotations
 
 from pathlib import Path
-
-from ibexlab.installation import with_own_command
 
 
 class IbexLabError(Exception):
@@ -13,7 +14,6 @@ class IbexLabError(Exception):
     def __init__(
         self, cause: str, remedy: str = "", *, file: Path | None = None, line: int | None = None
     ) -> None:
-        remedy = with_own_command(remedy)
         super().__init__(f"{cause}\n{remedy}" if remedy else cause)
         self.cause = cause
         self.remedy = remedy

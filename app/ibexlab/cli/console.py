@@ -14,6 +14,7 @@ from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
 from ibexlab.errors import IbexLabError
+from ibexlab.installation import with_own_command
 from ibexlab.presentation import Block, Facts, Table, Text, Tone, as_text
 from ibexlab.progress import Progress, Question, Step
 from ibexlab.toolchain.diagnostics import BuildError
@@ -77,7 +78,7 @@ def print_error(error: IbexLabError) -> None:
         console.print(_styled(Text(error.output.rstrip(), Tone.QUIET)), soft_wrap=True)
     console.print(RichText.assemble(("error: ", "bold red"), _styled(error.cause)), soft_wrap=True)
     if error.remedy:
-        console.print(_styled(error.remedy), soft_wrap=True)
+        console.print(_styled(with_own_command(error.remedy)), soft_wrap=True)
 
 
 @contextlib.contextmanager

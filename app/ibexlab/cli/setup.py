@@ -14,6 +14,7 @@ from ibexlab.cli.command import ExitStatus, Report, command
 from ibexlab.doctor import examine
 from ibexlab.errors import InputError
 from ibexlab.installation import PACKAGE
+from ibexlab.installation import with_own_command
 from ibexlab.presentation import Table, Text, Tone
 from ibexlab.progress import Progress
 
@@ -30,7 +31,7 @@ def doctor(progress: Progress) -> Report:
         (
             Text("ok", Tone.GOOD) if check.ok else Text("missing", Tone.BAD),
             check.name,
-            f"{check.detail}\n{check.remedy}".strip(),
+            f"{check.detail}\n{with_own_command(check.remedy)}".strip(),
         )
         for check in checks
     ]
