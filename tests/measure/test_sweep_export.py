@@ -55,6 +55,7 @@ def test_csv(exported):
     counts = [(r["status"], r["status window"], r["cycles window"], r["cycles"]) for r in rows]
     assert counts == [("unverified", "1", "1200", "1201")] * 5 + [("failed", "", "", "")]
     assert rows[0]["compiler"] and rows[0]["design_hash"] and rows[5]["error"]
+    assert rows[0]["simulated"] == "True"
 
 
 def test_markdown(exported):

@@ -13,8 +13,7 @@ from ibexlab import paths
 from ibexlab.cli.command import ExitStatus, Report, command
 from ibexlab.doctor import examine
 from ibexlab.errors import InputError
-from ibexlab.installation import PACKAGE
-from ibexlab.installation import with_own_command
+from ibexlab.installation import PACKAGE, with_own_command
 from ibexlab.presentation import Table, Text, Tone
 from ibexlab.progress import Progress
 

@@ -14,7 +14,6 @@ from ibexlab.gateware import firmware
 from ibexlab.gateware.extension_port import extensions_module, with_port
 from ibexlab.progress import Progress
 
-TOP = "ibexlab_soc"
 DEFINES = ("SYNTHESIS", "DV_FCOV_DISABLE")
 GENERIC_CLOCK_GATE = paths.HARDWARE / "rtl" / "generic" / "ibexlab_clock_gate.sv"
 

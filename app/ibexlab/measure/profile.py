@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ibexlab.chip.memory_map import Chip, Observation
+from ibexlab.chip.memory_map import Observation
 from ibexlab.errors import CancelledError, InputError, ToolError
 from ibexlab.experiment.hexdata import Data
-from ibexlab.experiment.manifest import suggest
 from ibexlab.measure.reports.profile import profile_report
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
+from ibexlab.measure.windows import window_index
 from ibexlab.presentation import Block, Presentable
 from ibexlab.targets.observers import InstructionCounts, instruction_counts
 from ibexlab.toolchain.code_map import Instruction
@@ -157,7 +157,7 @@ def profile(
 
     timed = result.cycles
     if window is not None:
-        index = _window_index(result, window)
+        index = window_index(result, window)
         window, timed = result.windows[index].name, result.windows[index].cycles
         counts = [count for count in counts if count.window == index]
     instructions = session.code_map.instructions(count.address for count in counts)
@@ -170,20 +170,6 @@ def profile(
         cause = f"The profile has {found.cycles:,} cycles, but the timer counted {timed:,}."
         raise ToolError(cause, "This is a fault in Ibex Lab: please report it.")
     return found
-
-
-def _window_index(result: RunResult, wanted: str) -> int:
-    """`wanted` is a window's name, or its number counted from 1."""
-    names = [window.name for window in result.windows]
-    if wanted in names:
-        return names.index(wanted)
-    number = int(wanted) if wanted.isdecimal() else 0
-    if 1 <= number <= len(names):
-        return number - 1
-    if len(names) < number <= result.window_count:
-        cause = f"Only the first {Chip.WINDOWS:d} windows can be profiled on their own."
-        raise InputError(cause, "Leave out --window to profile all of them together.")
-    raise InputError(f"The run has no window called {wanted!r}.", suggest(wanted, names))
 
 
 def _cost(count: InstructionCounts, kind: str) -> Cost:

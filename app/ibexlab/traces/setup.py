@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from ibexlab.errors import CancelledError, InputError
-from ibexlab.experiment.manifest import suggest
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
+from ibexlab.measure.windows import window_index
 from ibexlab.traces.plan import CapturePlan, Schedule
 from ibexlab.traces.shots import Acquirer, Mark, Samples, Shot
 
@@ -79,20 +79,18 @@ def known_answer(session: Session, plan: CapturePlan, schedule: Schedule) -> Kno
     if not (result.match or result.passed):
         error, comparison = result.error, result.comparison
         why = error.message if error else comparison.summary if comparison else ""
-        place = {"file": error.file, "line": error.line} if error else {}
-        raise KnownAnswerError(f"The known answer fails. {why}", "Nothing is captured.", **place)  # type: ignore[arg-type]
+        file, line = (error.file, error.line) if error else (None, None)
+        cause = f"The known answer fails. {why}"
+        raise KnownAnswerError(cause, "Nothing is captured.", file=file, line=line)
     if result.cycles is None:
         raise InputError(f"There is nothing to capture: {result.not_measured}.")
 
-    names = [window.name for window in result.windows]
-    name = plan.window or session.configuration.settings.main_window or names[0]
-    name = names[int(name) - 1] if name in map(str, range(1, len(names) + 1)) else name
-    if name not in names:
-        raise InputError(f"The run has no window called {name!r}.", suggest(name, names))
-    answer = KnownAnswer(result, names.index(name))
+    wanted = plan.window or session.configuration.settings.main_window or "1"
+    answer = KnownAnswer(result, window_index(result, wanted))
     if answer.cycles <= plan.first_cycle:
         cause = (
-            f"{name} has {answer.cycles:,} cycles, so there is none from {plan.first_cycle:,} on."
+            f"{answer.window_name} has {answer.cycles:,} cycles, "
+            f"so there is none from {plan.first_cycle:,} on."
         )
         raise InputError(cause, "Choose another window or range.")
     return answer

@@ -26,6 +26,7 @@ _PROVENANCE = (
     "c_library",
     "design_hash",
     "target",
+    "simulated",
     "seed",
 )
 _LATEX = {
