@@ -54,6 +54,12 @@ def test_a_run_shows_its_report_and_marks_the_wrong_byte(session_of):
     assert "<mark>3</mark><mark>1</mark>41" in result._repr_html_()
 
 
+def test_an_experiment_shows_what_can_be_chosen():
+    page = Page(ibexlab.open_experiment("aes"))
+    assert {"parameter KEYSIZE", "input key", "sweep table7"} <= set(page.within("th"))
+    assert "128, 192, 256 (default 128)" in page.within("td")
+
+
 def test_a_programs_text_stays_text(session_of):
     source = f'#include <stdio.h>\nint main(void) {{ puts("{MARKUP}"); }}'
     page = Page(session_of(source).run("00"))

@@ -13,6 +13,7 @@ FOUNDATION = [
     "limits",
     "paths",
     "progress",
+    "threads",
     "presentation",
     "files",
     "tools",

@@ -161,7 +161,7 @@ def test_new_build_list_and_run(ibexlab, tmp_path):
     assert report["data_bytes"] < report["code_bytes"]
     assert ibexlab("run", tmp_path / "out", "--json")[1]["cycles"] == 4 * (2 + 1 + 2)
     assert "aes" in [each["name"] for each in ibexlab("list", "--json")[1]["experiments"]]
-    assert "--field key" in ibexlab("list", "aes")[1]
+    assert "input key" in ibexlab("list", "aes")[1]
 
 
 @pytest.mark.parametrize(

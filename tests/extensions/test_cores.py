@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import pythondata_cpu_ibex
 
+import calling
 import ibexlab
 from ibexlab import BuildError, InputError, Progress, Session, TargetError, ToolError
 from ibexlab.chip.core import Core
@@ -141,6 +142,12 @@ def test_an_own_instruction_and_the_largest_memories(starter, make_experiment):
             PROACT_OUT[0] = code[149992 + PROACT_IN[0]] + data[99992 + PROACT_IN[0]]++;
         }"""
         assert [run(tables).output for _ in range(2)] == [b"\3", b"\3"]
+
+
+def test_a_campaign_with_an_own_instruction_resumes_with_the_same_command(starter, tmp_path):
+    capture = ["capture", starter, "--core", "ibex+xmine+mem256k", "--out", tmp_path / "traces"]
+    assert calling.ibexlab(*capture, "--traces", "2")[0] == 0
+    assert calling.ibexlab(*capture, "--traces", "4", "--resume", "--json")[1]["traces"] == 4
 
 
 @pytest.mark.slow

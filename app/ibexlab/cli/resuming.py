@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ibexlab import files, limits
-from ibexlab.chip.core import Core
 from ibexlab.cli.options import BuildOptions, TargetOptions, assignments
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import open_experiment
@@ -48,7 +47,8 @@ def _options(
     yield "rng", where.rng, snapshot.rng
     yield "max_cycles", where.max_cycles, snapshot.max_cycles
     yield "flags", what.flags, snapshot.flags
-    yield "core", Core.parse(what.core).name, snapshot.core
+    own = open_experiment(campaign.folder / snapshot.experiment)  # it may bring extensions
+    yield "core", own.core(what.core).name, snapshot.core
     yield "plan", plan.kind, kept.kind
     yield "vary", list(plan.vary), list(kept.vary or [campaign.details["primary"]])
     yield "cycles", _span(plan), _span(kept)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ibexlab import paths
 from ibexlab.chip.core import Core
@@ -16,19 +17,21 @@ from ibexlab.experiment import parameters as choosing
 from ibexlab.experiment.interface import Interface
 from ibexlab.experiment.layout import lay_out
 from ibexlab.experiment.manifest import FILE_NAME, Manifest, Settings, mistake, read_manifest
+from ibexlab.experiment.outline import outline, outline_rows
 from ibexlab.experiment.sources import SOURCE_SUFFIXES
+from ibexlab.presentation import Block, Facts, Presentable
 
 CODE_IMAGE = "code.vmem"
 DATA_IMAGE = "data.vmem"
 
 
 @dataclass(frozen=True)
-class Experiment:
+class Experiment(Presentable):
     """Something to run, and what its manifest says of it."""
 
     path: Path
     """A folder of sources, a folder of VMEM images, or an ELF file."""
-    manifest: Manifest
+    manifest: Manifest = field(repr=False)
     prebuilt: bool = False
 
     @property
@@ -74,6 +77,14 @@ class Experiment:
         interface = lay_out(settings, self.manifest_path)
         core = cores.needed_core(core, settings, self.manifest, self.manifest_path)
         return Configuration(self, chosen, (*own, *given), settings, interface, core)
+
+    def to_json(self) -> dict[str, Any]:
+        """With the fields and windows of the default parameters."""
+        place = {"name": self.name, "path": str(self.path)}
+        return place | outline(self.manifest, self.configure().interface)
+
+    def present(self) -> Iterator[Block]:
+        yield Facts([(self.name, self.manifest.description), *outline_rows(self.to_json())])
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from ibexlab.chip.core import Core
@@ -14,6 +12,7 @@ from ibexlab.gateware.design import design_for
 from ibexlab.gateware.sources import Sources
 from ibexlab.gateware.synthesis import XC7, Family, synthesize
 from ibexlab.progress import Progress
+from ibexlab.threads import map_side_by_side
 
 _TOP = "ibexlab_core"
 _GATES = Family(XC7.primitives, "synth -flatten -noabc", then=("dffunmap", "abc -g cmos", "clean"))
@@ -64,16 +63,8 @@ def gate_equivalents(core: Core, progress: Progress) -> int:
 def areas(cores: Sequence[Core], progress: Progress) -> list[Area]:
     """The plain core first, and then each of the others once."""
     wanted = list(dict.fromkeys([Core(), *cores]))
-    found: list[Area] = []
-    pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
-    try:
-        progress.step("Synthesizing", 0, len(wanted))
-        for area in pool.map(lambda core: area_of(core, progress.quiet()), wanted):
-            found.append(area)
-            progress.step("Synthesizing", len(found), len(wanted))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return found
+    quiet = progress.quiet()
+    return map_side_by_side(lambda core: area_of(core, quiet), wanted, "Synthesizing", progress)
 
 
 def _sources(core: Core, progress: Progress) -> Sources:

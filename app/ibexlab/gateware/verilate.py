@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import shutil
 import tempfile
@@ -15,6 +14,7 @@ from ibexlab.errors import InputError, ToolError
 from ibexlab.gateware import training
 from ibexlab.gateware.design import DEFINES, GENERIC_CLOCK_GATE, Design, design_for
 from ibexlab.progress import Progress
+from ibexlab.threads import processors
 from ibexlab.toolchain.compiler import map_folder
 from ibexlab.tools import HOST_CXX, MAKE, VERILATOR, output_of
 
@@ -108,7 +108,7 @@ def _blamed_on_own_extension(error: ToolError, core: Core) -> InputError | None:
 
 
 def _make(folder: Path, optimisation: str, progress: Progress, *variables: str) -> None:
-    command: list[str | Path] = [MAKE.find(), f"-j{len(os.sched_getaffinity(0))}", "-f", "Vchip.mk"]
+    command: list[str | Path] = [MAKE.find(), f"-j{processors()}", "-f", "Vchip.mk"]
     command += [f"OPT_FAST={optimisation}", "OPT_GLOBAL=-O2", "OBJCACHE=", "VM_PARALLEL_BUILDS=1"]
     # Not the tools that Verilator itself was built with: in conda-forge's, they have other names
     # and another C++ library than the compiler of the training run.

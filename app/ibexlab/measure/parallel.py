@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import os
 import queue
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
@@ -14,6 +13,7 @@ from typing import TypeVar
 from ibexlab import limits
 from ibexlab.measure.session import Session
 from ibexlab.targets import SIMULATOR
+from ibexlab.threads import processors
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -23,7 +23,7 @@ def job_count(wanted: int | None, address: str) -> int:
     """How many workers to use: by default one a processor, and always one for a board."""
     if wanted is not None:
         limits.JOBS.check(wanted)
-    return (wanted or len(os.sched_getaffinity(0))) if address == SIMULATOR else 1
+    return (wanted or processors()) if address == SIMULATOR else 1
 
 
 def in_parallel(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Interface
 from ibexlab.experiment.sources import select_include_dirs, select_sources
 from ibexlab.progress import Progress
+from ibexlab.threads import map_side_by_side
 from ibexlab.toolchain import advice, diagnostics, encodings, images
 from ibexlab.toolchain.compiler import Compiler, find_compiler, map_folder
 from ibexlab.toolchain.fields import fields_folder
@@ -124,17 +124,10 @@ def _compile(
     unit_compiler = UnitCompiler(
         compiler, all_flags, experiment.path, runtime_hash, progress, mark_macros
     )
-    units: list[Unit] = []
-    pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
     try:
-        for unit in pool.map(unit_compiler.compile, sources):
-            units.append(unit)
-            progress.step("Compiling", len(units), len(sources))
+        return map_side_by_side(unit_compiler.compile, sources, "Compiling", progress)
     except CompileError as error:
         raise advice.compile_error(error.output, error.source, configuration) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return units
 
 
 def _linked_files(configuration: Configuration) -> list[str]:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from ibexlab import limits
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment
-from ibexlab.experiment.manifest import SWEEP_AXES, suggest
+from ibexlab.experiment.manifest import SWEEP_AXES, Sweep, suggest
 from ibexlab.experiment.parameters import (
     Choices,
     ForbiddenError,
@@ -89,22 +89,22 @@ def named_plans(experiment: Experiment, pattern: str = "*") -> list[Plan]:
     names = [pattern] if pattern in sweeps else fnmatch.filter(sweeps, pattern)
     if not names and (pattern != "*" or sweeps):
         raise InputError(f"There is no sweep called {pattern!r}.", suggest(pattern, sweeps))
-    return [
-        Plan(
-            s.set,
-            s.cells,
-            s.flags,
-            s.lengths,
-            s.cores,
-            s.window,
-            s.baseline,
-            name,
-            s.description,
-            s.area,
-        )
-        for name in names
-        for s in [sweeps[name]]
-    ]
+    return [_plan_of(name, sweeps[name]) for name in names]
+
+
+def _plan_of(name: str, sweep: Sweep) -> Plan:
+    return Plan(
+        parameters=sweep.set,
+        cells=sweep.cells,
+        flags=sweep.flags,
+        lengths=sweep.lengths,
+        cores=sweep.cores,
+        window=sweep.window,
+        baseline=sweep.baseline,
+        name=name,
+        description=sweep.description,
+        area=sweep.area,
+    )
 
 
 def split_values(experiment: Experiment, name: str, text: str) -> list[str]:
