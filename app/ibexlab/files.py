@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import io
 import os
 import shutil
 import stat
@@ -12,50 +12,36 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+import webencodings
+
 from ibexlab.errors import InputError
 
-# UTF-32 comes first: its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+_BLOCK = 1 << 16
 
 
-def detect_encoding(head: bytes) -> str:
-    """The Unicode encoding of a file that starts with `head`; UTF-8 unless it shows another."""
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    # UTF-16 without a mark: our formats start with ASCII, so every second byte is zero.
-    even, odd = head[0:8:2], head[1:8:2]
-    if odd and all(even) and not any(odd):
-        return "utf-16-le"
-    if odd and all(odd) and not any(even):
-        return "utf-16-be"
-    return "utf-8"
+def _decoder() -> io.IncrementalNewlineDecoder:
+    """To text with plain line feeds, from UTF-8 or from what a byte order mark says.
+
+    Other bytes become U+FFFD, which is harmless in a comment and is refused in data.
+    """
+    return io.IncrementalNewlineDecoder(webencodings.IncrementalDecoder("utf-8"), translate=True)
 
 
-def decode_text(raw: bytes) -> str:
-    """Text with plain line feeds. What is not Unicode is taken as Windows' Latin-1."""
-    encoding = detect_encoding(raw)
-    try:
-        text = raw.decode(encoding)
-    except UnicodeDecodeError:
-        fallback = "cp1252" if encoding.startswith("utf-8") else encoding
-        text = raw.removeprefix(codecs.BOM_UTF8).decode(fallback, errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def decode_text(raw: bytes, path: Path) -> str:
+    text = _decoder().decode(raw, final=True)
+    if "\0" in text:
+        cause = f"{path.name} holds zero bytes: it is not text, or is UTF-16 or UTF-32."
+        raise InputError(cause, "Save it as UTF-8.", file=path)
+    return text
 
 
 @contextmanager
-def reading(path: Path, limit: int) -> Iterator[BinaryIO]:
+def _reading(path: Path, limit: int) -> Iterator[BinaryIO]:
     """A file of at most `limit` bytes, or a pipe such as /dev/stdin, whose reader must count."""
     try:
         status = path.stat()
         _refuse_what_may_never_end(path, status.st_mode)
-        check_size(path, status.st_size, limit)
+        _check_size(path, status.st_size, limit)
         stream = path.open("rb")
     except OSError as error:
         raise InputError(
@@ -75,7 +61,7 @@ def _refuse_what_may_never_end(path: Path, mode: int) -> None:
         raise InputError(f"{path} is a device, not a file.", remedy)
 
 
-def check_size(path: Path, size: int, limit: int) -> None:
+def _check_size(path: Path, size: int, limit: int) -> None:
     if size > limit:
         raise InputError(
             f"{path} is larger than {limit / (1 << 20):,g} MB, the limit for this kind of file.",
@@ -84,15 +70,27 @@ def check_size(path: Path, size: int, limit: int) -> None:
         )
 
 
+def stream_bytes(path: Path, limit: int) -> Iterator[bytes]:
+    size = 0
+    with _reading(path, limit) as stream:
+        while block := stream.read(_BLOCK):
+            size += len(block)
+            _check_size(path, size, limit)  # a pipe has no size to ask for
+            yield block
+
+
+def stream_text(path: Path, limit: int) -> Iterator[str]:
+    decoder = _decoder()
+    yield from map(decoder.decode, stream_bytes(path, limit))
+    yield decoder.decode(b"", final=True)
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
-    with reading(path, limit) as stream:
-        content = stream.read(limit + 1)
-    check_size(path, len(content), limit)
-    return content
+    return b"".join(stream_bytes(path, limit))
 
 
 def read_text(path: Path, limit: int) -> str:
-    return decode_text(read_bytes(path, limit))
+    return decode_text(read_bytes(path, limit), path)
 
 
 @contextmanager

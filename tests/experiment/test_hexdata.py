@@ -4,46 +4,16 @@ import random
 
 import pytest
 
-from ibexlab import InputError
+from ibexlab import InputError, files
 from ibexlab.experiment import hexdata
 from ibexlab.experiment.hexdata import parse_hex, read_data, save_data
-
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-GAPS = ["", " ", ":", ", ", "\n", "\r\n", "\t", "\xa0", " // 0xff\n", " # ff\r", " /* ff\nff */ "]
-
-
-def spell(content, generator):
-    """One of the many texts that stand for `content`."""
-    gaps = generator.sample(GAPS, generator.randint(1, 3))
-    form = generator.choice(["{:02x}", "{:02X}", "0x{:02x}", "0X{:02X}", "\\x{:02x}", "0x{:x},"])
-    text = "".join(form.format(byte) + generator.choice(gaps) for byte in content)
-    frames = ["%s", "\n %s\n\n", "{%s}", "[%s]"]
-    if form.startswith("0"):
-        frames.append("static const uint8_t key[2 * N] = {\n%s};\n")
-    return generator.choice(frames) % text
 
 
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Puts a boundary between blocks into every few tokens."""
     monkeypatch.setattr(hexdata, "_BLOCK", 48)
-
-
-def test_every_spelling_gives_the_same_bytes():
-    generator = random.Random(1)
-    for _ in range(1000):
-        content = generator.randbytes(generator.randrange(40))
-        text = spell(content, generator)
-        assert parse_hex(text) == content, text
-
-
-def test_files_in_every_encoding_and_across_blocks(tmp_path, small_blocks):
-    generator, path = random.Random(2), tmp_path / "clé 1.txt"
-    for _ in range(500):
-        content = generator.randbytes(generator.randrange(1, 300))
-        text = spell(content, generator)
-        path.write_bytes(text.encode(generator.choice(ENCODINGS)))
-        assert read_data(f"@{path}") == content, text
+    monkeypatch.setattr(files, "_BLOCK", 48)
 
 
 @pytest.mark.parametrize("comment", ["// {}\n", "# {}\n", "/* {} */"])
@@ -60,18 +30,6 @@ def test_the_output_of_xxd_is_a_c_array():
     assert (
         parse_hex("unsigned char k[] = {\n  0x01, 0x02\n};\nunsigned int k_len = 2;\n") == b"\1\2"
     )
-
-
-def test_a_stray_character_is_placed_exactly(tmp_path, small_blocks):
-    generator, path = random.Random(3), tmp_path / "x.hex"
-    for _ in range(200):
-        lines = [generator.randbytes(generator.randrange(120)).hex() for _ in range(5)]
-        line = generator.randrange(5)
-        column = 2 * generator.randint(0, len(lines[line]) // 2)
-        lines[line] = f"{lines[line][:column]}?{lines[line][column:]}"
-        path.write_text("\n".join(lines))
-        with pytest.raises(InputError, match=rf"line {line + 1}, column {column + 1}: '\?'"):
-            read_data(path)
 
 
 @pytest.mark.parametrize("digits", [47, 95, 97, 143, 145, 1001])

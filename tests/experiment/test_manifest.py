@@ -40,11 +40,20 @@ def test_a_mistake_is_named_with_its_line(session_of, manifest, message, line):
     assert caught.value.line == line
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_manifest_may_be_saved_on_windows(make_experiment, encoding):
     text = 'description = "clé"\r\nheap = 16\r\n'
     manifest = open_experiment(make_experiment({"experiment.toml": text.encode(encoding)})).manifest
     assert (manifest.description, manifest.heap) == ("clé", 16)
+
+
+def test_latin_1_may_stand_in_a_comment_but_in_no_value(make_experiment):
+    folder = make_experiment({"experiment.toml": b"heap = 16 # cl\xe9\n"})
+    assert open_experiment(folder).manifest.heap == 16
+    (folder / "experiment.toml").write_bytes(b"heap = 16\ndefines = ['NAME=\"cl\xe9\"']\n")
+    with pytest.raises(InputError, match=r"defines.*not UTF-8") as caught:
+        open_experiment(folder)
+    assert caught.value.line == 2
 
 
 def test_parameters_become_defines(session_of):

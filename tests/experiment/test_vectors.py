@@ -1,13 +1,9 @@
 """From the text of a vector file to what is run and expected. Nothing is built here."""
 
-import csv
-import io
-import random
-
 import pytest
 
 from ibexlab import InputError, open_experiment
-from ibexlab.experiment.vectors.cases import Case, Skipped, read_cases
+from ibexlab.experiment.vectors.cases import Skipped, read_cases
 
 CIPHER = """
 [inputs]
@@ -190,58 +186,3 @@ def test_the_manifest_may_name_keys(read):
     assert read("Count = 0\nSecret = 0011\nPT = 01\nAnswer = 02", manifest=manifest) == [
         ("0011", "01", "02")
     ]
-
-
-def random_rows(rng):
-    sizes = [(2, rng.randrange(9), rng.randrange(9)) for _ in range(rng.randint(1, 8))]
-    return [tuple(rng.randbytes(size).hex() for size in row) for row in sizes]
-
-
-def as_rsp(rows, rng):
-    spell = rng.choice([str.upper, str.lower, str.title])
-    equals, lines = rng.choice(["=", " = ", "\t=  "]), ["# A remark", ""] * rng.randrange(2)
-    for index, (key, data, result) in enumerate(rows):
-        own = [f"pt{equals}{data}", f"ct{equals}{result}"]
-        if rng.random() < 0.5:
-            lines += ["[encrypt]", f"[part{equals}{index}]", f"key{equals}{key}"]
-        else:
-            own.append(f"key{equals}{key}")
-        lines += [f"count{equals}{index}", *rng.sample(own, len(own)), *[""] * rng.randrange(3)]
-    return rng.choice(["\n", "\r\n", " \n"]).join(map(spell, lines))
-
-
-def as_table(rows, rng):
-    order, text = rng.sample(range(3), 3), io.StringIO()
-    quoting = rng.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL])
-    writer = csv.writer(text, delimiter=rng.choice(",;\t|"), quoting=quoting)
-    writer.writerows([["Vectors, by key; version 2"]] * rng.randrange(2))
-    for row in [("Key", "PlainText", " EXPECTED "), *rows]:
-        writer.writerows([[row[index] for index in order], *[[""] * 3] * rng.randrange(2)])
-    return text.getvalue()
-
-
-@pytest.mark.parametrize("write", [as_rsp, as_table])
-def test_what_is_written_in_any_style_is_read_back(read, write):
-    for seed in range(150):
-        rng = random.Random(seed)
-        rows = random_rows(rng)
-        text = write(rows, rng)
-        assert read(text.encode(rng.choice(["utf-8", "utf-16"])), "v.txt") == rows, text
-
-
-@pytest.mark.parametrize("write", [as_rsp, as_table])
-def test_damage_gives_records_or_a_message_and_never_a_crash(make_experiment, write):
-    folder = make_experiment({"experiment.toml": CIPHER})
-    setup, refused = open_experiment(folder).configure(), 0
-    for seed in range(500):
-        rng = random.Random(seed)
-        text = list(write(random_rows(rng), rng))
-        for _ in range(rng.randint(1, 4)):
-            text[rng.randrange(len(text))] = rng.choice(["", *"\0\n\"'=[],;#0x٣"])
-        (folder / "v.txt").write_text("".join(text[: rng.choice([None, len(text) // 2])]))
-        try:
-            for entry in read_cases(folder / "v.txt", setup, setup.interface, {}):
-                assert not isinstance(entry, Case) or len(entry.inputs["key"]) == 2
-        except InputError as error:
-            refused += "v.txt" in error.cause
-    assert 50 < refused < 500

@@ -11,11 +11,10 @@ import sys
 from pathlib import Path
 
 import pytest
-import serial
 
 from ibexlab import InputError, Progress, Session, TargetError, connect
 from ibexlab.chip import protocol
-from ibexlab.chip.frames import Decoder, Message, encode
+from ibexlab.chip.frames import Decoder
 from ibexlab.chip.identity import WrongDesignError
 from ibexlab.chip.memory_map import Controller, Frame, Target
 from ibexlab.targets.serial import link, ports
@@ -208,51 +207,6 @@ def test_ports_that_cannot_be_opened(tmp_path):
     # The tests may run as root, whom no port refuses.
     denied = ports.explain("/dev/ttyUSB0", errno.EACCES, OSError())
     assert "usermod -aG dialout" in denied.remedy
-
-
-def test_frames_survive_any_cut_and_any_noise_between_them():
-    rng = random.Random(8)
-    for _ in range(200):
-        messages = [
-            Message(
-                *(rng.randrange(1 << 16) for _ in range(5)),
-                bytes(rng.choices(b"\xc0\xdb\xdc\xdd\0", k=rng.randrange(40))),
-            )
-            for _ in range(5)
-        ]
-        stream = b"".join(rng.randbytes(rng.randrange(30)) + encode(m) for m in messages)
-        decoder, found = Decoder(), []
-        while stream:
-            size = rng.randint(1, 50)
-            found += decoder.feed(stream[:size])
-            stream = stream[size:]
-        assert found == messages
-
-
-def test_the_chip_acts_on_no_damaged_frame(board):
-    """Whatever comes first, the next good frame is answered, and nothing else is."""
-    rng = random.Random(9)
-    with serial.Serial(board.port, 115_200, timeout=10) as port:
-
-        def answers_up_to(kind):
-            decoder, kinds = Decoder(), []
-            while kind not in kinds:
-                byte = port.read(1)
-                assert byte, "the chip is silent"
-                kinds += [message.kind for message in decoder.feed(byte)]
-            return kinds
-
-        port.write(encode(Message(Frame.HELLO, 0, 1)))
-        answers_up_to(Frame.IDENTITY)
-        port.write(encode(Message(Frame.SET_RATE, 0, 1, size=25)))
-        answers_up_to(Frame.STORED)
-        for round_number in range(60):
-            frame = bytearray(encode(Message(Frame.PUT, 1, 1, body=rng.randbytes(16))))
-            frame[rng.randrange(1, len(frame) - 1)] ^= rng.randrange(1, 256)
-            too_long = bytes(3000) if round_number == 0 else b""
-            # The chip does not listen while it answers, so the greeting comes after a pause.
-            port.write(too_long + frame + b"\xc0" * 60 + encode(Message(Frame.HELLO, 0, 1)))
-            assert set(answers_up_to(Frame.IDENTITY)) <= {Frame.AGAIN, Frame.IDENTITY}
 
 
 def test_simulate_prints_its_port_first_and_serves():

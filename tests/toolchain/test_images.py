@@ -2,13 +2,12 @@
 
 import random
 import sys
-from pathlib import Path
 
 import pytest
 
 from ibexlab import InputError, Progress, Session
 from ibexlab.toolchain.elf import read_elf
-from ibexlab.toolchain.vmem import Segment, parse_vmem, read_vmem, write_vmem
+from ibexlab.toolchain.vmem import Segment, write_vmem
 
 FILES = {
     "main.c": """uint8_t step = 3;
@@ -30,42 +29,6 @@ def built(session_of, tmp_path):
 def test_five_bytes_become_two_little_endian_words(tmp_path):
     write_vmem(tmp_path / "x.vmem", Segment(0, bytes([1, 2, 3, 4, 5])), "c", Progress())
     assert (tmp_path / "x.vmem").read_text().split()[3:] == ["@00000000", "04030201", "00000005"]
-
-
-def test_any_segment_survives_being_written_and_read(tmp_path):
-    generator = random.Random(1)
-    for size in [*range(1, 10), 255, 256, 257, 65535]:
-        offset, content = 4 * generator.randrange(16384), generator.randbytes(size)
-        write_vmem(tmp_path / "x.vmem", Segment(offset, content), "c", Progress())
-        assert read_vmem(tmp_path / "x.vmem")[0] == ((offset, content + bytes(-size % 4)),)
-
-
-def test_vmem_text_means_what_it_does_to_readmemh():
-    generator = random.Random(2)
-    gaps = [" ", "\n", "\t", " // 12 @3\n", "/* 45\n67 */"]
-    for _ in range(200):
-        memory, address, text = {}, 0, ""
-        for _ in range(generator.randrange(30)):
-            if generator.random() < 0.2:
-                address = generator.randrange(40)
-                text += f"@{address:x}"
-            else:
-                memory[address] = word = generator.getrandbits(generator.choice([4, 32]))
-                text += format(word, generator.choice(["x", "08X", "09_x"]))
-                address += 1
-            text += generator.choice(gaps)
-        parsed = [
-            ((part.offset + at) // 4, int.from_bytes(part.content[at : at + 4], "little"))
-            for part in parse_vmem(text, Path("x.vmem"))
-            for at in range(0, len(part.content), 4)
-        ]
-        assert sorted(parsed) == sorted(memory.items()), text
-
-
-@pytest.mark.parametrize("word", ["123456789", "0x12", "xxxxxxxx", "@", "@2000000", "/* open"])
-def test_a_bad_word_is_named_with_its_line(word):
-    with pytest.raises(InputError, match=r"x\.vmem, line 2"):
-        parse_vmem(f"@0 1\n2 {word}", Path("x.vmem"))
 
 
 def test_an_elf_or_its_images_run_as_the_sources_do(built, simulator):

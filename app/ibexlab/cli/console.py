@@ -13,7 +13,8 @@ from rich.console import Console, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
-from ibexlab.errors import IbexLabError
+from ibexlab import files, paths
+from ibexlab.errors import IbexLabError, InputError
 from ibexlab.installation import with_own_command
 from ibexlab.presentation import Block, Facts, Table, Text, Tone, as_text
 from ibexlab.progress import Progress, Question, Step
@@ -21,6 +22,8 @@ from ibexlab.toolchain.diagnostics import BuildError
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _UNWRAPPED = 100_000
+_COMPILER_LINES = 30
+_COMPILER_COLUMNS = 500
 _STYLES = {
     Tone.PLAIN: "",
     Tone.STRONG: "bold",
@@ -75,10 +78,25 @@ def print_report(blocks: Iterable[Block]) -> None:
 def print_error(error: IbexLabError) -> None:
     console = _console(stderr=True)
     if isinstance(error, BuildError):
-        console.print(_styled(Text(error.output.rstrip(), Tone.QUIET)), soft_wrap=True)
+        console.print(_styled(Text(_shortened(error.output), Tone.QUIET)), soft_wrap=True)
     console.print(RichText.assemble(("error: ", "bold red"), _styled(error.cause)), soft_wrap=True)
     if error.remedy:
         console.print(_styled(with_own_command(error.remedy)), soft_wrap=True)
+
+
+def _shortened(output: str) -> str:
+    """The start of what a compiler said, and where the rest is: a wrong file can fill screens."""
+    lines = output.rstrip().split("\n")
+    shown = [line[:_COMPILER_COLUMNS] for line in lines[:_COMPILER_LINES]]
+    if shown == lines:
+        return "\n".join(shown)
+    log = paths.cache_dir() / "last-build.txt"
+    try:
+        files.write_bytes(log, output.encode(errors="replace"))
+        where = f"All {len(lines):,} lines are in {log}."
+    except InputError as error:
+        where = error.cause
+    return "\n".join([*shown, f"The compiler's output is cut short. {where}"])
 
 
 @contextlib.contextmanager

@@ -16,6 +16,8 @@ from ibexlab.measure.session import Session
 from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR
 
+_WARNINGS_SHOWN = 30
+
 ExperimentName = Annotated[
     str,
     typer.Argument(
@@ -124,6 +126,9 @@ def open_session(
         waves=waves,
         progress=progress,
     )
-    for diagnostic in session.build().diagnostics:
+    diagnostics = session.build().diagnostics
+    for diagnostic in diagnostics[:_WARNINGS_SHOWN]:
         progress.note(f"{diagnostic.severity}: {diagnostic}")
+    if rest := len(diagnostics[_WARNINGS_SHOWN:]):
+        progress.note(f"And {rest:,} more. The command build lists every warning with --json.")
     return session

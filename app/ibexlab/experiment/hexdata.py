@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import io
 import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, AnyStr, NoReturn, Protocol
+from typing import NoReturn, Protocol
 
 from ibexlab import files, limits
 from ibexlab.errors import InputError
@@ -180,22 +179,9 @@ def is_raw(path: Path) -> bool:
 
 def stream_file(path: Path) -> Iterator[bytes]:
     """The bytes of a .bin or hex file, in pieces of no particular size."""
-    with files.reading(path, limits.DATA_FILE.most) as stream:
-        if is_raw(path):
-            yield from _blocks(stream, path)
-            return
-        assert isinstance(stream, io.BufferedReader)
-        encoding = files.detect_encoding(stream.peek(8))
-        with io.TextIOWrapper(stream, encoding, errors="replace") as text:
-            yield from _HexReader(str(path), path).read(_blocks(text, path))
-
-
-def _blocks(stream: IO[AnyStr], path: Path) -> Iterator[AnyStr]:
-    size = 0
-    while block := stream.read(_BLOCK):
-        size += len(block)
-        files.check_size(path, size, limits.DATA_FILE.most)  # a pipe has no size to ask for
-        yield block
+    if is_raw(path):
+        return files.stream_bytes(path, limits.DATA_FILE.most)
+    return _HexReader(str(path), path).read(files.stream_text(path, limits.DATA_FILE.most))
 
 
 Data = bytes | str | Path

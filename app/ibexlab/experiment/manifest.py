@@ -167,7 +167,7 @@ def read_manifest(path: Path) -> Manifest:
 def _read_toml(path: Path) -> dict[str, Any]:
     text = files.read_text(path, limits.MANIFEST.most)
     try:
-        return tomllib.loads(text)
+        content = tomllib.loads(text)
     except RecursionError:
         cause = f"{path.name} nests lists or tables too deeply."
         raise InputError(cause, "No key needs more than three levels.", file=path) from None
@@ -178,6 +178,9 @@ def _read_toml(path: Path) -> dict[str, Any]:
         remedy = pasted.lookalike_remedy(text, line) or usual
         cause = f"{path.name} is not valid TOML: {error}."
         raise InputError(cause, remedy, file=path, line=line) from error
+    if damaged := [key for key, value in content.items() if "\ufffd" in repr((key, value))]:
+        raise mistake(path, damaged[:1], "holds a byte that is not UTF-8", "Save it as UTF-8.")
+    return content
 
 
 def mistake(

@@ -25,7 +25,9 @@ def as_it_looks(text: str) -> str:
 def describe(character: str) -> str:
     """So that it can be told from the ASCII character that it resembles."""
     if character == "\ufffd":
-        return "a byte that is not Unicode"
+        return "a byte that is not UTF-8"
+    if character == "\0":
+        return "a zero byte, as in UTF-16 without a byte order mark,"
     name = "" if character.isascii() else unicodedata.name(character, "").lower()
     return f"{character!r} ({name})" if name else repr(character)
 

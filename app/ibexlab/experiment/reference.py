@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import re
 import sys
 import threading
 import traceback
@@ -15,6 +16,7 @@ from typing import Any
 
 from ibexlab import files, limits
 from ibexlab.errors import InputError, Rejected
+from ibexlab.experiment import pasted
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.manifest import mistake, suggest
@@ -59,7 +61,7 @@ def load_function(configuration: Configuration, key: str) -> Callable[..., Any]:
     # Executed, not imported: no bytecode lands in the user's folder, and edits count at once.
     module = types.ModuleType(f"ibexlab_experiment_{path.stem}")
     module.__file__ = str(path)
-    source = files.read_text(path, limits.SOURCE_FILE.most)
+    source = files.read_bytes(path, limits.SOURCE_FILE.most)  # Python decodes it by its rules
     with _user_code(path, module):
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     function = getattr(module, name, None)
@@ -120,7 +122,13 @@ def _failure(path: Path, error: BaseException) -> InputError:
     line = frames[-1].lineno if frames else getattr(error, "lineno", None)
     return InputError(
         f"{path.name}{f':{line}' if line else ''}: {type(error).__name__}: {error}",
-        "Correct the experiment's Python.",
+        _typing_remedy(error) or "Correct the experiment's Python.",
         file=path,
         line=line,
     )
+
+
+def _typing_remedy(error: BaseException) -> str:
+    if re.search("contain null bytes|unicode error", str(error)):
+        return "Save it as UTF-8."
+    return pasted.lookalike_remedy(error.text or "", 1) if isinstance(error, SyntaxError) else ""

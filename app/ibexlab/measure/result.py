@@ -36,7 +36,8 @@ class Finding:
 
     @property
     def message(self) -> str:
-        return f"{self.cause} {self.remedy}".strip()
+        stop = "." if self.remedy and not self.cause.endswith((".", "?", "!", ":")) else ""
+        return f"{self.cause}{stop} {self.remedy}".strip()
 
     def to_json(self) -> dict[str, Any]:
         return {

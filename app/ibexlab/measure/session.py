@@ -15,6 +15,7 @@ from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.parameters import Choices
 from ibexlab.experiment.reference import Reference, load_python_reference
 from ibexlab.measure import chunks, history
+from ibexlab.measure.arguments import by_name, several
 from ibexlab.measure.compare import REFERENCE, compare
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.runner import DEFAULT_MAX_CYCLES, Runner, RunOptions
@@ -51,12 +52,14 @@ class Session:
         program: Program | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self.configuration = open_experiment(experiment).configure(parameters, flags, core)
+        self.given_flags: tuple[str, ...] = several("flags", flags, str)
+        self.configuration = open_experiment(experiment).configure(
+            by_name("parameters", parameters), self.given_flags, core
+        )
         self.progress = progress or Progress()
         if max_cycles is None:
             max_cycles = self.configuration.settings.max_cycles or DEFAULT_MAX_CYCLES
         self.options = RunOptions(seed, max_cycles, rng)
-        self.given_flags = (flags,) if isinstance(flags, str) else tuple(flags)
         self.secure_send = secure_send
         self._waves = None if waves is None else Path(waves)
         self._keep_history = keep_history

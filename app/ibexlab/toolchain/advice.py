@@ -21,6 +21,7 @@ _UNDEFINED = re.compile(
     re.MULTILINE,
 )
 _EXTENSION_NEEDED = re.compile(rf"extension.*?\b({'|'.join(BUILT_IN)})\b")
+_FOREIGN = re.compile("unrecognized opcode|illegal operands|unknown pseudo-op")
 _DUPLICATE = re.compile(r"multiple definition of `([^']+)'")
 _BUFFER_REMEDY = (
     "This experiment declares its own fields: use proact_in.NAME and proact_out.NAME, or add "
@@ -52,7 +53,21 @@ def compile_error(output: str, source: Path, configuration: Configuration) -> Bu
         name := re.search(r"li \w+,(PROACT_IN|PROACT_OUT)'", first.message)
     ):
         remedy = _UNDEFINED_REMEDIES[name[1]]
+    elif _is_for_another_processor(diagnostics):
+        remedy = _foreign_remedy(source, configuration)
     return BuildError(diagnostics, output, remedy or encodings.remedy_for(first))
+
+
+def _is_for_another_processor(diagnostics: Sequence[Diagnostic]) -> bool:
+    """One or two such errors are more likely slips of the pen."""
+    foreign = {(d.file, d.line) for d in diagnostics if _FOREIGN.match(d.message)}
+    return len(foreign) > 2
+
+
+def _foreign_remedy(source: Path, configuration: Configuration) -> str:
+    folder, settings = configuration.experiment.path, configuration.settings
+    line = _manifest_line("exclude", settings.exclude, [source], folder)
+    return f"If {source.name} is meant for another processor, {line}"
 
 
 def link_error(
@@ -110,10 +125,9 @@ def _header_remedy(header: str, source: Path, configuration: Configuration) -> s
                 home = [file.parents[depth - 1]]
                 line = _manifest_line("include_dirs", settings.include_dirs, home, folder)
                 return f"There is one at {_relative([file], folder)[0]}. To use it, {line}"
-    line = _manifest_line("exclude", settings.exclude, [source], folder)
     return (
         'If it is elsewhere, name its folder in experiment.toml: include_dirs = ["FOLDER"]. '
-        f"If {source.name} is meant for another processor, {line}"
+        + _foreign_remedy(source, configuration)
     )
 
 

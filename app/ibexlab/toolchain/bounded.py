@@ -42,4 +42,10 @@ def run_compiler(
             raise limits.COMPILER_SECONDS.exceeded(subject)
         if _OUT_OF_ROOM.search(verdict):
             raise limits.COMPILER_OUTPUT.exceeded(subject)
-    return Finished(status, stdout, stderr[:_MESSAGE_BYTES_KEPT])
+    return Finished(status, stdout, _first_messages(stderr))
+
+
+def _first_messages(messages: bytes) -> bytes:
+    if len(messages) <= _MESSAGE_BYTES_KEPT:
+        return messages
+    return messages[:_MESSAGE_BYTES_KEPT] + b"\n(further messages are left out)\n"

@@ -23,9 +23,8 @@ _HIDDEN_IN_DIRECTIVE = re.compile(
 
 def read_source(path: Path) -> bytes:
     content = files.read_bytes(path, limits.SOURCE_FILE.most)
-    encoding = files.detect_encoding(content)
-    if not encoding.startswith("utf-8"):
-        cause = f"{path.name} is saved as {encoding[:6].upper()}, which the compiler cannot read."
+    if b"\0" in content[:4]:
+        cause = f"{path.name} is saved as UTF-16 or UTF-32, which the compiler cannot read."
         raise InputError(cause, "Save it as UTF-8.", file=path)
     return content
 
@@ -61,8 +60,9 @@ def remedy_for(error: Diagnostic) -> str:
         return ""
     try:
         content = read_source(error.file)
+        text = files.decode_text(content, error.file)
     except InputError as unreadable:
         return f"{unreadable.cause} {unreadable.remedy}"
     if error.line == 1 and content.startswith(codecs.BOM_UTF8) and "\ufeff" in error.message:
         return f"Save {error.file.name} without a byte order mark, which .include cannot read."
-    return pasted.lookalike_remedy(files.decode_text(content), error.line)
+    return pasted.lookalike_remedy(text, error.line)

@@ -154,7 +154,7 @@ def resume(
 def stored_plan(campaign: Campaign) -> CapturePlan:
     stored = campaign.details["plan"]
     inputs_file = stored["inputs_file"] and campaign.folder / stored["inputs_file"]
-    return CapturePlan(**stored | {"inputs_file": inputs_file, "vary": tuple(stored["vary"])})
+    return CapturePlan(**stored | {"inputs_file": inputs_file})
 
 
 @contextlib.contextmanager

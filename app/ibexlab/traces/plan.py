@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral, Real
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from ibexlab.experiment.input_files import read_inputs
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.manifest import suggest
 from ibexlab.experiment.ranges import ByteRange, check_ranges, parse_ranges
+from ibexlab.measure.arguments import by_name, file_or_none, settle, several
 from ibexlab.measure.session import Session
 
 PROBE = "sim"
@@ -56,9 +58,21 @@ class CapturePlan:
     """Of the simulated probe's SIGNALS; 1 for those not given."""
 
     def __post_init__(self) -> None:
+        options = by_name("scope_options", self.scope_options)
+        settle(
+            self,
+            vary=several("vary", self.vary, str),
+            fields=by_name("fields", self.fields),
+            inputs_file=file_or_none("inputs_file", self.inputs_file),
+            window=None if self.window is None else str(self.window),
+            scope_options={name: str(value) for name, value in options.items()},
+            weights=by_name("weights", self.weights),
+        )
         if self.kind not in KINDS:
             raise InputError(f"There is no plan called {self.kind!r}.", suggest(self.kind, KINDS))
         limits.DECIMATION.check(self.decimate)
+        several("The range of cycles", (self.first_cycle, self.stop_cycle), Integral)
+        several("The noise or a weight", (self.noise, *self.weights.values()), Real)
         if not 0 <= self.first_cycle < self.stop_cycle <= NO_END:
             raise InputError("The range of cycles is empty.", "Write it as in 100:600.")
         if not 0 <= self.noise <= limits.PROBE_SCALE.most:  # nan fails too

@@ -19,7 +19,7 @@ _LEADERS = ("count", "len")  # the key that opens each record
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
 _LONGEST_NAME = 200
-_ARCHIVE_MARKS = ("PK\x03\x04", "ÐÏ\x11à", "\x1f\u2039")  # .xlsx and .zip, .xls, .gz
+_ARCHIVE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")  # .xlsx and .zip, .xls, .gz
 _FORMULA_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 
@@ -64,10 +64,11 @@ def plain_key(name: str) -> str:
 
 def read_lines(path: Path) -> list[str]:
     """Those of a file of vectors or inputs."""
-    text = pasted.as_it_looks(files.read_text(path, limits.VECTOR_FILE.most))
-    if text.startswith(_ARCHIVE_MARKS):
+    raw = files.read_bytes(path, limits.VECTOR_FILE.most)
+    if raw.startswith(_ARCHIVE_MARKS):
         cause = f"{path.name} is a workbook or an archive."
         raise InputError(cause, "Save the sheet as CSV, or unpack the archive.", file=path)
+    text = pasted.as_it_looks(files.decode_text(raw, path))
     limits.VALUES.check(max(map(text.count, "\n" + _DELIMITERS)), path)
     return text.split("\n")
 

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
 from dataclasses import dataclass
-
-from ibexlab.files import detect_encoding
 
 _MARK = "\ufeff"
 _NEWLINES = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
@@ -42,7 +39,5 @@ def decode(raw: bytes) -> tuple[str, TextFormat]:
 
 def _unicode_encoding(raw: bytes) -> str:
     """A codec that leaves the byte order mark in the text, and has a byte order of its own."""
-    encoding = detect_encoding(raw).removesuffix("-sig")
-    if encoding in ("utf-16", "utf-32"):
-        return encoding + ("-le" if raw.startswith(codecs.BOM_UTF16_LE) else "-be")
-    return encoding
+    marked = (name for name in ("utf-16-le", "utf-16-be") if raw.startswith(_MARK.encode(name)))
+    return next(marked, "utf-8")

@@ -19,6 +19,7 @@ from ibexlab.experiment.interface import Inputs, read_value
 from ibexlab.experiment.manifest import suggest
 from ibexlab.gateware.area import gate_equivalents
 from ibexlab.measure import history
+from ibexlab.measure.arguments import by_name, settle
 from ibexlab.measure.parallel import job_count
 from ibexlab.measure.result import Finding
 from ibexlab.measure.runner import RunOptions
@@ -48,6 +49,7 @@ class SweepOptions:
     """Take the cells that a stopped sweep has saved, where nothing has changed since."""
 
     def __post_init__(self) -> None:
+        settle(self, fields=by_name("fields", self.fields))
         # Now, or each cell would fail with the same mistake.
         RunOptions(self.seed, 1 if self.max_cycles is None else self.max_cycles, self.rng)
 

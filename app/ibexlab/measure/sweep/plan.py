@@ -8,6 +8,7 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 
 from ibexlab import limits
 from ibexlab.errors import InputError
@@ -21,6 +22,7 @@ from ibexlab.experiment.parameters import (
     describe,
     spell,
 )
+from ibexlab.measure.arguments import by_name, settle, several
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,18 @@ class Plan:
     description: str = ""
     area: bool = False
     """Whether to synthesize each cell's core, for its gate equivalents."""
+
+    def __post_init__(self) -> None:
+        axes = by_name("parameters", self.parameters).items()
+        settle(
+            self,
+            parameters={name: several(name, values, str, Integral) for name, values in axes},
+            cells=several("cells", self.cells, Mapping),
+            flags=several("flags", self.flags, str),
+            lengths=several("lengths", self.lengths, Integral),
+            cores=several("cores", self.cores, str),
+            baseline=by_name("baseline", self.baseline),
+        )
 
 
 @dataclass(frozen=True)
@@ -159,8 +173,7 @@ def _combinations(
 ) -> Iterator[tuple[Parameters, str, int | None, str]]:
     manifest = experiment.manifest
     axes: list[Sequence[Choices]] = [
-        [{name: value} for value in ([values] if isinstance(values, str | int) else values)]
-        for name, values in plan.parameters.items()
+        [{name: value} for value in values] for name, values in plan.parameters.items()
     ]
     for name in plan.parameters:
         if plan.cells and all(name.lower() in map(str.lower, cell) for cell in plan.cells):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from pathlib import Path
 from random import Random
 
@@ -15,6 +16,7 @@ from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.input_files import read_inputs
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.experiment.ranges import ByteRange, check_ranges, parse_ranges
+from ibexlab.measure.arguments import by_name, file_or_none, settle, several
 from ibexlab.measure.session import Session
 
 DEFAULT_RUNS = 1000
@@ -35,6 +37,19 @@ class TimingPlan:
     fields: Mapping[str, Data] = field(default_factory=dict)
     jobs: int | None = None
 
+    def __post_init__(self) -> None:
+        settle(
+            self,
+            vary=several("vary", self.vary, str),
+            lengths=several("lengths", self.lengths, Integral),
+            inputs_file=file_or_none("inputs_file", self.inputs_file),
+            fields=by_name("fields", self.fields),
+        )
+        if self.runs is not None:
+            limits.TIMING_RUNS.check(self.runs)
+        if self.jobs is not None:
+            limits.JOBS.check(self.jobs)
+
 
 @dataclass(frozen=True)
 class Trials:
@@ -46,10 +61,6 @@ class Trials:
 
 
 def trials_for(session: Session, plan: TimingPlan) -> Trials:
-    if plan.runs is not None:
-        limits.TIMING_RUNS.check(plan.runs)
-    if plan.jobs is not None:
-        limits.JOBS.check(plan.jobs)
     given = session.program.interface.checked(plan.fields, plan.input)
     if plan.inputs_file is not None:
         if plan.vary or plan.lengths:

@@ -1,0 +1,49 @@
+"""The members of a plan as callers of the API write them, where no command line has parsed them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+from ibexlab.errors import InputError
+
+_KINDS: dict[type, str] = {str: "text", Integral: "an integer", Real: "a number", Mapping: "a dict"}
+
+
+def settle(plan: object, **members: object) -> None:
+    """Replace members of a frozen dataclass, from its __post_init__."""
+    for name, value in members.items():
+        object.__setattr__(plan, name, value)
+
+
+def several(name: str, given: object, *kinds: type) -> tuple[Any, ...]:
+    """One value stands for a list of one: text is never taken apart into its characters."""
+    if given is None:
+        return ()
+    is_one = isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable)
+    values = tuple(given) if isinstance(given, Iterable) and not is_one else (given,)
+    for value in values:
+        if not isinstance(value, kinds) or isinstance(value, bool):
+            wanted = " or ".join(_KINDS[kind] for kind in kinds)
+            raise InputError(f"{name} cannot hold {value!r:.40}.", f"Each value must be {wanted}.")
+    # NumPy's integers are integers too, but JSON cannot hold them.
+    return tuple(int(value) if isinstance(value, Integral) else value for value in values)
+
+
+def by_name(name: str, given: object) -> dict[str, Any]:
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping) or not all(isinstance(key, str) for key in given):
+        raise InputError(f"{name} cannot be {given!r:.40}.", "Give a dict, from names to values.")
+    return dict(given)
+
+
+def file_or_none(name: str, given: object) -> Path | None:
+    if given is None:
+        return None
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"{name} cannot be {given!r:.40}.", "Give the path of a file.")
+    return Path(given)
