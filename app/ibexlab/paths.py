@@ -13,6 +13,7 @@ _BUNDLE = CHECKOUT or PACKAGE / "bundled"
 
 HARDWARE = _BUNDLE / "hw"
 BITSTREAMS = _BUNDLE / "bitstreams"
+MANUAL = _BUNDLE / "docs"
 EXPERIMENTS = _BUNDLE / "experiments"
 RUNTIME = _BUNDLE / "firmware_templates" / "runtime"
 STARTERS = _BUNDLE / "firmware_templates" / "starters"

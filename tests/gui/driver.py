@@ -12,7 +12,7 @@ from typing import Any
 
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent, QTextCursor
-from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QMenu, QPushButton, QWidget
 from pytestqt.qtbot import QtBot
 
 from ibexlab.gui.editor.code_edit import CodeEdit
@@ -41,9 +41,7 @@ class Driver:
     def __init__(self, qtbot: QtBot, window: MainWindow) -> None:
         self.qtbot = qtbot
         self.window = window
-        page = window.page_area.current
-        assert isinstance(page, RunPage)
-        self.page = page
+        self.page = window.page_area.page(RunPage)
 
     @property
     def state(self) -> State:
@@ -75,12 +73,19 @@ class Driver:
         self.do(self.window.header.run)
 
     def turn_to(self, title: str) -> Any:
-        self.wait(lambda: self.window.editors.editor)  # its first file would bring the editor back
+        self.wait(lambda: self.window.editors.editor)
         area = self.window.page_area
         index = [page.title for page in area.pages].index(title)
         centre = area.tabs.tabRect(index).center()
         self.qtbot.mouseClick(area.tabs, Qt.MouseButton.LeftButton, pos=centre)
         return area.current
+
+    def choose(self, text: str) -> None:
+        """An entry of the menus."""
+        actions = [each for menu in self.window.findChildren(QMenu) for each in menu.actions()]
+        chosen = next(each for each in actions if each.text().replace("&", "") == text)
+        assert chosen.isEnabled()
+        chosen.trigger()
 
     def drop(self, path: Path) -> None:
         data = QMimeData()
@@ -88,9 +93,12 @@ class Driver:
         keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
         self.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *keys))
 
-    def run_copied_command(self) -> Any:
+    def run_copied_command(self, *, last: bool = False) -> Any:
         """Paste it into a shell that stands in another folder, and read its JSON."""
-        self.click(self.window.page_area.copy_button)
+        self.choose("Copy the command line")
+        if last:
+            self.click(self.window.commands.last.copy_button)
+        self.choose("Show the command line")  # hides it again
         script = (
             f'ibexlab() {{ "$PYTHON" "$MAIN" "$@" --json; }}; {QApplication.clipboard().text()}'
         )

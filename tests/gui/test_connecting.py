@@ -49,7 +49,7 @@ def test_a_serial_board_is_listed_checked_and_remembered(launch, make_experiment
         assert user.window.header.origin.text() == "SIMULATED"
         real = replace(user.state, identity=replace(user.state.identity, simulated=False))
         user.window.workbench.changed.emit(real)
-        assert user.window.header.origin.text() == "MEASURED"
+        assert user.window.header.origin.text() == "HARDWARE"
 
         verify = user.turn_to("Verify")
         user.fill(verify.count, "3")

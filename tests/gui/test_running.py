@@ -20,7 +20,7 @@ def test_first_launch_runs_aes_with_one_click(launch):
         expected = session.run()
     shown = user.shown()
     assert "match the reference" in shown
-    assert f"{expected.cycles:,} cycles\n{expected.cycles * 20:,} ns at 50 MHz" in shown
+    assert f"{expected.cycles:,} cycles\nSIMULATED\n{expected.cycles * 20:,} ns at 50 MHz" in shown
     for window in expected.windows:
         assert f"{window.name}\n{window.cycles:,} cycles\n{window.cycles * 20:,} ns" in shown
     assert expected.output[:16].hex(" ") in user.output()
@@ -46,7 +46,7 @@ def test_each_step_of_the_thesis_by_itself(launch, make_experiment, choose_file,
     user.do(header.stages[Stage.CONNECT])
     assert user.stages_done() == {Stage.CONNECT}
     choose_file(make_experiment({"main.c": INVERT}))
-    user.window.menus.experiments.actions()[0].trigger()
+    user.choose("Open folder…")
     user.do(header.stages[Stage.COMPILE])
     assert user.stages_done() == {Stage.CONNECT, Stage.COMPILE}
     user.pick(header.send_mode, "Secure send")

@@ -54,7 +54,7 @@ def test_a_leak_leads_to_its_line_also_after_an_edit(
     user.pick(view.statistic, "t-test on pairs")
     user.fill(view.samples, "10:30")
     user.do(view.analyse)
-    assert f"max |t| {user.run_copied_command()['max_t']:,.1f}" in user.shown()
+    assert f"max |t| {user.run_copied_command(last=True)['max_t']:,.1f}" in user.shown()
     choose_file(exported := tmp_path / "traces.npz")
     page.formats.actions()[-1].trigger()
     user.wait(lambda: user.state.idle)

@@ -14,7 +14,7 @@ def test_random_inputs_pass_go_out_of_date_and_can_be_stopped(launch):
     user.fill(page.count, "12")
     user.fill(page.options.boxes["seed"], "7")
     user.run()
-    assert "12 passed\n0 failed\n0 skipped\n12 random inputs, seed 7 · simulated" in user.shown()
+    assert "12 passed\n0 failed\n0 skipped\n12 random inputs, seed 7\nSIMULATED" in user.shown()
     assert user.run_copied_command() == page.verification.to_json() | {"error": None}
 
     user.fill(page.count, "10000000")

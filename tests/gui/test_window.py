@@ -29,8 +29,7 @@ def test_a_dropped_folder_opens_and_is_remembered_with_the_theme(launch, make_ex
     user = launch()
     user.drop(folder)
     assert user.editor.toPlainText() == INVERT
-    view = user.window.menuBar().actions()[-1].menu()
-    next(action for action in view.actions() if "Dark" in action.text()).trigger()
+    user.choose("Dark")
     user.window.close()
 
     again = launch()

@@ -159,7 +159,7 @@ def _history_row(entry: kept.Entry) -> list[str]:
         describe(origin["parameters"]),
         origin["target"],
         origin["image_hash"][:8],
-        "mismatch" if run["match"] is False and run["status"] == "ok" else run["status"],
+        entry.status,
         "" if run["cycles"] is None else f"{run['cycles']:,}",
         f"{run['code_bytes']:,}",
     ]

@@ -7,42 +7,52 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPlainTextEdit
 
 from ibexlab.experiment.experiment import bundled_experiments
-from ibexlab.gui.editor.code_edit import CodeEdit
 from ibexlab.gui.model.state import Stage, State
 from ibexlab.gui.theme import MODES, THEME
-from ibexlab.gui.widgets.basics import action, literal
+from ibexlab.gui.widgets.basics import action, literal, tooltip
 
 if TYPE_CHECKING:
+    from ibexlab.gui.help.manual import Manual
     from ibexlab.gui.window import MainWindow
 
-_STAGE_KEYS = {Stage.CONNECT: "F6", Stage.COMPILE: "F7", Stage.UPLOAD: "F8"}
+Condition = Callable[[State], bool]
 
 
 class Menus:
     def __init__(self, window: MainWindow) -> None:
         self._window = window
-        self._conditions: dict[QAction, Callable[[State], bool]] = {}
+        self._conditions: dict[QAction, Condition] = {}
+        self._ticks: dict[QAction, Condition] = {}
+        self._manual: Manual | None = None
         self.experiments = QMenu(window)
         """What opens an experiment: the start of the File menu, and the header's own menu."""
-        self.run_or_stop = action(window, "&Run", self._run_or_stop, "F5")
+        self.run_or_stop = action(window, "Run", self._run_or_stop, "F5")
         self.run_or_stop.setAutoRepeat(False)
 
-        bar = window.menuBar()
         self._fill_experiments()
-        self._fill_file(bar.addMenu("&File"))
-        self._fill_edit(bar.addMenu("&Edit"))
-        self._fill_run(bar.addMenu("&Run"))
-        self._fill_view(bar.addMenu("&View"))
+        self.all: list[QMenu] = []
+        for title, fill in {
+            "&File": self._fill_file,
+            "&Edit": self._fill_edit,
+            "&Run": self._fill_run,
+            "&Target": self._fill_target,
+            "&View": self._fill_view,
+            "&Help": self._fill_help,
+        }.items():
+            self.all.append(menu := window.menuBar().addMenu(title))
+            fill(menu)
 
     def draw(self, state: State) -> None:
         for each, condition in self._conditions.items():
             each.setEnabled(condition(state))
-        title = self._window.page_area.current.title
-        self.run_or_stop.setText(title if state.idle else "Stop")
-        self.run_or_stop.setIconText(f"▶  {title}" if state.idle else "■  Stop")
+        for each, condition in self._ticks.items():
+            each.setChecked(condition(state))
+        verb = self._window.page_area.current.verb
+        self.run_or_stop.setText(verb if state.idle else "Stop")
+        self.run_or_stop.setIconText(f"▶  {verb}" if state.idle else "■  Stop")
         self.run_or_stop.setEnabled(state.ready if state.idle else not state.stopping)
 
     def _add(
@@ -51,33 +61,44 @@ class Menus:
         text: str,
         on_trigger: Callable[[], object],
         keys: str = "",
-        when: Callable[[State], bool] | None = None,
+        when: Condition | None = None,
+        ticked: Condition | None = None,
     ) -> QAction:
         menu.addAction(made := action(menu, text, on_trigger, keys))
         if when:
             self._conditions[made] = when
+        if ticked:
+            made.setCheckable(True)
+            self._ticks[made] = ticked
         return made
+
+    # File
 
     def _fill_experiments(self) -> None:
         window, menu = self._window, self.experiments
+        self._add(menu, "&New experiment…", window.ask_new, "Ctrl+N")
         self._add(menu, "&Open folder…", window.ask_folder, "Ctrl+O")
         self._add(menu, "Open E&LF…", window.ask_elf, "Ctrl+Shift+O")
-        recent, bundled = menu.addMenu("Open &recent"), menu.addMenu("Open &bundled")
-        recent.aboutToShow.connect(partial(self._list_recent, recent))
-        bundled.aboutToShow.connect(partial(self._list_bundled, bundled))
-        self._add(menu, "&New experiment…", window.ask_new, "Ctrl+N")
-        self._conditions |= dict.fromkeys(menu.actions(), lambda state: state.idle)
-        self._add(menu, "Make a &copy to edit…", window.ask_copy, when=_is_bundled)
+        self.recent, self.bundled = menu.addMenu("Open &recent"), menu.addMenu("Open &bundled")
+        self.recent.aboutToShow.connect(self._list_recent)
+        self.bundled.aboutToShow.connect(self._list_bundled)
+        self.bundled.setToolTipsVisible(True)
+        self._conditions |= dict.fromkeys(menu.actions(), _is_idle)
+        self._add(menu, "Make a &copy to edit…", window.ask_copy, "Ctrl+Shift+N", _is_bundled)
 
-    def _list_recent(self, menu: QMenu) -> None:
-        menu.clear()
+    def _list_recent(self) -> None:
+        self.recent.clear()
         for path in self._window.preferences.recent():
-            self._add(menu, literal(str(path)), partial(self._window.open_experiment, path))
+            self._add(self.recent, literal(str(path)), partial(self._window.open_experiment, path))
+        if self.recent.isEmpty():
+            self.recent.addAction("None yet").setEnabled(False)
 
-    def _list_bundled(self, menu: QMenu) -> None:
-        menu.clear()
+    def _list_bundled(self) -> None:
+        self.bundled.clear()
         for each in bundled_experiments():
-            self._add(menu, literal(each.name), partial(self._window.open_experiment, each.path))
+            opener = partial(self._window.open_experiment, each.path)
+            made = self._add(self.bundled, literal(each.name), opener)
+            made.setToolTip(tooltip(each.manifest.description))
 
     def _fill_file(self, menu: QMenu) -> None:
         editors, workbench = self._window.editors, self._window.workbench
@@ -93,61 +114,168 @@ class Menus:
         )
         self._add(menu, "Close &file", editors.close_current, "Ctrl+W")
         menu.addSeparator()
-        self._add(menu, "&Quit", self._window.close, "Ctrl+Q")
+        self._add(menu, "&Quit", self._window.quit, "Ctrl+Q")
+
+    # Edit
 
     def _fill_edit(self, menu: QMenu) -> None:
-        find_bar = self._window.editors.find_bar
-        for text, command, keys in [
-            ("&Undo", CodeEdit.undo, "Ctrl+Z"),
-            ("&Redo", CodeEdit.redo, "Ctrl+Shift+Z"),
+        editors = self._window.editors
+        for text, method, keys in [
+            ("&Undo", "undo", "Ctrl+Z"),
+            ("&Redo", "redo", "Ctrl+Shift+Z"),
+            ("Cu&t", "cut", "Ctrl+X"),
+            ("&Copy", "copy", "Ctrl+C"),
+            ("&Paste", "paste", "Ctrl+V"),
         ]:
-            self._add(menu, text, partial(self._in_editor, command), keys)
+            self._add(menu, text, partial(self._in_text, method), keys)
         menu.addSeparator()
-        self._add(menu, "&Find…", find_bar.begin, "Ctrl+F")
-        self._add(menu, "Find &next", find_bar.find_next, "F3")
-        self._add(menu, "Find &previous", find_bar.find_previous, "Shift+F3")
+        self._add(menu, "&Find…", self._find, "Ctrl+F")
+        self._add(menu, "Find &next", editors.find_bar.find_next, "F3")
+        self._add(menu, "Find pre&vious", editors.find_bar.find_previous, "Shift+F3")
+        self._add(
+            menu,
+            "Next pro&blem",
+            self._window.messages.go_to_next_problem,
+            "F4",
+            lambda state: bool(state.diagnostics),
+        )
 
-    def _in_editor(self, command: Callable[[CodeEdit], None]) -> None:
-        if (editor := self._window.editors.editor) and not editor.isReadOnly():
-            command(editor)
+    def _in_text(self, method: str) -> None:
+        """In the box that has the keyboard, or else in the editor."""
+        box = QApplication.focusWidget()
+        if not isinstance(box, QLineEdit | QPlainTextEdit):
+            box = self._window.editors.editor if method in ("undo", "redo") else None
+        if box and (method == "copy" or not box.isReadOnly()):
+            getattr(box, method)()
+
+    def _find(self) -> None:
+        self._window.page_area.show_editor()
+        self._window.editors.find_bar.begin()
+
+    # Run and Target
 
     def _fill_run(self, menu: QMenu) -> None:
         menu.addAction(self.run_or_stop)
-        copy = self._window.page_area.copy_command_line
-        self._add(menu, "Copy command &line", copy, "Ctrl+Shift+C", lambda s: bool(s.experiment))
-        menu.addSeparator()
-        self._add(menu, "&Target…", self._window.show_connection, "Ctrl+T")
-        for stage, keys in _STAGE_KEYS.items():
-            do = partial(self._window.workbench.do_stage, stage)
-            self._add(menu, stage.value, do, keys, partial(State.can_do, stage=stage))
+        self._add_stage(menu, "&Compile", Stage.COMPILE, "F7")
+        self._add_stage(menu, "&Upload", Stage.UPLOAD, "F8")
         for page in self._window.page_area.pages:
             menu.addSeparator()
             menu.addActions(page.menu_actions())
 
-    def _fill_view(self, menu: QMenu) -> None:
-        area = self._window.page_area
-        for number, page in enumerate(area.pages, 1):
-            self._add(menu, f"{page.title} page", partial(area.show_page, page), f"Ctrl+{number}")
-        self._add(menu, "Show or hide the &editor", area.toggle_editor, "Ctrl+0")
+    def _fill_target(self, menu: QMenu) -> None:
+        window, workbench = self._window, self._window.workbench
+        self._add(menu, "Choose a &target…", window.show_connection, "Ctrl+T")
+        self._add_stage(menu, "&Connect", Stage.CONNECT, "F6")
+        self._add(menu, "&Disconnect", workbench.disconnect_target, "Shift+F6", _is_connected)
         menu.addSeparator()
-        group = QActionGroup(menu)
+        menu.addMenu(window.parameters.core.menu)
+        self._conditions[window.parameters.core.menu.menuAction()] = lambda state: state.ready
+        self._add(
+            menu,
+            "S&ecure send",
+            lambda: workbench.set_secure_send(not workbench.state.secure_send),
+            "Shift+F8",
+            _is_idle,
+            ticked=lambda state: state.secure_send,
+        )
+        menu.addSeparator()
+        self._add(
+            menu, "&Self-check", lambda: window.show_connection().self_check(), "F9", _is_idle
+        )
+        self._add(
+            menu,
+            "Check &parity",
+            window.check_parity,
+            "Shift+F9",
+            lambda state: state.ready and state.on_board,
+        )
+        self._add(menu, "&Bitstream…", lambda: window.show_connection().show_bitstreams(), "Ctrl+B")
+
+    def _add_stage(self, menu: QMenu, text: str, stage: Stage, keys: str) -> None:
+        do = partial(self._window.workbench.do_stage, stage)
+        self._add(menu, text, do, keys, partial(State.can_do, stage=stage))
+
+    def _run_or_stop(self) -> None:
+        if self._window.workbench.state.idle:
+            self._window.page_area.current.go()
+        else:
+            self._window.workbench.stop()
+
+    # View
+
+    def _fill_view(self, menu: QMenu) -> None:
+        window, area = self._window, self._window.page_area
+        for number, page in enumerate(area.pages, 1):
+            self._add(menu, f"{page.title} page", partial(area.enter_page, page), f"Ctrl+{number}")
+        menu.addSeparator()
+        self._add(menu, "&Sources", window.sources.setFocus, "Alt+1")
+        self._add(menu, "Ed&itor", window.enter_editor, "Alt+2")
+        for index, title in enumerate(["&Log", "&Problems", "&History"]):
+            self._add(menu, title, partial(window.enter_messages, index), f"Alt+{index + 3}")
+        self._add(menu, "&Next file", window.editors.show_next, "Ctrl+Tab")
+        menu.addSeparator()
+        self._add(menu, "Show the &editor", area.toggle_editor, "Ctrl+0", ticked=self._has_editor)
+        self._add(
+            menu,
+            "Show the &command line",
+            window.toggle_commands,
+            "Ctrl+L",
+            ticked=lambda _: not window.commands.isHidden(),
+        )
+        self._add(menu, "C&opy the command line", window.copy_command, "Ctrl+Shift+C")
+        menu.addSeparator()
+        themes, group = menu.addMenu("&Theme"), QActionGroup(menu)
         for mode in MODES:
-            choice = self._add(menu, f"&{mode.capitalize()} theme", partial(self._set_theme, mode))
+            choice = self._add(themes, f"&{mode.capitalize()}", partial(self._set_theme, mode))
             choice.setCheckable(True)
             choice.setChecked(mode == THEME.mode)
             group.addAction(choice)
-        menu.addSeparator()
-        self._add(menu, "&Reset layout", self._window.reset_layout)
+        self._add(menu, "&Reset layout", window.reset_layout, "Ctrl+Shift+R")
+
+    def _has_editor(self, _: State) -> bool:
+        return not self._window.page_area.wide
 
     def _set_theme(self, mode: str) -> None:
         self._window.preferences.theme = mode
         THEME.choose(mode)
 
-    def _run_or_stop(self) -> None:
-        if self._window.workbench.state.idle:
-            self._window.page_area.current.start()
-        else:
-            self._window.workbench.stop()
+    # Help
+
+    def _fill_help(self, menu: QMenu) -> None:
+        self._add(menu, "&Manual", self._show_manual, "F1")
+        self._add(menu, "&Keyboard shortcuts", self._show_shortcuts, "Ctrl+K")
+        self._add(menu, "&Check the installation", self._show_doctor, "Ctrl+F1", _is_idle)
+        self._add(menu, "&About Ibex Lab", self._show_about, "Shift+F1")
+
+    def _show_manual(self) -> None:
+        from ibexlab.gui.help.manual import Manual
+
+        self._manual = self._manual or Manual(self._window)
+        self._manual.show()
+        self._manual.raise_()
+
+    def _show_shortcuts(self) -> None:
+        from ibexlab.gui.help.shortcuts import Shortcuts
+
+        Shortcuts(self._window, self.all).show()
+
+    def _show_doctor(self) -> None:
+        from ibexlab.gui.help.doctor import Doctor
+
+        Doctor(self._window, self._window.workbench).show()
+
+    def _show_about(self) -> None:
+        from ibexlab.gui.help.about import About
+
+        About(self._window, self._window.workbench.state).show()
+
+
+def _is_idle(state: State) -> bool:
+    return state.idle
+
+
+def _is_connected(state: State) -> bool:
+    return state.idle and state.identity is not None
 
 
 def _is_bundled(state: State) -> bool:

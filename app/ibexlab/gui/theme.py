@@ -13,8 +13,10 @@ from PySide6.QtWidgets import QApplication
 
 ICONS = Path(__file__).with_name("icons")
 MODES = ("system", "light", "dark")
+_TEXT_SCALES = {"small": 0.88, "title": 1.3, "tally": 1.55, "figure": 2.3}  # of the system's font
+_LEAST_POINTS = 9
 
-Tone = Literal["neutral", "info", "good", "warning", "bad"]
+Tone = Literal["neutral", "info", "good", "warning", "bad", "simulated"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Colours:
     warning_wash: str
     bad: str
     bad_wash: str
+    simulated: str
+    simulated_wash: str
     selection: str
     keyword: str
     type: str
@@ -49,6 +53,7 @@ LIGHT = Colours(
     text="#1c2330", muted="#626c7c", accent="#2563d4", selection="#cddffb",
     info="#1d55bd", info_wash="#e6effd", good="#17703a", good_wash="#e3f5e9",
     warning="#865600", warning_wash="#fdf2d6", bad="#bb2430", bad_wash="#fde8e9",
+    simulated="#6b35b5", simulated_wash="#efe6fc",
     keyword="#8334c4", type="#0a6f80", string="#17703a", number="#b04a08",
 )  # fmt: skip
 DARK = Colours(
@@ -56,6 +61,7 @@ DARK = Colours(
     text="#e0e4eb", muted="#939dad", accent="#356fdc", selection="#2d4a7a",
     info="#86b3ff", info_wash="#1f2f4a", good="#6bd391", good_wash="#1a3426",
     warning="#ecc05e", warning_wash="#3a3019", bad="#ff9097", bad_wash="#452226",
+    simulated="#cfaaf8", simulated_wash="#382a52",
     keyword="#c99bf5", type="#62cbd9", string="#8fd39f", number="#f0a870",
 )  # fmt: skip
 
@@ -90,7 +96,9 @@ class Theme(QObject):
         self.colours = colours
         application.setPalette(_palette(colours))
         sheet = Template(Path(__file__).with_name("style.qss").read_text(encoding="utf-8"))
-        application.setStyleSheet(sheet.substitute(asdict(colours), icons=ICONS.as_posix()))
+        points = max(QApplication.font().pointSizeF(), _LEAST_POINTS)
+        sizes = {f"{name}_size": f"{points * scale:.1f}pt" for name, scale in _TEXT_SCALES.items()}
+        application.setStyleSheet(sheet.substitute(asdict(colours) | sizes, icons=ICONS.as_posix()))
         self.changed.emit()
 
 
@@ -100,7 +108,7 @@ THEME = Theme()
 def code_font() -> QFont:
     font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
     font.setStyleHint(QFont.StyleHint.Monospace)
-    font.setPointSizeF(max(QApplication.font().pointSizeF() - 0.5, 9))
+    font.setPointSizeF(max(QApplication.font().pointSizeF() - 0.5, _LEAST_POINTS))
     return font
 
 

@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QWidget
 
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.editor.tabs import EditorTabs
 from ibexlab.gui.focus import FocusKeeper
+from ibexlab.gui.memory import Memory
 from ibexlab.gui.menus import Menus
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page_area import PageArea
 from ibexlab.gui.pages.verify.page import VerifyPage
+from ibexlab.gui.panels.commands import CommandBar
 from ibexlab.gui.panels.header import Header
 from ibexlab.gui.panels.messages import Messages
 from ibexlab.gui.panels.new_experiment import NewExperimentDialog
@@ -27,7 +29,8 @@ from ibexlab.gui.panels.sources import SourceTree
 from ibexlab.gui.panels.status import StatusBar
 from ibexlab.gui.theme import THEME
 from ibexlab.gui.widgets import dialogs, hex_view
-from ibexlab.gui.widgets.basics import column, frame, heading, row, scrolling
+from ibexlab.gui.widgets.basics import button, column, frame, heading, row, scrolling
+from ibexlab.gui.widgets.reading_order import order_tab_stops
 from ibexlab.progress import Question
 
 if TYPE_CHECKING:
@@ -37,7 +40,7 @@ _FIRST_EXPERIMENT = "aes"
 _PAGE_MARGINS = 28
 _SIZE = (1280, 720)
 _SIDEBAR_LETTERS = 26
-_SHARES = {"sidebar": [190, 430], "middle": [480, 140], "columns": [210, 590, 480]}
+_SHARES = {"sidebar": [310, 310], "middle": [480, 140], "columns": [200, 600, 480]}
 
 
 class MainWindow(QMainWindow):
@@ -47,22 +50,26 @@ class MainWindow(QMainWindow):
         self.preferences = preferences
         self.connection: ConnectionPanel | None = None
         self._closing = False
+        self._unattended = False
         self._splitters: dict[str, QSplitter] = {}
 
         self.workbench = Workbench(self, preferences.target)
         FocusKeeper(self, self.workbench)
         self.sources = SourceTree(self.workbench)
         self.parameters = ParameterForm(self.workbench)
-        self.editors = EditorTabs(self.workbench)
+        self.editors = EditorTabs(
+            self.workbench, button("Open folder…", self.ask_folder), button("New…", self.ask_new)
+        )
         self.messages = Messages(self.workbench)
         self.page_area = PageArea(self.workbench)
-        self.status = StatusBar(self.workbench)
+        self.status = StatusBar(self.workbench, self.toggle_commands)
+        self.commands = CommandBar(self.workbench, self.page_area)
+        self._memory = Memory(self.workbench, self.page_area, preferences)
         self.menus = Menus(self)
         self.header = Header(self.workbench, self.menus.experiments, self.menus.run_or_stop)
         self._lay_out()
 
         self.workbench.changed.connect(self._draw)
-        self.workbench.opened.connect(self._remember)
         self.workbench.jobs.asked.connect(self._ask)
         self.header.target.clicked.connect(self.show_connection)
         self.page_area.connection_requested.connect(self.show_connection)
@@ -71,7 +78,10 @@ class MainWindow(QMainWindow):
         self.editors.moved.connect(self.status.position.setText)
         self.editors.tabs.currentChanged.connect(self._select_current_file)
         self.setAcceptDrops(True)
-        self._draw(self.workbench.state)
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.commitDataRequest.connect(self._keep)  # the desktop is logging out
+        self.workbench.set_secure_send(preferences.switch("secure send"))
+        self.page_area.restore(preferences)
         self.workbench.open(experiment or next(iter(preferences.recent()), _FIRST_EXPERIMENT))
         self.header.run.setFocus()
 
@@ -91,6 +101,8 @@ class MainWindow(QMainWindow):
         columns.setStretchFactor(2, 1)
         self.setCentralWidget(frame(layout := column(self.header, spacing=0)))
         layout.addWidget(columns, 1)
+        layout.addWidget(self.commands)
+        self.commands.setVisible(self.preferences.switch("command line"))
         self.setStatusBar(self.status)
 
         self.resize(*_SIZE)
@@ -108,12 +120,32 @@ class MainWindow(QMainWindow):
 
     def _rearrange(self) -> None:
         self._splitters["middle"].setVisible(not self.page_area.wide)
+        self.status.position.setVisible(not self.page_area.wide)
         self._parameter_area.setVisible(self.page_area.current.uses_parameters)
         self._draw(self.workbench.state)
 
     def reset_layout(self) -> None:
         for name, splitter in self._splitters.items():
             splitter.setSizes(_SHARES[name])
+
+    def toggle_commands(self) -> None:
+        self.commands.setVisible(self.commands.isHidden())
+        self._draw(self.workbench.state)
+
+    def copy_command(self) -> None:
+        if self.commands.isHidden():
+            self.toggle_commands()
+        self.commands.copy()
+
+    def enter_editor(self) -> None:
+        self.page_area.show_editor()
+        if editor := self.editors.editor:
+            editor.setFocus()
+
+    def enter_messages(self, index: int) -> None:
+        self.page_area.show_editor()
+        self.messages.setCurrentIndex(index)
+        self.messages.setFocus()
 
     def open_experiment(self, path: Path) -> None:
         if self._may_leave():
@@ -139,26 +171,26 @@ class MainWindow(QMainWindow):
         place = (document.path, editor.line) if document and editor else None
         if (copy := self._create(original.name)) and self._may_leave():
             self.workbench.open(copy)
-            self.workbench.choose(before.recipe.parameters)
-            self.workbench.set_flags(before.recipe.flags)
-            self.workbench.set_core(before.recipe.core)
+            recipe = before.recipe
+            self.workbench.set_recipe(recipe.parameters, recipe.flags, recipe.core)
             self.workbench.set_stimulus(before.stimulus)
             if place and place[0].is_relative_to(original.path):
                 self.workbench.reveal(copy.path / place[0].relative_to(original.path), place[1])
 
-    def show_connection(self) -> None:
+    def show_connection(self) -> ConnectionPanel:
         if self.connection is None:  # its imports include the FPGA flows, which start-up can spare
             from ibexlab.gui.panels.connection import ConnectionPanel
 
             self.connection = ConnectionPanel(self, self.workbench, self.preferences)
-            self.connection.parity_requested.connect(self._check_parity)
+            self.connection.parity_requested.connect(self.check_parity)
         self.connection.bring_up()
+        return self.connection
 
-    def _check_parity(self) -> None:
+    def check_parity(self) -> None:
         page = self.page_area.page(VerifyPage)
         self.page_area.show_page(page)
         page.parity.setChecked(True)
-        page.start()
+        page.go()
 
     def _ask(self, question: Question) -> None:
         panel = self.connection if self.connection and self.connection.isVisible() else None
@@ -169,6 +201,8 @@ class MainWindow(QMainWindow):
         dialog = NewExperimentDialog(self, template)
         dialog.exec()
         dialog.deleteLater()
+        if dialog.created:
+            self.workbench.echo(lambda: dialog.command.line.text)
         return dialog.created
 
     def _may_leave(self) -> bool:
@@ -177,9 +211,6 @@ class MainWindow(QMainWindow):
     def _nearby(self) -> Path | None:
         experiment = self.workbench.state.experiment
         return experiment.path.parent if experiment and not experiment.bundled else None
-
-    def _remember(self, experiment: Experiment) -> None:
-        self.preferences.add_recent(experiment.path)
 
     def _select_current_file(self) -> None:
         self.sources.select(document.path if (document := self.editors.document) else None)
@@ -191,6 +222,10 @@ class MainWindow(QMainWindow):
         if self._closing and state.idle:
             self._closing = False
             QTimer.singleShot(0, self.close)
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        order_tab_stops(self)
+        return super().focusNextPrevChild(forwards)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if self.workbench.state.idle and dialogs.dropped_path(event.mimeData()):
@@ -204,17 +239,53 @@ class MainWindow(QMainWindow):
             else:
                 self.open_experiment(path)
 
+    # Closing
+
+    def quit(self) -> None:
+        if self._may_stop():
+            self.close()
+
+    def shut_down(self) -> None:
+        """Close with nobody there to ask. Unsaved edits come back in the next launch."""
+        self._unattended = True
+        self._keep()  # now, since the job may take longer to stop than the system will wait
+        if isinstance(dialog := QApplication.activeModalWidget(), QDialog):
+            dialog.reject()
+        QTimer.singleShot(0, self, self.close)
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()
+        if event.spontaneous() and not self._may_stop():
+            return
         if not self.workbench.state.idle:
             self._closing = True  # `_draw` tries again once the job has let go of the target
             self.workbench.stop()
-        if not self._may_leave():
-            event.ignore()
             return
-        self.preferences.set_layout("window", self.saveGeometry())
-        for name, splitter in self._splitters.items():
-            self.preferences.set_layout(name, splitter.saveState())
-        if self.connection:
-            self.connection.close()
+        if not (self._unattended and self.workbench.drafts.write()):
+            if not self._may_leave():
+                return
+            self.workbench.drafts.discard()
+        self._keep_settings()
+        for dialog in self.findChildren(QDialog):
+            dialog.close()
         self.workbench.close()
         event.accept()
+
+    def _may_stop(self) -> bool:
+        state = self.workbench.state
+        return state.job is None or state.stopping or dialogs.ask_to_stop(self, state.job)
+
+    def _keep(self) -> None:
+        self.workbench.drafts.write()
+        self._keep_settings()
+
+    def _keep_settings(self) -> None:
+        preferences = self.preferences
+        preferences.set_layout("window", self.saveGeometry())
+        for name, splitter in self._splitters.items():
+            preferences.set_layout(name, splitter.saveState())
+        preferences.set_switch("command line", not self.commands.isHidden())
+        preferences.set_switch("secure send", self.workbench.state.secure_send)
+        self.page_area.keep(preferences)
+        self._memory.keep()
+        preferences.flush()

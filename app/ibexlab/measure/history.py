@@ -51,6 +51,12 @@ class Entry:
     details: dict[str, Any]
     """The run as `run --json` gives it, with `inputs`, `code_bytes` and `data_bytes`."""
 
+    @property
+    def status(self) -> str:
+        """The run's, or "mismatch" if it ended well with the wrong output."""
+        status = str(self.details["status"])
+        return "mismatch" if status == "ok" and self.details["match"] is False else status
+
     def to_json(self) -> dict[str, Any]:
         return {"id": self.id, "time": self.time, "experiment": self.experiment, **self.details}
 

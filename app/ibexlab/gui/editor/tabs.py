@@ -4,19 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from ibexlab.errors import InputError
+from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.editor.code_edit import CodeEdit
 from ibexlab.gui.editor.find_bar import FindBar
 from ibexlab.gui.model.documents import Document
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import LineNotes, Workbench
 from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import column, frame, label, literal, tooltip
+from ibexlab.gui.widgets.basics import button, column, frame, literal, row, tooltip
+from ibexlab.gui.widgets.invitation import Invitation
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.toolchain.diagnostics import Diagnostic
+
+
+def _why_empty(experiment: Experiment | None) -> tuple[str, str]:
+    if experiment is None:
+        return "Open an experiment", "Any folder of C or assembly is one. You can drop it here."
+    if experiment.prebuilt:
+        return "No sources", "This program is already built, and has no sources to edit."
+    return "No file is open", "Choose one on the left, or drop a folder of C or assembly here."
 
 
 class EditorTabs(QWidget):
@@ -25,7 +35,8 @@ class EditorTabs(QWidget):
     moved = Signal(str)
     """Where the cursor is, in words."""
 
-    def __init__(self, workbench: Workbench) -> None:
+    def __init__(self, workbench: Workbench, *openers: QWidget) -> None:
+        """`openers` are the buttons to show while no experiment is open."""
         super().__init__()
         self._workbench = workbench
         self._editors: dict[Document, CodeEdit] = {}
@@ -39,8 +50,11 @@ class EditorTabs(QWidget):
         self.notice = Notice()
         self._notice_frame = frame(column(self.notice, margins=(8, 6)))
         self.find_bar = FindBar(lambda: self.editor)
-        self._empty = label(role="muted", wrap=True)
-        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._openers = frame(row(*openers))
+        self._empty = Invitation("", "", self._openers)
+        tip = "Bundled experiments stay as they are"
+        self.copy_link = button("Make a copy to edit…", self.copy_requested.emit, "link", tip)
+        self.tabs.setCornerWidget(frame(row(self.copy_link, margins=(10, 10))))
         self._stack = QStackedWidget()
         self._stack.addWidget(self._empty)
         self._stack.addWidget(self.tabs)
@@ -53,6 +67,7 @@ class EditorTabs(QWidget):
         workbench.revealed.connect(self._reveal)
         workbench.annotated.connect(self._annotate)
         workbench.changed.connect(self._follow)
+        self._follow(workbench.state)
         self._draw()
 
     @property
@@ -69,6 +84,10 @@ class EditorTabs(QWidget):
 
     def close_current(self) -> None:
         self._close(self.document)
+
+    def show_next(self) -> None:
+        if self.tabs.count():
+            self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % self.tabs.count())
 
     def may_close(self, documents: Sequence[Document]) -> bool:
         """Ask about unsaved edits. True once they are saved, or the user has let them go."""
@@ -110,12 +129,13 @@ class EditorTabs(QWidget):
             editor.setFocus()
 
     def _follow(self, state: State) -> None:
-        prebuilt = state.experiment is not None and state.experiment.prebuilt
-        self._empty.setText(
-            "This program is already built, and has no sources to edit."
-            if prebuilt
-            else "Choose a file on the left, or drop a folder of C or assembly here."
-        )
+        experiment = state.experiment
+        title, text = _why_empty(experiment)
+        self._empty.title.setText(title)
+        self._empty.text.setText(text)
+        self._openers.setVisible(experiment is None)
+        self.copy_link.setVisible(experiment is not None and experiment.bundled)
+        self.copy_link.setEnabled(state.idle)
         if state.diagnostics != self._diagnostics:
             self._diagnostics = state.diagnostics
             for document in self._editors:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from ibexlab.errors import InputError
 
@@ -12,7 +13,10 @@ _FIELD_PART = re.compile(r"[^\s,\[]*\s*\[[^\]]*\]?|[^\s,]+")  # spaces may stand
 
 
 def typed_path(text: str) -> Path | None:
-    name = os.path.expanduser(text.strip())  # noqa: PTH111 - Path's raises for unknown users
+    text = text.strip()
+    if text.startswith("file://"):  # as a file that is dropped on a box is spelt
+        text = unquote(urlsplit(text).path)
+    name = os.path.expanduser(text)  # noqa: PTH111 - Path's raises for unknown users
     return Path(name).absolute() if name else None
 
 

@@ -11,22 +11,32 @@ from ibexlab.gui.model.choices import whole_number
 from ibexlab.gui.model.state import PLAIN_CORE, State
 
 Option = tuple[str, str | int | None]
-"""A name without its dashes, and a value. An option whose value is None is left out."""
+"""A name without its dashes, and a value. True makes it a switch, and None leaves it out."""
 
 
 def command_line(command: str, state: State, options: Iterable[Option], *switches: str) -> str:
     """For a POSIX shell, in any folder. The options that all commands have are added."""
-    stimulus, words = state.stimulus, ["ibexlab", command, experiment_word(state)]
-    for name, value in [
-        *options,
-        ("seed", whole_number(stimulus.seed, "seed")),
-        ("max-cycles", whole_number(stimulus.max_cycles, "cycle limit")),
+    shared: list[Option] = [
+        ("seed", whole_number(state.stimulus.seed, "seed")),
+        ("max-cycles", whole_number(state.stimulus.max_cycles, "cycle limit")),
         ("target", state.address if state.on_board else None),
-    ]:
-        if value is not None:
-            looks_like_option = str(value).startswith("-")
-            words += [f"--{name}={value}"] if looks_like_option else [f"--{name}", str(value)]
-    return shlex.join([*words, *switches] + ["--secure-send"] * state.secure_send)
+    ]
+    words = [*_words([*options, *shared]), *switches, *["--secure-send"] * state.secure_send]
+    return plain_command(command, experiment_word(state), *words)
+
+
+def build_command(state: State) -> str:
+    return plain_command("build", experiment_word(state), *_words(build_options(state)))
+
+
+def _words(options: Iterable[Option]) -> Iterator[str]:
+    for name, value in options:
+        if value is True:
+            yield f"--{name}"
+        elif str(value).startswith("-"):  # apart, it would be taken for an option
+            yield f"--{name}={value}"
+        elif value is not None:
+            yield from (f"--{name}", str(value))
 
 
 def experiment_word(state: State) -> str:
@@ -59,3 +69,7 @@ def data(text: str) -> str:
 def plain_command(*words: str) -> str:
     """One that needs no experiment."""
     return shlex.join(["ibexlab", *words])
+
+
+def extended(line: str, *words: str) -> str:
+    return f"{line} {shlex.join(words)}"

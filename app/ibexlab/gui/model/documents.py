@@ -27,8 +27,7 @@ class Document(QObject):
     saving = Signal()
     noted = Signal(str)
 
-    def __init__(self, path: Path, parent: QObject) -> None:
-        raw = files.read_bytes(path, _MAX_BYTES)
+    def __init__(self, path: Path, raw: bytes, parent: QObject) -> None:
         text, text_format = decode(raw)
         if "\0" in text:
             raise InputError(f"{path.name} is not a text file, so the editor cannot show it.")
@@ -37,8 +36,9 @@ class Document(QObject):
         self.format = text_format
         self.disk: Disk = "same"
         self.bundled = any(path.resolve().is_relative_to(folder) for folder in _BUNDLED)
-        self.read_only = self.bundled or not os.access(path, os.W_OK)
-        self._raw = raw
+        self.read_only = self.bundled or (path.exists() and not os.access(path, os.W_OK))
+        self.original = raw
+        """The file as it was when it was last read or saved."""
         self.content = QTextDocument(self)
         self.content.setDocumentLayout(QPlainTextDocumentLayout(self.content))
         self.content.setPlainText(text)
@@ -59,7 +59,7 @@ class Document(QObject):
         raw = self._read()
         if raw is None:
             self.disk = "gone"
-        elif raw == self._raw:
+        elif raw == self.original:
             self.disk = "same"
         elif self.unsaved and decode(raw)[0] != self.text:
             self.disk = "conflict"
@@ -71,20 +71,20 @@ class Document(QObject):
         """Show the file on disk. Undo brings back the text that it replaces."""
         if (raw := self._read()) is not None:
             text, self.format = decode(raw)
-            self._replace(text)
+            self.replace_text(text)
             self._settle(raw)
 
     def keep_mine(self) -> None:
         """Overwrite the file on disk. Undo brings back the text that it had."""
         mine = self.text
         self.take_theirs()
-        self._replace(mine)
+        self.replace_text(mine)
         self.save()
 
     def save(self) -> None:
         if self.read_only:
             return
-        if self._read() not in (None, self._raw):
+        if self._read() not in (None, self.original):
             self.refresh()
         if self.disk == "conflict":
             raise InputError(
@@ -100,7 +100,7 @@ class Document(QObject):
             )
             self.format = TextFormat(newline=self.format.newline)
             raw = self.format.encode(self.text)
-        if raw != self._raw:
+        if raw != self.original:
             self.saving.emit()
         files.write_bytes(self.path, raw)
         self._settle(raw)
@@ -112,12 +112,12 @@ class Document(QObject):
             return None
 
     def _settle(self, raw: bytes) -> None:
-        self._raw = raw
+        self.original = raw
         self.disk = "same"
         self.content.setModified(False)
         self.changed.emit()
 
-    def _replace(self, text: str) -> None:
+    def replace_text(self, text: str) -> None:
         """One undoable edit of only the part that differs, so that the view stays where it is."""
         old = self.text
         if text == old:
@@ -141,6 +141,10 @@ def qt_length(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
+def read_document(path: Path, parent: QObject) -> Document:
+    return Document(path, files.read_bytes(path, _MAX_BYTES), parent)
+
+
 class Documents(QObject):
     opened = Signal(Document)
     closed = Signal(Document)
@@ -159,14 +163,24 @@ class Documents(QObject):
 
     def open(self, path: Path) -> Document:
         """A file has one document, by whichever name it is reached."""
-        if (real := path.resolve()) not in self._open:
-            document = self._open[real] = Document(path, self)
-            document.changed.connect(self.changed)
-            self.opened.emit(document)
-        return self._open[real]
+        known = self._open.get(path.resolve())
+        return known or self._add(read_document(path, self))
+
+    def recover(self, path: Path, original: bytes, text: str) -> Document:
+        """As if it had stayed open since `original` was edited into `text`."""
+        document = self._add(Document(path, original, self))
+        document.replace_text(text)
+        document.refresh()
+        return document
 
     def close(self, document: Document) -> None:
         self._open = {path: other for path, other in self._open.items() if other is not document}
         self.closed.emit(document)
         self.changed.emit()
         document.deleteLater()
+
+    def _add(self, document: Document) -> Document:
+        self._open[document.path.resolve()] = document
+        document.changed.connect(self.changed)
+        self.opened.emit(document)
+        return document

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
 
 from ibexlab.gui.model.state import SIMULATOR
+
+Settings = dict[str, dict[str, str]]
+"""Texts by section and by name."""
 
 _MAX_RECENT = 8
 
@@ -47,6 +51,44 @@ class Preferences:
     def add_recent(self, path: Path) -> None:
         paths = list(dict.fromkeys([path, *self.recent()]))[:_MAX_RECENT]
         self._store.setValue("recent", [str(each) for each in paths])
+
+    def settings(self, experiment: Path) -> Settings:
+        """What was chosen and typed for a recent experiment."""
+        return self._all_settings().get(str(experiment), {})
+
+    def set_settings(self, experiment: Path, settings: Settings) -> None:
+        recent = set(map(str, self.recent()))
+        kept = {path: each for path, each in self._all_settings().items() if path in recent}
+        self._store.setValue("experiments", json.dumps(kept | {str(experiment): settings}))
+
+    def _all_settings(self) -> dict[str, Settings]:
+        try:
+            return {
+                path: {
+                    section: {name: str(text) for name, text in texts.items()}
+                    for section, texts in settings.items()
+                }
+                for path, settings in json.loads(str(self._store.value("experiments"))).items()
+            }
+        except (ValueError, AttributeError):
+            return {}
+
+    def switch(self, name: str, default: bool = False) -> bool:
+        return str(self._store.value(f"switches/{name}", default)).lower() == "true"
+
+    def set_switch(self, name: str, on: bool) -> None:
+        self._store.setValue(f"switches/{name}", on)
+
+    @property
+    def page(self) -> str:
+        return str(self._store.value("page", ""))
+
+    @page.setter
+    def page(self, title: str) -> None:
+        self._store.setValue("page", title)
+
+    def flush(self) -> None:
+        self._store.sync()
 
     def layout(self, name: str) -> QByteArray:
         stored = self._store.value(f"layout/{name}")

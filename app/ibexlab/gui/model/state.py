@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -97,6 +97,8 @@ class State:
     stopping: bool = False
     error: IbexLabError | None = None
     diagnostics: tuple[Diagnostic, ...] = ()
+    last_command: str = ""
+    """The command line that does what was last asked for."""
 
     @property
     def idle(self) -> bool:
@@ -136,6 +138,10 @@ class State:
     @property
     def basis(self) -> Basis:
         return Basis(self.recipe, self.stimulus, self.address)
+
+    def at(self, basis: Basis) -> State:
+        """With the choices from which a result came, to give the command that repeats it."""
+        return replace(self, recipe=basis.recipe, stimulus=basis.stimulus, address=basis.address)
 
     def can_do(self, stage: Stage) -> bool:
         return self.idle if stage is Stage.CONNECT else self.ready

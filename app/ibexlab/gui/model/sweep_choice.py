@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.model.command_line import Option
-from ibexlab.measure.sweep.plan import Plan, named_plans, parse_lengths
+from ibexlab.measure.sweep.plan import Plan, join_values, named_plans, parse_lengths
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class CustomSweep:
     cores: tuple[str, ...] = ()
     window: str | None = None
     baseline: Mapping[str, str] = field(default_factory=dict)
+    area: bool = False
 
     @property
     def axes(self) -> dict[str, Sequence[str]]:
@@ -48,15 +49,17 @@ class CustomSweep:
             cores=self.cores,
             window=self.window,
             baseline=self.baseline,
+            area=self.area,
         )
         return [plan]
 
     def options(self) -> Iterator[Option]:
         for name, values in self.parameters.items():
-            yield "set", f"{name}={','.join(values)}"
+            yield "set", f"{name}={join_values(values)}"
         yield from (("flags", flags) for flags in self.flags)
         yield "length", ",".join(map(str, parse_lengths(self.lengths))) or None
         yield "core", ",".join(self.cores) or None
+        yield "area", self.area or None
         yield "window", self.window
         yield from (("baseline", f"{name}={value}") for name, value in self.baseline.items())
 

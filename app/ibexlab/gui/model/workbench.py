@@ -10,18 +10,19 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 
-from ibexlab.errors import CancelledError, IbexLabError, InputError
+from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.manifest import FILE_NAME, Manifest
-from ibexlab.experiment.parameters import applicable
-from ibexlab.experiment.sources import SOURCE_SUFFIXES
+from ibexlab.gui.model.command_line import build_command
 from ibexlab.gui.model.connection import Connection
 from ibexlab.gui.model.documents import Document, Documents
+from ibexlab.gui.model.drafts import Drafts
 from ibexlab.gui.model.jobs import JobRunner
 from ibexlab.gui.model.state import Basis, Recipe, Stage, State, Stimulus
-from ibexlab.gui.model.watcher import Watcher
+from ibexlab.gui.model.store import Store
+from ibexlab.gui.model.tracker import Tracker
 from ibexlab.progress import Progress
 from ibexlab.toolchain.diagnostics import BuildError, Diagnostic
 
@@ -34,35 +35,35 @@ LineNotes = Mapping[Path, Mapping[int, str]]
 """By a file's resolved path, and then by line."""
 
 CONNECTING = "Connecting"
-_SHAPES_A_RESULT = (*SOURCE_SUFFIXES, ".h", ".toml", ".py", ".sv", ".vmem")
 
 
 class Workbench(QObject):
     """Widgets call its methods and draw its `state`; they do not talk to each other."""
 
-    changed = Signal(State)
+    leaving = Signal()
+    """Another experiment is about to be opened."""
     opened = Signal(object)
     """Another Experiment has been opened."""
-    logged = Signal(str)
     revealed = Signal(object, object)
     """The editor should show a Document, at a line or None."""
-    touched = Signal(object)
-    """The set of watched files that have changed on disk."""
     annotated = Signal(object)
     """The editor's margin should show these LineNotes, and no others."""
 
     def __init__(self, parent: QObject, address: str) -> None:
         super().__init__(parent)
-        self.state = State(address=address)
+        self._store = Store(self, State(address=address))
+        self.changed, self.logged = self._store.changed, self._store.logged
         self.jobs = JobRunner(self)
         self.jobs.noted.connect(self.logged)
         self.documents = Documents(self)
-        self.documents.opened.connect(self._follow_document)
-        self.documents.changed.connect(self._count_unsaved)
+        self.drafts = Drafts(self.documents)
+        tracker = Tracker(self._store, self.documents)
+        self.touched, self._watcher = tracker.touched, tracker.watcher
         self._connection = Connection(self._publish)
-        self._watcher = Watcher(self)
-        self._watcher.listed.connect(self._take_listing, Qt.ConnectionType.QueuedConnection)
-        self._watcher.changed.connect(self._take_changes, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def state(self) -> State:
+        return self._store.state
 
     def close(self) -> None:
         self._watcher.close()
@@ -79,45 +80,47 @@ class Workbench(QObject):
                 self.report(error)
                 return False
             experiment = Experiment(error.file.parent, Manifest())  # to mend it in the editor
+        self.leaving.emit()
         for document in self.documents:
             self.documents.close(document)
         self._watcher.watch(experiment.path)
         self._watcher.follow([experiment.path] if experiment.path.is_file() else [])
-        self.state = replace(
-            self.state,
+        self._store.configure(
+            Recipe(experiment.path),
             experiment=experiment,
             files=(),
-            recipe=Recipe(experiment.path),
             stimulus=Stimulus(),
             program=None,
             built_from=None,
             diagnostics=(),
         )
-        self._configure()
         self.opened.emit(experiment)
         self.logged.emit(f"Opened {experiment.path}.")
+        for document in self.drafts.recover(experiment.path):
+            self.logged.emit(f"Recovered your unsaved edits to {document.path.name}.")
         if experiment.prebuilt:
             self.do_stage(Stage.COMPILE)  # only the program knows its fields
         return True
 
     def choose(self, parameters: Mapping[str, str]) -> None:
         wanted = {**self.state.recipe.parameters, **parameters}
-        self.state = replace(self.state, recipe=replace(self.state.recipe, parameters=wanted))
-        self._configure()
+        self._store.configure(replace(self.state.recipe, parameters=wanted))
+
+    def set_recipe(self, parameters: Mapping[str, str], flags: str, core: str) -> None:
+        recipe = replace(self.state.recipe, parameters=parameters, flags=flags, core=core)
+        self._store.configure(recipe)
 
     def set_flags(self, flags: str) -> None:
-        self.state = replace(self.state, recipe=replace(self.state.recipe, flags=flags))
-        self._configure()
+        self._store.configure(replace(self.state.recipe, flags=flags))
 
     def set_core(self, core: str) -> None:
-        self.state = replace(self.state, recipe=replace(self.state.recipe, core=core))
-        self._configure()
+        self._store.configure(replace(self.state.recipe, core=core))
 
     def set_stimulus(self, stimulus: Stimulus) -> None:
-        self._update(stimulus=stimulus)
+        self._store.update(stimulus=stimulus)
 
     def set_secure_send(self, secure: bool) -> None:
-        self._update(secure_send=secure)
+        self._store.update(secure_send=secure)
 
     def follow(self, paths: Collection[Path]) -> None:
         """Have `touched` report these files too, while this experiment is open."""
@@ -153,6 +156,8 @@ class Workbench(QObject):
         if stage is Stage.CONNECT:
             self.start(CONNECTING, partial(work, self.state), lambda _: None)
         else:
+            if stage is Stage.COMPILE:
+                self.echo(partial(build_command, self.state))
             self._start_on_sources("Starting", work, lambda *_: None)
 
     def connect_to(self, address: str) -> None:
@@ -163,7 +168,7 @@ class Workbench(QObject):
             self._connection.prepare(state, [Stage.CONNECT], progress)
 
         if self.state.idle:
-            self.state = replace(self.state, address=address, identity=None, uploaded_hash=None)
+            self._store.update(address=address, identity=None, uploaded_hash=None)
             self.start(CONNECTING, partial(work, self.state), lambda _: None)
 
     def disconnect_target(self) -> None:
@@ -233,7 +238,7 @@ class Workbench(QObject):
     ) -> None:
         """Do any long work. If it fails, the window shows why."""
         if self.state.idle:
-            self._update(job=title, stage=None, error=None)
+            self._store.update(job=title, stage=None, error=None)
             self._launch(title, work, on_done)
 
     def export(self, path: Path, write: Callable[[], object], on_done: Callable[[], None]) -> None:
@@ -246,20 +251,20 @@ class Workbench(QObject):
     def stop(self) -> None:
         if not self.state.idle:
             self.jobs.stop()
-            self._update(stopping=True)
+            self._store.update(stopping=True)
 
     def report(self, error: BaseException) -> None:
-        """Show an error in place. One that is not ours is a bug, and is called that."""
-        if not isinstance(error, IbexLabError):
-            error = IbexLabError(
-                f"Ibex Lab has a bug: {type(error).__name__}: {error}",
-                "Your files are unharmed. Please report this message and what led to it.",
-            )
-        self.logged.emit(error.output.rstrip() if isinstance(error, BuildError) else str(error))
-        self._update(error=error)
+        self._store.report(error)
+
+    def echo(self, command_line: Callable[[], str]) -> None:
+        """Say which command does what the user has just asked for."""
+        with suppress(InputError):  # the work itself will say what is wrong
+            if (line := command_line()) != self.state.last_command:
+                self.logged.emit(f"$ {line}")
+                self._store.update(last_command=line)
 
     def dismiss_error(self) -> None:
-        self._update(error=None, stage=None if self.state.idle else self.state.stage)
+        self._store.update(error=None, stage=None if self.state.idle else self.state.stage)
 
     def _start_on_sources(
         self,
@@ -272,7 +277,7 @@ class Workbench(QObject):
         """Bring the state up to date with the disk first, so that the result's basis is true."""
 
         def scanned(_: None) -> None:
-            self._configure()
+            self._store.configure(self.state.recipe)
             state = self.state
             if state.stopping:
                 self._fail(CancelledError())
@@ -284,7 +289,7 @@ class Workbench(QObject):
 
         if self.state.ready and self.save(self.documents.unsaved):
             self._watcher.follow(self.state.stimulus.files)
-            self._update(job=title, stage=None, error=None)
+            self._store.update(job=title, stage=None, error=None)
             self.jobs.start(title, lambda _: self._watcher.scan(), scanned, self._fail)
 
     def _launch(
@@ -294,91 +299,28 @@ class Workbench(QObject):
             try:
                 on_done(value)
             finally:
-                self._update(job=None, stage=None, stopping=False)
+                self._store.update(job=None, stage=None, stopping=False)
 
         self.jobs.start(title, partial(self._connection.guard, work), succeed, self._fail)
 
     def _fail(self, error: Exception) -> None:
         compiling = self.state.stage is Stage.COMPILE
-        self.state = replace(self.state, job=None, stopping=False)
         if isinstance(error, CancelledError):
             self.logged.emit(error.cause)
-            self._update(stage=None)
+            self._store.update(job=None, stage=None, stopping=False)
             return
-        if compiling:
-            self.state = replace(self.state, built_from=None, diagnostics=_diagnostics(error))
-        self.report(error)
+        unbuilt = {"built_from": None, "diagnostics": _diagnostics(error)} if compiling else {}
+        self._store.report(error, job=None, stopping=False, **unbuilt)
         in_sources = compiling or self.state.configuration is None
         if in_sources and isinstance(error, InputError) and error.file:
             with suppress(InputError):  # the error on show matters more than why it cannot open
                 self.revealed.emit(self.documents.open(error.file), error.line)
 
-    # Keeping the state true
-
-    def _update(self, **changes: Any) -> None:
-        self.state = replace(self.state, **changes)
-        if program := changes.get("program"):
-            self._watcher.follow(program.dependencies)
-        self.changed.emit(self.state)
-
     def _publish(self, **changes: Any) -> None:
-        self.jobs.post(partial(self._update, **changes))
-
-    def _configure(self, *, keep_error: bool = False) -> None:
-        """Read the manifest again, and apply the chosen parameters to it."""
-        experiment, recipe = self.state.experiment, self.state.recipe
-        assert experiment is not None
-        configuration, error = None, self.state.error if keep_error else None
-        try:
-            experiment = open_experiment(experiment.path)
-            recipe = replace(recipe, parameters=applicable(experiment.manifest, recipe.parameters))
-            configuration = experiment.configure(recipe.parameters, recipe.flags, recipe.core)
-        except InputError as fault:
-            error = fault
-        self._update(experiment=experiment, recipe=recipe, configuration=configuration, error=error)
-
-    def _follow_document(self, document: Document) -> None:
-        document.noted.connect(self.logged)
-        # At once, or an old result would pass for current until the watcher comes round.
-        document.saving.connect(lambda: self._count_revision({document.path}))
-        self._watcher.follow([document.path])
-
-    def _count_unsaved(self) -> None:
-        if (unsaved := bool(self.documents.unsaved)) != self.state.unsaved:
-            self._update(unsaved=unsaved)
-
-    def _take_listing(self, root: Path, files: tuple[Path, ...]) -> None:
-        if root != self.state.recipe.path:
-            return
-        first = not self.state.files
-        self._update(files=files)
-        sources = [file for file in files if file.suffix in SOURCE_SUFFIXES]
-        if first and sources and not list(self.documents):
-            with suppress(InputError):
-                main = min(sources, key=lambda file: (file.stem != "main", len(file.parts)))
-                self.revealed.emit(self.documents.open(main), None)
-
-    def _take_changes(self, root: Path, paths: frozenset[Path]) -> None:
-        state = self.state
-        if root != state.recipe.path:
-            return
-        for document in self.documents:
-            if document.path in paths:
-                document.refresh()
-        self.touched.emit(paths)
-        if paths & state.stimulus.files:
-            self._update(stimulus=replace(state.stimulus, revision=state.stimulus.revision + 1))
-        if self._count_revision(paths):
-            self._configure(keep_error=state.configuration is not None)
-
-    def _count_revision(self, paths: Collection[Path]) -> bool:
-        """Note that files have changed. False if none of them can make a difference."""
-        recipe, program = self.state.recipe, self.state.program
-        read = {recipe.path, *(program.dependencies if program else ())}
-        matters = any(path in read or path.suffix in _SHAPES_A_RESULT for path in paths)
-        if matters:
-            self._update(recipe=replace(recipe, revision=recipe.revision + 1))
-        return matters
+        """Change the state from the job's thread."""
+        if program := changes.get("program"):
+            self.jobs.post(partial(self._watcher.follow, program.dependencies))
+        self.jobs.post(partial(self._store.update, **changes))
 
 
 def _diagnostics(error: Exception) -> tuple[Diagnostic, ...]:

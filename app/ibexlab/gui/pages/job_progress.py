@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import ElidedLabel, button, column, row, set_tone
-from ibexlab.gui.widgets.step_bar import StepBar, describe_step
+from ibexlab.gui.widgets.step_bar import Narrator, StepBar
 from ibexlab.progress import Step
 
 
 class JobProgress(QFrame):
-    def __init__(self, workbench: Workbench, *jobs: str) -> None:
+    def __init__(self, workbench: Workbench, *jobs: str, delay_ms: int = 0) -> None:
+        """A job that ends within `delay_ms` leaves the page still."""
         super().__init__()
+        self._narrator = Narrator()
+        self._delay = QTimer(self, singleShot=True, interval=delay_ms)
+        self._delay.timeout.connect(self.show)
         self._jobs = jobs
         self.setProperty("role", "notice")
         set_tone(self, "info")
@@ -28,8 +33,19 @@ class JobProgress(QFrame):
         workbench.jobs.stepped.connect(self._show_step)
 
     def _draw(self, state: State) -> None:
-        self.setVisible(state.job in self._jobs)
+        self.stop.setEnabled(not state.stopping)
+        if state.job not in self._jobs:
+            self._delay.stop()
+            self.hide()
+        elif self.isHidden() and not self._delay.isActive():
+            self._narrator = Narrator()
+            self._text.setText(f"{state.job}…")
+            self._bar.show_step(Step(""))
+            if self._delay.interval():
+                self._delay.start()
+            else:
+                self.show()
 
     def _show_step(self, step: Step) -> None:
-        self._text.setText(describe_step(step))
+        self._text.setText(self._narrator.describe(step))
         self._bar.show_step(step)

@@ -7,19 +7,25 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.widgets.basics import place
+from ibexlab.gui.widgets.basics import button, place
+from ibexlab.gui.widgets.invitation import Invitation
 from ibexlab.gui.widgets.notice import Links, Notice
 
 
 class Page(QWidget):
     """List a subclass in `page_area.PAGES`: it gets a tab, and the Run button while on show."""
 
+    wanted = Signal()
+    """A command from the menus has done something here that the user should see."""
+
     title: ClassVar[str]
-    """The text of its tab, and of the Run button."""
+    verb: ClassVar[str]
+    """The text of the Run button."""
     wide: ClassVar[bool] = False
     """Whether it starts with the editor's space as well as its own."""
     uses_parameters: ClassVar[bool] = True
@@ -28,6 +34,20 @@ class Page(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self.workbench = workbench
+        self.remembered: Sequence[QWidget] = ()
+        """The forms whose boxes are filled in again when the experiment is next opened."""
+
+    def go(self) -> None:
+        """What the Run button does."""
+        self.workbench.echo(self.command_line)
+        self.start()
+
+    def invite(self, title: str, text: str) -> Invitation:
+        """What to show while there is no result."""
+        start = button(f"{self.verb}  (F5)", self.go)
+        start.setEnabled(False)
+        self.workbench.changed.connect(lambda state: start.setEnabled(state.ready))
+        return Invitation(title, text, start)
 
     def start(self) -> None:
         """Do this page's work, through `Workbench.measure`."""

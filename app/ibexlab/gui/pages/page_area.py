@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QApplication, QStackedWidget, QTabBar, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from ibexlab.chip.identity import WrongDesignError
-from ibexlab.errors import IbexLabError, InputError, TargetError
+from ibexlab.errors import IbexLabError, TargetError
+from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import Page, link_to_source
@@ -30,8 +32,6 @@ PAGES: tuple[type[Page], ...] = (
     TimingPage,
     TracesPage,
 )
-_COPY = "Copy command"
-_CONFIRMATION_MS = 1500
 
 
 class PageArea(QWidget):
@@ -51,13 +51,12 @@ class PageArea(QWidget):
         self.tabs.setProperty("role", "close")
         self._stack = QStackedWidget()
         for page in self.pages:
-            self.tabs.addTab(page.title)
+            index = self.tabs.addTab(page.title)
+            self.tabs.setTabToolTip(index, f"Ctrl+{index + 1}")
+            page.wanted.connect(partial(self.show_page, page))
             self._stack.addWidget(scrolling(page))
-        self.copy_button = button(
-            _COPY, self.copy_command_line, "link", "The command line for this page"
-        )
-        self.editor_button = button("", self.toggle_editor, "link")
-        links = row(self.copy_button, self.editor_button, spacing=12, margins=(10, 0))
+        self.editor_button = button("", self.toggle_editor, "link", "Ctrl+0")
+        links = row(self.editor_button, margins=(14, 0))
         self.error = Notice()
         self._error_frame = frame(column(self.error, margins=(14, 0)))
         self._error_frame.setContentsMargins(0, 10, 0, 0)
@@ -68,7 +67,7 @@ class PageArea(QWidget):
 
         self.tabs.currentChanged.connect(self._arrange)
         workbench.changed.connect(self._draw)
-        workbench.revealed.connect(lambda: self._set_wide(False))
+        workbench.revealed.connect(self.show_editor)
         self._arrange()
 
     @property
@@ -94,16 +93,25 @@ class PageArea(QWidget):
     def toggle_editor(self) -> None:
         self._set_wide(not self.wide)
 
-    def copy_command_line(self) -> None:
-        try:
-            line = self.current.command_line()
-        except InputError as error:
-            self._workbench.report(error)
-            return
-        QApplication.clipboard().setText(line)
-        self._workbench.logged.emit(f"Copied: {line}")
-        self.copy_button.setText("✓ Copied")
-        QTimer.singleShot(_CONFIRMATION_MS, self, lambda: self.copy_button.setText(_COPY))
+    def show_editor(self) -> None:
+        self._set_wide(False)
+
+    def enter_page(self, page: Page) -> None:
+        """Show it, and leave the keyboard where Tab leads into it."""
+        self.show_page(page)
+        self.tabs.setFocus()
+
+    def restore(self, preferences: Preferences) -> None:
+        for page in self.pages:
+            self._wide[page] = preferences.switch(f"{page.title} is wide", page.wide)
+            if page.title == preferences.page:
+                self.show_page(page)
+        self._arrange()
+
+    def keep(self, preferences: Preferences) -> None:
+        preferences.page = self.current.title
+        for page, wide in self._wide.items():
+            preferences.set_switch(f"{page.title} is wide", wide)
 
     def _set_wide(self, wide: bool) -> None:
         self._wide[self.current] = wide
@@ -115,7 +123,6 @@ class PageArea(QWidget):
         self.rearranged.emit()
 
     def _draw(self, state: State) -> None:
-        self.copy_button.setEnabled(state.experiment is not None)
         if (error := state.error) is self._error:
             return
         self._error = error

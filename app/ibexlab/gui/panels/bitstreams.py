@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from ibexlab import boards
@@ -24,6 +25,8 @@ BUILDING, LOADING = "Building the bitstream", "Loading the bitstream"
 
 
 class Bitstreams(QWidget):
+    changed = Signal()
+
     def __init__(
         self, workbench: Workbench, form: TargetForm, connect: Callable[[], object]
     ) -> None:
@@ -50,10 +53,15 @@ class Bitstreams(QWidget):
             table.addWidget(widget, 1, place)
         self.setLayout(column(table, self._way, self.outcome, None, margins=(0, 6)))
         self.file.textChanged.connect(lambda: self.draw(workbench.state))
+        for change in self.file.textChanged, self.board.currentIndexChanged:
+            change.connect(self.changed)
 
     def command_line(self) -> str:
         if (file := typed_path(self.file.text())) and (way := self._way_in):
             return plain_command("load", str(file), "--target", way)
+        return self._build_command()
+
+    def _build_command(self) -> str:
         state = self._workbench.state
         words = ["--core", state.core.name] if state.core.name != PLAIN_CORE else []
         words += ["--experiment", experiment_word(state)] if state.core.custom else []
@@ -65,7 +73,7 @@ class Bitstreams(QWidget):
         self.load.setEnabled(bool(way and self.file.text().strip()))
         through = "over JTAG" if way == boards.JTAG else f"through {way or 'the host named above'}"
         self._way.setText(
-            f"Build makes the core {state.core.name}, as chosen below the parameters. "
+            f"Build makes the core {state.core.name}, as chosen in Target > Core. "
             f"Load replaces the design in the FPGA, {through}."
         )
 
@@ -80,6 +88,7 @@ class Bitstreams(QWidget):
     def _build(self) -> None:
         self.outcome.hide()
         work = partial(build_bitstream, self.board.currentData(), self._workbench.state.core, None)
+        self._workbench.echo(self._build_command)
         self._workbench.start(BUILDING, work, self._show_built)
 
     def _show_built(self, built: Bitstream) -> None:
@@ -101,6 +110,7 @@ class Bitstreams(QWidget):
         if (file := typed_path(self.file.text())) and (way := self._way_in):
             self.outcome.hide()
             work = partial(boards.load, file, way)
+            self._workbench.echo(self.command_line)
             self._workbench.start_disconnected(LOADING, work, partial(self._show_loaded, way))
 
     def _show_loaded(self, way: str, loaded: boards.Loaded) -> None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QDialog, QPushButton, QWidget
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity, WrongDesignError
@@ -16,9 +16,12 @@ from ibexlab.gui.panels.bitstreams import BUILDING, LOADING, Bitstreams
 from ibexlab.gui.panels.selfcheck import CHECKING, SelfCheck
 from ibexlab.gui.panels.target_form import TargetForm
 from ibexlab.gui.widgets.basics import button, column, row, scrolling, tab_set
+from ibexlab.gui.widgets.command_box import CommandBox
 from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.reading_order import Dialog
 
 _JOBS = CONNECTING, CHECKING, BUILDING, LOADING
+_CHECKS, _BITSTREAM = range(2)
 
 
 def _describe(identity: Identity) -> str:
@@ -30,15 +33,16 @@ def _describe(identity: Identity) -> str:
     )
 
 
-class ConnectionPanel(QDialog):
+class ConnectionPanel(Dialog):
     """It is not modal, so the window stays in use while a bitstream is built."""
 
     parity_requested = Signal()
 
     def __init__(self, parent: QWidget, workbench: Workbench, preferences: Preferences) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Target")
-        self.resize(660, 520)
+        super().__init__(parent, "Target")
+        metrics = self.fontMetrics()
+        wanted = QSize(86 * metrics.horizontalAdvance("n"), 38 * metrics.lineSpacing())
+        self.resize(wanted.boundedTo(parent.size()))
         self._workbench = workbench
         self._preferences = preferences
         self._last_job: str | None = None
@@ -54,20 +58,22 @@ class ConnectionPanel(QDialog):
         self.tabs = tab_set(
             "Tools", {"Checks": scrolling(self.check), "Bitstream": scrolling(self.bitstreams)}
         )
-        self.copy_button = button("Copy command", self._copy_command_line, "link")
+        self.command = CommandBox()
 
         buttons = row(self.connect_button, self.disconnect_button, None)
         layout = column(
             self.form, buttons, self.status, self.progress, spacing=10, margins=(16, 14)
         )
         layout.addWidget(self.tabs, 1)
-        layout.addLayout(row(self.copy_button, None, button("Close", self.close)))
+        layout.addLayout(row(self.command, button("Close", self.close), spacing=12))
         self.setLayout(layout)
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(False)
         self.connect_button.setDefault(True)
 
         self.form.changed.connect(lambda: self._draw(workbench.state))
+        for change in self.tabs.currentChanged, self.bitstreams.changed:
+            change.connect(self._show_command)
         workbench.changed.connect(self._draw)
         self._draw(workbench.state)
 
@@ -76,6 +82,15 @@ class ConnectionPanel(QDialog):
         self.show()
         self.raise_()
         self.activateWindow()
+
+    def show_bitstreams(self) -> None:
+        self.tabs.setCurrentIndex(_BITSTREAM)
+
+    def self_check(self) -> None:
+        """Of the target in use, whatever the form has been set to meanwhile."""
+        self.tabs.setCurrentIndex(_CHECKS)
+        self.form.show_address(self._workbench.state.address)
+        self.check.begin()
 
     def _connect(self) -> None:
         if address := self.form.address:
@@ -87,13 +102,13 @@ class ConnectionPanel(QDialog):
         self.close()
         self.parity_requested.emit()
 
-    def _copy_command_line(self) -> None:
-        if self.tabs.currentIndex():
-            line = self.bitstreams.command_line()
-        else:
-            line = self.check.command_line(self.form.address or self._workbench.state.address)
-        QApplication.clipboard().setText(line)
-        self._workbench.logged.emit(f"Copied: {line}")
+    def _command_line(self) -> str:
+        if self.tabs.currentIndex() == _BITSTREAM:
+            return self.bitstreams.command_line()
+        return self.check.command_line(self.form.address or self._workbench.state.address)
+
+    def _show_command(self) -> None:
+        self.command.show_line(self._command_line())
 
     def _draw(self, state: State) -> None:
         self._last_job = state.job or self._last_job
@@ -104,11 +119,12 @@ class ConnectionPanel(QDialog):
         self.disconnect_button.setEnabled(state.idle and connected)
         self.check.draw(state, chosen=chosen)
         self.bitstreams.draw(state)
+        self._show_command()
 
         ours = self._last_job in _JOBS or isinstance(state.error, TargetError)
         error = state.error if ours else None
         if isinstance(error, WrongDesignError) and error is not self._error:
-            self.tabs.setCurrentIndex(1)
+            self.show_bitstreams()
         self._error = error
         name = state.address if state.on_board else "the simulator"
         if isinstance(error, WrongDesignError):

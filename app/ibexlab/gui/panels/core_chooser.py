@@ -19,7 +19,7 @@ class CoreChooser(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench = workbench
-        self.menu = QMenu(self)
+        self.menu = QMenu("C&ore", self)
         self.menu.aboutToShow.connect(self._list_options)
         self.button = menu_button("", self.menu)
         self.button.setAccessibleName("Core")

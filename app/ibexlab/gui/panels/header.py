@@ -21,6 +21,7 @@ from ibexlab.gui.widgets.basics import (
     set_tone,
     tooltip,
 )
+from ibexlab.gui.widgets.origin_badge import OriginBadge
 
 _MAX_NAME = 24
 _WIDEST = "not connected"
@@ -28,11 +29,6 @@ _TIPS = {
     Stage.CONNECT: "Connect to the target (F6)",
     Stage.COMPILE: "Save and compile the sources (F7)",
     Stage.UPLOAD: "Load the program into the chip (F8)",
-}
-_ORIGINS: dict[bool | None, tuple[str, Tone]] = {
-    True: ("SIMULATED", "warning"),
-    False: ("MEASURED", "info"),
-    None: ("OFFLINE", "neutral"),
 }
 _DOING = {Stage.CONNECT: "connecting…", Stage.COMPILE: "compiling…", Stage.UPLOAD: "uploading…"}
 
@@ -78,7 +74,8 @@ class TargetButton(QPushButton):
         self.status.setText(
             f"{identity.clock_hz / 1e6:g} MHz clock" if identity else "not connected"
         )
-        self.setFixedWidth(max(map(metrics.horizontalAdvance, (self.name.text(), _WIDEST))) + 22)
+        widest = self.fontMetrics().horizontalAdvance(_WIDEST)
+        self.setFixedWidth(max(self.name.sizeHint().width(), widest) + 22)
         self.setAccessibleDescription(f"{name}, {self.status.text()}")
         self.setToolTip(tooltip(f"{name}\nChoose, check or load a target (Ctrl+T)"))
 
@@ -94,8 +91,8 @@ class Header(QFrame):
         self.experiment.setAccessibleName("Experiment")
         self.experiment.setMenu(experiments)
         self._description = ElidedLabel()
-        self.origin = label(role="badge")
-        self.origin.setAccessibleName("Origin of results")
+        self.origin = OriginBadge(real="HARDWARE")  # a profile is simulated even then
+        self.origin.setToolTip("What the target is. Each result says where it came from")
         self.target = TargetButton()
 
         self.stages = {stage: StageButton(stage) for stage in Stage}
@@ -110,7 +107,7 @@ class Header(QFrame):
             each_box.setFixedHeight(height)
         self.send_mode.activated.connect(lambda index: workbench.set_secure_send(bool(index)))
         self.run = button("", run_or_stop.trigger, "primary", "Do whichever steps are due (F5)")
-        self.run.setFixedSize(116, height)
+        self.run.setFixedSize(self.fontMetrics().horizontalAdvance("▶  Capture") + 46, height)
 
         layout = row(self.experiment, spacing=12, margins=(10, 8))
         layout.addWidget(self._description, 1)
@@ -133,9 +130,7 @@ class Header(QFrame):
             (experiment.manifest.description or str(experiment.path.parent)) if experiment else ""
         )
 
-        origin, tone = _ORIGINS[state.simulated]
-        self.origin.setText(origin)
-        set_tone(self.origin, tone)
+        self.origin.show_origin(simulated=state.simulated)
         self.target.draw(state)
 
         for stage, each in self.stages.items():

@@ -43,14 +43,14 @@ def _row(run: history.Entry, default: dict[str, str]) -> list[Entry]:
         return Entry("" if details[key] is None else f"{details[key]:,}", details[key])
 
     details, origin = run.details, run.details["provenance"]
-    mismatch = details["status"] == "ok" and details["match"] is False
-    status = "mismatch" if mismatch else details["status"]
     chosen = {k: value for k, value in origin["parameters"].items() if value != default.get(k)}
     return [
         Entry(f"{datetime.fromisoformat(run.time).astimezone():%d %b %H:%M}", run.id),
-        Entry(status, tone="good" if status == "ok" else "bad"),
+        Entry(run.status, tone="good" if run.status == "ok" else "bad"),
         number("cycles"),
-        Entry("simulated" if origin["simulated"] else "measured"),
+        Entry("simulated", tone="simulated")
+        if origin["simulated"]
+        else Entry("measured", tone="info"),
         number("code_bytes"),
         number("data_bytes"),
         Entry(describe(chosen) or "defaults"),

@@ -73,6 +73,7 @@ class InputForm(QWidget):
         self.rows: dict[str, FieldRow] = {}
         self._grid = grid(stretching=1)
         self.examples = button("Reset to the example", self._reset, "link")
+        self.examples.hide()
 
         self.options = OptionBoxes(workbench, "seed", "max_cycles", "chunk")
 
@@ -98,15 +99,11 @@ class InputForm(QWidget):
     def _rebuild(self, interface: Interface) -> None:
         clear(self._grid)
         self.rows = {field.name: FieldRow(field.name) for field in interface.inputs}
-        previous: QWidget = self.examples
         for index, (name, each) in enumerate(self.rows.items()):
             each.edit.edited.connect(partial(self._set_field, name))
             for place, widget in enumerate([each.title, each.edit, each.size, each.browse]):
                 self._grid.addWidget(widget, 2 * index, place)
             self._grid.addWidget(each.fault, 2 * index + 1, 1, 1, 3)
-            self.setTabOrder(previous, each.edit)
-            self.setTabOrder(each.edit, each.browse)
-            previous = each.browse
 
     def _set_field(self, name: str, text: str) -> None:
         stimulus = self._workbench.state.stimulus

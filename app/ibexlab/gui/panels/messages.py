@@ -5,19 +5,20 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QShowEvent, QTextCursor
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTabWidget, QTreeWidget, QTreeWidgetItem
 
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.panels.history import HistoryView
 from ibexlab.gui.theme import THEME, code_font
-from ibexlab.gui.widgets.basics import place, tooltip
+from ibexlab.gui.widgets.basics import column, frame, place, placeholder, tooltip
 from ibexlab.toolchain.diagnostics import Diagnostic
 
 _MAX_LOG_LINES = 5000
 _MAX_ENTRY_CHARACTERS = 30_000
 _MAX_PROBLEMS = 500
+_PROBLEMS = 1
 
 
 class Messages(QTabWidget):
@@ -29,6 +30,7 @@ class Messages(QTabWidget):
         self.log = QPlainTextEdit(readOnly=True, maximumBlockCount=_MAX_LOG_LINES)
         self.log.setAccessibleName("Log")
         self.log.setFont(code_font())
+        self.log.document().setDocumentMargin(8)
         self.problems = QTreeWidget()
         self.problems.setAccessibleName("Problems")
         self.problems.setColumnCount(3)
@@ -40,14 +42,29 @@ class Messages(QTabWidget):
             )
         self.problems.itemClicked.connect(self._jump)
         self.problems.itemActivated.connect(self._jump)
+        self._no_problems = placeholder("The compiler's errors and warnings appear here.", margin=8)
+        self.tabBar().setAccessibleName("Messages")
         self.addTab(self.log, "Log")
-        self.addTab(self.problems, "Problems")
+        self.addTab(frame(column(self.problems, self._no_problems, spacing=0)), "Problems")
         self.history = HistoryView(workbench)
         self.addTab(self.history, "History")
 
         workbench.logged.connect(self._append)
         workbench.changed.connect(self._follow)
         THEME.changed.connect(self._list_problems)
+        self._list_problems()
+
+    def go_to_next_problem(self) -> None:
+        shown, current = self.problems.topLevelItemCount(), self.problems.currentIndex().row()
+        for index in [*range(current + 1, shown), *range(current + 1)]:
+            if self._diagnostics[index].severity != "note":
+                self.setCurrentIndex(_PROBLEMS)
+                self.problems.setCurrentIndex(self.problems.model().index(index, 0))
+                self._reveal(self._diagnostics[index])
+                return
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.log.moveCursor(QTextCursor.MoveOperation.End)  # it does not scroll while hidden
 
     def _append(self, text: str) -> None:
         if len(text) > _MAX_ENTRY_CHARACTERS:
@@ -59,23 +76,27 @@ class Messages(QTabWidget):
             self._diagnostics = state.diagnostics
             self._list_problems()
             if state.diagnostics:
-                self.setCurrentWidget(self.problems)
-            elif self.currentWidget() is self.problems:
+                self.setCurrentIndex(_PROBLEMS)
+            elif self.currentIndex() == _PROBLEMS:
                 self.setCurrentWidget(self.log)
 
     def _list_problems(self) -> None:
         colours = THEME.colours
         inks = {"error": colours.bad, "warning": colours.warning, "note": colours.muted}
         self.problems.clear()
+        self.problems.setVisible(bool(self._diagnostics))
+        self._no_problems.setVisible(not self._diagnostics)
         for problem in self._diagnostics[:_MAX_PROBLEMS]:
             where = place(problem.file, problem.line) if problem.file else ""
             item = QTreeWidgetItem(self.problems, [problem.severity, where, problem.message])
             item.setForeground(0, QColor(inks[problem.severity]))
             item.setToolTip(2, tooltip(problem.message))
         number = sum(problem.severity != "note" for problem in self._diagnostics)
-        self.setTabText(1, f"Problems ({number})" if number else "Problems")
+        self.setTabText(_PROBLEMS, f"Problems ({number})" if number else "Problems")
 
     def _jump(self, item: QTreeWidgetItem) -> None:
-        problem = self._diagnostics[self.problems.indexOfTopLevelItem(item)]
+        self._reveal(self._diagnostics[self.problems.indexOfTopLevelItem(item)])
+
+    def _reveal(self, problem: Diagnostic) -> None:
         if problem.file:
             self._workbench.reveal(problem.file, problem.line)

@@ -30,6 +30,7 @@ class HeldFields(QCheckBox):
     def __init__(self, workbench: Workbench, tip: str) -> None:
         super().__init__()
         self._workbench = workbench
+        self.setAccessibleName("Use the fields from the Run page")
         self.setToolTip(tooltip(tip))
         self.hide()
         workbench.changed.connect(self._draw)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
-from itertools import pairwise
 
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QWidget
 
 from ibexlab.experiment.manifest import Parameter
 from ibexlab.experiment.parameters import describe, holds
@@ -31,6 +30,8 @@ class ParameterForm(QWidget):
         self._workbench = workbench
         self._parameters: Mapping[str, Parameter] = {}
         self.lists: dict[str, QComboBox] = {}
+        self._titles: dict[str, QLabel] = {}
+        self._dormant = label(role="muted", wrap=True)
         self._grid = grid(stretching=1)
         self._none = label("None. An experiment.toml can declare some.", "muted", wrap=True)
         self.flags = QLineEdit(placeholderText="Extra compiler flags")
@@ -38,8 +39,9 @@ class ParameterForm(QWidget):
         self.flags.setToolTip("They follow the manifest's, as in -Os -funroll-loops")
         self.flags.textEdited.connect(workbench.set_flags)
         self.core = CoreChooser(workbench)
-        parts = heading("Parameters"), self._grid, self._none, self.flags, self.core, None
-        self.setLayout(column(*parts, margins=(12, 10)))
+        chosen = column(heading("Parameters"), self._grid, self._none, self._dormant, spacing=6)
+        built = column(heading("Build"), self.flags, self.core, spacing=6)
+        self.setLayout(column(chosen, built, None, spacing=12, margins=(12, 10)))
         workbench.changed.connect(self._draw)
 
     def _draw(self, state: State) -> None:
@@ -48,30 +50,32 @@ class ParameterForm(QWidget):
             self._rebuild(parameters)
         show_text(self.flags, state.recipe.flags)
         self.flags.setEnabled(state.ready and not (state.experiment and state.experiment.prebuilt))
-        chosen = state.recipe.parameters
+        chosen, dormant = state.recipe.parameters, []
         for name, box in self.lists.items():
             parameter = parameters[name]
-            applies = holds(parameter.only_when, chosen)
-            box.setCurrentText(chosen[name])
+            if not (applies := holds(parameter.only_when, chosen)):
+                dormant.append(f"{name} applies with {describe(parameter.only_when)}.")
+            box.setCurrentText(chosen.get(name, ""))
             box.setEnabled(state.idle and applies)
-            reason = "" if applies else f"Applies only with {describe(parameter.only_when)}."
-            box.setToolTip(tooltip(f"{parameter.description}\n{reason}".strip()))
+            for part in box, self._titles[name]:
+                part.setVisible(applies)
+        self._dormant.setText(f"{len(dormant)} more with other choices")
+        self._dormant.setToolTip(tooltip("\n".join(dormant)))
+        self._dormant.setVisible(bool(dormant))
 
     def _rebuild(self, parameters: Mapping[str, Parameter]) -> None:
         self._parameters = parameters
         self._none.setVisible(not parameters)
         clear(self._grid)
         self.lists = {name: drop_down() for name in parameters}
+        self._titles = {name: label(name) for name in parameters}
         for index, (name, box) in enumerate(self.lists.items()):
+            box.setToolTip(tooltip(parameters[name].description))
             box.addItems(parameters[name].values)
             box.setAccessibleName(name)
             box.textActivated.connect(partial(self._choose, name))
-            self._grid.addWidget(label(name), index, 0)
+            self._grid.addWidget(self._titles[name], index, 0)
             self._grid.addWidget(box, index, 1)
-        for before, after in pairwise(
-            [self._none, *self.lists.values(), self.flags, self.core.button]
-        ):
-            self.setTabOrder(before, after)
 
     def _choose(self, name: str, value: str) -> None:
         self._workbench.choose({name: value})

@@ -28,7 +28,7 @@ class SelfCheck(QWidget):
         super().__init__()
         self._workbench = workbench
         self.outcomes: list[Outcome] = []
-        self.start = button("Self-check", self._start)
+        self.start = button("Self-check", self.begin)
         self.parity = button("Check parity", check_parity, tip="On the Verify page")
         self.verdict = label(role="strong")
         self._purpose = label(_PURPOSE, "muted", wrap=True)
@@ -53,12 +53,13 @@ class SelfCheck(QWidget):
         self.verdict.clear()
         self._purpose.show()
 
-    def _start(self) -> None:
+    def begin(self) -> None:
         def check(target: Target, progress: Progress) -> list[Outcome]:
             post = self._workbench.jobs.post
             return selfcheck(target, progress, lambda outcome: post(partial(self._add, outcome)))
 
         self.forget()
+        self._workbench.echo(partial(self.command_line, self._workbench.state.address))
         self._workbench.start_connected(CHECKING, check, self._finish)
 
     def _add(self, outcome: Outcome) -> None:

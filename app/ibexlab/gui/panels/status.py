@@ -1,22 +1,23 @@
-"""The bottom line: how far the job is, and where the cursor is."""
+"""The bottom line: how far the job is, where the cursor is, and the way to the commands."""
 
 from __future__ import annotations
 
-from PySide6.QtCore import QElapsedTimer
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QStatusBar
 
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.widgets.basics import ElidedLabel, label
-from ibexlab.gui.widgets.step_bar import StepBar, describe_step
+from ibexlab.gui.widgets.basics import ElidedLabel, button, frame, label, row
+from ibexlab.gui.widgets.step_bar import Narrator, StepBar
 from ibexlab.progress import Step
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, workbench: Workbench) -> None:
+    def __init__(self, workbench: Workbench, toggle_commands: Callable[[], object]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workbench = workbench
-        self._clock = QElapsedTimer()
+        self._narrator = Narrator()
         self.bar = StepBar()
         self.bar.setFixedWidth(180)
         self.activity = ElidedLabel()
@@ -24,19 +25,20 @@ class StatusBar(QStatusBar):
         self.setContentsMargins(10, 0, 10, 0)
         self.addWidget(self.bar)
         self.addWidget(self.activity, 1)
-        self.addPermanentWidget(self.position)
+        tip = "The ibexlab commands that do what the window does (Ctrl+L)"
+        self.commands = button("Command line", toggle_commands, "link", tip)
+        self.addPermanentWidget(frame(row(self.position, self.commands, spacing=18)))
         workbench.changed.connect(self._draw)
         workbench.jobs.stepped.connect(self._show_step)
 
     def _draw(self, state: State) -> None:
         if self.bar.isHidden():
-            self._clock.start()
+            self._narrator = Narrator()
         self.bar.setVisible(not state.idle)
         if state.idle or state.stopping:
             self.activity.setText("Ready" if state.idle else "Stopping…")
 
     def _show_step(self, step: Step) -> None:
         self.bar.show_step(step)
-        seconds = self._clock.elapsed() // 1000
         if not self._workbench.state.stopping:
-            self.activity.setText(describe_step(step) + (f"  ({seconds} s)" if seconds else ""))
+            self.activity.setText(self._narrator.describe(step))

@@ -41,8 +41,7 @@ class TargetForm(QWidget):
         self.refresh = button("Refresh", self.find_ports, tip="List the ports again")
         self.host = line_edit("PYNQ host", "HOST, or USER@HOST:PORT", "Reached over SSH")
         self.host.setText(preferences.place("pynq"))
-        chosen = workbench.state.address.partition(":")[0]
-        self.kinds.get(chosen, self.kinds[SIMULATOR]).setChecked(True)
+        self.show_address(workbench.state.address)
 
         self.setLayout(layout := grid(stretching=1, down=6))
         layout.setContentsMargins(0, 0, 0, 0)
@@ -72,6 +71,14 @@ class TargetForm(QWidget):
         typed = self.port.currentText() if kind == "serial" else self.host.text()
         place = typed.strip().removeprefix(f"{kind}:")
         return f"{kind}:{place}" if place else None
+
+    def show_address(self, address: str) -> None:
+        kind, _, place = address.partition(":")
+        self.kinds.get(kind, self.kinds[SIMULATOR]).setChecked(True)
+        if kind == "serial":
+            self.port.setEditText(place)
+        elif kind == "pynq":
+            self.host.setText(place)
 
     def find_ports(self) -> None:
         self._finder.ask(_find_ports, self._list_ports)

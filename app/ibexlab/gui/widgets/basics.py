@@ -169,9 +169,8 @@ def frame(layout: QLayout, role: str = "") -> QFrame:
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    """Scrolls up and down where the window is too low, and never sideways."""
+    """Scrolls where the window is too small for it."""
     area = QScrollArea(widgetResizable=True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
     return area

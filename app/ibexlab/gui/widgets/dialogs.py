@@ -30,15 +30,33 @@ def ask_destination(parent: QWidget, title: str, start: Path, kinds: str) -> Pat
 
 def ask_to_save(parent: QWidget, names: Sequence[str]) -> Answer:
     """Save, Discard or Cancel."""
-    box = QMessageBox(
-        QMessageBox.Icon.Question,
-        "Unsaved edits",
-        f"Save your edits to {', '.join(names)}?",
-        Answer.Save | Answer.Discard | Answer.Cancel,
-        parent,
-    )
+    box = _message_box(parent, "Unsaved edits", f"Save your edits to {', '.join(names)}?")
+    box.setStandardButtons(Answer.Save | Answer.Discard | Answer.Cancel)
+    box.button(Answer.Discard).setText("Discard")
+    return _answer(box, Answer.Save)
+
+
+def ask_to_stop(parent: QWidget, job: str) -> bool:
+    text = f"{job} is still under way. Stop it, and quit?"
+    kept = "Captured traces and a sweep's finished cells are kept, and can be resumed."
+    box = _message_box(parent, "Quit", f"{text}\n\n{kept}")
+    box.setStandardButtons(Answer.Yes | Answer.Cancel)
+    box.button(Answer.Yes).setText("Stop and quit")
+    box.button(Answer.Cancel).setText("Keep going")
+    return _answer(box, Answer.Cancel) == Answer.Yes
+
+
+def _message_box(parent: QWidget, title: str, text: str) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setWindowTitle(title)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setDefaultButton(Answer.Save)
+    box.setText(text)
+    return box
+
+
+def _answer(box: QMessageBox, default: Answer) -> Answer:
+    box.setDefaultButton(default)
+    box.button(default).setProperty("role", "primary")
     answer = Answer(box.exec())
     box.deleteLater()
     return answer

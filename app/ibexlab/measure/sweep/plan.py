@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import fnmatch
 import functools
 import itertools
@@ -122,11 +123,20 @@ def _plan_of(name: str, sweep: Sweep) -> Plan:
 
 
 def split_values(experiment: Experiment, name: str, text: str) -> list[str]:
-    """The values that `a,b` or `*` stands for."""
+    """The values that `a,b` or `*` stands for. One with a comma is in double quotes."""
     known = {key.lower(): value for key, value in experiment.manifest.parameters.items()}
     if text.strip() == "*" and name.lower() in known:
         return known[name.lower()].values
-    return [value.strip() for value in text.split(",")]
+    values = next(csv.reader([text.replace("\n", " ").replace("\r", " ")], skipinitialspace=True))
+    return [value.strip() for value in values] or [""]
+
+
+def join_values(values: Sequence[str]) -> str:
+    """What `split_values` takes apart again."""
+    return ",".join(
+        '"' + value.replace('"', '""') + '"' if set(value) & set(',"*') else value
+        for value in values
+    )
 
 
 def parse_lengths(text: str) -> list[int]:

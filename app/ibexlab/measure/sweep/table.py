@@ -77,14 +77,17 @@ def _core_used(row: Row) -> str | None:
     return str(origin["core"]) if origin else None
 
 
+def legend(result: SweepResult) -> list[str]:
+    """What the numbers are. It holds for a sweep that is under way, too."""
+    if not result.origins:
+        return []
+    kind = "simulated" if result.origins[0]["simulated"] else "measured"
+    return [f"Cycles, {kind}. Per block, per byte and change are of {measured_name(result)}."]
+
+
 def notes(result: SweepResult) -> list[str]:
     """What a reader of the table must know."""
-    lines = []
-    if result.origins:
-        kind = "simulated" if result.origins[0]["simulated"] else "measured"
-        lines.append(
-            f"Cycles, {kind}. Per block, per byte and change are of {measured_name(result)}."
-        )
+    lines = legend(result)
     if not result.complete:
         lines.append(f"Stopped after {len(result.rows)} of {len(result.matrix.cells)} cells.")
     return lines

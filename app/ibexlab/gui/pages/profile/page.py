@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+
+from PySide6.QtGui import QAction
 
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.command_line import Option, build_options, command_line, input_options
@@ -16,12 +18,12 @@ from ibexlab.gui.pages.profile.result import ProfileView
 from ibexlab.gui.pages.profile.sheet import Sheet, Sources, read_sources, sheet_of
 from ibexlab.gui.pages.run.result import verdict
 from ibexlab.gui.widgets.basics import (
+    action,
     button,
     column,
     drop_down,
     frame,
     label,
-    placeholder,
     relist,
     row,
 )
@@ -33,8 +35,9 @@ _JOB = "Profiling"
 _ALL_WINDOWS = "All windows"
 _PREVIOUS, _PINNED, _NOTHING = "Against previous", "Against pinned", "No comparison"
 _INVITATION = (
-    "Press Profile, or F5.\n\nThe Run page's input is run once, and every cycle is charged to an "
-    "instruction, a line and a function. The editor's margin then shows the cycles of each line."
+    "See where the cycles go",
+    "The Run page's input is run once, and every cycle is charged to an instruction, a line and a "
+    "function. The editor's margin then shows the cycles of each line.",
 )
 _ON_BOARD = "A board cannot be watched cycle by cycle, so this page uses the simulator."
 
@@ -63,7 +66,7 @@ def _take(window: str | None, session: Session, state: State) -> _Taken:
 
 
 class ProfilePage(Page):
-    title = "Profile"
+    title = verb = "Profile"
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
@@ -81,6 +84,7 @@ class ProfilePage(Page):
         self.against.setAccessibleName("Comparison")
         self.against.addItems([_PREVIOUS, _NOTHING])
         self.pin = button("Pin", self._pin, tip="Compare later profiles with this one")
+        self._pin_action = action(self, "&Pin the profile", self._pin, "Ctrl+P")
         choices = row(self.window_choice, self.against, self.pin)
         for index in 0, 1:
             choices.setStretch(index, 1)
@@ -89,7 +93,8 @@ class ProfilePage(Page):
         self.outdated, self.fault = Notice(), Notice()
         self.progress = JobProgress(workbench, _JOB)
         self.view = ProfileView(workbench)
-        self._invitation = placeholder("")
+        self._invitation = self.invite(*_INVITATION)
+        self.remembered = [self._form]
         parts = self._form, self._remarks, self.progress, self.outdated, self.fault
         self.setLayout(layout := column(*parts, margins=(14, 10)))
         layout.addWidget(self._invitation, 1)
@@ -113,6 +118,9 @@ class ProfilePage(Page):
             *self._baseline_options(state),
         ]
         return command_line("profile", state, options)
+
+    def menu_actions(self) -> Sequence[QAction]:
+        return [self._pin_action]
 
     def _baseline_options(self, state: State) -> Iterator[Option]:
         """A command can build the baseline again only while sources and core are the same."""
@@ -142,7 +150,7 @@ class ProfilePage(Page):
 
     def _change_window(self) -> None:
         if self._latest and self._latest.profile.window != self._window:
-            self.start()
+            self.go()
 
     def _pin(self) -> None:
         self._pinned = self._latest
@@ -224,12 +232,14 @@ class ProfilePage(Page):
         busy = state.job == _JOB
         self._offer_windows(state)
         self._form.setEnabled(state.ready)
-        self.pin.setEnabled(latest is not None and latest.valid and latest is not self._pinned)
+        can_pin = latest is not None and latest.valid and latest is not self._pinned
+        for control in self.pin, self._pin_action:
+            control.setEnabled(state.idle and can_pin)
         self._remarks.setText(remarks := " ".join(self._remark(state)))
         self._remarks.setVisible(bool(remarks))
         self.fault.setVisible(latest is not None and not latest.valid and not busy)
         shown = latest is not None and latest.measured and self.view.sheet is not None
-        self._invitation.setText("" if busy or latest else _INVITATION)
+        self._invitation.content.setVisible(not (busy or latest))
         self._invitation.setVisible(not shown)
         self.view.setVisible(shown)
         reason = self._why_outdated(state)

@@ -20,6 +20,7 @@ from ibexlab.gui.widgets.basics import (
     tab_set,
 )
 from ibexlab.gui.widgets.halves import Halves
+from ibexlab.gui.widgets.origin_badge import OriginBadge
 from ibexlab.gui.widgets.table import Table
 from ibexlab.toolchain.code_map import Instruction
 
@@ -33,7 +34,9 @@ class ProfileView(QWidget):
 
         self._cycles, self._change = label(role="tally"), label(role="strong")
         self._facts = label(role="muted", wrap=True)
-        top = row(self._cycles, self._change, None, spacing=12)
+        origin = OriginBadge()
+        origin.show_origin(simulated=True)
+        top = row(self._cycles, self._change, None, origin, spacing=12)
         card = frame(column(top, self._facts, spacing=0, margins=(12, 6)), "card")
 
         self.tables = {title: Table(title) for title in TABLES}
@@ -64,7 +67,6 @@ class ProfileView(QWidget):
             self._change.setText(change.text + share if change.number else "no change")
             set_tone(self._change, change.tone)
         facts = [
-            "simulated",
             count(sheet.total.executions, "instruction"),
             f"peak stack {sheet.profile.result.stack_bytes or 0:,} B",
             f"{sheet.misaligned:,} misaligned",

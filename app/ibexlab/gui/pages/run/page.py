@@ -11,14 +11,21 @@ from PySide6.QtGui import QAction
 
 from ibexlab.experiment.hexdata import read_data, save_data
 from ibexlab.gui.model.choices import whole_number
-from ibexlab.gui.model.command_line import build_options, command_line, data, input_options
+from ibexlab.gui.model.command_line import (
+    build_options,
+    command_line,
+    data,
+    extended,
+    input_options,
+)
 from ibexlab.gui.model.state import Basis, State
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page, mark_outdated
 from ibexlab.gui.pages.run.result import ResultView, verdict
 from ibexlab.gui.panels.inputs import InputForm
 from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import action, button, column, count, label, placeholder, row
+from ibexlab.gui.widgets.basics import action, button, column, count, label, row
 from ibexlab.gui.widgets.data_edit import DataEdit
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.measure.compare import compare
@@ -26,10 +33,14 @@ from ibexlab.measure.result import RunResult
 
 if TYPE_CHECKING:
     from ibexlab.measure.session import Session
+    from ibexlab.toolchain.program import Program
 
+_JOB = "Running"
+_QUICK_MS = 600
 _INVITATION = (
-    "Press Run, or F5.\n\nThe output appears here, with the exact number of cycles between "
-    "Trigger(1) and Trigger(0)."
+    "Count the cycles of one run",
+    "The program is compiled, sent to the chip and run on the input above. You get its output, "
+    "and the exact number of cycles between Trigger(1) and Trigger(0).",
 )
 
 
@@ -45,16 +56,17 @@ def _run(expected: str, session: Session, state: State) -> RunResult:
 
 
 class RunPage(Page):
-    title = "Run"
+    title = verb = "Run"
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.result: RunResult | None = None
         self._basis: Basis | None = None
+        self._program: Program | None = None
 
         self.inputs = InputForm(workbench)
         self._save = action(self, "Save &output…", self._save_output, "Ctrl+E")
-        self._compare = action(self, "Co&mpare", self._compare_output, "Ctrl+M")
+        self._compare = action(self, "Co&mpare output", self._compare_output, "Ctrl+M")
         self.save_button = button("Save output…", self._save.trigger, "link")
         self.compare_button = button("Compare", self._compare.trigger)
         self.expected = DataEdit("Expected output", "Hex or @FILE")
@@ -63,12 +75,16 @@ class RunPage(Page):
 
         self.outdated = Notice()
         self.view = ResultView(workbench, self.save_button)
-        self._invitation = placeholder(_INVITATION)
-        self.setLayout(layout := column(self.inputs, self.outdated, margins=(14, 10)))
+        self._invitation = self.invite(*_INVITATION)
+        self.progress = JobProgress(workbench, _JOB, delay_ms=_QUICK_MS)
+        self.remembered = [self.expected]
+        self.setLayout(
+            layout := column(self.inputs, self.progress, self.outdated, margins=(14, 10))
+        )
         layout.addWidget(self._invitation, 1)
         layout.addWidget(self.view, 1)
         layout.addLayout(
-            row(label("Expected"), self.expected, self.expected_file, self.compare_button)
+            row(label("Expected", "muted"), self.expected, self.expected_file, self.compare_button)
         )
 
         workbench.changed.connect(self._draw)
@@ -76,7 +92,7 @@ class RunPage(Page):
         self._draw(workbench.state)
 
     def start(self) -> None:
-        self.workbench.measure("Starting", partial(_run, self.expected.text), self._finish)
+        self.workbench.measure(_JOB, partial(_run, self.expected.text), self._finish)
 
     def command_line(self) -> str:
         state, expected = self.workbench.state, self.expected.text
@@ -92,14 +108,14 @@ class RunPage(Page):
         return [self._save, self._compare]
 
     def _finish(self, result: RunResult, basis: Basis) -> None:
-        self._basis = basis
+        self._basis, self._program = basis, self.workbench.state.program
         self._show(result)
         if result.error and result.error.file in self.workbench.state.files and not result.match:
             self.workbench.reveal(result.error.file, result.error.line)
 
     def _show(self, result: RunResult) -> None:
         self.result = result
-        self.view.show_result(result)
+        self.view.show_result(result, self._program)
         _, headline, detail = verdict(result)
         cycles = "not measured" if result.cycles is None else count(result.cycles, "cycle")
         self.workbench.logged.emit(f"{cycles.capitalize()}. {detail or headline}")
@@ -117,7 +133,8 @@ class RunPage(Page):
         mark_outdated(self.outdated, reason)
         self.view.timer.setEnabled(reason is None)
         # An old fault still helps while it is being fixed; an old pass would vouch for new code.
-        self.view.verdict.setVisible(not (reason and self.result and self.result.passed))
+        faulty = self.result and not self.result.passed and self.result.status != "stopped"
+        self.view.verdict.setVisible(bool(faulty or not reason))
 
         for control in self._save, self.save_button:
             control.setEnabled(state.idle and has_result)
@@ -133,6 +150,7 @@ class RunPage(Page):
         if path and self.result:
             output = self.result.output
             said = f"Saved {count(len(output), 'byte')} to {path}."
+            self.workbench.echo(lambda: extended(self.command_line(), "--save", str(path)))
             self.workbench.start(
                 "Saving",
                 lambda _: save_data(path, output),
@@ -142,6 +160,7 @@ class RunPage(Page):
     def _compare_output(self) -> None:
         if result := self.result:
             expected = partial(read_data, self.expected.text, "The expected output")
+            self.workbench.echo(self.command_line)
             self.workbench.start(
                 "Comparing",
                 lambda _: compare(result, expected(), "the expected output"),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
 from ibexlab.gui.model.workbench import Workbench
@@ -12,6 +14,9 @@ from ibexlab.gui.widgets.basics import clear, column, count, frame, heading, lab
 from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.measure.result import RunResult
+
+if TYPE_CHECKING:
+    from ibexlab.toolchain.program import Program
 
 _MAX_LOG_CHARACTERS = 50_000
 _ENDINGS = {"failed": "Failed", "trap": "Trap", "timeout": "Cycle limit", "stopped": "Stopped"}
@@ -40,6 +45,7 @@ class ResultView(QWidget):
         self.warnings = column(spacing=6)
         self._size = label(role="muted")
         self.output = HexView()
+        self.output.setPlaceholderText("The program gave no output.")
         self.log = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.log.setProperty("role", "field")
         self.log.setAccessibleName("Program log")
@@ -56,11 +62,11 @@ class ResultView(QWidget):
             box.setMinimumHeight(3 * box.fontMetrics().lineSpacing() + 12)
             box.setSizePolicy(box.sizePolicy().horizontalPolicy(), QSizePolicy.Policy.Ignored)
 
-    def show_result(self, result: RunResult) -> None:
+    def show_result(self, result: RunResult, program: Program | None) -> None:
         error, comparison = result.error, result.comparison
         links = link_to_source(self._workbench, error.file, error.line) if error else {}
         self.verdict.say(*verdict(result), links)
-        self.timer.show_result(result)
+        self.timer.show_result(result, program)
         clear(self.warnings)
         for warning in result.warnings:
             self.warnings.addWidget(notice := Notice())

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel
 
 from ibexlab.gui.widgets.basics import clear, column, count, grid, label, row, set_tone
+from ibexlab.gui.widgets.origin_badge import OriginBadge
 from ibexlab.measure.result import Change, RunResult
+
+if TYPE_CHECKING:
+    from ibexlab.toolchain.program import Program
 
 
 def _nanoseconds(cycles: int, clock_hz: int) -> str:
@@ -34,24 +39,27 @@ class TimerCard(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.cycles = _selectable(label(role="figure"))
+        self.origin = OriginBadge()
         self.detail = label(role="muted", wrap=True)
         self.windows = grid(stretching=0, across=16, down=2)
         self._change = grid(stretching=2, across=16, down=2)
-        summary = column(row(self.cycles, None), self.detail, spacing=0)
+        summary = column(row(self.cycles, None, self.origin), self.detail, spacing=0)
         self.setLayout(column(summary, self.windows, self._change, spacing=6, margins=(12, 8)))
 
-    def show_result(self, result: RunResult) -> None:
+    def show_result(self, result: RunResult, program: Program | None) -> None:
         clear(self.windows)
         clear(self._change)
+        self.origin.show_origin(simulated=result.provenance.simulated)
         if result.cycles is None:
             self.cycles.setText("Not measured")
             self.detail.setText(f"Because {result.not_measured}.")
             return
         clock_hz = result.provenance.clock_hz
-        origin = "simulated" if result.provenance.simulated else "measured"
-        facts = [f"{_nanoseconds(result.cycles, clock_hz)} at {clock_hz / 1e6:g} MHz", origin]
+        facts = [f"{_nanoseconds(result.cycles, clock_hz)} at {clock_hz / 1e6:g} MHz"]
         if result.runs > 1:
             facts.append(f"sum of {count(result.runs, 'run')}")
+        if program:
+            facts += [f"code {program.code_bytes:,} B", f"data {program.data_bytes:,} B"]
         self.cycles.setText(count(result.cycles, "cycle"))
         self.detail.setText(" · ".join(facts))
 

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
+from ibexlab.chip.core import MEMORY_OPTIONS
+from ibexlab.chip.extensions import BUILT_IN, BUNDLES
 from ibexlab.experiment.manifest import Manifest, Parameter
 from ibexlab.gui.model.sweep_choice import CustomSweep
 from ibexlab.gui.widgets.basics import clear, column, drop_down, grid, label, relist, tooltip
 from ibexlab.gui.widgets.tick_list import TickList
 
-_TICKS_LETTERS = 26
-_HINT = "Tick the values to compare. A parameter with none ticked keeps its default."
+_TICKS_LETTERS = 28
+_HINT = "Choose the values to compare."
 
 
 class MatrixForm(QWidget):
@@ -25,21 +27,25 @@ class MatrixForm(QWidget):
         self._baselines: dict[str, dict[str, str]] = {}
         self.ticks: dict[str, TickList] = {}
         self._hint = label(_HINT, "muted", wrap=True)
+        self._hint.setToolTip("A parameter with none chosen keeps its default")
         self._hint.hide()
         self._tick_grid = grid(stretching=1)
 
         self.flags = QPlainTextEdit(tabChangesFocus=True, placeholderText="One set on each line")
         self.flags.setProperty("role", "field")
-        self.flags.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 12)
+        self.flags.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 14)
         self.lengths = QLineEdit(placeholderText="Bytes, as 16, 64, 1024")
-        self.cores = QLineEdit(placeholderText="ibex")
+        self.cores = QLineEdit(placeholderText="As ibex, ibex+zkn")
+        self.area = QCheckBox("Area of each core")
+        self.area.setToolTip("In gate equivalents. A core's first synthesis takes minutes")
         self.counted = drop_down()
         self.baseline = drop_down()
         others = self._other_grid = grid(stretching=1)
+        options = ", ".join([*BUNDLES, *BUILT_IN, *MEMORY_OPTIONS])
         boxes: list[tuple[str, QWidget, str]] = [
             ("Flags", self.flags, "Sets of compiler flags, which follow the manifest's"),
             ("Lengths", self.lengths, "Of the primary input"),
-            ("Cores", self.cores, "With commas between them"),
+            ("Cores", self.cores, f"With commas between them. The options: {options}"),
             ("Window", self.counted, "What counts per block, per byte and against the baseline"),
             ("Baseline", self.baseline, "Each cell is compared with its like that has this value"),
         ]
@@ -48,11 +54,12 @@ class MatrixForm(QWidget):
             box.setToolTip(tooltip(tip))
             others.addWidget(label(title), index, 0)
             others.addWidget(box, index, 1)
+        others.addWidget(self.area, len(boxes), 1)
         self.setLayout(column(self._hint, self._tick_grid, others, None))
 
         for typed in self.flags.textChanged, self.lengths.textChanged, self.cores.textChanged:
             typed.connect(self._take_edit)
-        for picked in self.counted.activated, self.baseline.activated:
+        for picked in self.counted.activated, self.baseline.activated, self.area.toggled:
             picked.connect(self._take_edit)
         self._list_baselines()
 
@@ -66,6 +73,7 @@ class MatrixForm(QWidget):
             tuple(self.cores.text().replace(",", " ").split()),
             self.counted.currentText() if self.counted.currentIndex() > 0 else None,
             self._baselines.get(self.baseline.currentText(), {}),
+            self.area.isChecked(),
         )
 
     def show_manifest(self, manifest: Manifest) -> None:
@@ -81,6 +89,7 @@ class MatrixForm(QWidget):
         for box in self.flags, self.lengths, self.cores:
             box.clear()
         self.counted.setCurrentIndex(0)
+        self.area.setChecked(False)
 
     def _rebuild(self, parameters: Mapping[str, Parameter]) -> None:
         ticked = self.sweep.parameters
@@ -88,7 +97,6 @@ class MatrixForm(QWidget):
         self._hint.setVisible(bool(parameters))
         clear(self._tick_grid)
         width = _TICKS_LETTERS * self.fontMetrics().horizontalAdvance("n")
-        previous: QWidget = self._hint
         for index, (name, parameter) in enumerate(parameters.items()):
             ticks = self.ticks[name] = TickList(name, parameter.values, width)
             ticks.changed.connect(self._take_edit)
@@ -99,8 +107,6 @@ class MatrixForm(QWidget):
             self._tick_grid.addWidget(ticks, index, 1)
             for value, each in ticks.buttons.items():
                 each.setChecked(value in ticked.get(name, ()))
-                self.setTabOrder(previous, each)
-                previous = each
         titles = map(self.fontMetrics().horizontalAdvance, [*parameters, "Baseline"])
         widest = max(titles) + 2
         for each_grid in self._tick_grid, self._other_grid:  # so that they line up

@@ -31,7 +31,6 @@ from ibexlab.gui.widgets.basics import (
     frame,
     label,
     menu_button,
-    placeholder,
     relist,
     row,
     scrolling,
@@ -50,13 +49,14 @@ _FORMATS = {".csv": "CSV", ".md": "Markdown", ".tex": "LaTeX", ".json": "JSON", 
 _SIDE_BY_SIDE_WIDTH = 800
 _SCROLL_BAR, _LEAST_FORM_HEIGHT = 12, 70
 _INVITATION = (
-    "Press Sweep, or F5.\n\nEvery combination is built, checked against the reference and timed. "
-    "The table and its chart grow here as the cells finish."
+    "Compare versions, sizes and cores",
+    "Every combination is built, checked against the reference and timed. The table and its "
+    "chart grow here as the cells finish, and export to CSV, Markdown or LaTeX.",
 )
 
 
 class SweepPage(Page):
-    title = "Sweep"
+    title = verb = "Sweep"
     wide = True
     uses_parameters = False
 
@@ -84,13 +84,16 @@ class SweepPage(Page):
 
         formats = QMenu("E&xport sweep", self)
         for suffix, name in _FORMATS.items():
-            formats.addAction(action(self, f"{name}…", partial(self._export, suffix)))
+            keys = "Ctrl+Shift+E" if suffix == ".csv" else ""
+            formats.addAction(action(self, f"{name}…", partial(self._export, suffix), keys))
+        self._formats = formats.actions()
         self._export_action = formats.menuAction()
         self.export_button = menu_button("Export", formats)
         self.progress = JobProgress(workbench, _JOB)
         self.outdated, self.verdict = Notice(), Notice()
         self.view = SweepView(workbench, self.export_button)
-        self._invitation = placeholder("")
+        self._invitation = self.invite(*_INVITATION)
+        self.remembered = [self.choice, self.form]
 
         outcome = column(self.progress, self.outdated, self.verdict)
         outcome.addWidget(self._invitation, 1)
@@ -217,7 +220,15 @@ class SweepPage(Page):
         if path := dialogs.ask_destination(self, "Export", start, kind):
             # The log, which says so too, may be out of view.
             confirm = partial(self.view.notes.setText, f"✓ Exported to {path}.")
+            self.workbench.echo(partial(self._export_command, path))
             self.workbench.export(path, partial(export.export, results, path), confirm)
+
+    def _export_command(self, path: Path) -> str:
+        """Of the sweep on show, which need no longer be the chosen one."""
+        assert self._made_from is not None
+        basis, choice = self._made_from
+        then = self.workbench.state.at(basis)
+        return command_line("sweep", then, [*choice.options(), ("out", str(path))])
 
     # Drawing
 
@@ -240,7 +251,7 @@ class SweepPage(Page):
         for control in self._chooser, self.form:
             control.setEnabled(state.ready)
         self._form_area.setVisible(self.choice.currentText() == _CUSTOM)
-        self._invitation.setText("" if busy else _INVITATION)
+        self._invitation.content.setVisible(not busy)
         self._invitation.setVisible(not shown)
         self.view.setVisible(shown)
         self._fit()
@@ -248,10 +259,11 @@ class SweepPage(Page):
         reason = self._why_outdated(state)
         mark_outdated(self.outdated, reason)
         complete = bool(self.results) and all(result.complete for result in self.results)
-        for each in self._export_action, self.export_button:
+        self.export_button.setEnabled(state.idle and complete)
+        for each in self._export_action, *self._formats:
             each.setEnabled(state.idle and complete)
         if busy or reason or not self.results:
             self.verdict.hide()
         else:
-            again: Links = {"Resume": self.start, "Start again": partial(self.start, resume=False)}
+            again: Links = {"Resume": self.go, "Start again": partial(self.start, resume=False)}
             self.verdict.say(*verdict(self.results), links=None if complete else again)

@@ -22,6 +22,7 @@ from ibexlab.gui.widgets.basics import (
     scrolling,
 )
 from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.origin_badge import OriginBadge
 from ibexlab.gui.widgets.table import Table
 
 _MAX_REMARKS = 20
@@ -51,6 +52,8 @@ class SweepView(QWidget):
         top = row()
         for title in self.picker, self._title:
             top.addWidget(title, 1)
+        self.origin = OriginBadge()
+        top.addWidget(self.origin)
         top.addWidget(export)
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._splitter.setProperty("role", "gap")
@@ -88,6 +91,8 @@ class SweepView(QWidget):
 
     def _show(self, sheet: Sheet) -> None:
         self._title.setText(sheet.title)
+        self.origin.show_origin(simulated=sheet.simulated)
+        self.origin.setVisible(sheet.simulated is not None)
         self.table.show_rows(sheet.headings, sheet.rows)
         self.notes.setText(" ".join(sheet.notes))
         self._quantity.setText(sheet.quantity[:1].upper() + sheet.quantity[1:])

@@ -39,6 +39,8 @@ class Sheet:
     bars: list[Bar]
     remarks: list[Remark]
     notes: list[str]
+    simulated: bool | None
+    """None until a cell has run."""
     failed: bool
 
 
@@ -90,8 +92,8 @@ def sheet_of(result: SweepResult) -> Sheet:
         quantity=quantity,
         bars=bars,
         remarks=failures + warnings,
-        # Without the line that says it was stopped, which a sweep under way would get too.
-        notes=[note for note in table.notes(result) if not note.startswith("Stopped")],
+        notes=table.legend(result),
+        simulated=bool(result.origins[0]["simulated"]) if result.origins else None,
         failed=bool(failures),
     )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QAction
 
-from ibexlab.gui.model.command_line import build_options, command_line, input_options
+from ibexlab.gui.model.command_line import Option, build_options, command_line, input_options
 from ibexlab.gui.model.state import Basis, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
@@ -19,7 +19,7 @@ from ibexlab.gui.pages.timing.result import TimingView
 from ibexlab.gui.pages.timing.sheet import Snapshot, snapshot_of
 from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets import dialogs, plot
-from ibexlab.gui.widgets.basics import action, button, column, count, placeholder
+from ibexlab.gui.widgets.basics import action, button, column, count
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.measure.session import Session
 from ibexlab.measure.timing.engine import time_runs
@@ -28,9 +28,10 @@ from ibexlab.measure.timing.summary import Timing
 _JOB = "Timing"
 _REDRAW_SECONDS = 0.2
 _INVITATION = (
-    "Press Timing, or F5.\n\nThe program runs on many inputs, and their cycle counts gather in a "
-    "histogram here. If any two differ, you get those inputs and the instruction at which their "
-    "runs part. The bundled experiment timing-leaks has four leaks to try it on."
+    "Find out whether the time depends on the input",
+    "The program runs on many inputs, and their cycle counts gather in a histogram here. If any "
+    "two differ, you get those inputs and the instruction at which their runs part. The bundled "
+    "timing-leaks has four leaks to try it on.",
 )
 
 
@@ -47,8 +48,14 @@ def _verdict(timing: Timing) -> tuple[Tone, str, str]:
     return "warning", headline, detail
 
 
+def _command(state: State, request: Request, *more: Option) -> str:
+    options = [*build_options(state), *request.options(), *input_options(state, request.fields)]
+    return command_line("time", state, [*options, *more])
+
+
 class TimingPage(Page):
     title = "Timing"
+    verb = "Time"
     wide = True
 
     def __init__(self, workbench: Workbench) -> None:
@@ -58,12 +65,13 @@ class TimingPage(Page):
         self._file_changed = False
 
         self.form = TimingForm(workbench)
-        self._export = action(self, "Export timed ru&ns…", self._export_runs)
+        self._export = action(self, "Export timed ru&ns…", self._export_runs, "Ctrl+Shift+T")
         self.export_button = button("Export runs…", self._export.trigger, "link", "Each, as CSV")
         self.progress = JobProgress(workbench, _JOB)
         self.outdated, self.verdict, self.fault = Notice(), Notice(), Notice()
         self.view = TimingView(workbench, self.export_button)
-        self._invitation = placeholder("")
+        self._invitation = self.invite(*_INVITATION)
+        self.remembered = [self.form]
         parts = self.form, self.progress, self.outdated, self.verdict, self.fault
         self.setLayout(layout := column(*parts, margins=(14, 10)))
         layout.addWidget(self._invitation, 1)
@@ -82,9 +90,7 @@ class TimingPage(Page):
         self.workbench.measure(_JOB, partial(self._time, request), self._finish)
 
     def command_line(self) -> str:
-        state, request = self.workbench.state, self.form.request
-        options = [*build_options(state), *request.options(), *input_options(state, request.fields)]
-        return command_line("time", state, options)
+        return _command(self.workbench.state, self.form.request)
 
     def menu_actions(self) -> Sequence[QAction]:
         return [self._export]
@@ -129,11 +135,14 @@ class TimingPage(Page):
         self._draw()
 
     def _export_runs(self) -> None:
-        if (timing := self.timing) is None:
+        if (timing := self.timing) is None or self._made_from is None:
             return
+        basis, request = self._made_from
         start = Path(f"{timing.provenance.experiment}-timing.csv")
         if path := dialogs.ask_destination(self, "Export runs", start, "CSV (*.csv)"):
             confirm = partial(self.view.plot.readout.setText, f"✓ Exported to {path}")
+            then = self.workbench.state.at(basis)
+            self.workbench.echo(partial(_command, then, request, ("out", str(path))))
             self.workbench.export(path, partial(timing.save_csv, path), confirm)
 
     def _notice_edit(self, paths: frozenset[Path]) -> None:
@@ -155,7 +164,7 @@ class TimingPage(Page):
         state, timing = self.workbench.state, self.timing
         busy, shown = state.job == _JOB, bool(self.view.snapshot.charts)
         self.form.draw(state)
-        self._invitation.setText("" if busy or timing else _INVITATION)
+        self._invitation.content.setVisible(not (busy or timing))
         self._invitation.setVisible(not shown)
         self.view.setVisible(shown)
         reason = None if busy else self._why_outdated(state)

@@ -23,6 +23,7 @@ from ibexlab.gui.widgets.basics import (
 from ibexlab.gui.widgets.halves import Halves
 from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.origin_badge import OriginBadge
 from ibexlab.gui.widgets.plot import Plot
 from ibexlab.gui.widgets.table import Entry, Heading, Table
 from ibexlab.measure.timing.summary import Divergence, Timing
@@ -49,7 +50,8 @@ class TimingView(QWidget):
         self.picker.setMinimumContentsLength(11)
         self.caption = ElidedLabel("strong")
         self.plot = Plot("Cycles of the runs", workbench.export)
-        top = row(self.picker, self.caption)
+        self.origin = OriginBadge()
+        top = row(self.picker, self.caption, self.origin)
         top.setStretch(1, 1)
         plotted = frame(chart := column(top, spacing=4))
         chart.addWidget(self.plot, 1)
@@ -92,6 +94,7 @@ class TimingView(QWidget):
             if chosen_by_default:
                 self.picker.setCurrentIndex(0)
         self.snapshot = snapshot
+        self.origin.show_origin(simulated=snapshot.simulated)
         self.spreads.show_rows(SPREAD_HEADINGS, snapshot.spreads)
         self._show_chart()
 

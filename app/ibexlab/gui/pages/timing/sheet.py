@@ -24,6 +24,7 @@ class Snapshot:
     charts: Mapping[str, Chart]
     """By title. Empty while no run has been measured."""
     spreads: Sequence[Sequence[Entry]]
+    simulated: bool = True
 
 
 def snapshot_of(timing: Timing) -> Snapshot:
@@ -48,7 +49,7 @@ def snapshot_of(timing: Timing) -> Snapshot:
         [Entry(title), *(Entry(f"{value:,}", value) for value in _spread(found))]
         for title, found in histograms.items()
     ]
-    return Snapshot(charts, spreads)
+    return Snapshot(charts, spreads, timing.provenance.simulated)
 
 
 def _spread(histogram: Histogram) -> tuple[int, float, int]:

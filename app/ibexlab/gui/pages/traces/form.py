@@ -26,6 +26,7 @@ from ibexlab.gui.widgets.basics import (
     row,
     tooltip,
 )
+from ibexlab.gui.widgets.form_values import await_items, items_arrived
 from ibexlab.traces import plan
 
 _KINDS = {
@@ -103,6 +104,8 @@ class TracesForm(QWidget):
         self.address = line_edit("Scope's address", "A VISA resource, or a serial number")
         self.scope_options = line_edit("Scope's options", "NAME=VALUE …")
         self.board = _choice("Board", {}, "Whose wiring is shown")
+        for late in self.scope, self.board:
+            await_items(late)
         self._bench = frame(
             _table(
                 {"Address": self.address}, {"Options": self.scope_options}, {"Board": self.board}
@@ -157,6 +160,8 @@ class TracesForm(QWidget):
         for name in scopes:
             self.scope.addItem(name, name)
         self.board.addItems(boards)
+        for late in self.scope, self.board:
+            items_arrived(late)
 
     def reset(self) -> None:
         for box in self.vary, self.file, self.window_name, self.cycles, self.folder:

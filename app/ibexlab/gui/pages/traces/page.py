@@ -21,7 +21,13 @@ from ibexlab.gui.model.capture_choice import (
     unused_folder,
 )
 from ibexlab.gui.model.choices import whole_number
-from ibexlab.gui.model.command_line import build_options, command_line, input_options, plain_command
+from ibexlab.gui.model.command_line import (
+    build_options,
+    command_line,
+    extended,
+    input_options,
+    plain_command,
+)
 from ibexlab.gui.model.state import SIMULATOR, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
@@ -51,19 +57,18 @@ _FORMATS = {".trs": "Riscure TRS", ".h5": "HDF5", ".npz": "NumPy NPZ"}
 
 class TracesPage(Page):
     title = "Traces"
+    verb = "Capture"
     wide = True
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self._latest_command = ""
-        """What was last done to the campaign on show."""
-
-        self.setup = SetupView(workbench, self.check, self.start)
+        self.setup = SetupView(workbench, self.check, self.go)
         self.form = self.setup.form
+        self.remembered = [self.form]
         self.view = CampaignView(workbench)
         self.progress = JobProgress(workbench, *_JOBS)
-        self._open = action(self, "Open a campai&gn…", self._ask_campaign)
-        self._check = action(self, "Check the &set-up for traces", self.check)
+        self._open = action(self, "Open a campai&gn…", self._ask_campaign, "Ctrl+G")
+        self._check = action(self, "Check the &set-up for traces", self.check, "Shift+F5")
         self.formats = QMenu("Export t&races", self)
         for suffix, kind in _FORMATS.items():
             self.formats.addAction(action(self, f"{kind}…", partial(self._export, suffix)))
@@ -83,18 +88,18 @@ class TracesPage(Page):
         self._draw(workbench.state)
 
     def start(self) -> None:
-        folder = self._new_folder()
-        with suppress(InputError):  # the job will report it
-            self._latest_command = self._capture_command(folder)
-        self._measure(_CAPTURING, partial(self._capture, folder))
+        self._measure(_CAPTURING, partial(self._capture, self._new_folder()))
 
     def check(self) -> None:
+        self.wanted.emit()
+        self.workbench.echo(lambda: extended(self.command_line(), "--check"))
         self._measure(_CHECKING, partial(self._try_out, self._new_folder()))
 
     def command_line(self) -> str:
-        if self.tabs.currentIndex() == _CAMPAIGN:
-            return self._latest_command
-        return self._capture_command(self._new_folder())
+        state, choice = self.workbench.state, self.form.choice
+        options = [*build_options(state), *choice.options(), *input_options(state, choice.fields)]
+        where = replace(state, address=SIMULATOR) if choice.probed else state
+        return command_line("capture", where, [*options, ("out", str(self._new_folder()))])
 
     def take_file(self, path: Path) -> bool:
         if is_campaign := (path / "zarr.json").is_file():
@@ -110,12 +115,6 @@ class TracesPage(Page):
         experiment = self.workbench.state.experiment
         assert experiment is not None
         return self.form.chosen_folder or unused_folder(experiment.name)
-
-    def _capture_command(self, folder: Path) -> str:
-        state, choice = self.workbench.state, self.form.choice
-        options = [*build_options(state), *choice.options(), *input_options(state, choice.fields)]
-        where = replace(state, address=SIMULATOR) if choice.probed else state
-        return command_line("capture", where, [*options, ("out", str(folder))])
 
     def _measure(self, title: str, work: Callable[[CaptureChoice, Session, State], object]) -> None:
         choice = self.form.choice
@@ -212,8 +211,9 @@ class TracesPage(Page):
             self._test_if_possible(campaign, progress)
 
         def opened(_: None) -> None:
-            self._latest_command = self.view.choice.command_line(folder)
+            self.workbench.echo(partial(self.view.choice.command_line, folder))
 
+        self.wanted.emit()
         self.workbench.start(_OPENING, work, opened)
 
     def _ask_campaign(self) -> None:
@@ -240,12 +240,13 @@ class TracesPage(Page):
 
         words = [overview.campaign.details["provenance"]["experiment"], "--out", str(folder)]
         words += ["--resume", "--traces", str(total)]
+        if not overview.probed:
+            words += ["--target", state.address, *["--secure-send"] * state.secure_send]
+        self.workbench.echo(partial(plain_command, "capture", *words))
         if overview.probed:
             self.workbench.start(_CAPTURING, partial(work, SIMULATOR), lambda _: None)
         else:
-            words += ["--target", state.address]
             self.workbench.start_connected(_CAPTURING, work, lambda _: None)
-        self._latest_command = plain_command("capture", *words)
 
     def _read(
         self,
@@ -262,7 +263,8 @@ class TracesPage(Page):
             return work(Campaign(folder), progress)
 
         if overview := self.view.overview:
-            self._latest_command = command(folder := overview.campaign.folder)
+            folder = overview.campaign.folder
+            self.workbench.echo(partial(command, folder))
             self.workbench.start(title, partial(reopened, folder), on_done)
 
     def _analyse(self) -> None:

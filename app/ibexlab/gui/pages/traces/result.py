@@ -22,10 +22,10 @@ from ibexlab.gui.widgets.basics import (
     line_edit,
     relist,
     row,
-    set_tone,
 )
 from ibexlab.gui.widgets.halves import Halves
 from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.origin_badge import OriginBadge
 from ibexlab.gui.widgets.plot import Plot
 from ibexlab.gui.widgets.table import Table
 from ibexlab.traces.plan import RANDOM
@@ -48,7 +48,8 @@ class CampaignView(QWidget):
         self.findings: Findings | None = None
         self._charts: Mapping[str, Chart] = {}
 
-        self.summary, self.origin = ElidedLabel("strong"), ElidedLabel("")
+        self.summary, self._caveat = ElidedLabel("strong"), ElidedLabel()
+        self.origin = OriginBadge()
         self.subject = ElidedLabel()
         self.subject.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         named = row(self.summary, self.subject, spacing=12)
@@ -56,8 +57,8 @@ class CampaignView(QWidget):
         self.total = line_edit("Traces in all", "", "How many the campaign should have in the end")
         self.total.setMaximumWidth(12 * self.fontMetrics().horizontalAdvance("0"))
         self.resume = button("", self.resume_requested.emit)
-        about = row(column(named, self.origin, spacing=0), self.resume, self.total)
-        about.setStretch(0, 1)
+        about = row(self.origin, column(named, self._caveat, spacing=0), self.resume, self.total)
+        about.setStretch(1, 1)
 
         self.statistic = drop_down()
         self.statistic.setAccessibleName("Statistic")
@@ -117,8 +118,8 @@ class CampaignView(QWidget):
         self.overview, self.findings = overview, None
         self.summary.setText(overview.summary)
         self.subject.setText(overview.subject)
-        self.origin.setText(campaign.notice)
-        set_tone(self.origin, "warning" if campaign.simulated else "good")
+        self._caveat.setText(campaign.notice)
+        self.origin.show_origin(simulated=campaign.simulated)
         unfinished = overview.rows < overview.planned
         self.resume.setText("Resume to" if unfinished else "Extend to")
         self.total.setPlaceholderText(f"{self.default_total:,}")

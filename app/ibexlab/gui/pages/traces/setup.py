@@ -16,8 +16,9 @@ from ibexlab.gui.model.state import Basis, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import mark_outdated
 from ibexlab.gui.pages.traces.form import TracesForm
-from ibexlab.gui.widgets.basics import button, column, frame, placeholder, row, scrolling
+from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
 from ibexlab.gui.widgets.halves import Halves
+from ibexlab.gui.widgets.invitation import Invitation
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.plot import Plot
 
@@ -25,9 +26,9 @@ if TYPE_CHECKING:
     from ibexlab.gui.pages.traces.sheet import Checked
 
 _INVITATION = (
-    "Capture power traces, to find out whether a program leaks and at which line.\n\n"
+    "Find out whether the power leaks, and at which line",
     "Check set-up runs a known answer and pilot traces, and stores nothing. "
-    "Capture, or F5, starts a campaign. Try it on the bundled aes and masking."
+    "Capture starts a campaign. Try it on the bundled aes and masking.",
 )
 
 
@@ -68,7 +69,7 @@ class SetupView(QWidget):
 
         self.wiring, self.outdated, self.verdict, self.warnings = (Notice() for _ in range(4))
         self.plot = Plot("Pilot traces", workbench.export)
-        self._invitation = placeholder(_INVITATION, margin=12)
+        self._invitation = Invitation(*_INVITATION)
         report = column(self.wiring, self.outdated, self.verdict, self.warnings, spacing=6)
         report.addWidget(self.plot, 1)
         report.addWidget(self._invitation, 1)

@@ -16,7 +16,7 @@ from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.editor.code_edit import CodeEdit
 from ibexlab.gui.model.background import LatestAnswer
-from ibexlab.gui.model.documents import Document
+from ibexlab.gui.model.documents import Document, read_document
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import ElidedLabel, button, column, label, row
 
@@ -131,7 +131,7 @@ class SampleSource(QFrame):
         if file is None:
             return
         try:
-            self.document = Document(file, self)
+            self.document = read_document(file, self)
         except InputError as error:
             self.detail.setText(error.cause)
             return

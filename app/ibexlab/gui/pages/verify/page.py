@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QRadioButton
 
 from ibexlab.gui.model.choices import typed_path, whole_number
@@ -18,7 +19,7 @@ from ibexlab.gui.pages.page import Page, link_to_source, mark_outdated
 from ibexlab.gui.pages.verify.result import VerificationView, verdict
 from ibexlab.gui.panels.options import HeldFields, OptionBoxes
 from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import button, column, frame, grid, placeholder
+from ibexlab.gui.widgets.basics import action, button, column, frame, grid
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.measure.session import Session
 from ibexlab.measure.verify import DEFAULT_RANDOM_RUNS, NothingToRunError, Verification, verify
@@ -26,9 +27,9 @@ from ibexlab.measure.verify import DEFAULT_RANDOM_RUNS, NothingToRunError, Verif
 _JOB = "Verifying"
 _VECTOR_SUFFIXES = (".rsp", ".kat", ".txt", ".csv", ".tsv")
 _INVITATION = (
-    "Press Verify, or F5.\n\nThe program runs on many inputs, and every output is checked: against "
-    "the experiment's reference, or against a NIST .rsp, LWC KAT or CSV file, which you can drop "
-    "on this window."
+    "Check the output for many inputs",
+    "Random inputs are checked against the experiment's reference. A NIST .rsp, LWC KAT or CSV "
+    "file brings its own answers, and you can drop one on this window.",
 )
 _NO_REFERENCE = (
     'Choose a file of vectors, or name a reference in experiment.toml: reference = "host" for the '
@@ -50,7 +51,7 @@ class _Request:
 
 
 class VerifyPage(Page):
-    title = "Verify"
+    title = verb = "Verify"
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
@@ -64,8 +65,9 @@ class VerifyPage(Page):
         self.count.setAccessibleName("Number of random inputs")
         self.use_file = QRadioButton("Vector file")
         self.file = QLineEdit(placeholderText=".rsp, KAT or CSV")
-        self.file.setAccessibleName("Vector file")
+        self.file.setAccessibleName("Path of the vector file")
         self.browse = button("File…", self._browse, tip="Select a file of vectors")
+        self._choose_file = action(self, "Choose a &vector file…", self._browse, "Ctrl+Shift+V")
         self.options = OptionBoxes(workbench, "seed", "max_cycles")
         self.hold = HeldFields(workbench, "They stay fixed, and fill what a file lacks")
         self.parity = QCheckBox("Parity: demand the simulator's output and cycles too")
@@ -79,7 +81,8 @@ class VerifyPage(Page):
         self.advice, self.outdated = Notice(), Notice()
         self.progress = JobProgress(workbench, _JOB)
         self.view = VerificationView(workbench)
-        self._invitation = placeholder("")
+        self._invitation = self.invite(*_INVITATION)
+        self.remembered = [self._form]
         parts = self._form, self.advice, self.progress, self.outdated
         self.setLayout(layout := column(*parts, margins=(14, 10)))
         layout.addWidget(self._invitation, 1)
@@ -109,6 +112,9 @@ class VerifyPage(Page):
         options = [*build_options(state), source, *input_options(state, request.fields)]
         return command_line("verify", state, options, *["--parity"] * request.parity)
 
+    def menu_actions(self) -> Sequence[QAction]:
+        return [self._choose_file]
+
     def take_file(self, path: Path) -> bool:
         if suits := path.suffix.lower() in _VECTOR_SUFFIXES and path.is_file():
             self._use(path)
@@ -129,6 +135,7 @@ class VerifyPage(Page):
     def _use(self, path: Path) -> None:
         self.file.setText(str(path))
         self.use_file.setChecked(True)
+        self.wanted.emit()
 
     def _verify(self, request: _Request, session: Session, _: State) -> Verification:
         self.workbench.jobs.post(self._forget)
@@ -173,11 +180,12 @@ class VerifyPage(Page):
     def _draw(self) -> None:
         state = self.workbench.state
         busy = state.job == _JOB
-        self._form.setEnabled(state.ready)
+        for control in self._form, self._choose_file:
+            control.setEnabled(state.ready)
         self.parity.setVisible(state.on_board)
         self._advise(state)
         shown = self.verification is not None and not busy
-        self._invitation.setText("" if busy else _INVITATION)
+        self._invitation.content.setVisible(not busy)
         self._invitation.setVisible(not shown)
         self.view.setVisible(shown)
         reason = self._why_outdated(state) if shown else None

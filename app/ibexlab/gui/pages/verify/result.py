@@ -13,6 +13,7 @@ from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets.basics import column, count, frame, label, row, set_tone
 from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.origin_badge import OriginBadge
 from ibexlab.gui.widgets.table import Entry, Heading, Table
 from ibexlab.measure.verify import Failure, Verification
 
@@ -52,10 +53,13 @@ class VerificationView(QWidget):
 
         self.verdict = Notice()
         self.counts = {name: label(role="tally") for name in _TONES}
-        self._origin = label(role="muted", wrap=True)
+        self.origin = OriginBadge()
+        self._facts = label(role="muted", wrap=True)
         self._reasons = label(wrap=True)
         tallies = row(*self.counts.values(), None, spacing=20)
-        card = column(tallies, self._origin, self._reasons, spacing=2, margins=(12, 8))
+        source = row(self._facts, self.origin)
+        source.setStretch(0, 1)
+        card = column(tallies, source, self._reasons, spacing=2, margins=(12, 8))
 
         self.failures = Table("Failures")
         self.failures.setProperty("role", "card")
@@ -81,9 +85,10 @@ class VerificationView(QWidget):
         facts = [vectors.name if vectors else verification.source]
         if verification.rejected:
             facts.append(f"{verification.rejected:,} rightly rejected")
+        self.origin.setVisible(verification.provenance is not None)
         if origin := verification.provenance:
-            facts.append("simulated" if origin.simulated else "measured")
-        self._origin.setText(" · ".join(facts))
+            self.origin.show_origin(simulated=origin.simulated)
+        self._facts.setText(" · ".join(facts))
         self._list_reasons(verification.skip_reasons.most_common())
         self._details.setVisible(bool(verification.failures))
         self.failures.show_rows(_HEADINGS, [_row(each) for each in verification.failures])

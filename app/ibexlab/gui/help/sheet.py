@@ -1,0 +1,28 @@
+"""The frame that the Help menu's small dialogs share."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QWidget
+
+from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
+from ibexlab.gui.widgets.reading_order import Dialog
+
+
+class HelpSheet(Dialog):
+    def __init__(self, parent: QWidget, title: str, letters: int, lines: int) -> None:
+        super().__init__(parent, title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        metrics = self.fontMetrics()
+        wanted = self.size()
+        wanted.setWidth(letters * metrics.horizontalAdvance("n"))
+        wanted.setHeight(lines * metrics.lineSpacing())
+        self.resize(wanted.boundedTo(parent.size()))
+
+    def lay_out(self, content: QLayout, *footer: QWidget) -> None:
+        close = button("Close", self.close)
+        close.setDefault(True)
+        self.setLayout(layout := column(spacing=12, margins=(18, 16)))
+        layout.addWidget(scrolling(frame(content)), 1)
+        layout.addLayout(row(*footer, None, close, spacing=12))
+        close.setFocus()

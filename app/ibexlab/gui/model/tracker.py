@@ -1,0 +1,76 @@
+"""Keeping the State and the open documents true to what is on disk."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from ibexlab.errors import InputError
+from ibexlab.experiment.sources import SOURCE_SUFFIXES
+from ibexlab.gui.model.documents import Document, Documents
+from ibexlab.gui.model.store import Store
+from ibexlab.gui.model.watcher import Watcher
+
+_SHAPES_A_RESULT = (*SOURCE_SUFFIXES, ".h", ".toml", ".py", ".sv", ".vmem")
+
+
+class Tracker(QObject):
+    touched = Signal(object)
+    """The set of watched files that have changed on disk."""
+
+    def __init__(self, store: Store, documents: Documents) -> None:
+        super().__init__(store)
+        self._store = store
+        self._documents = documents
+        self.watcher = Watcher(self)
+        self.watcher.listed.connect(self._take_listing, Qt.ConnectionType.QueuedConnection)
+        self.watcher.changed.connect(self._take_changes, Qt.ConnectionType.QueuedConnection)
+        documents.opened.connect(self._follow_document)
+        documents.changed.connect(self._count_unsaved)
+
+    def _follow_document(self, document: Document) -> None:
+        document.noted.connect(self._store.logged)
+        # At once, or an old result would pass for current until the watcher comes round.
+        document.saving.connect(lambda: self._count_revision({document.path}))
+        self.watcher.follow([document.path])
+
+    def _count_unsaved(self) -> None:
+        if (unsaved := bool(self._documents.unsaved)) != self._store.state.unsaved:
+            self._store.update(unsaved=unsaved)
+
+    def _take_listing(self, root: Path, files: tuple[Path, ...]) -> None:
+        if root != self._store.state.recipe.path:
+            return
+        first = not self._store.state.files
+        self._store.update(files=files)
+        sources = [file for file in files if file.suffix in SOURCE_SUFFIXES]
+        if first and sources and not list(self._documents):
+            with suppress(InputError):
+                main = min(sources, key=lambda file: (file.stem != "main", len(file.parts)))
+                self._documents.open(main)
+
+    def _take_changes(self, root: Path, paths: frozenset[Path]) -> None:
+        store, state = self._store, self._store.state
+        if root != state.recipe.path:
+            return
+        for document in self._documents:
+            if document.path in paths:
+                document.refresh()
+        self.touched.emit(paths)
+        if paths & state.stimulus.files:
+            store.update(stimulus=replace(state.stimulus, revision=state.stimulus.revision + 1))
+        if self._count_revision(paths):
+            store.configure(store.state.recipe, keep_error=state.configuration is not None)
+
+    def _count_revision(self, paths: Collection[Path]) -> bool:
+        """Note that files have changed. False if none of them can make a difference."""
+        recipe, program = self._store.state.recipe, self._store.state.program
+        read = {recipe.path, *(program.dependencies if program else ())}
+        matters = any(path in read or path.suffix in _SHAPES_A_RESULT for path in paths)
+        if matters:
+            self._store.update(recipe=replace(recipe, revision=recipe.revision + 1))
+        return matters

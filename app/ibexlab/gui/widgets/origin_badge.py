@@ -1,0 +1,25 @@
+"""The mark that tells simulated numbers from measured ones. It looks the same wherever it is."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
+from ibexlab.gui.widgets.basics import set_tone
+
+
+class OriginBadge(QLabel):
+    def __init__(self, real: str = "MEASURED") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self._real = real
+        self.setProperty("role", "badge")
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def show_origin(self, *, simulated: bool | None) -> None:
+        """None is a board that has not said yet."""
+        if simulated is None:
+            self.setText("OFFLINE")
+            set_tone(self, "neutral")
+        else:
+            self.setText("SIMULATED" if simulated else self._real)
+            set_tone(self, "simulated" if simulated else "info")
