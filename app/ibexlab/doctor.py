@@ -14,7 +14,15 @@ from ibexlab.gateware.yowasp import YOSYS
 from ibexlab.measure.session import Session
 from ibexlab.progress import Progress
 from ibexlab.toolchain.compiler import find_compiler
-from ibexlab.tools import HOST_CXX, MAKE, SREC_CAT, SSH, Tool, execute, output_of
+from ibexlab.tools import HOST_CXX, MAKE, SREC_CAT, SSH, WINDOW_REMEDY, Tool, execute, output_of
+
+# Qt's plug-in for X11 links to every library that the window needs.
+_QT_PROBE = """
+import ctypes, PySide6.QtWidgets
+from PySide6.QtCore import QLibraryInfo
+ctypes.CDLL(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath) + "/platforms/libqxcb.so")
+print("PySide6", PySide6.__version__)
+"""
 
 
 @dataclass(frozen=True)
@@ -85,15 +93,8 @@ def _trial_run(progress: Progress) -> str:
 
 def _qt() -> str:
     """In a process of its own, because nothing but the window may load Qt."""
-    probe = (
-        "import ctypes, PySide6.QtWidgets; ctypes.CDLL('libxcb-cursor.so.0');"
-        "print('PySide6', PySide6.__version__)"
-    )
-    finished = execute([sys.executable, "-c", probe])
+    finished = execute([sys.executable, "-c", _QT_PROBE])
     if finished.status:
-        raise ToolError(
-            finished.messages.strip().splitlines()[-1],
-            "Install them with: sudo apt-get install libdbus-1-3 libegl1 libfontconfig1 libgl1 "
-            "libglib2.0-0 libxcb-cursor0 libxkbcommon-x11-0",
-        )
+        last_line = finished.messages.strip().rpartition("\n")[2]
+        raise ToolError(last_line or "Qt crashes as it is loaded.", WINDOW_REMEDY)
     return finished.stdout.decode().strip()

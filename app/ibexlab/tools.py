@@ -54,6 +54,12 @@ HOST_CXX = Tool("The C++ compiler", ("g++",), "g++")
 SSH = Tool("The SSH client", ("ssh",), "openssh-client")
 MAKE = Tool("Make", ("make",), "make")
 
+WINDOW_REMEDY = (
+    "Install Qt's libraries with: sudo apt-get install fonts-dejavu-core libdbus-1-3 libegl1 "
+    "libfontconfig1 libgl1 libglib2.0-0 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 "
+    "libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxkbcommon-x11-0"
+)
+
 
 @dataclass(frozen=True)
 class Finished:

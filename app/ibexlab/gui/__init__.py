@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ibexlab.errors import ToolError
 from ibexlab.gui.display import require_display
+from ibexlab.tools import WINDOW_REMEDY
 
 
 def main(experiment: str | None = None) -> int:
@@ -12,9 +13,5 @@ def main(experiment: str | None = None) -> int:
     try:
         from ibexlab.gui.application import run  # Qt is loaded only once it can be used
     except ImportError as error:
-        raise ToolError(
-            f"The window cannot be loaded: {error}.",
-            "Install Qt's libraries: sudo apt-get install libegl1 libgl1 libxkbcommon0 "
-            "libfontconfig1 libdbus-1-3",
-        ) from error
+        raise ToolError(f"The window cannot be loaded: {error}.", WINDOW_REMEDY) from error
     return run(experiment)
