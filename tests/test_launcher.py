@@ -3,10 +3,11 @@
 import os
 import shutil
 import subprocess
-import tempfile
 from pathlib import Path
 
 import pytest
+
+from read_only import hand_over, make_read_only, ordinary_user, public_folder
 
 ROOT = Path(__file__).resolve().parents[1]
 UTILITIES = ["bash", "env", "dirname", "readlink", "cmp", "cp", "flock", "cksum", "mkdir"]
@@ -108,13 +109,12 @@ def test_in_a_checkout_of_somebody_else_s_only_the_home_is_written(checkout, fau
     elif fault == "unreachable Python":
         python.chmod(0o600)
 
-    with tempfile.TemporaryDirectory() as name:  # pytest's folders are closed to other users
-        shared, home = Path(name, "checkout"), Path(name, "home")
-        shutil.copytree(checkout, shared, symlinks=True)
-        subprocess.run(["chmod", "-R", "a+rX,a-w", name], check=True)
-        Path(name).chmod(0o777)
-        options = {"user": "nobody"} if os.geteuid() == 0 else {}
-        options["env"] = {"PATH": str(shared / "bin"), "HOME": str(home)}
+    with public_folder() as folder:
+        shared, home = folder / "checkout", folder / "home"
+        make_read_only(shutil.copytree(checkout, shared, symlinks=True))
+        home.mkdir()
+        hand_over(home)
+        options = {"env": {"PATH": str(shared / "bin"), "HOME": str(home)}, **ordinary_user()}
         first, second = (
             subprocess.run([shared / "ibexlab", "list"], capture_output=True, text=True, **options)
             for _ in range(2)

@@ -1,6 +1,10 @@
-"""Completion: what is offered, and what a real bash makes of it when Tab is pressed."""
+"""Completion: what is offered, and what real shells make of it when Tab is pressed."""
 
+import contextlib
 import os
+import pty
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +12,9 @@ from pathlib import Path
 import pytest
 
 from calling import ibexlab
+from ibexlab import paths
 from ibexlab.completion.candidates import candidates
+from manual.pages import PAGES
 
 ROOT = Path(__file__).resolve().parents[2]
 AWKWARD = 'it\'s $(my) "cipher" !1'
@@ -61,7 +67,42 @@ def test_what_is_offered(folder, line, offered):
     assert [each.word for each in candidates(words, typed)] == offered.split()
 
 
-def test_tab_in_a_real_bash(folder):
+def start_of(shell):
+    """The line that the manual gives for the shell's start-up file."""
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
+    row = re.search(rf"^\| {shell} \| .* \| `(.*)` \|$", PAGES["install.md"].text, re.MULTILINE)
+    return row[1].replace(r"\|", "|")
+
+
+def environment_in(folder):
+    return os.environ | {
+        "HOME": str(folder),
+        "IBEXLAB_CACHE": str(paths.cache_dir()),
+        "INPUTRC": os.devnull,
+        "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}",
+        "TERM": "xterm",
+        "ZDOTDIR": str(folder),
+    }
+
+
+def type_into(command, keys, environment):
+    """On a terminal of its own, once it has shown its prompt, and until it ends."""
+    ours, theirs = pty.openpty()
+    streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
+    command = ["timeout", "--signal=KILL", "120", "setsid", "--wait", "--ctty", *command]
+    with subprocess.Popen(command, env=environment, **streams):
+        os.close(theirs)
+        shown = b""
+        with contextlib.suppress(OSError), os.fdopen(ours, "r+b", buffering=0) as terminal:
+            while b"ready>" not in shown:
+                shown += terminal.read(4096)
+            terminal.write(keys.encode())
+            terminal.read()
+
+
+@pytest.mark.parametrize("shell", ["bash", pytest.param("zsh", marks=pytest.mark.slow)])
+def test_tab_in_a_real_shell(folder, shell):
     expected = {
         "./ibexlab ru\tprese\t--js\t": ["run", "present", "--json"],
         "ibexlab run it\t --set R\t1\t": ["run", f"{AWKWARD}/", "--set", "ROUNDS=12"],
@@ -71,21 +112,34 @@ def test_tab_in_a_real_bash(folder):
         "ibexlab run aes --input @v\t": ["run", "aes", "--input", "@vectors.rsp"],
         "ibexlab run broken --set \t": ["run", "broken", "--set"],
     }
-    (folder / "bashrc").write_text(
-        ibexlab("completion", "bash")[1] + 'record() { (IFS="|"; echo "${*:2}" >>recorded); }\n'
-    )
-    variables = os.environ | {
-        "HOME": str(folder),
-        "IBEXLAB_CACHE": str(folder / ".cache"),
-        "INPUTRC": os.devnull,
-        "PATH": f"{folder}{os.pathsep}{os.environ['PATH']}",
-    }
+    (folder / f".{shell}rc").write_text(f"""
+        PATH=$HOME:$PATH PS1='ready> '; set -o emacs
+        {start_of(shell)}
+        record() {{ (shift; IFS="|"; echo "$*" >>recorded); }}""")
     # Ctrl-A goes to the start of the line, so that it is recorded and not run.
     keys = "".join(f"{typed}\x01record \n" for typed in expected)
-    bash = ["bash", "--rcfile", "bashrc", "-i"]
-    subprocess.run(bash, input=keys.encode(), env=variables, start_new_session=True, timeout=120)
+    if shell == "zsh":  # which leaves a quote open after a folder
+        keys = re.sub("(['\"])it\t", r"\g<0>\1", keys)
+    type_into([shell, "-i"], f"{keys}exit\n", environment_in(folder))
     recorded = [line.split("|") for line in (folder / "recorded").read_text().splitlines()]
     assert recorded == list(expected.values())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("./ibexlab ru", "run"),
+        ("ibexlab run it", f"{AWKWARD}/"),
+        ("ibexlab run 'it", f"{AWKWARD}/"),
+        ("ibexlab run ~/bro", "~/broken/"),
+        ("true; ibexlab run aes --set KEYSIZE=2", "KEYSIZE=256"),
+    ],
+)
+def test_what_fish_offers(folder, line, offered):
+    command = ["fish", "-c", f"{start_of('fish')}; complete --do-complete $argv[1]", line]
+    answer = subprocess.check_output(command, env=environment_in(folder), text=True)
+    assert [each.partition("\t")[0] for each in answer.splitlines()] == [offered]
 
 
 def test_an_unknown_shell_is_refused():

@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -24,6 +26,14 @@ def test_the_desktop_entry_comes_and_goes(monkeypatch):
     assert len(ibexlab("desktop", "--remove", "--json")[1]["files"]) == 2
     assert not [file for file in shared.rglob("*") if file.is_file()]
     assert ibexlab("desktop", "--remove")[:2] == (0, "There was no entry.\n")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("desktop-file-validate"), reason="needs desktop-file-utils")
+def test_the_desktop_entry_is_valid(monkeypatch):
+    monkeypatch.setattr(installation, "CHECKOUT", Path('/my "100%" $lab'))
+    entry = ibexlab("desktop", "--json")[1]["files"][0]
+    assert subprocess.check_output(["desktop-file-validate", entry]) == b""
 
 
 @pytest.mark.parametrize("place", ["in the checkout", "elsewhere", "with a link on the PATH"])

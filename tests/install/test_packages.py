@@ -1,14 +1,13 @@
 """The sdist, the wheel and `pip install git+...`, each as its users get it."""
 
+import contextlib
 import json
 import os
-import pwd
 import shlex
 import shutil
 import subprocess
 import sys
 import tarfile
-import tempfile
 import tomllib
 import zipfile
 from pathlib import Path
@@ -18,10 +17,12 @@ import pytest
 from ibexlab.chip.core import Core
 from ibexlab.gateware.verilate import simulator_library
 from ibexlab.progress import Progress
+from read_only import hand_over, make_read_only, ordinary_user, public_folder
 
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).resolve().parents[2]
+PIP = sys.executable, "-m", "pip"
 BUNDLED = ("bitstreams/", "docs/", "experiments/", "firmware_templates/", "hw/")
 JUNK = [
     "app/ibexlab/__pycache__/cache.cpython-311.pyc",
@@ -42,7 +43,9 @@ CIPHERTEXT = "69c4e0d86a7b0430d8cdb78070b4c55a"
 
 def output_of(*command, **options):
     ended = subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
-    assert ended.returncode == 0, ended.stdout + ended.stderr
+    assert (ended.returncode, "Traceback" in ended.stderr) == (0, False), (
+        ended.stdout + ended.stderr
+    )
     return ended.stdout
 
 
@@ -60,16 +63,28 @@ def built(tmp_path_factory):
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.touch() if name in JUNK else shutil.copy(ROOT / name, copy)
     backend = tomllib.loads((ROOT / "pyproject.toml").read_text())["build-system"]["requires"]
-    output_of(sys.executable, "-m", "pip", "install", "--target", work / "backend", *backend)
+    output_of(*PIP, "install", "--target", work / "backend", *backend)
+    options = {"cwd": work / "checkout", "env": os.environ | {"PYTHONPATH": str(work / "backend")}}
 
-    def build(target, source):
-        environment = os.environ | {"PYTHONPATH": str(work / "backend")}
-        command = sys.executable, "-m", "hatchling", "build", "--target", target
-        return source / output_of(*command, cwd=source, env=environment).split()[-1]
+    def wheel_of(source, folder):
+        output_of(
+            *PIP, "wheel", "--no-deps", "--no-build-isolation", "-w", folder, source, **options
+        )
+        return next(folder.glob("*.whl"))
 
-    sdist, wheel = build("sdist", work / "checkout"), build("wheel", work / "checkout")
-    output_of("tar", "xf", sdist, cwd=work)
-    return sdist, wheel, build("wheel", work / sdist.name.removesuffix(".tar.gz"))
+    output_of(sys.executable, "-m", "hatchling", "build", "--target", "sdist", **options)
+    (sdist,) = work.glob("checkout/dist/*.tar.gz")
+    return sdist, wheel_of(".", work / "of checkout"), wheel_of(sdist, work / "of sdist")
+
+
+def python_for_everybody():
+    """Root's own may lie where nobody else can read it."""
+    check = "import sys, venv; sys.exit(sys.version_info < (3, 11))"
+    for python in Path(sys.executable).resolve(), "/usr/bin/python3":
+        with contextlib.suppress(OSError, subprocess.CalledProcessError):
+            subprocess.run([python, "-c", check], cwd="/", check=True, **ordinary_user())
+            return python
+    pytest.fail("Only root can start a Python of 3.11 or later: apt-get install python3")
 
 
 class User:
@@ -78,20 +93,13 @@ class User:
     def __init__(self, folder):
         self.home, self.environment = folder / "chez moi", folder / "environment"
         self.home.mkdir()
-        self._identity = {}
-        if os.geteuid() == 0:
-            nobody = pwd.getpwnam("nobody")
-            self._identity = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
 
     def install(self, package):
-        # Root's own Python may lie where nobody else can read it.
-        python = "/usr/bin/python3" if self._identity else sys.executable
-        output_of(python, "-m", "venv", "--without-pip", self.environment, umask=0o022)
-        pip = sys.executable, "-m", "pip", "--python", self.environment, "install", "--no-compile"
-        output_of(*pip, "--constraint", ROOT / "requirements.txt", package, umask=0o022)
-        output_of("chmod", "-R", "a-w", self.environment)
-        if self._identity:
-            output_of("chown", "-R", "nobody", self.home)
+        output_of(python_for_everybody(), "-m", "venv", "--without-pip", self.environment)
+        pip = *PIP, "--python", self.environment, "install", "--no-compile"
+        output_of(*pip, "--constraint", ROOT / "requirements.txt", package)
+        make_read_only(self.environment)
+        hand_over(self.home)
 
     def run(self, *command):
         variables = {
@@ -100,7 +108,7 @@ class User:
             "PYTHONPYCACHEPREFIX": str(self.home / "bytecode"),  # cheaper than pip compiling all
             "QT_QPA_PLATFORM": "offscreen",
         }
-        return output_of(*command, cwd=self.home, env=variables, **self._identity)
+        return output_of(*command, cwd=self.home, env=variables, **ordinary_user())
 
     def ibexlab(self, *arguments):
         return json.loads(self.run("ibexlab", *arguments, "--json"))
@@ -108,9 +116,8 @@ class User:
 
 @pytest.fixture
 def user():
-    with tempfile.TemporaryDirectory(prefix="ibexlab-") as folder:  # pytest's are private
-        Path(folder).chmod(0o755)
-        yield User(Path(folder))
+    with public_folder() as folder:
+        yield User(folder)
 
 
 def use_everything(user):
@@ -118,7 +125,7 @@ def use_everything(user):
     assert (result["output"], result["match"]) == (CIPHERTEXT, True)
 
     seen = json.loads(user.run("python", "-c", (Path(__file__).parent / "window.py").read_text()))
-    assert "Ibex Lab" in seen["title"]
+    assert any("match the reference" in label for label in seen["labels"])
     assert Path(seen["package"]).is_relative_to(user.environment)
     assert (seen["icon_drawn"], seen["desktop_file"]) == (True, "ibexlab")
     assert seen["style_images"] and all(seen["style_images"].values())
@@ -140,7 +147,8 @@ def use_everything(user):
     assert user.run("env", *line, "bash", "-c", script) == "present\n"
 
 
-def check_contents(sdist, *wheels):
+def test_the_packages_hold_the_tracked_files_and_no_junk(built):
+    sdist, *wheels = built
     tracked = tracked_files()
     expected = {name.removeprefix("app/") for name in tracked if name.startswith("app/")}
     expected |= {f"ibexlab/bundled/{name}" for name in tracked if name.startswith(BUNDLED)}
@@ -149,10 +157,6 @@ def check_contents(sdist, *wheels):
             assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
     with tarfile.open(sdist) as archive:
         assert {name.partition("/")[2] for name in archive.getnames()} == {*tracked, "PKG-INFO"}
-
-
-def test_the_packages_hold_the_tracked_files_and_no_junk(built):
-    check_contents(*built)
 
 
 def test_a_wheel_works_from_an_empty_cache(built, user):

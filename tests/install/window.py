@@ -1,35 +1,50 @@
-"""Run by an installation's Python: starts its `ibexlab`, reports on the window, and closes it."""
+"""Run by an installation's Python: starts its `ibexlab gui aes`, presses Run, and reports."""
 
 import json
 import re
 import runpy
 import shutil
 import sys
+import time
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtWidgets import QApplication, QLabel, QMainWindow
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 600
+    while not condition():
+        assert time.monotonic() < deadline
+        application.processEvents()
+        time.sleep(0.01)
+
+
+def use(window):
+    wait_until(lambda: window.editors.editor and window.header.run.isEnabled())
+    window.header.run.click()
+    wait_until(lambda: window.workbench.state.idle)
+    images = re.findall(r'url\("?([^")]+)', application.styleSheet() + window.styleSheet())
+    icon = window.windowIcon().pixmap(32).toImage()
+    return {
+        "package": sys.modules["ibexlab"].__file__,
+        "labels": [label.text() for label in window.findChildren(QLabel) if label.isVisible()],
+        "icon_drawn": not icon.isNull() and icon.pixelColor(16, 4).alpha() == 255,
+        "desktop_file": application.desktopFileName(),
+        "style_images": {image: not QPixmap(image).isNull() for image in images},
+    }
 
 
 def report():
+    sys.excepthook = sys.__excepthook__  # the window would show a failure to nobody
     try:
         (window,) = (w for w in application.topLevelWidgets() if isinstance(w, QMainWindow))
-        assert window.isVisible()
-        images = re.findall(r'url\("?([^")]+)', application.styleSheet() + window.styleSheet())
-        icon = window.windowIcon().pixmap(32).toImage()
-        seen = {
-            "title": window.windowTitle(),
-            "package": sys.modules["ibexlab"].__file__,
-            "icon_drawn": not icon.isNull() and icon.pixelColor(16, 4).alpha() == 255,
-            "desktop_file": application.desktopFileName(),
-            "style_images": {image: not QPixmap(image).isNull() for image in images},
-        }
-        sys.stdout.write(json.dumps(seen))
+        sys.stdout.write(json.dumps(use(window)))
     finally:
         application.quit()
 
 
 application = QApplication(["ibexlab"])
 QTimer.singleShot(0, report)
-sys.argv = [shutil.which("ibexlab")]
+sys.argv = [shutil.which("ibexlab"), "gui", "aes"]
 runpy.run_path(sys.argv[0], run_name="__main__")
