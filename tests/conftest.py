@@ -1,6 +1,7 @@
 """Fixtures for all tests. The build cache is the user's own; settings and history are not."""
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,8 @@ from ibexlab.measure.session import Session
 from ibexlab.targets import connect
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+# A shell starts a background job with Ctrl-C ignored, and some tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 VECTORS = Path(__file__).resolve().parents[2] / "shared" / "vectors"
 

@@ -14,6 +14,7 @@ from ibexlab.experiment.parameters import Parameters, choose, combinations
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.targets import Target, connect
+from matrices import name_of, quick_or_slow
 
 AES = open_experiment("aes")
 IMPLEMENTATIONS = [name for name in AES.manifest.parameters["IMPL"].values if name != "fastest"]
@@ -93,17 +94,13 @@ def ivs_and_lengths(mode: str, rng: random.Random) -> list[tuple[bytes, int]]:
     return cases
 
 
-def name_of(parameters: Parameters) -> str:
-    return "-".join(parameters.values())
-
-
 def test_tables_are_the_generators_output() -> None:
     folder = AES.path / "tables"
     generated = runpy.run_path(str(folder / "generate.py"))["generate"]()
     assert (folder / "tables.c").read_text() == generated
 
 
-@pytest.mark.parametrize("parameters", COMBINATIONS, ids=name_of)
+@pytest.mark.parametrize("parameters", quick_or_slow(COMBINATIONS))
 def test_combination_is_right_in_constant_time(open_aes: OpenAes, parameters: Parameters) -> None:
     rng = random.Random(name_of(parameters))
     session = open_aes(**parameters)

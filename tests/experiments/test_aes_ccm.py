@@ -24,6 +24,7 @@ from ibexlab import (
 )
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.parameters import Parameters, choose, combinations
+from matrices import quick_or_slow
 
 CCM = open_experiment("aes-ccm")
 IMPLEMENTATIONS = [name for name in CCM.manifest.parameters["IMPL"].values if name != "fastest"]
@@ -66,7 +67,7 @@ def flipped(value: bytes, index: int) -> bytes:
     return bytes(changed)
 
 
-@pytest.mark.parametrize("parameters", PROGRAMS, ids=lambda chosen: "-".join(chosen.values()))
+@pytest.mark.parametrize("parameters", quick_or_slow(PROGRAMS))
 def test_combination_is_right_in_constant_time(open_ccm: OpenCcm, parameters: Parameters) -> None:
     rng = random.Random(str(parameters))
     session = open_ccm(**parameters)

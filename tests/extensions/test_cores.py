@@ -116,6 +116,7 @@ def test_a_mistake_in_a_users_module_names_their_file(starter, old, new, complai
     assert caught.value.file == module
 
 
+@pytest.mark.slow
 def test_an_own_instruction_and_the_largest_memories(starter, make_experiment):
     """On one core, since each takes a build of the simulator."""
     with Session(starter, core="ibex+mem256k") as session:
@@ -144,6 +145,7 @@ def test_an_own_instruction_and_the_largest_memories(starter, make_experiment):
         assert [run(tables).output for _ in range(2)] == [b"\3", b"\3"]
 
 
+@pytest.mark.slow
 def test_a_campaign_with_an_own_instruction_resumes_with_the_same_command(starter, tmp_path):
     capture = ["capture", starter, "--core", "ibex+xmine+mem256k", "--out", tmp_path / "traces"]
     assert calling.ibexlab(*capture, "--traces", "2")[0] == 0

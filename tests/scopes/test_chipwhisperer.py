@@ -109,6 +109,7 @@ def test_a_missing_package_names_its_extra(monkeypatch):
         open_scope("chipwhisperer", {})
 
 
+@pytest.mark.slow
 def test_the_real_classes_have_all_that_the_driver_uses(connect, tmp_path):
     uses = {}
     for model in MODELS:
@@ -129,6 +130,7 @@ def test_our_requirements_allow_those_of_chipwhisperer():
     assert [name for name in ours if name in pinned and pinned[name] not in ours[name]] == []
 
 
+@pytest.mark.slow
 def test_capture_analysis_and_export_work_on_numpy_1_26(tmp_path):
     def ibexlab(*arguments):
         return json.loads(in_its_environment("-m", "ibexlab", *arguments, "--json"))
