@@ -1,8 +1,10 @@
+import os
 import socket
 
 import pytest
 
 from ibexlab import paths
+from manual.pages import ROOT
 
 
 @pytest.fixture
@@ -14,6 +16,7 @@ def scratch(tmp_path, monkeypatch):
 
     monkeypatch.setenv("IBEXLAB_CACHE", str(paths.cache_dir()))
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("PATH", f"{ROOT}{os.pathsep}{os.environ['PATH']}")  # as the tutorial asks
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
     monkeypatch.setattr(socket.socket, "connect", refuse)
     monkeypatch.chdir(tmp_path)
