@@ -4,19 +4,9 @@
 #include <stdint.h>
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
+#include "bits.h"
 
 typedef uint32_t word;
-
-INLINE uint32_t swap_bytes(uint32_t x) {
-#if defined(USE_ZBKB)
-    __asm__("rev8 %0, %1" : "=r"(x) : "r"(x));
-    return x;
-#else
-    x = (x & 0x00ff00ff) << 8 | (x >> 8 & 0x00ff00ff);
-    return x << 16 | x >> 16;
-#endif
-}
 
 INLINE word load_big_endian(const uint8_t *bytes) {
     word x;
@@ -53,15 +43,6 @@ INLINE word sigma1(word x) {
 }
 
 #else
-
-INLINE word rotate_right(word x, unsigned bits) {
-#if defined(USE_ZBKB)
-    __asm__("ror %0, %1, %2" : "=r"(x) : "r"(x), "rI"(bits));
-    return x;
-#else
-    return x >> bits | x << (32 - bits);
-#endif
-}
 
 INLINE word sum0(word x) {
     return rotate_right(x, 2) ^ rotate_right(x, 13) ^ rotate_right(x, 22);

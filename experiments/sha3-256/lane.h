@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#define INLINE static inline __attribute__((always_inline))
+#include "bits.h"
 
 typedef struct {
     uint32_t first, second;
@@ -18,32 +18,8 @@ INLINE lane lane_xor(lane x, lane y) {
 
 #if defined(USE_ZBKB)
 
-INLINE uint32_t and_not(uint32_t x, uint32_t y) {
-    __asm__("andn %0, %1, %2" : "=r"(x) : "r"(x), "r"(y));
-    return x;
-}
-
 INLINE uint32_t rotate_left(uint32_t x, unsigned bits) {
-    if (bits % 32 != 0)
-        __asm__("ror %0, %1, %2" : "=r"(x) : "r"(x), "rI"(32 - bits));
-    return x;
-}
-
-// The low 16 bits of each.
-INLINE uint32_t pack(uint32_t low, uint32_t high) {
-    __asm__("pack %0, %1, %2" : "=r"(low) : "r"(low), "r"(high));
-    return low;
-}
-
-// Gathers the even bits in the low half and the odd bits in the high half. zip undoes it.
-INLINE uint32_t unzip(uint32_t x) {
-    __asm__("unzip %0, %1" : "=r"(x) : "r"(x));
-    return x;
-}
-
-INLINE uint32_t zip(uint32_t x) {
-    __asm__("zip %0, %1" : "=r"(x) : "r"(x));
-    return x;
+    return rotate_right(x, -bits % 32);
 }
 
 INLINE lane lane_of(uint64_t value) {
@@ -63,10 +39,6 @@ INLINE lane lane_rotate(lane x, unsigned bits) {
 }
 
 #else
-
-INLINE uint32_t and_not(uint32_t x, uint32_t y) {
-    return x & ~y;
-}
 
 INLINE lane lane_of(uint64_t value) {
     return (lane){(uint32_t)value, (uint32_t)(value >> 32)};

@@ -4,19 +4,9 @@
 #include <stdint.h>
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
+#include "bits.h"
 
 typedef uint64_t word;
-
-INLINE uint32_t swap_bytes(uint32_t x) {
-#if defined(USE_ZBKB)
-    __asm__("rev8 %0, %1" : "=r"(x) : "r"(x));
-    return x;
-#else
-    x = (x & 0x00ff00ff) << 8 | (x >> 8 & 0x00ff00ff);
-    return x << 16 | x >> 16;
-#endif
-}
 
 INLINE word load_big_endian(const uint8_t *bytes) {
     uint32_t high, low;
@@ -61,24 +51,24 @@ INLINE word sigma1(word x) {
 
 #else
 
-INLINE word rotate_right(word x, unsigned bits) {
+INLINE word rotate_word(word x, unsigned bits) {
     return x >> bits | x << (64 - bits);
 }
 
 INLINE word sum0(word x) {
-    return rotate_right(x, 28) ^ rotate_right(x, 34) ^ rotate_right(x, 39);
+    return rotate_word(x, 28) ^ rotate_word(x, 34) ^ rotate_word(x, 39);
 }
 
 INLINE word sum1(word x) {
-    return rotate_right(x, 14) ^ rotate_right(x, 18) ^ rotate_right(x, 41);
+    return rotate_word(x, 14) ^ rotate_word(x, 18) ^ rotate_word(x, 41);
 }
 
 INLINE word sigma0(word x) {
-    return rotate_right(x, 1) ^ rotate_right(x, 8) ^ (x >> 7);
+    return rotate_word(x, 1) ^ rotate_word(x, 8) ^ (x >> 7);
 }
 
 INLINE word sigma1(word x) {
-    return rotate_right(x, 19) ^ rotate_right(x, 61) ^ (x >> 6);
+    return rotate_word(x, 19) ^ rotate_word(x, 61) ^ (x >> 6);
 }
 
 #endif

@@ -1,4 +1,4 @@
-// Operations on 32 bits that zbkb does in one instruction.
+// Operations on 32 bits that zbkb does in one instruction: with USE_ZBKB, and some without.
 #pragma once
 
 #include <stdint.h>
@@ -58,6 +58,10 @@ INLINE uint32_t or_not(uint32_t x, uint32_t y) {
 INLINE uint32_t swap_bytes(uint32_t x) {
     x = (x & 0x00ff00ff) << 8 | (x >> 8 & 0x00ff00ff);
     return x << 16 | x >> 16;
+}
+
+INLINE uint32_t rotate_right(uint32_t x, unsigned bits) {
+    return x >> bits | x << (-bits % 32);
 }
 
 #endif
