@@ -92,6 +92,7 @@ class Driver:
         data.setUrls([QUrl.fromLocalFile(path)])
         keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
         self.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *keys))
+        QApplication.processEvents()
 
     def run_copied_command(self, *, last: bool = False) -> Any:
         """Paste it into a shell that stands in another folder, and read its JSON."""

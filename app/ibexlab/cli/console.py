@@ -122,7 +122,8 @@ def showing_progress() -> Iterator[Progress]:
         latest = step
 
     def draw() -> Spinner:
-        count = f" {latest.done:,}/{latest.total:,}" if latest.total else ""
+        count = f" {latest.done:,}" if latest.done or latest.total else ""
+        count += f"/{latest.total:,}" if latest.total else ""
         spinner.update(text=_styled(latest.title + count))
         return spinner
 

@@ -13,6 +13,7 @@ from ibexlab.experiment.experiment import bundled_experiments
 from ibexlab.gui.model.state import Stage, State
 from ibexlab.gui.theme import MODES, THEME
 from ibexlab.gui.widgets.basics import action, literal, tooltip
+from ibexlab.gui.widgets.copying import text_to_copy
 
 if TYPE_CHECKING:
     from ibexlab.gui.help.manual import Manual
@@ -76,27 +77,29 @@ class Menus:
 
     def _fill_experiments(self) -> None:
         window, menu = self._window, self.experiments
-        self._add(menu, "&New experiment…", window.ask_new, "Ctrl+N")
-        self._add(menu, "&Open folder…", window.ask_folder, "Ctrl+O")
-        self._add(menu, "Open E&LF…", window.ask_elf, "Ctrl+Shift+O")
+        self._add(menu, "&New experiment…", window.opener.ask_new, "Ctrl+N")
+        self._add(menu, "&Open folder…", window.opener.ask_folder, "Ctrl+O")
+        self._add(menu, "Open E&LF…", window.opener.ask_elf, "Ctrl+Shift+O")
         self.recent, self.bundled = menu.addMenu("Open &recent"), menu.addMenu("Open &bundled")
         self.recent.aboutToShow.connect(self._list_recent)
         self.bundled.aboutToShow.connect(self._list_bundled)
         self.bundled.setToolTipsVisible(True)
         self._conditions |= dict.fromkeys(menu.actions(), _is_idle)
-        self._add(menu, "Make a &copy to edit…", window.ask_copy, "Ctrl+Shift+N", _is_bundled)
+        self._add(
+            menu, "Make a &copy to edit…", window.opener.ask_copy, "Ctrl+Shift+N", _is_bundled
+        )
 
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in self._window.preferences.recent():
-            self._add(self.recent, literal(str(path)), partial(self._window.open_experiment, path))
+            self._add(self.recent, literal(str(path)), partial(self._window.opener.open, path))
         if self.recent.isEmpty():
             self.recent.addAction("None yet").setEnabled(False)
 
     def _list_bundled(self) -> None:
         self.bundled.clear()
         for each in bundled_experiments():
-            opener = partial(self._window.open_experiment, each.path)
+            opener = partial(self._window.opener.open, each.path)
             made = self._add(self.bundled, literal(each.name), opener)
             made.setToolTip(tooltip(each.manifest.description))
 
@@ -104,6 +107,7 @@ class Menus:
         editors, workbench = self._window.editors, self._window.workbench
         menu.addActions(self.experiments.actions())
         menu.addSeparator()
+        self._add(menu, "N&ew file…", self._window.opener.ask_new_file, "Ctrl+Alt+N", _is_editable)
         self._add(menu, "&Save", editors.save_current, "Ctrl+S")
         self._add(
             menu,
@@ -114,7 +118,7 @@ class Menus:
         )
         self._add(menu, "Close &file", editors.close_current, "Ctrl+W")
         menu.addSeparator()
-        self._add(menu, "&Quit", self._window.quit, "Ctrl+Q")
+        self._add(menu, "&Quit", self._window.closer.quit, "Ctrl+Q")
 
     # Edit
 
@@ -127,7 +131,7 @@ class Menus:
             ("&Copy", "copy", "Ctrl+C"),
             ("&Paste", "paste", "Ctrl+V"),
         ]:
-            self._add(menu, text, partial(self._in_text, method), keys)
+            self._add(menu, text, partial(self._edit, method), keys)
         menu.addSeparator()
         self._add(menu, "&Find…", self._find, "Ctrl+F")
         self._add(menu, "Find &next", editors.find_bar.find_next, "F3")
@@ -140,9 +144,11 @@ class Menus:
             lambda state: bool(state.diagnostics),
         )
 
-    def _in_text(self, method: str) -> None:
+    def _edit(self, method: str) -> None:
         """In the box that has the keyboard, or else in the editor."""
         box = QApplication.focusWidget()
+        if method == "copy" and (text := text_to_copy(box)):
+            QApplication.clipboard().setText(text)
         if not isinstance(box, QLineEdit | QPlainTextEdit):
             box = self._window.editors.editor if method in ("undo", "redo") else None
         if box and (method == "copy" or not box.isReadOnly()):
@@ -276,6 +282,10 @@ def _is_idle(state: State) -> bool:
 
 def _is_connected(state: State) -> bool:
     return state.idle and state.identity is not None
+
+
+def _is_editable(state: State) -> bool:
+    return state.editable
 
 
 def _is_bundled(state: State) -> bool:

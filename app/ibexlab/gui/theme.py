@@ -27,6 +27,7 @@ class Colours:
     border: str
     text: str
     muted: str
+    faint: str
     accent: str
     info: str
     info_wash: str
@@ -50,7 +51,7 @@ class Colours:
 
 LIGHT = Colours(
     window="#f4f5f7", surface="#ffffff", hover="#eceef2", border="#d7dbe2",
-    text="#1c2330", muted="#626c7c", accent="#2563d4", selection="#cddffb",
+    text="#1c2330", muted="#626c7c", faint="#a3abb8", accent="#2563d4", selection="#cddffb",
     info="#1d55bd", info_wash="#e6effd", good="#17703a", good_wash="#e3f5e9",
     warning="#865600", warning_wash="#fdf2d6", bad="#bb2430", bad_wash="#fde8e9",
     simulated="#6b35b5", simulated_wash="#efe6fc",
@@ -58,7 +59,7 @@ LIGHT = Colours(
 )  # fmt: skip
 DARK = Colours(
     window="#171a20", surface="#1f232b", hover="#2a2f3a", border="#373e4b",
-    text="#e0e4eb", muted="#939dad", accent="#356fdc", selection="#2d4a7a",
+    text="#e0e4eb", muted="#939dad", faint="#5d6675", accent="#356fdc", selection="#2d4a7a",
     info="#86b3ff", info_wash="#1f2f4a", good="#6bd391", good_wash="#1a3426",
     warning="#ecc05e", warning_wash="#3a3019", bad="#ff9097", bad_wash="#452226",
     simulated="#cfaaf8", simulated_wash="#382a52",
@@ -76,6 +77,7 @@ class Theme(QObject):
         self.colours = LIGHT
         self.mode = "system"
         self._installed = False
+        self._began_dark = False  # some desktops give a palette, but name no scheme
 
     def choose(self, mode: str) -> None:
         self.mode = mode if mode in MODES else "system"
@@ -84,7 +86,11 @@ class Theme(QObject):
     def _apply(self) -> None:
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        if not self._installed:
+            self._began_dark = application.palette().window().color().lightnessF() < 0.5
+        scheme = application.styleHints().colorScheme()
+        known = scheme != Qt.ColorScheme.Unknown
+        system_is_dark = scheme == Qt.ColorScheme.Dark if known else self._began_dark
         dark = system_is_dark if self.mode == "system" else self.mode == "dark"
         colours = DARK if dark else LIGHT
         if not self._installed:

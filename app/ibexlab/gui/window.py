@@ -1,15 +1,14 @@
-"""The main window: where the panels lie, and how experiments are opened and left."""
+"""The main window: where the panels lie."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
-from ibexlab.experiment.experiment import Experiment
+from ibexlab.gui.closing import Closer
 from ibexlab.gui.editor.tabs import EditorTabs
 from ibexlab.gui.focus import FocusKeeper
 from ibexlab.gui.memory import Memory
@@ -17,12 +16,12 @@ from ibexlab.gui.menus import Menus
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.opening import Opener
 from ibexlab.gui.pages.page_area import PageArea
 from ibexlab.gui.pages.verify.page import VerifyPage
 from ibexlab.gui.panels.commands import CommandBar
 from ibexlab.gui.panels.header import Header
 from ibexlab.gui.panels.messages import Messages
-from ibexlab.gui.panels.new_experiment import NewExperimentDialog
 from ibexlab.gui.panels.parameters import ParameterForm
 from ibexlab.gui.panels.question import QuestionDialog
 from ibexlab.gui.panels.sources import SourceTree
@@ -49,16 +48,17 @@ class MainWindow(QMainWindow):
         THEME.choose(preferences.theme)
         self.preferences = preferences
         self.connection: ConnectionPanel | None = None
-        self._closing = False
-        self._unattended = False
         self._splitters: dict[str, QSplitter] = {}
 
         self.workbench = Workbench(self, preferences.target)
         FocusKeeper(self, self.workbench)
+        self.opener, self.closer = Opener(self), Closer(self)
         self.sources = SourceTree(self.workbench)
         self.parameters = ParameterForm(self.workbench)
         self.editors = EditorTabs(
-            self.workbench, button("Open folder…", self.ask_folder), button("New…", self.ask_new)
+            self.workbench,
+            button("Open folder…", self.opener.ask_folder),
+            button("New…", self.opener.ask_new),
         )
         self.messages = Messages(self.workbench)
         self.page_area = PageArea(self.workbench)
@@ -74,12 +74,10 @@ class MainWindow(QMainWindow):
         self.header.target.clicked.connect(self.show_connection)
         self.page_area.connection_requested.connect(self.show_connection)
         self.page_area.rearranged.connect(self._rearrange)
-        self.editors.copy_requested.connect(self.ask_copy)
+        self.editors.copy_requested.connect(self.opener.ask_copy)
         self.editors.moved.connect(self.status.position.setText)
         self.editors.tabs.currentChanged.connect(self._select_current_file)
         self.setAcceptDrops(True)
-        if isinstance(application := QApplication.instance(), QApplication):
-            application.commitDataRequest.connect(self._keep)  # the desktop is logging out
         self.workbench.set_secure_send(preferences.switch("secure send"))
         self.page_area.restore(preferences)
         self.workbench.open(experiment or next(iter(preferences.recent()), _FIRST_EXPERIMENT))
@@ -147,36 +145,6 @@ class MainWindow(QMainWindow):
         self.messages.setCurrentIndex(index)
         self.messages.setFocus()
 
-    def open_experiment(self, path: Path) -> None:
-        if self._may_leave():
-            self.workbench.open(path)
-
-    def ask_folder(self) -> None:
-        if folder := dialogs.ask_folder(self, "Select an experiment's folder", self._nearby()):
-            self.open_experiment(folder)
-
-    def ask_elf(self) -> None:
-        if file := dialogs.ask_file(self, "Select an ELF file", self._nearby()):
-            self.open_experiment(file)
-
-    def ask_new(self) -> None:
-        if created := self._create("c"):
-            self.open_experiment(created.path)
-
-    def ask_copy(self) -> None:
-        """Go on in a copy of the bundled experiment, at the same line and with the same choices."""
-        before, document, editor = self.workbench.state, self.editors.document, self.editors.editor
-        if not before.idle or not (original := before.experiment):
-            return
-        place = (document.path, editor.line) if document and editor else None
-        if (copy := self._create(original.name)) and self._may_leave():
-            self.workbench.open(copy)
-            recipe = before.recipe
-            self.workbench.set_recipe(recipe.parameters, recipe.flags, recipe.core)
-            self.workbench.set_stimulus(before.stimulus)
-            if place and place[0].is_relative_to(original.path):
-                self.workbench.reveal(copy.path / place[0].relative_to(original.path), place[1])
-
     def show_connection(self) -> ConnectionPanel:
         if self.connection is None:  # its imports include the FPGA flows, which start-up can spare
             from ibexlab.gui.panels.connection import ConnectionPanel
@@ -197,21 +165,6 @@ class MainWindow(QMainWindow):
         if not self.workbench.state.stopping:
             QuestionDialog(panel or self, self.workbench, question).open()
 
-    def _create(self, template: str) -> Experiment | None:
-        dialog = NewExperimentDialog(self, template)
-        dialog.exec()
-        dialog.deleteLater()
-        if dialog.created:
-            self.workbench.echo(lambda: dialog.command.line.text)
-        return dialog.created
-
-    def _may_leave(self) -> bool:
-        return self.workbench.state.idle and self.editors.may_close(list(self.workbench.documents))
-
-    def _nearby(self) -> Path | None:
-        experiment = self.workbench.state.experiment
-        return experiment.path.parent if experiment and not experiment.bundled else None
-
     def _select_current_file(self) -> None:
         self.sources.select(document.path if (document := self.editors.document) else None)
 
@@ -219,9 +172,6 @@ class MainWindow(QMainWindow):
         name = f"{state.experiment.name}{' •' * state.unsaved} - " if state.experiment else ""
         self.setWindowTitle(f"{name}Ibex Lab")
         self.menus.draw(state)
-        if self._closing and state.idle:
-            self._closing = False
-            QTimer.singleShot(0, self.close)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         order_tab_stops(self)
@@ -234,52 +184,14 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         if path := dialogs.dropped_path(event.mimeData()):
             event.acceptProposedAction()
-            if page := next((page for page in self.page_area.pages if page.take_file(path)), None):
-                self.page_area.show_page(page)
-            else:
-                self.open_experiment(path)
-
-    # Closing
-
-    def quit(self) -> None:
-        if self._may_stop():
-            self.close()
-
-    def shut_down(self) -> None:
-        """Close with nobody there to ask. Unsaved edits come back in the next launch."""
-        self._unattended = True
-        self._keep()  # now, since the job may take longer to stop than the system will wait
-        if isinstance(dialog := QApplication.activeModalWidget(), QDialog):
-            dialog.reject()
-        QTimer.singleShot(0, self, self.close)
+            # Later, or a question about unsaved edits would freeze the program it came from.
+            QTimer.singleShot(0, self, lambda: self.opener.take_drop(path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.ignore()
-        if event.spontaneous() and not self._may_stop():
-            return
-        if not self.workbench.state.idle:
-            self._closing = True  # `_draw` tries again once the job has let go of the target
-            self.workbench.stop()
-            return
-        if not (self._unattended and self.workbench.drafts.write()):
-            if not self._may_leave():
-                return
-            self.workbench.drafts.discard()
-        self._keep_settings()
-        for dialog in self.findChildren(QDialog):
-            dialog.close()
-        self.workbench.close()
-        event.accept()
+        allowed = not event.spontaneous() or self.closer.may_stop()
+        event.setAccepted(allowed and self.closer.finish())
 
-    def _may_stop(self) -> bool:
-        state = self.workbench.state
-        return state.job is None or state.stopping or dialogs.ask_to_stop(self, state.job)
-
-    def _keep(self) -> None:
-        self.workbench.drafts.write()
-        self._keep_settings()
-
-    def _keep_settings(self) -> None:
+    def keep_settings(self) -> None:
         preferences = self.preferences
         preferences.set_layout("window", self.saveGeometry())
         for name, splitter in self._splitters.items():

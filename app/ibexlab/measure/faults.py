@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ibexlab.chip.memory_map import Chip, Target
+from ibexlab.chip.memory_map import Chip, Ending, Target
 from ibexlab.chip.protocol import RunRecord
 from ibexlab.measure.result import Finding
 from ibexlab.toolchain.illegal import describe_illegal
@@ -90,7 +90,7 @@ def warnings(program: Program, record: RunRecord, words: RuntimeWords) -> tuple[
     if record.window_count > Chip.WINDOWS:
         cause = f"The first {Chip.WINDOWS:d} of {record.window_count:,} windows are listed."
         found.append(Finding(cause, "The total covers all of them."))
-    if record.disturbed:
+    if record.disturbed and record.ending != Ending.HALTED:  # a stop wakes it too
         cause = "The controller woke up inside a window."
         found.append(Finding(cause, "The cycle count is right, but a power trace would show it."))
     return tuple(found)

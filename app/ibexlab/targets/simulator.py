@@ -19,6 +19,7 @@ from ibexlab.targets.observers import Observed
 from ibexlab.targets.verilated import VerilatedChip
 
 MAX_WAVE_CYCLES = 250_000
+_LONG_RUN_CYCLES = 1_000_000
 _WAVE_FORMATS: dict[str, WaveFormat] = {".vcd": "vcd", ".fst": "fst"}
 
 
@@ -45,7 +46,12 @@ class SimulatorLink(Link):
         self._recording = True
 
     def exchange(self, requests: Sequence[bytes], progress: Progress) -> list[bytes]:
-        responses = self._mailbox.exchange(requests, lambda: progress.cancelled)
+        def report_and_ask() -> bool:
+            if (cycles := self._chip.waited_cycles) >= _LONG_RUN_CYCLES:
+                progress.step("Running, cycles so far", cycles)
+            return progress.cancelled
+
+        responses = self._mailbox.exchange(requests, report_and_ask)
         if self._recording:
             self._recording = False
             if not self._chip.close_waves():

@@ -57,6 +57,8 @@ class VerilatedChip:
         self._pointer = self._library.chip_create()
         self._destroy = weakref.finalize(self, self._library.chip_destroy, self._pointer)
         self._destroy.atexit = False  # another thread may still be inside the model
+        self.waited_cycles = 0
+        """Since the last write, for as long as the chip is busy."""
 
     @property
     def _chip(self) -> int:
@@ -71,9 +73,11 @@ class VerilatedChip:
 
     def write(self, offset: int, content: bytes) -> None:
         self._library.chip_write(self._chip, offset, content, len(content) // 4)
+        self.waited_cycles = 0
 
     def idle(self) -> None:
         self._library.chip_run_while_busy(self._chip, _SLICE_CYCLES)
+        self.waited_cycles += _SLICE_CYCLES
 
     def run_serial(self, sent: bytes, clocks_per_bit: float | None) -> tuple[bytes, bool]:
         """Put bytes on the receive pin and let a while pass; at the chip's own rate if given none.

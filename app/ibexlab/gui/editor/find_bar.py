@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTextEdit, QWidget
 
 from ibexlab.gui.widgets.basics import button, label, row, set_tone
 
 
 class FindBar(QWidget):
-    def __init__(self, current_editor: Callable[[], QPlainTextEdit | None]) -> None:
+    def __init__(self, current_editor: Callable[[], QPlainTextEdit | QTextEdit | None]) -> None:
         super().__init__()
         self._current_editor = current_editor
         self.query = QLineEdit(placeholderText="Find")
@@ -25,6 +25,8 @@ class FindBar(QWidget):
             button("Next", self.find_next, tip="F3"),
             button("Close", self._close, tip="Escape"),
         ]
+        for each in buttons:
+            each.setAutoDefault(False)  # in a dialog, Enter would press one
         self.setLayout(row(self.query, self._verdict, *buttons, spacing=6, margins=(8, 6)))
         self.hide()
 

@@ -11,9 +11,10 @@ from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.editor.code_edit import CodeEdit
 from ibexlab.gui.editor.find_bar import FindBar
+from ibexlab.gui.model.desk import LineNotes
 from ibexlab.gui.model.documents import Document
 from ibexlab.gui.model.state import State
-from ibexlab.gui.model.workbench import LineNotes, Workbench
+from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import button, column, frame, literal, row, tooltip
 from ibexlab.gui.widgets.invitation import Invitation

@@ -109,6 +109,12 @@ class State:
         return self.idle and self.experiment is not None
 
     @property
+    def editable(self) -> bool:
+        """Whether files can be added to the experiment."""
+        experiment = self.experiment
+        return experiment is not None and not (experiment.bundled or experiment.prebuilt)
+
+    @property
     def on_board(self) -> bool:
         return self.address != SIMULATOR
 

@@ -1,28 +1,23 @@
-"""What all pages share: the experiment, its open files, the target, the job and the log."""
+"""The jobs that can be done with the open experiment and the target, one at a time."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 
 from ibexlab.errors import CancelledError, InputError
-from ibexlab.experiment.experiment import Experiment, open_experiment
-from ibexlab.experiment.manifest import FILE_NAME, Manifest
+from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.model.command_line import build_command
 from ibexlab.gui.model.connection import Connection
-from ibexlab.gui.model.documents import Document, Documents
-from ibexlab.gui.model.drafts import Drafts
+from ibexlab.gui.model.desk import Desk
 from ibexlab.gui.model.jobs import JobRunner
-from ibexlab.gui.model.state import Basis, Recipe, Stage, State, Stimulus
-from ibexlab.gui.model.store import Store
-from ibexlab.gui.model.tracker import Tracker
+from ibexlab.gui.model.state import Basis, Stage, State
 from ibexlab.progress import Progress
 from ibexlab.toolchain.diagnostics import BuildError, Diagnostic
 
@@ -31,118 +26,28 @@ if TYPE_CHECKING:
     from ibexlab.targets import Target
 
 T = TypeVar("T")
-LineNotes = Mapping[Path, Mapping[int, str]]
-"""By a file's resolved path, and then by line."""
 
 CONNECTING = "Connecting"
 
 
-class Workbench(QObject):
+class Workbench(Desk):
     """Widgets call its methods and draw its `state`; they do not talk to each other."""
 
-    leaving = Signal()
-    """Another experiment is about to be opened."""
-    opened = Signal(object)
-    """Another Experiment has been opened."""
-    revealed = Signal(object, object)
-    """The editor should show a Document, at a line or None."""
-    annotated = Signal(object)
-    """The editor's margin should show these LineNotes, and no others."""
-
     def __init__(self, parent: QObject, address: str) -> None:
-        super().__init__(parent)
-        self._store = Store(self, State(address=address))
-        self.changed, self.logged = self._store.changed, self._store.logged
+        super().__init__(parent, address)
         self.jobs = JobRunner(self)
         self.jobs.noted.connect(self.logged)
-        self.documents = Documents(self)
-        self.drafts = Drafts(self.documents)
-        tracker = Tracker(self._store, self.documents)
-        self.touched, self._watcher = tracker.touched, tracker.watcher
         self._connection = Connection(self._publish)
 
-    @property
-    def state(self) -> State:
-        return self._store.state
+    def open(self, where: str | os.PathLike[str] | Experiment) -> bool:
+        opened = super().open(where)
+        if opened and self.state.experiment and self.state.experiment.prebuilt:
+            self.do_stage(Stage.COMPILE)  # only the program knows its fields
+        return opened
 
     def close(self) -> None:
-        self._watcher.close()
+        super().close()
         self._connection.close()
-
-    # What the user chooses
-
-    def open(self, where: str | os.PathLike[str] | Experiment) -> bool:
-        """Change to another experiment. Open files are closed, saved or not."""
-        try:
-            experiment = open_experiment(where)
-        except InputError as error:
-            if error.file is None or error.file.name != FILE_NAME:
-                self.report(error)
-                return False
-            experiment = Experiment(error.file.parent, Manifest())  # to mend it in the editor
-        self.leaving.emit()
-        for document in self.documents:
-            self.documents.close(document)
-        self._watcher.watch(experiment.path)
-        self._watcher.follow([experiment.path] if experiment.path.is_file() else [])
-        self._store.configure(
-            Recipe(experiment.path),
-            experiment=experiment,
-            files=(),
-            stimulus=Stimulus(),
-            program=None,
-            built_from=None,
-            diagnostics=(),
-        )
-        self.opened.emit(experiment)
-        self.logged.emit(f"Opened {experiment.path}.")
-        for document in self.drafts.recover(experiment.path):
-            self.logged.emit(f"Recovered your unsaved edits to {document.path.name}.")
-        if experiment.prebuilt:
-            self.do_stage(Stage.COMPILE)  # only the program knows its fields
-        return True
-
-    def choose(self, parameters: Mapping[str, str]) -> None:
-        wanted = {**self.state.recipe.parameters, **parameters}
-        self._store.configure(replace(self.state.recipe, parameters=wanted))
-
-    def set_recipe(self, parameters: Mapping[str, str], flags: str, core: str) -> None:
-        recipe = replace(self.state.recipe, parameters=parameters, flags=flags, core=core)
-        self._store.configure(recipe)
-
-    def set_flags(self, flags: str) -> None:
-        self._store.configure(replace(self.state.recipe, flags=flags))
-
-    def set_core(self, core: str) -> None:
-        self._store.configure(replace(self.state.recipe, core=core))
-
-    def set_stimulus(self, stimulus: Stimulus) -> None:
-        self._store.update(stimulus=stimulus)
-
-    def set_secure_send(self, secure: bool) -> None:
-        self._store.update(secure_send=secure)
-
-    def follow(self, paths: Collection[Path]) -> None:
-        """Have `touched` report these files too, while this experiment is open."""
-        self._watcher.follow(paths)
-
-    def reveal(self, file: Path, line: int | None = None) -> None:
-        try:
-            self.revealed.emit(self.documents.open(file), line)
-        except InputError as error:
-            self.report(error)
-
-    def save(self, documents: Collection[Document]) -> bool:
-        for document in documents:
-            try:
-                document.save()
-            except InputError as error:
-                self.report(error)
-                self.revealed.emit(document, None)
-                return False
-        return True
-
-    # Jobs
 
     def do_stage(self, stage: Stage) -> None:
         """Do one stage on its own. An upload needs the other two, and so includes them."""
@@ -252,19 +157,6 @@ class Workbench(QObject):
         if not self.state.idle:
             self.jobs.stop()
             self._store.update(stopping=True)
-
-    def report(self, error: BaseException) -> None:
-        self._store.report(error)
-
-    def echo(self, command_line: Callable[[], str]) -> None:
-        """Say which command does what the user has just asked for."""
-        with suppress(InputError):  # the work itself will say what is wrong
-            if (line := command_line()) != self.state.last_command:
-                self.logged.emit(f"$ {line}")
-                self._store.update(last_command=line)
-
-    def dismiss_error(self) -> None:
-        self._store.update(error=None, stage=None if self.state.idle else self.state.stage)
 
     def _start_on_sources(
         self,

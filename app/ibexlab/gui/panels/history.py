@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
@@ -14,7 +15,7 @@ from ibexlab.experiment.parameters import defaults, describe
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.widgets.basics import column, placeholder
+from ibexlab.gui.widgets.basics import button, column, placeholder
 from ibexlab.gui.widgets.table import Entry, Heading, Table
 from ibexlab.measure import history
 
@@ -33,9 +34,12 @@ _HEADINGS = (
 )
 
 
-def _read(experiment: Experiment) -> list[list[Entry]]:
+_Listed = Sequence[tuple[history.Entry, list[Entry]]]
+
+
+def _read(experiment: Experiment) -> _Listed:
     default = defaults(experiment.manifest)
-    return [_row(run, default) for run in history.recent(experiment.path, _RUNS_SHOWN)]
+    return [(run, _row(run, default)) for run in history.recent(experiment.path, _RUNS_SHOWN)]
 
 
 def _row(run: history.Entry, default: dict[str, str]) -> list[Entry]:
@@ -67,7 +71,13 @@ class HistoryView(QWidget):
         self._workbench = workbench
         self._idle = True
         self._reader = LatestAnswer(self, lambda error: self._show([], str(error)))
+        self._runs: Sequence[history.Entry] = ()
+        self._chosen: history.Entry | None = None
         self.table = Table("History")
+        self.table.chosen.connect(lambda index: self._choose(self._runs[index]))
+        self.table.activated.connect(self._restore)
+        tip = "Its parameters, core, input and seed. Sources and flags stay as they are (Enter)"
+        self.restore = button("Use its settings", self._restore, "link", tip)
         self._empty = placeholder("", margin=8)
         self.setLayout(column(self.table, self._empty, spacing=0))
         self._show([])
@@ -86,12 +96,36 @@ class HistoryView(QWidget):
         if state.idle and not self._idle:
             self._refresh()
         self._idle = state.idle
+        self._choose(self._chosen)
+
+    def _choose(self, run: history.Entry | None) -> None:
+        self._chosen = run
+        self.restore.setEnabled(self._can_restore)
+
+    @property
+    def _can_restore(self) -> bool:
+        """Of a chunked run only one chunk's input is kept."""
+        run = self._chosen
+        return run is not None and run.details.get("runs", 1) == 1 and self._workbench.state.ready
+
+    def _restore(self) -> None:
+        if not (self._chosen and self._can_restore):
+            return
+        workbench, details = self._workbench, self._chosen.details
+        origin, state = details["provenance"], workbench.state
+        workbench.set_recipe(origin["parameters"], state.recipe.flags, origin["core"])
+        seed = str(origin["seed"] or "")
+        stimulus = replace(state.stimulus, fields=details["inputs"], seed=seed, chunk="")
+        workbench.set_stimulus(stimulus)
+        workbench.logged.emit("Took the parameters, core, input and seed of an earlier run.")
 
     def _refresh(self) -> None:
         if self.isVisible() and (experiment := self._workbench.state.experiment):
             self._reader.ask(partial(_read, experiment), self._show)
 
-    def _show(self, rows: Sequence[Sequence[Entry]], otherwise: str = _EMPTY) -> None:
+    def _show(self, listed: _Listed, otherwise: str = _EMPTY) -> None:
+        self._runs, rows = [run for run, _ in listed], [row for _, row in listed]
+        self._choose(None)
         self.table.show_rows(_HEADINGS, rows)
         self.table.setVisible(bool(rows))
         self._empty.setText(otherwise)

@@ -12,7 +12,7 @@ from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.panels.history import HistoryView
 from ibexlab.gui.theme import THEME, code_font
-from ibexlab.gui.widgets.basics import column, frame, place, placeholder, tooltip
+from ibexlab.gui.widgets.basics import column, frame, place, placeholder, row, tooltip
 from ibexlab.toolchain.diagnostics import Diagnostic
 
 _MAX_LOG_LINES = 5000
@@ -48,6 +48,9 @@ class Messages(QTabWidget):
         self.addTab(frame(column(self.problems, self._no_problems, spacing=0)), "Problems")
         self.history = HistoryView(workbench)
         self.addTab(self.history, "History")
+        self.setCornerWidget(corner := frame(row(self.history.restore, margins=(10, 10))))
+        self.currentChanged.connect(lambda: corner.setVisible(self.currentWidget() is self.history))
+        corner.hide()
 
         workbench.logged.connect(self._append)
         workbench.changed.connect(self._follow)

@@ -7,18 +7,21 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QWidget
 
-from ibexlab.experiment.manifest import Parameter
+from ibexlab.experiment.manifest import FILE_NAME, Parameter
 from ibexlab.experiment.parameters import describe, holds
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.panels.core_chooser import CoreChooser
 from ibexlab.gui.widgets.basics import (
+    button,
     clear,
     column,
     drop_down,
+    frame,
     grid,
     heading,
     label,
+    row,
     show_text,
     tooltip,
 )
@@ -33,7 +36,8 @@ class ParameterForm(QWidget):
         self._titles: dict[str, QLabel] = {}
         self._dormant = label(role="muted", wrap=True)
         self._grid = grid(stretching=1)
-        self._none = label("None. An experiment.toml can declare some.", "muted", wrap=True)
+        self.declare = button("Declare some…", workbench.edit_manifest, "link", f"In {FILE_NAME}")
+        self._none = frame(row(label("None.", "muted"), self.declare, None, spacing=5))
         self.flags = QLineEdit(placeholderText="Extra compiler flags")
         self.flags.setAccessibleName("Extra compiler flags")
         self.flags.setToolTip("They follow the manifest's, as in -Os -funroll-loops")
@@ -48,6 +52,7 @@ class ParameterForm(QWidget):
         parameters = state.experiment.manifest.parameters if state.experiment else {}
         if parameters != self._parameters:
             self._rebuild(parameters)
+        self.declare.setVisible(state.editable)
         show_text(self.flags, state.recipe.flags)
         self.flags.setEnabled(state.ready and not (state.experiment and state.experiment.prebuilt))
         chosen, dormant = state.recipe.parameters, []

@@ -33,8 +33,10 @@ class Narrator:
         seconds, done = self._clock() - self._since, step.done - self._first.done
         if step.total:
             parts = [f"{step.title}: {step.done:,} of {step.total:,}"]
+        elif step.done:
+            parts = [f"{step.title}: {step.done:,}"]
         else:
-            parts = [f"{step.title}: {step.done:,}" if step.done else f"{step.title}…"]
+            parts = [step.title + "…" * (seconds < 1)]
         if seconds >= 1:
             parts.append(duration(seconds))
         if step.total and seconds >= _STEADY_SECONDS and done >= _STEADY_COUNT:

@@ -10,8 +10,9 @@ from PySide6.QtGui import QAction
 
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.command_line import Option, build_options, command_line, input_options
+from ibexlab.gui.model.desk import LineNotes
 from ibexlab.gui.model.state import SIMULATOR, Basis, State
-from ibexlab.gui.model.workbench import LineNotes, Workbench
+from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page, link_to_source, mark_outdated
 from ibexlab.gui.pages.profile.result import ProfileView

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ibexlab import files
 from ibexlab.errors import InputError
-from ibexlab.gui.model.workbench import LineNotes
+from ibexlab.gui.model.desk import LineNotes
 from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets.basics import place
 from ibexlab.gui.widgets.table import Entry, Heading

@@ -130,7 +130,7 @@ class RunPage(Page):
         self._invitation.setVisible(not has_result)
         self.view.setVisible(has_result)
         reason = state.outdates(self._basis) if self._basis else None
-        mark_outdated(self.outdated, reason)
+        mark_outdated(self.outdated, None if state.job == _JOB else reason)
         self.view.timer.setEnabled(reason is None)
         # An old fault still helps while it is being fixed; an old pass would vouch for new code.
         faulty = self.result and not self.result.passed and self.result.status != "stopped"

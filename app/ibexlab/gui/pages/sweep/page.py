@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.choices import whole_number
-from ibexlab.gui.model.command_line import command_line
+from ibexlab.gui.model.command_line import Option, command_line, input_options
 from ibexlab.gui.model.state import Basis, State
 from ibexlab.gui.model.sweep_choice import NamedSweeps, SweepChoice
 from ibexlab.gui.model.workbench import Workbench
@@ -22,7 +23,7 @@ from ibexlab.gui.pages.page import Page, mark_outdated
 from ibexlab.gui.pages.sweep.form import MatrixForm
 from ibexlab.gui.pages.sweep.result import SweepView
 from ibexlab.gui.pages.sweep.sheet import Sheet, forecast, sheet_of, verdict
-from ibexlab.gui.panels.options import OptionBoxes
+from ibexlab.gui.panels.options import HeldFields, OptionBoxes
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (
     action,
@@ -55,6 +56,16 @@ _INVITATION = (
 )
 
 
+@dataclass(frozen=True)
+class _Request:
+    choice: SweepChoice
+    fields: Mapping[str, str]
+
+    def command_line(self, state: State, *more: Option) -> str:
+        options = [*self.choice.options(), *input_options(state, self.fields), *more]
+        return command_line("sweep", state, options)
+
+
 class SweepPage(Page):
     title = verb = "Sweep"
     wide = True
@@ -63,7 +74,7 @@ class SweepPage(Page):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.results: Sequence[SweepResult] = ()
-        self._made_from: tuple[Basis, SweepChoice] | None = None
+        self._made_from: tuple[Basis, _Request] | None = None
         self._experiment: Experiment | None = None
         self._patterns: dict[str, str] = {}
         self._forecaster = LatestAnswer(self, self._refuse)
@@ -72,6 +83,7 @@ class SweepPage(Page):
         self.choice = drop_down()
         self.choice.setAccessibleName("Sweep")
         self.options = OptionBoxes(workbench, "seed", "max_cycles")
+        self.hold = HeldFields(workbench, "They replace the examples in the timed run")
         self.forecast = label(wrap=True)
         self.form = MatrixForm()
         self.form.setContentsMargins(0, 0, 4, 0)
@@ -93,29 +105,35 @@ class SweepPage(Page):
         self.outdated, self.verdict = Notice(), Notice()
         self.view = SweepView(workbench, self.export_button)
         self._invitation = self.invite(*_INVITATION)
-        self.remembered = [self.choice, self.form]
+        self.remembered = [self.choice, self.form, self.hold]
 
         outcome = column(self.progress, self.outdated, self.verdict)
         outcome.addWidget(self._invitation, 1)
         outcome.addWidget(self.view, 1)
         self._body = row(self._form_area, spacing=10)
         self._body.addLayout(outcome, 1)
-        self.setLayout(layout := column(self._chooser, self.forecast, margins=(14, 10)))
+        self.setLayout(layout := column(self._chooser, self.hold, self.forecast, margins=(14, 10)))
         layout.addLayout(self._body, 1)
 
         self.choice.currentIndexChanged.connect(self._take_choice)
         self.form.changed.connect(self._take_choice)
+        self.hold.toggled.connect(self._take_choice)
         workbench.changed.connect(self._draw)
         workbench.opened.connect(self._start_afresh)
         self._draw(workbench.state)
 
     def start(self, *, resume: bool = True) -> None:
-        choice = self._chosen
-        work = partial(self._sweep, choice, resume)
-        self.workbench.measure_variants(_JOB, work, partial(self._finish, choice))
+        request = self._request
+        work = partial(self._sweep, request, resume)
+        self.workbench.measure_variants(_JOB, work, partial(self._finish, request))
+
+    def _restart(self) -> None:
+        state = self.workbench.state
+        self.workbench.echo(partial(self._request.command_line, state, ("restart", True)))
+        self.start(resume=False)
 
     def command_line(self) -> str:
-        return command_line("sweep", self.workbench.state, self._chosen.options())
+        return self._request.command_line(self.workbench.state)
 
     def menu_actions(self) -> Sequence[QAction]:
         return [self._export_action]
@@ -140,6 +158,10 @@ class SweepPage(Page):
     def _chosen(self) -> SweepChoice:
         pattern = self._patterns.get(self.choice.currentText())
         return self.form.sweep if pattern is None else NamedSweeps(pattern)
+
+    @property
+    def _request(self) -> _Request:
+        return _Request(self._chosen, self.hold.fields)
 
     def _start_afresh(self, experiment: Experiment) -> None:
         self._forget()
@@ -178,14 +200,15 @@ class SweepPage(Page):
     # Running
 
     def _sweep(
-        self, choice: SweepChoice, resume: bool, state: State, progress: Progress
+        self, request: _Request, resume: bool, state: State, progress: Progress
     ) -> list[SweepResult]:
         assert state.experiment is not None
         post = self.workbench.jobs.post
         experiment = open_experiment(state.experiment.path)  # the state's may be the last good one
-        plans = choice.plans(experiment)
+        plans = request.choice.plans(experiment)
         options = SweepOptions(
             state.address,
+            fields=request.fields,
             seed=whole_number(state.stimulus.seed, "seed") or 0,
             max_cycles=whole_number(state.stimulus.max_cycles, "cycle limit"),
             secure_send=state.secure_send,
@@ -193,17 +216,17 @@ class SweepPage(Page):
         )
 
         def show(results: list[SweepResult]) -> None:
-            post(partial(self._take_results, choice, results, state.basis))
+            post(partial(self._take_results, request, results, state.basis))
 
         post(self._forget)
         return run_sweeps(experiment, plans, options, progress, show)
 
-    def _take_results(self, choice: SweepChoice, results: list[SweepResult], basis: Basis) -> None:
-        self.results, self._made_from = results, (basis, choice)
+    def _take_results(self, request: _Request, results: list[SweepResult], basis: Basis) -> None:
+        self.results, self._made_from = results, (basis, request)
         self._typesetter.ask(lambda: [sheet_of(each) for each in results], self._show)
 
-    def _finish(self, choice: SweepChoice, results: list[SweepResult], basis: Basis) -> None:
-        self._take_results(choice, results, basis)
+    def _finish(self, request: _Request, results: list[SweepResult], basis: Basis) -> None:
+        self._take_results(request, results, basis)
         self.workbench.logged.emit(verdict(results)[1])
 
     def _forget(self) -> None:
@@ -226,9 +249,8 @@ class SweepPage(Page):
     def _export_command(self, path: Path) -> str:
         """Of the sweep on show, which need no longer be the chosen one."""
         assert self._made_from is not None
-        basis, choice = self._made_from
-        then = self.workbench.state.at(basis)
-        return command_line("sweep", then, [*choice.options(), ("out", str(path))])
+        basis, request = self._made_from
+        return request.command_line(self.workbench.state.at(basis), ("out", str(path)))
 
     # Drawing
 
@@ -239,16 +261,16 @@ class SweepPage(Page):
     def _why_outdated(self, state: State) -> str | None:
         if self._made_from is None:
             return None
-        basis, choice = self._made_from
-        if choice != self._chosen:
+        basis, request = self._made_from
+        if request != self._request:
             return "Another sweep has been chosen"
-        return state.outdates(basis, parameters=False, fields=False)
+        return state.outdates(basis, parameters=False, fields=bool(request.fields))
 
     def _draw(self, state: State) -> None:
         if state.experiment and state.experiment != self._experiment:
             self._offer(state.experiment)
         busy, shown = state.job == _JOB, bool(self.view.sheets)
-        for control in self._chooser, self.form:
+        for control in self._chooser, self.hold, self.form:
             control.setEnabled(state.ready)
         self._form_area.setVisible(self.choice.currentText() == _CUSTOM)
         self._invitation.content.setVisible(not busy)
@@ -265,5 +287,5 @@ class SweepPage(Page):
         if busy or reason or not self.results:
             self.verdict.hide()
         else:
-            again: Links = {"Resume": self.go, "Start again": partial(self.start, resume=False)}
+            again: Links = {"Resume": self.go, "Start again": self._restart}
             self.verdict.say(*verdict(self.results), links=None if complete else again)

@@ -10,12 +10,13 @@ from pathlib import Path
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QRadioButton
 
+from ibexlab.experiment.manifest import FILE_NAME
 from ibexlab.gui.model.choices import typed_path, whole_number
 from ibexlab.gui.model.command_line import build_options, command_line, input_options
 from ibexlab.gui.model.state import Basis, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
-from ibexlab.gui.pages.page import Page, link_to_source, mark_outdated
+from ibexlab.gui.pages.page import Page, mark_outdated
 from ibexlab.gui.pages.verify.result import VerificationView, verdict
 from ibexlab.gui.panels.options import HeldFields, OptionBoxes
 from ibexlab.gui.widgets import dialogs
@@ -95,7 +96,7 @@ class VerifyPage(Page):
         for tick in self.use_file.toggled, self.hold.toggled, self.parity.toggled:
             tick.connect(self._draw)
         workbench.changed.connect(self._draw)
-        workbench.opened.connect(self._forget)
+        workbench.opened.connect(self._start_afresh)
         workbench.touched.connect(self._notice_edit)
         self._draw()
 
@@ -155,8 +156,13 @@ class VerifyPage(Page):
         self.view.show_verification(verification, request.vectors)
         self.workbench.logged.emit(f"{verification.source}: {verdict(verification)[1]}")
 
-    def _forget(self) -> None:
+    def _start_afresh(self) -> None:
         self.advice.hide()  # its link is to one experiment's manifest
+        self.file.clear()
+        self.use_random.setChecked(True)
+        self._forget()
+
+    def _forget(self) -> None:
         self.verification = self._made_from = None
         self._file_changed = False
         self._draw()
@@ -199,7 +205,7 @@ class VerifyPage(Page):
         if not (configuration and unchecked and needed) or state.error:
             self.advice.hide()
         elif self.advice.isHidden():
-            manifest = link_to_source(self.workbench, configuration.experiment.manifest_path, None)
+            manifest = {f"Edit {FILE_NAME}": self.workbench.edit_manifest} if state.editable else {}
             self.advice.say(
                 "info",
                 "Random inputs need a reference, and this experiment has none.",

@@ -1,0 +1,69 @@
+"""Closing the window without losing an edit, a campaign or a setting."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QApplication, QDialog
+
+from ibexlab.gui.model.state import State
+from ibexlab.gui.widgets import dialogs
+
+if TYPE_CHECKING:
+    from ibexlab.gui.window import MainWindow
+
+
+class Closer(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._workbench = window.workbench
+        self._waiting = False
+        self._unattended = False
+        self._workbench.changed.connect(self._try_again)
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.commitDataRequest.connect(self._keep)  # the desktop is logging out
+
+    def quit(self) -> None:
+        if self.may_stop():
+            self._window.close()
+
+    def shut_down(self) -> None:
+        """Close with nobody there to ask. Unsaved edits come back in the next launch."""
+        self._unattended = True
+        self._keep()  # now, since the job may take longer to stop than the system will wait
+        if isinstance(dialog := QApplication.activeModalWidget(), QDialog):
+            dialog.reject()
+        QTimer.singleShot(0, self, self._window.close)
+
+    def may_stop(self) -> bool:
+        """Asks, if a job is under way."""
+        state = self._workbench.state
+        return state.job is None or state.stopping or dialogs.ask_to_stop(self._window, state.job)
+
+    def finish(self) -> bool:
+        """True if the window can go now. A job is stopped first, and the window closed after it."""
+        workbench = self._workbench
+        if not workbench.state.idle:
+            self._waiting = True
+            workbench.stop()
+            return False
+        if not (self._unattended and workbench.drafts.write()):
+            if not self._window.opener.may_leave():
+                return False
+            workbench.drafts.discard()
+        self._window.keep_settings()
+        for dialog in self._window.findChildren(QDialog):
+            dialog.close()
+        workbench.close()
+        return True
+
+    def _try_again(self, state: State) -> None:
+        if self._waiting and state.idle:
+            self._waiting = False
+            QTimer.singleShot(0, self, self._window.close)
+
+    def _keep(self) -> None:
+        self._workbench.drafts.write()
+        self._window.keep_settings()

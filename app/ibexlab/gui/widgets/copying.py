@@ -1,0 +1,28 @@
+"""What Copy takes from the widgets that cannot be typed in."""
+
+from __future__ import annotations
+
+import csv
+import io
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QTableView, QTreeWidget, QWidget
+
+
+def text_to_copy(widget: QWidget | None) -> str:
+    """A label's selection, a list's current line, or a whole table as a spreadsheet takes it."""
+    if isinstance(widget, QLabel):
+        return widget.selectedText()
+    if isinstance(widget, QTreeWidget) and (item := widget.currentItem()):
+        return " ".join(filter(None, map(item.text, range(item.columnCount()))))
+    return _with_tabs(widget) if isinstance(widget, QTableView) else ""
+
+
+def _with_tabs(table: QTableView) -> str:
+    model, text = table.model(), io.StringIO()
+    columns = [each for each in range(model.columnCount()) if not table.isColumnHidden(each)]
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    writer.writerow(model.headerData(column, Qt.Orientation.Horizontal) for column in columns)
+    for row in range(model.rowCount()):
+        writer.writerow(model.index(row, column).data() for column in columns)
+    return text.getvalue()
