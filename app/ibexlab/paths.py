@@ -19,6 +19,12 @@ RUNTIME = _BUNDLE / "firmware_templates" / "runtime"
 STARTERS = _BUNDLE / "firmware_templates" / "starters"
 
 
+def linked_from_manual(link: str) -> Path:
+    """The file that a page's relative link means, also in a wheel, which has no app/."""
+    in_package = link.removeprefix("../app/ibexlab/")
+    return (MANUAL / link if in_package == link else PACKAGE / in_package).resolve()
+
+
 def cache_dir() -> Path:
     """Build output: safe to delete at any time."""
     return _user_dir("IBEXLAB_CACHE", platformdirs.user_cache_path("ibexlab"))

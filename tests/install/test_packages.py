@@ -17,6 +17,7 @@ import pytest
 from ibexlab.chip.core import Core
 from ibexlab.gateware.verilate import simulator_library
 from ibexlab.progress import Progress
+from manual.pages import PAGES
 from read_only import hand_over, make_read_only, ordinary_user, public_folder
 
 pytestmark = pytest.mark.slow
@@ -126,6 +127,7 @@ def use_everything(user):
 
     seen = json.loads(user.run("python", "-c", (Path(__file__).parent / "window.py").read_text()))
     assert any("match the reference" in label for label in seen["labels"])
+    assert any(page.startswith("The window\n") for page in seen["manual"])
     assert Path(seen["package"]).is_relative_to(user.environment)
     assert (seen["icon_drawn"], seen["desktop_file"]) == (True, "ibexlab")
     assert seen["style_images"] and all(seen["style_images"].values())
@@ -166,6 +168,13 @@ def test_a_wheel_works_from_an_empty_cache(built, user):
     assert user.run("python", "-c", hint).endswith(
         f" {user.environment}/bin/python -m pip install 'ibexlab[visa]'\n"
     )
+
+    pages = (page for name, page in PAGES.items() if name != "README.md")
+    links = {link.partition("#")[0] for page in pages for link in page.links() if ":" not in link}
+    script = (
+        "import sys, ibexlab.paths as p; [p.linked_from_manual(a).stat() for a in sys.argv[1:]]"
+    )
+    user.run("python", "-c", script, *links)
 
 
 def test_an_installation_from_git_works(user):

@@ -1,4 +1,4 @@
-"""Run by an installation's Python: starts its `ibexlab gui aes`, presses Run, and reports."""
+"""Run by an installation's Python: starts `ibexlab gui aes`, presses Run and F1, and reports."""
 
 import json
 import re
@@ -8,8 +8,8 @@ import sys
 import time
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QApplication, QLabel, QMainWindow
+from PySide6.QtGui import QAction, QPixmap
+from PySide6.QtWidgets import QApplication, QLabel, QMainWindow, QTextBrowser
 
 
 def wait_until(condition):
@@ -24,11 +24,13 @@ def use(window):
     wait_until(lambda: window.editors.editor and window.header.run.isEnabled())
     window.header.run.click()
     wait_until(lambda: window.workbench.state.idle)
+    next(each for each in window.findChildren(QAction) if each.shortcut() == "F1").trigger()
     images = re.findall(r'url\("?([^")]+)', application.styleSheet() + window.styleSheet())
     icon = window.windowIcon().pixmap(32).toImage()
     return {
         "package": sys.modules["ibexlab"].__file__,
         "labels": [label.text() for label in window.findChildren(QLabel) if label.isVisible()],
+        "manual": [page.toPlainText() for page in window.findChildren(QTextBrowser)],
         "icon_drawn": not icon.isNull() and icon.pixelColor(16, 4).alpha() == 255,
         "desktop_file": application.desktopFileName(),
         "style_images": {image: not QPixmap(image).isNull() for image in images},

@@ -82,14 +82,14 @@ class Manual(Dialog):
                 self.contents.setCurrentItem(item)
 
     def _follow(self, link: QUrl) -> None:
-        file = paths.MANUAL / link.path()
+        file = paths.linked_from_manual(link.path())
         if not link.isRelative():
             QDesktopServices.openUrl(link)
         elif file in self._pages or not link.path():
             self.turn_to(file.name)
             self._scroll_to(link.fragment())
         else:
-            QDesktopServices.openUrl(QUrl.fromLocalFile(file.resolve()))
+            QDesktopServices.openUrl(QUrl.fromLocalFile(file))
 
     def _scroll_to(self, anchor: str) -> None:
         document = self.text.document()
