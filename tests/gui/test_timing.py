@@ -36,7 +36,7 @@ def test_a_leak_leads_to_its_line_and_its_repair_passes(launch, choose_file, tmp
 def test_a_stopped_session_keeps_what_it_has(launch):
     user = launch("aes")
     page = user.turn_to("Timing")
-    user.fill(page.form.runs, "10000000")
+    user.fill(page.form.runs, "1000000")
     user.click(user.window.header.run)
     user.wait(page.view.plot.isVisible, PATIENCE_MS)
     assert not user.state.idle

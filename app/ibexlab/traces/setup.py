@@ -56,6 +56,7 @@ class Setup:
     disk_bytes: int
     pilots: list[Samples]
     warnings: list[str]
+    cycles_per_sample: float
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -130,7 +131,8 @@ def try_out(
             f"The campaign needs {disk_bytes / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free."
         )
     duration = seconds / len(pilots) * traces
-    return Setup(answer, traces, samples, duration, disk_bytes, [s.samples for s in good], warnings)
+    shapes, scale = [shot.samples for shot in good], acquirer.cycles_per_sample
+    return Setup(answer, traces, samples, duration, disk_bytes, shapes, warnings, scale)
 
 
 def _free_bytes(folder: Path) -> int:

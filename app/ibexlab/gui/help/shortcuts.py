@@ -9,15 +9,10 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLayout, QMenu, QWidget
 
 from ibexlab.gui.help.sheet import HelpSheet
+from ibexlab.gui.plots.plot import COMMANDS
 from ibexlab.gui.widgets.basics import column, grid, heading, label, row
 
 _COLUMNS = 3
-_PLOT_KEYS = [
-    ("Zoom in, out", "+  -"),
-    ("Show all", "0"),
-    ("Place a cursor", "1  2"),
-    ("Hide the cursors", "Esc"),
-]
 
 
 def _keys(menu: QMenu) -> Iterator[tuple[str, str]]:
@@ -45,7 +40,7 @@ class Shortcuts(HelpSheet):
     def __init__(self, parent: QWidget, menus: Sequence[QMenu]) -> None:
         super().__init__(parent, "Keyboard shortcuts", letters=130, lines=44)
         sections = {_plain(menu.title()): list(_keys(menu)) for menu in menus}
-        sections["In a plot"] = _PLOT_KEYS
+        sections["In a plot"] = [(command.text, key) for key, command in COMMANDS.items()]
         columns, lengths = [column(spacing=14) for _ in range(_COLUMNS)], [0] * _COLUMNS
         for title, keys in sections.items():
             shortest = lengths.index(min(lengths))

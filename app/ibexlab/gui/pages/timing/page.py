@@ -18,7 +18,8 @@ from ibexlab.gui.pages.timing.form import Request, TimingForm
 from ibexlab.gui.pages.timing.result import TimingView
 from ibexlab.gui.pages.timing.sheet import Snapshot, snapshot_of
 from ibexlab.gui.theme import Tone
-from ibexlab.gui.widgets import dialogs, plot
+from ibexlab.gui.plots import plot
+from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import action, button, column, count
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.measure.session import Session
@@ -162,7 +163,7 @@ class TimingPage(Page):
 
     def _draw(self) -> None:
         state, timing = self.workbench.state, self.timing
-        busy, shown = state.job == _JOB, bool(self.view.snapshot.charts)
+        busy, shown = state.job == _JOB, bool(self.view.snapshot.figures)
         self.form.draw(state)
         self._invitation.content.setVisible(not (busy or timing))
         self._invitation.setVisible(not shown)

@@ -10,21 +10,12 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import link_to_source
 from ibexlab.gui.pages.timing.sheet import SPREAD_HEADINGS, Snapshot
-from ibexlab.gui.widgets.basics import (
-    ElidedLabel,
-    column,
-    drop_down,
-    frame,
-    label,
-    relist,
-    row,
-    tab_set,
-)
+from ibexlab.gui.widgets.basics import column, frame, label, tab_set
 from ibexlab.gui.widgets.halves import Halves
 from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.origin_badge import OriginBadge
-from ibexlab.gui.widgets.plot import Plot
+from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.widgets.table import Entry, Heading, Table
 from ibexlab.measure.timing.summary import Divergence, Timing
 from ibexlab.toolchain.code_map import Instruction
@@ -45,17 +36,8 @@ class TimingView(QWidget):
         self._culprit: Instruction | None = None
         self._accesses: Sequence[Instruction] = ()
 
-        self.picker = drop_down()
-        self.picker.setAccessibleName("Plot on show")
-        self.picker.setMinimumContentsLength(11)
-        self.caption = ElidedLabel("strong")
-        self.plot = Plot("Cycles of the runs", workbench.export)
         self.origin = OriginBadge()
-        top = row(self.picker, self.caption, self.origin)
-        top.setStretch(1, 1)
-        plotted = frame(chart := column(top, spacing=4))
-        chart.addWidget(self.plot, 1)
-
+        self.plot = Plot("Cycles of the runs", workbench.export, self.origin)
         self.parting = Notice()
         self.pair = HexView()
         self.pair.setAccessibleName("Two inputs that the program treats differently")
@@ -74,29 +56,23 @@ class TimingView(QWidget):
         }
         self.tabs = tab_set("Details", parts)
         self.tabs.setCornerWidget(export)
-        self.setLayout(column(Halves(plotted, self.tabs, (1, 1))))
+        self.setLayout(column(Halves(self.plot, self.tabs, (1, 1))))
 
-        self.picker.activated.connect(self._show_chart)
         self.plot.clicked.connect(lambda: self._reveal(self._culprit))
         self.addresses.picked.connect(lambda index: self._reveal(self._accesses[index]))
         self.clear()
 
     def clear(self) -> None:
         self.snapshot, self._culprit = Snapshot({}, ()), None
-        self.plot.reset()
+        self.plot.clear()
         for tab in _DIFFERENCE, _ADDRESSES:
             self.tabs.setTabVisible(tab, False)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        if list(snapshot.charts) != list(self.snapshot.charts):
-            chosen_by_default = self.picker.currentIndex() <= 0
-            relist(self.picker, list(snapshot.charts))
-            if chosen_by_default:
-                self.picker.setCurrentIndex(0)
         self.snapshot = snapshot
         self.origin.show_origin(simulated=snapshot.simulated)
         self.spreads.show_rows(SPREAD_HEADINGS, snapshot.spreads)
-        self._show_chart()
+        self.plot.show_figures(snapshot.figures)
 
     def show_findings(self, timing: Timing) -> None:
         """What is known only once the session has ended."""
@@ -110,11 +86,6 @@ class TimingView(QWidget):
         self.tabs.setCurrentIndex(_DIFFERENCE if timing.divergence else _SPREAD)
         if timing.divergence:
             self._show_divergence(timing.divergence, stopped=not timing.complete)
-
-    def _show_chart(self) -> None:
-        if chart := self.snapshot.charts.get(self.picker.currentText()):
-            self.caption.setText(chart.caption)
-            self.plot.show_figure(chart.figure)
 
     def _show_divergence(self, divergence: Divergence, *, stopped: bool) -> None:
         self.pair.show_pair(*divergence.inputs)

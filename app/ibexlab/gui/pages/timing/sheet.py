@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ibexlab.gui.widgets.figure import Axis, Figure, Series
+from ibexlab.gui.plots.figure import Axis, Figure, Series
 from ibexlab.gui.widgets.table import Entry, Heading
 from ibexlab.measure.timing.summary import Histogram, Timing
 
@@ -14,14 +14,8 @@ _MAX_BARS = 200
 
 
 @dataclass(frozen=True)
-class Chart:
-    figure: Figure
-    caption: str
-
-
-@dataclass(frozen=True)
 class Snapshot:
-    charts: Mapping[str, Chart]
+    figures: Mapping[str, Figure]
     """By title. Empty while no run has been measured."""
     spreads: Sequence[Sequence[Entry]]
     simulated: bool = True
@@ -35,42 +29,43 @@ def snapshot_of(timing: Timing) -> Snapshot:
     histograms = dict(timing.windows)
     if len(histograms) != 1:
         histograms = {"All windows": timing.total, **histograms}
-    charts = {
+    figures = {
         title: _histogram(f"{stem}-{title}".replace(" ", "-").lower(), found, origin)
         for title, found in histograms.items()
     }
     if fit := timing.fit:
-        charts = {
+        figures = {
             "Against length": _against_length(f"{stem}-lengths", timing, fit, origin),
-            **charts,
+            **figures,
         }
         histograms |= {f"{n:,} bytes": timing.by_length[n] for n in sorted(timing.by_length)}
     spreads = [
         [Entry(title), *(Entry(f"{value:,}", value) for value in _spread(found))]
         for title, found in histograms.items()
     ]
-    return Snapshot(charts, spreads, timing.provenance.simulated)
+    return Snapshot(figures, spreads, timing.provenance.simulated)
 
 
 def _spread(histogram: Histogram) -> tuple[int, float, int]:
     return min(histogram), histogram.median, max(histogram)
 
 
-def _histogram(name: str, histogram: Histogram, origin: str) -> Chart:
+def _histogram(name: str, histogram: Histogram, origin: str) -> Figure:
     bins = histogram.binned(_MAX_BARS)
     middles = [low if low == high else (low + high) / 2 for low, high, _ in bins]
     width = bins[0][1] - bins[0][0] + 1
     bars = Series("runs", middles, [runs for _, _, runs in bins], "bars", width)
-    figure = Figure(name, Axis(f"Time, {origin}", "cycles"), Axis("", "runs"), [bars])
-    return Chart(figure, "min {:,} · median {:,} · max {:,}".format(*_spread(histogram)))
+    caption = "min {:,} · median {:,} · max {:,}".format(*_spread(histogram))
+    return Figure(name, Axis(f"Time, {origin}", "cycles"), Axis("", "runs"), [bars], caption)
 
 
-def _against_length(name: str, timing: Timing, fit: tuple[float, float], origin: str) -> Chart:
+def _against_length(name: str, timing: Timing, fit: tuple[float, float], origin: str) -> Figure:
     (slope, fixed), lengths = fit, sorted(timing.by_length)
     ends = [lengths[0], lengths[-1]]
     series = [
         Series("median", lengths, [timing.by_length[n].median for n in lengths], "points"),
         Series("fit", ends, [fixed + slope * length for length in ends], "dashes"),
     ]
-    figure = Figure(name, Axis("Length", "bytes"), Axis(origin.capitalize(), "cycles"), series)
-    return Chart(figure, f"{slope:,.2f} cycles a byte, and {fixed:,.0f} besides")
+    caption = f"{slope:,.2f} cycles a byte, and {fixed:,.0f} besides"
+    axes = Axis("Length", "bytes"), Axis(f"Time, {origin}", "cycles")
+    return Figure(name, *axes, series, caption)

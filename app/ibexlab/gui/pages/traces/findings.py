@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ibexlab.gui.model.capture_choice import AnalysisChoice
-from ibexlab.gui.pages.traces.sheet import Chart, origin, sample_figure, t_chart, with_levels
+from ibexlab.gui.pages.traces.sheet import line_of, origin, sample_figure, t_figure, with_levels
 from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets.basics import count
-from ibexlab.gui.widgets.figure import Axis, Figure, Series
+from ibexlab.gui.plots.figure import Axis, Figure, Series
 from ibexlab.gui.widgets.table import Entry, Heading
 from ibexlab.progress import Progress
 from ibexlab.traces.analysis import attacks, leakage
@@ -23,7 +23,7 @@ _SAMPLE, _SOURCE = Heading("sample", numeric=True), Heading("source")
 class Findings:
     choice: AnalysisChoice
     verdict: tuple[Tone, str, str]
-    charts: Mapping[str, Chart]
+    figures: Mapping[str, Figure]
     headings: Sequence[Heading]
     rows: Sequence[Sequence[Entry]]
     samples: Sequence[Sequence[int]]
@@ -78,16 +78,17 @@ def _leaks(choice: AnalysisChoice, found: leakage.Assessment) -> Findings:
     ]
     headings = [Heading("t", numeric=True), _SAMPLE, _SOURCE]
     headings += [Heading("with", numeric=True), Heading("its source")] * pairs
-    charts = {"t-curve": t_chart(campaign, curve, found.samples.start)}
-    return Findings(choice, verdict, charts, headings, rows, samples)
+    figures = {"t-curve": t_figure(campaign, curve, found.samples.start)}
+    return Findings(choice, verdict, figures, headings, rows, samples)
 
 
 def _ratios(choice: AnalysisChoice, found: attacks.SignalToNoise) -> Findings:
     campaign, highest = found.campaign, found.snr.max(axis=0)
     said = origin(campaign.simulated)
-    axis = Axis(said.capitalize(), "SNR", whole=False)
-    figure = sample_figure(campaign, "snr", axis, highest, found.samples.start)
-    chart = Chart(with_levels(figure, "noise alone", found.floor), "the highest of any byte")
+    axis = Axis(f"{said.capitalize()} SNR", "", whole=False)
+    line = line_of("snr", highest, found.samples.start)
+    figure = sample_figure(campaign, axis, line, "the highest of any byte")
+    figure = with_levels(figure, "noise alone", found.floor)
     samples = [[found.samples[curve.argmax()]] for curve in found.snr]
     rows = [
         [
@@ -102,7 +103,7 @@ def _ratios(choice: AnalysisChoice, found: attacks.SignalToNoise) -> Findings:
         f"where noise alone gives about {found.floor:.3f}"
     )
     headings = [Heading("byte"), Heading("SNR", numeric=True), _SAMPLE, _SOURCE]
-    return Findings(choice, ("info", headline, ""), {"SNR": chart}, headings, rows, samples)
+    return Findings(choice, ("info", headline, ""), {"SNR": figure}, headings, rows, samples)
 
 
 def _key(choice: AnalysisChoice, found: attacks.KeyRecovery) -> Findings:
@@ -133,9 +134,8 @@ def _key(choice: AnalysisChoice, found: attacks.KeyRecovery) -> Findings:
         Series("worst byte", found.checkpoints, ranks.max(axis=1)),
         Series("mean", found.checkpoints, ranks.mean(axis=1), "dashes"),
     ]
-    axes = Axis(said.capitalize(), "traces"), Axis("True key", "rank")
-    figure = Figure(f"{campaign.folder.name}-rank", *axes, lines)
-    chart = Chart(figure, "rank 1 is the best guess", by_sample=False)
+    axes = Axis(said.capitalize(), "traces"), Axis("Rank of the true key", "")
+    figure = Figure(f"{campaign.folder.name}-rank", *axes, lines, "rank 1 is the best guess")
     share = "the whole key" if right == len(found.key) else f"{right} of {len(found.key)} key bytes"
     verdict: tuple[Tone, str, str] = "info", f"CPA finds {share} in {traces}", guessed
-    return Findings(choice, verdict, {"Key rank": chart}, headings, rows, samples)
+    return Findings(choice, verdict, {"Key rank": figure}, headings, rows, samples)

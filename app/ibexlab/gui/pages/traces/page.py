@@ -34,7 +34,8 @@ from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page
 from ibexlab.gui.pages.traces.result import CampaignView
 from ibexlab.gui.pages.traces.setup import SetupView
-from ibexlab.gui.widgets import dialogs, plot
+from ibexlab.gui.plots import plot
+from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import action, button, column, count, frame, row, tab_set
 from ibexlab.progress import Progress
 
@@ -134,7 +135,7 @@ class TracesPage(Page):
         from ibexlab.traces.capture import CaptureOptions
 
         def show(setup: Setup) -> None:
-            found = checked(setup, probed=choice.probed)
+            found = checked(setup, choice.plan())
             self.workbench.jobs.post(partial(self.setup.show_checked, found, state.basis, choice))
             for warning in setup.warnings:
                 self.workbench.jobs.post(partial(self.workbench.logged.emit, warning))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
@@ -20,19 +20,18 @@ from ibexlab.gui.widgets.basics import (
     frame,
     label,
     line_edit,
-    relist,
     row,
 )
 from ibexlab.gui.widgets.halves import Halves
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.origin_badge import OriginBadge
-from ibexlab.gui.widgets.plot import Plot
+from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.widgets.table import Table
 from ibexlab.traces.plan import RANDOM
 
 if TYPE_CHECKING:
     from ibexlab.gui.pages.traces.findings import Findings
-    from ibexlab.gui.pages.traces.sheet import Chart, Overview
+    from ibexlab.gui.pages.traces.sheet import Overview
 
 
 class CampaignView(QWidget):
@@ -46,7 +45,6 @@ class CampaignView(QWidget):
         self._workbench = workbench
         self.overview: Overview | None = None
         self.findings: Findings | None = None
-        self._charts: Mapping[str, Chart] = {}
 
         self.summary, self._caveat = ElidedLabel("strong"), ElidedLabel()
         self.origin = OriginBadge()
@@ -73,16 +71,7 @@ class CampaignView(QWidget):
         self._asking = frame(asking)
         self.verdict = Notice()
 
-        self.picker = drop_down()
-        self.picker.setAccessibleName("Plot on show")
-        self.picker.setMinimumContentsLength(10)
-        self.caption = ElidedLabel("strong")
         self.plot = Plot("Traces", workbench.export)
-        top = row(self.picker, self.caption)
-        top.setStretch(1, 1)
-        plotted = column(top, spacing=4)
-        plotted.addWidget(self.plot, 1)
-
         self.table = Table("Findings")
         self.table.setProperty("role", "card")
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
@@ -90,12 +79,12 @@ class CampaignView(QWidget):
         details = column(spacing=6)
         details.addWidget(self.table, 4)
         details.addWidget(self.source, 5)
-        self._halves = Halves(frame(plotted), frame(details), (5, 4))
+        self._halves = Halves(self.plot, frame(details), (5, 4))
         parts = about, self._asking, self.verdict
         self.setLayout(layout := column(*parts, spacing=6, margins=(0, 2)))
         layout.addWidget(self._halves, 1)
 
-        self.picker.activated.connect(self._show_chart)
+        self.source.shown.connect(self.plot.mark)
         self.plot.clicked.connect(self._show_clicked)
         self.table.chosen.connect(self._show_row)
         self.table.picked.connect(self._show_row)
@@ -124,7 +113,8 @@ class CampaignView(QWidget):
         self.resume.setText("Resume to" if unfinished else "Extend to")
         self.total.setPlaceholderText(f"{self.default_total:,}")
         self.verdict.hide()
-        self._offer(overview.charts)
+        self.plot.show_figures(overview.figures)
+        self._draw(self._workbench.state)
 
     @property
     def default_total(self) -> int:
@@ -140,18 +130,17 @@ class CampaignView(QWidget):
         self.statistic.setCurrentText(titles[findings.choice.statistic])
         self.verdict.say(*findings.verdict)
         self.table.show_rows(findings.headings, findings.rows)
-        self._offer({**self.overview.charts, **findings.charts})
-        self.picker.setCurrentText(next(iter(findings.charts), ""))
-        self._show_chart()
+        figures = {**self.overview.figures, **findings.figures}
+        self.plot.show_figures(figures, next(iter(findings.figures), None))
+        self.plot.mark(None)
+        self._draw(self._workbench.state)
         self.source.clear()
         if findings.rows:
             self.table.select(0)
 
     def _begin(self, overview: Overview) -> None:
         details = overview.campaign.details
-        self._charts = {}
-        self.picker.clear()
-        self.plot.reset()
+        self.plot.clear()
         self.source.clear()
         for box in self.total, self.samples, self.by:
             box.clear()
@@ -159,28 +148,9 @@ class CampaignView(QWidget):
         wanted = "snr" if details["plan"]["kind"] == RANDOM else "ttest"
         self.statistic.setCurrentText(next(t for t, s in STATISTICS.items() if s.name == wanted))
 
-    def _offer(self, charts: Mapping[str, Chart]) -> None:
-        if list(charts) != list(self._charts):
-            chosen_by_default = self.picker.currentIndex() <= 0
-            relist(self.picker, list(charts))
-            if chosen_by_default:
-                self.picker.setCurrentIndex(0)
-        self._charts = charts
-        self._show_chart()
-        self._draw(self._workbench.state)
-
-    def _show_chart(self) -> None:
-        chart = self._charts.get(self.picker.currentText())
-        self.plot.setVisible(chart is not None)
-        self.caption.setText(chart.caption if chart else "No traces yet")
-        if chart:
-            self.plot.show_figure(chart.figure)
-
     def _show_clicked(self, x: float) -> None:
-        chart = self._charts[self.picker.currentText()]
-        if chart.by_sample:
-            along = chart.figure.series[0].x
-            self._show_source([min(max(round(x), int(along[0])), int(along[-1]))])
+        if self.plot.figure and self.plot.figure.clock:
+            self._show_source([round(x)])
 
     def _show_row(self, index: int) -> None:
         if self.findings:
@@ -195,4 +165,5 @@ class CampaignView(QWidget):
         for control in self._asking, self.resume, self.total, self.plot.save, self.source.split:
             control.setEnabled(state.idle)
         self.by.setEnabled(self.choice.statistic.name != "ttest")
+        self.plot.setVisible(self.plot.figure is not None)
         self.table.setVisible(bool(self.findings and self.findings.rows))

@@ -20,7 +20,7 @@ from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
 from ibexlab.gui.widgets.halves import Halves
 from ibexlab.gui.widgets.invitation import Invitation
 from ibexlab.gui.widgets.notice import Notice
-from ibexlab.gui.widgets.plot import Plot
+from ibexlab.gui.plots.plot import Plot
 
 if TYPE_CHECKING:
     from ibexlab.gui.pages.traces.sheet import Checked
@@ -90,14 +90,14 @@ class SetupView(QWidget):
             self.warnings.say("warning", "Before you capture", "\n".join(checked.warnings))
         else:
             self.warnings.hide()
-        self.plot.show_figure(checked.pilots)
+        self.plot.show_figures(checked.figures)
         self._draw(self._workbench.state)
 
     def forget(self) -> None:
         self._made_from = None
         self.verdict.hide()
         self.warnings.hide()
-        self.plot.reset()
+        self.plot.clear()
         self._draw(self._workbench.state)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -129,7 +129,7 @@ class SetupView(QWidget):
         self.form.draw(state)
         for control in self.check, self.capture:
             control.setEnabled(state.ready)
-        self.plot.setVisible(self._made_from is not None)
+        self.plot.setVisible(self.plot.figure is not None)
         self.plot.save.setEnabled(state.idle)
         self._invitation.setVisible(self._made_from is None)
         mark_outdated(self.outdated, self._why_outdated(state))

@@ -3,30 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ibexlab.gui.widgets.basics import count
-from ibexlab.gui.widgets.figure import Axis, Figure, Series
+from ibexlab.gui.plots.figure import SAMPLES, Axis, Clock, Figure, Series
 from ibexlab.traces.analysis.ttest import Curve
 from ibexlab.traces.live import Live
-from ibexlab.traces.plan import PROBE
+from ibexlab.traces.plan import PROBE, CapturePlan
 from ibexlab.traces.setup import Setup
 from ibexlab.traces.store import Campaign
 
 _PILOTS_SHOWN = 3
-_SAMPLES = Axis("Time", "samples")
-
-
-@dataclass(frozen=True)
-class Chart:
-    figure: Figure
-    caption: str
-    by_sample: bool = True
-    """Whether a place along x is a sample, and so has a line of source."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +25,7 @@ class Checked:
     headline: str
     facts: str
     warnings: Sequence[str]
-    pilots: Figure
+    figures: Mapping[str, Figure]
 
 
 @dataclass(frozen=True)
@@ -43,7 +34,7 @@ class Overview:
     """For its settings and its sources. While it is captured, its count of rows lags."""
     rows: int
     faults: int
-    charts: Mapping[str, Chart]
+    figures: Mapping[str, Figure]
 
     @property
     def planned(self) -> int:
@@ -83,37 +74,42 @@ def power_axis(*, simulated: bool, probed: bool) -> Axis:
     return Axis(origin(simulated).capitalize(), "bit flips" if probed else "scope units", False)
 
 
-def sample_figure(
-    campaign: Campaign, name: str, y: Axis, values: NDArray[np.floating], first: int = 0
-) -> Figure:
-    line = Series(name, np.arange(first, first + len(values)), values)
-    return Figure(f"{campaign.folder.name}-{name}", _SAMPLES, y, [line])
+def sample_figure(campaign: Campaign, y: Axis, line: Series, caption: str) -> Figure:
+    details = campaign.details
+    clock = Clock(
+        details["plan"]["first_cycle"], details["cycles_per_sample"], details["chip"]["clock"]
+    )
+    return Figure(f"{campaign.folder.name}-{line.name}", SAMPLES, y, [line], caption, clock)
+
+
+def line_of(name: str, values: NDArray[np.floating], first: int = 0) -> Series:
+    return Series(name, np.arange(first, first + len(values)), values)
 
 
 def with_levels(figure: Figure, name: str, *levels: float) -> Figure:
     """Add dashed lines across. They are one series, broken at each NaN, to have one colour."""
     along = figure.series[0].x
-    ends = [float(along[0]), float(along[-1]), float(along[-1])]
+    ends = [int(along[0]), int(along[-1]), int(along[-1])]
     heights = [height for level in levels for height in (level, level, np.nan)]
     dashes = Series(name, (ends * len(levels))[:-1], heights[:-1], "dashes")
-    return Figure(figure.name, figure.x, figure.y, [*figure.series, dashes])
+    return replace(figure, series=[*figure.series, dashes])
 
 
-def t_chart(campaign: Campaign, curve: Curve, first: int = 0) -> Chart:
+def t_figure(campaign: Campaign, curve: Curve, first: int = 0) -> Figure:
     """Of pairs it shows, for each sample, the strongest pair that has it."""
-    axis, limit = Axis(origin(campaign.simulated).capitalize(), "t", False), curve.threshold
+    limit = curve.threshold
     if curve.t.ndim == 1:
-        figure = sample_figure(campaign, "t", axis, curve.t.copy(), first)
-        levels = [limit, -limit]
+        line, levels = line_of("t", curve.t.copy(), first), [limit, -limit]
     else:
         strength = np.abs(curve.t)
         strongest = np.maximum(strength.max(axis=0), strength.max(axis=1))
-        figure, levels = sample_figure(campaign, "best-pair", axis, strongest, first), [limit]
+        line, levels = line_of("best-pair", strongest, first), [limit]
+    axis = Axis(f"{origin(campaign.simulated).capitalize()} t", "", whole=False)
     caption = f"max |t| {curve.max_t:,.1f} · threshold {limit:.2f}"
-    return Chart(with_levels(figure, "threshold", *levels), caption)
+    return with_levels(sample_figure(campaign, axis, line, caption), "threshold", *levels)
 
 
-def checked(setup: Setup, *, probed: bool) -> Checked:
+def checked(setup: Setup, plan: CapturePlan) -> Checked:
     answer, provenance = setup.answer, setup.answer.result.provenance
     known = "matches the reference" if answer.result.match else "ran, unchecked"
     facts = (
@@ -122,30 +118,45 @@ def checked(setup: Setup, *, probed: bool) -> Checked:
         f"{count(setup.traces, 'trace')}: about {timedelta(seconds=round(setup.seconds))}, "
         f"and {setup.disk_bytes / 1e6:,.1f} MB of disk."
     )
-    lines = [
-        Series(f"pilot {number}", np.arange(len(trace)), trace)
-        for number, trace in enumerate(setup.pilots[:_PILOTS_SHOWN], 1)
-    ]
-    power = power_axis(simulated=provenance.simulated, probed=probed)
-    figure = Figure(f"{provenance.experiment}-pilots", _SAMPLES, power, lines)
     headline = f"{'✓ ' * (not setup.warnings)}The known answer {known}"
-    return Checked(headline, facts, setup.warnings, figure)
+    return Checked(headline, facts, setup.warnings, _pilot_figures(setup, plan))
+
+
+def _pilot_figures(setup: Setup, plan: CapturePlan) -> dict[str, Figure]:
+    """A few on top of each other show their alignment, and the extremes of all any clipping."""
+    if not (pilots := setup.pilots):
+        return {}
+    provenance = setup.answer.result.provenance
+    power = power_axis(simulated=provenance.simulated, probed=plan.scope == PROBE)
+    clock = Clock(plan.first_cycle, setup.cycles_per_sample, provenance.clock_hz)
+
+    def figure(name: str, lines: Sequence[Series], caption: str) -> Figure:
+        return Figure(f"{provenance.experiment}-{name}", SAMPLES, power, lines, caption, clock)
+
+    first = [line_of(f"pilot {n}", trace) for n, trace in enumerate(pilots[:_PILOTS_SHOWN], 1)]
+    shortest = min(map(len, pilots))
+    stack = np.array([trace[:shortest] for trace in pilots])
+    extremes = [line_of("highest", stack.max(axis=0)), line_of("lowest", stack.min(axis=0))]
+    return {
+        "Pilots": figure("pilots", first, f"the first {len(first)} of {len(pilots)}"),
+        "Extremes": figure("extremes", extremes, f"of {count(len(pilots), 'pilot')}"),
+    }
 
 
 def overview(campaign: Campaign, live: Live) -> Overview:
     """Call it on the thread on which `live` grows. Nothing that it keeps is changed later."""
     probed = campaign.details["plan"]["scope"] == PROBE
     power = power_axis(simulated=campaign.simulated, probed=probed)
-    charts = {}
+    figures = {}
     if live.curve:
-        charts["t-curve"] = t_chart(campaign, live.curve)
+        figures["t-curve"] = t_figure(campaign, live.curve)
     if len(latest := live.latest if len(live.latest) else _last_stored(campaign)):
-        figure = sample_figure(campaign, "trace", power, latest)
-        charts["Latest trace"] = Chart(figure, count(len(latest), "sample"))
+        caption = count(len(latest), "sample")
+        figures["Latest trace"] = sample_figure(campaign, power, line_of("trace", latest), caption)
     if len(mean := live.mean):
-        figure = sample_figure(campaign, "mean", power, mean.copy())
-        charts["Mean"] = Chart(figure, f"of {count(live.rows - live.faults, 'trace')}")
-    return Overview(campaign, live.rows, live.faults, charts)
+        caption = f"of {count(live.rows - live.faults, 'trace')}"
+        figures["Mean"] = sample_figure(campaign, power, line_of("mean", mean.copy()), caption)
+    return Overview(campaign, live.rows, live.faults, figures)
 
 
 def _last_stored(campaign: Campaign) -> NDArray[np.float32]:

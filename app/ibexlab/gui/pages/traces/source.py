@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from ibexlab.errors import InputError
@@ -47,6 +48,9 @@ def _look_up(campaign: Campaign, sample: int, experiment: Experiment | None) -> 
 
 
 class SampleSource(QFrame):
+    shown = Signal(int)
+    """This sample."""
+
     def __init__(self, workbench: Workbench, split: Callable[[int], object]) -> None:
         super().__init__()
         self.setProperty("role", "card")
@@ -91,6 +95,7 @@ class SampleSource(QFrame):
             self.other.setVisible(len(samples) > 1)
             self.split.setVisible(splits and len(samples) == 1)
             self._show_place(place)
+            self.shown.emit(place.sample)
 
         experiment = self._workbench.state.experiment
         self._answer.ask(partial(_look_up, campaign, samples[0], experiment), show)

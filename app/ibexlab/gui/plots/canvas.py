@@ -1,0 +1,255 @@
+"""The drawing area of a Plot."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPaintDevice, QPainter
+from PySide6.QtWidgets import QGraphicsGridLayout, QSizePolicy, QWidget
+
+from ibexlab.gui.plots.cursors import Cursors
+from ibexlab.gui.plots.curves import Curves
+from ibexlab.gui.plots.figure import CYCLES, Axis, Figure
+from ibexlab.gui.plots.ruler import Ruler
+from ibexlab.gui.plots.thinning import meant
+from ibexlab.gui.theme import THEME
+from ibexlab.gui.widgets.basics import column
+
+_ZOOM_STEP = 0.7
+_PAN_SHARE = 0.1
+_MARGIN_SHARE = 0.02
+_FEWEST_IN_VIEW = 8
+_REACH_PIXELS = 4
+_BLANK = Figure("", Axis("", ""), Axis("", ""), ())
+
+
+def _outline(figure: Figure) -> object:
+    """All of it but the numbers."""
+    return figure.x, figure.y, figure.clock, [(each.name, each.style) for each in figure.series]
+
+
+class Canvas(QWidget):
+    """Zooms and pans along x, while y follows what is in view."""
+
+    read = Signal(str)
+    """What the cursors or the crosshair are at."""
+    clicked = Signal(float)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.figure = _BLANK
+        self._zoomed = False
+        self._pointer: QPointF | None = None
+        self._pointed: tuple[float, float] | None = None
+
+        # Not a PlotWidget, which spends most of its time on menus that are never shown.
+        self.view = pg.GraphicsView()
+        self.box = pg.ViewBox(enableMenu=False, defaultPadding=0)
+        self.box.disableAutoRange()
+        self.box.setMouseEnabled(x=True, y=False)
+        self.curves, self.cursors = Curves(self.box), Cursors(self.box)
+        self.rulers = {side: Ruler(side) for side in ("top", "left", "bottom")}
+        self.marker, self._crosshair = pg.InfiniteLine(), pg.InfiniteLine()
+        self._level = pg.InfiniteLine(angle=0)
+        for line, depth in (self.marker, -1), (self._crosshair, 2), (self._level, 2):
+            line.hide()
+            line.setZValue(depth)
+            self.box.addItem(line, ignoreBounds=True)
+        self._lay_out()
+
+        self.view.scene().sigMouseMoved.connect(self._follow)
+        self.view.scene().sigMouseClicked.connect(self._click)
+        self.box.sigRangeChangedManually.connect(self._note_zoom)
+        self.box.sigXRangeChanged.connect(lambda: self._draw())
+        self.box.sigResized.connect(lambda: self._draw())
+        self.cursors.changed.connect(self._read_out)
+        THEME.changed.connect(self._restyle)
+
+    def _lay_out(self) -> None:
+        self._sheet = pg.GraphicsWidget()
+        self._grid = QGraphicsGridLayout()
+        self._sheet.setLayout(self._grid)
+        self._grid.setSpacing(0)
+        self._grid.addItem(self.rulers["top"], 0, 1)
+        self._grid.addItem(self.rulers["left"], 1, 0)
+        self._grid.addItem(self.box, 1, 1)
+        self._grid.addItem(self.rulers["bottom"], 2, 1)
+        for side in "left", "bottom":
+            self.rulers[side].linkToView(self.box)
+        self.curves.legend.setParentItem(self._sheet)
+        self.curves.legend.anchor((1, 0), (1, 0), (-10, 0))
+        self.view.setCentralItem(self._sheet)
+        self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setLayout(column(self.view))
+        self.setMinimumHeight(90)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def show_figure(self, figure: Figure) -> None:
+        """Zoom and cursors stay while a figure grows, and among those of the same samples."""
+        before, self.figure = self.figure, figure
+        self.curves.take(figure.series)
+        if _outline(figure) != _outline(before):
+            self._restyle()
+        if figure.name != before.name and not (figure.clock and figure.clock == before.clock):
+            self.reset()
+        low, high = self._bounds()
+        self.box.setLimits(xMin=low, xMax=high, minXRange=_FEWEST_IN_VIEW * figure.x.whole or None)
+        if not self._zoomed:
+            self.fit()
+        self._draw()
+        self._point_at(self._pointer)
+
+    def reset(self) -> None:
+        self.cursors.show(False)
+        self.mark(None)
+        self.fit()
+
+    def mark(self, x: float | None) -> None:
+        """Show which point is spoken of elsewhere."""
+        self.marker.setVisible(x is not None)
+        if x is not None:
+            self.marker.setValue(x)
+            self._bring_into_view(x)
+
+    # What the keys do
+
+    def fit(self) -> None:
+        self._zoomed = False
+        self.box.setXRange(*self._bounds())
+
+    def zoom(self, steps: int) -> None:
+        """Around the crosshair, a held cursor or the marked point, if there is one."""
+        low, high = self.box.viewRange()[0]
+        lines = self.cursors.held, self._crosshair, self.marker
+        places = (line.value() for line in lines if line is not None and line.isVisible())
+        centre = next((x for x in places if low <= x <= high), (low + high) / 2)
+        self.box.scaleBy(x=_ZOOM_STEP**steps, center=QPointF(centre, 0))
+        self._note_zoom()
+
+    def step(self, direction: int) -> None:
+        """Move the held cursor by a pixel or a sample, whichever is more, or else the view."""
+        if (held := self.cursors.held) is not None:
+            pixel = self._width() / self.box.width()
+            held.setValue(held.value() + direction * max(pixel, self.figure.x.whole))
+            self._bring_into_view(held.value())
+        else:
+            self.box.translateBy(x=direction * _PAN_SHARE * self._width())
+
+    def jump(self, direction: int) -> None:
+        (first, last), width = self.curves.span(), self._width()
+        margin = _MARGIN_SHARE * width
+        start = first - margin if direction < 0 else last + margin - width
+        self.box.setXRange(start, start + width)
+
+    def hold_cursor(self, index: int) -> None:
+        self.cursors.hold(index)
+        if self._pointed:
+            self.cursors.lines[index].setValue(self._pointed[0])
+
+    def let_go(self) -> None:
+        """Of the held cursor, or else of both."""
+        if self.cursors.held is None:
+            self.cursors.show(False)
+        self.cursors.hold(None)
+
+    def choose(self) -> None:
+        if self.cursors.held is not None:
+            self.clicked.emit(self.cursors.held.value())
+
+    # Drawing
+
+    def paint_on(self, device: QPaintDevice, fineness: int) -> None:
+        self._point_at(None)
+        self._draw(fineness)
+        area = QRectF(self.view.viewport().rect())
+        with QPainter(device) as painter:
+            painter.fillRect(area, QColor(THEME.colours.surface))
+            self.view.scene().render(painter, area, area)
+        self._draw()
+
+    def _restyle(self) -> None:
+        colours, figure = THEME.colours, self.figure
+        self.view.setBackground(colours.surface)
+        for ruler, axis in zip(self.rulers.values(), (CYCLES, figure.y, figure.x), strict=True):
+            ruler.show_axis(axis)
+        self.rulers["top"].setVisible(bool(figure.clock and not figure.clock.counts_samples))
+        if figure.clock and figure.clock.counts_samples:
+            self.rulers["bottom"].show_axis(Axis("Time", "samples, one a clock cycle"))
+        for line in self._crosshair, self._level:
+            line.setPen(colours.muted, style=Qt.PenStyle.DotLine)
+        self.marker.setPen(colours.selection, width=7)
+        self.cursors.whole = figure.x.whole
+        self.cursors.restyle()
+        self.curves.rebuild(figure.series)
+        legend = len(figure.series) > 1
+        self._grid.setContentsMargins(0, 6 + legend * self.fontMetrics().height(), 14, 0)
+        self._draw()
+
+    def _draw(self, fineness: int = 1) -> None:
+        low, high = self.box.viewRange()[0]
+        columns = max(round(self.box.width() * self.devicePixelRatioF() * fineness), 1)
+        heights = self.curves.draw(low, high, columns, fine=fineness > 1)
+        if len(heights):
+            bottom, top = float(heights.min()), float(heights.max())
+            margin = 2 * _MARGIN_SHARE * (top - bottom) or 1
+            self.box.setYRange(bottom - margin, top + margin)
+        if clock := self.figure.clock:
+            self.rulers["top"].setRange(clock.cycle_at(low), clock.cycle_at(high))
+
+    def _bounds(self) -> tuple[float, float]:
+        low, high = self.curves.span()
+        margin = max(_MARGIN_SHARE * (high - low), (_FEWEST_IN_VIEW - (high - low)) / 2)
+        return low - margin, high + margin
+
+    def _width(self) -> float:
+        low, high = self.box.viewRange()[0]
+        return float(high - low)
+
+    def _note_zoom(self) -> None:
+        low, high = self._bounds()
+        self._zoomed = self._width() < 0.999 * (high - low)
+
+    def _bring_into_view(self, x: float) -> None:
+        low, high = self.box.viewRange()[0]
+        if not low <= x <= high:
+            self.box.translateBy(x=x - (low + high) / 2)
+
+    # The pointer
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
+    def _point_at(self, place: QPointF | None) -> None:
+        self._pointer, self._pointed = place, None
+        x, y = self.curves.points[0] if self.curves.points else ((), ())
+        if place is not None and self.box.sceneBoundingRect().contains(place) and len(x):
+            at, reach = self.box.mapSceneToView(place), _REACH_PIXELS * self.box.viewPixelSize()[0]
+            index = meant(*self.curves.points[0], (at.x(), at.y()), reach)
+            self._pointed = float(x[index]), float(y[index])
+            self._crosshair.setValue(self._pointed[0])
+            self._level.setValue(self._pointed[1])
+        for line in self._crosshair, self._level:
+            line.setVisible(self._pointed is not None)
+        self._read_out()
+
+    def _follow(self, place: QPointF) -> None:
+        self._point_at(place)
+        if self._pointed and self.cursors.held is not None:
+            self.cursors.held.setValue(self._pointed[0])
+
+    def _click(self, event: Any) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        self._follow(event.scenePos())
+        if self.cursors.held is not None:
+            self.cursors.hold(None)
+        elif self._pointed and not event.isAccepted():
+            self.clicked.emit(self._pointed[0])
+
+    def _read_out(self) -> None:
+        parts = [self.figure.say_distance(self.cursors.distance)] * self.cursors.shown
+        if self._pointed:
+            parts.append(self.figure.say_point(*self._pointed))
+        self.read.emit(" · ".join(parts))

@@ -1,0 +1,118 @@
+"""What a plot shows. These are plain values, which any thread can make."""
+
+from __future__ import annotations
+
+import csv
+import io
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from ibexlab import files
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Values = Sequence[float] | NDArray[Any]
+
+_ROUNDING = 1e-6  # of a cycle, so that a sample that begins exactly on its edge counts as in it
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    unit: str
+    """In the plural, or empty for a pure number."""
+    whole: bool = True
+    """Whether it counts, so that there is nothing between two whole numbers."""
+
+    @property
+    def caption(self) -> str:
+        if self.title and self.unit:
+            return f"{self.title} ({self.unit})"
+        return self.title or self.unit.capitalize()
+
+    def say(self, value: float) -> str:
+        number = f"{value:,.12g}" if self.whole else f"{value:,.5g}"
+        unit = self.unit.removesuffix("s") if value == 1 else self.unit
+        return f"{number} {unit}" if unit else f"{self.title} {number}"
+
+
+SAMPLES, CYCLES = Axis("Time", "samples"), Axis("Clock", "cycles")
+
+
+@dataclass(frozen=True)
+class Clock:
+    """How samples lie in the cycles of a window."""
+
+    first_cycle: int
+    cycles_per_sample: float
+    hz: float
+
+    @property
+    def counts_samples(self) -> bool:
+        return (self.first_cycle, self.cycles_per_sample) == (0, 1)
+
+    def cycle_at(self, sample: float) -> float:
+        return self.first_cycle + sample * self.cycles_per_sample
+
+    def cycle_of(self, sample: float) -> int:
+        return math.floor(self.cycle_at(sample) + _ROUNDING)
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """`x` rises. Dashes are broken wherever `y` is NaN."""
+
+    name: str
+    x: Values
+    y: Values
+    style: Literal["line", "dashes", "points", "bars"] = "line"
+    bar_width: float = 1
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    """Of the files that it is saved as."""
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    """The crosshair follows the first."""
+    caption: str = ""
+    clock: Clock | None = None
+    """Where x counts the samples of a trace."""
+
+    def say_point(self, x: float, y: float) -> str:
+        if self.clock:
+            where = f"Sample {round(x):,}, cycle {self.clock.cycle_of(x):,}"
+        elif reach := (self.series[0].bar_width - 1) / 2:
+            where = f"{x - reach:,.12g} to {self.x.say(x + reach)}"
+        else:
+            where = self.x.say(x)
+        return f"{where}: {self.y.say(y)}"
+
+    def say_distance(self, distance: float) -> str:
+        parts = [self.x.say(distance)]
+        if self.clock:
+            cycles = distance * self.clock.cycles_per_sample
+            parts += [CYCLES.say(round(cycles, 2)), f"{1e6 * cycles / self.clock.hz:,.6g} µs"]
+        return "Δ " + " = ".join(parts)
+
+    def save_csv(self, path: Path) -> None:
+        """One row a point, and all points: also those that are thinned out or out of view."""
+        clock = self.clock
+        with files.replacing(path) as stream:
+            text = io.TextIOWrapper(stream, "utf-8", newline="")
+            writer = csv.writer(text)
+            clocked = [CYCLES.caption] if clock else []
+            writer.writerow(["series", self.x.caption, *clocked, self.y.caption])
+            writer.writerows(
+                (series.name, x, clock.cycle_of(x), y) if clock else (series.name, x, y)
+                for series in self.series
+                for x, y in zip(series.x, series.y, strict=True)
+                if not math.isnan(y)
+            )
+            text.detach()

@@ -1,0 +1,173 @@
+"""One of several figures, with its read-out, its tools and its keys."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
+
+from ibexlab.gui.plots.figure import Figure
+from ibexlab.gui.plots.saving import FORMATS
+from ibexlab.gui.widgets import dialogs
+from ibexlab.gui.widgets.basics import (
+    ElidedLabel,
+    action,
+    button,
+    column,
+    drop_down,
+    menu_button,
+    relist,
+    row,
+)
+
+if TYPE_CHECKING:
+    from ibexlab.gui.plots.canvas import Canvas
+
+Export = Callable[[Path, Callable[[], object], Callable[[], None]], None]
+"""Has a file written away from the window's thread, as `Workbench.export` does."""
+
+
+class Command(NamedTuple):
+    text: str
+    do: Callable[[Canvas], object]
+
+
+COMMANDS = {
+    "+": Command("Zoom in", lambda canvas: canvas.zoom(1)),
+    "-": Command("Zoom out", lambda canvas: canvas.zoom(-1)),
+    "0": Command("Show all", lambda canvas: canvas.fit()),
+    "Left": Command("Step left", lambda canvas: canvas.step(-1)),
+    "Right": Command("Step right", lambda canvas: canvas.step(1)),
+    "Home": Command("Go to the start", lambda canvas: canvas.jump(-1)),
+    "End": Command("Go to the end", lambda canvas: canvas.jump(1)),
+    "1": Command("Hold cursor 1", lambda canvas: canvas.hold_cursor(0)),
+    "2": Command("Hold cursor 2", lambda canvas: canvas.hold_cursor(1)),
+    "Return": Command("Source at the held cursor", lambda canvas: canvas.choose()),
+    "Esc": Command("Let go, then hide cursors", lambda canvas: canvas.let_go()),
+}
+_SAME_KEYS = {"=": "+", "Enter": "Return"}
+_HINT = "The wheel zooms, a drag pans, a right click lists keys"
+
+
+def preload() -> None:
+    """Importing pyqtgraph is slow, so a job does it before it has a first figure to show."""
+    importlib.import_module("ibexlab.gui.plots.canvas")
+
+
+class Plot(QFrame):
+    clicked = Signal(float)
+    """On the point at this x."""
+
+    def __init__(self, name: str, export: Export, *badges: QWidget) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._export = export
+        self._figures: Mapping[str, Figure] = {}
+        self.canvas: Canvas | None = None
+
+        self.picker = drop_down()
+        self.picker.setAccessibleName("Plot on show")
+        self.picker.setMinimumContentsLength(11)
+        self.picker.activated.connect(self._show_picked)
+        self.caption, self.readout = ElidedLabel("strong"), ElidedLabel()
+        self.cursors = button("Cursors", self._show_cursors, "link", "Two to drag (1 and 2)")
+        self.cursors.setCheckable(True)
+        self.fit = button("Fit", partial(self._do, "0"), "link", "Show all (0)")
+        formats = QMenu("Save", self)
+        for kind in FORMATS:
+            formats.addAction(action(self, f"{kind}…", partial(self._save, kind)))
+        self.save = menu_button("Save", formats)
+        top = row(self.picker, self.caption, *badges, self.save)
+        top.setStretch(1, 1)
+        bottom = row(self.readout, self.cursors, self.fit, spacing=12)
+        bottom.setStretch(0, 1)
+        self._layout = column(top, bottom, spacing=2, margins=(8, 5))
+        self.setLayout(self._layout)
+
+    @property
+    def figure(self) -> Figure | None:
+        return self._figures.get(self.picker.currentText())
+
+    def prepare(self) -> Canvas:
+        """Make the canvas. A job that has called `preload` may post this ahead of a figure."""
+        if self.canvas is None:
+            from ibexlab.gui.plots.canvas import Canvas
+
+            self.canvas = Canvas()
+            self.canvas.read.connect(self._read_out)
+            self.canvas.clicked.connect(self.clicked)
+            self._layout.insertWidget(1, self.canvas, 1)
+        return self.canvas
+
+    def show_figures(self, figures: Mapping[str, Figure], title: str | None = None) -> None:
+        """By title. On show is `title`, or else what the user has picked, or else the first."""
+        if list(figures) != list(self._figures):
+            picked = self.picker.currentIndex() > 0
+            relist(self.picker, list(figures))
+            if not picked:
+                self.picker.setCurrentIndex(0)
+        self._figures = figures
+        if title:
+            self.picker.setCurrentText(title)
+        self.picker.setVisible(len(figures) > 1)
+        self._show_picked()
+
+    def mark(self, x: float | None) -> None:
+        if self.canvas and self.canvas.figure.clock:
+            self.canvas.mark(x)
+
+    def clear(self) -> None:
+        """Give up the figures, and the zoom and cursors that would last while they grow."""
+        self.show_figures({})
+        if self.canvas:
+            self.canvas.reset()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = QKeySequence(event.key()).toString()
+        key = _SAME_KEYS.get(key, key)
+        chorded = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+        if key in COMMANDS and not event.modifiers() & chorded:
+            self._do(key)
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for key, command in COMMANDS.items():
+            menu.addAction(action(menu, f"{command.text}\t{key}", partial(self._do, key)))
+        menu.popup(event.globalPos())
+
+    def _show_picked(self) -> None:
+        if figure := self.figure:
+            self.caption.setText(figure.caption)
+            self.prepare().show_figure(figure)
+
+    def _do(self, key: str) -> None:
+        if self.canvas:
+            self.setFocus()
+            COMMANDS[key].do(self.canvas)
+
+    def _show_cursors(self) -> None:
+        self.prepare().cursors.show(self.cursors.isChecked())
+
+    def _read_out(self, text: str) -> None:
+        self.readout.setText(text or _HINT)
+        self.cursors.setChecked(self.prepare().cursors.shown)
+
+    def _save(self, kind: str) -> None:
+        if (figure := self.figure) is None:
+            return
+        suffix = f".{kind.lower()}"
+        start = Path(figure.name + suffix)
+        if path := dialogs.ask_destination(self, "Save plot", start, f"{kind} (*{suffix})"):
+            write = partial(FORMATS[kind](self.prepare()), path)
+            self._export(path, write, partial(self.readout.setText, f"✓ Saved {path}"))

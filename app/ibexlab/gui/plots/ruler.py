@@ -1,0 +1,39 @@
+"""The numbers along one side of a plot."""
+
+from __future__ import annotations
+
+import html
+
+import pyqtgraph as pg
+
+from ibexlab.gui.plots.figure import Axis
+from ibexlab.gui.theme import THEME
+
+
+class Ruler(pg.AxisItem):  # type: ignore[misc]
+    """Writes counts out in full: 1.2e+06 would hide the few cycles that matter."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side, maxTickLength=4)
+        self._whole = False
+        self.enableAutoSIPrefix(False)
+        self.setStyle(autoReduceTextSpace=False, maxTickLevel=1)  # or ticks run into the title
+        self.setTickDensity(0.6 if side == "left" else 0.8)
+
+    def show_axis(self, axis: Axis) -> None:
+        colours = THEME.colours
+        self._whole = axis.whole
+        self.setPen(colours.border)
+        self.setTextPen(colours.muted)
+        self.setLabel(html.escape(axis.caption), color=colours.muted)
+
+    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
+        levels = super().tickSpacing(low, high, size)[:2]
+        if not self._whole:
+            return list(levels)
+        return [(step, start) for step, start in levels if step == int(step)] or [(1, 0)]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self._whole:
+            return [f"{round(value):,}" for value in values]
+        return list(super().tickStrings(values, scale, spacing))

@@ -1,0 +1,211 @@
+"""How soon the window is up, and how long it ever ignores its user. It needs a display."""
+
+import itertools
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from measuring import ROOT, report
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from ibexlab.gui import application
+from ibexlab.gui.window import MainWindow
+
+Script = Iterator[Callable[[], object]]
+"""What a user does. Each `yield` lets the window run until its condition holds."""
+
+TICK_MS = 2
+LINGER_SECONDS = 0.5  # for what is drawn, or looked up, after a job has ended
+
+
+def seconds_to_first_paint() -> float:
+    """Qt's own log says when it has handed the first picture to the display."""
+    environment = {
+        **os.environ,
+        "QT_LOGGING_RULES": "qt.widgets.painting.debug=true",
+        "QT_FORCE_STDERR_LOGGING": "1",
+    }
+    started = time.perf_counter()
+    with subprocess.Popen([ROOT / "ibexlab"], env=environment, stderr=subprocess.PIPE) as window:
+        assert window.stderr is not None
+        next(line for line in window.stderr if b"Flushing" in line)
+        seconds = time.perf_counter() - started
+        window.terminate()
+        window.communicate()
+    return seconds
+
+
+def turn_to(window: MainWindow, title: str) -> Any:
+    area = window.page_area
+    area.show_page(next(page for page in area.pages if page.title == title))
+    return area.current
+
+
+def press(window: MainWindow, button: Any = None) -> Script:
+    yield lambda: window.workbench.state.ready
+    (button or window.header.run).click()
+    assert not window.workbench.state.idle, "the button has started nothing"
+    yield lambda: window.workbench.state.idle
+    if error := window.workbench.state.error:
+        raise error
+
+
+def run(window: MainWindow) -> Script:
+    yield from press(window)
+
+
+def sweep(window: MainWindow) -> Script:
+    choice = turn_to(window, "Sweep").choice
+    choice.setCurrentIndex(choice.findText("All ", Qt.MatchFlag.MatchStartsWith))
+    yield from press(window)
+
+
+def profile(window: MainWindow) -> Script:
+    turn_to(window, "Profile")
+    yield from press(window)
+
+
+def timing(window: MainWindow) -> Script:
+    turn_to(window, "Timing").form.runs.setText("5000")
+    yield from press(window)
+
+
+def capture(window: MainWindow) -> Script:
+    form = turn_to(window, "Traces").form
+    form.traces.setText("5000")
+    form.folder.setText(str(Path("campaign").resolve()))
+    yield from press(window)
+
+
+def analyse(window: MainWindow) -> Script:
+    """Open what `capture` has left, and give it every statistic."""
+    page = turn_to(window, "Traces")
+    page.take_file(Path("campaign").resolve())
+    yield lambda: window.workbench.state.idle
+    for index in range(page.view.statistic.count()):
+        page.view.statistic.setCurrentIndex(index)
+        page.view.samples.setText(":400" if page.view.choice.statistic.pairs else "")
+        yield from press(window, page.view.analyse)
+
+
+SCRIPTS = {
+    run: "Longest stall: building all and running",
+    sweep: "Longest stall: all named sweeps of aes",
+    profile: "Longest stall: a profile",
+    timing: "Longest stall: 5,000 timed runs",
+    capture: "Longest stall: capturing 5,000 traces",
+    analyse: "Longest stall: opening and analysing them",
+}
+
+
+def longest_stall(script: Callable[[MainWindow], Script]) -> float:
+    """The longest time between two ticks of a fast timer, while the real window obeys `script`."""
+    ticks: list[float] = []
+
+    def session() -> Script:
+        (window,) = (w for w in QApplication.topLevelWidgets() if isinstance(w, MainWindow))
+        yield lambda: window.editors.editor
+        ticks[:] = [time.perf_counter()]
+        yield from script(window)
+        ended = time.perf_counter()
+        yield lambda: time.perf_counter() > ended + LINGER_SECONDS
+        timer.stop()
+        window.close()
+
+    def tick() -> None:
+        nonlocal condition
+        ticks.append(time.perf_counter())
+        try:
+            if condition():
+                condition = next(steps, bool)
+        except Exception as error:  # noqa: BLE001 - the window would only show it, and wait
+            print(repr(error), file=sys.stderr)
+            QApplication.exit(1)
+
+    steps = session()
+    condition: Callable[[], object] = QApplication.topLevelWidgets
+    timer = QTimer(QApplication(["ibexlab"]), interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(tick)
+    timer.start()
+    if status := application.run("aes"):
+        sys.exit(status)
+    return max(later - earlier for earlier, later in itertools.pairwise(ticks))
+
+
+def slowest_redraw() -> float:
+    """Of a million noisy samples: the wheel zooms all the way in and out, with drags between."""
+    import numpy as np
+
+    from ibexlab.gui.plots.figure import SAMPLES, Axis, Clock, Figure, Series
+    from ibexlab.gui.plots.plot import Plot
+
+    qt = QApplication(["ibexlab"])
+    noise = np.random.default_rng(0).normal(size=1_000_000).astype(np.float32)
+    line = Series("trace", np.arange(len(noise)), noise)
+    plot = Plot("Trace", lambda *_: None)
+    figure = Figure("trace", SAMPLES, Axis("", "mV", False), [line], clock=Clock(0, 0.25, 50e6))
+    plot.show_figures({"Trace": figure})
+    plot.resize(1280, 720)
+    plot.show()
+    QTest.qWaitForWindowExposed(plot)
+    QTest.qWait(200)
+    assert plot.canvas is not None
+    area, box = plot.canvas.view.viewport(), plot.canvas.box
+    centre, left = area.rect().center(), Qt.MouseButton.LeftButton
+    durations = []
+
+    def redraw(gesture: Callable[..., object], *arguments: object) -> None:
+        QTest.qWait(15)  # pyqtgraph skips movements of the mouse that come faster
+        before, started = box.viewRange()[0], time.perf_counter()
+        gesture(*arguments)
+        qt.processEvents()
+        qt.processEvents()  # the paint that the first round has asked for
+        durations.append(time.perf_counter() - started)
+        assert box.viewRange()[0] != before, "the plot has not moved"
+
+    for notches in [2] * 16 + [-2] * 15:
+        where = QPointF(centre), QPointF(area.mapToGlobal(centre))
+        keys = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+        turn = QPoint(), QPoint(0, 120 * notches)
+        wheel = QWheelEvent(*where, *turn, *keys, Qt.ScrollPhase.NoScrollPhase, False)
+        redraw(qt.sendEvent, area, wheel)
+        QTest.mousePress(area, left, pos=centre)
+        redraw(QTest.mouseMove, area, centre + QPoint(10 * notches, 0))
+        QTest.mouseRelease(area, left, pos=centre + QPoint(10 * notches, 0))
+    return max(durations)
+
+
+def afresh(name: str) -> float:
+    """In a process of its own, so that what is imported on first use counts."""
+    return float(subprocess.check_output([sys.executable, __file__, name]))
+
+
+def main() -> None:
+    os.environ["PYTHONPATH"] = str(ROOT / "app")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        for variable in "IBEXLAB_CACHE", "IBEXLAB_DATA", "XDG_CONFIG_HOME":
+            os.environ[variable] = str(Path(scratch, variable))
+        seconds = statistics.median(seconds_to_first_paint() for _ in range(5))
+        report("From ./ibexlab to the painted window", seconds, "s", at_most=2)
+        for script, what in SCRIPTS.items():
+            report(what, 1000 * afresh(script.__name__), "ms", at_most=100)
+        report("Slowest redraw of a million samples", 1000 * afresh("redraw"), "ms", at_most=50)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 1:
+        main()
+    elif sys.argv[1] == "redraw":
+        print(slowest_redraw())
+    else:
+        print(longest_stall(next(each for each in SCRIPTS if each.__name__ == sys.argv[1])))
