@@ -13,6 +13,7 @@ FOUNDATION = [
     "limits",
     "paths",
     "progress",
+    "narration",
     "threads",
     "presentation",
     "files",

@@ -17,6 +17,8 @@ class Step:
     title: str
     done: int = 0
     total: int | None = None
+    detail: str = ""
+    """What has been found so far. Unlike the title, it may change from step to step."""
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,9 @@ class Progress:
         self._on_ask = on_ask
         self._cancelled = threading.Event()
 
-    def step(self, title: str, done: int = 0, total: int | None = None) -> None:
+    def step(self, title: str, done: int = 0, total: int | None = None, detail: str = "") -> None:
         if self._on_step:
-            self._on_step(Step(title, done, total))
+            self._on_step(Step(title, done, total, detail))
 
     def note(self, text: str) -> None:
         """Say something that is worth a line in a log: Python's own, unless there is a callback."""

@@ -16,6 +16,7 @@ from rich.text import Text as RichText
 from ibexlab import files, paths
 from ibexlab.errors import IbexLabError, InputError
 from ibexlab.installation import with_own_command
+from ibexlab.narration import Narrator
 from ibexlab.presentation import Block, Facts, Table, Text, Tone, as_text
 from ibexlab.progress import Progress, Question, Step
 from ibexlab.toolchain.diagnostics import BuildError
@@ -114,7 +115,7 @@ def showing_progress() -> Iterator[Progress]:
     from rich.live import Live
     from rich.spinner import Spinner
 
-    spinner = Spinner("dots")
+    spinner, narrator = Spinner("dots"), Narrator()
     latest = Step("")
 
     def remember(step: Step) -> None:
@@ -122,9 +123,7 @@ def showing_progress() -> Iterator[Progress]:
         latest = step
 
     def draw() -> Spinner:
-        count = f" {latest.done:,}" if latest.done or latest.total else ""
-        count += f"/{latest.total:,}" if latest.total else ""
-        spinner.update(text=_styled(latest.title + count))
+        spinner.update(text=_styled(narrator.describe(latest)))
         return spinner
 
     def ask(question: Question) -> str | None:

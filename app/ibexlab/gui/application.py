@@ -10,6 +10,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from ibexlab import desktop
+from ibexlab.gui.fluency import keep_fluid
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.theme import ICONS
 from ibexlab.gui.window import MainWindow
@@ -17,6 +18,7 @@ from ibexlab.gui.window import MainWindow
 
 def run(experiment: str | None) -> int:
     application = QApplication.instance() or QApplication(["ibexlab"])
+    assert isinstance(application, QApplication)
     QApplication.setApplicationName("ibexlab")
     QApplication.setDesktopFileName(desktop.NAME)
     QApplication.setWindowIcon(QIcon(str(ICONS / "ibexlab.svg")))
@@ -31,5 +33,6 @@ def run(experiment: str | None) -> int:
     watchful.timeout.connect(lambda: None)
     watchful.start()
 
+    keep_fluid(application, lambda: window.workbench.state.idle)
     window.show()
     return application.exec()

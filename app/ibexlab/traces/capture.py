@@ -146,7 +146,8 @@ def resume(
             ending = _fill(writer, acquirer, schedule, live, options.max_faults, progress, log)
         except CancelledError:
             ending = "stopped"
-        live.flush()
+        finally:  # after an error too, so that what is shown is what is kept
+            live.flush()
     threshold = live.curve.threshold if live.curve else None
     return Captured(Campaign(folder), ending, live.max_t, threshold)
 
@@ -272,12 +273,13 @@ def _fill(
 ) -> str:
     planned, faults_in_a_row = writer.campaign.details["planned"], 0
     writer.log(f"capturing rows {writer.campaign.rows} to {planned}")
+    title = "Capturing simulated traces" if writer.campaign.simulated else "Capturing"
     jobs = map(schedule.job, range(writer.campaign.rows, planned))
     with contextlib.closing(acquirer.shots(jobs)) as shots:
         for shot in shots:
             writer.add(shot)
             live.add(shot)
-            progress.step(live.title, shot.job.row + 1, planned)
+            progress.step(title, shot.job.row + 1, planned, live.summary)
             faults_in_a_row = 0 if shot.mark == Mark.GOOD else faults_in_a_row + 1
             if faults_in_a_row:
                 log(f"row {shot.job.row} is marked {shot.mark.name.lower()}: {_why(shot)}")

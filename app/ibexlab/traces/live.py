@@ -26,15 +26,13 @@ class Live:
         self.faults = campaign.faults
         self.latest: Samples = np.empty(0, np.float32)
         self.curve: Curve | None = None
-        self.traces_per_second = 0.0
-        self.title = "Capturing"
+        self.summary = ""
         self._has_classes = campaign.details["plan"]["kind"] != RANDOM
         self._on_update = on_update
         self._wanted = self._has_classes or on_update is not None
         self._test = TTest(order=1)
         self._waiting: list[Shot] = []
-        self._first_row = self.rows
-        self._started = self._updated = time.monotonic()
+        self._updated = time.monotonic()
 
     @property
     def mean(self) -> np.typing.NDArray[np.float64]:
@@ -45,12 +43,13 @@ class Live:
         return self.curve.max_t if self.curve else None
 
     def catch_up(self, progress: Progress) -> None:
-        """Take in the rows that are already stored."""
+        """Take in the rows that are already stored: all, or if it is cancelled none."""
+        test = TTest(order=1)
         for batch in self.campaign.batches() if self._wanted else ():
             progress.check()
             progress.step("Reading the rows so far", int(batch.rows[-1]), self.rows)
-            self._test.add(batch)
-        self._started = time.monotonic()
+            test.add(batch)
+        self._test = test
 
     def add(self, shot: Shot) -> None:
         self.rows += 1
@@ -69,10 +68,7 @@ class Live:
             self._waiting = []
         if self._has_classes:
             self.curve = self._test.curve()
+            self.summary = f"max |t| {self.curve.max_t:.1f}" if self.curve else ""
         self._updated = time.monotonic()
-        self.traces_per_second = (self.rows - self._first_row) / (self._updated - self._started)
-        t = f", max |t| {self.curve.max_t:.1f}" if self.curve else ""
-        simulated = " simulated traces" if self.campaign.simulated else ""
-        self.title = f"Capturing{simulated} ({self.traces_per_second:,.0f} a second{t})"
         if self._on_update:
             self._on_update(self)

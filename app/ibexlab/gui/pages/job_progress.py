@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFrame
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import ElidedLabel, button, column, row, set_tone
-from ibexlab.gui.widgets.step_bar import Narrator, StepBar
+from ibexlab.gui.widgets.step_bar import StepBar
+from ibexlab.narration import Narrator
 from ibexlab.progress import Step
 
 

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QStatusBar
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import ElidedLabel, button, frame, label, row
-from ibexlab.gui.widgets.step_bar import Narrator, StepBar
+from ibexlab.gui.widgets.step_bar import StepBar
+from ibexlab.narration import Narrator
 from ibexlab.progress import Step
 
 

@@ -70,7 +70,7 @@ class Curves:
             item.setData(x, y, antialias=fine or len(x) <= _MOST_SMOOTHED)
             heights.append(y)
         joined = np.concatenate(heights)
-        return joined[np.isfinite(joined)]
+        return np.extract(np.isfinite(joined), joined)
 
 
 def _item(series: Series, ink: str) -> Any:

@@ -96,8 +96,7 @@ class Plot(QFrame):
     def figure(self) -> Figure | None:
         return self._figures.get(self.picker.currentText())
 
-    def prepare(self) -> Canvas:
-        """Make the canvas. A job that has called `preload` may post this ahead of a figure."""
+    def _made_canvas(self) -> Canvas:
         if self.canvas is None:
             from ibexlab.gui.plots.canvas import Canvas
 
@@ -149,7 +148,7 @@ class Plot(QFrame):
     def _show_picked(self) -> None:
         if figure := self.figure:
             self.caption.setText(figure.caption)
-            self.prepare().show_figure(figure)
+            self._made_canvas().show_figure(figure)
 
     def _do(self, key: str) -> None:
         if self.canvas:
@@ -157,11 +156,11 @@ class Plot(QFrame):
             COMMANDS[key].do(self.canvas)
 
     def _show_cursors(self) -> None:
-        self.prepare().cursors.show(self.cursors.isChecked())
+        self._made_canvas().cursors.show(self.cursors.isChecked())
 
     def _read_out(self, text: str) -> None:
         self.readout.setText(text or _HINT)
-        self.cursors.setChecked(self.prepare().cursors.shown)
+        self.cursors.setChecked(self._made_canvas().cursors.shown)
 
     def _save(self, kind: str) -> None:
         if (figure := self.figure) is None:
@@ -169,5 +168,5 @@ class Plot(QFrame):
         suffix = f".{kind.lower()}"
         start = Path(figure.name + suffix)
         if path := dialogs.ask_destination(self, "Save plot", start, f"{kind} (*{suffix})"):
-            write = partial(FORMATS[kind](self.prepare()), path)
+            write = partial(FORMATS[kind](self._made_canvas()), path)
             self._export(path, write, partial(self.readout.setText, f"✓ Saved {path}"))

@@ -17,8 +17,8 @@ from ibexlab.gui.pages.page import Page, link_to_source, mark_outdated
 from ibexlab.gui.pages.timing.form import Request, TimingForm
 from ibexlab.gui.pages.timing.result import TimingView
 from ibexlab.gui.pages.timing.sheet import Snapshot, snapshot_of
-from ibexlab.gui.theme import Tone
 from ibexlab.gui.plots import plot
+from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import action, button, column, count
 from ibexlab.gui.widgets.notice import Notice

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import link_to_source
 from ibexlab.gui.pages.timing.sheet import SPREAD_HEADINGS, Snapshot
+from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.widgets.basics import column, frame, label, tab_set
 from ibexlab.gui.widgets.halves import Halves
 from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.origin_badge import OriginBadge
-from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.widgets.table import Entry, Heading, Table
 from ibexlab.measure.timing.summary import Divergence, Timing
 from ibexlab.toolchain.code_map import Instruction

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from ibexlab.gui.model.capture_choice import AnalysisChoice
 from ibexlab.gui.pages.traces.sheet import line_of, origin, sample_figure, t_figure, with_levels
+from ibexlab.gui.plots.figure import Axis, Figure, Series
 from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets.basics import count
-from ibexlab.gui.plots.figure import Axis, Figure, Series
 from ibexlab.gui.widgets.table import Entry, Heading
 from ibexlab.progress import Progress
 from ibexlab.traces.analysis import attacks, leakage

@@ -9,13 +9,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ibexlab.gui.model.capture_choice import STATISTICS, AnalysisChoice
+from ibexlab.gui.model.choices import whole_number
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.traces.source import SampleSource
+from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,
     button,
     column,
+    count,
     drop_down,
     frame,
     label,
@@ -25,7 +28,6 @@ from ibexlab.gui.widgets.basics import (
 from ibexlab.gui.widgets.halves import Halves
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.origin_badge import OriginBadge
-from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.widgets.table import Table
 from ibexlab.traces.plan import RANDOM
 
@@ -35,6 +37,8 @@ if TYPE_CHECKING:
 
 
 class CampaignView(QWidget):
+    wanted = Signal()
+    """A job has begun to show a campaign here."""
     resume_requested = Signal()
     analysis_requested = Signal()
     split_requested = Signal(int)
@@ -45,6 +49,7 @@ class CampaignView(QWidget):
         self._workbench = workbench
         self.overview: Overview | None = None
         self.findings: Findings | None = None
+        self._job: str | None = None
 
         self.summary, self._caveat = ElidedLabel("strong"), ElidedLabel()
         self.origin = OriginBadge()
@@ -69,7 +74,7 @@ class CampaignView(QWidget):
         for index, share in (0, 3), (2, 2), (4, 2):
             asking.setStretch(index, share)
         self._asking = frame(asking)
-        self.verdict = Notice()
+        self.verdict, self._exported = Notice(), Notice()
 
         self.plot = Plot("Traces", workbench.export)
         self.table = Table("Findings")
@@ -80,7 +85,7 @@ class CampaignView(QWidget):
         details.addWidget(self.table, 4)
         details.addWidget(self.source, 5)
         self._halves = Halves(self.plot, frame(details), (5, 4))
-        parts = about, self._asking, self.verdict
+        parts = about, self._asking, self.verdict, self._exported
         self.setLayout(layout := column(*parts, spacing=6, margins=(0, 2)))
         layout.addWidget(self._halves, 1)
 
@@ -111,13 +116,30 @@ class CampaignView(QWidget):
         self.origin.show_origin(simulated=campaign.simulated)
         unfinished = overview.rows < overview.planned
         self.resume.setText("Resume to" if unfinished else "Extend to")
-        self.total.setPlaceholderText(f"{self.default_total:,}")
+        self.total.setPlaceholderText(f"{self._default_total():,}")
         self.verdict.hide()
         self.plot.show_figures(overview.figures)
         self._draw(self._workbench.state)
 
-    @property
-    def default_total(self) -> int:
+    def wanted_total(self) -> int:
+        typed = whole_number(self.total.text(), "number of traces")
+        return self._default_total() if typed is None else typed
+
+    def show_ending(self, ending: str) -> None:
+        assert self.overview is not None
+        self.total.clear()
+        stopped = f"Stopped after {count(self.overview.rows, 'trace')}"
+        folder = self.overview.campaign.folder
+        if ending == "faults":
+            why = f"{folder / 'events.log'} says what happened to each."
+            self.verdict.say("bad", f"{stopped}: too many runs in a row went wrong", why)
+        elif ending == "stopped":
+            self.verdict.say("warning", f"{stopped}, which are kept", f"In {folder}")
+
+    def show_exported(self, text: str) -> None:
+        self._exported.say("good", f"✓ {text}")
+
+    def _default_total(self) -> int:
         """What was planned, or twice that once it is reached."""
         assert self.overview is not None
         rows, planned = self.overview.rows, self.overview.planned
@@ -162,6 +184,9 @@ class CampaignView(QWidget):
             self.source.show_samples(overview.campaign, samples, splits=splits)
 
     def _draw(self, state: State) -> None:
+        if state.job and state.job != self._job:
+            self._exported.hide()
+        self._job = state.job
         for control in self._asking, self.resume, self.total, self.plot.save, self.source.split:
             control.setEnabled(state.idle)
         self.by.setEnabled(self.choice.statistic.name != "ttest")

@@ -16,11 +16,11 @@ from ibexlab.gui.model.state import Basis, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import mark_outdated
 from ibexlab.gui.pages.traces.form import TracesForm
+from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
 from ibexlab.gui.widgets.halves import Halves
 from ibexlab.gui.widgets.invitation import Invitation
 from ibexlab.gui.widgets.notice import Notice
-from ibexlab.gui.plots.plot import Plot
 
 if TYPE_CHECKING:
     from ibexlab.gui.pages.traces.sheet import Checked

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ibexlab.gui.widgets.basics import count
 from ibexlab.gui.plots.figure import SAMPLES, Axis, Clock, Figure, Series
+from ibexlab.gui.widgets.basics import count
+from ibexlab.narration import duration
 from ibexlab.traces.analysis.ttest import Curve
 from ibexlab.traces.live import Live
 from ibexlab.traces.plan import PROBE, CapturePlan
@@ -115,7 +115,7 @@ def checked(setup: Setup, plan: CapturePlan) -> Checked:
     facts = (
         f"Window {answer.window_name}: {count(answer.cycles, 'cycle')}, "
         f"{count(setup.samples, 'sample')}, {origin(provenance.simulated)}.\n"
-        f"{count(setup.traces, 'trace')}: about {timedelta(seconds=round(setup.seconds))}, "
+        f"{count(setup.traces, 'trace')}: about {duration(max(setup.seconds, 1))}, "
         f"and {setup.disk_bytes / 1e6:,.1f} MB of disk."
     )
     headline = f"{'✓ ' * (not setup.warnings)}The known answer {known}"

@@ -1,0 +1,59 @@
+"""How a job shows a campaign. Only jobs import this, and it runs on their thread."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from ibexlab.errors import CancelledError, InputError
+from ibexlab.gui.model.capture_choice import AnalysisChoice
+from ibexlab.gui.pages.traces.findings import analyse
+from ibexlab.gui.pages.traces.result import CampaignView
+from ibexlab.gui.pages.traces.sheet import overview
+from ibexlab.gui.plots import plot
+from ibexlab.gui.widgets.basics import count
+from ibexlab.progress import Progress
+from ibexlab.traces.capture import Captured
+from ibexlab.traces.live import Live
+from ibexlab.traces.store import Campaign
+
+
+class Feed:
+    def __init__(
+        self, view: CampaignView, post: Callable[[Callable[[], object]], None], progress: Progress
+    ) -> None:
+        plot.preload()
+        self._view = view
+        self._post = post
+        self._progress = progress
+        self._campaign: Campaign | None = None
+
+    def update(self, live: Live) -> None:
+        first = self._campaign is None
+        # The writer's own Campaign is not ours to read.
+        self._campaign = self._campaign or Campaign(live.campaign.folder)
+        self._post(partial(self._view.show_overview, overview(self._campaign, live)))
+        if first:
+            self._post(self._view.wanted.emit)
+
+    def conclude(self, done: Captured) -> None:
+        campaign = done.campaign
+        self._progress.note(f"{campaign.folder} has {count(campaign.rows, 'trace')}.")
+        self._progress.note(campaign.notice)
+        self._post(partial(self._view.show_ending, done.ending))
+        if done.ending == "complete":
+            self._test_if_possible(campaign)
+
+    def open(self, folder: Path) -> None:
+        live = Live(campaign := Campaign(folder), self.update)
+        live.flush()  # so that Stop, during a long read, still leaves it open
+        live.catch_up(self._progress)
+        live.flush()
+        self._test_if_possible(campaign)
+
+    def _test_if_possible(self, campaign: Campaign) -> None:
+        with suppress(InputError, CancelledError):  # it has one class, or too few traces
+            findings = analyse(campaign, AnalysisChoice(), self._progress)
+            self._post(partial(self._view.show_findings, findings))
