@@ -32,6 +32,7 @@ def test_clipping_is_seen_and_a_broken_capture_resumes(launch, rig, tmp_path):
     page = user.turn_to("Traces")
     form = page.form
     user.wait(form.board.count)
+    user.pick(form.kind, "Random")
     user.pick(form.scope, "rigol")
     user.fill(form.address, scope.resource)
     user.fill(form.scope_options, "trigger_wait=0.02")
