@@ -1,6 +1,7 @@
 """The editor never loses text, and never changes more than was typed."""
 
 import codecs
+import re
 
 import pytest
 from PySide6.QtCore import Qt
@@ -136,3 +137,20 @@ def test_find_wraps_round(launch, source):
         user.qtbot.keyClick(bar.query, Qt.Key.Key_Return)
         lines.append(editor.line)
     assert lines == [2, 5, 2]
+
+
+def test_a_plain_folder_gains_a_header_and_a_manifest(launch, source, choose_file):
+    user = launch(source.parent)
+    choose_file(header := source.with_name("rounds.h"))
+    user.choose("New file…")
+    user.append("// mine")
+    user.choose("Save")
+    user.choose("New file…")  # of the same name, which must not empty it
+    assert header.read_text() == "// mine"
+
+    user.follow_link("Declare some")
+    examples = re.sub(r"(?m)^# (?=\[|\w+ = )", "", user.editor.toPlainText())
+    user.window.editors.document.replace_text(examples)
+    user.choose("Save")
+    user.wait(lambda: "ROUNDS" in user.window.parameters.lists)
+    assert user.state.configuration.settings.reference == "host"

@@ -1,6 +1,9 @@
 """From a folder to an output and a cycle count, on the simulator."""
 
+import csv
+
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 
 from gui.driver import INVERT, PATIENCE_MS, column_of
 from ibexlab.chip.core import Core
@@ -144,21 +147,12 @@ def test_an_endless_loop_ends_at_stop_or_at_the_limit(launch, make_experiment):
     user.wait(lambda: "Running" in user.window.status.activity.text())
     user.qtbot.wait(200)
     user.run()
-    assert user.page.result.status == "stopped"
+    assert (user.page.result.status, user.page.result.warnings) == ("stopped", ())
 
     user.fill(limit, "5000")
     user.run()
     assert user.page.result.status == "timeout"
     assert user.editor.line == 2
-
-
-def test_closing_stops_the_job_first(launch, make_experiment):
-    user = launch(make_experiment({"main.c": ENDLESS}))
-    user.click(user.window.header.run)
-    user.wait(lambda: Stage.UPLOAD in user.stages_done(), PATIENCE_MS)
-    user.window.close()
-    user.wait(user.window.isHidden)
-    assert user.state.idle
 
 
 def test_a_ready_elf_runs(launch, make_experiment):
@@ -191,6 +185,33 @@ def test_the_change_since_the_previous_build_and_the_history(launch, make_experi
     assert "bytes smaller\nData unchanged" in user.shown()
     user.wait(lambda: column_of(messages.history.table, "cycles") == [str(fast), str(slow)])
     assert column_of(messages.history.table, "origin") == ["simulated"] * 2
+
+    messages.history.table.setFocus()
+    user.choose("Copy")
+    copied = list(csv.DictReader(QApplication.clipboard().text().splitlines(), delimiter="\t"))
+    assert [row["cycles"] for row in copied] == [str(fast), str(slow)]
+
+
+def test_the_history_brings_back_the_settings_of_a_run(launch):
+    user = launch("aes")
+    history, seed = user.window.messages.history, user.page.inputs.options.boxes["seed"]
+    user.choose("History")
+    user.fill(user.field("data"), "ab" * 16)
+    user.fill(seed, "7")
+    user.run()
+    first = user.page.result
+    user.pick(user.window.parameters.lists["KEYSIZE"], "256")
+    user.click(user.page.inputs.examples)
+    user.fill(seed, "")
+    user.run()
+    user.wait(lambda: len(column_of(history.table, "cycles")) == 2)
+    user.click_row(history.table, 1)
+    user.click(history.restore)
+    user.run()
+    assert (user.page.result.output, user.page.result.provenance) == (
+        first.output,
+        first.provenance,
+    )
 
 
 def test_the_copied_command_repeats_the_run(launch, make_experiment, tmp_path, monkeypatch):

@@ -10,16 +10,21 @@ from pathlib import Path
 MAIN = Path(__file__).resolve().parents[2] / "main.py"
 
 
-def handles_termination(process):
+def handles(process, number):
     status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.search(r"SigCgt:\s*(\w+)", status)[1], 16) >> signal.SIGTERM - 1 & 1
+    return bool(int(re.search(r"SigCgt:\s*(\w+)", status)[1], 16) >> number - 1 & 1)
 
 
 def test_without_arguments_the_window_opens_and_closes_in_good_order():
-    with subprocess.Popen([sys.executable, MAIN], stderr=subprocess.PIPE, text=True) as process:
+    command = ["nohup", sys.executable, MAIN]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
         # The handler is installed once the window exists.
-        while process.poll() is None and not handles_termination(process):
+        while process.poll() is None and not handles(process, signal.SIGTERM):
             time.sleep(0.05)
+        ends_with_its_terminal = handles(process, signal.SIGHUP)
         process.terminate()
         _, errors = process.communicate(timeout=120)
     assert process.returncode == 0, errors
+    assert not ends_with_its_terminal

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from gui.driver import PATIENCE_MS, column_of
+from gui.driver import INVERT, PATIENCE_MS, column_of
 from ibexlab.measure.sweep import export
 
 MANIFEST = """\
@@ -122,3 +122,22 @@ def test_rows_appear_at_once_and_survive_a_stop(user):
         assert not page.export_button.isEnabled()
         user.follow_link("Resume")
         assert user.state.job
+
+
+def test_cores_commas_and_a_held_input_reach_the_command(launch, make_experiment):
+    manifest = 'parameters.MASK.values = ["{1,2}", "{3,4}"]'
+    source = INVERT.replace("~PROACT_IN[i]", "(uint8_t[])MASK[i % 2] ^ PROACT_IN[i]")
+    user = launch(make_experiment({"experiment.toml": manifest, "main.c": source}))
+    user.fill(user.field(), "010203")
+    page = user.turn_to("Sweep")
+    tick(user, page, "MASK", "{1,2}", "{3,4}")
+    user.fill(page.form.cores, "ibex")
+    page.hold.click()
+    user.run()
+    user.wait(lambda: column_of(page.view.table, "MASK") == ["{1,2}", "{3,4}"])
+    assert column_of(page.view.table, "core") == ["ibex"] * 2
+    assert user.run_copied_command()["rows"] == export.as_json(page.results)["rows"]
+    cycles = page.results[0].rows[0].measurement.cycles
+    user.turn_to("Run")
+    user.run()
+    assert user.page.result.cycles == cycles

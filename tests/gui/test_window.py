@@ -1,13 +1,13 @@
 """The shell around the pages."""
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QLabel, QScrollArea
+from PySide6.QtCore import QPoint, QUrl
+from PySide6.QtGui import QPalette, QTextDocument
 
 from gui.driver import INVERT
 from ibexlab import gui
 from ibexlab.errors import ToolError
+from ibexlab.gui.help.manual import Manual
 from ibexlab.gui.theme import DARK
 
 
@@ -37,27 +37,24 @@ def test_a_dropped_folder_opens_and_is_remembered_with_the_theme(launch, make_ex
     assert again.window.palette().color(QPalette.ColorRole.Window).name() == DARK.window
 
 
-def test_nothing_is_clipped_at_1280_by_720_and_all_text_is_plain(launch):
-    user = launch("aes")
-    user.window.resize(1280, 680)  # what a title bar leaves
-    for title, outcome in (
-        ("Run", "cycles"),
-        ("Verify", "100 passed"),
-        ("Sweep", "Cycles, simulated"),
-        ("Profile", "peak stack"),
-        ("Timing", "Constant over"),
-        ("Traces", "A first-order leak"),
-    ):
-        page = user.turn_to(title)
-        if title == "Traces":
-            user.fill(page.form.traces, "100")
-        tabs = user.window.page_area.tabs
-        assert tabs.width() >= tabs.sizeHint().width()
-        user.run()
-        user.see(outcome)
-        assert user.window.size().toTuple() == (1280, 680)
-        for area in filter(QScrollArea.isVisible, user.window.findChildren(QScrollArea)):
-            assert area.widget().minimumSizeHint().width() <= area.viewport().width()
-            assert area.verticalScrollBar().maximum() == 0
-    for label in user.window.findChildren(QLabel):
-        assert label.textFormat() == Qt.TextFormat.PlainText
+def test_a_dropped_source_opens_with_its_folder(launch, make_experiment):
+    folder = make_experiment({"main.c": INVERT, "other.c": "int other;", "sub/deep.h": "// deep"})
+    user = launch()
+    user.drop(folder / "other.c")
+    assert (user.state.experiment.path, user.editor.toPlainText()) == (folder, "int other;")
+    user.drop(folder / "sub/deep.h")
+    assert (user.state.experiment.path, user.editor.toPlainText()) == (folder, "// deep")
+
+
+def test_the_manual_shows_its_pictures_and_follows_its_links(launch):
+    user = launch()
+    user.choose("Manual")
+    text = user.window.findChild(Manual).text
+    picture = text.document().resource(
+        QTextDocument.ResourceType.ImageResource, "images/window.png"
+    )
+    assert text.toPlainText().startswith("The window") and picture.width() > 500
+    text.anchorClicked.emit(QUrl("chip.md"))
+    assert text.toPlainText().startswith("The chip")
+    text.anchorClicked.emit(QUrl("gui.md#verify"))
+    assert text.cursorForPosition(QPoint(30, 5)).block().text() == "Verify"

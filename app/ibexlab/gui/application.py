@@ -25,7 +25,7 @@ def run(experiment: str | None) -> int:
 
     window = MainWindow(Preferences(QSettings("ibexlab", "window")), experiment)
     sys.excepthook = lambda _kind, error, _traceback: window.workbench.report(error)
-    for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGTERM:
         if signal.getsignal(number) != signal.SIG_IGN:  # as nohup arranges, for a night's capture
             signal.signal(number, lambda *_: QTimer.singleShot(0, window.closer.shut_down))
     # Python notices a signal only while it runs, and Qt may otherwise idle for ever.

@@ -29,7 +29,7 @@ from ibexlab.gui.panels.status import StatusBar
 from ibexlab.gui.theme import THEME
 from ibexlab.gui.widgets import dialogs, hex_view
 from ibexlab.gui.widgets.basics import button, column, frame, heading, row, scrolling
-from ibexlab.gui.widgets.reading_order import order_tab_stops
+from ibexlab.gui.widgets.reading_order import focus_next
 from ibexlab.progress import Question
 
 if TYPE_CHECKING:
@@ -174,8 +174,7 @@ class MainWindow(QMainWindow):
         self.menus.draw(state)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        order_tab_stops(self)
-        return super().focusNextPrevChild(forwards)
+        return focus_next(self, forwards)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if self.workbench.state.idle and dialogs.dropped_path(event.mimeData()):

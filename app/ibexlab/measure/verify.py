@@ -172,7 +172,7 @@ def verify_random(
     seed = session.options.seed
     maker = InputMaker(session.configuration, session.program.interface, seed)
     cases = (Case(f"input {index}", None, maker.random(index, given)) for index in range(count))
-    source = f"{count} random inputs, seed {seed}"
+    source = f"{count:,} random inputs, seed {seed}"
     if parity:
         source += _ALSO_SIMULATED if session.reference else ", only against the simulator"
     return _run_cases(session, cases, count, Verification(source), parity)

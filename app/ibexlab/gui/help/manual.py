@@ -29,7 +29,7 @@ from ibexlab.gui.widgets.reading_order import Dialog
 
 _FIRST_PAGES = ("tutorial.md", "gui.md")
 _PICTURE_WIDTH = 720
-_CONTENTS_LETTERS = 30
+_CONTENTS_LETTERS = 24
 
 
 def _title(page: Path) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt, Signal
-from PySide6.QtGui import QTextOption
+from PySide6.QtGui import QResizeEvent, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit
 
 from ibexlab.gui.theme import code_font
@@ -60,11 +60,16 @@ class DataEdit(QPlainTextEdit):
         else:
             super().insertFromMimeData(source)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
     def _announce(self) -> None:
         if not self._showing:
             self.edited.emit(self.text)
 
     def _fit(self) -> None:
+        self.blockBoundingRect(self.document().firstBlock())  # Qt wraps only when asked
         lines = min(max(self.document().lineCount(), 1), _MAX_LINES)
         policy = Qt.ScrollBarPolicy
         overflows = self.document().lineCount() > _MAX_LINES

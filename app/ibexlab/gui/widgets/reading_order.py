@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -25,15 +24,23 @@ def reading_order(widget: QWidget) -> Iterator[QWidget]:
         yield from reading_order(part)
 
 
-def order_tab_stops(window: QWidget) -> None:
+def focus_next(window: QWidget, forwards: bool) -> bool:
     """Qt's own order is that in which the widgets were made, and forms are remade all the time."""
-    stops = (
-        each
-        for each in reading_order(window)
-        if each.focusPolicy() & Qt.FocusPolicy.TabFocus and not isinstance(each, QTabWidget)
-    )
-    for before, after in pairwise(stops):
-        QWidget.setTabOrder(before, after)
+    order = list(reading_order(window))[:: 1 if forwards else -1]
+    here: QWidget | None = window.focusWidget()
+    while here is not None and here not in order:
+        here = here.parentWidget()
+    after = order.index(here) + 1 if here else 0
+    stop = next(filter(_takes_tab, order[after:] + order[:after]), None)
+    if stop:
+        reasons = Qt.FocusReason
+        stop.setFocus(reasons.TabFocusReason if forwards else reasons.BacktabFocusReason)
+    return stop is not None
+
+
+def _takes_tab(widget: QWidget) -> bool:
+    wanted = bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus) and not widget.focusProxy()
+    return wanted and widget.isVisible() and widget.isEnabled()
 
 
 class Dialog(QDialog):
@@ -42,8 +49,7 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
-        order_tab_stops(self)
-        return super().focusNextPrevChild(forwards)
+        return focus_next(self, forwards)
 
 
 def _parts(widget: QWidget) -> list[QWidget | None]:

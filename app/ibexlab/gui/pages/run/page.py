@@ -83,9 +83,8 @@ class RunPage(Page):
         )
         layout.addWidget(self._invitation, 1)
         layout.addWidget(self.view, 1)
-        layout.addLayout(
-            row(label("Expected", "muted"), self.expected, self.expected_file, self.compare_button)
-        )
+        comparing = self.expected, self.expected_file, self.compare_button
+        layout.addLayout(row(label("Expected", "muted"), *comparing, spacing=5))
 
         workbench.changed.connect(self._draw)
         workbench.opened.connect(self._forget)

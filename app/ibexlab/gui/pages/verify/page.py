@@ -186,7 +186,7 @@ class VerifyPage(Page):
     def _draw(self) -> None:
         state = self.workbench.state
         busy = state.job == _JOB
-        for control in self._form, self._choose_file:
+        for control in self._form, self.advice, self._choose_file:
             control.setEnabled(state.ready)
         self.parity.setVisible(state.on_board)
         self._advise(state)
