@@ -41,6 +41,7 @@ class Page(HTMLParser):
 @pytest.mark.parametrize("module", [ibexlab, traces])
 def test_every_public_name_explains_itself(module):
     for name in set(module.__all__) - {"__version__"}:
+        assert name in dir(module)
         text = inspect.getdoc(getattr(module, name))
         # A dataclass without a docstring is given its signature as one.
         assert text, name

@@ -8,6 +8,7 @@ import pytest
 PACKAGE = Path(__file__).resolve().parents[1] / "app" / "ibexlab"
 FOUNDATION = [
     "version",
+    "lazy",
     "installation",
     "errors",
     "limits",
