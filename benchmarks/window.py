@@ -63,6 +63,11 @@ def run(window: MainWindow) -> Script:
     yield from press(window)
 
 
+def verify(window: MainWindow) -> Script:
+    turn_to(window, "Verify").count.setText("2000")
+    yield from press(window)
+
+
 def sweep(window: MainWindow) -> Script:
     choice = turn_to(window, "Sweep").choice
     choice.setCurrentIndex(choice.findText("All ", Qt.MatchFlag.MatchStartsWith))
@@ -98,7 +103,8 @@ def analyse(window: MainWindow) -> Script:
 
 
 SCRIPTS = {
-    run: "Longest stall: building all and running",
+    run: "Longest stall: building the simulator and aes",
+    verify: "Longest stall: verifying 2,000 inputs",
     sweep: "Longest stall: all named sweeps of aes",
     profile: "Longest stall: a profile",
     timing: "Longest stall: 5,000 timed runs",
@@ -186,6 +192,7 @@ def slowest_redraw() -> float:
 
 def afresh(name: str) -> float:
     """In a process of its own, so that what is imported on first use counts."""
+    os.environ["XDG_CONFIG_HOME"] = str(Path(f"settings for {name}").resolve())
     return float(subprocess.check_output([sys.executable, __file__, name]))
 
 

@@ -52,7 +52,7 @@ def test_clipping_is_seen_and_a_broken_capture_resumes(launch, rig, tmp_path):
     kept = Campaign(folder).rows
     assert 0 < kept < 12
     assert "The scope saw no trigger" in user.shown()
-    assert f"{kept} of 12 traces" in user.shown()
+    assert f"Stopped after {kept} traces, which are kept" in user.shown()
 
     scope.misses = lambda edge: False
     user.do(page.view.resume)

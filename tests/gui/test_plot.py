@@ -71,7 +71,7 @@ def test_a_spike_among_a_million_samples_is_painted_and_a_click_finds_it(plot, q
     def inked(x, y):
         at = pixel_of(plot, x, y)
         row = [picture.pixelColor(at.x() + beside, at.y()).name() for beside in range(-2, 3)]
-        return THEME.colours.accent in row
+        return THEME.colours.info in row
 
     assert inked(500_001, 5) and inked(MILLION - 1, -5) and not inked(400_000, 5)
     with qtbot.waitSignal(plot.clicked) as click:

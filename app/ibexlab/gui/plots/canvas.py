@@ -20,7 +20,7 @@ from ibexlab.gui.widgets.basics import column
 _ZOOM_STEP = 0.7
 _PAN_SHARE = 0.1
 _MARGIN_SHARE = 0.02
-_FEWEST_IN_VIEW = 8
+_FEWEST_IN_VIEW = 4
 _REACH_PIXELS = 4
 _BLANK = Figure("", Axis("", ""), Axis("", ""), ())
 
@@ -95,7 +95,7 @@ class Canvas(QWidget):
         if figure.name != before.name and not (figure.clock and figure.clock == before.clock):
             self.reset()
         low, high = self._bounds()
-        self.box.setLimits(xMin=low, xMax=high, minXRange=_FEWEST_IN_VIEW * figure.x.whole or None)
+        self.box.setLimits(xMin=low, xMax=high, minXRange=min(_FEWEST_IN_VIEW, high - low))
         if not self._zoomed:
             self.fit()
         self._draw()
@@ -145,8 +145,11 @@ class Canvas(QWidget):
 
     def hold_cursor(self, index: int) -> None:
         self.cursors.hold(index)
+        line, (low, high) = self.cursors.lines[index], self.box.viewRange()[0]
         if self._pointed:
-            self.cursors.lines[index].setValue(self._pointed[0])
+            line.setValue(self._pointed[0])
+        elif not low <= line.value() <= high:
+            line.setValue((low + high) / 2)
 
     def let_go(self) -> None:
         """Of the held cursor, or else of both."""
@@ -162,7 +165,7 @@ class Canvas(QWidget):
 
     def paint_on(self, device: QPaintDevice, fineness: int) -> None:
         self._point_at(None)
-        self._draw(fineness)
+        self._draw(fineness, device.devicePixelRatioF())
         area = QRectF(self.view.viewport().rect())
         with QPainter(device) as painter:
             painter.fillRect(area, QColor(THEME.colours.surface))
@@ -182,15 +185,16 @@ class Canvas(QWidget):
         self.marker.setPen(colours.selection, width=7)
         self.cursors.whole = figure.x.whole
         self.cursors.restyle()
-        self.curves.rebuild(figure.series)
+        self.curves.rebuild()
         legend = len(figure.series) > 1
-        self._grid.setContentsMargins(0, 6 + legend * self.fontMetrics().height(), 14, 0)
+        self._grid.setContentsMargins(6, 6 + legend * self.fontMetrics().height(), 14, 6)
         self._draw()
 
-    def _draw(self, fineness: int = 1) -> None:
-        low, high = self.box.viewRange()[0]
-        columns = max(round(self.box.width() * self.devicePixelRatioF() * fineness), 1)
-        heights = self.curves.draw(low, high, columns, fine=fineness > 1)
+    def _draw(self, fineness: float = 0, pixel_ratio: float = 0) -> None:
+        """Both are in points of the device to one of the window's, and by default the screen's."""
+        (low, high), screen = self.box.viewRange()[0], self.devicePixelRatioF()
+        columns = max(round(self.box.width() * (fineness or screen)), 1)
+        heights = self.curves.draw(low, high, columns, pixel_ratio or screen)
         if len(heights):
             bottom, top = float(heights.min()), float(heights.max())
             margin = 2 * _MARGIN_SHARE * (top - bottom) or 1
@@ -200,7 +204,7 @@ class Canvas(QWidget):
 
     def _bounds(self) -> tuple[float, float]:
         low, high = self.curves.span()
-        margin = max(_MARGIN_SHARE * (high - low), (_FEWEST_IN_VIEW - (high - low)) / 2)
+        margin = _MARGIN_SHARE * (high - low)
         return low - margin, high + margin
 
     def _width(self) -> float:

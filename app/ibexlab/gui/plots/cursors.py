@@ -18,7 +18,7 @@ class Cursors(QObject):
         self.held: pg.InfiniteLine | None = None
         """The one that follows the pointer and the arrow keys."""
         self.lines = []
-        for number, height in (1, 0.95), (2, 0.87):
+        for number, height in (1, 0.88), (2, 0.72):
             line = pg.InfiniteLine(movable=True, label=f"{number}: {{value:,.12g}}")
             line.label.setPosition(height)
             line.setZValue(3)

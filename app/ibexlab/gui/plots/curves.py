@@ -16,7 +16,9 @@ from ibexlab.gui.plots.thinning import Points, between, envelope
 from ibexlab.gui.theme import THEME
 
 _BAR_SHARE = 0.8
-_MOST_SMOOTHED = 400  # points: smoothing a dense line is slow, and blurs it
+_ROOM_FOR_BARS = 3
+_MOST_SMOOTHED = 400  # points: a dense line is slow to draw smooth and wide, and blurred by it
+_MOST_DOTTED = 40
 
 
 class Curves:
@@ -25,19 +27,23 @@ class Curves:
         self.legend = pg.LegendItem(colCount=4, frame=False)
         self.legend.layout.setContentsMargins(0, 0, 0, 0)
         self.legend.setEnabled(False)  # it is neither dragged nor clicked
-        self.items: list[Any] = []
+        self._items: list[Any] = []
+        self._inks: list[str] = []
+        self._dots = pg.ScatterPlotItem(pen=None, size=6)
+        box.addItem(self._dots, ignoreBounds=True)
         self.points: list[tuple[Points, Points]] = []
         self._series: Sequence[Series] = ()
 
-    def rebuild(self, series: Sequence[Series]) -> None:
-        colours = THEME.colours
-        for item in self.items:
+    def rebuild(self) -> None:
+        colours, series = THEME.colours, self._series
+        for item in self._items:
             self._box.removeItem(item)
         self.legend.clear()
         self.legend.setLabelTextColor(colours.text)
-        inks = itertools.cycle([colours.accent, colours.number, colours.good, colours.keyword])
-        self.items = list(map(_item, series, inks))
-        for item, each in zip(self.items, series, strict=True):
+        inks = itertools.cycle([colours.info, colours.number, colours.good, colours.keyword])
+        self._inks = list(itertools.islice(inks, len(series)))
+        self._items = list(map(_item, series, self._inks))
+        for item, each in zip(self._items, series, strict=True):
             self._box.addItem(item, ignoreBounds=True)
             if len(series) > 1:
                 self.legend.addItem(item, html.escape(each.name))
@@ -47,30 +53,45 @@ class Curves:
         self.points = [(np.asarray(each.x), np.asarray(each.y)) for each in series]
 
     def span(self) -> tuple[float, float]:
-        """Along x."""
-        ends = [
-            float(x[end]) + side * each.bar_width * (each.style == "bars")
-            for each, (x, _) in zip(self._series, self.points, strict=True)
-            for end, side in ((0, -1), (-1, 1))
-            if len(x)
-        ]
-        return min(ends, default=0), max(ends, default=0)
+        """Along x, with room to either side."""
+        drawn = [x for x, _ in self.points if len(x)]
+        if not drawn:
+            return 0, 1
+        first = self._series[0]
+        room = _ROOM_FOR_BARS * first.bar_width if first.style == "bars" else 0.5
+        return min(float(x[0]) for x in drawn) - room, max(float(x[-1]) for x in drawn) + room
 
-    def draw(self, low: float, high: float, columns: int, *, fine: bool) -> Points:
+    def draw(self, low: float, high: float, columns: int, pixel_ratio: float) -> Points:
         """Returns the heights that have to be in view."""
         heights: list[Any] = [[]]
-        for item, series, (x, y) in zip(self.items, self._series, self.points, strict=True):
+        self._dots.clear()
+        for item, ink, series, (x, y) in zip(
+            self._items, self._inks, self._series, self.points, strict=True
+        ):
             if series.style == "bars":
                 item.setOpts(x=x, height=y, width=_BAR_SHARE * series.bar_width)
                 reach = series.bar_width / 2
-                heights += [[0], y[between(x, low - reach, high + reach)]]
-                continue
-            if series.style == "line":
+                y = np.append(y[between(x, low - reach, high + reach)], 0)
+            elif series.style == "points":
+                item.setData(x, y, antialias=True)
+            elif series.style == "levels":
+                across = np.tile([low, high], len(y)), y.repeat(2)
+                item.setData(*across, connect="pairs", pen=_pen(series, ink, pixel_ratio))
+            else:
                 x, y = envelope(x, y, low, high, columns)
-            item.setData(x, y, antialias=fine or len(x) <= _MOST_SMOOTHED)
+                sparse = len(x) <= _MOST_SMOOTHED
+                pen = _pen(series, ink, pixel_ratio) if sparse else pg.mkPen(ink)
+                item.setData(x, y, antialias=sparse, pen=pen)
+                if series.style == "line" and len(x) <= _MOST_DOTTED:
+                    self._dots.addPoints(x, y, brush=ink, antialias=True)
             heights.append(y)
         joined = np.concatenate(heights)
         return np.extract(np.isfinite(joined), joined)
+
+
+def _pen(series: Series, ink: str, pixel_ratio: float) -> Any:
+    style = Qt.PenStyle.SolidLine if series.style == "line" else Qt.PenStyle.DashLine
+    return pg.mkPen(ink, style=style, width=1.3 * pixel_ratio)
 
 
 def _item(series: Series, ink: str) -> Any:
@@ -79,7 +100,7 @@ def _item(series: Series, ink: str) -> Any:
         return pg.BarGraphItem(x=[0], height=[0], width=1, brush=ink, pen=pg.mkPen(ink, width=2))
     if series.style == "points":
         return pg.ScatterPlotItem(brush=ink, pen=None, size=8)
-    if series.style == "dashes":
-        pen = pg.mkPen(ink, style=Qt.PenStyle.DashLine, width=1.5)
-        return pg.PlotCurveItem(pen=pen, connect="finite")
-    return pg.PlotCurveItem(pen=pg.mkPen(ink))
+    line = pg.PlotCurveItem(pen=_pen(series, ink, 1))
+    if series.style == "line":
+        line.setSegmentedLineMode("on")  # joining the segments of a wide line takes Qt seconds
+    return line

@@ -64,12 +64,12 @@ class Clock:
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """`x` rises. Dashes are broken wherever `y` is NaN."""
+    """`x` rises. Levels are lines across the whole plot, at each `y`."""
 
     name: str
     x: Values
     y: Values
-    style: Literal["line", "dashes", "points", "bars"] = "line"
+    style: Literal["line", "dashes", "levels", "points", "bars"] = "line"
     bar_width: float = 1
 
 
@@ -113,6 +113,5 @@ class Figure:
                 (series.name, x, clock.cycle_of(x), y) if clock else (series.name, x, y)
                 for series in self.series
                 for x, y in zip(series.x, series.y, strict=True)
-                if not math.isnan(y)
             )
             text.detach()

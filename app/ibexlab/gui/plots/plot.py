@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QFrame, QMenu, QWidget
+from PySide6.QtWidgets import QFrame, QMenu
 
 from ibexlab.gui.plots.figure import Figure
 from ibexlab.gui.plots.saving import FORMATS
@@ -52,7 +52,7 @@ COMMANDS = {
     "Esc": Command("Let go, then hide cursors", lambda canvas: canvas.let_go()),
 }
 _SAME_KEYS = {"=": "+", "Enter": "Return"}
-_HINT = "The wheel zooms, a drag pans, a right click lists keys"
+_HINT = "Right-click for keys"
 
 
 def preload() -> None:
@@ -64,8 +64,10 @@ class Plot(QFrame):
     clicked = Signal(float)
     """On the point at this x."""
 
-    def __init__(self, name: str, export: Export, *badges: QWidget) -> None:
+    def __init__(self, name: str, export: Export, click: str = "") -> None:
+        """`click` says what a click on a point does."""
         super().__init__()
+        self._hint = " · ".join(filter(None, [click, _HINT]))
         self.setProperty("role", "card")
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -75,7 +77,7 @@ class Plot(QFrame):
 
         self.picker = drop_down()
         self.picker.setAccessibleName("Plot on show")
-        self.picker.setMinimumContentsLength(11)
+        self.picker.setMinimumContentsLength(9)
         self.picker.activated.connect(self._show_picked)
         self.caption, self.readout = ElidedLabel("strong"), ElidedLabel()
         self.cursors = button("Cursors", self._show_cursors, "link", "Two to drag (1 and 2)")
@@ -85,7 +87,7 @@ class Plot(QFrame):
         for kind in FORMATS:
             formats.addAction(action(self, f"{kind}…", partial(self._save, kind)))
         self.save = menu_button("Save", formats)
-        top = row(self.picker, self.caption, *badges, self.save)
+        top = row(self.picker, self.caption, self.save)
         top.setStretch(1, 1)
         bottom = row(self.readout, self.cursors, self.fit, spacing=12)
         bottom.setStretch(0, 1)
@@ -159,7 +161,7 @@ class Plot(QFrame):
         self._made_canvas().cursors.show(self.cursors.isChecked())
 
     def _read_out(self, text: str) -> None:
-        self.readout.setText(text or _HINT)
+        self.readout.setText(text or self._hint)
         self.cursors.setChecked(self._made_canvas().cursors.shown)
 
     def _save(self, kind: str) -> None:

@@ -137,6 +137,7 @@ class Table(QTableView):
         model.sorted_by = (column, header.sortIndicatorOrder())
         model.endResetModel()
         self._fit_columns()
+        header.setStretchLastSection(bool(model.headings) and not model.headings[-1].numeric)
         self.verticalScrollBar().setValue(scrolled)
 
     def _fit_columns(self) -> None:

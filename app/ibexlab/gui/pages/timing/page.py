@@ -29,7 +29,7 @@ from ibexlab.measure.timing.summary import Timing
 _JOB = "Timing"
 _REDRAW_SECONDS = 0.2
 _INVITATION = (
-    "Find out whether the time depends on the input",
+    "Find out whether the time is constant",
     "The program runs on many inputs, and their cycle counts gather in a histogram here. If any "
     "two differ, you get those inputs and the instruction at which their runs part. The bundled "
     "timing-leaks has four leaks to try it on.",

@@ -11,7 +11,7 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import link_to_source
 from ibexlab.gui.pages.timing.sheet import SPREAD_HEADINGS, Snapshot
 from ibexlab.gui.plots.plot import Plot
-from ibexlab.gui.widgets.basics import column, frame, label, tab_set
+from ibexlab.gui.widgets.basics import column, frame, label, row, tab_set
 from ibexlab.gui.widgets.halves import Halves
 from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.notice import Notice
@@ -37,7 +37,9 @@ class TimingView(QWidget):
         self._accesses: Sequence[Instruction] = ()
 
         self.origin = OriginBadge()
-        self.plot = Plot("Cycles of the runs", workbench.export, self.origin)
+        self.plot = Plot(
+            "Cycles of the runs", workbench.export, "If runs differ, click for the line"
+        )
         self.parting = Notice()
         self.pair = HexView()
         self.pair.setAccessibleName("Two inputs that the program treats differently")
@@ -55,7 +57,7 @@ class TimingView(QWidget):
             "Addresses": frame(column(about, self.addresses, spacing=4)),
         }
         self.tabs = tab_set("Details", parts)
-        self.tabs.setCornerWidget(export)
+        self.tabs.setCornerWidget(frame(row(self.origin, export, spacing=12)))
         self.setLayout(column(Halves(self.plot, self.tabs, (1, 1))))
 
         self.plot.clicked.connect(lambda: self._reveal(self._culprit))

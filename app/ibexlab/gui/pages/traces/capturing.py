@@ -51,7 +51,7 @@ class Capturing:
             if only_check:
                 check_setup(session, choice.plan(), options, folder)
             else:
-                feed.conclude(capture(session, folder, choice.plan(), options))
+                feed.follow(partial(capture, session, folder, choice.plan(), options))
 
         launch = workbench.observe if choice.probed else workbench.measure
         launch(_CHECKING if only_check else _CAPTURING, work, lambda *_: None)
@@ -73,7 +73,8 @@ class Capturing:
 
             feed = Feed(self._view, workbench.jobs.post, progress)
             options = CaptureOptions(total, on_update=feed.update)
-            feed.conclude(resume(folder, options, target, progress, secure_send=state.secure_send))
+            secure = state.secure_send
+            feed.follow(partial(resume, folder, options, target, progress, secure_send=secure))
 
         words = [overview.campaign.details["provenance"]["experiment"], "--out", str(folder)]
         words += ["--resume", "--traces", str(total)]

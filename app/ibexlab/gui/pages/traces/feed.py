@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from ibexlab.errors import CancelledError, InputError
+from ibexlab.errors import CancelledError, InputError, TargetError
 from ibexlab.gui.model.capture_choice import AnalysisChoice
 from ibexlab.gui.pages.traces.findings import analyse
 from ibexlab.gui.pages.traces.result import CampaignView
@@ -38,7 +38,14 @@ class Feed:
         if first:
             self._post(self._view.wanted.emit)
 
-    def conclude(self, done: Captured) -> None:
+    def follow(self, capture: Callable[[], Captured]) -> None:
+        """Show how a capture ends that calls `update`."""
+        try:
+            done = capture()
+        except TargetError:
+            if self._campaign:
+                self._post(partial(self._view.show_ending, "stopped"))
+            raise
         campaign = done.campaign
         self._progress.note(f"{campaign.folder} has {count(campaign.rows, 'trace')}.")
         self._progress.note(campaign.notice)

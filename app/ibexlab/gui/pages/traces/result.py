@@ -76,7 +76,7 @@ class CampaignView(QWidget):
         self._asking = frame(asking)
         self.verdict, self._exported = Notice(), Notice()
 
-        self.plot = Plot("Traces", workbench.export)
+        self.plot = Plot("Traces", workbench.export, "Click a peak for its line")
         self.table = Table("Findings")
         self.table.setProperty("role", "card")
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
@@ -84,12 +84,13 @@ class CampaignView(QWidget):
         details = column(spacing=6)
         details.addWidget(self.table, 4)
         details.addWidget(self.source, 5)
-        self._halves = Halves(self.plot, frame(details), (5, 4))
+        self._details = frame(details)
         parts = about, self._asking, self.verdict, self._exported
         self.setLayout(layout := column(*parts, spacing=6, margins=(0, 2)))
-        layout.addWidget(self._halves, 1)
+        layout.addWidget(Halves(self.plot, self._details, (5, 4)), 1)
 
         self.source.shown.connect(self.plot.mark)
+        self.source.shown.connect(lambda: self._draw(workbench.state))
         self.plot.clicked.connect(self._show_clicked)
         self.table.chosen.connect(self._show_row)
         self.table.picked.connect(self._show_row)
@@ -134,7 +135,8 @@ class CampaignView(QWidget):
             why = f"{folder / 'events.log'} says what happened to each."
             self.verdict.say("bad", f"{stopped}: too many runs in a row went wrong", why)
         elif ending == "stopped":
-            self.verdict.say("warning", f"{stopped}, which are kept", f"In {folder}")
+            links = {"Resume": self.resume.click, "Analyse these": self.analyse.click}
+            self.verdict.say("warning", f"{stopped}, which are kept in {folder}", links=links)
 
     def show_exported(self, text: str) -> None:
         self._exported.say("good", f"✓ {text}")
@@ -155,8 +157,8 @@ class CampaignView(QWidget):
         figures = {**self.overview.figures, **findings.figures}
         self.plot.show_figures(figures, next(iter(findings.figures), None))
         self.plot.mark(None)
-        self._draw(self._workbench.state)
         self.source.clear()
+        self._draw(self._workbench.state)
         if findings.rows:
             self.table.select(0)
 
@@ -191,4 +193,6 @@ class CampaignView(QWidget):
             control.setEnabled(state.idle)
         self.by.setEnabled(self.choice.statistic.name != "ttest")
         self.plot.setVisible(self.plot.figure is not None)
-        self.table.setVisible(bool(self.findings and self.findings.rows))
+        listed = bool(self.findings and self.findings.rows)
+        self.table.setVisible(listed)
+        self._details.setVisible(listed or not self.source.empty)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from ibexlab.gui.pages.traces.sheet import Checked
 
 _INVITATION = (
-    "Find out whether the power leaks, and at which line",
+    "Find the line whose power leaks",
     "Check set-up runs a known answer and pilot traces, and stores nothing. "
     "Capture starts a campaign. Try it on the bundled aes and masking.",
 )
@@ -69,7 +69,8 @@ class SetupView(QWidget):
 
         self.wiring, self.outdated, self.verdict, self.warnings = (Notice() for _ in range(4))
         self.plot = Plot("Pilot traces", workbench.export)
-        self._invitation = Invitation(*_INVITATION)
+        self._begin = button("Check set-up  (Shift+F5)", check)
+        self._invitation = Invitation(*_INVITATION, self._begin)
         report = column(self.wiring, self.outdated, self.verdict, self.warnings, spacing=6)
         report.addWidget(self.plot, 1)
         report.addWidget(self._invitation, 1)
@@ -127,9 +128,10 @@ class SetupView(QWidget):
 
     def _draw(self, state: State) -> None:
         self.form.draw(state)
-        for control in self.check, self.capture:
+        for control in self.check, self.capture, self._begin:
             control.setEnabled(state.ready)
         self.plot.setVisible(self.plot.figure is not None)
         self.plot.save.setEnabled(state.idle)
         self._invitation.setVisible(self._made_from is None)
+        self._invitation.content.setVisible(state.idle)
         mark_outdated(self.outdated, self._why_outdated(state))

@@ -87,12 +87,8 @@ def line_of(name: str, values: NDArray[np.floating], first: int = 0) -> Series:
 
 
 def with_levels(figure: Figure, name: str, *levels: float) -> Figure:
-    """Add dashed lines across. They are one series, broken at each NaN, to have one colour."""
-    along = figure.series[0].x
-    ends = [int(along[0]), int(along[-1]), int(along[-1])]
-    heights = [height for level in levels for height in (level, level, np.nan)]
-    dashes = Series(name, (ends * len(levels))[:-1], heights[:-1], "dashes")
-    return replace(figure, series=[*figure.series, dashes])
+    start = [figure.series[0].x[0]] * len(levels)
+    return replace(figure, series=[*figure.series, Series(name, start, levels, "levels")])
 
 
 def t_figure(campaign: Campaign, curve: Curve, first: int = 0) -> Figure:
@@ -103,7 +99,7 @@ def t_figure(campaign: Campaign, curve: Curve, first: int = 0) -> Figure:
     else:
         strength = np.abs(curve.t)
         strongest = np.maximum(strength.max(axis=0), strength.max(axis=1))
-        line, levels = line_of("best-pair", strongest, first), [limit]
+        line, levels = line_of("strongest-pair", strongest, first), [limit]
     axis = Axis(f"{origin(campaign.simulated).capitalize()} t", "", whole=False)
     caption = f"max |t| {curve.max_t:,.1f} · threshold {limit:.2f}"
     return with_levels(sample_figure(campaign, axis, line, caption), "threshold", *levels)
@@ -116,10 +112,15 @@ def checked(setup: Setup, plan: CapturePlan) -> Checked:
         f"Window {answer.window_name}: {count(answer.cycles, 'cycle')}, "
         f"{count(setup.samples, 'sample')}, {origin(provenance.simulated)}.\n"
         f"{count(setup.traces, 'trace')}: about {duration(max(setup.seconds, 1))}, "
-        f"and {setup.disk_bytes / 1e6:,.1f} MB of disk."
+        f"and {_size(setup.disk_bytes)} of disk."
     )
     headline = f"{'✓ ' * (not setup.warnings)}The known answer {known}"
     return Checked(headline, facts, setup.warnings, _pilot_figures(setup, plan))
+
+
+def _size(size: int) -> str:
+    unit, name = (1e9, "GB") if size >= 1e9 else (1e6, "MB") if size >= 1e6 else (1e3, "kB")
+    return f"{size / unit:,.1f} {name}"
 
 
 def _pilot_figures(setup: Setup, plan: CapturePlan) -> dict[str, Figure]:

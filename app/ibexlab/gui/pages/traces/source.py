@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from ibexlab.errors import InputError
@@ -24,8 +25,6 @@ from ibexlab.gui.widgets.basics import ElidedLabel, button, column, label, row
 if TYPE_CHECKING:
     from ibexlab.toolchain.code_map import Instruction
     from ibexlab.traces.store import Campaign
-
-_INVITATION = "Click a sample or a row to see its line of source."
 
 
 @dataclass(frozen=True)
@@ -78,11 +77,18 @@ class SampleSource(QFrame):
         self.setLayout(self._layout)
         self.clear()
 
+    @property
+    def empty(self) -> bool:
+        return self._place is None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._centre_line()
+
     def clear(self) -> None:
         self._answer.forget()
         self._place = None
         self.title.setText("")
-        self.detail.setText(_INVITATION)
+        self.detail.setText("")
         for part in self.title, self.other, self.split, self.edit, self.signals:
             part.hide()
         self._show_file(None)
@@ -92,7 +98,7 @@ class SampleSource(QFrame):
 
         def show(place: _Place) -> None:
             self._other = partial(self.show_samples, campaign, samples[::-1], splits=splits)
-            self.other.setVisible(len(samples) > 1)
+            self.other.setVisible(len(set(samples)) > 1)
             self.split.setVisible(splits and len(samples) == 1)
             self._show_place(place)
             self.shown.emit(place.sample)
@@ -106,6 +112,7 @@ class SampleSource(QFrame):
             listed = ", ".join(f"{name} {t:+,.1f}" for name, t in ranked)
             self.signals.setText(f"t without noise: {listed}")
             self.signals.show()
+            self._centre_line()
 
     def _show_place(self, place: _Place) -> None:
         self._place, found = place, place.instruction
@@ -120,7 +127,10 @@ class SampleSource(QFrame):
         self.edit.setVisible(place.original is not None)
         self.signals.hide()
         self._show_file(found.file if found else None)
-        if self.code and found and found.line:
+        self._centre_line()
+
+    def _centre_line(self) -> None:
+        if self.code and self._place and (found := self._place.instruction) and found.line:
             self._layout.activate()  # it has to know its height to centre a line
             self.code.mark_lines({found.line: "warning"})
             self.code.go_to(found.line)
