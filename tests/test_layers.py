@@ -12,6 +12,7 @@ FOUNDATION = [
     "installation",
     "errors",
     "limits",
+    "arguments",
     "paths",
     "progress",
     "narration",

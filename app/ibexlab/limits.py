@@ -38,7 +38,8 @@ class Limit:
         return InputError(cause, self.remedy, file=file if file.is_file() else None)
 
     def _out_of_range(self, amount: int) -> InputError:
-        cause = f"{self.what} cannot be {amount:,}{' bytes' * self.in_bytes}"
+        shown = f"{amount:,}" if amount.bit_length() < 100 else "such a number"
+        cause = f"{self.what} cannot be {shown}{' bytes' * self.in_bytes}"
         if amount < self.least:
             return InputError(f"{cause}.", f"Give {self.least} or more.")
         return InputError(f"{cause}: the limit is {self}.", self.remedy)
@@ -72,15 +73,19 @@ COMPILER_OUTPUT = _size("The compiler's output", 64 * MB, _RUNAWAY)
 COMPILER_SECONDS = Limit("The compiler's CPU seconds for one file", 0, 600, _RUNAWAY)
 ELF_FILE = _size("An ELF file", 256 * MB)
 VMEM_FILE = _size("A VMEM file", 16 * MB)
+BITSTREAM_FILE = _size("A bitstream", 16 * MB)
+SHOWN_FILE = _size("A source file that the window shows", 4 * MB)
 
 SEED = Limit("The seed", 0, _LARGEST_INTEGER, "Choose a smaller one.")
 CYCLE_LIMIT = Limit("The cycle limit", 1, _LARGEST_INTEGER, "Choose a smaller one.")
 JOBS = Limit("The number of jobs", 1, 1024, "More than one a processor gains nothing.")
 RANDOM_INPUTS = Limit("The number of random inputs", 1, 1_000_000_000, "Ask for fewer.")
+LIST_VALUES = Limit("The values in one list of a plan", 0, 100_000, "Split the plan.")
 SWEEP_CELLS = Limit("The number of cells in a sweep", 1, 100_000, "Split the sweep.")
 TIMING_RUNS = Limit("The number of timed runs", 2, 2_000_000, "Repeat it with other seeds.")
 TIMING_INPUTS = _size("The inputs of all timed runs", 2048 * MB, "Ask for fewer runs.")
 TRACES = Limit("The number of traces", 1, 4_000_000_000, "Split the campaign.")
+FAULTS = Limit("The number of faults in a row", 1, _LARGEST_INTEGER, "Choose a smaller one.")
 TRACE_CYCLES = Limit("The cycles in a trace", 1, 25_000_000, "Choose a range of cycles.")
 DECIMATION = Limit("The decimation", 1, 1_000_000_000, "Choose a smaller one.")
 PROBE_SCALE = Limit("The probe's noise, or a weight", 0, 1_000_000, "Choose a smaller one.")

@@ -53,6 +53,8 @@ def test_half_a_byte_is_noticed_across_blocks(tmp_path, small_blocks, digits):
         ("{0x10, 20}", "column 8: 20 has no 0x"),
         ("{16, 0x20}", "has no 0x"),
         ("uint32_t k[] = {0x01, 0x02};", "wider than a byte"),
+        ("uint8_t m[16] = {0x00};", "declared with 16 bytes, and lists 1"),
+        ("[65, 66, 67]", "may be decimal"),
         ("00 /* 11", "column 4"),
         ("\u201c0011\u201d", "left double quotation mark"),
         ("00000000: 0011 2233", "address in a hex dump"),

@@ -265,3 +265,25 @@ def test_a_damaged_history_costs_one_note(folder):
     history.database_path().write_text("not a database " * 99)
     status, _, notes = ibexlab("sweep", folder, "--name", "all")
     assert (status, notes.count("cannot be resumed")) == (0, 1)
+
+
+def test_a_mistake_in_one_cells_part_of_the_manifest_stops_no_other(make_experiment):
+    case = '[[case]]\nwhen = { NOPS = 10 }\ninputs.input.example = "0g"\n'
+    folder = make_experiment(FILES | {"experiment.toml": MANIFEST + case})
+    report = sweep(folder, "--set NOPS=8,10,16")[1]
+    assert column(report, "status") == ["ok", "error", "ok"]
+    assert column(report, "measured_cycles") == [8, None, 16]
+    assert "'g' is not a hex digit" in report["rows"][1]["error"]["message"]
+
+
+def test_a_source_that_is_edited_during_a_sweep_is_named(folder):
+    def edit(_):
+        (folder / "main.c").write_text(SOURCE + "\n")
+
+    def warnings(on_update):
+        plans, options = [Plan({"NOPS": [8, 10]})], SweepOptions(jobs=1)
+        [result] = run_sweeps(open_experiment(folder), plans, options, Progress(), on_update)
+        return [warning for warning in result.warnings if "changed" in warning]
+
+    assert not warnings(None)
+    assert "main.c was changed during the sweep" in warnings(edit)[0]

@@ -21,9 +21,12 @@ def spellings(draw):
     content, form = draw(contents), draw(st.sampled_from(FORMS))
     gaps = draw(st.lists(st.sampled_from(GAPS), min_size=1, max_size=5))
     text = "".join(form.format(byte) + gaps[n % len(gaps)] for n, byte in enumerate(content))
-    frames = ["%s", "\n %s\n\n", "{%s}", "[%s]"]
+    frames = ["%s", "\n %s\n\n"]
+    if "x{" in form.lower() or not content.hex().isdecimal():
+        frames += ["{%s}", "[%s]"]
     if form.startswith("0"):
-        frames.append("static const uint8_t key[2 * N] = {\n%s};\n")
+        size = draw(st.sampled_from(["", "2 * N", len(content)]))
+        frames.append(f"static const uint8_t key[{size}] = {{\n%s}};\n")
     return content, draw(st.sampled_from(frames)) % text
 
 

@@ -28,7 +28,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 # What comes before the brace in `static const uint8_t key[16] = {`.
-_DECLARATION = re.compile(r"[A-Za-z_][\w \t]{0,200}\[[^\]\n]*\]\s*=\s*(?=\{)")
+_DECLARATION = re.compile(r"[A-Za-z_][\w \t]{0,200}\[(?P<size>[^\]\n]*)\]\s*=\s*(?=\{)")
 _WIDE_TYPE = re.compile(r"\b(?:(?:u|u?int)(?:16|32|64)(?:_t)?|short|int|long)(?=\s)")
 # What `xxd -i` writes after the array.
 _LENGTH = re.compile(r"unsigned int \w+_len = \d+;", re.IGNORECASE)
@@ -36,6 +36,7 @@ _LENGTH = re.compile(r"unsigned int \w+_len = \d+;", re.IGNORECASE)
 _DUMP = re.compile(
     r"(?:0x)?[0-9a-f]{6,16}:[ \t]+(?:0x)?[0-9a-f]{2,8}[ \t]|0{4,8}(?:[ \t]+[0-9a-f]{2}\b){4}"
 )
+_DECIMAL = re.compile("[1-9][0-9]{0,17}")
 _CLOSER = {"{": "}", "[": "]"}
 
 
@@ -51,6 +52,9 @@ class _HexReader:
         self._started = False
         self._in_array = False
         self._prefixed: bool | None = None  # whether the numbers between brackets have 0x
+        self._declared: int | None = None  # the array's size, where that is a plain number
+        self._elements = 0
+        self._decimal = True  # whether every element so far could be a decimal number
         self._in_number = False  # the previous piece ended inside a long run of digits
 
     def read(self, pieces: Iterable[str]) -> Iterator[bytes]:
@@ -79,6 +83,8 @@ class _HexReader:
                     fault = f"{wide[0]} is wider than a byte, so its order is unclear"
                     self._fail(text, position + wide.start(), fault)
                 self._started = self._in_array = self._prefixed = True
+                size = declaration["size"].strip()
+                self._declared = int(size) if _DECIMAL.fullmatch(size) else None
                 position = declaration.end()
             if self._in_array and not self._open and (length := _LENGTH.match(text, position)):
                 position = length.end()
@@ -111,6 +117,8 @@ class _HexReader:
                 self._open.append(_CLOSER[mark])
             elif mark != ";" and (not self._open or self._open.pop() != mark):
                 self._fail(text, start, f"this {mark} closes nothing")
+            elif mark != ";" and not self._open:
+                self._check_list(token)
         if not (digits := token["digits"]):
             return b""
         self._started = True
@@ -129,6 +137,8 @@ class _HexReader:
         if not self._open or self._in_number:
             return
         text, start, digits = token.string, token.start(), token["digits"]
+        self._elements += 1
+        self._decimal &= len(token[0]) == 2 and bool(_DECIMAL.fullmatch(token[0]))
         if self._prefixed is None:
             self._prefixed = bool(token["prefix"])
         if self._prefixed != bool(token["prefix"]):
@@ -137,6 +147,16 @@ class _HexReader:
         if token["prefix"] and len(digits) > 2:
             fault = f"0x{digits[:16]} is wider than a byte, so its order is unclear"
             self._fail(text, start, fault)
+
+    def _check_list(self, closer: re.Match[str]) -> None:
+        """C pads a short array with zeros, and Python prints a list of bytes in decimal."""
+        text, start = closer.string, closer.start()
+        if self._declared not in (None, self._elements):
+            fault = f"the array is declared with {self._declared} bytes, and lists {self._elements}"
+            self._fail(text, start, fault, "List every byte, or leave the size out.")
+        if self._decimal and self._elements > 1:
+            remedy = "If they are hex, put 0x before each, or leave out the brackets."
+            self._fail(text, start, "the numbers in this list may be decimal", remedy)
 
     def _refuse_character(self, text: str, position: int) -> NoReturn:
         if text.startswith(("0x", "0X"), position):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ibexlab.arguments import by_name
 from ibexlab.chip.memory_map import Chip, Runtime, Target
 from ibexlab.errors import InputError
 from ibexlab.experiment.hexdata import Data, read_at_most
@@ -104,7 +105,7 @@ class Interface:
         self, fields: Mapping[str, Data] | None = None, input: Data | None = None
     ) -> Inputs:
         """The values that are given, read and checked against their fields."""
-        given = dict(fields or {})
+        given = by_name("fields", fields)
         if input is not None:
             if self.primary in given:
                 raise InputError(

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from ibexlab.arguments import by_name, several
 from ibexlab.chip.core import Core
 from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
@@ -15,7 +16,6 @@ from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.parameters import Choices
 from ibexlab.experiment.reference import Reference, load_python_reference
 from ibexlab.measure import chunks, history
-from ibexlab.measure.arguments import by_name, several
 from ibexlab.measure.compare import REFERENCE, compare
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.runner import DEFAULT_MAX_CYCLES, Runner, RunOptions

@@ -53,15 +53,17 @@ def compile_error(output: str, source: Path, configuration: Configuration) -> Bu
         name := re.search(r"li \w+,(PROACT_IN|PROACT_OUT)'", first.message)
     ):
         remedy = _UNDEFINED_REMEDIES[name[1]]
-    elif _is_for_another_processor(diagnostics):
+    elif re.match("'proact_(in|out)' undeclared", first.message):
+        remedy = "Declare named fields under [inputs] and [outputs] in experiment.toml."
+    remedy = remedy or encodings.remedy_for(first)
+    if not remedy and _is_for_another_processor(diagnostics):
         remedy = _foreign_remedy(source, configuration)
-    return BuildError(diagnostics, output, remedy or encodings.remedy_for(first))
+    return BuildError(diagnostics, output, remedy)
 
 
 def _is_for_another_processor(diagnostics: Sequence[Diagnostic]) -> bool:
-    """One or two such errors are more likely slips of the pen."""
-    foreign = {(d.file, d.line) for d in diagnostics if _FOREIGN.match(d.message)}
-    return len(foreign) > 2
+    """A single such error is more likely a slip of the pen."""
+    return len({found.message for found in diagnostics if _FOREIGN.match(found.message)}) > 1
 
 
 def _foreign_remedy(source: Path, configuration: Configuration) -> str:

@@ -11,7 +11,7 @@ from ibexlab import limits
 from ibexlab.progress import Progress
 from ibexlab.tools import Finished, execute
 
-_MESSAGE_BYTES_KEPT = 1 << 18
+_MESSAGE_BYTES_KEPT = 1 << 21
 # Both streams go to files, so that the limit on a file's size covers them too.
 _SCRIPT = """
 ulimit -c 0; ulimit -S -v {kilobytes}; ulimit -S -f {blocks}; ulimit -S -t {seconds}

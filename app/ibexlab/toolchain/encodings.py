@@ -13,7 +13,7 @@ from ibexlab.errors import InputError
 from ibexlab.experiment import pasted
 from ibexlab.toolchain.diagnostics import Diagnostic
 
-_INCLUDED = re.compile(rb'\.include\s*"([^"\n]+)"', re.IGNORECASE)
+_INCLUDED = re.compile(rb'\.include\s*"([^"\n\0]+)"', re.IGNORECASE)
 _LONE_RETURN = re.compile(rb"\r[^\r\n]")
 # Only in front of a comment or a string, where the character becomes part of a name.
 _HIDDEN_IN_DIRECTIVE = re.compile(
@@ -29,16 +29,16 @@ def read_source(path: Path) -> bytes:
     return content
 
 
-def check_assembler_includes(text: bytes, inputs: Sequence[Path]) -> None:
-    """The assembler ends no line at a lone CR, so a comment would swallow the code after it.
-
-    `inputs` are the files that it read for `text`, with the binary ones of .incbin among them.
-    """
-    unread, pending = set(inputs), [text]
+def check_assembler_includes(text: bytes, search: Sequence[Path]) -> None:
+    """The assembler ends no line at a lone CR, so a comment would swallow the code after it."""
+    seen, pending = set(), [text]
     while pending:
-        names = {Path(os.fsdecode(name)).name for name in _INCLUDED.findall(pending.pop())}
-        for path in sorted(path for path in unread if path.name in names and path.is_file()):
-            unread.remove(path)
+        for name in map(os.fsdecode, _INCLUDED.findall(pending.pop())):
+            places = (Path(os.path.realpath(folder / name)) for folder in search)
+            path = next(filter(os.path.isfile, places), None)
+            if path is None or path in seen:
+                continue
+            seen.add(path)
             pending.append(read_source(path))
             if _LONE_RETURN.search(pending[-1]):
                 cause = f"{path.name} ends lines with CR alone, which .include cannot read."

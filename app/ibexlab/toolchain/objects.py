@@ -68,9 +68,12 @@ class UnitCompiler:
     def _compile(self, source: Path) -> Unit:
         text = self._preprocess(source)
         named = [os.fsdecode(re.sub(rb"\\(.)", rb"\1", name)) for name in _OWN_FILE.findall(text)]
-        if self.mark_macros and source.suffix != ".c":
-            include_dirs = [self.folder / flag[2:] for flag in self.flags if flag.startswith("-I")]
-            text = macro_lines.mark_macros(text, [self.folder, *include_dirs, source.parent])
+        include_dirs = [self.folder / flag[2:] for flag in self.flags if flag.startswith("-I")]
+        search = [self.folder, *include_dirs, source.parent]
+        if source.suffix != ".c":
+            encodings.check_assembler_includes(text, search)
+            if self.mark_macros:
+                text = macro_lines.mark_macros(text, search)
         # The text already shows what the defines did, so cells of a sweep can share objects.
         flags = [flag for flag in self.flags if not flag.startswith("-D")]
         key: list[str | bytes] = [_VERSION, self.compiler.fingerprint, self.prelude_hash, text]
@@ -79,9 +82,7 @@ class UnitCompiler:
         if _READS_OTHER_FILES.search(text):
             # Only the assembler knows what else it reads, so it has to run first.
             with tempfile.TemporaryDirectory(prefix="ibexlab-") as scratch:
-                inputs = self._assemble_listing_inputs(source, text, Path(scratch))
-                encodings.check_assembler_includes(text, [self.folder / name for name in inputs])
-                named += inputs
+                named += self._assemble_listing_inputs(source, text, Path(scratch))
                 made = {name: Path(scratch, name).read_bytes() for name in (_OBJECT, _MESSAGES)}
             folder = cache.folder_of("objects", made, self.progress)
         else:

@@ -52,8 +52,7 @@ class CaptureOptions:
             limits.TRACES.check(self.traces)
         if self.jobs is not None:
             limits.JOBS.check(self.jobs)
-        if self.max_faults < 1:
-            raise InputError(f"Cannot stop after {self.max_faults} faults.", "Give 1 or more.")
+        limits.FAULTS.check(self.max_faults)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from random import Random
 from typing import NamedTuple
 
 from ibexlab import limits
+from ibexlab.arguments import by_name, file_or_none, settle, several
 from ibexlab.errors import InputError
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data
@@ -18,7 +19,6 @@ from ibexlab.experiment.input_files import read_inputs
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.manifest import suggest
 from ibexlab.experiment.ranges import ByteRange, check_ranges, parse_ranges
-from ibexlab.measure.arguments import by_name, file_or_none, settle, several
 from ibexlab.measure.session import Session
 
 PROBE = "sim"

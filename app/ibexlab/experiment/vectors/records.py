@@ -16,6 +16,7 @@ from ibexlab.experiment import pasted
 
 _ASSIGNMENT = re.compile(r"([A-Za-z][\w ]{0,200}?)\s*=\s*(.*)")
 _LEADERS = ("count", "len")  # the key that opens each record
+_USUAL_OPENINGS = [f"\n{key} =" for key in _LEADERS]
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
 _LONGEST_NAME = 200
@@ -70,6 +71,8 @@ def read_lines(path: Path) -> list[str]:
         raise InputError(cause, "Save the sheet as CSV, or unpack the archive.", file=path)
     text = pasted.as_it_looks(files.decode_text(raw, path))
     limits.VALUES.check(max(map(text.count, "\n" + _DELIMITERS)), path)
+    # Only a shortcut: parsing counts every spelling, but takes many seconds to get this far.
+    limits.RECORDS.check(max(map(text.lower().count, _USUAL_OPENINGS)), path)
     return text.split("\n")
 
 

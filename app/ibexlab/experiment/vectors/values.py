@@ -17,6 +17,7 @@ _LENGTHS = {
 }
 # What a spreadsheet makes of hex that looks like a number to it: 1e05, or many decimal digits.
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE][+-]\d+")
+_FORMATTED = re.compile(r"\d+\.\d+|\d{1,3}(?:[,. ]\d{3})+")
 _WHOLE_NUMBER = re.compile(r"0|[1-9]\d{0,14}")
 AS_TEXT = "In a spreadsheet, format the column as text, and enter its values again."
 _VERDICT = re.compile(r"(?P<bad>fail|invalid|f\b)|pass|valid|p\b", re.IGNORECASE)
@@ -30,6 +31,8 @@ def spreadsheet_damage(text: str, least_bytes: int = 0) -> str | None:
     """What a spreadsheet has done to hex, where that shows."""
     if _ROUNDED.fullmatch(text):
         return f"{text[:20]} is a rounded number, not hex"
+    if _FORMATTED.fullmatch(text):
+        return f"{text[:20]} is formatted as a number, not as hex"
     if _WHOLE_NUMBER.fullmatch(text) and (len(text) % 2 or len(text) < 2 * least_bytes):
         return f"{text} is too short, as if a spreadsheet had dropped its leading zeros"
     return None

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ibexlab import files
+from ibexlab import files, limits
 from ibexlab.errors import InputError
 from ibexlab.gateware.bitstream import vivado, xilinx_bit
 from ibexlab.gateware.bitstream.boards import PYNQ_Z2, PYNQ_Z2_JTAG, ULX3S, Board
 from ibexlab.gateware.bitstream.manifest import BITSTREAM
 
-MAX_BYTES = 16 << 20
 _REMEDY = "Make one with 'ibexlab bitstream BOARD'."
 _LATTICE_START = b"\xff\x00"
 # Vivado names a bitstream after its top level, which for a block design is the wrapper.
@@ -29,7 +28,7 @@ def find_bitstream(place: Path) -> Path:
 
 
 def board_of(file: Path) -> Board:
-    content = files.read_bytes(file, MAX_BYTES)
+    content = files.read_bytes(file, limits.BITSTREAM_FILE.most)
     if content.startswith(_LATTICE_START) and f"Part: {ULX3S.part}".encode() in content[:256]:
         return ULX3S
     if not content.startswith(xilinx_bit.PREAMBLE):

@@ -11,11 +11,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextDocumentLayout
 
-from ibexlab import files, paths
+from ibexlab import files, limits, paths
 from ibexlab.errors import InputError
 from ibexlab.gui.model.text_format import TextFormat, decode
 
-_MAX_BYTES = 4 << 20
 _BUNDLED = (paths.EXPERIMENTS, paths.RUNTIME, paths.STARTERS)
 
 Disk = Literal["same", "conflict", "gone"]
@@ -107,7 +106,7 @@ class Document(QObject):
 
     def _read(self) -> bytes | None:
         try:
-            return files.read_bytes(self.path, _MAX_BYTES)
+            return files.read_bytes(self.path, limits.SHOWN_FILE.most)
         except InputError:
             return None
 
@@ -142,7 +141,7 @@ def qt_length(text: str) -> int:
 
 
 def read_document(path: Path, parent: QObject) -> Document:
-    return Document(path, files.read_bytes(path, _MAX_BYTES), parent)
+    return Document(path, files.read_bytes(path, limits.SHOWN_FILE.most), parent)
 
 
 class Documents(QObject):

@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from ibexlab import cache
+from ibexlab.arguments import by_name, settle
 from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.experiment import Configuration, Experiment
 from ibexlab.experiment.generate import InputMaker
@@ -19,7 +20,6 @@ from ibexlab.experiment.interface import Inputs, read_value
 from ibexlab.experiment.manifest import suggest
 from ibexlab.gateware.area import gate_equivalents
 from ibexlab.measure import history
-from ibexlab.measure.arguments import by_name, settle
 from ibexlab.measure.parallel import job_count
 from ibexlab.measure.result import Finding
 from ibexlab.measure.runner import RunOptions

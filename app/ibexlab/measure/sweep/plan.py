@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from numbers import Integral
 
 from ibexlab import limits
+from ibexlab.arguments import by_name, settle, several
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.manifest import SWEEP_AXES, Sweep, suggest
@@ -23,7 +24,6 @@ from ibexlab.experiment.parameters import (
     describe,
     spell,
 )
-from ibexlab.measure.arguments import by_name, settle, several
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from pathlib import Path
 from random import Random
 
 from ibexlab import limits
+from ibexlab.arguments import by_name, file_or_none, settle, several
 from ibexlab.errors import InputError
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.input_files import read_inputs
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.experiment.ranges import ByteRange, check_ranges, parse_ranges
-from ibexlab.measure.arguments import by_name, file_or_none, settle, several
 from ibexlab.measure.session import Session
 
 DEFAULT_RUNS = 1000

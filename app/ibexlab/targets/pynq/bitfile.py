@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from xml.etree import ElementTree
 
-from ibexlab import files
+from ibexlab import files, limits
 from ibexlab.errors import InputError
 from ibexlab.gateware.bitstream import xilinx_bit
-from ibexlab.gateware.bitstream.bitfile import MAX_BYTES, find_bitstream
+from ibexlab.gateware.bitstream.bitfile import find_bitstream
 from ibexlab.targets.pynq.agent.fabric import BASE_ADDRESS
 
 _PART = "7z020"
@@ -19,7 +19,7 @@ _REMEDY = "Use the ibexlab.bit and ibexlab.hwh that 'ibexlab bitstream pynq-z2' 
 def read_bitstream(path: Path) -> bytes:
     """The content of a .bit file, or of the one in a folder, if it is safe to load and probe."""
     file = find_bitstream(path)
-    content = files.read_bytes(file, MAX_BYTES)
+    content = files.read_bytes(file, limits.BITSTREAM_FILE.most)
     parsed = xilinx_bit.parse(content)
     if parsed is None or _SYNC_WORD not in parsed.data[:256] or len(parsed.data) % 4:
         raise InputError(f"{file} is not a whole Xilinx .bit file.", _REMEDY)
@@ -38,7 +38,9 @@ def _slave_addresses(handoff: Path) -> set[int]:
     if not handoff.exists():
         raise InputError(f"Cannot read {handoff}, which must lie beside the bitstream.", _REMEDY)
     try:
-        ranges = ElementTree.fromstring(files.read_bytes(handoff, MAX_BYTES)).iter("MEMRANGE")
+        ranges = ElementTree.fromstring(files.read_bytes(handoff, limits.BITSTREAM_FILE.most)).iter(
+            "MEMRANGE"
+        )
         return {int(element.get("BASEVALUE", "0"), 16) for element in ranges}
     except (ElementTree.ParseError, ValueError) as error:
         raise InputError(f"{handoff} is damaged: {error}.", _REMEDY) from error

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ibexlab import files
+from ibexlab import files, limits
 from ibexlab.errors import InputError
 from ibexlab.gui.model.desk import LineNotes
 from ibexlab.gui.theme import Tone
@@ -17,7 +17,6 @@ from ibexlab.measure.profile import CAUSES, Cost, Difference, Line, Profile, com
 from ibexlab.toolchain.code_map import Instruction
 
 TABLES = ("Functions", "Lines", "Classes", "Causes", "Misaligned")
-_MAX_SOURCE_BYTES = 4 << 20
 _CYCLES, _SHARE, _COUNT = (Heading(text, numeric=True) for text in ("cycles", "share", "count"))
 _CHANGE = Heading("change", numeric=True)
 
@@ -53,7 +52,7 @@ def read_sources(profile: Profile) -> Sources:
     found = {}
     for file in {where[0] for each in profile.instructions if (where := _origin(each))}:
         try:
-            found[file] = files.read_text(file, _MAX_SOURCE_BYTES).split("\n")
+            found[file] = files.read_text(file, limits.SHOWN_FILE.most).split("\n")
         except InputError:  # an ELF from elsewhere
             continue
     return found

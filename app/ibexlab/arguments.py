@@ -1,13 +1,15 @@
-"""The members of a plan as callers of the API write them, where no command line has parsed them."""
+"""Arguments as callers of the API write them, where no command line has parsed them."""
 
 from __future__ import annotations
 
+import itertools
 import os
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
+from ibexlab import limits
 from ibexlab.errors import InputError
 
 _KINDS: dict[type, str] = {str: "text", Integral: "an integer", Real: "a number", Mapping: "a dict"}
@@ -23,8 +25,12 @@ def several(name: str, given: object, *kinds: type) -> tuple[Any, ...]:
     """One value stands for a list of one: text is never taken apart into its characters."""
     if given is None:
         return ()
-    is_one = isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable)
-    values = tuple(given) if isinstance(given, Iterable) and not is_one else (given,)
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+        given = [given]
+    values = list(itertools.islice(given, limits.LIST_VALUES.most + 1))
+    if len(values) > limits.LIST_VALUES.most:
+        cause = f"{name} has more values than the limit of {limits.LIST_VALUES}."
+        raise InputError(cause, limits.LIST_VALUES.remedy)
     for value in values:
         if not isinstance(value, kinds) or isinstance(value, bool):
             wanted = " or ".join(_KINDS[kind] for kind in kinds)
