@@ -249,7 +249,7 @@ def test_the_result_follows_from_the_seed_and_not_from_the_jobs(simulator):
 def test_a_stopped_session_keeps_what_it_has(simulator, jobs):
     progress = Progress()
     session = Session("timing-leaks", target=simulator, progress=progress)
-    plan = TimingPlan(10**9, jobs=jobs)
+    plan = TimingPlan(10**6, jobs=jobs)
     found = time_runs(session, plan, lambda timing: len(timing.trials) > 100 and progress.cancel())
     assert (found.complete, found.constant) == (False, False)
     assert 100 < len(found.trials) == found.total.total() < 2000
