@@ -82,8 +82,8 @@ def test_faults_in_a_row_stop_the_campaign(make_experiment, tmp_path):
         ("sw a0, 0(a0)", [], "known answer fails"),
         ("nop", ["--window", "round"], "no window called"),
         ("nop", ["--cycles", "5:"], "has 1 cycles"),
-        ("nop", ["--traces", 0], "Cannot capture 0"),
-        ("nop", ["--jobs", 0], "0 jobs"),
+        ("nop", ["--traces", 0], "traces cannot be 0"),
+        ("nop", ["--jobs", 0], "jobs cannot be 0"),
     ],
 )
 def test_a_bad_start_leaves_nothing(make_experiment, tmp_path, window, options, message):
