@@ -1,6 +1,7 @@
 """From a folder to an output and a cycle count, on the simulator."""
 
 import csv
+import time
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
@@ -244,3 +245,53 @@ def test_the_chosen_core_reaches_the_simulator_and_the_commands(launch, make_exp
     assert user.window.connection.bitstreams.command_line().endswith(
         "--core ibex+zkn+zks+xascon+xaes"
     )
+
+
+def test_a_match_does_not_vouch_for_another_expected_output(launch, make_experiment):
+    user = launch(make_experiment({"main.c": INVERT}))
+    user.fill(user.field(), "0f")
+    user.fill(user.page.expected, "f0")
+    user.run()
+    assert "the expected output." in user.shown() and user.page.result.match
+    user.fill(user.page.expected, "f1")
+    assert "The expected output has changed" in user.shown()
+    assert not user.page.view.verdict.isVisible()
+    user.do(user.page.compare_button)
+    assert "Mismatch" in user.shown() and "Out of date" not in user.shown()
+
+
+def test_the_last_command_repeats_a_build_a_save_and_an_export(
+    launch, make_experiment, choose_file, tmp_path
+):
+    user = launch(make_experiment({"main.c": INVERT}))
+    user.fill(user.field(), "0f")
+    user.do(user.window.header.stages[Stage.COMPILE])
+    assert user.run_copied_command(last=True)["image_hash"] == user.state.program.image_hash
+
+    timing = user.turn_to("Timing")
+    user.fill(timing.form.runs, "20")
+    for page, entry in ("Run", "Save output…"), ("Timing", "Export timed runs…"):
+        user.turn_to(page)
+        user.run()
+        user.window.workbench.set_flags(f"-O0 -D{page}")  # after the result, so not its command's
+        choose_file(file := tmp_path / "saved.csv")
+        user.choose(entry)
+        user.wait(lambda: user.state.idle)
+        saved = file.read_bytes()
+        file.unlink()
+        user.run_copied_command(last=True)
+        assert file.read_bytes() == saved and f"-D{page}" not in user.state.last_command
+
+
+def test_a_note_that_explains_a_wait_shows_beside_the_progress(launch):
+    def wait(progress):
+        progress.note("This takes a while.")
+        while True:
+            progress.check()
+            time.sleep(0.01)
+
+    user = launch()
+    user.window.workbench.start("Running", wait, print)
+    user.see("This takes a while.")
+    user.do(user.page.progress.stop)
+    assert "This takes a while." not in user.shown()

@@ -93,7 +93,10 @@ def test_cpa_finds_the_key_and_snr_its_bytes(launch):
     user.fill(page.form.noise, "0")
     user.fill(page.form.cycles, ":900")
     user.run()
-    user.do(page.view.analyse)
+    user.turn_to("Run")
+    user.choose("Analyse the campaign")
+    user.wait(lambda: user.state.idle)
+    assert page.isVisible()
     assert len(column_of(page.view.table, "SNR")) == 16
     user.pick(page.view.statistic, "CPA on AES")
     user.do(page.view.analyse)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
-from ibexlab.gui.model.state import State
+from ibexlab.gui.model.state import Stage, State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.widgets.basics import ElidedLabel, button, column, row, set_tone
+from ibexlab.gui.widgets.basics import ElidedLabel, button, column, label, row, set_tone
 from ibexlab.gui.widgets.step_bar import StepBar
 from ibexlab.narration import Narrator
 from ibexlab.progress import Step
+
+_NOTE_DELAY_MS = 1000  # most notes are overtaken sooner
 
 
 class JobProgress(QFrame):
@@ -23,18 +25,28 @@ class JobProgress(QFrame):
         self._jobs = jobs
         self.setProperty("role", "notice")
         set_tone(self, "info")
-        self._text = ElidedLabel("strong")
+        self._text = label(role="strong", wrap=True)
+        self.note = ElidedLabel()
+        self._stage: Stage | None = None
+        self._note_delay = QTimer(self, singleShot=True, interval=_NOTE_DELAY_MS)
+        self._note_delay.timeout.connect(self.note.show)
         self._bar = StepBar()
         self.stop = button("Stop", workbench.stop, "link")
         top = row(self._text, self.stop)
         top.setStretch(0, 1)
-        self.setLayout(column(top, self._bar, spacing=5, margins=(12, 8)))
+        self.setLayout(column(top, self._bar, self.note, spacing=5, margins=(12, 8)))
+        self.note.hide()
         self.hide()
         workbench.changed.connect(self._draw)
+        workbench.jobs.noted.connect(self._take_note)
         workbench.jobs.stepped.connect(self._show_step)
 
     def _draw(self, state: State) -> None:
         self.stop.setEnabled(not state.stopping)
+        if state.stage is not self._stage or state.idle:
+            self._stage = state.stage
+            self._note_delay.stop()
+            self.note.hide()
         if state.job not in self._jobs:
             self._delay.stop()
             self.hide()
@@ -46,6 +58,11 @@ class JobProgress(QFrame):
                 self._delay.start()
             else:
                 self.show()
+
+    def _take_note(self, text: str) -> None:
+        """It may explain a wait, and the log may be out of view."""
+        self.note.setText(text)
+        self._note_delay.start()
 
     def _show_step(self, step: Step) -> None:
         self._text.setText(self._narrator.describe(step))

@@ -12,10 +12,10 @@ from PySide6.QtGui import QAction
 from ibexlab.experiment.hexdata import read_data, save_data
 from ibexlab.gui.model.choices import whole_number
 from ibexlab.gui.model.command_line import (
+    Option,
     build_options,
     command_line,
     data,
-    extended,
     input_options,
 )
 from ibexlab.gui.model.state import Basis, State
@@ -55,6 +55,16 @@ def _run(expected: str, session: Session, state: State) -> RunResult:
     )
 
 
+def _command(state: State, expected: str, *more: Option) -> str:
+    options = [
+        *build_options(state),
+        *input_options(state, state.edited_fields),
+        ("chunk", whole_number(state.stimulus.chunk, "chunk size")),
+        ("expect", data(expected) if expected.strip() else None),
+    ]
+    return command_line("run", state, [*options, *more])
+
+
 class RunPage(Page):
     title = verb = "Run"
 
@@ -63,6 +73,7 @@ class RunPage(Page):
         self.result: RunResult | None = None
         self._basis: Basis | None = None
         self._program: Program | None = None
+        self._compared_with = ""
 
         self.inputs = InputForm(workbench)
         self._save = action(self, "Save &output…", self._save_output, "Ctrl+E")
@@ -91,29 +102,23 @@ class RunPage(Page):
         self._draw(workbench.state)
 
     def start(self) -> None:
-        self.workbench.measure(_JOB, partial(_run, self.expected.text), self._finish)
+        expected = self.expected.text
+        self.workbench.measure(_JOB, partial(_run, expected), partial(self._finish, expected))
 
     def command_line(self) -> str:
-        state, expected = self.workbench.state, self.expected.text
-        options = [
-            *build_options(state),
-            *input_options(state, state.edited_fields),
-            ("chunk", whole_number(state.stimulus.chunk, "chunk size")),
-            ("expect", data(expected) if expected.strip() else None),
-        ]
-        return command_line("run", state, options)
+        return _command(self.workbench.state, self.expected.text)
 
     def menu_actions(self) -> Sequence[QAction]:
         return [self._save, self._compare]
 
-    def _finish(self, result: RunResult, basis: Basis) -> None:
+    def _finish(self, expected: str, result: RunResult, basis: Basis) -> None:
         self._basis, self._program = basis, self.workbench.state.program
-        self._show(result)
+        self._show(expected, result)
         if result.error and result.error.file in self.workbench.state.files and not result.match:
             self.workbench.reveal(result.error.file, result.error.line)
 
-    def _show(self, result: RunResult) -> None:
-        self.result = result
+    def _show(self, expected: str, result: RunResult) -> None:
+        self.result, self._compared_with = result, expected.strip()
         self.view.show_result(result, self._program)
         _, headline, detail = verdict(result)
         cycles = "not measured" if result.cycles is None else count(result.cycles, "cycle")
@@ -129,11 +134,13 @@ class RunPage(Page):
         self._invitation.setVisible(not has_result)
         self.view.setVisible(has_result)
         reason = state.outdates(self._basis) if self._basis else None
-        mark_outdated(self.outdated, None if state.job == _JOB else reason)
+        retyped = has_result and self._compared_with not in ("", self.expected.text.strip())
+        stale = reason or ("The expected output has changed" if retyped else None)
+        mark_outdated(self.outdated, None if state.job == _JOB else stale)
         self.view.timer.setEnabled(reason is None)
         # An old fault still helps while it is being fixed; an old pass would vouch for new code.
         faulty = self.result and not self.result.passed and self.result.status != "stopped"
-        self.view.verdict.setVisible(bool(faulty or not reason))
+        self.view.verdict.setVisible(bool(faulty or not stale))
 
         for control in self._save, self.save_button:
             control.setEnabled(state.idle and has_result)
@@ -146,10 +153,11 @@ class RunPage(Page):
 
     def _save_output(self) -> None:
         path = dialogs.ask_data_destination(self, "Save output", Path("output.txt"))
-        if path and self.result:
+        if path and self.result and self._basis:
+            then = self.workbench.state.at(self._basis)
             output = self.result.output
             said = f"Saved {count(len(output), 'byte')} to {path}."
-            self.workbench.echo(lambda: extended(self.command_line(), "--save", str(path)))
+            self.workbench.echo(partial(_command, then, self._compared_with, ("save", str(path))))
             self.workbench.start(
                 "Saving",
                 lambda _: save_data(path, output),
@@ -163,5 +171,5 @@ class RunPage(Page):
             self.workbench.start(
                 "Comparing",
                 lambda _: compare(result, expected(), "the expected output"),
-                self._show,
+                partial(self._show, self.expected.text),
             )

@@ -52,7 +52,9 @@ class TimingForm(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self.vary = line_edit("Vary", "")
-        self.lengths = line_edit("Lengths", "16, 64, …", "Of the primary input, in bytes")
+        self.lengths = line_edit(
+            "Lengths", "the example's", "Of the primary input, in bytes, as in 16, 64, 256"
+        )
         self.runs = line_edit("Runs", "")
         self.file = line_edit("File of inputs", "none", "One hex input a line, or a CSV of fields")
         self.browse = button("File…", self._browse, tip="Select a file of inputs")

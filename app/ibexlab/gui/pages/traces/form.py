@@ -95,7 +95,9 @@ class TracesForm(QWidget):
         self.noise = line_edit("Noise", f"{plan.DEFAULT_NOISE:g}", "Its deviation, in bit flips")
         self.weights = {
             name: line_edit(
-                f"Weight of {name}", "weight 1", f"What a bit flip in the {name} weighs"
+                f"Weight of {name}",
+                "\N{MULTIPLICATION SIGN} 1",
+                f"What a bit flip in the {name} weighs",
             )
             for name in plan.SIGNALS
         }

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QPushButton
 
 from ibexlab.gui.model.capture_choice import campaigns_folder
 from ibexlab.gui.model.command_line import extended
@@ -41,9 +41,12 @@ class TracesPage(Page):
         self.progress = JobProgress(workbench, *capturing.JOBS, *reading.JOBS)
         self._open = action(self, "Open a campai&gn…", self._ask_campaign, "Ctrl+G")
         self._check = action(self, "Check the &set-up for traces", self.check, "Shift+F5")
+        self._analyse = self._pressing(self.view.analyse, "&Analyse the campaign", "Ctrl+Shift+A")
+        self._resume = self._pressing(self.view.resume, "R&esume or extend it", "Ctrl+R")
         self.formats = QMenu("Export t&races", self)
         for suffix, kind in _FORMATS.items():
-            self.formats.addAction(action(self, f"{kind}…", partial(self._export, suffix)))
+            keys = "Ctrl+Shift+G" if suffix == ".trs" else ""
+            self.formats.addAction(action(self, f"{kind}…", partial(self._export, suffix), keys))
         self.open_button = button("Open campaign…", self._open.trigger, "link")
         self.export_button = button("Export…", self._offer_formats, "link", "TRS, HDF5 or NPZ")
         self.tabs = tab_set("Steps", {"Set-up": self.setup, "Campaign": self.view})
@@ -79,7 +82,17 @@ class TracesPage(Page):
         return is_campaign
 
     def menu_actions(self) -> Sequence[QAction]:
-        return [self._check, self._open, self.formats.menuAction()]
+        return [self._check, self._open, self._analyse, self._resume, self.formats.menuAction()]
+
+    def _pressing(self, control: QPushButton, text: str, keys: str) -> QAction:
+        """A menu's way to a button of the campaign."""
+
+        def press() -> None:
+            self.wanted.emit()
+            self._turn_to_campaign()
+            control.click()
+
+        return action(self, text, press, keys)
 
     def _ask_campaign(self) -> None:
         if folder := dialogs.ask_folder(self, "Select a campaign's folder", campaigns_folder()):
@@ -109,5 +122,6 @@ class TracesPage(Page):
         self._check.setEnabled(state.ready)
         for opener in self._open, self.open_button:
             opener.setEnabled(state.idle)
-        for exporter in self.formats.menuAction(), self.export_button:
-            exporter.setEnabled(state.idle and shown)
+        self.export_button.setEnabled(state.idle and shown)
+        for each in self._analyse, self._resume, self.formats.menuAction(), *self.formats.actions():
+            each.setEnabled(state.idle and shown)
