@@ -13,6 +13,9 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 from ibexlab.progress import Progress, Question, Step
 
 T = TypeVar("T")
+Post = Callable[[Callable[[], object]], None]
+"""As `JobRunner.post`."""
+
 _REDRAW_MS = 80
 
 

@@ -17,7 +17,7 @@ from ibexlab.gui.theme import THEME
 
 _BAR_SHARE = 0.8
 _ROOM_FOR_BARS = 3
-_MOST_SMOOTHED = 400  # points: a dense line is slow to draw smooth and wide, and blurred by it
+_MOST_SMOOTHED = 150  # points: a dense line is slow to draw smooth and wide, and blurred by it
 _MOST_DOTTED = 40
 
 

@@ -12,6 +12,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QFrame, QMenu
 
+from ibexlab.gui.model.jobs import Post
 from ibexlab.gui.plots.figure import Figure
 from ibexlab.gui.plots.saving import FORMATS
 from ibexlab.gui.widgets import dialogs
@@ -55,11 +56,6 @@ _SAME_KEYS = {"=": "+", "Enter": "Return"}
 _HINT = "Right-click for keys"
 
 
-def preload() -> None:
-    """Importing pyqtgraph is slow, so a job does it before it has a first figure to show."""
-    importlib.import_module("ibexlab.gui.plots.canvas")
-
-
 class Plot(QFrame):
     clicked = Signal(float)
     """On the point at this x."""
@@ -97,6 +93,11 @@ class Plot(QFrame):
     @property
     def figure(self) -> Figure | None:
         return self._figures.get(self.picker.currentText())
+
+    def preload(self, post: Post) -> None:
+        """For a job's thread, ahead of a first figure: pyqtgraph is slow to import and to start."""
+        importlib.import_module("ibexlab.gui.plots.canvas")
+        post(self._made_canvas)
 
     def _made_canvas(self) -> Canvas:
         if self.canvas is None:

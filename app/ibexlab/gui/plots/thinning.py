@@ -29,7 +29,7 @@ def envelope(x: Points, y: Points, low: float, high: float, columns: int) -> tup
         return x, y
     # Counted from the line's start, so that the columns do not flicker while it is dragged.
     size = math.ceil(len(x) / columns)
-    starts = np.unique(np.arange(-(shown.start % size), len(x), size).clip(0))
+    starts = np.arange(-(shown.start % size), len(x), size).clip(0)
     extremes = np.column_stack([np.fmin.reduceat(y, starts), np.fmax.reduceat(y, starts)])
     extremes[1::2] = extremes[1::2, ::-1]  # up one column and down the next: half the ink
     middles = (starts + np.append(starts[1:], len(x)) - 1) // 2

@@ -17,7 +17,6 @@ from ibexlab.gui.pages.page import Page, link_to_source, mark_outdated
 from ibexlab.gui.pages.timing.form import Request, TimingForm
 from ibexlab.gui.pages.timing.result import TimingView
 from ibexlab.gui.pages.timing.sheet import Snapshot, snapshot_of
-from ibexlab.gui.plots import plot
 from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import action, button, column, count
@@ -109,7 +108,7 @@ class TimingPage(Page):
                 due = time.monotonic() + _REDRAW_SECONDS
 
         post(self._forget)
-        plot.preload()
+        self.view.plot.preload(post)
         show(timing := time_runs(session, plan, show_when_due))
         return timing
 

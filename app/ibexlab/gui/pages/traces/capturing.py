@@ -41,6 +41,7 @@ class Capturing:
 
         def work(session: Session, state: State) -> None:
             workbench.jobs.post(self._setup.forget)
+            self._setup.plot.preload(workbench.jobs.post)
             from ibexlab.gui.pages.traces.feed import Feed
             from ibexlab.traces.capture import CaptureOptions, capture, check_setup
 

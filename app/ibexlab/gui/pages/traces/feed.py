@@ -9,10 +9,10 @@ from pathlib import Path
 
 from ibexlab.errors import CancelledError, InputError, TargetError
 from ibexlab.gui.model.capture_choice import AnalysisChoice
+from ibexlab.gui.model.jobs import Post
 from ibexlab.gui.pages.traces.findings import analyse
 from ibexlab.gui.pages.traces.result import CampaignView
 from ibexlab.gui.pages.traces.sheet import overview
-from ibexlab.gui.plots import plot
 from ibexlab.gui.widgets.basics import count
 from ibexlab.progress import Progress
 from ibexlab.traces.capture import Captured
@@ -21,10 +21,8 @@ from ibexlab.traces.store import Campaign
 
 
 class Feed:
-    def __init__(
-        self, view: CampaignView, post: Callable[[Callable[[], object]], None], progress: Progress
-    ) -> None:
-        plot.preload()
+    def __init__(self, view: CampaignView, post: Post, progress: Progress) -> None:
+        view.plot.preload(post)
         self._view = view
         self._post = post
         self._progress = progress
