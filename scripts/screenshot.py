@@ -1,6 +1,6 @@
 """Take the pictures of the docs: the real window, after the work of its pages.
 
-xvfb-run -s "-screen 0 2560x1600x24" .venv/bin/python scripts/screenshot.py [--theme dark] [FOLDER]
+xvfb-run -s "-screen 0 2560x1600x24" .venv/bin/python scripts/screenshot.py [FOLDER]
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ from ibexlab.gui.pages.profile.page import ProfilePage  # noqa: E402
 from ibexlab.gui.pages.sweep.page import SweepPage  # noqa: E402
 from ibexlab.gui.pages.timing.page import TimingPage  # noqa: E402
 from ibexlab.gui.pages.traces.page import TracesPage  # noqa: E402
+from ibexlab.gui.theme import THEME  # noqa: E402
 from ibexlab.gui.window import MainWindow  # noqa: E402
 
 SWEEP = "table10-block"
@@ -56,7 +57,6 @@ def photograph(window: MainWindow, file: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", nargs="?", type=Path, default=ROOT / "docs/images")
-    parser.add_argument("--theme", choices=["light", "dark"], default="light")
     arguments = parser.parse_args()
 
     os.environ.setdefault("QT_SCALE_FACTOR", "2")
@@ -64,7 +64,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["IBEXLAB_DATA"] = scratch  # an empty history
         preferences = Preferences(QSettings(f"{scratch}/window.ini", QSettings.Format.IniFormat))
-        preferences.theme = arguments.theme
+        preferences.theme = "light"
         window = MainWindow(preferences, "aes")
         window.show()
         wait_until(lambda: window.editors.editor)
@@ -98,6 +98,7 @@ def main() -> None:
         wait_until(lambda: window.workbench.state.idle)
         photograph(window, arguments.folder / "traces.png")
 
+        THEME.choose("dark")
         window.workbench.open("timing-leaks")
         wait_until(lambda: window.editors.editor)
         window.workbench.choose({"EXAMPLE": "power"})

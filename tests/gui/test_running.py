@@ -2,6 +2,7 @@
 
 import csv
 import time
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
@@ -245,6 +246,14 @@ def test_the_chosen_core_reaches_the_simulator_and_the_commands(launch, make_exp
     assert user.window.connection.bitstreams.command_line().endswith(
         "--core ibex+zkn+zks+xascon+xaes"
     )
+
+
+def test_a_result_shows_its_own_origin_whatever_the_target(launch, make_experiment):
+    user = launch(make_experiment({"main.c": INVERT}))
+    user.run()
+    result, card = user.page.result, user.page.view.timer
+    card.show_result(replace(result, provenance=replace(result.provenance, simulated=False)), None)
+    assert (card.origin.text(), user.window.header.origin.text()) == ("MEASURED", "SIMULATED")
 
 
 def test_a_match_does_not_vouch_for_another_expected_output(launch, make_experiment):

@@ -74,7 +74,7 @@ class SetupView(QWidget):
         report = column(self.wiring, self.outdated, self.verdict, self.warnings, spacing=6)
         report.addWidget(self.plot, 1)
         report.addWidget(self._invitation, 1)
-        halves = Halves(frame(settings), scrolling(frame(report)), (1, 1))
+        halves = Halves(frame(settings), scrolling(frame(report)), (6, 5))
         self.setLayout(column(halves, margins=(0, 4)))
 
         self.form.changed.connect(self._ask_for_wiring)
