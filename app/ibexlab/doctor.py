@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ibexlab import cache, paths
+from ibexlab import paths
 from ibexlab.errors import CancelledError, IbexLabError, ToolError
 from ibexlab.gateware.verilate import verilator_version
 from ibexlab.gateware.yowasp import YOSYS
@@ -79,7 +80,8 @@ def _cache() -> str:
     except OSError as error:
         remedy = "Set IBEXLAB_CACHE to a folder that you can write to."
         raise ToolError(f"Cannot write to {folder}: {error.strerror}.", remedy) from error
-    return f"{folder}, {sum(cache.usage().values(), cache.Usage()).size}"
+    # Not its size: adding up a well-used cache takes half a minute.
+    return f"{folder}, with {shutil.disk_usage(folder).free / 1e9:,.1f} GB free"
 
 
 def _trial_run(progress: Progress) -> str:
