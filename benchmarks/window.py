@@ -25,6 +25,11 @@ Script = Iterator[Callable[[], object]]
 
 TICK_MS = 2
 LINGER_SECONDS = 0.5  # for what is drawn, or looked up, after a job has ended
+MILLION_CYCLES = """int main(void) {
+    Trigger(1);
+    for (volatile int n = 0; n < 150000; n++) PROACT_OUT[0] = PROACT_IN[0];
+    Trigger(0);
+}"""
 
 
 def seconds_to_first_paint() -> float:
@@ -102,6 +107,17 @@ def analyse(window: MainWindow) -> Script:
         yield from press(window, page.view.analyse)
 
 
+def long_traces(window: MainWindow) -> Script:
+    (folder := Path("long").resolve()).mkdir(exist_ok=True)
+    (folder / "main.c").write_text(MILLION_CYCLES)
+    window.workbench.open(folder)
+    page = turn_to(window, "Traces")
+    page.form.traces.setText("24")
+    page.form.cycles.setText(":1000000")
+    yield from press(window)
+    assert len(page.view.plot.figure.series[0].x) == 1_000_000
+
+
 SCRIPTS = {
     run: "Longest stall: building the simulator and aes",
     verify: "Longest stall: verifying 2,000 inputs",
@@ -110,6 +126,7 @@ SCRIPTS = {
     timing: "Longest stall: 5,000 timed runs",
     capture: "Longest stall: capturing 5,000 traces",
     analyse: "Longest stall: opening and analysing them",
+    long_traces: "Longest stall: 24 traces of a million samples",
 }
 
 

@@ -174,6 +174,10 @@ def column_of(table: Table, heading: str) -> list[str]:
     return []
 
 
+def pixel_of(plot, x, y):
+    return plot.canvas.view.mapFromScene(plot.canvas.box.mapViewToScene(QPointF(x, y)))
+
+
 def save_by_renaming(file: Path, text: str) -> None:
     """As Vim and most IDEs do."""
     draft = file.with_name(".draft")

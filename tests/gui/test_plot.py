@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
-from gui.driver import MAIN
+from gui.driver import MAIN, pixel_of
 from ibexlab.gui.plots.figure import SAMPLES, Axis, Clock, Figure, Series
 from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.plots.thinning import envelope
@@ -34,10 +34,6 @@ def spikes(heights):
 
 def in_view(plot):
     return plot.canvas.box.viewRange()[0]
-
-
-def pixel_of(plot, x, y):
-    return plot.canvas.view.mapFromScene(plot.canvas.box.mapViewToScene(QPointF(x, y)))
 
 
 @pytest.fixture

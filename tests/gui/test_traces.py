@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
-from gui.driver import INVERT, PATIENCE_MS, column_of
+from gui.driver import INVERT, PATIENCE_MS, column_of, pixel_of
 from ibexlab.traces.store import Campaign
 
 
@@ -37,6 +37,11 @@ def test_a_leak_leads_to_its_line_also_after_an_edit(
     ours = Campaign(view.overview.campaign.folder)
     assert np.array_equal(ours.values("traces", rows), Campaign(twin).values("traces", rows))
     user.see(column_of(view.table, "source")[0])
+    second, viewport = view.findings.samples[1][0], view.plot.canvas.view.viewport()
+    peak = pixel_of(view.plot, second, view.plot.figure.series[0].y[second])
+    user.qtbot.mouseClick(viewport, Qt.MouseButton.LeftButton, pos=peak)
+    user.see(f"Sample {second}, cycle {second} ·")
+    assert (view.table.currentIndex().row(), view.plot.canvas.marker.value()) == (1, second)
     user.do(source.split)
     assert "t without noise: " in user.shown()
     line = source.code.line
@@ -45,7 +50,6 @@ def test_a_leak_leads_to_its_line_also_after_an_edit(
 
     user.click(user.window.page_area.editor_button)
     (folder / "main.c").write_text("\n\n" + INVERT)
-    viewport = view.plot.canvas.view.viewport()
     user.qtbot.mouseClick(viewport, Qt.MouseButton.LeftButton, pos=viewport.rect().center())
     user.see("the campaign's own copy")
     assert source.code.toPlainText() == INVERT and source.code.isReadOnly()
@@ -100,7 +104,7 @@ def test_cpa_finds_the_key_and_snr_its_bytes(launch):
     assert len(column_of(page.view.table, "SNR")) == 16
     user.pick(page.view.statistic, "CPA on AES")
     user.do(page.view.analyse)
-    assert "CPA finds the whole key in 600 simulated traces" in user.shown()
+    assert "CPA on 600 simulated traces finds the whole key" in user.shown()
     assert page.view.plot.canvas.figure.series[0].y[-1] == 1
 
 

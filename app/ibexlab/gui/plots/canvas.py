@@ -79,7 +79,7 @@ class Canvas(QWidget):
         for side in "left", "bottom":
             self.rulers[side].linkToView(self.box)
         self.curves.legend.setParentItem(self._sheet)
-        self.curves.legend.anchor((1, 0), (1, 0), (-10, 0))
+        self.curves.legend.anchor((1, 0), (1, 0), (-10, 3))
         self.view.setCentralItem(self._sheet)
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setLayout(column(self.view))
@@ -187,14 +187,14 @@ class Canvas(QWidget):
         self.cursors.restyle()
         self.curves.rebuild()
         legend = len(figure.series) > 1
-        self._grid.setContentsMargins(6, 6 + legend * self.fontMetrics().height(), 14, 6)
+        self._grid.setContentsMargins(6, 6 + legend * (self.fontMetrics().height() + 2), 14, 6)
         self._draw()
 
     def _draw(self, fineness: float = 0, pixel_ratio: float = 0) -> None:
         """Both are in points of the device to one of the window's, and by default the screen's."""
         (low, high), screen = self.box.viewRange()[0], self.devicePixelRatioF()
         columns = max(round(self.box.width() * (fineness or screen)), 1)
-        heights = self.curves.draw(low, high, columns, pixel_ratio or screen)
+        heights = self.curves.draw(low, high, columns, pixel_ratio or screen, saving=bool(fineness))
         if len(heights):
             bottom, top = float(heights.min()), float(heights.max())
             margin = 2 * _MARGIN_SHARE * (top - bottom) or 1

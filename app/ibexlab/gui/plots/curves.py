@@ -61,7 +61,9 @@ class Curves:
         room = _ROOM_FOR_BARS * first.bar_width if first.style == "bars" else 0.5
         return min(float(x[0]) for x in drawn) - room, max(float(x[-1]) for x in drawn) + room
 
-    def draw(self, low: float, high: float, columns: int, pixel_ratio: float) -> Points:
+    def draw(
+        self, low: float, high: float, columns: int, pixel_ratio: float, *, saving: bool
+    ) -> Points:
         """Returns the heights that have to be in view."""
         heights: list[Any] = [[]]
         self._dots.clear()
@@ -79,7 +81,7 @@ class Curves:
                 item.setData(*across, connect="pairs", pen=_pen(series, ink, pixel_ratio))
             else:
                 x, y = envelope(x, y, low, high, columns)
-                sparse = len(x) <= _MOST_SMOOTHED
+                sparse = len(x) <= (columns if saving else _MOST_SMOOTHED)
                 pen = _pen(series, ink, pixel_ratio) if sparse else pg.mkPen(ink)
                 item.setData(x, y, antialias=sparse, pen=pen)
                 if series.style == "line" and len(x) <= _MOST_DOTTED:
@@ -91,7 +93,7 @@ class Curves:
 
 def _pen(series: Series, ink: str, pixel_ratio: float) -> Any:
     style = Qt.PenStyle.SolidLine if series.style == "line" else Qt.PenStyle.DashLine
-    return pg.mkPen(ink, style=style, width=1.3 * pixel_ratio)
+    return pg.mkPen(ink, style=style, width=1.2 * pixel_ratio)
 
 
 def _item(series: Series, ink: str) -> Any:

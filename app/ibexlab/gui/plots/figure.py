@@ -84,6 +84,8 @@ class Figure:
     caption: str = ""
     clock: Clock | None = None
     """Where x counts the samples of a trace."""
+    hint: str = ""
+    """What a click does."""
 
     def say_point(self, x: float, y: float) -> str:
         if self.clock:

@@ -53,17 +53,15 @@ COMMANDS = {
     "Esc": Command("Let go, then hide cursors", lambda canvas: canvas.let_go()),
 }
 _SAME_KEYS = {"=": "+", "Enter": "Return"}
-_HINT = "Right-click for keys"
+_HINT = "Scroll to zoom, right-click for keys"
 
 
 class Plot(QFrame):
     clicked = Signal(float)
     """On the point at this x."""
 
-    def __init__(self, name: str, export: Export, click: str = "") -> None:
-        """`click` says what a click on a point does."""
+    def __init__(self, name: str, export: Export) -> None:
         super().__init__()
-        self._hint = " · ".join(filter(None, [click, _HINT]))
         self.setProperty("role", "card")
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -162,8 +160,9 @@ class Plot(QFrame):
         self._made_canvas().cursors.show(self.cursors.isChecked())
 
     def _read_out(self, text: str) -> None:
-        self.readout.setText(text or self._hint)
-        self.cursors.setChecked(self._made_canvas().cursors.shown)
+        canvas = self._made_canvas()
+        self.readout.setText(text or " · ".join(filter(None, [canvas.figure.hint, _HINT])))
+        self.cursors.setChecked(canvas.cursors.shown)
 
     def _save(self, kind: str) -> None:
         if (figure := self.figure) is None:

@@ -16,6 +16,11 @@ from ibexlab.gui.widgets.basics import tooltip
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
+# Qt asks for seven roles of each cell that it paints, and looking up an enum's member is slow.
+_TEXT, _ALIGNMENT = _Role.DisplayRole, _Role.TextAlignmentRole
+_INK, _TIP = _Role.ForegroundRole, _Role.ToolTipRole
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _PADDING, _WIDEST_COLUMN = 18, 360
 _TEXTS_MEASURED = 12
 
@@ -51,14 +56,12 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: _Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.headings)
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
-    ) -> object:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> object:
         if orientation != Qt.Orientation.Horizontal or section >= len(self.headings):
             return None
-        if role == _Role.TextAlignmentRole:
+        if role == _ALIGNMENT:
             return self._alignment(section)
-        return self.title(section) if role == _Role.DisplayRole else None
+        return self.title(section) if role == _TEXT else None
 
     def title(self, column: int) -> str:
         """With the arrow in the text: Qt's own would cover a heading that is set to the right."""
@@ -66,20 +69,20 @@ class _Model(QAbstractTableModel):
         arrow = " ▲" if order == Qt.SortOrder.AscendingOrder else " ▼"
         return self.headings[column].text + arrow * (column == sorted_column)
 
-    def data(self, index: _Index, role: int = _Role.DisplayRole) -> object:
+    def data(self, index: _Index, role: int = _TEXT) -> object:
+        if role not in (_TEXT, _ALIGNMENT, _INK, _TIP):
+            return None
         entry = self.rows[index.row()][index.column()]
-        if role == _Role.DisplayRole:
+        if role == _TEXT:
             return entry.text
-        if role == _Role.TextAlignmentRole:
+        if role == _ALIGNMENT:
             return self._alignment(index.column())
-        if role == _Role.ForegroundRole and entry.tone:
+        if role == _INK and entry.tone:
             return QColor(THEME.colours.ink(entry.tone))
-        return tooltip(entry.text) if role == _Role.ToolTipRole else None
+        return tooltip(entry.text) if role == _TIP else None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        align = Qt.AlignmentFlag
-        side = align.AlignRight if self.headings[column].numeric else align.AlignLeft
-        return side | align.AlignVCenter
+        return _RIGHT if self.headings[column].numeric else _LEFT
 
 
 class Table(QTableView):

@@ -37,9 +37,7 @@ class TimingView(QWidget):
         self._accesses: Sequence[Instruction] = ()
 
         self.origin = OriginBadge()
-        self.plot = Plot(
-            "Cycles of the runs", workbench.export, "If runs differ, click for the line"
-        )
+        self.plot = Plot("Cycles of the runs", workbench.export)
         self.parting = Notice()
         self.pair = HexView()
         self.pair.setAccessibleName("Two inputs that the program treats differently")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ibexlab.gui.plots.figure import Axis, Figure, Series
 from ibexlab.gui.widgets.table import Entry, Heading
@@ -39,6 +39,8 @@ def snapshot_of(timing: Timing) -> Snapshot:
             **figures,
         }
         histograms |= {f"{n:,} bytes": timing.by_length[n] for n in sorted(timing.by_length)}
+    if timing.divergence and timing.divergence.instruction:
+        figures = {name: replace(each, hint="Click for the line") for name, each in figures.items()}
     spreads = [
         [Entry(title), *(Entry(f"{value:,}", value) for value in _spread(found))]
         for title, found in histograms.items()
@@ -56,7 +58,8 @@ def _histogram(name: str, histogram: Histogram, origin: str) -> Figure:
     width = bins[0][1] - bins[0][0] + 1
     bars = Series("runs", middles, [runs for _, _, runs in bins], "bars", width)
     caption = "min {:,} · median {:,} · max {:,}".format(*_spread(histogram))
-    return Figure(name, Axis(f"Time, {origin}", "cycles"), Axis("", "runs"), [bars], caption)
+    axes = Axis(f"Time, {origin}", "cycles"), Axis("", "runs")
+    return Figure(name, *axes, [bars], caption)
 
 
 def _against_length(name: str, timing: Timing, fit: tuple[float, float], origin: str) -> Figure:

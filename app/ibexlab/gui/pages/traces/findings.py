@@ -125,17 +125,19 @@ def _key(choice: AnalysisChoice, found: attacks.KeyRecovery) -> Findings:
     headings = [Heading(name, numeric=True) for name in ("byte", "guess", "true rank", "|r|")]
     headings += [_SAMPLE, _SOURCE]
     guessed = f"Best guess: {found.key.hex()}"
+    tone: Tone = "warning" if found.warnings else "info"
     if ranks is None:
-        unknown = f"{guessed}, from {traces}", "The campaign has no one key to compare it with."
-        return Findings(choice, ("info", *unknown), {}, headings, rows, samples)
+        remarks = " ".join(["The campaign has no one key to compare it with.", *found.warnings])
+        verdict = tone, f"{guessed}, from {traces}", remarks
+        return Findings(choice, verdict, {}, headings, rows, samples)
 
     right = int((ranks[-1] == 1).sum())
     lines = [
         Series("worst byte", found.checkpoints, ranks.max(axis=1)),
         Series("mean", found.checkpoints, ranks.mean(axis=1), "dashes"),
     ]
-    axes = Axis(said.capitalize(), "traces"), Axis("Rank of the true key", "")
+    axes = Axis("", f"{said} traces"), Axis("Rank of the true key", "")
     figure = Figure(f"{campaign.folder.name}-rank", *axes, lines, "rank 1 is the best guess")
     share = "the whole key" if right == len(found.key) else f"{right} of {len(found.key)} key bytes"
-    verdict: tuple[Tone, str, str] = "info", f"CPA finds {share} in {traces}", guessed
+    verdict = tone, f"CPA on {traces} finds {share}", "\n".join([guessed, *found.warnings])
     return Findings(choice, verdict, {"Key rank": figure}, headings, rows, samples)

@@ -76,7 +76,7 @@ class CampaignView(QWidget):
         self._asking = frame(asking)
         self.verdict, self._exported = Notice(), Notice()
 
-        self.plot = Plot("Traces", workbench.export, "Click a peak for its line")
+        self.plot = Plot("Traces", workbench.export)
         self.table = Table("Findings")
         self.table.setProperty("role", "card")
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
@@ -173,8 +173,15 @@ class CampaignView(QWidget):
         self.statistic.setCurrentText(next(t for t, s in STATISTICS.items() if s.name == wanted))
 
     def _show_clicked(self, x: float) -> None:
-        if self.plot.figure and self.plot.figure.clock:
-            self._show_source([round(x)])
+        if not (self.plot.figure and self.plot.figure.clock):
+            return
+        sample, listed = round(x), self.findings.samples if self.findings else ()
+        index = next((index for index, its in enumerate(listed) if its[0] == sample), None)
+        if index is None:
+            self.table.selectionModel().clear()
+            self._show_source([sample])
+        else:
+            self.table.select(index)
 
     def _show_row(self, index: int) -> None:
         if self.findings:

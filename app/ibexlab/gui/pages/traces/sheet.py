@@ -79,7 +79,8 @@ def sample_figure(campaign: Campaign, y: Axis, line: Series, caption: str) -> Fi
     clock = Clock(
         details["plan"]["first_cycle"], details["cycles_per_sample"], details["chip"]["clock"]
     )
-    return Figure(f"{campaign.folder.name}-{line.name}", SAMPLES, y, [line], caption, clock)
+    name = f"{campaign.folder.name}-{line.name}"
+    return Figure(name, SAMPLES, y, [line], caption, clock, "Click a peak for its line")
 
 
 def line_of(name: str, values: NDArray[np.floating], first: int = 0) -> Series:
