@@ -1,5 +1,6 @@
 """Checks that hold for every widget of every window. Each yields what it finds wrong."""
 
+import re
 from collections import Counter
 
 from PySide6.QtCore import Qt
@@ -85,6 +86,10 @@ def _clipped(window):
     for label in visible(window, QLabel):
         if label.wordWrap():
             fits = label.heightForWidth(label.width()) <= label.height()
+            words = re.findall(r"\w+", label.text())
+            fits &= (
+                max(map(label.fontMetrics().horizontalAdvance, words), default=0) <= label.width()
+            )
         else:
             fits = isinstance(label, ElidedLabel) or label.sizeHint().width() <= label.width()
         if not fits:

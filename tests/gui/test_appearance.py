@@ -3,9 +3,9 @@
 import re
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QColor, QGuiApplication, QPalette
-from PySide6.QtWidgets import QDialog, QMenu, QScrollArea
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeyEvent, QPalette
+from PySide6.QtWidgets import QApplication, QDialog, QMenu, QScrollArea
 
 from gui.audit import MARKUP, controls, faults, name_of, repeated, visible
 from gui.driver import INVERT, PATIENCE_MS
@@ -14,6 +14,7 @@ from ibexlab.gui.theme import DARK, LIGHT, THEME
 from ibexlab.gui.widgets.origin_badge import OriginBadge
 
 SMALL_SCREEN = (1280, 680)  # what a title bar leaves of 720 lines
+LONG = "W_ithout_a_break" * 6
 PAGES = "Run", "Verify", "Sweep", "Profile", "Timing", "Traces"
 
 
@@ -46,7 +47,7 @@ def test_every_page_fits_a_small_screen_when_empty_and_when_full(launch):
     assert faults(user.window) == []
 
 
-def test_texts_of_users_and_compilers_stay_text(launch, make_experiment):
+def test_texts_of_users_and_compilers_stay_text_and_fit(launch, make_experiment):
     manifest = f"""
         description = "{MARKUP}"
         reference = "host"
@@ -55,7 +56,7 @@ def test_texts_of_users_and_compilers_stay_text(launch, make_experiment):
         sweeps.both = {{ description = "{MARKUP}", set.N = [1, 2] }}
     """
     source = f"#warning {MARKUP}\n{INVERT}".replace("Trigger(0);", f"Trigger(0); /* {MARKUP} */")
-    folder = make_experiment({f"{MARKUP}.c": source, "experiment.toml": manifest}, MARKUP)
+    folder = make_experiment({f"{MARKUP}.c": source, "experiment.toml": manifest}, MARKUP + LONG)
     user = launch(folder)
     user.window.resize(*SMALL_SCREEN)
     user.choose("Show the command line")
@@ -65,10 +66,14 @@ def test_texts_of_users_and_compilers_stay_text(launch, make_experiment):
         user.run()
         assert user.state.error is None
         assert faults(user.window) == []
-    user.append(f"#error {MARKUP}")
+    user.append(f"#error {MARKUP} {LONG}")
     user.run()
     assert f"#error {MARKUP}" in user.shown()
     assert faults(user.window) == []
+    user.window.workbench.connect_to(f"serial:{folder}/no such port")
+    user.see("There is no port")
+    assert faults(user.window) == []
+    assert user.window.size().toTuple() == SMALL_SCREEN
 
 
 def test_dialogs_are_named_and_have_room(launch):
@@ -100,6 +105,14 @@ def test_tab_goes_through_a_page_as_it_is_read(launch):
 def test_every_command_has_keys_of_its_own(launch):
     window = launch().window
     assert repeated(each.shortcut().toString() for each in window.findChildren(QAction)) == []
+    taken_by_boxes = set()
+    for each in window.findChildren(QAction):
+        if each.shortcut().count():
+            keys = each.shortcut()[0]
+            asking = QKeyEvent(QEvent.Type.ShortcutOverride, keys.key(), keys.keyboardModifiers())
+            QApplication.sendEvent(window.parameters.flags, asking)
+            taken_by_boxes |= {each.text().replace("&", "")} if asking.isAccepted() else set()
+    assert taken_by_boxes == {"Undo", "Redo", "Cut", "Copy", "Paste"}
     for menu in window.menuBar(), *window.findChildren(QMenu):
         letters = (re.search(r"&(\w)|$", each.text().lower())[1] for each in menu.actions())
         assert repeated(letters) == []

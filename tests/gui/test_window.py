@@ -46,6 +46,14 @@ def test_a_dropped_source_opens_with_its_folder(launch, make_experiment):
     assert (user.state.experiment.path, user.editor.toPlainText()) == (folder, "// deep")
 
 
+def test_another_experiment_does_not_inherit_a_failure(launch, make_experiment):
+    user = launch(make_experiment({"main.c": "broken"}))
+    user.run()
+    assert "✗ failed" in user.shown()
+    user.drop(make_experiment({"main.c": INVERT}, "sound"))
+    assert "failed" not in user.shown()
+
+
 def test_the_manual_shows_its_pictures_and_follows_its_links(launch):
     user = launch()
     user.choose("Manual")

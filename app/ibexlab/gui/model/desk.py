@@ -86,6 +86,7 @@ class Desk(QObject):
             program=None,
             built_from=None,
             diagnostics=(),
+            stage=None,
         )
         self.opened.emit(experiment)
         self.logged.emit(f"Opened {experiment.path}.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QPushButton
 
 from ibexlab.gui.model.state import Stage, State
@@ -23,7 +23,8 @@ from ibexlab.gui.widgets.basics import (
 )
 from ibexlab.gui.widgets.origin_badge import OriginBadge
 
-_MAX_NAME = 24
+_MAX_TARGET_LETTERS = 20
+_NAME_WIDTHS = 60, 400  # the least and the most
 _WIDEST = "not connected"
 _TIPS = {
     Stage.CONNECT: "Connect to the target (F6)",
@@ -69,7 +70,7 @@ class TargetButton(QPushButton):
     def draw(self, state: State) -> None:
         metrics, identity = self.name.fontMetrics(), state.identity
         name = state.address if state.on_board else "Simulator"
-        room = _MAX_NAME * metrics.averageCharWidth()
+        room = _MAX_TARGET_LETTERS * metrics.averageCharWidth()
         self.name.setText(f"{metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room)} ▾")
         self.status.setText(
             f"{identity.clock_hz / 1e6:g} MHz clock" if identity else "not connected"
@@ -90,6 +91,8 @@ class Header(QFrame):
         self.experiment.setProperty("role", "title")
         self.experiment.setAccessibleName("Experiment")
         self.experiment.setMenu(experiments)
+        self.experiment.setMinimumWidth(_NAME_WIDTHS[0])
+        self._name = ""
         self._description = ElidedLabel()
         self.origin = OriginBadge(real="HARDWARE")  # a profile is simulated even then
         self.origin.setToolTip("What the target is. Each result says where it came from")
@@ -109,7 +112,7 @@ class Header(QFrame):
         self.run = button("", run_or_stop.trigger, "primary", "Do whichever steps are due (F5)")
         self.run.setFixedSize(self.fontMetrics().horizontalAdvance("▶  Capture") + 46, height)
 
-        layout = row(self.experiment, spacing=12, margins=(10, 8))
+        self._layout = layout = row(self.experiment, spacing=12, margins=(10, 8))
         layout.addWidget(self._description, 1)
         layout.addLayout(column(None, self.origin, None))
         layout.addLayout(row(self.target, *self.stages.values(), self.send_mode, spacing=6))
@@ -122,8 +125,7 @@ class Header(QFrame):
 
     def _draw(self, state: State) -> None:
         experiment = state.experiment
-        name = experiment.name if experiment else "Open an experiment"
-        self.experiment.setText(literal(name[:_MAX_NAME] + "…" * (len(name) > _MAX_NAME)))
+        self._name = experiment.name if experiment else "Open an experiment"
         self.experiment.setToolTip(tooltip(str(experiment.path) if experiment else ""))
         self.experiment.setEnabled(state.idle)
         self._description.setText(
@@ -132,6 +134,7 @@ class Header(QFrame):
 
         self.origin.show_origin(simulated=state.simulated)
         self.target.draw(state)
+        self._fit_name()
 
         for stage, each in self.stages.items():
             status, tone = _describe(stage, state)
@@ -142,6 +145,18 @@ class Header(QFrame):
         self.send_mode.setCurrentIndex(int(state.secure_send))
         self.send_mode.setEnabled(state.idle)
         set_tone(self.run, None if state.idle else "bad")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_name()
+
+    def _fit_name(self) -> None:
+        """It gets the room that the controls leave, so that it never widens the window."""
+        least, most = _NAME_WIDTHS
+        room = min(self.width() - self._layout.minimumSize().width() + least, most)
+        metrics = self.experiment.fontMetrics()
+        around = 3 * metrics.horizontalAdvance("n")  # the padding and the menu's arrow
+        shown = metrics.elidedText(self._name, Qt.TextElideMode.ElideRight, room - around)
+        self.experiment.setText(literal(shown))
 
     def _draw_run(self) -> None:
         self.run.setText(self._run_or_stop.iconText())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QFrame
@@ -11,6 +12,7 @@ from ibexlab.gui.widgets.basics import button, clear, column, label, literal, ro
 
 Links = Mapping[str, Callable[[], object]]
 _MAX_CHARACTERS = 700
+_LONG_WORD = re.compile(r"\w{42}(?=\w)")  # a label would cut it off rather than break it
 
 
 class Notice(QFrame):
@@ -26,8 +28,8 @@ class Notice(QFrame):
     def say(self, tone: Tone, title: str, detail: str = "", links: Links | None = None) -> None:
         set_tone(self, tone)
         set_tone(self.title, tone)
-        self.title.setText(_shortened(title))
-        self.detail.setText(_shortened(detail))
+        self.title.setText(_fitted(title))
+        self.detail.setText(_fitted(detail))
         self.detail.setVisible(bool(detail))
         self.setAccessibleName(title)
         clear(self._links)
@@ -38,5 +40,6 @@ class Notice(QFrame):
         self.show()
 
 
-def _shortened(text: str) -> str:
-    return text if len(text) <= _MAX_CHARACTERS else text[:_MAX_CHARACTERS] + "…"
+def _fitted(text: str) -> str:
+    shortened = text if len(text) <= _MAX_CHARACTERS else text[:_MAX_CHARACTERS] + "…"
+    return _LONG_WORD.sub("\\g<0>\n", shortened)

@@ -76,7 +76,7 @@ class RunPage(Page):
         self._compared_with = ""
 
         self.inputs = InputForm(workbench)
-        self._save = action(self, "Save &output…", self._save_output, "Ctrl+E")
+        self._save = action(self, "Save &output…", self._save_output, "Ctrl+D")
         self._compare = action(self, "Co&mpare output", self._compare_output, "Ctrl+M")
         self.save_button = button("Save output…", self._save.trigger, "link")
         self.compare_button = button("Compare", self._compare.trigger)
