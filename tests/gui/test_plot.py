@@ -136,7 +136,32 @@ def test_it_is_saved_in_the_theme_as_png_svg_and_csv(plot, choose_file, tmp_path
     assert rows[4:] == ["trace,3,100,0.0", "trace,4,101,0.1"]
 
 
-def test_the_window_starts_without_the_slow_libraries():
-    script = "import sys, ibexlab.gui.window; print({'pyqtgraph', 'paramiko'} & set(sys.modules))"
-    printed = subprocess.check_output([sys.executable, "-c", script], cwd=MAIN.with_name("app"))
-    assert printed.strip() == b"set()"
+LOADING = """
+import sys, threading
+from PySide6.QtWidgets import QApplication
+import ibexlab.gui.window
+from ibexlab.gui.model.jobs import JobRunner
+from ibexlab.gui.plots.plot import Plot
+
+print({"pyqtgraph", "paramiko"} & set(sys.modules))
+threads = set()
+
+def watch(event, arguments):
+    if event == "import" and arguments[0].startswith(("pyqtgraph", "PySide6")):
+        threads.add(threading.current_thread().name)
+
+def work(progress):
+    plot.preload(jobs)
+    import ibexlab.gui.pages.traces.feed
+
+sys.addaudithook(watch)
+application = QApplication([])
+plot, jobs = Plot("", print), JobRunner(application)
+jobs.start("Job", work, lambda _: application.exit(), lambda _: application.exit(1))
+print(application.exec(), threads, plot.canvas is not None)
+"""
+
+
+def test_the_slow_libraries_come_late_and_qt_classes_never_from_a_job():
+    printed = subprocess.check_output([sys.executable, "-c", LOADING], cwd=MAIN.with_name("app"))
+    assert printed.decode().splitlines() == ["set()", "0 {'MainThread'} True"]

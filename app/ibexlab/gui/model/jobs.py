@@ -1,10 +1,14 @@
-"""One piece of long work at a time, on a thread of its own."""
+"""One piece of long work at a time, on a thread of its own.
+
+Work must not import a module that derives a class from one of Qt's: see `plots/loading.py`.
+"""
 
 from __future__ import annotations
 
 import queue
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import partial
 from typing import TypeVar
 
@@ -13,9 +17,6 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 from ibexlab.progress import Progress, Question, Step
 
 T = TypeVar("T")
-Post = Callable[[Callable[[], object]], None]
-"""As `JobRunner.post`."""
-
 _REDRAW_MS = 80
 
 
@@ -74,6 +75,20 @@ class JobRunner(QObject):
     def post(self, call: Callable[[], object]) -> None:
         """Have the window's thread make a call. This is how work reports a partial result."""
         self._posted.emit(call)
+
+    def wait_for(self, call: Callable[[], object]) -> None:
+        """As `post`, but return when the call has been made, or raise what it has raised."""
+        made: Future[object] = Future()
+
+        def make() -> None:
+            try:
+                made.set_result(call())
+            except Exception as error:  # noqa: BLE001 - handed back to the work
+                made.set_exception(error)
+
+        # Through a timer, so that a row of these calls cannot crowd out other events.
+        self.post(partial(QTimer.singleShot, 1, self, make))
+        made.result()
 
     def _ask(self, question: Question) -> str | None:
         self.post(partial(self.asked.emit, question))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -12,8 +11,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QFrame, QMenu
 
-from ibexlab.gui.model.jobs import Post
+from ibexlab.gui.model.jobs import JobRunner
 from ibexlab.gui.plots.figure import Figure
+from ibexlab.gui.plots.loading import load_canvas
 from ibexlab.gui.plots.saving import FORMATS
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (
@@ -92,10 +92,11 @@ class Plot(QFrame):
     def figure(self) -> Figure | None:
         return self._figures.get(self.picker.currentText())
 
-    def preload(self, post: Post) -> None:
+    def preload(self, jobs: JobRunner) -> None:
         """For a job's thread, ahead of a first figure: pyqtgraph is slow to import and to start."""
-        importlib.import_module("ibexlab.gui.plots.canvas")
-        post(self._made_canvas)
+        if self.canvas is None:
+            load_canvas(jobs)
+            jobs.wait_for(self._made_canvas)
 
     def _made_canvas(self) -> Canvas:
         if self.canvas is None:

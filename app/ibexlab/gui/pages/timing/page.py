@@ -108,7 +108,7 @@ class TimingPage(Page):
                 due = time.monotonic() + _REDRAW_SECONDS
 
         post(self._forget)
-        self.view.plot.preload(post)
+        self.view.plot.preload(self.workbench.jobs)
         show(timing := time_runs(session, plan, show_when_due))
         return timing
 

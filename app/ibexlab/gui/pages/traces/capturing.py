@@ -41,11 +41,11 @@ class Capturing:
 
         def work(session: Session, state: State) -> None:
             workbench.jobs.post(self._setup.forget)
-            self._setup.plot.preload(workbench.jobs.post)
+            self._setup.plot.preload(workbench.jobs)
             from ibexlab.gui.pages.traces.feed import Feed
             from ibexlab.traces.capture import CaptureOptions, capture, check_setup
 
-            feed = Feed(self._view, workbench.jobs.post, session.progress)
+            feed = Feed(self._view, workbench.jobs, session.progress)
             show = partial(self._post_setup, choice, state)
             options = CaptureOptions(choice.count(), on_setup=show, on_update=feed.update)
             session.options = replace(session.options, rng=choice.rng)
@@ -72,7 +72,7 @@ class Capturing:
             from ibexlab.gui.pages.traces.feed import Feed
             from ibexlab.traces.capture import CaptureOptions, resume
 
-            feed = Feed(self._view, workbench.jobs.post, progress)
+            feed = Feed(self._view, workbench.jobs, progress)
             options = CaptureOptions(total, on_update=feed.update)
             secure = state.secure_send
             feed.follow(partial(resume, folder, options, target, progress, secure_send=secure))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ibexlab.errors import CancelledError, InputError, TargetError
 from ibexlab.gui.model.capture_choice import AnalysisChoice
-from ibexlab.gui.model.jobs import Post
+from ibexlab.gui.model.jobs import JobRunner
 from ibexlab.gui.pages.traces.findings import analyse
 from ibexlab.gui.pages.traces.result import CampaignView
 from ibexlab.gui.pages.traces.sheet import overview
@@ -21,10 +21,10 @@ from ibexlab.traces.store import Campaign
 
 
 class Feed:
-    def __init__(self, view: CampaignView, post: Post, progress: Progress) -> None:
-        view.plot.preload(post)
+    def __init__(self, view: CampaignView, jobs: JobRunner, progress: Progress) -> None:
+        view.plot.preload(jobs)
         self._view = view
-        self._post = post
+        self._post = jobs.post
         self._progress = progress
         self._campaign: Campaign | None = None
 

@@ -31,7 +31,7 @@ class Reading:
         def work(progress: Progress) -> None:
             from ibexlab.gui.pages.traces.feed import Feed
 
-            Feed(self._view, self._workbench.jobs.post, progress).open(folder)
+            Feed(self._view, self._workbench.jobs, progress).open(folder)
 
         def opened(_: None) -> None:
             self._workbench.echo(partial(self._view.choice.command_line, folder))
