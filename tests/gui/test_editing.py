@@ -139,6 +139,26 @@ def test_find_wraps_round(launch, source):
     assert lines == [2, 5, 2]
 
 
+def test_replace_minds_the_case_and_is_one_step_to_undo(launch, make_experiment):
+    text = "int key, KEY;\nint keys = key;\n"
+    user = launch(make_experiment({"main.c": text}))
+    editor, bar = user.editor, user.window.editors.find_bar
+    user.choose("Replace…")
+    user.qtbot.keyClicks(bar.query, "key")
+    user.qtbot.keyClicks(bar.replacement, "my_key")
+    user.click(bar.every)
+    assert editor.toPlainText() == "int my_key, KEY;\nint my_keys = my_key;\n"
+    user.see("3 replacements")
+    editor.undo()
+    assert editor.toPlainText() == text
+
+    user.on_dialog(lambda dialog: (dialog.setIntValue(2), dialog.accept()))
+    user.choose("Go to line…")
+    for _ in range(2):  # the first press only finds
+        user.click(bar.one)
+    assert editor.toPlainText() == "int key, KEY;\nint my_keys = key;\n"
+
+
 def test_a_plain_folder_gains_a_header_and_a_manifest(launch, source, choose_file):
     user = launch(source.parent)
     choose_file(header := source.with_name("rounds.h"))

@@ -200,8 +200,10 @@ def test_the_history_brings_back_the_settings_of_a_run(launch):
     user.choose("History")
     user.fill(user.field("data"), "ab" * 16)
     user.fill(seed, "7")
+    user.window.workbench.set_flags("-Os '-DA=1 + 1'")
     user.run()
     first = user.page.result
+    user.window.workbench.set_flags("")
     user.pick(user.window.parameters.lists["KEYSIZE"], "256")
     user.click(user.page.inputs.examples)
     user.fill(seed, "")
@@ -214,6 +216,17 @@ def test_the_history_brings_back_the_settings_of_a_run(launch):
         first.output,
         first.provenance,
     )
+
+
+def test_a_waveform_is_recorded(launch, make_experiment, choose_file, tmp_path):
+    user = launch(make_experiment({"main.c": INVERT}))
+    user.fill(user.field(), "0f")
+    choose_file(waves := tmp_path / "my run.vcd")
+    user.choose("Record a waveform…")
+    user.wait(lambda: user.state.idle, PATIENCE_MS)
+    assert user.page.result.output == b"\xf0"
+    assert " trigger_o " in waves.read_text()
+    assert user.state.last_command.endswith(f"--input 0f --waves '{waves}'")
 
 
 def test_the_copied_command_repeats_the_run(launch, make_experiment, tmp_path, monkeypatch):

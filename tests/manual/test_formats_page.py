@@ -15,6 +15,7 @@ import pytest
 from calling import ibexlab
 from ibexlab.experiment import manifest
 from ibexlab.gateware.bitstream.manifest import Manifest as BitstreamManifest
+from ibexlab.gui.model import drafts
 from ibexlab.measure import history
 from ibexlab.measure.sweep.export import JSON_FORMAT
 from ibexlab.toolchain.program import DESCRIPTION_FORMAT, Description
@@ -40,6 +41,7 @@ def test_the_versions():
         "Sweep exports": JSON_FORMAT,
         "Trace exports": export.FORMAT,
         "Bitstream manifest": BitstreamManifest.model_fields["version"].default,
+        "Unsaved edits": drafts.FORMAT,
     }
 
 

@@ -98,6 +98,11 @@ class Configuration:
     core: Core
     """The chosen one, with the extensions that the manifest needs."""
 
+    @property
+    def extra_flags(self) -> tuple[str, ...]:
+        """Those of `flags` that were given, and follow the manifest's."""
+        return self.flags[len(_words(self.settings.flags)) :]
+
 
 def _words(lines: Sequence[str]) -> list[str]:
     return [word for line in lines for word in shlex.split(line)]

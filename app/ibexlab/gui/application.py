@@ -34,5 +34,5 @@ def run(experiment: str | None) -> int:
     watchful.start()
 
     keep_fluid(application, lambda: window.workbench.state.idle)
-    window.show()
+    window.show_on_screen()
     return application.exec()

@@ -136,6 +136,8 @@ class Menus:
         self._add(menu, "&Find…", self._find, "Ctrl+F")
         self._add(menu, "Find &next", editors.find_bar.find_next, "F3")
         self._add(menu, "Find pre&vious", editors.find_bar.find_previous, "Shift+F3")
+        self._add(menu, "Rep&lace…", partial(self._find, replacing=True), "Ctrl+H")
+        self._add(menu, "&Go to line…", self._go_to_line, "Ctrl+G")
         self._add(
             menu,
             "Next pro&blem",
@@ -154,9 +156,13 @@ class Menus:
         if box and (method == "copy" or not box.isReadOnly()):
             getattr(box, method)()
 
-    def _find(self) -> None:
+    def _find(self, *, replacing: bool = False) -> None:
         self._window.page_area.show_editor()
-        self._window.editors.find_bar.begin()
+        self._window.editors.find_bar.begin(replacing=replacing)
+
+    def _go_to_line(self) -> None:
+        self._window.page_area.show_editor()
+        self._window.editors.ask_line()
 
     # Run and Target
 

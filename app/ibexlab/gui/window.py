@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 _FIRST_EXPERIMENT = "aes"
 _PAGE_MARGINS = 28
 _SIZE = (1280, 720)
+_TITLE_BAR = 40
 _SIDEBAR_LETTERS = 26
 _SHARES = {"sidebar": [310, 310], "middle": [480, 140], "columns": [200, 600, 480]}
 
@@ -121,6 +122,14 @@ class MainWindow(QMainWindow):
         self.status.position.setVisible(not self.page_area.wide)
         self._parameter_area.setVisible(self.page_area.current.uses_parameters)
         self._draw(self.workbench.state)
+
+    def show_on_screen(self) -> None:
+        """On a small screen the title bar would push the status bar out of sight."""
+        room = self.screen().availableSize()
+        if self.width() > room.width() or self.height() + _TITLE_BAR > room.height():
+            self.showMaximized()
+        else:
+            self.show()
 
     def reset_layout(self) -> None:
         for name, splitter in self._splitters.items():

@@ -49,7 +49,7 @@ class Entry:
     time: str
     experiment: str
     details: dict[str, Any]
-    """The run as `run --json` gives it, with `inputs`, `code_bytes` and `data_bytes`."""
+    """The run as `run --json` gives it, with its inputs, extra flags and sizes."""
 
     @property
     def status(self) -> str:
@@ -110,6 +110,7 @@ def remember(
     comparable = result.passed and result.cycles is not None and result.runs == 1
     details = result.to_json() | {
         "inputs": {name: value.hex() for name, value in result.inputs.items()},
+        "extra_flags": configuration.extra_flags,
         "code_bytes": program.code_bytes,
         "data_bytes": program.data_bytes,
     }

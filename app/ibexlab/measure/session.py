@@ -123,11 +123,11 @@ class Session:
             self._code_map = CodeMap.of(self.program, self.configuration, self.core, self.progress)
         return self._code_map
 
-    def on_simulator(self) -> Session:
+    def on_simulator(self, waves: Path | None = None) -> Session:
         """The same program and options on a simulator of its own, for another thread, say."""
         _ = self.program, self.reference  # so that both sessions have the same
         twin = copy.copy(self)
-        twin._address, twin._target, twin._waves = SIMULATOR, None, None
+        twin._address, twin._target, twin._waves = SIMULATOR, None, waves
         return twin
 
     def reconnect(self) -> None:

@@ -8,18 +8,21 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTextEdit, QWidget
 
-from ibexlab.gui.widgets.basics import button, label, row, set_tone
+from ibexlab.gui.widgets.basics import button, column, label, row, set_tone
+
+_Flag = QTextDocument.FindFlag
 
 
 class FindBar(QWidget):
     def __init__(self, current_editor: Callable[[], QPlainTextEdit | QTextEdit | None]) -> None:
         super().__init__()
         self._current_editor = current_editor
+        self.match_case = False
         self.query = QLineEdit(placeholderText="Find")
         self.query.setAccessibleName("Find")
         self.query.textEdited.connect(lambda: self._search(again=False))
         self.query.returnPressed.connect(self.find_next)
-        self._verdict = label(role="muted")
+        self.verdict = label(role="muted")
         buttons = [
             button("Previous", self.find_previous, tip="Shift+F3"),
             button("Next", self.find_next, tip="F3"),
@@ -27,8 +30,14 @@ class FindBar(QWidget):
         ]
         for each in buttons:
             each.setAutoDefault(False)  # in a dialog, Enter would press one
-        self.setLayout(row(self.query, self._verdict, *buttons, spacing=6, margins=(8, 6)))
+        first_row = row(self.query, self.verdict, *buttons, spacing=6)
+        self.rows = column(first_row, spacing=6, margins=(8, 6))
+        self.setLayout(self.rows)
         self.hide()
+
+    @property
+    def flags(self) -> _Flag:
+        return _Flag.FindCaseSensitively if self.match_case else _Flag(0)
 
     def begin(self) -> None:
         if editor := self._current_editor():
@@ -58,7 +67,7 @@ class FindBar(QWidget):
         if not (editor := self._current_editor()):
             return
         text, content, cursor = self.query.text(), editor.document(), editor.textCursor()
-        flags = QTextDocument.FindFlag.FindBackward if backward else QTextDocument.FindFlag(0)
+        flags = self.flags | _Flag.FindBackward if backward else self.flags
         if not again:
             cursor.setPosition(cursor.selectionStart())
         found = content.find(text, cursor, flags)
@@ -69,5 +78,5 @@ class FindBar(QWidget):
         if not found.isNull():
             editor.setTextCursor(found)
         missing = bool(text) and found.isNull()
-        self._verdict.setText("Not found" if missing else "")
+        self.verdict.setText("Not found" if missing else "")
         set_tone(self.query, "bad" if missing else None)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.editor.code_edit import CodeEdit
-from ibexlab.gui.editor.find_bar import FindBar
+from ibexlab.gui.editor.replace_bar import ReplaceBar
 from ibexlab.gui.model.desk import LineNotes
 from ibexlab.gui.model.documents import Document
 from ibexlab.gui.model.state import State
@@ -50,7 +50,7 @@ class EditorTabs(QWidget):
         self.tabs.tabCloseRequested.connect(lambda index: self._close(self._document_at(index)))
         self.notice = Notice()
         self._notice_frame = frame(column(self.notice, margins=(8, 6)))
-        self.find_bar = FindBar(lambda: self.editor)
+        self.find_bar = ReplaceBar(lambda: self.editor)
         self._openers = frame(row(*openers))
         self._empty = Invitation("", "", self._openers)
         tip = "Bundled experiments stay as they are"
@@ -89,6 +89,13 @@ class EditorTabs(QWidget):
     def show_next(self) -> None:
         if self.tabs.count():
             self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % self.tabs.count())
+
+    def ask_line(self) -> None:
+        if (editor := self.editor) and (
+            line := dialogs.ask_line(self, editor.line, editor.blockCount())
+        ):
+            editor.go_to(line)
+            editor.setFocus()
 
     def may_close(self, documents: Sequence[Document]) -> bool:
         """Ask about unsaved edits. True once they are saved, or the user has let them go."""

@@ -14,6 +14,7 @@ from ibexlab import files, paths
 from ibexlab.errors import InputError
 from ibexlab.gui.model.documents import Document, Documents
 
+FORMAT = 1
 _DELAY_MS = 1000
 
 
@@ -41,6 +42,8 @@ class Drafts(QObject):
         for file in sorted(self._folder.glob("*.json")):
             with suppress(OSError, ValueError, LookupError, TypeError, InputError):
                 draft = json.loads(file.read_bytes())
+                if draft["format"] > FORMAT:
+                    continue
                 original, text = bytes.fromhex(draft["original"]), draft["text"]
                 recovered.append(self._documents.recover(Path(draft["path"]), original, text))
                 self._ours.add(file)
@@ -52,6 +55,7 @@ class Drafts(QObject):
         try:
             for document in self._documents.unsaved:
                 draft = {
+                    "format": FORMAT,
                     "path": str(document.path),
                     "text": document.text,
                     "original": document.original.hex(),

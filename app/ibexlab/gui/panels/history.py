@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -76,7 +77,7 @@ class HistoryView(QWidget):
         self.table = Table("History")
         self.table.chosen.connect(lambda index: self._choose(self._runs[index]))
         self.table.activated.connect(self._restore)
-        tip = "Its parameters, core, input and seed. Sources and flags stay as they are (Enter)"
+        tip = "Its parameters, flags, core, input and seed. Sources stay as they are (Enter)"
         self.restore = button("Use its settings", self._restore, "link", tip)
         self._empty = placeholder("", margin=8)
         self.setLayout(column(self.table, self._empty, spacing=0))
@@ -113,11 +114,12 @@ class HistoryView(QWidget):
             return
         workbench, details = self._workbench, self._chosen.details
         origin, state = details["provenance"], workbench.state
-        workbench.set_recipe(origin["parameters"], state.recipe.flags, origin["core"])
+        flags = shlex.join(details.get("extra_flags", ()))
+        workbench.set_recipe(origin["parameters"], flags, origin["core"])
         seed = str(origin["seed"] or "")
         stimulus = replace(state.stimulus, fields=details["inputs"], seed=seed, chunk="")
         workbench.set_stimulus(stimulus)
-        workbench.logged.emit("Took the parameters, core, input and seed of an earlier run.")
+        workbench.logged.emit("Took the parameters, flags, core, input and seed of an earlier run.")
 
     def _refresh(self) -> None:
         if self.isVisible() and (experiment := self._workbench.state.experiment):

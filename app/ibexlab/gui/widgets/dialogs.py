@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 Answer = QMessageBox.StandardButton
 
@@ -26,6 +26,11 @@ def ask_data_destination(parent: QWidget, title: str, start: Path) -> Path | Non
 
 def ask_destination(parent: QWidget, title: str, start: Path, kinds: str) -> Path | None:
     return _path(QFileDialog.getSaveFileName(parent, title, str(start), kinds)[0])
+
+
+def ask_line(parent: QWidget, current: int, last: int) -> int | None:
+    line, accepted = QInputDialog.getInt(parent, "Go to line", f"1 to {last:,}:", current, 1, last)
+    return line if accepted else None
 
 
 def ask_to_save(parent: QWidget, names: Sequence[str]) -> Answer:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,7 +19,7 @@ from ibexlab.gui.model.command_line import (
     data,
     input_options,
 )
-from ibexlab.gui.model.state import Basis, State
+from ibexlab.gui.model.state import SIMULATOR, Basis, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page, mark_outdated
@@ -55,6 +56,11 @@ def _run(expected: str, session: Session, state: State) -> RunResult:
     )
 
 
+def _record(path: Path, expected: str, session: Session, state: State) -> RunResult:
+    with session.on_simulator(waves=path) as recording:
+        return _run(expected, recording, state)
+
+
 def _command(state: State, expected: str, *more: Option) -> str:
     options = [
         *build_options(state),
@@ -78,6 +84,7 @@ class RunPage(Page):
         self.inputs = InputForm(workbench)
         self._save = action(self, "Save &output…", self._save_output, "Ctrl+D")
         self._compare = action(self, "Co&mpare output", self._compare_output, "Ctrl+M")
+        self._waves = action(self, "Record a &waveform…", self._record_waves, "Ctrl+Shift+W")
         self.save_button = button("Save output…", self._save.trigger, "link")
         self.compare_button = button("Compare", self._compare.trigger)
         self.expected = DataEdit("Expected output", "Hex or @FILE")
@@ -109,7 +116,7 @@ class RunPage(Page):
         return _command(self.workbench.state, self.expected.text)
 
     def menu_actions(self) -> Sequence[QAction]:
-        return [self._save, self._compare]
+        return [self._save, self._compare, self._waves]
 
     def _finish(self, expected: str, result: RunResult, basis: Basis) -> None:
         self._basis, self._program = basis, self.workbench.state.program
@@ -148,7 +155,7 @@ class RunPage(Page):
             control.setEnabled(
                 state.idle and has_result and not reason and bool(self.expected.text.strip())
             )
-        for widget in self.expected, self.expected_file:
+        for widget in self.expected, self.expected_file, self._waves:
             widget.setEnabled(state.ready)
 
     def _save_output(self) -> None:
@@ -163,6 +170,17 @@ class RunPage(Page):
                 lambda _: save_data(path, output),
                 lambda _: self.workbench.logged.emit(said),
             )
+
+    def _record_waves(self) -> None:
+        def finish(result: RunResult, basis: Basis) -> None:
+            self.workbench.logged.emit(f"Wrote {path}.")
+            self._finish(expected, result, basis)
+
+        kinds, expected = "Waveforms (*.vcd *.fst)", self.expected.text
+        if path := dialogs.ask_destination(self, "Record a waveform", Path("run.vcd"), kinds):
+            simulated = replace(self.workbench.state, address=SIMULATOR)
+            self.workbench.echo(partial(_command, simulated, expected, ("waves", str(path))))
+            self.workbench.observe(_JOB, partial(_record, path, expected), finish)
 
     def _compare_output(self) -> None:
         if result := self.result:
