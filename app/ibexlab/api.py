@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import TypedDict, Unpack
 
+from ibexlab.arguments import file_or_none, or_default, require
 from ibexlab.chip.core import Core
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.hexdata import Data
@@ -78,7 +78,7 @@ def verify(
 ) -> Verification:
     """Check an experiment against a vector file, or against its reference on random inputs."""
     with Session(experiment, **options) as session:
-        file = None if vectors is None else Path(vectors)
+        file = file_or_none("vectors", vectors)
         return verifying.verify(session, vectors=file, random=random, fields=fields, parity=parity)
 
 
@@ -89,9 +89,11 @@ def sweep(
     progress: Progress | None = None,
 ) -> Sweeps:
     """Run a plan, or the manifest's sweeps whose names match a pattern: one result for each."""
+    require("plan", plan, Plan | str, 'a Plan({"NAME": [values]}), or the name of a sweep')
+    options = or_default("options", options, SweepOptions)
     opened = open_experiment(experiment)
     plans = named_plans(opened, plan) if isinstance(plan, str) else [plan]
-    return Sweeps(run_sweeps(opened, plans, options or SweepOptions(), progress or Progress()))
+    return Sweeps(run_sweeps(opened, plans, options, or_default("progress", progress, Progress)))
 
 
 def profile(
@@ -99,18 +101,19 @@ def profile(
     input: Data | None = None,
     *,
     fields: Mapping[str, Data] | None = None,
-    window: str | None = None,
+    window: str | int | None = None,
     **options: Unpack[Options],
 ) -> Profile:
     """Charge every cycle of one run to an instruction, a line and a function."""
     with Session(experiment, **options) as session:
-        return profiling.profile(session, input, fields=fields, window=window)
+        name = None if window is None else str(window)
+        return profiling.profile(session, input, fields=fields, window=name)
 
 
 def time(experiment: Where, plan: TimingPlan | None = None, **options: Unpack[Options]) -> Timing:
     """Find out whether the cycle count depends on the input, and at which instruction."""
     with Session(experiment, **options) as session:
-        return time_runs(session, plan or TimingPlan())
+        return time_runs(session, or_default("plan", plan, TimingPlan))
 
 
 def area(*cores: str | Core, progress: Progress | None = None) -> list[Area]:

@@ -7,11 +7,13 @@ import os
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import Any, TypeVar
 
 from ibexlab import limits
 from ibexlab.errors import InputError
 
+_Kind = TypeVar("_Kind")
 _KINDS: dict[type, str] = {str: "text", Integral: "an integer", Real: "a number", Mapping: "a dict"}
 
 
@@ -47,9 +49,23 @@ def by_name(name: str, given: object) -> dict[str, Any]:
     return dict(given)
 
 
-def file_or_none(name: str, given: object) -> Path | None:
+def require(name: str, given: object, kind: type | UnionType, wanted: str) -> None:
+    if not isinstance(given, kind):
+        raise InputError(f"{name} cannot be {given!r:.40}.", f"Give {wanted}.")
+
+
+def or_default(name: str, given: _Kind | None, kind: type[_Kind]) -> _Kind:
+    """A plan, its options or a Progress: the one that is given, or else one with the defaults."""
     if given is None:
-        return None
-    if not isinstance(given, str | os.PathLike):
-        raise InputError(f"{name} cannot be {given!r:.40}.", "Give the path of a file.")
+        return kind()
+    require(name, given, kind, f"a {kind.__name__}(...)")
+    return given
+
+
+def as_path(name: str, given: Any) -> Path:
+    require(name, given, str | os.PathLike, "a path")
     return Path(given)
+
+
+def file_or_none(name: str, given: object) -> Path | None:
+    return None if given is None else as_path(name, given)

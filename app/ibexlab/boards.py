@@ -6,6 +6,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from ibexlab.arguments import as_path, require
 from ibexlab.errors import InputError
 from ibexlab.gateware.bitstream.bitfile import board_of, find_bitstream
 from ibexlab.gateware.bitstream.boards import PYNQ_Z2, Board
@@ -29,10 +30,11 @@ def load(
     A board that is used as `serial:PORT` is loaded over JTAG, so that target means the same.
     """
     progress = progress or Progress()
+    require("target", target, str, "'jtag' or 'pynq:HOST'")
     kind, _, where = target.partition(":")
     if target != JTAG and not (kind in ("pynq", "serial") and where):
         raise InputError(f"Cannot load a bitstream into {target!r}.", "Allowed: jtag, pynq:HOST.")
-    file = find_bitstream(Path(bitstream))
+    file = find_bitstream(as_path("bitstream", bitstream))
     if kind == "pynq":
         from ibexlab.targets import pynq
 

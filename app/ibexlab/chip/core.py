@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from ibexlab.arguments import require
 from ibexlab.chip.extensions import (
     BUILT_IN,
     BUNDLES,
@@ -38,6 +39,7 @@ class Core:
         """The core that `--core ibex+OPTION...` names. `available` are the experiment's own."""
         if isinstance(text, Core):
             return text
+        require("core", text, str, "one core as text, such as 'ibex+zkn'")
         base, *options = (part.strip() for part in text.split("+"))
         if base.lower() != "ibex":
             remedy = "Write ibex, and each option after a +, as in ibex+zkn+mem256k."

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ibexlab import paths
+from ibexlab.arguments import require
 from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
 from ibexlab.experiment import cores
@@ -119,6 +120,7 @@ def open_experiment(where: str | os.PathLike[str] | Experiment) -> Experiment:
     """Open a folder of sources or of VMEM images, an ELF file, or a bundled experiment by name."""
     if isinstance(where, Experiment):
         return where
+    require("experiment", where, str | os.PathLike, "a folder, or the name of a bundled one")
     path = Path(os.path.expanduser(where))  # noqa: PTH111 - Path's raises for unknown users
     bundled = sorted(file.parent.name for file in paths.EXPERIMENTS.glob(f"*/{FILE_NAME}"))
     if str(where) in bundled and not path.is_dir():

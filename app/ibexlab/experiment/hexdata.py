@@ -217,7 +217,7 @@ def file_of(data: Data) -> Path | None:
 def stream_data(data: Data, source: str = "Hex text") -> Iterator[bytes]:
     if isinstance(data, bytes | bytearray | memoryview):
         yield bytes(data)
-    elif data == "@":
+    elif isinstance(data, str) and data == "@":
         raise InputError("@ is not followed by the name of a file.", "Write @FILE, unspaced.")
     elif file := file_of(data):
         yield from stream_file(file)

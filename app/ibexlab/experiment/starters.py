@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 
 from ibexlab import paths
+from ibexlab.arguments import as_path, require
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.manifest import FILE_NAME, suggest
@@ -25,7 +26,8 @@ def templates() -> dict[str, Path]:
 
 def create_experiment(folder: str | os.PathLike[str], template: str = "c") -> Experiment:
     """Copy a template into a folder that is new or empty."""
-    known = templates()
+    require("template", template, str, "its name")
+    folder, known = as_path("folder", folder), templates()
     if template not in known:
         raise InputError(f"There is no template called {template!r}.", suggest(template, known))
     destination = Path(os.path.expanduser(folder))  # noqa: PTH111 - Path's can raise

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ibexlab.arguments import require
 from ibexlab.chip.memory_map import Observation
 from ibexlab.errors import CancelledError, InputError, ToolError
 from ibexlab.experiment.hexdata import Data
@@ -204,6 +205,8 @@ class Difference:
 
 def compare_profiles(before: Profile, after: Profile) -> dict[str, list[Difference]]:
     """The cycles of two builds side by side: by function, by class and by cause."""
+    for name, given in (("before", before), ("after", after)):
+        require(name, given, Profile, "what profile() returns")
 
     def cycles(costs: Mapping[str, Cost]) -> dict[str, int]:
         return {name: cost.cycles for name, cost in costs.items()}

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ibexlab import limits
+from ibexlab.arguments import settle
 from ibexlab.chip import memory_map, protocol
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Chip, Controller, Ending, Option, Runtime
@@ -48,6 +49,7 @@ class RunOptions:
             raise InputError(f"There is no random source {self.rng!r}.", "Allowed: seeded, zero.")
         limits.SEED.check(self.seed)
         limits.CYCLE_LIMIT.check(self.max_cycles)
+        settle(self, seed=int(self.seed), max_cycles=int(self.max_cycles))  # they may be NumPy's
 
 
 def run_seed(seed: int, index: int) -> int:

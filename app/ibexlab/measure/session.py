@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from ibexlab.arguments import by_name, several
+from ibexlab.arguments import by_name, file_or_none, or_default, require, several
 from ibexlab.chip.core import Core
 from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
@@ -56,13 +56,14 @@ class Session:
         self.configuration = open_experiment(experiment).configure(
             by_name("parameters", parameters), self.given_flags, core
         )
-        self.progress = progress or Progress()
+        self.progress = or_default("progress", progress, Progress)
         if max_cycles is None:
             max_cycles = self.configuration.settings.max_cycles or DEFAULT_MAX_CYCLES
         self.options = RunOptions(seed, max_cycles, rng)
         self.secure_send = secure_send
-        self._waves = None if waves is None else Path(waves)
+        self._waves = file_or_none("waves", waves)
         self._keep_history = keep_history
+        require("target", target, str | Target, "its name, such as 'sim', or a Target")
         self._address = target if isinstance(target, str) else None
         self._target = None if isinstance(target, str) else target
         self._program = program
@@ -184,7 +185,7 @@ class Session:
 
         Results come in order, each checked against the reference. Memory stays flat.
         """
-        if isinstance(inputs, bytes | str | Mapping):
+        if isinstance(inputs, bytes | str | Mapping) or not isinstance(inputs, Iterable):
             raise InputError("A batch is a list of inputs.", "For a single one, use run().")
         complete = self.program.interface.complete
         rows = (

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from pathlib import Path
 
+from ibexlab.arguments import file_or_none, require
 from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
 from ibexlab.progress import Progress
@@ -25,7 +26,8 @@ def connect(
     progress: Progress | None = None,
 ) -> Target:
     """Open the target that `--target` names. With `waves`, the simulator records its first run."""
-    open_link = functools.partial(_open_link, address, waves)
+    require("target", address, str, "its name, such as 'sim'")
+    open_link = functools.partial(_open_link, address, file_or_none("waves", waves))
     return Target(address, open_link(Core.parse(core), progress or Progress()), open_link)
 
 

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ibexlab import cache, files
+from ibexlab.arguments import as_path
 from ibexlab.chip.core import MEMORY_OPTIONS, PLAIN_BYTES, Core
 from ibexlab.chip.memory_map import Target
 from ibexlab.errors import InputError
@@ -108,7 +109,7 @@ class Program(Presentable):
 
     def export(self, folder: str | os.PathLike[str]) -> dict[str, Path]:
         """Copy the program's files out of the cache."""
-        destination = Path(folder).absolute()
+        destination = as_path("folder", folder).absolute()
         try:
             destination.mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from typing import Unpack
 
 from ibexlab.api import Options, Where
+from ibexlab.arguments import as_path, or_default
 from ibexlab.measure.session import Session
 from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, Target
@@ -43,8 +43,10 @@ def capture_traces(
     **session_options: Unpack[Options],
 ) -> Captured:
     """Start a campaign in a new or empty folder."""
+    plan = or_default("plan", plan, CapturePlan)
+    options = or_default("options", options, CaptureOptions)
     with Session(experiment, **session_options) as session:
-        return capture(session, Path(folder), plan or CapturePlan(), options or CaptureOptions())
+        return capture(session, as_path("folder", folder), plan, options)
 
 
 def resume_capture(
@@ -55,4 +57,6 @@ def resume_capture(
     progress: Progress | None = None,
 ) -> Captured:
     """Continue a campaign, or extend it to `options.traces`."""
-    return resume(Path(folder), options or CaptureOptions(), target, progress or Progress())
+    options = or_default("options", options, CaptureOptions)
+    progress = or_default("progress", progress, Progress)
+    return resume(as_path("folder", folder), options, target, progress)

@@ -15,9 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ibexlab import files
+from ibexlab.arguments import as_path
 from ibexlab.errors import InputError
 from ibexlab.progress import Progress
-from ibexlab.traces.store import Batch, Campaign
+from ibexlab.traces.store import Batch, Campaign, require_campaign
 
 FORMAT = 1
 
@@ -184,6 +185,7 @@ def load_traces(
     progress: Progress | None = None,
 ) -> dict[str, NDArray[Any]]:
     """The arrays of an export, in memory: of all good rows, or of the first `limit`."""
+    require_campaign(campaign)
     table = _Table(campaign, with_faults, progress or Progress())
     if limit is not None and limit < 0:
         raise InputError(f"Cannot load {limit} traces.", "Give 0 or more.")
@@ -214,7 +216,8 @@ def export_traces(
 
     Traces are padded with zeros to the longest, and `lengths` has their true lengths.
     """
-    path = Path(path)
+    require_campaign(campaign)
+    path = as_path("path", path)
     if path.suffix.lower() not in WRITERS:
         raise InputError(f"Cannot export to {path.name}.", f"End it in {', '.join(WRITERS)}.")
     files.require_writable(path)

@@ -13,6 +13,7 @@ import numpy as np
 import zarr
 from numpy.typing import NDArray
 
+from ibexlab.arguments import as_path, require
 from ibexlab.errors import InputError
 from ibexlab.experiment.interface import Inputs
 from ibexlab.presentation import Block, Facts, Presentable
@@ -49,7 +50,7 @@ class Campaign(Presentable):
     """The rows that a campaign had when it was opened. It may be read while it is captured."""
 
     def __init__(self, folder: str | Path, mode: Any = "r") -> None:
-        self.folder = Path(folder).absolute()
+        self.folder = as_path("folder", folder).absolute()
         try:
             self.group = zarr.open_group(self.folder, mode=mode, zarr_format=3)
             self.details: dict[str, Any] = dict(self.group.attrs)
@@ -68,10 +69,11 @@ class Campaign(Presentable):
         yield Facts(self.facts())
 
     def facts(self) -> list[tuple[str, str]]:
+        at_most = "up to " * (self.shortest < self.samples)
         return [
             ("campaign", str(self.folder)),
             ("origin", self.notice),
-            ("traces", f"{self.rows:,} of {self.samples:,} samples"),
+            ("traces", f"{self.rows:,}, of {at_most}{self.samples:,} samples each"),
             ("faults", f"{self.faults:,}, marked and logged" if self.faults else "none"),
         ]
 
@@ -192,3 +194,7 @@ class Campaign(Presentable):
     @functools.cached_property
     def _instructions(self) -> dict[int, Instruction]:
         return read_instructions(self.folder)
+
+
+def require_campaign(given: object) -> None:
+    require("campaign", given, Campaign, "a Campaign(folder), or the .campaign of a capture")

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ibexlab import cache
+from ibexlab.arguments import as_path, require
 from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
 from ibexlab.gateware.bitstream import ecp5, vivado
@@ -50,8 +51,9 @@ def build_bitstream(
 
     With `estimate`, Yosys counts the resources of a design that can only be exported.
     """
+    require("board", board, str | Board, "its name")
     board, core, progress = board_named(board), Core.parse(core), progress or Progress()
-    destination = None if out is None else _prepare(Path(out))
+    destination = None if out is None else _prepare(as_path("out", out))
     progress.step("Collecting the sources")
     design = design_for(core, progress)
     sources = board.sources(design)

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from ibexlab import cache
-from ibexlab.arguments import by_name, settle
+from ibexlab.arguments import by_name, require, settle
 from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.experiment import Configuration, Experiment
 from ibexlab.experiment.generate import InputMaker
@@ -50,6 +50,7 @@ class SweepOptions:
 
     def __post_init__(self) -> None:
         settle(self, fields=by_name("fields", self.fields))
+        require("target", self.target, str | Target, "its name, such as 'sim', or a Target")
         # Now, or each cell would fail with the same mistake.
         RunOptions(self.seed, 1 if self.max_cycles is None else self.max_cycles, self.rng)
 

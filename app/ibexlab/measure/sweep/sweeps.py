@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
+from ibexlab.arguments import as_path
 from ibexlab.measure.sweep import export
 from ibexlab.measure.sweep.chart import bar_chart
 from ibexlab.measure.sweep.rows import SweepResult
@@ -32,7 +33,7 @@ class Sweeps(Presentable, list[SweepResult]):
 
     def export(self, file: str | os.PathLike[str]) -> None:
         """Write the format that the suffix names: .csv, .md, .tex, .json or .svg."""
-        export.export(self, file)
+        export.export(self, as_path("file", file))
 
     def to_json(self) -> dict[str, Any]:
         return export.as_json(self)

@@ -11,10 +11,10 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ibexlab import files
+from ibexlab.arguments import as_path
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.reports.timing import timing_report
 from ibexlab.measure.result import Finding, Provenance, Window
@@ -222,7 +222,7 @@ class Timing(Presentable):
     def save_csv(self, path: str | os.PathLike[str]) -> None:
         """One row a run. Hex has a 0x, so that a spreadsheet does not take it for a number."""
         names = list(self.trials[0].inputs) if self.trials else []
-        with files.replacing(Path(path)) as stream:
+        with files.replacing(as_path("path", path)) as stream:
             text = io.TextIOWrapper(stream, "utf-8", newline="")
             writer = csv.writer(text)
             windows = [f"{name} cycles" for name in self.windows]  # a field may have the same name

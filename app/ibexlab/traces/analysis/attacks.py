@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ibexlab.arguments import require
 from ibexlab.errors import InputError
 from ibexlab.experiment.manifest import suggest
 from ibexlab.experiment.ranges import parse_range
@@ -27,7 +28,7 @@ from ibexlab.traces.analysis.reading import (
 )
 from ibexlab.traces.analysis.reports import cpa_report, snr_report
 from ibexlab.traces.plan import RANDOM
-from ibexlab.traces.store import Campaign
+from ibexlab.traces.store import Campaign, require_campaign
 
 _BLOCK_BYTES = 16
 _MOST_SUMS = 1 << 23  # 64 MB; longer traces are read in several passes
@@ -43,6 +44,7 @@ class _Labels:
 
     @classmethod
     def choose(cls, campaign: Campaign, text: str | None) -> _Labels:
+        require("by", text, str | None, "a field's name, or a range such as 'data[0:4]'")
         part = parse_range(text or campaign.details["primary"])
         arrays = {
             n: f"{kind}/{n}" for kind in ("outputs", "inputs") for n in campaign.field_names(kind)
@@ -108,6 +110,7 @@ def signal_to_noise(
     progress: Progress | None = None,
 ) -> SignalToNoise:
     """For each byte of `by`, an input or output: by default the first 16 of the primary input."""
+    require_campaign(campaign)
     chosen = chosen_samples(campaign, samples, campaign.shortest)
     labels, parts = _Labels.choose(campaign, by), []
     for part in labels.passes(chosen):
@@ -189,6 +192,7 @@ def attack_aes(
     progress: Progress | None = None,
 ) -> KeyRecovery:
     """Correlate with the Hamming weight of the first S-boxes' outputs; `by` is the plaintext."""
+    require_campaign(campaign)
     chosen = chosen_samples(campaign, samples, campaign.shortest)
     labels, model = _Labels.choose(campaign, by), aes_first_round_model()
     scores: dict[int, Floats] = {}

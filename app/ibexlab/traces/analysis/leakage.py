@@ -27,7 +27,7 @@ from ibexlab.traces.analysis.ttest import FEWEST_TRACES, Curve, PairTest, TTest
 from ibexlab.traces.plan import NO_END, PROBE, RANDOM, SIGNALS, Job
 from ibexlab.traces.probe import flips
 from ibexlab.traces.snapshot import Snapshot
-from ibexlab.traces.store import Batch, Campaign
+from ibexlab.traces.store import Batch, Campaign, require_campaign
 
 MAX_PAIR_SAMPLES = limits.PAIR_SAMPLES.most
 MAX_LEAKS_LISTED = 1000
@@ -149,6 +149,7 @@ def _stored_jobs(campaign: Campaign, sample: int) -> Iterator[Job]:
 
 
 def _require_classes(campaign: Campaign, order: int) -> None:
+    require_campaign(campaign)
     if order not in (1, 2):
         raise InputError(f"There is no t-test of order {order}.", "Choose 1 or 2.")
     if campaign.details["plan"]["kind"] == RANDOM:

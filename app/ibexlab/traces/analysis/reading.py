@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from numbers import Integral
 from typing import Any
 
 from ibexlab.errors import InputError
@@ -14,6 +15,10 @@ WHOLE: Span = (0, None)
 
 
 def chosen_samples(campaign: Campaign, span: Span, available: int) -> range:
+    # Also a range, whose first two members would pass for the ends.
+    ends = span if isinstance(span, tuple | list) else ()
+    if len(ends) != 2 or not all(end is None or isinstance(end, Integral) for end in ends):
+        raise InputError(f"samples cannot be {span!r:.40}.", "Give (start, end).")
     if campaign.rows == campaign.faults:
         raise InputError(f"{campaign.folder} has no good trace.", "Resume the campaign.")
     samples = range(available)[span[0] : span[1]]
