@@ -122,3 +122,27 @@ def test_refused_instructions_are_named_as_the_assembler_names_them(session_of):
     results = session.run_batch(bytes([4 * n]) for n in range(len(lines)))
     named = [result.error.remedy.split()[2] for result in results]
     assert named == [line.split()[0] for line in lines]
+
+
+@pytest.mark.parametrize("name", ["main.S", "main.s"])
+def test_the_remedy_for_an_access_by_a_fields_name_assembles(session_of, name):
+    manifest = 'inputs.key = { size = 8, example = "0000000001020304" }\noutputs.copy.size = 4'
+    lines = [".globl main", "main:", "lw t0, proact_in_key+4", "sw t0, proact_out_copy, t1"]
+
+    def session():
+        return session_of(
+            {name: "\n".join([*lines, "li a0, 0", "ret\n"]), "experiment.toml": manifest}
+        )
+
+    for _ in range(2):
+        with pytest.raises(BuildError) as caught:
+            session().build()
+        lines[caught.value.line - 1] = caught.value.remedy.partition(": ")[2]
+    assert session().run().output.hex() == "01020304"
+
+
+def test_an_march_without_csr_instructions_is_named(session_of):
+    files = {"main.s": ".globl main\nmain: csrr t0, mcycle\nli a0, 0\nret\n"}
+    with pytest.raises(BuildError, match="add _zicsr"):
+        session_of(files, flags="-march=rv32im").build()
+    assert session_of(files, flags="-march=rv32im_zicsr").run().passed

@@ -21,6 +21,10 @@ _UNDEFINED = re.compile(
     re.MULTILINE,
 )
 _EXTENSION_NEEDED = re.compile(rf"extension.*?\b({'|'.join(BUILT_IN)})\b")
+_ACCESS_BY_NAME = re.compile(
+    r"illegal operands `(?P<access>[ls][bhw]u?) (?P<register>\w+),(?P<address>(?i:proact_)[\w+]+)"
+)
+_CSR_NEEDED = re.compile(r"extension `(zicsr|zifencei)' required")
 _FOREIGN = re.compile("unrecognized opcode|illegal operands|unknown pseudo-op")
 _DUPLICATE = re.compile(r"multiple definition of `([^']+)'")
 _BUFFER_REMEDY = (
@@ -45,6 +49,10 @@ def compile_error(output: str, source: Path, configuration: Configuration) -> Bu
     elif needed := _EXTENSION_NEEDED.search(first.message):
         name = needed[1]
         remedy = f'Put extensions = ["{name}"] in experiment.toml, or use --core ibex+{name}.'
+    elif needed := _CSR_NEEDED.search(first.message):
+        remedy = f"Your flags set -march: leave it out, or add _{needed[1]} to it."
+    elif by_name := _ACCESS_BY_NAME.match(first.message):
+        remedy = _access_remedy(**by_name.groupdict())
     elif re.search(r"\bvoid\s+Trigger\s*\(", output):
         remedy = "Trigger needs no declaration: remove yours."
     elif "before '__extension__'" in first.message:  # see toolchain.declarations
@@ -59,6 +67,14 @@ def compile_error(output: str, source: Path, configuration: Configuration) -> Bu
     if not remedy and _is_for_another_processor(diagnostics):
         remedy = _foreign_remedy(source, configuration)
     return BuildError(diagnostics, output, remedy)
+
+
+def _access_remedy(access: str, register: str, address: str) -> str:
+    """The assembler expands `lw rd, symbol` only for a label, and a field's name is a constant."""
+    base = register if access.startswith("l") else "t1" if register == "t0" else "t0"
+    return (
+        f"Put the address in a register first: la {base}, {address}; {access} {register}, 0({base})"
+    )
 
 
 def _is_for_another_processor(diagnostics: Sequence[Diagnostic]) -> bool:
