@@ -139,3 +139,12 @@ def test_its_repair_leaks_only_at_second_order(tmp_path, traces):
 def test_the_repair_fails_without_masks(tmp_path):
     masking(tmp_path, "repaired", 200, "--rng", "zero")
     assert answer("analyze", tmp_path, "ttest", status=1)["leaks"]
+
+
+def test_the_peaks_of_noise_stay_below_the_ceiling_and_those_of_a_leak_do_not(aes):
+    campaign = Campaign(aes)
+    leak = signal_to_noise(campaign, samples=(0, 150))
+    assert leak.snr.max() > leak.ceiling
+    # The first round knows nothing of the ciphertext.
+    noise = signal_to_noise(campaign, by="result", samples=(0, 150))
+    assert 1.2 * noise.floor < noise.snr.max() < noise.ceiling < 1.7 * noise.floor

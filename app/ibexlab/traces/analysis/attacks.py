@@ -17,7 +17,7 @@ from ibexlab.experiment.manifest import suggest
 from ibexlab.experiment.ranges import parse_range
 from ibexlab.presentation import Block, Presentable
 from ibexlab.progress import Progress
-from ibexlab.traces.analysis.classes import ClassSums, Floats, aes_first_round_model
+from ibexlab.traces.analysis.classes import ClassSums, Floats, aes_first_round_model, f_quantile
 from ibexlab.traces.analysis.reading import (
     WHOLE,
     Span,
@@ -31,6 +31,7 @@ from ibexlab.traces.plan import RANDOM
 from ibexlab.traces.store import Campaign, require_campaign
 
 _BLOCK_BYTES = 16
+_CEILING_CHANCE = 0.05
 _MOST_SUMS = 1 << 23  # 64 MB; longer traces are read in several passes
 
 
@@ -87,6 +88,8 @@ class SignalToNoise(Presentable):
     """By byte and sample."""
     floor: float
     """What noise alone gives, on average, with this many traces."""
+    ceiling: float | None
+    """What noise alone exceeds anywhere in one campaign of twenty; None if traces are too few."""
     traces: int
 
     def present(self) -> Iterator[Block]:
@@ -98,7 +101,8 @@ class SignalToNoise(Presentable):
             | place_json(self.campaign, self.samples[curve.argmax()])
             for offset, curve in zip(self.offsets, self.snr, strict=True)
         ]
-        summary = {"field": self.field, "max_snr": float(self.snr.max()), "floor": self.floor}
+        summary = {"field": self.field, "max_snr": float(self.snr.max())}
+        summary |= {"floor": self.floor, "ceiling": self.ceiling}
         return origin_json(self.campaign, self.traces) | summary | {"peaks": peaks}
 
 
@@ -119,9 +123,13 @@ def signal_to_noise(
             sums.add(traces, values)
         _require_variety(sums, labels, sums.classes + 1)
         parts.append(sums.snr())
-    floor = (sums.classes - 1) / (sums.traces - sums.classes)
-    snr = np.hstack(parts)
-    return SignalToNoise(campaign, labels.field, labels.columns, chosen, snr, floor, sums.traces)
+    between, within = sums.classes - 1, sums.traces - sums.classes
+    snr, floor = np.hstack(parts), between / within
+    highest = f_quantile(_CEILING_CHANCE / snr.size, between, within)
+    ceiling = highest and highest * floor
+    return SignalToNoise(
+        campaign, labels.field, labels.columns, chosen, snr, floor, ceiling, sums.traces
+    )
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import math
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,6 +66,18 @@ def _ratio(numerator: Floats, denominator: Floats) -> Floats:
     ratio = np.zeros_like(denominator)
     np.divide(numerator, denominator, where=denominator > 0, out=ratio)
     return ratio
+
+
+def f_quantile(chance: float, between: int, within: int) -> float | None:
+    """What F with these degrees of freedom exceeds with that chance, by Paulson's approximation.
+
+    It errs upwards for few degrees of freedom, and has no answer for very few.
+    """
+    z, a, b = -NormalDist().inv_cdf(chance), 2 / (9 * between), 2 / (9 * within)
+    if (denominator := (1 - b) ** 2 - z**2 * b) <= 0:
+        return None
+    spread = z * math.sqrt(a * denominator + b * (1 - a) ** 2)
+    return (((1 - a) * (1 - b) + spread) / denominator) ** 3
 
 
 @functools.cache

@@ -42,7 +42,9 @@ def snr_report(summary: dict[str, Any]) -> Iterator[Block]:
         for peak in summary["peaks"]
     )
     yield Table(["byte", "source of its peak", "sample", "SNR"], rows, 2)
-    yield f"With this many traces, noise alone gives about {summary['floor']:.3f}."
+    floor, ceiling = summary["floor"], summary["ceiling"]
+    peaks = "peaks of any height" if ceiling is None else f"peaks of up to {ceiling:.3f}"
+    yield f"With this many traces, noise alone gives {floor:.3f} on average, and {peaks}."
     yield _origin(summary)
 
 
