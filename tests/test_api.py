@@ -4,6 +4,7 @@ import _thread
 import csv
 import inspect
 import logging
+import subprocess
 from html.parser import HTMLParser
 
 import numpy as np
@@ -130,3 +131,8 @@ def test_the_simulator_passes_its_selfcheck():
     outcomes = ibexlab.selfcheck()
     assert len(outcomes) > 4
     assert all(outcome.ok for outcome in outcomes)
+
+
+def test_a_simulated_result_names_its_verilator():
+    installed = subprocess.check_output(["verilator", "--version"], text=True)
+    assert ibexlab.run("masking").provenance.simulator.split() == installed.split()[:2]

@@ -60,6 +60,16 @@ def verilator_version() -> str:
     return found[0]
 
 
+def simulator_name(progress: Progress) -> str:
+    """For a result's provenance. It is cached, so that a run starts no process for it."""
+
+    def ask_into(folder: Path) -> None:
+        (folder / "name").write_text(f"Verilator {verilator_version()}")
+
+    entry = cache.entry("verilators", [VERILATOR.fingerprint()], ask_into, progress)
+    return (entry / "name").read_text()
+
+
 def simulator_library(core: Core, waves: WaveFormat | None, progress: Progress) -> Path:
     tools = [tool.fingerprint() for tool in (VERILATOR, HOST_CXX)]
     design = design_for(core, progress)

@@ -88,6 +88,7 @@ class Provenance:
     design_hash: str
     target: str
     simulated: bool
+    simulator: str | None
     clock_hz: int
     seed: int
     rng: str

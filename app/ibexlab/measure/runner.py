@@ -86,6 +86,7 @@ class Runner:
             design_hash=target.identity.design_hash,
             target=target.address,
             simulated=target.simulated,
+            simulator=target.simulator,
             clock_hz=target.identity.clock_hz,
             seed=options.seed,
             rng=options.rng,

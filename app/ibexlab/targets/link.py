@@ -13,6 +13,8 @@ class Link(ABC):
     """Carries requests to the controller and responses back, each exactly once and in order."""
 
     identity: Identity
+    simulator: str | None = None
+    """The program that simulates the chip, with its version, if it runs in this process."""
 
     @abstractmethod
     def exchange(self, requests: Sequence[bytes], progress: Progress) -> list[bytes]:

@@ -11,7 +11,7 @@ from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity
 from ibexlab.chip.memory_map import Observation
 from ibexlab.errors import InputError
-from ibexlab.gateware.verilate import WaveFormat, simulator_library
+from ibexlab.gateware.verilate import WaveFormat, simulator_library, simulator_name
 from ibexlab.progress import Progress
 from ibexlab.targets.link import Link
 from ibexlab.targets.mailbox import Mailbox
@@ -32,6 +32,7 @@ class SimulatorLink(Link):
                 raise InputError(f"Cannot write waves to {waves.name}.", "End it in .vcd or .fst.")
             files.require_writable(waves)
         self._chip = VerilatedChip(simulator_library(core, wave_format, progress))
+        self.simulator = simulator_name(progress)
         self._mailbox = Mailbox(self._chip)
         self._waves = waves
         self._recording = False

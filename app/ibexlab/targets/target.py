@@ -79,6 +79,10 @@ class Target:
         return self.identity.simulated
 
     @property
+    def simulator(self) -> str | None:
+        return self._link.simulator
+
+    @property
     def observable(self) -> bool:
         return isinstance(self._link, SimulatorLink)
 

@@ -27,6 +27,7 @@ _PROVENANCE = (
     "design_hash",
     "target",
     "simulated",
+    "simulator",
     "seed",
 )
 _LATEX = {
