@@ -165,3 +165,12 @@ def test_area_grows_with_an_extension_and_joins_a_sweep(tmp_path):
     assert gates == [plain.gate_equivalents, extended.gate_equivalents]
     results.export(tmp_path / "chart.svg")
     assert (tmp_path / "chart.svg").read_text().count("<circle") == 2
+
+
+def test_a_sweep_goes_on_after_a_cell_that_the_board_cannot_run():
+    with emulated_board() as board:
+        options = ibexlab.SweepOptions(target=f"serial:{board.port}")
+        (result,) = ibexlab.sweep("masking", ibexlab.Plan(cores=["ibex+zbkb", "ibex"]), options)
+    refused, timed = (row.measurement for row in result.rows)
+    assert "lacks zbkb" in refused.error["message"]
+    assert (timed.status, timed.provenance["simulator"]) == ("ok", None)

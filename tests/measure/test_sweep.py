@@ -287,3 +287,22 @@ def test_a_source_that_is_edited_during_a_sweep_is_named(folder):
 
     assert not warnings(None)
     assert "main.c was changed during the sweep" in warnings(edit)[0]
+
+
+def test_a_window_may_be_given_by_its_number(folder):
+    (row,) = sweep(folder, "--window 2")[1]["rows"]
+    assert (row["window"], row["measured_cycles"], row["cycles_per_byte"]) == ("work", 8, 4)
+    assert column(sweep(folder, "--window 3")[1], "status") == ["unmeasured"]
+
+
+def test_the_legend_names_only_columns_that_are_there(folder):
+    assert "Per block and per byte are of work." in ibexlab("sweep", folder)[1]
+    assert "Cycles, simulated.\n" in ibexlab("sweep", folder, "--window", "setup")[1]
+
+
+def test_a_mistake_in_every_cell_is_told_once_and_replaces_no_export(folder, tmp_path):
+    paper = tmp_path / "paper.tex"
+    paper.write_text("the good table")
+    axes = ["--set", "FAULT=build", "--set", "NOPS=8,10"]
+    status, text, _ = ibexlab("sweep", folder, *axes, "--out", paper)
+    assert (status, text.count("#error broken"), paper.read_text()) == (2, 1, "the good table")

@@ -49,6 +49,15 @@ class _Other:
         )
 
 
+def _fault(found: Profile) -> str:
+    result = found.result
+    if result.error:
+        return result.error.message
+    if result.comparison and not result.comparison.match:
+        return result.comparison.summary
+    return f"Not measured: {result.not_measured}."
+
+
 @command
 def profile(
     what: BuildOptions,
@@ -77,7 +86,7 @@ def profile(
 
     before = measured(options)
     if before.cycles is None or not before.result.passed:
-        raise InputError("The build to compare with gives no valid count.", "Try it with 'run'.")
+        raise InputError(f"The build to compare with gives no valid count. {_fault(before)}")
     differences = compare_profiles(before, found)
     summary["comparison"] = {
         "cycles": before.cycles,

@@ -109,13 +109,16 @@ def sweep(
     )
     results = run_sweeps(opened, axes.plans(opened), options, progress)
     summary = export.as_json(results)
-    if summary["complete"]:
+    status = _exit_status(results)
+    if status is ExitStatus.INTERRUPTED:
+        progress.note("Stopped, and nothing exported. The same command resumes the sweep.")
+    elif status is not ExitStatus.BAD_INPUT:
         for path in out or []:
             export.export(results, path)
-    else:
-        progress.note("Stopped, and nothing exported. The same command resumes the sweep.")
+    elif out:  # a typing error should not replace a good table
+        progress.note("No cell ran, so nothing is exported.")
     blocks = (block for result in results for block in result.present())
-    return Report(summary, lambda: blocks, _exit_status(results))
+    return Report(summary, lambda: blocks, status)
 
 
 def _exit_status(results: list[SweepResult]) -> ExitStatus:

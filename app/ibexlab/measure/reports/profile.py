@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -40,8 +41,8 @@ def _headline(found: Profile, before: Profile | None) -> Block:
         rows.append(("cycles", f"{found.cycles:,} in {found.window or 'all windows'}, simulated"))
     if before is not None:
         change = (found.cycles or 0) - (before.cycles or 0)
-        rows.append(("this", _described(found)))
-        rows.append(("other", f"{_described(before)}: {before.cycles:,} cycles"))
+        rows.append(("this", _described(found, before)))
+        rows.append(("other", f"{_described(before, found)}: {before.cycles:,} cycles"))
         rows.append(("change", f"{change:+,}"))
         if before.result.inputs != result.inputs:
             rows.append(("warning", Text("The two builds ran on different inputs.", Tone.WARNING)))
@@ -54,9 +55,12 @@ def _headline(found: Profile, before: Profile | None) -> Block:
     return Facts(rows)
 
 
-def _described(found: Profile) -> str:
-    built = found.result.provenance
-    return " ".join([built.experiment, *(f"{n}={v}" for n, v in built.parameters.items())])
+def _described(found: Profile, other: Profile) -> str:
+    """With the flags that the other build lacks, but for the macros, which parameters give."""
+    built, theirs = found.result.provenance, other.result.provenance
+    flags = Counter(built.flags) - Counter(theirs.flags)
+    own = [f for f in flags if built.parameters == theirs.parameters or not f.startswith("-D")]
+    return " ".join([built.experiment, *(f"{n}={v}" for n, v in built.parameters.items()), *own])
 
 
 def _tables(found: Profile, top: int) -> Iterator[Block]:

@@ -20,11 +20,13 @@ def sweep_report(result: SweepResult) -> Iterator[Block]:
     cells = ([column.text(row) for column in columns] for row in result.rows)
     yield Table([column.heading for column in columns], cells, numbers)
     yield from (Text(note, Tone.QUIET) for note in table.notes(result))
+    labels_by_error: dict[str, list[str]] = {}
     for row in result.rows:
-        if row.measurement.error:
-            yield Text(
-                f"{result.matrix.label(row.cell)}: {row.measurement.error['message']}", Tone.BAD
-            )
+        if error := row.measurement.error:
+            labels_by_error.setdefault(error["message"], []).append(result.matrix.label(row.cell))
+    for message, labels in labels_by_error.items():
+        everywhere = len(labels) == len(result.rows) > 1
+        yield Text(f"{'Every cell' if everywhere else '; '.join(labels)}: {message}", Tone.BAD)
     yield from (Text(f"skipped: {reason}", Tone.QUIET) for reason in result.matrix.skipped)
     yield from (Text(f"warning: {warning}", Tone.WARNING) for warning in result.warnings)
     yield ""

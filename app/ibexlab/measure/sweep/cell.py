@@ -49,9 +49,13 @@ def _with_counts(
     facts: Measurement, result: RunResult, window: str | None, settings: Settings
 ) -> Measurement:
     by_name = {found.name: found.cycles for found in result.windows}
+    if window is not None and window.isdecimal() and 1 <= int(window) <= len(result.windows):
+        window = result.windows[int(window) - 1].name
     cycles = result.cycles if window is None else by_name.get(window)
     if result.cycles is None or cycles is None:
         reason = result.not_measured or f"the program did not open the window {window}"
+        if not result.not_measured and result.window_count > len(result.windows):
+            reason = f"the window {window} is not among the first {len(result.windows)}"
         return replace(
             facts, status="unmeasured", error=Finding(f"Not measured: {reason}.").to_json()
         )

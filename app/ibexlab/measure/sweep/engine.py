@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ibexlab import cache
 from ibexlab.arguments import by_name, require, settle
+from ibexlab.chip.identity import WrongDesignError
 from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.experiment import Configuration, Experiment
 from ibexlab.experiment.generate import InputMaker
@@ -112,7 +113,7 @@ def _check_plan(experiment: Experiment, matrix: Matrix, options: SweepOptions) -
     if matrix.plan.lengths and given:
         raise InputError("The sweep sets the input's length, so it cannot take a given input.")
     window, names = matrix.plan.window, [name for each in interfaces for name in each.windows]
-    if window is not None and names and window not in names:
+    if window is not None and names and window not in names and not window.isdecimal():
         raise InputError(f"There is no window called {window!r}.", suggest(window, names))
 
 
@@ -152,6 +153,10 @@ class _Workers:
         try:
             session = self._session(cell, target)
             self._files_read.update(session.program.dependencies, _scripts(session.configuration))
+            try:
+                target.require(session.core, self._progress)
+            except WrongDesignError as error:  # the board may well suit the other cells
+                return Measurement("error", Finding.of(error).to_json())
             measurement = self._measure_or_recall(session, cell, plan.window)
         except InputError as error:  # the cell's own fault, which does not stop the others
             return Measurement("error", Finding.of(error).to_json())

@@ -56,6 +56,7 @@ class Plan:
             lengths=several("lengths", self.lengths, Integral),
             cores=several("cores", self.cores, str),
             baseline=by_name("baseline", self.baseline),
+            window=None if self.window is None else str(self.window),
         )
 
 

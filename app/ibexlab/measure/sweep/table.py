@@ -82,7 +82,13 @@ def legend(result: SweepResult) -> list[str]:
     if not result.origins:
         return []
     kind = "simulated" if result.origins[0]["simulated"] else "measured"
-    return [f"Cycles, {kind}. Per block, per byte and change are of {measured_name(result)}."]
+    headings = [column.heading for column in columns(result) if column.number_format]
+    derived = [name for name in ("per block", "per byte", "change (%)") if name in headings]
+    if not derived:
+        return [f"Cycles, {kind}."]
+    *others, last = (name.removesuffix(" (%)") for name in derived)
+    subject = f"{', '.join(others)} and {last} are" if others else f"{last} is"
+    return [f"Cycles, {kind}. {subject.capitalize()} of {measured_name(result)}."]
 
 
 def notes(result: SweepResult) -> list[str]:
