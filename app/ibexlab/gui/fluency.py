@@ -16,6 +16,7 @@ from PySide6.QtGui import QGuiApplication
 # Python's own choice is 5 ms.
 _SWITCH_SECONDS = 0.0002
 _OLDEST = 2
+_YOUNG_PER_FULL = 2  # collections. With Python's own 10, a full one has 30 ms of work waiting
 
 
 def keep_fluid(application: QGuiApplication, is_idle: Callable[[], bool]) -> None:
@@ -34,6 +35,8 @@ def keep_fluid(application: QGuiApplication, is_idle: Callable[[], bool]) -> Non
             gc.collect()
 
     sys.setswitchinterval(_SWITCH_SECONDS)
+    youngest, middle, _ = gc.get_threshold()
+    gc.set_threshold(youngest, middle, _YOUNG_PER_FULL)
     gc.freeze()
     gc.callbacks.append(spare_survivors)
     application.applicationStateChanged.connect(tidy_up)

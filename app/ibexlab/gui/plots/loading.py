@@ -7,8 +7,13 @@ window's thread does it, in portions between which it attends to its user.
 
 from __future__ import annotations
 
+import builtins
 import importlib
+import sys
 from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QCoreApplication
 
 from ibexlab.gui.model.jobs import JobRunner
 
@@ -20,8 +25,24 @@ def load_canvas(jobs: JobRunner) -> None:
     importlib.import_module("numpy")
     for name in _QT_MODULES:
         jobs.wait_for(partial(_make_classes, f"PySide6.{name}"))
-    for name in "pyqtgraph", "ibexlab.gui.plots.canvas":
-        jobs.wait_for(partial(importlib.import_module, name))
+    jobs.wait_for(_import_pyqtgraph)
+    jobs.wait_for(partial(importlib.import_module, "ibexlab.gui.plots.canvas"))
+
+
+def _import_pyqtgraph() -> None:
+    """It imports all its modules in one go, which takes 100 ms, so events go between them."""
+    plain_import = builtins.__import__
+
+    def attentive_import(*arguments: Any, **named: Any) -> Any:
+        if sys._getframe(1).f_globals.get("__name__") == "pyqtgraph":
+            QCoreApplication.processEvents()
+        return plain_import(*arguments, **named)
+
+    builtins.__import__ = attentive_import
+    try:
+        importlib.import_module("pyqtgraph")
+    finally:
+        builtins.__import__ = plain_import
 
 
 def _make_classes(module_name: str) -> None:
