@@ -11,13 +11,17 @@ from ibexlab.gateware.bitstream.boards import BOARDS, Board
 from ibexlab.gateware.design import Design, design_for
 from ibexlab.gateware.verilate import source_arguments
 from ibexlab.progress import Progress
-from ibexlab.tools import VERILATOR
+from ibexlab.tools import VERILATOR, execute
 
 # Rules that Verilator 5.006 does not have yet. It would refuse them among the waivers.
-LATER_RULES = (
-    *("-Wfuture-DEFOVERRIDE", "-Wno-DEFOVERRIDE"),  # Ibex repeats a define of the command line
-    *("-Wfuture-PROCASSINIT", "-Wno-PROCASSINIT"),  # an FPGA's flip-flops do have initial values
+LATER_WAIVERS = (
+    "-Wno-DEFOVERRIDE",  # Ibex repeats a define of the command line
+    "-Wno-PROCASSINIT",  # an FPGA's flip-flops do have initial values
 )
+
+
+def is_known(option: str) -> bool:
+    return not execute([VERILATOR.find(), option, "--version"]).status
 
 
 def board_arguments(board: Board, design: Design) -> list[str | Path]:
@@ -37,6 +41,6 @@ if __name__ == "__main__":
     tops = [source_arguments(design), *(board_arguments(b, design) for b in BOARDS.values())]
     everything = Core().plus([*BUILT_IN, "mem256k"])
     tops.append(source_arguments(design_for(everything, Progress())))
-    lint = [VERILATOR.find(), "--lint-only", "-Wall", *LATER_RULES]
+    lint = [VERILATOR.find(), "--lint-only", "-Wall", *filter(is_known, LATER_WAIVERS)]
     statuses = [subprocess.call([*lint, *top]) for top in tops]
     sys.exit(any(statuses))
