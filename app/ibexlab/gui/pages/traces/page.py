@@ -39,7 +39,7 @@ class TracesPage(Page):
         self._capturing = capturing.Capturing(workbench, self.setup, self.view)
         self._reading = reading.Reading(workbench, self.view)
         self.progress = JobProgress(workbench, *capturing.JOBS, *reading.JOBS)
-        self._open = action(self, "Open a campai&gn…", self._ask_campaign, "Ctrl+G")
+        self._open = action(self, "Open a campai&gn…", self._ask_campaign, "Ctrl+Alt+O")
         self._check = action(self, "Check the &set-up for traces", self.check, "Shift+F5")
         self._analyse = self._pressing(self.view.analyse, "&Analyse the campaign", "Ctrl+Shift+A")
         self._resume = self._pressing(self.view.resume, "R&esume or extend it", "Ctrl+R")
