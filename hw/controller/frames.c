@@ -57,6 +57,12 @@ arrival_t receive_frame(void) {
     return FRAME_NONE;
 }
 
+void discard_waiting(void) {
+    while (REGISTER(EVENTS) & PROACT_EVENT_RECEIVED) {
+        (void)REGISTER(UART_DATA);
+    }
+}
+
 static void send_byte(uint8_t byte) {
     wait_for(PROACT_EVENT_SENT);
     REGISTER(UART_DATA) = byte;

@@ -26,5 +26,8 @@ void frames_init(void);
 /* Takes the bytes that are waiting, up to the end of a frame. */
 arrival_t receive_frame(void);
 
+/* Throws away the bytes that are waiting. */
+void discard_waiting(void);
+
 /* Returns when the last bit has left. */
 void send_frame(const header_t *header, const volatile void *body, uint32_t body_bytes);

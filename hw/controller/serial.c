@@ -110,5 +110,8 @@ void serve_serial(void) {
     } else if (arrival == FRAME_DAMAGED) {
         received.header.session = session;
         reply(PROACT_FRAME_AGAIN, 0, 0);
+        /* A frame that came meanwhile has overflowed the FIFO and lost its end. Kept, it would do
+         * the same to the next one, and so on for ever. */
+        discard_waiting();
     }
 }

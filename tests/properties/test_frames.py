@@ -125,6 +125,15 @@ def test_the_chip_joins_fragments_among_noise_and_repeats(pins, content, words, 
     assert [answer.body for answer in answers] == [OK + content] * times
 
 
+@given(st.binary(min_size=16, max_size=64), st.sampled_from([b"", b"\0"]))
+def test_the_chip_answers_the_second_greeting_after_any_unfinished_frame(pins, junk, rate_reset):
+    pins.session += 1
+    greeting = rate_reset + documented(Message(Frame.HELLO, 0, pins.session))
+    pins.send(junk)
+    pins.send(greeting)
+    assert [answer.kind for answer in pins.send(greeting)] == [Frame.IDENTITY]
+
+
 @given(whole_words, bursts)
 def test_the_chip_acts_on_no_damaged_frame(pins, content, burst):
     pins.greet()

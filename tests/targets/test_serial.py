@@ -117,6 +117,16 @@ def test_junk_at_start_up_and_a_late_reply(cable, open_session):
     assert not late
 
 
+@pytest.mark.parametrize("lost", [1, 2])
+def test_a_frame_without_its_end_does_not_spoil_every_later_one(cable, lost):
+    """The next frame ends it, and arrives while the chip is busy asking for it again."""
+    cuts = [lost]
+    cable.to_chip = lambda piece: piece[: -cuts.pop()] if cuts else piece
+    with connect(f"serial:{cable.port}") as target:
+        assert target.identity.simulated
+    assert not cuts
+
+
 def test_a_repeated_request_does_not_run_twice(cable, open_session):
     """Without the restore between runs, a counter shows how often the program has run."""
     session = open_session(cable.port, "int main(void) { PROACT_OUT[0]++; }")
