@@ -24,6 +24,7 @@ Script = Iterator[Callable[[], object]]
 """What a user does. Each `yield` lets the window run until its condition holds."""
 
 TICK_MS = 2
+HAND_SECONDS = 0.1  # between two things that a quick user does
 LINGER_SECONDS = 0.5  # for what is drawn, or looked up, after a job has ended
 MILLION_CYCLES = """int main(void) {
     Trigger(1);
@@ -55,7 +56,13 @@ def turn_to(window: MainWindow, title: str) -> Any:
     return area.current
 
 
+def pause(seconds: float) -> Script:
+    end = time.perf_counter() + seconds
+    yield lambda: time.perf_counter() > end
+
+
 def press(window: MainWindow, button: Any = None) -> Script:
+    yield from pause(HAND_SECONDS)
     yield lambda: window.workbench.state.ready
     (button or window.header.run).click()
     assert not window.workbench.state.idle, "the button has started nothing"
@@ -111,6 +118,7 @@ def long_traces(window: MainWindow) -> Script:
     (folder := Path("long").resolve()).mkdir(exist_ok=True)
     (folder / "main.c").write_text(MILLION_CYCLES)
     window.workbench.open(folder)
+    yield from pause(HAND_SECONDS)
     page = turn_to(window, "Traces")
     page.form.traces.setText("24")
     page.form.cycles.setText(":1000000")
@@ -139,8 +147,7 @@ def longest_stall(script: Callable[[MainWindow], Script]) -> float:
         yield lambda: window.editors.editor
         ticks[:] = [time.perf_counter()]
         yield from script(window)
-        ended = time.perf_counter()
-        yield lambda: time.perf_counter() > ended + LINGER_SECONDS
+        yield from pause(LINGER_SECONDS)
         timer.stop()
         window.close()
 
