@@ -82,6 +82,7 @@ def test_a_batch_of_several_packets_is_one_round_trip(target, monkeypatch):
     assert len(requests) > 3
 
 
+@pytest.mark.slow
 def test_a_long_run_is_no_dead_board_and_can_be_stopped(board, endless_run, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(remote, "ABANDONED_SECONDS", remote.SILENCE_SECONDS)
@@ -94,6 +95,7 @@ def test_a_long_run_is_no_dead_board_and_can_be_stopped(board, endless_run, monk
         assert answers(target)
 
 
+@pytest.mark.slow
 def test_stop_gives_up_on_a_chip_that_ignores_it(board, target):
     board.zynq.stuck = True
     progress = Progress()
@@ -135,6 +137,7 @@ def test_a_closed_connection_stops_the_chip_and_frees_the_board(board, target, e
         answers(target)
 
 
+@pytest.mark.slow
 def test_both_ends_notice_a_pulled_cable(board, endless_run, monkeypatch):
     monkeypatch.setattr(remote, "ABANDONED_SECONDS", remote.SILENCE_SECONDS)
     with connect(board.address) as target, endless_run(target) as (result, _):

@@ -72,6 +72,7 @@ def in_row(wires, row, action):
     return CaptureOptions(8, on_setup=count_from_here)
 
 
+@pytest.mark.slow
 def test_with_every_50th_trigger_missed_1000_asked_are_1000_good(plug_in, wires, aes, tmp_path):
     fake = plug_in("rigol")
     fake.misses = lambda edge: edge % 50 == 0

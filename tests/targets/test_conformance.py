@@ -153,6 +153,9 @@ def test_secure_send_finds_what_it_wrote(target, session_of):
     assert "Reading back" in steps
 
 
+@pytest.mark.parametrize(
+    "target", ["sim", pytest.param("serial", marks=pytest.mark.slow), "pynq"], indirect=True
+)
 def test_selfcheck(target):
     outcomes = selfcheck(target, Progress())
     assert [outcome for outcome in outcomes if not outcome.ok] == []

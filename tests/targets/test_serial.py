@@ -81,14 +81,15 @@ def test_a_rate_that_does_not_get_through_is_given_up(open_session, monkeypatch)
     assert f"Connected to {board.port} at 1,000,000 baud." in notes
 
 
-def test_a_thousand_runs_over_a_noisy_line(cable, open_session, session_of):
+@pytest.mark.parametrize("runs", [100, pytest.param(1000, marks=pytest.mark.slow)])
+def test_many_runs_over_a_noisy_line(cable, open_session, session_of, runs):
     rng = random.Random(1)
-    inputs = [rng.randbytes(rng.randrange(24)) for _ in range(1000)]
+    inputs = [rng.randbytes(rng.randrange(24)) for _ in range(runs)]
     cable.to_chip, cable.from_chip = Noise(2, 0.0002), Noise(3, 0.0002)
 
     results = list(open_session(cable.port).run_batch(inputs))
 
-    assert min(cable.to_chip.faults, cable.from_chip.faults) > 50
+    assert min(cable.to_chip.faults, cable.from_chip.faults) > runs / 20
     assert [result.output for result in results] == [inverted(sent) for sent in inputs]
     clean = session_of(INVERT).run_batch(inputs)
     assert [result.cycles for result in results] == [result.cycles for result in clean]
@@ -152,6 +153,7 @@ def test_a_silent_board_is_reported_and_can_come_back(cable, open_session, impat
     assert session.run("03").output == b"\xfc"
 
 
+@pytest.mark.slow
 def test_a_long_run_does_not_look_silent(board, open_session, impatient, monkeypatch):
     monkeypatch.setattr(link, "_POLL_SECONDS", 0.2)
     source = """int main(void) {

@@ -104,6 +104,7 @@ def unbroken(tmp_path_factory, simulator):
     return record(session, tmp_path_factory.mktemp("whole"), ROWS, kind="fixed-vs-random").folder
 
 
+@pytest.mark.slow
 def test_a_campaign_that_is_killed_again_and_again_equals_an_unbroken_one(unbroken, tmp_path):
     out = tmp_path / "c"
     moments = [

@@ -88,6 +88,7 @@ def test_fixed_against_fixed_shows_no_leak(tmp_path):
         assert not found["leaks"]
 
 
+@pytest.mark.slow
 def test_nor_does_it_on_a_very_long_window(session_of, tmp_path):
     loop = assembly("li a2, 25000\n1: addi a2, a2, -1\nbnez a2, 1b")
     campaign = record(session_of(loop), tmp_path / "c", 30, kind="fixed-vs-fixed")
