@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from string import Template
@@ -82,6 +84,18 @@ class Theme(QObject):
     def choose(self, mode: str) -> None:
         self.mode = mode if mode in MODES else "system"
         self._apply()
+
+    @contextmanager
+    def withheld(self) -> Iterator[None]:
+        """Under a style sheet, Qt restyles a whole tree of widgets whenever it gets a parent."""
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        sheet = application.styleSheet()
+        application.setStyleSheet("")
+        try:
+            yield
+        finally:
+            application.setStyleSheet(sheet)
 
     def _apply(self) -> None:
         application = QApplication.instance()

@@ -54,21 +54,10 @@ class MainWindow(QMainWindow):
         self.workbench = Workbench(self, preferences.target)
         FocusKeeper(self, self.workbench)
         self.opener, self.closer = Opener(self), Closer(self)
-        self.sources = SourceTree(self.workbench)
-        self.parameters = ParameterForm(self.workbench)
-        self.editors = EditorTabs(
-            self.workbench,
-            button("Open folder…", self.opener.ask_folder),
-            button("New…", self.opener.ask_new),
-        )
-        self.messages = Messages(self.workbench)
-        self.page_area = PageArea(self.workbench)
-        self.status = StatusBar(self.workbench, self.toggle_commands)
-        self.commands = CommandBar(self.workbench, self.page_area)
-        self._memory = Memory(self.workbench, self.page_area, preferences)
-        self.menus = Menus(self)
-        self.header = Header(self.workbench, self.menus.experiments, self.menus.run_or_stop)
-        self._lay_out()
+        with THEME.withheld():
+            self._make_parts()
+            self._lay_out()
+        self._restore_sizes()
 
         self.workbench.changed.connect(self._draw)
         self.workbench.jobs.asked.connect(self._ask)
@@ -84,12 +73,26 @@ class MainWindow(QMainWindow):
         self.workbench.open(experiment or next(iter(preferences.recent()), _FIRST_EXPERIMENT))
         self.header.run.setFocus()
 
+    def _make_parts(self) -> None:
+        self.sources = SourceTree(self.workbench)
+        self.parameters = ParameterForm(self.workbench)
+        self.editors = EditorTabs(
+            self.workbench,
+            button("Open folder…", self.opener.ask_folder),
+            button("New…", self.opener.ask_new),
+        )
+        self.messages = Messages(self.workbench)
+        self.page_area = PageArea(self.workbench)
+        self.status = StatusBar(self.workbench, self.toggle_commands)
+        self.commands = CommandBar(self.workbench, self.page_area)
+        self._memory = Memory(self.workbench, self.page_area, self.preferences)
+        self.menus = Menus(self)
+        self.header = Header(self.workbench, self.menus.experiments, self.menus.run_or_stop)
+
     def _lay_out(self) -> None:
         files = frame(column(row(heading("Sources"), margins=(12, 0)), self.sources, spacing=6))
         files.setContentsMargins(0, 10, 0, 0)
         self.editors.setMinimumWidth(280)
-        needed = hex_view.row_width() + _PAGE_MARGINS, self.page_area.strip_width()
-        self.page_area.setMinimumWidth(max(needed))
         down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
         self._parameter_area = scrolling(self.parameters)
         sidebar = self._split("sidebar", down, files, self._parameter_area)
@@ -104,6 +107,9 @@ class MainWindow(QMainWindow):
         self.commands.setVisible(self.preferences.switch("command line"))
         self.setStatusBar(self.status)
 
+    def _restore_sizes(self) -> None:
+        needed = hex_view.row_width() + _PAGE_MARGINS, self.page_area.strip_width()
+        self.page_area.setMinimumWidth(max(needed))
         self.resize(*_SIZE)
         self.reset_layout()
         self.restoreGeometry(self.preferences.layout("window"))
