@@ -1,10 +1,14 @@
 """The shell around the pages."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 from PySide6.QtCore import QPoint, QUrl
 from PySide6.QtGui import QPalette, QTextDocument
 
-from gui.driver import INVERT
+from gui.driver import INVERT, MAIN
 from ibexlab import gui
 from ibexlab.errors import ToolError
 from ibexlab.gui.help.manual import Manual
@@ -66,3 +70,33 @@ def test_the_manual_shows_its_pictures_and_follows_its_links(launch):
     assert text.toPlainText().startswith("The chip")
     text.anchorClicked.emit(QUrl("gui.md#verify"))
     assert text.cursorForPosition(QPoint(30, 5)).block().text() == "Verify"
+
+
+SECOND_WINDOW = """
+import sys
+from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtWidgets import QApplication
+from ibexlab.gui.model.preferences import Preferences
+from ibexlab.gui.theme import DARK, THEME
+from ibexlab.gui.window import MainWindow
+
+application = QApplication([])
+preferences = Preferences(QSettings(sys.argv[1], QSettings.Format.IniFormat))
+first = MainWindow(preferences)
+first.show()
+second = MainWindow(preferences)
+for window in first, second:
+    while not window.close():
+        application.processEvents()
+    window.deleteLater()
+application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+THEME.choose("dark")
+print(DARK.accent in application.styleSheet())
+"""
+
+
+def test_the_theme_changes_after_windows_have_come_and_gone(tmp_path):
+    # glibc then overwrites what is freed, so that a stale pointer in Qt crashes every time.
+    environment = os.environ | {"MALLOC_PERTURB_": "165"}
+    command = [sys.executable, "-c", SECOND_WINDOW, str(tmp_path / "window.ini")]
+    assert subprocess.check_output(command, cwd=MAIN.with_name("app"), env=environment) == b"True\n"

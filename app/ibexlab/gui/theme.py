@@ -79,6 +79,7 @@ class Theme(QObject):
         self.colours = LIGHT
         self.mode = "system"
         self._installed = False
+        self._withheld = False
         self._began_dark = False  # some desktops give a palette, but name no scheme
 
     def choose(self, mode: str) -> None:
@@ -87,15 +88,17 @@ class Theme(QObject):
 
     @contextmanager
     def withheld(self) -> Iterator[None]:
-        """Under a style sheet, Qt restyles a whole tree of widgets whenever it gets a parent."""
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        sheet = application.styleSheet()
-        application.setStyleSheet("")
+        """Keep a new style sheet back, for under one Qt restyles each tree that gets a parent.
+
+        A sheet in use must stay. Once it has been cleared, Qt no longer notices that older widgets
+        are deleted, and crashes on them at the next change of theme.
+        """
+        self._withheld = True
         try:
             yield
         finally:
-            application.setStyleSheet(sheet)
+            self._withheld = False
+            self._set_sheet()
 
     def _apply(self) -> None:
         application = QApplication.instance()
@@ -115,11 +118,19 @@ class Theme(QObject):
         self._installed = True
         self.colours = colours
         application.setPalette(_palette(colours))
-        sheet = Template(Path(__file__).with_name("style.qss").read_text(encoding="utf-8"))
+        if not self._withheld:
+            self._set_sheet()
+        self.changed.emit()
+
+    def _set_sheet(self) -> None:
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        template = Template(Path(__file__).with_name("style.qss").read_text(encoding="utf-8"))
         points = max(QApplication.font().pointSizeF(), _LEAST_POINTS)
         sizes = {f"{name}_size": f"{points * scale:.1f}pt" for name, scale in _TEXT_SCALES.items()}
-        application.setStyleSheet(sheet.substitute(asdict(colours) | sizes, icons=ICONS.as_posix()))
-        self.changed.emit()
+        sheet = template.substitute(asdict(self.colours) | sizes, icons=ICONS.as_posix())
+        if sheet != application.styleSheet():
+            application.setStyleSheet(sheet)
 
 
 THEME = Theme()

@@ -46,7 +46,6 @@ _SHARES = {"sidebar": [310, 310], "middle": [480, 140], "columns": [200, 600, 48
 class MainWindow(QMainWindow):
     def __init__(self, preferences: Preferences, experiment: str | None = None) -> None:
         super().__init__()
-        THEME.choose(preferences.theme)
         self.preferences = preferences
         self.connection: ConnectionPanel | None = None
         self._splitters: dict[str, QSplitter] = {}
@@ -55,6 +54,7 @@ class MainWindow(QMainWindow):
         FocusKeeper(self, self.workbench)
         self.opener, self.closer = Opener(self), Closer(self)
         with THEME.withheld():
+            THEME.choose(preferences.theme)
             self._make_parts()
             self._lay_out()
         self._restore_sizes()
