@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ibexlab.errors import IbexLabError
+from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.reports.run import run_report
 from ibexlab.presentation import Block, Presentable
 
@@ -71,31 +72,6 @@ class Change:
     windows: dict[str, int]
     code_bytes: int
     data_bytes: int
-
-
-@dataclass(frozen=True)
-class Provenance:
-    """What it takes to repeat a number."""
-
-    experiment: str
-    parameters: dict[str, str]
-    source_hash: str | None
-    image_hash: str
-    compiler: str | None
-    c_library: str | None
-    flags: tuple[str, ...]
-    core: str
-    design_hash: str
-    target: str
-    simulated: bool
-    simulator: str | None
-    clock_hz: int
-    seed: int
-    rng: str
-    version: str
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"flags": list(self.flags)}
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,8 @@ from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure import faults
 from ibexlab.measure.faults import RuntimeWords
-from ibexlab.measure.result import Finding, Provenance, RunResult, Status, Window
+from ibexlab.measure.provenance import Provenance
+from ibexlab.measure.result import Finding, RunResult, Status, Window
 from ibexlab.progress import Progress
 from ibexlab.targets import Target
 from ibexlab.toolchain.program import Program
@@ -91,6 +92,7 @@ class Runner:
             seed=options.seed,
             rng=options.rng,
             version=VERSION,
+            own_flags=None if configuration.experiment.prebuilt else configuration.flags,
         )
         self._option_word = options.pin_window | Option.ZERO_RANDOM.value * (options.rng == "zero")
         if program.stack_bottom == memory_map.Target.HIGH_DATA:

@@ -19,8 +19,9 @@ from ibexlab.experiment.vectors.cases import Case, Skipped, read_cases
 from ibexlab.experiment.vectors.names import JOINED
 from ibexlab.measure.compare import compare
 from ibexlab.measure.parity import with_parity
+from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.reports.verification import verification_report
-from ibexlab.measure.result import Provenance, RunResult
+from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.presentation import Block, Presentable
 

@@ -16,8 +16,9 @@ from typing import Any, NamedTuple
 from ibexlab import files
 from ibexlab.arguments import as_path
 from ibexlab.experiment.interface import Inputs
+from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.reports.timing import timing_report
-from ibexlab.measure.result import Finding, Provenance, Window
+from ibexlab.measure.result import Finding, Window
 from ibexlab.measure.sweep.export import inert
 from ibexlab.presentation import Block, Presentable
 from ibexlab.toolchain.code_map import Instruction

@@ -1,0 +1,60 @@
+"""The settings behind a number. Every report and export states them in the words given here."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What it takes to repeat a number."""
+
+    experiment: str
+    parameters: dict[str, str]
+    source_hash: str | None
+    image_hash: str
+    compiler: str | None
+    c_library: str | None
+    flags: tuple[str, ...]
+    core: str
+    design_hash: str
+    target: str
+    simulated: bool
+    simulator: str | None
+    clock_hz: int
+    seed: int
+    rng: str
+    version: str
+    own_flags: tuple[str, ...] | None = None
+    """Those of `flags` that the manifest and the user added. None where that is not known."""
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Provenance:
+        """Read what `to_json` gave, in this release or an earlier one."""
+        known = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
+        lists = {name: tuple(value) for name, value in known.items() if isinstance(value, list)}
+        return cls(**known | lists)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in asdict(self).items()
+        }
+
+    def facts(self) -> list[tuple[str, str]]:
+        """Each setting that can change a number, as labelled rows for a report."""
+        choices = (f"{name}={value}" for name, value in self.parameters.items())
+        flags = self.flags if self.own_flags is None else self.own_flags
+        tools = [self.compiler or "an unknown compiler", self.c_library, shlex.join(flags)]
+        place = "simulated" if self.simulated else f"measured through {self.target}"
+        target = [f"{place} on {self.core}", f"design {self.design_hash[:12]}", f"seed {self.seed}"]
+        if self.rng == "zero":
+            target.append("rng zero: proact_random() gives only zeros")
+        return [
+            ("program", " ".join([self.experiment, *choices])),
+            ("built with", ", ".join(filter(None, tools))),
+            ("target", ", ".join(target)),
+        ]
