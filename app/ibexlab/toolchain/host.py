@@ -50,6 +50,8 @@ class HostReference:
     executable: Path
     """Its name is a hash of all that went into it."""
     interface: Interface
+    dependencies: tuple[Path, ...] = ()
+    """The user's files that the host's build read."""
 
     def __call__(self, inputs: Inputs, run_seed: int) -> bytes | None:
         return _run(self.executable, self.interface, inputs, run_seed)
@@ -59,11 +61,10 @@ def build_reference(configuration: Configuration, progress: Progress) -> HostRef
     progress.step("Building the reference")
     portable = _portable_variant(configuration)
     try:
-        executable = _build(portable, progress)
+        return _build(portable, progress)
     except BuildError as error:
         cause = f"The sources do not build for the host: {error.cause}"
         raise InputError(cause, _REMEDY, file=error.file, line=error.line) from error
-    return HostReference(executable, portable.interface)
 
 
 def _portable_variant(configuration: Configuration) -> Configuration:
@@ -103,7 +104,7 @@ def _portable_flags(flags: Sequence[str]) -> Iterator[str]:
             yield word
 
 
-def _build(configuration: Configuration, progress: Progress) -> Path:
+def _build(configuration: Configuration, progress: Progress) -> HostReference:
     experiment, settings = configuration.experiment, configuration.settings
     sources = select_sources(settings, experiment.manifest_path)
     if assembly := [source for source in sources if source.suffix != ".c"]:
@@ -141,7 +142,9 @@ def _build(configuration: Configuration, progress: Progress) -> Path:
             raise advice.link_error(finished.messages, made_from, configuration)
 
     key: list[str | bytes] = [compiler.fingerprint, _HARNESS.read_bytes(), *map(str, command)]
-    return cache.entry("references", key, link_into, progress) / "reference"
+    executable = cache.entry("references", key, link_into, progress) / "reference"
+    dependencies = sorted({file for unit in units for file in unit.dependencies})
+    return HostReference(executable, configuration.interface, tuple(dependencies))
 
 
 def _memory_base(interface: Interface) -> int:

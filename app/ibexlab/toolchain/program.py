@@ -77,6 +77,8 @@ class Program(Presentable):
     diagnostics: tuple[Diagnostic, ...] = ()
     dependencies: tuple[Path, ...] = ()
     """The user's files that the build read."""
+    warnings: tuple[Diagnostic, ...] = ()
+    """Those of `diagnostics` that bear on results, such as a source that was passed over."""
 
     @property
     def interface(self) -> Interface:
