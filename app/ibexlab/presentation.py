@@ -7,11 +7,13 @@ nothing that a user wrote can be taken for either.
 from __future__ import annotations
 
 import html
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
 _MAX_BYTES_SHOWN = 8192
+_MAX_BYTES_COMPARED = 128
 
 
 class Tone(Enum):
@@ -59,14 +61,24 @@ def as_text(value: object) -> Text:
     return value if isinstance(value, Text) else Text(str(value))
 
 
-def hex_text(content: bytes, other: bytes | None = None) -> Text:
-    """`content` in hex, with the bytes marked in which it differs from `other`."""
-    shown = content[:_MAX_BYTES_SHOWN]
-    other = shown if other is None else other
-    wrong = (at for at in range(len(shown)) if shown[at : at + 1] != other[at : at + 1])
-    rest = f" ... {len(content):,} bytes in all" if len(shown) < len(content) else ""
-    marked = frozenset(digit for at in wrong for digit in (2 * at, 2 * at + 1))
-    return Text((shown.hex() or "(empty)") + rest, marked=marked)
+def hex_text(content: bytes, other: bytes | None = None, most: int = _MAX_BYTES_SHOWN) -> Text:
+    """`content` in hex, with the bytes marked in which it differs from `other`.
+
+    Of a long value, the first `most` bytes are shown; of two, those around the first difference.
+    """
+    start = 0
+    if other is None:
+        other = content
+    elif max(len(content), len(other)) > _MAX_BYTES_COMPARED:
+        pairs = enumerate(itertools.zip_longest(content, other))
+        alike = next((at for at, (ours, theirs) in pairs if ours != theirs), 0)
+        start, most = max(0, alike // 16 * 16 - 16), 48
+    shown, beside = content[start : start + most], other[start : start + most]
+    wrong = (at for at in range(len(shown)) if shown[at : at + 1] != beside[at : at + 1])
+    before = f"from offset {start:,}: " if start else ""
+    after = f" ... {len(content):,} bytes in all" if len(shown) < len(content) else ""
+    marked = frozenset(len(before) + 2 * at + digit for at in wrong for digit in (0, 1))
+    return Text(before + (shown.hex() or "(empty)") + after, marked=marked)
 
 
 class Presentable:

@@ -189,3 +189,63 @@ def test_the_manifest_may_name_keys(read):
     assert read("Count = 0\nSecret = 0011\nPT = 01\nAnswer = 02", manifest=manifest) == [
         ("0011", "01", "02")
     ]
+
+
+BLOCK = 'reference = "host"\ninputs.data.size = 2\noutputs.result.size = 4'
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "message", "line"),
+    [
+        ("msg,tag\n0102,dededede", "v.csv", "'tag' may hold the answer", 2),
+        ("pt,output,expected\n0102,0a0b0c0d,dededede", "v.csv", "'expected' may hold a second", 2),
+        (
+            "pt,ct,md\n0102,0a0b0c0d,0a0b0c0d\n0102,0a0b0c0d,de",
+            "v.csv",
+            "'md' may hold a second",
+            3,
+        ),
+        ("pt,ct,theirs\n0102,0a0b0c0d,0a0b0c0e", "v.csv", "'theirs' may hold a second", 2),
+        ("pt,ct,x,x\n0102,0a0b0c0d,0a0b0c0e,", "v.csv", "'x' may hold a second", 2),
+        ("pt,crc\n0102,12345678", "v.csv", "'crc' may hold the answer", 2),
+        ("pt,result (old)x\n0102,a2345678", "v.csv", "holds data", None),
+        ("pt\n0102,0a0b0c0d", "v.csv", "more cells", 2),
+        ("a,b\n0102,0a0b0c0d\npt,ct\n0102,0a0b0c0d", "v.csv", "data above the header", 2),
+        (
+            "Count = 0\nPT = 0102\nCT = 0a0b0c0d\nOut = dededede",
+            "v.rsp",
+            "out may hold a second",
+            4,
+        ),
+    ],
+)
+def test_a_possible_answer_never_goes_unread(read, text, name, message, line):
+    with pytest.raises(InputError, match=message) as caught:
+        read(text, name, BLOCK)
+    assert caught.value.line == line
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pt,ct,expected\n0102,0a0b0c0d,0A0B0C0D",
+        "pt,ct,# old answer\n0102,0a0b0c0d,dededede",
+        "pt,ct,commit,year\n0102,0a0b0c0d,62bf694e0802548e,2024",
+        "name,pt,ct\n# a remark, with, commas\n#1 basic,0102,0a0b0c0d",
+    ],
+)
+def test_what_cannot_be_an_answer_is_passed_over(read, text):
+    assert read(text, "v.csv", BLOCK) == [("0102", "0a0b0c0d")]
+
+
+def test_a_row_that_is_commented_out_counts_as_skipped(read):
+    rows = read("pt,ct\n#0102,dededede\n0102,0a0b0c0d", "v.csv", BLOCK)
+    assert rows == ["the row is commented out", ("0102", "0a0b0c0d")]
+
+
+def test_a_verdict_is_read_in_the_usual_words_or_refused(read):
+    manifest = 'reference = "host"\ninputs.data.size = 1'
+    rows = read("in,result\n01,true\n02,Rejected", "v.csv", manifest)
+    assert rows == [("01", "reference"), ("02", "reject")]
+    with pytest.raises(InputError, match="'result' may hold the answer"):
+        read("in,result\n01,falsch", "v.csv", manifest)

@@ -117,7 +117,7 @@ def test_a_copy_stands_alone_and_wipes_rejected_text(tmp_path: Path, simulator: 
 
 def test_the_generator_makes_right_tags(simulator: Target) -> None:
     found = verify(CCM, random=8, parameters={"DIRECTION": "decrypt"}, target=simulator)
-    assert (found.passed, found.rejected) == (8, 0)
+    assert (found.passed, found.rejected) == (8, 4)  # each is followed by a forgery
     setup = CCM.configure({"DIRECTION": "decrypt"})
     assert len(InputMaker(setup, setup.interface, 0).typical(100)["data"]) == 100
 

@@ -115,7 +115,8 @@ def test_the_longest_and_the_generated_inputs_are_right(name, chosen):
     session = open_cipher(name, **chosen)
     assert session.run(fields=sealed(name, chosen, 1024, 4096)).match
     found = verify(session, random=5)
-    assert (found.passed, found.failed, found.rejected) == (5, 0, 0)
+    forgeries = 2 if chosen["DIRECTION"] == "decrypt" else 0
+    assert (found.passed, found.failed, found.rejected) == (5, 0, forgeries)
 
 
 @pytest.mark.parametrize(("name", "chosen"), versions(*HASH_BLOCK_BYTES))

@@ -89,6 +89,6 @@ def test_json(exported):
 def test_chart(exported):
     chart = ElementTree.fromstring(exported(".svg"))
     texts = [element.text for element in chart.iterfind("{*}text")]
-    assert texts[2::2] == [f"V={name}" for name in NAMES]
-    assert texts[3::2] == ["1,201 unverified"] * 5 + ["failed"]
+    assert texts[2 : 2 + 2 * len(NAMES) : 2] == [f"V={name}" for name in NAMES]
+    assert texts[3 : 2 + 2 * len(NAMES) : 2] == ["1,201 unverified"] * 5 + ["failed"]
     assert [float(bar.get("width")) > 0 for bar in chart.findall("{*}rect")[1:]][-2:] == [1, 0]

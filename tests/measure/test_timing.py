@@ -228,7 +228,9 @@ def test_a_wrong_output_is_no_pass_and_rejections_are_counted(session_of):
     files = with_fields(program(""), 'reference = "model.py:model"')
     wrong = timed(session_of(files | {"model.py": "def model(i, p): return b'x'"}))
     assert (wrong.ok, wrong.faults) == (False, 20)
-    rejecting = timed(session_of(with_fields(program("", after="return 1;"))))
+    rejecting = timed(
+        session_of(with_fields(program('__asm__ volatile("nop");', after="return 1;")))
+    )
     assert "20 of the runs ended with a non-zero exit code" in rejecting.verdict
 
 

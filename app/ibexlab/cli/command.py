@@ -74,7 +74,7 @@ def command(function: Callable[..., Report]) -> Callable[..., int]:
             with cancel_on(signal.SIGINT, progress):
                 report = function(**values)
         if as_json:
-            print(json.dumps(report.json))
+            print(json.dumps(report.json, allow_nan=False))
         else:
             console.print_report(report.text())
         return report.status

@@ -12,7 +12,7 @@ from ibexlab.cli.command import ExitStatus, Report, command, verdict
 from ibexlab.cli.options import BuildOptions, InputOptions, TargetOptions, open_session
 from ibexlab.measure import verify as verifying
 from ibexlab.measure.result import Finding
-from ibexlab.measure.verify import NothingToRunError
+from ibexlab.measure.verify import NoVerdictError
 from ibexlab.progress import Progress
 
 
@@ -44,7 +44,7 @@ def verify(
                 fields=given.fields,
                 parity=parity,
             )
-        except NothingToRunError as error:
+        except NoVerdictError as error:
             console.print_error(error)
             counts = error.verification.to_json()
             summary = {"status": "error", **counts, "error": Finding.of(error).to_json()}

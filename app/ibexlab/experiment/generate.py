@@ -12,6 +12,11 @@ from ibexlab.experiment.interface import Field, Inputs, Interface
 from ibexlab.experiment.reference import load_function
 
 _DEFAULT_LENGTH = 16
+_FIRST_EDGE_INDEX = 4
+# Random lengths rarely hit the one at which a fault in the last block shows.
+_BLOCK_SIZES = (16, 64, 8, 32, 128, 136, 168, 72, 104, 144, 256)  # the odd ones are Keccak's rates
+_LENGTH_PADDING = (55, 56, 111, 112)  # where the length no longer fits in SHA-2's last block
+_EDGES = (*(size + step for size in _BLOCK_SIZES for step in (-1, 0, 1)), *_LENGTH_PADDING)
 
 
 class InputMaker:
@@ -25,15 +30,35 @@ class InputMaker:
         self._generator = load_function(configuration, "generator") if named else None
 
     def random(self, index: int, fixed: Inputs | None = None) -> Inputs:
-        """Every field at random, but those in `fixed`. The first indices try extreme lengths."""
-        rng = self._rng(index)
-        values = self._generated(rng) | (fixed or {})
+        """Every field at random, but those in `fixed`.
+
+        The first indices try extreme lengths. After those, every other one tries a length at which
+        the usual blocks end, or at which their padding changes.
+        """
+        rng, primary = self._rng(index), self._interface.input(self._interface.primary)
+        edge = self._edge_length(primary, index, primary.min_size)  # which may be a tag's length
+        try:
+            values = self._generated(rng, edge)
+        except InputError:  # a generator need not serve every length
+            values = self._generated(rng)
+        values |= fixed or {}
+
+        def size(field: Field) -> int:
+            return self._edge_length(field, index) or _random_size(field, index, rng)
+
         return {
-            field.name: values[field.name]
-            if field.name in values
-            else rng.randbytes(_random_size(field, index, rng))
+            field.name: values[field.name] if field.name in values else rng.randbytes(size(field))
             for field in self._interface.inputs
         }
+
+    def _edge_length(self, field: Field, index: int, overhead: int = 0) -> int | None:
+        if index < _FIRST_EDGE_INDEX or index % 2:
+            return None
+        own = self._configuration.settings.block_bytes
+        edges = [*_EDGES, *((own - 1, own, own + 1) if own else ())]
+        fitting = [overhead + edge for edge in edges if field.accepts(overhead + edge)]
+        turn = (index - _FIRST_EDGE_INDEX) // 2
+        return fitting[turn] if turn < len(fitting) else None
 
     def typical(self, length: int | None, fixed: Inputs | None = None) -> Inputs:
         """The example, with a primary field of `length` bytes and random data where it has none."""

@@ -18,7 +18,10 @@ _Row = tuple[int, dict[str, str]]
 """A line's number, and its hex text by field."""
 
 _NO_VALUE = re.compile(r"\s*(?:#.*|//.*|/\*.*\*/\s*)?")
-_RESULT_COLUMN = re.compile(r"run|status|match|.*cycles")  # as in the CSV that a session saves
+# As in the CSV that a timing session saves.
+_RESULT_COLUMN = re.compile(
+    r"run|status|match|.*cycles|referencerejects|session(settings|warnings)"
+)
 
 
 def read_inputs(
@@ -47,7 +50,7 @@ def read_inputs(
 
 def _table(path: Path, interface: Interface, progress: Progress) -> Iterator[_Row]:
     names = {plain_key(field.name): field.name for field in interface.inputs}
-    records = read_vectors(path, names).records
+    records = [each for each in read_vectors(path, names).records if not each.commented_out]
     for key in records[0].values if records else ():
         is_known = key in names or _RESULT_COLUMN.fullmatch(key)
         if not is_known and any(record.text(key) for record in records):

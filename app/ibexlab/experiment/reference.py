@@ -83,14 +83,25 @@ def load_function(configuration: Configuration, key: str) -> Callable[..., Any]:
     return guarded
 
 
+def python_files(configuration: Configuration) -> set[Path]:
+    """The files of the reference and the generator, and the user's modules that they imported."""
+    settings, folder = configuration.settings, configuration.experiment.path
+    named = [text.partition(":")[0] for text in (settings.reference, settings.generator) if text]
+    return {file for name in named for file in _IMPORTED_BY.get(folder / name, ())}
+
+
 _LOADING = threading.RLock()
+_USER_FOLDERS: set[Path] = set()
+"""Where experiments' Python has been, and all that it has added to sys.path."""
+_IMPORTED_BY: dict[Path, set[Path]] = {}
 
 
 @contextmanager
 def _user_code(path: Path, module: types.ModuleType) -> Iterator[None]:
-    """While a file loads, it can import its neighbours; they are forgotten afterwards."""
+    """While a file loads, it can import the user's other files; they are forgotten afterwards."""
     with _LOADING:
         known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+        searched = set(sys.path)
         sys.modules[module.__name__] = module  # dataclasses look their module up
         sys.path.insert(0, str(path.parent))
         sys.dont_write_bytecode = True
@@ -101,20 +112,25 @@ def _user_code(path: Path, module: types.ModuleType) -> Iterator[None]:
             raise _failure(path, error) from error
         finally:
             sys.dont_write_bytecode = wrote_bytecode
-            new = set(sys.modules) - known
-            packages = [name for name in new if "." not in name]
-            neighbours = {name for name in packages if _lies_in(path.parent, sys.modules[name])}
-            for name in new:
-                if name.partition(".")[0] in neighbours:
-                    del sys.modules[name]
+            added = (Path(entry).resolve() for entry in {*sys.path} - searched)
+            _USER_FOLDERS.update(f for f in added if not f.name.endswith("-packages"))
+            _USER_FOLDERS.add(path.parent.resolve())
+            _IMPORTED_BY[path] = {path, *_forget(set(sys.modules) - known)}
             sys.path.remove(str(path.parent))
 
 
-def _lies_in(folder: Path, module: types.ModuleType) -> bool:
-    """Directly in it: a virtual environment further down holds libraries, which must stay."""
+def _forget(names: set[str]) -> list[Path]:
+    """Unload those of the named modules that are the user's, so that an edit counts next time."""
+    packages = {name for name in names if "." not in name and _is_users(sys.modules[name])}
+    modules = [sys.modules.pop(name) for name in names if name.partition(".")[0] in packages]
+    return [Path(file) for module in modules if (file := getattr(module, "__file__", None))]
+
+
+def _is_users(module: types.ModuleType) -> bool:
+    """Directly in such a folder: a virtual environment further down holds libraries, which stay."""
     members = getattr(module, "__dict__", {})
     places = [members.get("__file__"), *(members.get("__path__") or ())]
-    return any(Path(place).parent == folder for place in places if isinstance(place, str))
+    return any(Path(p).parent.resolve() in _USER_FOLDERS for p in places if isinstance(p, str))
 
 
 def _failure(path: Path, error: BaseException) -> InputError:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from ibexlab.errors import InputError
 from ibexlab.experiment.hexdata import Data, file_of, read_data, stream_data
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.measure.compare import compare
-from ibexlab.measure.result import Finding, RunResult, Window
+from ibexlab.measure.result import Finding, RunResult, Window, merge_warnings
 from ibexlab.progress import Progress
 
 _INDEPENDENT = Finding(
@@ -119,15 +119,9 @@ def _add(total: RunResult, latest: RunResult) -> RunResult:
         elapsed_cycles=total.elapsed_cycles + latest.elapsed_cycles,
         stack_bytes=total.stack_bytes and max(total.stack_bytes, latest.stack_bytes or 0),
         misaligned=total.misaligned + latest.misaligned,
-        warnings=_join_warnings(total.warnings, latest.warnings),
+        warnings=merge_warnings(total.warnings, latest.warnings),
         runs=total.runs + 1,
     )
-
-
-def _join_warnings(earlier: Sequence[Finding], latest: Sequence[Finding]) -> tuple[Finding, ...]:
-    """The first of each kind and place: the causes differ in their counts."""
-    known = {(warning.remedy, warning.file, warning.line) for warning in earlier}
-    return (*earlier, *(w for w in latest if (w.remedy, w.file, w.line) not in known))
 
 
 def _join_logs(earlier: str, latest: str) -> str:

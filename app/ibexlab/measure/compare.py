@@ -30,12 +30,14 @@ def _judge(result: RunResult, expected: bytes | None, source: str) -> Comparison
         return Comparison(source, expected, match, summary, offset)
 
     if expected is None:
-        if result.status == "failed" and result.exit_code:
+        if result.rejected:
             return verdict(True, f"The program rejects the input, as {source} demands.")
         return verdict(False, f"The program must reject this input, says {source}, but did not.")
     if result.status != "ok":
         return verdict(False, f"The run did not end well, but {source} expects an output.")
     output = result.output
+    if output == expected == b"":
+        return verdict(True, f"No byte was compared: the output is empty, as is {source}.")
     if output == expected:
         return verdict(True, f"All {len(output)} bytes match {source}.")
 

@@ -11,6 +11,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel, ValidationError
+
 from ibexlab import cache, paths
 from ibexlab.errors import ToolError
 from ibexlab.experiment.experiment import Configuration
@@ -41,6 +43,30 @@ _MAX_OUTPUT_KEPT = 1 << 16
 
 class HistoryError(ToolError):
     pass
+
+
+class _Origin(BaseModel, defer_build=True):
+    experiment: str
+    parameters: dict[str, str]
+    flags: list[str]
+    core: str
+    image_hash: str
+    target: str
+    simulated: bool
+    seed: int
+
+
+class _Listed(BaseModel, defer_build=True):
+    """What is needed of a stored run to list it, and to take its settings."""
+
+    time: datetime
+    status: str
+    match: bool | None
+    cycles: int | None
+    code_bytes: int
+    data_bytes: int
+    inputs: dict[str, str]
+    provenance: _Origin
 
 
 @dataclass(frozen=True)
@@ -106,6 +132,7 @@ def remember(
     experiment, origin = _text(configuration.experiment.path), result.provenance
     # Counts compare only between runs that differ in nothing but the build.
     same = [json.dumps(origin.parameters), origin.core, str(result.run_seed), str(result.runs)]
+    same += [origin.rng] * (origin.rng != "seeded")  # so that older entries keep their setting
     setting = cache.digest([*same, *result.inputs.values()])
     comparable = result.passed and result.cycles is not None and result.runs == 1
     details = result.to_json() | {
@@ -158,7 +185,23 @@ def recent(experiment: Path | None = None, limit: int = 20) -> list[Entry]:
             "WHERE :path IS NULL OR experiment = :path ORDER BY id DESC LIMIT :limit",
             {"path": experiment and _text(experiment), "limit": limit},
         )
-        return [Entry(number, time, path, json.loads(text)) for number, time, path, text in rows]
+        return [_entry(*row) for row in rows]
+
+
+def _entry(number: int, time: str, experiment: str, text: str) -> Entry:
+    try:
+        details = json.loads(text)
+        _Listed.model_validate({**details, "time": time})
+    except (ValueError, TypeError) as error:
+        why = "it is not a record of a run"
+        if isinstance(error, ValidationError):
+            why = f"its {'.'.join(map(str, error.errors()[0]['loc']))} is missing or wrong"
+        raise HistoryError(
+            f"Run {number} of the history in {database_path()} is damaged: {why}.",
+            f"Remove it with SQLite (DELETE FROM runs WHERE id = {number}), or move the file "
+            "aside to start a new one.",
+        ) from error
+    return Entry(number, time, experiment, details)
 
 
 def save_cell(key: str, details: dict[str, Any]) -> None:

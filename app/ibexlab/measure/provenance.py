@@ -7,6 +7,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
+from ibexlab.presentation import hex_text
+
+_BYTES_SHOWN = 32
+
 
 @dataclass(frozen=True)
 class Provenance:
@@ -35,7 +39,9 @@ class Provenance:
     def from_json(cls, stored: Mapping[str, Any]) -> Provenance:
         """Read what `to_json` gave, in this release or an earlier one."""
         known = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
-        lists = {name: tuple(value) for name, value in known.items() if isinstance(value, list)}
+        lists: dict[str, Any] = {
+            name: tuple(value) for name, value in known.items() if isinstance(value, list)
+        }
         return cls(**known | lists)
 
     def to_json(self) -> dict[str, Any]:
@@ -48,13 +54,19 @@ class Provenance:
         """Each setting that can change a number, as labelled rows for a report."""
         choices = (f"{name}={value}" for name, value in self.parameters.items())
         flags = self.flags if self.own_flags is None else self.own_flags
-        tools = [self.compiler or "an unknown compiler", self.c_library, shlex.join(flags)]
-        place = "simulated" if self.simulated else f"measured through {self.target}"
-        target = [f"{place} on {self.core}", f"design {self.design_hash[:12]}", f"seed {self.seed}"]
+        tools = [self.compiler or "unknown", self.c_library, shlex.join(flags)]
+        setup = [f"{self.target}, design {self.design_hash[:12]}", f"seed {self.seed}"]
         if self.rng == "zero":
-            target.append("rng zero: proact_random() gives only zeros")
+            setup.append("rng zero: proact_random() gives only zeros")
         return [
             ("program", " ".join([self.experiment, *choices])),
-            ("built with", ", ".join(filter(None, tools))),
-            ("target", ", ".join(target)),
+            ("compiler", ", ".join(filter(None, tools))),
+            ("target", f"{'simulated' if self.simulated else 'measured'} on {self.core}"),
+            ("set-up", ", ".join(setup)),
         ]
+
+
+def given_facts(given: Mapping[str, bytes]) -> list[tuple[str, str]]:
+    """The row for the inputs that the user has fixed, if there are any."""
+    values = (f"{name}={hex_text(value, most=_BYTES_SHOWN)}" for name, value in given.items())
+    return [("given", ", ".join(values))] if given else []

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from ibexlab.errors import IbexLabError
 from ibexlab.measure.provenance import Provenance
-from ibexlab.measure.reports.run import run_report
-from ibexlab.presentation import Block, Presentable
+from ibexlab.presentation import Block, Facts, Presentable, Text, Tone, hex_text
 
 Status = Literal["ok", "failed", "trap", "timeout", "stopped"]
 
@@ -47,6 +47,22 @@ class Finding:
             "line": self.line,
             "function": self.function,
         }
+
+
+def merge_warnings(earlier: tuple[Finding, ...], latest: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The warnings of many runs: the first of each kind and place, as they differ in counts."""
+
+    def kind(warning: Finding) -> tuple[object, ...]:
+        return warning.remedy, warning.file, warning.line or re.sub(r"[\d,]", "", warning.cause)
+
+    for warning in latest:
+        if warning not in earlier and kind(warning) not in map(kind, earlier):
+            earlier = (*earlier, warning)
+    return earlier
+
+
+def warning_rows(warnings: Iterable[Finding]) -> list[tuple[str, Text]]:
+    return [("warning", Text(warning.message, Tone.WARNING)) for warning in warnings]
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +123,8 @@ class RunResult(Presentable):
     """More than one where the input was cut into chunks."""
     joined_output: bytes | None = field(default=None, repr=False)
     """For chunks: each run's output in turn, which is not the fields in turn."""
+    overran: bool = False
+    """Whether the program wrote, or claimed, more than an output holds."""
 
     @property
     def output(self) -> bytes:
@@ -124,8 +142,13 @@ class RunResult(Presentable):
     def passed(self) -> bool:
         return self.status == "ok" and self.match is not False
 
+    @property
+    def rejected(self) -> bool:
+        """Whether the program refused its input in good order: with a non-zero exit code."""
+        return self.status == "failed" and bool(self.exit_code) and not self.overran
+
     def present(self) -> Iterator[Block]:
-        return run_report(self)
+        yield Facts(_rows(self))
 
     def to_json(self) -> dict[str, Any]:
         comparison = self.comparison
@@ -153,3 +176,45 @@ class RunResult(Presentable):
             "run_seed": f"{self.run_seed:016x}",
             "provenance": self.provenance.to_json(),
         }
+
+
+def _rows(result: RunResult) -> Iterator[tuple[str, object]]:
+    yield "status", Text(result.status, Tone.GOOD if result.status == "ok" else Tone.BAD)
+    if result.error:
+        yield "cause", result.error.message
+    if result.status in ("ok", "failed"):
+        yield from _output_rows(result)
+
+    if result.cycles is None:
+        yield "cycles", f"not measured: {result.not_measured}"
+    else:
+        megahertz = result.provenance.clock_hz / 1e6
+        yield (
+            "cycles",
+            Text(f"{result.cycles:,}  ({result.ns:,.0f} ns at {megahertz:g} MHz)", Tone.STRONG),
+        )
+    if result.window_count > 1:
+        yield from ((f"  {window.name}", f"{window.cycles:,}") for window in result.windows)
+    if change := result.change:
+        sizes = f"{change.code_bytes:+,} bytes of code, {change.data_bytes:+,} of data"
+        yield "change", f"{change.cycles:+,} cycles, {sizes}, since the previous build"
+    if result.runs > 1:
+        yield "chunks", f"{result.runs:,}"
+    if result.log:
+        yield "log", result.log.rstrip("\n")
+    yield from (("note", Text(warning.message, Tone.WARNING)) for warning in result.warnings)
+    yield from result.provenance.facts()
+
+
+def _output_rows(result: RunResult) -> Iterator[tuple[str, object]]:
+    comparison = result.comparison
+    if comparison and not comparison.match and comparison.expected is not None:
+        yield "output", hex_text(result.output, comparison.expected)
+        yield "expected", hex_text(comparison.expected, result.output)
+    else:
+        yield from ((name, hex_text(content)) for name, content in result.fields.items())
+    if comparison:
+        label, style = ("match", Tone.GOOD) if comparison.match else ("MISMATCH", Tone.BAD)
+        if comparison.match and comparison.expected == b"":
+            style = Tone.WARNING
+        yield label, Text(comparison.summary, style)

@@ -20,6 +20,7 @@ from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure import faults
 from ibexlab.measure.faults import RuntimeWords
+from ibexlab.measure.guards import Guards
 from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.result import Finding, RunResult, Status, Window
 from ibexlab.progress import Progress
@@ -97,7 +98,12 @@ class Runner:
         self._option_word = options.pin_window | Option.ZERO_RANDOM.value * (options.rng == "zero")
         if program.stack_bottom == memory_map.Target.HIGH_DATA:
             self._option_word |= Option.HIGH_STACK.value
+        self._guards = Guards(self._interface)
         self._reads = list(self._plan_reads())
+        self._build_warnings = tuple(
+            Finding(str(warning), file=warning.file, line=warning.line)
+            for warning in program.warnings
+        )
 
     def run(
         self, inputs: Iterable[Inputs], progress: Progress, indices: Iterable[int] | None = None
@@ -137,10 +143,15 @@ class Runner:
             else:
                 count_address = field.length_address + _TO_CONTROLLER
                 yield from protocol.read_counted(address, field.max_size, count_address)
+        for address, size in self._guards.ranges:
+            yield from protocol.read(address + _TO_CONTROLLER, size)
+
+    def _placed(self, inputs: Inputs) -> list[tuple[int, bytes]]:
+        return sorted([*self._interface.placed(inputs), *self._guards.canaries])
 
     def _commands(self, seed: int, inputs: Inputs) -> list[Operation]:
         commands = [protocol.RESTORE]
-        for address, content in _join_neighbours(self._interface.placed(inputs)):
+        for address, content in _join_neighbours(self._placed(inputs)):
             commands += protocol.write(address + _TO_CONTROLLER, content)
         return [
             *commands,
@@ -156,6 +167,13 @@ class Runner:
             words = RuntimeWords(*_RUNTIME_WORDS.unpack(answers.take(_RUNTIME_WORDS.size)))
             log = _log_text(*answers.counted(Chip.BUFFER_BYTES))
             fields, overrun = self._output_fields(answers)
+            ended_well = record.ending == Ending.EXIT and not record.value
+            if not ended_well:  # a program that rejects its input may leave a length at -1
+                overrun = None
+            placed = dict(self._placed(inputs))
+            if broken := self._guards.overrun(answers, placed, words, ended_well):
+                # What lies beyond is the run-time's, and would be read as a log or a full heap.
+                overrun, words, log = broken, words._replace(heap_refused=0), ""
 
         status, error = self._outcome(record, words, log, overrun)
         not_measured = _why_not_measured(record)
@@ -180,7 +198,12 @@ class Runner:
             provenance=self.provenance,
             error=error,
             disturbed=record.disturbed,
-            warnings=faults.warnings(self._program, record, words),
+            warnings=(
+                *([overrun] if overrun and overrun is not error else ()),
+                *self._build_warnings,
+                *faults.warnings(self._program, record, words),
+            ),
+            overran=overrun is not None,
         )
 
     def _output_fields(self, answers: Answers) -> tuple[dict[str, bytes], Finding | None]:
@@ -207,9 +230,11 @@ class Runner:
             return "timeout", faults.timeout(self._program, record)
         if record.ending == Ending.HALTED:
             return "stopped", faults.stop(self._program, record)
+        if overrun:
+            return "failed", overrun
         if record.value:
             return "failed", faults.failure(self._program, _signed(record.value), words, log)
-        return ("failed", overrun) if overrun else ("ok", None)
+        return "ok", None
 
 
 def _join_neighbours(ranges: list[tuple[int, bytes]]) -> list[tuple[int, bytes]]:

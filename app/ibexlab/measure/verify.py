@@ -6,24 +6,27 @@ import contextlib
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ibexlab import limits
 from ibexlab.errors import CancelledError, InputError
+from ibexlab.experiment.forgeries import Forger
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.interface import Inputs
+from ibexlab.experiment.reference import Reference
 from ibexlab.experiment.vectors.cases import Case, Skipped, read_cases
 from ibexlab.experiment.vectors.names import JOINED
-from ibexlab.measure.compare import compare
+from ibexlab.measure.compare import REFERENCE, compare
+from ibexlab.measure.evidence import Evidence
 from ibexlab.measure.parity import with_parity
-from ibexlab.measure.provenance import Provenance
-from ibexlab.measure.reports.verification import verification_report
-from ibexlab.measure.result import RunResult
+from ibexlab.measure.result import Finding, RunResult, merge_warnings
+from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
-from ibexlab.presentation import Block, Presentable
+from ibexlab.measure.verification import Failure, Verification
+
+__all__ = ["Failure", "NoVerdictError", "NothingToRunError", "Verification", "verify"]
 
 DEFAULT_RANDOM_RUNS = 100
 MAX_FAILURES_KEPT = 100
@@ -32,89 +35,30 @@ _VECTOR = "the vector"
 _ALSO_SIMULATED = ", also against the simulator"
 
 
-@dataclass(frozen=True)
-class Failure:
-    record: str
-    line: int | None
-    """In the vector file."""
-    result: RunResult
+class NoVerdictError(InputError):
+    """Nothing failed, but nothing was compared either."""
 
-    @property
-    def message(self) -> str:
-        error, comparison = self.result.error, self.result.comparison
-        rejection_due = comparison is not None and comparison.expected is None
-        if error and not (rejection_due and self.result.status == "failed"):
-            return error.message
-        return comparison.summary if comparison else ""
-
-    def to_json(self) -> dict[str, Any]:
-        run = self.result.to_json()
-        kept = ("status", "exit_code", "output", "expected", "first_difference", "run_seed")
-        return {
-            "record": self.record,
-            "line": self.line,
-            "message": self.message,
-            "inputs": {name: value.hex() for name, value in self.result.inputs.items()},
-            **{key: run[key] for key in kept},
-        }
+    def __init__(self, verification: Verification) -> None:
+        why = verification.no_verdict
+        assert why is not None
+        super().__init__(why.cause, why.remedy, file=why.file)
+        self.verification = verification
 
 
-@dataclass
-class Verification(Presentable):
-    """How many records or random inputs passed, failed and were skipped."""
-
-    source: str
-    """The vector file, or a description of the random inputs."""
-    passed: int = 0
-    failed: int = 0
-    rejected: int = 0
-    """How many of those that passed did so by being rejected."""
-    skip_reasons: Counter[str] = field(default_factory=Counter)
-    failures: list[Failure] = field(default_factory=list)
-    """The first hundred."""
-    complete: bool = True
-    """False if it was stopped."""
-    provenance: Provenance | None = None
-
-    @property
-    def skipped(self) -> int:
-        return self.skip_reasons.total()
-
-    @property
-    def ok(self) -> bool:
-        return self.complete and self.passed > 0 and not self.failed
-
-    def present(self) -> Iterator[Block]:
-        return verification_report(self)
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "source": self.source,
-            "passed": self.passed,
-            "failed": self.failed,
-            "rejected": self.rejected,
-            "skipped": self.skipped,
-            "skip_reasons": dict(self.skip_reasons),
-            "failures": [failure.to_json() for failure in self.failures],
-            "complete": self.complete,
-            "provenance": self.provenance and self.provenance.to_json(),
-        }
-
-
-class NothingToRunError(InputError):
+class NothingToRunError(NoVerdictError):
     """No record of a vector file suits the program."""
 
     def __init__(self, verification: Verification, file: Path) -> None:
         reasons = verification.skip_reasons.most_common()
         why = "; ".join(f"{count} because {reason}" for reason, count in reasons)
-        super().__init__(
+        verification.no_verdict = Finding(
             f"No record of {file.name} can be run: skipped {why}."
             if reasons
             else f"{file.name} holds no records.",
             "Choose parameters that suit the file, or another file.",
-            file=file,
+            file,
         )
-        self.verification = verification
+        super().__init__(verification)
 
 
 def verify(
@@ -130,29 +74,36 @@ def verify(
 
     `input` and `fields` hold fields fixed, or fill those that the file lacks. With `parity`, each
     run must also give the output and cycles that the simulator gives. When the work is cancelled,
-    what has been run so far is returned.
+    what has been run so far is returned. Raises NoVerdictError if nothing was compared.
     """
     given = session.program.interface.checked(fields, input)
     if vectors is None:
         count = DEFAULT_RANDOM_RUNS if random is None else random
         outcome = verify_random(session, count, given, parity=parity)
-        if outcome.ok and outcome.rejected == outcome.passed:
-            raise InputError(
-                "Program and reference reject every input, so no output was compared.",
-                'Name a generator of valid inputs in experiment.toml: generator = "FILE.py:NAME".',
-            )
-        return outcome
-    if random is not None:
+    elif random is None:
+        outcome = _verify_file(session, vectors, given, parity)
+    else:
         raise InputError("Both vectors and random inputs are asked for.", "Choose one.")
+    if outcome.no_verdict:
+        raise NoVerdictError(outcome)
+    return outcome
 
+
+def _verify_file(session: Session, vectors: Path, given: Inputs, parity: bool) -> Verification:
     session.progress.step(f"Reading {vectors.name}")
     entries = read_cases(vectors, session.configuration, session.program.interface, given)
     reasons = Counter(entry.reason for entry in entries if isinstance(entry, Skipped))
-    verification = Verification(str(vectors) + _ALSO_SIMULATED * parity, skip_reasons=reasons)
+    source = str(vectors) + _ALSO_SIMULATED * parity
+    verification = Verification(source, skip_reasons=reasons, given=given)
     cases = [entry for entry in entries if isinstance(entry, Case)]
     if not cases:
         raise NothingToRunError(verification, vectors)
-    return _run_cases(session, cases, len(cases), verification, parity)
+    run_cases(session, cases, len(cases), verification, parity=parity)
+    if verification.from_reference and not verification.from_file:
+        cause = f"No answer was read from {vectors.name}: it gave only the inputs."
+        remedy = 'If it has answers, head their column "expected".'
+        verification.gaps += (Finding(cause, remedy),)
+    return verification
 
 
 def verify_random(
@@ -170,22 +121,65 @@ def verify_random(
             "Without a reference, the simulator would only be compared with itself.",
             "Choose a board as the target.",
         )
-    seed = session.options.seed
-    maker = InputMaker(session.configuration, session.program.interface, seed)
-    cases = (Case(f"input {index}", None, maker.random(index, given)) for index in range(count))
-    source = f"{count:,} random inputs, seed {seed}"
+    source = f"{count:,} random inputs, seed {session.options.seed}"
     if parity:
         source += _ALSO_SIMULATED if session.reference else ", only against the simulator"
-    return _run_cases(session, cases, count, Verification(source), parity)
+    cases = itertools.islice(random_cases(session, given, range(count)), count)
+    return run_cases(session, cases, count, Verification(source, given=given), parity=parity)
 
 
-def _run_cases(
-    session: Session, cases: Iterable[Case], count: int, verification: Verification, parity: bool
+def random_cases(
+    session: Session, given: Inputs, indices: Iterable[int], first_run: int = 0
+) -> Iterator[Case]:
+    """Seeded inputs with the reference's answers. A forgery follows each one that can be forged.
+
+    An answer may depend on the run's seed, so `first_run` says how many runs come before these.
+    """
+    seed, interface, reference = session.options.seed, session.program.interface, session.reference
+    maker = InputMaker(session.configuration, interface, seed)
+    forger = Forger(interface, given, seed)
+    runs = itertools.count(first_run)
+    run = next(runs)
+
+    def rejects(inputs: Inputs) -> bool:
+        session.progress.check()
+        return reference is not None and reference(inputs, run_seed(seed, run)) is None
+
+    for index in indices:
+        label, inputs = f"input {index}", maker.random(index, given)
+        if reference is None:
+            yield Case(label, None, inputs)
+            continue
+        yield (case := reference_case(label, inputs, reference, run_seed(seed, run)))
+        run = next(runs)
+        if not case.must_fail and (forgery := forger.forge(inputs, rejects)):
+            label = f"{label}, with {forgery.change}"
+            yield Case(label, None, forgery.inputs, must_fail=True, in_file=False)
+            run = next(runs)
+
+
+def reference_case(label: str, inputs: Inputs, reference: Reference, seed: int) -> Case:
+    answer = reference(inputs, seed)
+    expected = None if answer is None else {JOINED: answer}
+    return Case(label, None, inputs, expected, must_fail=answer is None, in_file=False)
+
+
+def run_cases(
+    session: Session,
+    cases: Iterable[Case],
+    count: int,
+    verification: Verification,
+    *,
+    parity: bool = False,
 ) -> Verification:
-    progress = session.progress
+    """Run and judge `cases`, and add them to `verification`."""
     verification.provenance = session.runner().provenance
+    verification.reference = session.configuration.settings.reference
+    evidence = Evidence(session.program.interface, verification)
     try:
         for done, (case, judged) in enumerate(_judged_runs(session, cases, parity), 1):
+            evidence.add(case, judged)
+            verification.warnings = merge_warnings(verification.warnings, judged.warnings)
             if judged.match:
                 verification.passed += 1
                 verification.rejected += judged.status == "failed"
@@ -193,9 +187,12 @@ def _run_cases(
                 verification.failed += 1
                 if len(verification.failures) < MAX_FAILURES_KEPT:
                     verification.failures.append(Failure(case.label, case.line, judged))
-            progress.step("Verifying", done, count)
+            session.progress.step("Verifying", done, count)
     except CancelledError:
         verification.complete = False
+    if verification.ok:
+        verification.no_verdict = evidence.lacking()
+        verification.gaps += tuple(evidence.gaps())
     return verification
 
 
@@ -217,18 +214,30 @@ def _judged_runs(
 
 
 def _judge(session: Session, case: Case, result: RunResult) -> RunResult:
+    source = _VECTOR if case.in_file else REFERENCE
     if case.must_fail:
-        judged = compare(result, None, _VECTOR)
-        if judged.comparison and judged.match and case.exit_code not in (None, result.exit_code):
-            summary = f"The exit code is {result.exit_code}, and {_VECTOR} has {case.exit_code}."
-            return replace(
-                judged, comparison=replace(judged.comparison, match=False, summary=summary)
+        judged = compare(result, None, source)
+        if case.exit_code not in (None, result.exit_code):
+            return _overruled(
+                judged, f"The exit code is {result.exit_code}, and {source} has {case.exit_code}."
             )
         return judged
     if case.expected is None:
         return session.check(result)
     if JOINED in case.expected:
-        return compare(result, case.expected[JOINED], _VECTOR)
+        return compare(result, case.expected[JOINED], source)
     # A field that the record does not give cannot be wrong.
-    expected = (case.expected.get(name, value) for name, value in result.fields.items())
-    return compare(result, b"".join(expected), _VECTOR)
+    expected = result.fields | case.expected
+    judged = compare(result, b"".join(expected.values()), source)
+    for name, value in result.fields.items():  # the same bytes may be cut into other fields
+        if len(value) != len(expected[name]):
+            summary = f"{name} has {len(value)} bytes, and {source} has {len(expected[name])}."
+            return _overruled(judged, summary)
+    return judged
+
+
+def _overruled(judged: RunResult, summary: str) -> RunResult:
+    """`judged` as a mismatch, unless it is one already."""
+    if not (judged.comparison and judged.match):
+        return judged
+    return replace(judged, comparison=replace(judged.comparison, match=False, summary=summary))

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Field, Inputs, Interface
 from ibexlab.experiment.vectors import values
@@ -22,6 +21,7 @@ from ibexlab.experiment.vectors.names import (
     Names,
 )
 from ibexlab.experiment.vectors.records import Record, VectorFile, plain_key, read_vectors
+from ibexlab.experiment.vectors.unread import Unread
 from ibexlab.experiment.vectors.values import CannotRunError
 
 _MONTE_CARLO = re.compile(r"MCT|(?i:monte)")
@@ -42,6 +42,8 @@ class Case:
     """The output fields that the record gives, or JOINED. None leaves it to the reference."""
     must_fail: bool = False
     exit_code: int | None = None
+    in_file: bool = True
+    """False if the expectation is the reference's."""
 
 
 @dataclass(frozen=True)
@@ -83,39 +85,26 @@ class _Matcher:
         self._parameters = configuration.parameters
         self._parameter_keys = {key: name for name in self._parameters for key in names.own(name)}
         self._interface = interface
+        self._unread = Unread(file, names, interface, self._parameter_keys)
         self._given = given
+        self._read: dict[str, bytes] = {}
+        """What has been taken from the present record, by key."""
 
     def cases(self) -> Iterator[Case | Skipped]:
-        if self._file.is_table and self._file.records:
-            self._refuse_unread_columns()
+        self._unread.refuse_columns({*self._given, *self._rules.unused})
         obstacle = self._why_the_file_does_not_apply()
         for record in self._file.records:
             try:
-                if obstacle:
-                    raise CannotRunError(obstacle)
+                if obstacle or record.commented_out:
+                    raise CannotRunError(obstacle or "the row is commented out")
                 self._check_applies(record)
-                yield self._case(record)
+                self._read = {}
+                case = self._case(record)
+                if not case.must_fail:
+                    self._unread.refuse_answers(record, self._read, case.expected)
+                yield case
             except CannotRunError as reason:
                 yield Skipped(str(reason))
-
-    def _refuse_unread_columns(self) -> None:
-        """The example or the reference would silently stand in for a column with an odd name."""
-        file, columns = self._file, self._file.records[0].values.keys()
-        lacking = [
-            name
-            for name, keys in (self._names.inputs | self._names.outputs).items()
-            if columns.isdisjoint(keys) and name not in (*self._given, *self._rules.unused, JOINED)
-        ]
-        if not columns.isdisjoint(self._names.outputs[JOINED]):
-            lacking = [name for name in lacking if name in self._names.inputs]
-        read = self._names.known.union(self._parameter_keys, [TAG], *SIDE_INPUTS)
-        for column in (column for column in columns if lacking and column not in read):
-            if any(values.looks_like_data(record.text(column)) for record in file.records):
-                raise InputError(
-                    f"{file.path.name}: the column {column!r} holds data, but names no field.",
-                    f"Head it with its field's name ({', '.join(lacking)}), or remove it.",
-                    file=file.path,
-                )
 
     def _why_the_file_does_not_apply(self) -> str | None:
         file = self._file
@@ -242,15 +231,19 @@ class _Matcher:
             text, tag = self._ciphertext_and_tag(record, key)
             return text if self._names.tag else text + (tag or b"")
         if key:
-            return values.bytes_at(self._file, record, key)
+            return self._bytes_at(record, key)
         joined = next((key for key in CIPHERTEXT if key in record.values), None)
         return self._ciphertext_and_tag(record, joined)[1] if TAG in keys and joined else None
 
+    def _bytes_at(self, record: Record, key: str) -> bytes:
+        self._read[key] = values.bytes_at(self._file, record, key)
+        return self._read[key]
+
     def _ciphertext_and_tag(self, record: Record, key: str) -> tuple[bytes, bytes | None]:
         """CCM and LWC files append the tag to the ciphertext; GCM files give it apart."""
-        text, field = values.bytes_at(self._file, record, key), self._names.tag
+        text, field = self._bytes_at(record, key), self._names.tag
         if field is None:
-            return text, values.bytes_at(self._file, record, TAG) if TAG in record.values else None
+            return text, self._bytes_at(record, TAG) if TAG in record.values else None
         if self._file.is_table or any(k in record.values for k in self._names.own(field.name)):
             return text, None
         size = values.number_at(record, "tlen")

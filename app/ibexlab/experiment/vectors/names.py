@@ -17,6 +17,8 @@ VERDICT = "result"
 EXIT_CODE = "exitcode"
 _ANY_INPUT = ("input", "in")
 _ANY_OUTPUT = ("output", "out", "expected", "expectedoutput", "expectedresult")
+ANSWERS = (*PLAINTEXT, *CIPHERTEXT, *DIGEST, TAG, VERDICT, *_ANY_OUTPUT)
+"""The keys under which a file may give an answer, whichever way the program works."""
 
 JOINED = ""
 """In place of a field's name: all the outputs, one after the other."""

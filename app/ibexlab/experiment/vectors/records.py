@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ibexlab import files, limits
 from ibexlab.errors import InputError
 from ibexlab.experiment import pasted
+from ibexlab.experiment.hexdata import parse_hex
 
 _ASSIGNMENT = re.compile(r"([A-Za-z][\w ]{0,200}?)\s*=\s*(.*)")
 _LEADERS = ("count", "len")  # the key that opens each record
@@ -20,7 +21,9 @@ _USUAL_OPENINGS = [f"\n{key} =" for key in _LEADERS]
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
 _LONGEST_NAME = 200
+_SHORTEST_STRAY_VALUE = 8  # characters: a title may well be "A128"
 _ARCHIVE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")  # .xlsx and .zip, .xls, .gz
+_TWO_VALUES = re.compile(r",\s*(?:0x)?[0-9a-fA-F]{4}")
 _FORMULA_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 
@@ -37,6 +40,8 @@ class Record:
     """By `plain_key`, with those inherited from the file and the section."""
     section: str = ""
     """A section that is one word, such as ENCRYPT, in lower case."""
+    commented_out: bool = False
+    """A row of a table whose first value starts with #."""
 
     def text(self, key: str) -> str:
         return self.values[key].text if key in self.values else ""
@@ -49,6 +54,8 @@ class VectorFile:
     """What the file says about itself before its first record."""
     records: list[Record]
     is_table: bool
+    remark_columns: Collection[str] = ()
+    """Those whose heading starts with #."""
 
     def mistake(self, line: int, fault: str, remedy: str = "") -> InputError:
         return _mistake(self.path, line, fault, remedy)
@@ -166,14 +173,28 @@ def _read_table(path: Path, lines: list[str], known_keys: Collection[str]) -> Ve
             file=path,
         )
 
+    if not re.search(f"[{_DELIMITERS}]", lines[header_index]):
+        # One heading shows no delimiter. Commas may part single bytes, but not longer values.
+        delimiter = "," if any(map(_TWO_VALUES.search, lines[header_index:])) else delimiter
+    for number, text in enumerate(lines[:header_index], 1):
+        titles = [] if text.startswith("#") else re.split(f"[{_DELIMITERS}]", text)
+        if any(len(title) >= _SHORTEST_STRAY_VALUE and looks_like_data(title) for title in titles):
+            fault = f"there is data above the header, which is on line {header_index + 1}"
+            raise _mistake(path, number, fault, "Keep one table in a file, with its header first.")
+
     body = (f"{line}\n" for line in lines[header_index:])
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True)
-    header = [plain_key(cell) for cell in next(reader)]
+    headings = next(reader)
+    header = [plain_key(cell) for cell in headings]
     limits.VALUES.check(len(header) * (len(lines) - header_index - 1), path)
     if twice := [key for key, count in Counter(header).items() if key in known_keys and count > 1]:
         fault = f"two columns are called {twice[0]}"
         raise _mistake(path, header_index + 1, fault, "Remove or rename one.")
-    columns = [key or f"number {index}" for index, key in enumerate(header, 1)]
+    columns = [
+        key if key and key not in header[:index] else f"number {index + 1}"
+        for index, key in enumerate(header)
+    ]
+    remarks = {key for key, text in zip(columns, headings, strict=True) if text.startswith("#")}
     records: list[Record] = []
     rows_read = 1
     for row in reader:
@@ -185,23 +206,25 @@ def _read_table(path: Path, lines: list[str], known_keys: Collection[str]) -> Ve
             raise _mistake(path, line, f"{errors[0]} is a spreadsheet's error", "Mend the cell.")
         if _is_remark(cells, header, known_keys):
             continue
-        if any(cells[len(header) :]):
+        commented_out = header[0] in known_keys and cells[0].startswith("#")
+        if any(cells[len(header) :]) and not commented_out:
             remedy = f"Put quotes around a cell that holds {delimiter!r}."
             raise _mistake(path, line, "more cells than the header has", remedy)
         cells += [""] * (len(header) - len(cells))
         values = {key: Value(cell, line) for key, cell in zip(columns, cells, strict=False)}
-        records.append(Record(f"row {len(records) + 1}", line, values))
-    return VectorFile(path, "", records, is_table=True)
+        records.append(Record(f"row {len(records) + 1}", line, values, "", commented_out))
+    return VectorFile(path, "", records, is_table=True, remark_columns=remarks)
 
 
 def _is_remark(cells: list[str], header: list[str], known_keys: Collection[str]) -> bool:
-    """A row that is blank in every field's column, a comment, or the header once more."""
+    """A row that is blank in every field's column, a comment without hex, or the header again."""
     pairs = list(zip(header, cells, strict=False))
-    if not any(cell for key, cell in pairs if key in known_keys) and not any(cells[len(header) :]):
+    of_fields = [cell for key, cell in pairs if key in known_keys and cell]
+    if not of_fields and not any(cells[len(header) :]):
         return True
     is_row_number = header[0] not in known_keys and re.fullmatch(r"# ?\d+", cells[0])
     if cells[0].startswith("#") and not is_row_number:
-        return True
+        return not any(map(hex_or_none, of_fields))
     return len(cells) == len(header) and all(plain_key(cell) == key for key, cell in pairs)
 
 
@@ -211,3 +234,18 @@ def cell_text(cell: str) -> str:
     if text.startswith('="') and text.endswith('"'):
         return text[2:-1]
     return text.removeprefix("'")
+
+
+def hex_or_none(text: str) -> bytes | None:
+    try:
+        return parse_hex(text)
+    except InputError:
+        return None
+
+
+def looks_like_data(text: str) -> bool:
+    """Whether it is hex that could not well be a row's number, a date or a word."""
+    size = len(hex_or_none(cell_text(text.strip('" '))) or b"")
+    return size >= 8 or (
+        size >= 2 and bool(re.search(r"\d", text) and re.search("(?i)[a-f]", text))
+    )

@@ -20,7 +20,9 @@ _ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE][+-]\d+")
 _FORMATTED = re.compile(r"\d+\.\d+|\d{1,3}(?:[,. ]\d{3})+")
 _WHOLE_NUMBER = re.compile(r"0|[1-9]\d{0,14}")
 AS_TEXT = "In a spreadsheet, format the column as text, and enter its values again."
-_VERDICT = re.compile(r"(?P<bad>fail|invalid|f\b)|pass|valid|p\b", re.IGNORECASE)
+_VERDICT = re.compile(
+    r"(?P<bad>fail|invalid|reject|false|f\b)|pass|valid|accept|true|ok|p\b", re.IGNORECASE
+)
 
 
 class CannotRunError(Exception):
@@ -84,14 +86,3 @@ def exit_code(file: VectorFile, record: Record) -> int | None:
         fault = f"the exit code {text[:20]!r} is not a whole number"
         raise file.mistake(record.values[EXIT_CODE].line, fault)
     return int(text) if text else None
-
-
-def looks_like_data(text: str) -> bool:
-    """Whether it is hex that could not well be a row's number, a date or a word."""
-    try:
-        size = len(parse_hex(text))
-    except InputError:
-        return False
-    return size >= 8 or (
-        size >= 2 and bool(re.search(r"\d", text) and re.search("(?i)[a-f]", text))
-    )

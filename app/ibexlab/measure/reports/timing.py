@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from ibexlab.measure.provenance import given_facts
 from ibexlab.presentation import Block, Facts, Table, Text, Tone, hex_text
 
 if TYPE_CHECKING:
@@ -20,9 +21,13 @@ def timing_report(timing: Timing) -> Iterator[Block]:
         yield Text("The session was stopped early.", Tone.WARNING)
     if timing.first_fault:
         yield Text(f"{timing.faults:,} runs went wrong. {timing.first_fault.message}", Tone.BAD)
-    if not timing.total:
-        return
+    yield from (Text(f"warning: {warning.message}", Tone.WARNING) for warning in timing.warnings)
+    if timing.total:
+        yield from _counts(timing)
+    yield from ("", Facts([*given_facts(timing.given), *timing.provenance.facts()]))
 
+
+def _counts(timing: Timing) -> Iterator[Block]:
     windows = timing.windows if len(timing.windows) > 1 else {}
     yield from ("", _spread_table("window", [*windows.items(), ("total", timing.total)]))
     if fit := timing.fit:

@@ -6,47 +6,76 @@ from dataclasses import asdict, replace
 
 from ibexlab.errors import CancelledError
 from ibexlab.experiment.interface import Inputs
-from ibexlab.experiment.manifest import Settings
+from ibexlab.experiment.vectors.cases import Case
 from ibexlab.measure.result import Finding, RunResult
+from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.rows import Measurement
-from ibexlab.measure.verify import Failure, verify_random
+from ibexlab.measure.verification import Failure, Verification
+from ibexlab.measure.verify import random_cases, reference_case, run_cases
 
 RANDOM_CHECKS = 4
-"""Inputs on which a cell must match its reference, besides the one that is timed."""
+"""Inputs on which a cell must match its reference, besides the timed one and their forgeries."""
+
+_TIMED = "the timed input"
 
 
-def measure_cell(session: Session, inputs: Inputs, window: str | None) -> Measurement:
-    result = session.run(fields=inputs)
+def checks_for(session: Session, inputs: Inputs) -> list[Case]:
+    """All that a cell is verified on, with the reference's answers; none without a reference."""
+    if session.reference is None:
+        return []
+    timed = reference_case(_TIMED, inputs, session.reference, run_seed(session.options.seed, 0))
+    return [timed, *random_cases(session, {}, range(RANDOM_CHECKS), first_run=1)]
+
+
+def measure_cell(
+    session: Session, inputs: Inputs, checks: list[Case], window: str | None
+) -> Measurement:
+    result = next(session.runner().run([inputs], session.progress))
     if result.status == "stopped":
         raise CancelledError
-    failure = None if result.passed else Failure("the timed input", None, result)
-    if failure is None and session.reference is not None:
-        verification = verify_random(session, RANDOM_CHECKS, {})
-        if not verification.complete:
-            raise CancelledError
-        failure = next(iter(verification.failures), None)
-
     program = session.program
     facts = Measurement(
         "ok",
+        inputs={name: value.hex() for name, value in inputs.items()},
         input_bytes=len(inputs[program.interface.primary]),
         code_bytes=program.code_bytes,
         data_bytes=program.data_bytes,
+        warnings=[warning.message for warning in result.warnings],
         provenance=result.provenance.to_json(),
     )
-    if failure:
-        wrong = failure.result
-        finding = replace(
-            wrong.error or Finding(""), cause=f"On {failure.record}: {failure.message}", remedy=""
+    if result.status != "ok":
+        return _failed(facts, Failure(_TIMED, None, result))
+
+    if checks:
+        checked = run_cases(session, checks, len(checks), Verification(""))
+        if not checked.complete:
+            raise CancelledError
+        if checked.failures:
+            return _failed(facts, checked.failures[0])
+        if checked.no_verdict:
+            return replace(facts, status="error", error=checked.no_verdict.to_json())
+        facts = replace(
+            facts,
+            verified=True,
+            compared_runs=checked.passed,
+            compared_bytes=checked.compared_bytes,
+            rejected=checked.rejected,
+            warnings=[warning.message for warning in (*checked.gaps, *result.warnings)],
         )
-        status = "mismatch" if wrong.status == "ok" else wrong.status
-        return replace(facts, status=status, error=finding.to_json())
-    return _with_counts(facts, result, window, session.configuration.settings)
+    return _with_counts(facts, result, window, session)
+
+
+def _failed(facts: Measurement, failure: Failure) -> Measurement:
+    wrong = failure.result
+    cause = f"On {failure.record}: {failure.message}"
+    finding = replace(wrong.error or Finding(""), cause=cause, remedy="")
+    status = "mismatch" if wrong.status == "ok" else wrong.status
+    return replace(facts, status=status, error=finding.to_json())
 
 
 def _with_counts(
-    facts: Measurement, result: RunResult, window: str | None, settings: Settings
+    facts: Measurement, result: RunResult, window: str | None, session: Session
 ) -> Measurement:
     by_name = {found.name: found.cycles for found in result.windows}
     if window is not None and window.isdecimal() and 1 <= int(window) <= len(result.windows):
@@ -56,21 +85,37 @@ def _with_counts(
         reason = result.not_measured or f"the program did not open the window {window}"
         if not result.not_measured and result.window_count > len(result.windows):
             reason = f"the window {window} is not among the first {len(result.windows)}"
-        return replace(
-            facts, status="unmeasured", error=Finding(f"Not measured: {reason}.").to_json()
-        )
+        error = Finding(f"Not measured: {reason}.").to_json()
+        return replace(facts, status="unmeasured", verified=False, error=error)
+
+    settings = session.configuration.settings
     # A key schedule, say, has no cost per byte of data.
     size = facts.input_bytes if settings.main_window in (None, window) else None
+    # Names go by the order of opening, so an opening without one may be the counted window again.
+    named = len(session.program.interface.windows)
+    may_repeat = window is not None and result.window_count > max(named, 1)
+    warnings = facts.warnings
+    if may_repeat:
+        size, warnings = None, [*warnings, _repeat_warning(str(window))]
     block_bytes = settings.block_bytes
     return replace(
         facts,
-        verified=result.match is True,
         cycles=result.cycles,
         windows=[asdict(found) for found in result.windows],
         window=window,
+        window_may_repeat=may_repeat,
         measured_cycles=cycles,
         cycles_per_block=cycles / -(-size // block_bytes) if size and block_bytes else None,
         cycles_per_byte=cycles / size if size else None,
         stack_bytes=result.stack_bytes,
-        warnings=[warning.message for warning in result.warnings],
+        warnings=warnings,
+    )
+
+
+def _repeat_warning(window: str) -> str:
+    return (
+        f"The program opens more windows than the manifest names, and {window} is only one "
+        "opening, so those cells have no cost per block or byte, and no change. To count all "
+        "openings, choose no window and leave main_window out of experiment.toml. If the others "
+        "time something else, name each of them in windows."
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
@@ -60,6 +61,9 @@ def bar_chart(results: Sequence[SweepResult]) -> str:
         if points:
             y = _speed_against_area(drawing, points, quantity, max(left, 90), y + 2 * _ROW)
             right_margin = max(right_margin, left + 90)  # for the label of the largest core
+        for note in table.footnotes(result):
+            for line in textwrap.wrap(note, int((left + _LONGEST_BAR) / _CHARACTER)):
+                drawing.text(_MARGIN, y := y + 16, line, _MUTED)
         y += _MARGIN
     width = left + _LONGEST_BAR + right_margin
     drawing.svg.attrib |= {"width": str(width), "height": str(y), "viewBox": f"0 0 {width} {y}"}

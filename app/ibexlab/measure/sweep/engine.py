@@ -10,27 +10,29 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from pydantic import TypeAdapter, ValidationError
+
 from ibexlab import cache
 from ibexlab.arguments import by_name, require, settle
 from ibexlab.chip.identity import WrongDesignError
 from ibexlab.errors import CancelledError, InputError
-from ibexlab.experiment.experiment import Configuration, Experiment
+from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data
-from ibexlab.experiment.interface import Inputs, read_value
+from ibexlab.experiment.interface import read_value
 from ibexlab.experiment.manifest import suggest
+from ibexlab.experiment.reference import python_files
 from ibexlab.gateware.area import gate_equivalents
 from ibexlab.measure import history
 from ibexlab.measure.parallel import job_count
 from ibexlab.measure.result import Finding
 from ibexlab.measure.runner import RunOptions
 from ibexlab.measure.session import Session
-from ibexlab.measure.sweep.cell import measure_cell
+from ibexlab.measure.sweep.cell import checks_for, measure_cell
 from ibexlab.measure.sweep.plan import Cell, Matrix, Plan, expand
 from ibexlab.measure.sweep.rows import Measurement, SweepResult, summarise
 from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, Target, connect
-from ibexlab.toolchain.host import HostReference
 
 
 @dataclass(frozen=True)
@@ -152,7 +154,7 @@ class _Workers:
         target = self._target_for(cell.core)
         try:
             session = self._session(cell, target)
-            self._files_read.update(session.program.dependencies, _scripts(session.configuration))
+            self._files_read.update(session.program.dependencies)
             try:
                 target.require(session.core, self._progress)
             except WrongDesignError as error:  # the board may well suit the other cells
@@ -207,19 +209,21 @@ class _Workers:
             cell.length, given
         )
         window = window or configuration.settings.main_window
+        # The reference's own answers are in the key, so it does not matter which files it reads.
+        checks = checks_for(session, inputs)
+        self._files_read.update(python_files(configuration))
         key = cache.digest(
             [
                 repr((cell.key, window, session.options, session.runner().provenance)),
+                repr((inputs, list(given), checks, session.program.warnings)),
                 configuration.settings.model_dump_json(),
-                *_reference_identity(session, inputs),
-                *inputs.values(),
             ]
         )
         self._saved.append(key)
-        with self._without_history_if_need_be():
+        with self._without_history_if_need_be(), contextlib.suppress(ValidationError):
             if self._options.resume and (saved := history.saved_cell(key)):
-                return Measurement(**saved)
-        measurement = measure_cell(session, inputs, window)
+                return TypeAdapter(Measurement).validate_python(saved)  # or else measure it again
+        measurement = replace(measure_cell(session, inputs, checks, window), given=list(given))
         with self._without_history_if_need_be():
             history.save_cell(key, asdict(measurement))
         return measurement
@@ -231,20 +235,3 @@ class _Workers:
         except history.HistoryError as error:
             if self._first_complaint.acquire(blocking=False):
                 self._progress.note(f"{error.cause} This sweep cannot be resumed.")
-
-
-def _scripts(configuration: Configuration) -> list[Path]:
-    """The Python of the reference and the generator, and what they can import."""
-    settings, folder = configuration.settings, configuration.experiment.path
-    named = [text for text in (settings.reference, settings.generator) if text]
-    folders = {(folder / text.partition(":")[0]).parent for text in named}
-    return sorted(file for each in folders for file in each.glob("*.py") if file.is_file())
-
-
-def _reference_identity(session: Session, inputs: Inputs) -> Iterator[str]:
-    """What changes when the reference or the generator does."""
-    yield cache.digest_files(_scripts(session.configuration))
-    if isinstance(session.reference, HostReference):
-        yield str(session.reference.executable)
-    elif session.reference:  # its answer also shows an edit to a library or a data file
-        yield repr(session.reference(inputs, 0))

@@ -29,6 +29,8 @@ _PROVENANCE = (
     "simulated",
     "simulator",
     "seed",
+    "rng",
+    "version",
 )
 _LATEX = {
     "\\": r"\textbackslash{}",
@@ -78,6 +80,8 @@ def _csv_rows(result: SweepResult) -> Iterator[dict[tuple[int, str], table.Value
     """Values by group of columns and heading: a parameter may have the name of another column."""
     name = result.matrix.plan.name
     counts = table.columns(result)[len(result.matrix.axes) :]
+    of_cells = {text for row in result.rows for text in row.measurement.warnings}
+    of_sweep = [text for text in result.warnings if text not in of_cells]
     for row in result.rows:
         found, origin = row.measurement, row.measurement.provenance or {}
         groups: list[Mapping[str, table.Value]] = [
@@ -90,14 +94,13 @@ def _csv_rows(result: SweepResult) -> Iterator[dict[tuple[int, str], table.Value
                 "all flags": " ".join(origin.get("flags", ())),
                 **{key: origin.get(key) for key in _PROVENANCE},
                 "error": found.error["message"] if found.error else None,
+                "given": ", ".join(f"{name}={found.inputs[name]}" for name in found.given),
+                "compared runs": found.compared_runs,
+                "compared bytes": found.compared_bytes,
+                "warnings": " ".join([*found.warnings, *of_sweep]),
             },
         ]
         yield {(index, key): group[key] for index, group in enumerate(groups) for key in group}
-
-
-def _footnotes(result: SweepResult) -> list[str]:
-    origin = [table.origin_note(result)] if result.origins else []
-    return [*table.notes(result), *origin, *(f"Warning: {text}" for text in result.warnings)]
 
 
 def inert(value: table.Value) -> table.Value:
@@ -125,7 +128,7 @@ def as_markdown(results: Sequence[SweepResult]) -> str:
         numeric, lines = _grid(result, escape)
         lines.insert(1, ["---:" if number else "---" for number in numeric])
         yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
-        yield from map(escape, _footnotes(result))
+        yield from map(escape, table.footnotes(result))
 
     return "\n\n".join(block for result in results for block in blocks(result)) + "\n"
 
@@ -139,7 +142,7 @@ def as_latex(results: Sequence[SweepResult]) -> str:
 
     def lines(result: SweepResult) -> Iterator[str]:
         yield from (
-            f"% {escape(text)}" for text in [table.title(result), *_footnotes(result)] if text
+            f"% {escape(text)}" for text in [table.title(result), *table.footnotes(result)] if text
         )
         numeric, (headings, *body) = _grid(result, escape)
         yield rf"\begin{{tabular}}{{{''.join('r' if number else 'l' for number in numeric)}}}"

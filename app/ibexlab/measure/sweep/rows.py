@@ -8,9 +8,9 @@ from typing import Any
 
 from ibexlab.experiment.manifest import Manifest
 from ibexlab.experiment.parameters import Parameters, applicable
-from ibexlab.measure.reports.sweep import sweep_report
+from ibexlab.measure.sweep import table
 from ibexlab.measure.sweep.plan import Cell, Matrix
-from ibexlab.presentation import Block, Presentable
+from ibexlab.presentation import Block, Presentable, Table, Text, Tone
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,21 @@ class Measurement:
     gate_equivalents: int | None = None
     warnings: list[str] = field(default_factory=list)
     provenance: dict[str, Any] | None = None
+    compared_runs: int = 0
+    """How many runs matched the reference."""
+    compared_bytes: int = 0
+    rejected: int = 0
+    """How many of those runs were of inputs that the program rightly rejected."""
+    inputs: dict[str, str] = field(default_factory=dict)
+    """The timed input, in hex."""
+    given: list[str] = field(default_factory=list)
+    """The fields of it that the user chose."""
+    window_may_repeat: bool = False
+    """Whether `window` may be only one of several openings. It then enters no quotient."""
+
+    @property
+    def comparable_cycles(self) -> int | None:
+        return None if self.window_may_repeat else self.measured_cycles
 
 
 @dataclass(frozen=True)
@@ -74,7 +89,23 @@ class SweepResult(Presentable):
         return [row.measurement.provenance for row in self.rows if row.measurement.provenance]
 
     def present(self) -> Iterator[Block]:
-        return sweep_report(self)
+        if title := table.title(self):
+            yield Text(title, Tone.STRONG)
+        columns = table.columns(self)
+        numbers = sum(column.number_format is not None for column in columns)
+        cells = ([column.text(row) for column in columns] for row in self.rows)
+        yield Table([column.heading for column in columns], cells, numbers)
+        yield from (Text(note, Tone.QUIET) for note in table.notes(self))
+        labels_by_error: dict[str, list[str]] = {}
+        for row in self.rows:
+            if error := row.measurement.error:
+                labels_by_error.setdefault(error["message"], []).append(self.matrix.label(row.cell))
+        for message, labels in labels_by_error.items():
+            everywhere = len(labels) == len(self.rows) > 1
+            yield Text(f"{'Every cell' if everywhere else '; '.join(labels)}: {message}", Tone.BAD)
+        yield from (Text(f"skipped: {reason}", Tone.QUIET) for reason in self.matrix.skipped)
+        yield from (Text(f"warning: {warning}", Tone.WARNING) for warning in self.warnings)
+        yield ""
 
 
 def summarise(
@@ -82,7 +113,7 @@ def summarise(
 ) -> SweepResult:
     """The result of the cells that are in `measured`, by their key."""
     done = [(cell, measured[cell.key]) for cell in matrix.cells if cell.key in measured]
-    counts = {tuple(cell.coordinates.items()): found.measured_cycles for cell, found in done}
+    counts = {tuple(cell.coordinates.items()): found.comparable_cycles for cell, found in done}
 
     def change(cell: Cell, cycles: int | None) -> float | None:
         wanted = cell.coordinates | matrix.baseline
@@ -93,7 +124,7 @@ def summarise(
             else None
         )
 
-    rows = tuple(Row(cell, found, change(cell, found.measured_cycles)) for cell, found in done)
+    rows = tuple(Row(cell, found, change(cell, found.comparable_cycles)) for cell, found in done)
     warnings = [*matrix.warnings, *_same_images(rows)]
     if any(found.status == "ok" and not found.verified for _, found in done):
         warnings.append("The experiment has no reference, so these outputs are not verified.")

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
+
+from ibexlab.measure.provenance import Provenance, given_facts
 
 if TYPE_CHECKING:
     from ibexlab.measure.sweep.rows import Row, SweepResult
@@ -92,24 +95,47 @@ def legend(result: SweepResult) -> list[str]:
 
 
 def notes(result: SweepResult) -> list[str]:
-    """What a reader of the table must know."""
+    """What a reader of the table must know: what it counts, on what evidence and settings."""
     lines = legend(result)
     if not result.complete:
         lines.append(f"Stopped after {len(result.rows)} of {len(result.matrix.cells)} cells.")
-    return lines
+    return [*lines, *_evidence(result), *_settings(result)]
 
 
-def origin_note(result: SweepResult) -> str:
-    """The set-up, for a table that leaves Ibex Lab."""
+def footnotes(result: SweepResult) -> list[str]:
+    """For a table or a chart that leaves Ibex Lab."""
+    return [*notes(result), *(f"Warning: {text}" for text in result.warnings)]
 
-    def distinct(key: str, length: int | None = None) -> str:
-        texts = (str(origin[key])[:length] for origin in result.origins if origin[key] is not None)
-        return ", ".join(dict.fromkeys(texts)) or "unknown"
 
-    return (
-        f"Compiler {distinct('compiler')}; C library {distinct('c_library')}; "
-        f"core {distinct('core')}; design {distinct('design_hash', 12)}; seed {distinct('seed')}."
-    )
+def _evidence(result: SweepResult) -> Iterator[str]:
+    if verified := [row.measurement for row in result.rows if row.measurement.verified]:
+        runs = min(found.compared_runs for found in verified)
+        size = min(found.compared_bytes for found in verified)
+        rejected = min(found.rejected for found in verified)
+        yield (
+            f"Each ok cell matched the reference on at least {runs:,} inputs"
+            + f" ({rejected:,} of them rightly rejected)" * bool(rejected)
+            + f" and {size:,} bytes of output."
+        )
+
+
+def _settings(result: SweepResult) -> list[str]:
+    """All that no column shows. Where cells differ in it, each variant is given."""
+    variants: dict[str, dict[str, None]] = {}
+    for row in result.rows:
+        found = row.measurement
+        if found.provenance is None:
+            continue
+        origin = Provenance.from_json(found.provenance)
+        fixed = {k: v for k, v in origin.parameters.items() if k not in result.matrix.axes}
+        flags = origin.own_flags
+        if flags is not None:  # the cell's own come last, and have a column
+            flags = flags[: len(flags) - len(shlex.split(row.cell.flags))]
+        given = {name: bytes.fromhex(found.inputs[name]) for name in found.given}
+        facts = replace(origin, parameters=fixed, own_flags=flags).facts()
+        for label, text in (*given_facts(given), *facts):
+            variants.setdefault(label, {})[text] = None
+    return [f"{label.capitalize()}: {'; '.join(texts)}." for label, texts in variants.items()]
 
 
 def bars(result: SweepResult) -> tuple[str, list[tuple[str, float | None]]]:
@@ -119,7 +145,7 @@ def bars(result: SweepResult) -> tuple[str, list[tuple[str, float | None]]]:
     values = [
         (
             result.matrix.label(row.cell),
-            row.measurement.cycles_per_byte if per_byte else row.measurement.measured_cycles,
+            row.measurement.cycles_per_byte if per_byte else row.measurement.comparable_cycles,
         )
         for row in result.rows
     ]

@@ -46,11 +46,16 @@ def run_trials(
                     results.append(session.check(result))
         prints = list(fingerprints(observed()))[: len(results)] if observed else []
     paths = [found.path for found in prints]
-    trials = [
-        (Trial(r.inputs, r.status, r.match, r.cycles, r.windows, path), r)
-        for r, path in itertools.zip_longest(results, paths)
-    ]
+    trials = [(_trial(r, path), r) for r, path in itertools.zip_longest(results, paths)]
     return trials, {address for found in prints for address in found.moving_accesses}
+
+
+def _trial(run: RunResult, path: int | None) -> Trial:
+    to_reject = run.comparison is not None and run.comparison.expected is None
+    match = False if run.overran else run.match
+    return Trial(
+        run.inputs, run.status, match, run.cycles, run.windows, path, to_reject, run.elapsed_cycles
+    )
 
 
 def explain(simulator: Session, first: Trial, second: Trial) -> Divergence:
@@ -92,7 +97,7 @@ def shrink(simulator: Session, first: Trial, second: Trial) -> tuple[Trial, Tria
         trials, _ = run_trials(simulator, [{name: bytes(value) for name, value in mixed.items()}])
         simulator.progress.check()
         trial = trials[0][0]
-        if trial.cycles is None:
+        if trial.cycles is None or trial.group != first.group:
             break
         by_time = first.timing != second.timing
         if trial.timing != first.timing or (not by_time and trial.path != first.path):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator, Iterator
 from ibexlab.errors import CancelledError
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.parallel import in_parallel
-from ibexlab.measure.result import Finding, RunResult
+from ibexlab.measure.result import Finding, RunResult, merge_warnings
 from ibexlab.measure.session import Session
 from ibexlab.measure.timing.divergence import explain, run_trials, shrink
 from ibexlab.measure.timing.inputs import TimingPlan, Trials, trials_for
@@ -28,7 +28,11 @@ def time_runs(
     """
     trials = trials_for(session, plan)
     timing = Timing(
-        trials.description, session.program.interface.primary, session.runner().provenance
+        trials.description,
+        session.program.interface.primary,
+        session.runner().provenance,
+        warnings=trials.warnings,
+        given=trials.given,
     )
     moving: set[int] = set()
     blocks = _blocks_of_runs(session, trials, plan)
@@ -38,6 +42,7 @@ def time_runs(
             for trial, result in runs:
                 timing.add(trial)
                 timing.first_fault = timing.first_fault or _fault(result)
+                timing.warnings = merge_warnings(timing.warnings, result.warnings)
             session.progress.step("Timing", len(timing.trials), trials.count)
             if on_update:
                 on_update(timing)
@@ -80,7 +85,7 @@ def _blocks_of_runs(
 
 
 def _fault(result: RunResult) -> Finding | None:
-    if result.cycles is None:
+    if result.cycles is None or result.overran:
         return result.error or Finding(f"Not measured: {result.not_measured}.")
     if result.comparison and not result.comparison.match:
         return Finding(result.comparison.summary, "Find out more with 'ibexlab verify'.")

@@ -12,12 +12,16 @@ from random import Random
 from ibexlab import limits
 from ibexlab.arguments import by_name, file_or_none, settle, several
 from ibexlab.errors import InputError
+from ibexlab.experiment.forgeries import Forger
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.input_files import read_inputs
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.experiment.ranges import ByteRange, check_ranges, parse_ranges
+from ibexlab.measure.result import Finding
+from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
+from ibexlab.progress import Progress
 
 DEFAULT_RUNS = 1000
 
@@ -58,6 +62,8 @@ class Trials:
     inputs: Iterator[Inputs]
     free_form: bool
     """Whether any mixture of two inputs is a valid input too."""
+    given: Inputs
+    warnings: tuple[Finding, ...] = ()
 
 
 def trials_for(session: Session, plan: TimingPlan) -> Trials:
@@ -65,11 +71,17 @@ def trials_for(session: Session, plan: TimingPlan) -> Trials:
     if plan.inputs_file is not None:
         if plan.vary or plan.lengths:
             raise InputError("A file of inputs leaves nothing to vary.", "Choose one or the other.")
-        rows = read_inputs(plan.inputs_file, session.program.interface, given, session.progress)
+        notes: list[str] = []
+        interface = session.program.interface
+        rows = read_inputs(plan.inputs_file, interface, given, Progress(on_note=notes.append))
         rows = rows[: plan.runs]
         differing = [name for name, first in rows[0].items() if any(r[name] != first for r in rows)]
         what = f"values of {', '.join(differing)}" if differing else "inputs"
-        return Trials(f"the {what} in {plan.inputs_file.name}", len(rows), iter(rows), False)
+        for note in notes:  # at once, as the runs may take long, and again in the result
+            session.progress.note(note)
+        warnings = tuple(Finding(note.removeprefix("warning: ")) for note in notes)
+        description = f"the {what} in {plan.inputs_file.name}"
+        return Trials(description, len(rows), iter(rows), False, given, warnings)
 
     runs = plan.runs or DEFAULT_RUNS
     if runs < 2 * len(plan.lengths):
@@ -82,7 +94,8 @@ def trials_for(session: Session, plan: TimingPlan) -> Trials:
     if session.configuration.settings.generator and not plan.vary:
         numbered = zip(range(runs), itertools.cycle(plan.lengths or [None]))
         generated = (maker.varied(index, length, given) for index, length in numbered)
-        return Trials("the generator's inputs", runs, generated, False)
+        forged = itertools.islice(_with_forgeries(session, generated, given, plan), runs)
+        return Trials("the generator's inputs", runs, forged, False, given)
 
     bases = [maker.typical(length, given) for length in plan.lengths] or [maker.nonempty(given)]
     ranges = _ranges(session.program.interface, plan.vary, bases, given)
@@ -91,7 +104,26 @@ def trials_for(session: Session, plan: TimingPlan) -> Trials:
         for index, base in enumerate(bases)
     ]
     in_turn = itertools.islice(itertools.chain.from_iterable(zip(*streams, strict=True)), runs)
-    return Trials(f"values of {', '.join(map(str, ranges))}", runs, in_turn, True)
+    return Trials(f"values of {', '.join(map(str, ranges))}", runs, in_turn, True, given)
+
+
+def _with_forgeries(
+    session: Session, valid: Iterator[Inputs], given: Inputs, plan: TimingPlan
+) -> Iterator[Inputs]:
+    """Valid inputs and forgeries in turn, two of each a length, so that each has an equal."""
+    reference, seed = session.reference, run_seed(session.options.seed, 0)
+    forger = Forger(session.program.interface, given, session.options.seed, same_lengths=True)
+
+    def rejects(inputs: Inputs) -> bool:
+        return reference is not None and reference(inputs, seed) is None
+
+    count = max(1, len(plan.lengths))
+    while batch := list(itertools.islice(valid, 2 * count)):
+        yield from batch
+        for inputs in batch[:count]:
+            if reference and not forger.exhausted and not rejects(inputs):
+                forgeries = (forger.forge(inputs, rejects) for _ in range(2))
+                yield from (forgery.inputs for forgery in forgeries if forgery)
 
 
 def _ranges(

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from ibexlab import files
 from ibexlab.arguments import as_path
+from ibexlab.chip.memory_map import Chip
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.reports.timing import timing_report
@@ -22,6 +23,13 @@ from ibexlab.measure.result import Finding, Window
 from ibexlab.measure.sweep.export import inert
 from ibexlab.presentation import Block, Presentable
 from ibexlab.toolchain.code_map import Instruction
+
+_ANSWER = {False: "accepts", True: "rejects"}
+
+
+class Group(NamedTuple):
+    lengths: tuple[int, ...]
+    to_reject: bool
 
 
 class Trial(NamedTuple):
@@ -34,6 +42,15 @@ class Trial(NamedTuple):
     windows: tuple[Window, ...]
     path: int | None
     """A hash of every instruction and its duration; None on a board."""
+    to_reject: bool = False
+    """Whether the reference rejects these inputs."""
+    elapsed: int = 0
+    """The cycles of the whole run, also outside the windows."""
+
+    @property
+    def group(self) -> Group:
+        """Lengths are public, and so is a rejection: only runs that agree in both are compared."""
+        return Group(tuple(map(len, self.inputs.values())), self.to_reject)
 
     @property
     def timing(self) -> tuple[int | None, tuple[Window, ...]]:
@@ -102,9 +119,8 @@ class Timing(Presentable):
     trials: list[Trial] = field(default_factory=list, repr=False)
     total: Histogram = field(default_factory=Histogram)
     windows: dict[str, Histogram] = field(default_factory=dict)
-    by_length: dict[int, Histogram] = field(default_factory=dict)
     compared: int = 0
-    """Runs that had another input of the same lengths to be compared with."""
+    """Runs that had another input of their group to be compared with."""
     unequal_time: tuple[Trial, Trial] | None = None
     unequal_path: tuple[Trial, Trial] | None = None
     divergence: Divergence | None = None
@@ -114,36 +130,67 @@ class Timing(Presentable):
     """Runs that were not measured, or whose output was wrong."""
     first_fault: Finding | None = None
     complete: bool = True
-    _firsts: dict[tuple[int, ...], Trial] = field(default_factory=dict, repr=False)
-    _compared_lengths: set[tuple[int, ...]] = field(default_factory=set, repr=False)
+    warnings: tuple[Finding, ...] = ()
+    given: Inputs = field(default_factory=dict)
+    """The fields that the user has set."""
+    to_reject: int = 0
+    """Runs of inputs that the reference rejects."""
+    differs_outside: bool = False
+    """Whether runs that agree in their windows differ in the cycles outside them."""
+    _firsts: dict[Group, Trial] = field(default_factory=dict, repr=False)
+    _compared_groups: set[Group] = field(default_factory=set, repr=False)
+    _by_length: dict[bool, dict[int, Histogram]] = field(default_factory=dict, repr=False)
 
     def add(self, trial: Trial) -> None:
         self.trials.append(trial)
         self.faults += trial.cycles is None or trial.match is False
+        self.to_reject += trial.to_reject
         if trial.cycles is None:
             return
         self.total[trial.cycles] += 1
         for window in trial.windows:
             self.windows.setdefault(window.name, Histogram())[window.cycles] += 1
-        self.by_length.setdefault(len(trial.inputs[self.primary]), Histogram())[trial.cycles] += 1
+        by_length = self._by_length.setdefault(trial.to_reject, {})
+        by_length.setdefault(len(trial.inputs[self.primary]), Histogram())[trial.cycles] += 1
 
-        # Lengths are public, so a run is only compared with the first that had the same ones.
-        lengths = tuple(map(len, trial.inputs.values()))
-        first = self._firsts.setdefault(lengths, trial)
+        first = self._firsts.setdefault(trial.group, trial)
         if first.inputs != trial.inputs:
             self.compared += 1
-            self._compared_lengths.add(lengths)
+            self._compared_groups.add(trial.group)
         if first.timing != trial.timing:
             self.unequal_time = self.unequal_time or (first, trial)
-        elif first.path != trial.path:
+            return
+        if first.path != trial.path:
             self.unequal_path = self.unequal_path or (first, trial)
+        self.differs_outside |= first.elapsed != trial.elapsed
+
+    @property
+    def by_length(self) -> dict[int, Histogram]:
+        """Of the accepted inputs, if there are any: a rejection may skip most of the work."""
+        return self._by_length.get(False) or self._by_length.get(True, {})
 
     @property
     def constant(self) -> bool | None:
-        """None where the runs cannot tell: some were not measured, or no two are comparable."""
+        """None where the runs cannot tell: `verdict` says why."""
         if self.unequal_time:
             return False
-        return True if self.compared and self.total.total() == len(self.trials) else None
+        return None if self._why_no_verdict() else True
+
+    def _why_no_verdict(self) -> str | None:
+        if unmeasured := len(self.trials) - self.total.total():
+            return f"{unmeasured:,} of {len(self.trials):,} runs were not measured."
+        if not self.compared:
+            alike = " and the same verdict of the reference" * bool(self.to_reject)
+            return f"no two different inputs have the same lengths{alike}."
+        if not max(self.total):
+            return "the windows hold 0 cycles, so nothing was timed."
+        shortest = min(max(histogram) for histogram in self.windows.values())
+        if self.differs_outside and shortest <= Chip.SHORT_WINDOW:
+            return (
+                "a window holds next to nothing, and the time outside the windows depends on the "
+                "input. The work to be timed may lie there."
+            )
+        return None
 
     @property
     def failed(self) -> int:
@@ -156,27 +203,46 @@ class Timing(Presentable):
 
     @property
     def verdict(self) -> str:
-        runs = f"{len(self.trials):,} runs"
         if self.unequal_time:
             first, second = self.unequal_time
             what = "the cycle count" if first.cycles != second.cycles else "a window's cycle count"
-            return f"Not constant: {what} differs between {self.tried}."
-        if self.constant is None:
-            if unmeasured := len(self.trials) - self.total.total():
-                return f"No verdict: {unmeasured:,} of {runs} were not measured."
-            return "No verdict: no two different inputs have the same lengths."
-        alike = " of the same lengths" if len(self._firsts) > 1 else ""
+            among = ""
+            if self.to_reject:
+                among = f", among those that the reference {_ANSWER[first.to_reject]}"
+            return f"Not constant: {what} differs between {self.tried}{among}."
+        if why := self._why_no_verdict():
+            return f"No verdict: {why}"
+        shared = ["lengths"] * (len({group.lengths for group in self._firsts}) > 1)
+        shared += ["outcome"] * self._both_outcomes
+        alike = f" of the same {' and '.join(shared)}" if shared else ""
         return (
-            f"Constant over the {self.tried.removeprefix('the ')} that were tried: in {runs}, all "
-            f"inputs{alike} took exactly the same cycles. {' '.join(self._reservations())}"
+            f"Constant over the {self.tried.removeprefix('the ')} that were tried: in "
+            f"{len(self.trials):,} runs, all inputs{alike} took exactly the same cycles. "
+            + " ".join(self._reservations())
         )
+
+    @property
+    def _both_outcomes(self) -> bool:
+        return 0 < self.to_reject < len(self.trials)
 
     def _reservations(self) -> Iterator[str]:
         if self.unequal_path:
             yield "But their paths differ, and cost the same by chance."
-        if alone := len(self._firsts.keys() - self._compared_lengths):
-            yield f"{alone:,} of {len(self._firsts):,} lengths had only one input, so show nothing."
-        if failed := self.failed:
+        if self.differs_outside:
+            yield "But the time outside the windows depends on the input."
+        if self._both_outcomes:
+            yield (
+                f"The {len(self.trials) - self.to_reject:,} inputs that the reference accepts and "
+                f"the {self.to_reject:,} that it rejects were compared apart."
+            )
+            for to_reject in {True, False} - {group.to_reject for group in self._compared_groups}:
+                yield f"No two that it {_ANSWER[to_reject]} could be compared."
+        elif self.to_reject:
+            yield "The reference rejects them all, so no valid input was timed."
+        lengths = {group.lengths for group in self._firsts}
+        if alone := len(lengths - {group.lengths for group in self._compared_groups}):
+            yield f"{alone:,} of {len(lengths):,} lengths had only one input, so show nothing."
+        if (failed := self.failed) and failed != self.to_reject:
             yield f"{failed:,} of the runs ended with a non-zero exit code."
         yield "This says nothing of other inputs."
 
@@ -208,6 +274,11 @@ class Timing(Presentable):
             "cycles_per_byte": fit and fit[0],
             "fixed_cycles": fit and fit[1],
             "dependent_addresses": [access.to_json() for access in self.moving_accesses],
+            "compared": self.compared,
+            "rejected": self.to_reject,
+            "differs_outside": self.differs_outside,
+            "given": {name: value.hex() for name, value in self.given.items()},
+            "warnings": [warning.to_json() for warning in self.warnings],
             "failed": self.failed,
             "faults": self.faults,
             "error": self.first_fault and self.first_fault.to_json(),
@@ -221,16 +292,25 @@ class Timing(Presentable):
         return True if self.constant and self.trials[0].path is not None else None
 
     def save_csv(self, path: str | os.PathLike[str]) -> None:
-        """One row a run. Hex has a 0x, so that a spreadsheet does not take it for a number."""
+        """One row a run. Hex has a 0x, so that a spreadsheet does not take it for a number.
+
+        The first row also has the settings and the warnings of the whole session.
+        """
+        settings = "; ".join(f"{label}: {text}" for label, text in self.provenance.facts())
+        of_session = [settings, " ".join(warning.message for warning in self.warnings)]
         names = list(self.trials[0].inputs) if self.trials else []
         with files.replacing(as_path("path", path)) as stream:
             text = io.TextIOWrapper(stream, "utf-8", newline="")
             writer = csv.writer(text)
             windows = [f"{name} cycles" for name in self.windows]  # a field may have the same name
-            writer.writerow(map(inert, ["run", "status", "match", "cycles", *windows, *names]))
+            more = ["reference rejects", "session settings", "session warnings"]
+            headings = ["run", "status", "match", "cycles", *windows, *names, *more]
+            writer.writerow(map(inert, headings))
             for index, trial in enumerate(self.trials):
                 cycles = {window.name: window.cycles for window in trial.windows}
                 counts = [trial.cycles, *map(cycles.get, self.windows)]
                 data = [f"0x{value.hex()}" if value else "" for value in trial.inputs.values()]
-                writer.writerow([index, trial.status, trial.match, *counts, *data])
+                notes = ["", ""] if index else map(inert, of_session)
+                outcome = [index, trial.status, trial.match]
+                writer.writerow([*outcome, *counts, *data, trial.to_reject, *notes])
             text.detach()

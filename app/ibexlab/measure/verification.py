@@ -1,0 +1,144 @@
+"""The result of a verification: its counts, what they rest on, and its failures."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ibexlab.experiment.interface import Inputs
+from ibexlab.measure.provenance import Provenance, given_facts
+from ibexlab.measure.result import Finding, RunResult, warning_rows
+from ibexlab.presentation import Block, Facts, Presentable, Text, Tone, hex_text
+
+_FAILURES_SHOWN = 3
+_INPUT_BYTES_SHOWN = 128
+
+
+@dataclass(frozen=True)
+class Failure:
+    record: str
+    line: int | None
+    """In the vector file."""
+    result: RunResult
+
+    @property
+    def message(self) -> str:
+        error, comparison = self.result.error, self.result.comparison
+        rejection_due = comparison is not None and comparison.expected is None
+        if error and not (rejection_due and self.result.rejected):
+            return error.message
+        return comparison.summary if comparison else ""
+
+    def to_json(self) -> dict[str, Any]:
+        run = self.result.to_json()
+        kept = ("status", "exit_code", "output", "expected", "first_difference", "run_seed")
+        return {
+            "record": self.record,
+            "line": self.line,
+            "message": self.message,
+            "inputs": {name: value.hex() for name, value in self.result.inputs.items()},
+            **{key: run[key] for key in kept},
+        }
+
+    def rows(self) -> Iterator[tuple[str, object]]:
+        result = self.result
+        line = f", line {self.line}" if self.line else ""
+        yield "FAILED", Text(self.record + line, Tone.BAD)
+        for name, value in result.inputs.items():
+            yield f"  {name}", hex_text(value, most=_INPUT_BYTES_SHOWN)
+        if result.status == "ok" and result.comparison and result.comparison.expected is not None:
+            yield "  output", hex_text(result.output, result.comparison.expected)
+            yield "  expected", hex_text(result.comparison.expected, result.output)
+        yield "", self.message
+
+
+@dataclass
+class Verification(Presentable):
+    """How many records or random inputs passed, failed and were skipped, and on what evidence."""
+
+    source: str
+    """The vector file, or a description of the random inputs."""
+    passed: int = 0
+    failed: int = 0
+    rejected: int = 0
+    """How many of those that passed did so by being rejected."""
+    skip_reasons: Counter[str] = field(default_factory=Counter)
+    failures: list[Failure] = field(default_factory=list)
+    """The first hundred."""
+    complete: bool = True
+    """False if it was stopped."""
+    provenance: Provenance | None = None
+    compared_bytes: int = 0
+    """The bytes of output that were compared with an answer, in all runs together."""
+    from_file: int = 0
+    """The runs whose answer stood in the vector file."""
+    from_reference: int = 0
+    """The runs whose answer the experiment's reference gave."""
+    reference: str | None = None
+    """As the manifest names it."""
+    given: Inputs = field(default_factory=dict)
+    """The fields that the user has fixed."""
+    warnings: tuple[Finding, ...] = ()
+    """Those of the runs."""
+    gaps: tuple[Finding, ...] = ()
+    """What the runs leave open, such as an output that none of them compared."""
+    no_verdict: Finding | None = None
+    """Why the runs that passed show nothing, if that is so."""
+
+    @property
+    def skipped(self) -> int:
+        return self.skip_reasons.total()
+
+    @property
+    def ok(self) -> bool:
+        return self.complete and self.passed > 0 and not self.failed and not self.no_verdict
+
+    @property
+    def evidence(self) -> str:
+        """What was compared with what, in words."""
+        answers = [
+            f"{self.from_file:,} from the file" if self.from_file else "",
+            f"{self.from_reference:,} from {self.reference}" if self.from_reference else "",
+        ]
+        origins = " and ".join(filter(None, answers)) or "those of the simulator"
+        return f"{self.compared_bytes:,} bytes of output, and the exit codes; answers: {origins}"
+
+    def present(self) -> Iterator[Block]:
+        yield Facts(self._rows())
+
+    def _rows(self) -> Iterator[tuple[str, object]]:
+        for failure in self.failures[:_FAILURES_SHOWN]:
+            yield from (*failure.rows(), ("", ""))
+        yield "checked", self.source + ("" if self.complete else ", until stopped")
+        if self.passed or self.failed:
+            yield "compared", self.evidence
+        rejected = f", of which {self.rejected:,} rightly rejected" if self.rejected else ""
+        yield "passed", Text(f"{self.passed:,}{rejected}", Tone.GOOD if self.ok else Tone.PLAIN)
+        yield "failed", Text(f"{self.failed:,}", Tone.BAD if self.failed else Tone.PLAIN)
+        yield "skipped", f"{self.skipped:,}"
+        for reason, count in self.skip_reasons.most_common():
+            yield "", f"{count:,} because {reason}"
+        yield from warning_rows([*self.gaps, *self.warnings])
+        yield from given_facts(self.given)
+        yield from self.provenance.facts() if self.provenance else ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "passed": self.passed,
+            "failed": self.failed,
+            "rejected": self.rejected,
+            "skipped": self.skipped,
+            "skip_reasons": dict(self.skip_reasons),
+            "compared_bytes": self.compared_bytes,
+            "from_file": self.from_file,
+            "from_reference": self.from_reference,
+            "reference": self.reference,
+            "given": {name: value.hex() for name, value in self.given.items()},
+            "failures": [failure.to_json() for failure in self.failures],
+            "warnings": [warning.to_json() for warning in (*self.gaps, *self.warnings)],
+            "complete": self.complete,
+            "provenance": self.provenance and self.provenance.to_json(),
+        }
