@@ -112,9 +112,10 @@ class Chip {
 
   private:
     void show_observer() {
-        const Wires wires = {model_.seen_operand_a_o, model_.seen_operand_b_o,
-                             model_.seen_result_o,    model_.seen_load_bus_o,
-                             model_.seen_store_bus_o, model_.seen_instruction_o};
+        const Wires wires = {model_.seen_operand_a_o,  model_.seen_operand_b_o,
+                             model_.seen_result_o,     model_.seen_ibex_result_o,
+                             model_.seen_load_bus_o,   model_.seen_store_bus_o,
+                             model_.seen_instruction_o};
         if (model_.seen_counting_o) {
             observer_->on_cycle({model_.seen_window_o, model_.seen_pc_o, model_.seen_begins_o != 0,
                                  model_.seen_waiting_o != 0, model_.seen_accesses_o != 0,

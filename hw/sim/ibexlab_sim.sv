@@ -43,7 +43,8 @@ module ibexlab_sim (
   output logic [31:0] seen_register_flips_o,  // the bits that a write to the register file changes
   output logic [31:0] seen_operand_a_o,
   output logic [31:0] seen_operand_b_o,
-  output logic [31:0] seen_result_o,
+  output logic [31:0] seen_result_o,  // of the ALU, the multiplier or an extension
+  output logic [31:0] seen_ibex_result_o,  // without extensions: a sum where one is at work
   output logic [31:0] seen_load_bus_o,
   output logic [31:0] seen_store_bus_o,
   output logic [31:0] seen_instruction_o
@@ -76,7 +77,8 @@ module ibexlab_sim (
       end
       seen_operand_a_o   <= u_soc.u_target.u_core.u_ibex.alu_operand_a_ex;
       seen_operand_b_o   <= u_soc.u_target.u_core.u_ibex.alu_operand_b_ex;
-      seen_result_o      <= u_soc.u_target.u_core.u_ibex.result_ex;
+      seen_result_o      <= u_soc.u_target.u_core.u_ibex.id_stage_i.result_ex_i;
+      seen_ibex_result_o <= u_soc.u_target.u_core.u_ibex.result_ex;
       seen_load_bus_o    <= u_soc.u_target.rdata;
       seen_store_bus_o   <= u_soc.u_target.bus.wdata;
       seen_instruction_o <= u_soc.u_target.u_core.u_ibex.instr_rdata_id;

@@ -65,7 +65,8 @@ EXPORT void chip_observe(Chip *chip, uint32_t kind, const uint64_t *arguments) {
         return chip->observe(
             std::make_unique<PathSampler>(arguments[0], arguments[1], arguments[2]));
     case PROACT_OBSERVATION_PROBE:
-        return chip->observe(std::make_unique<Probe>(arguments[0], arguments[1], arguments[2]));
+        return chip->observe(
+            std::make_unique<Probe>(arguments[0], arguments[1], arguments[2], arguments[3] != 0));
     case PROACT_OBSERVATION_ADDRESSES:
         return chip->observe(
             std::make_unique<AddressRecorder>(arguments[0], arguments[1], arguments[2]));

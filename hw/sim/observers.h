@@ -12,12 +12,13 @@
 
 // The values on the core's main wires, or the bits in which two sets of them differ.
 struct Wires {
-    uint32_t operand_a, operand_b, result, load_bus, store_bus, instruction;
+    uint32_t operand_a, operand_b, result, ibex_result, load_bus, store_bus, instruction;
 
     Wires operator^(const Wires &other) const {
-        return {operand_a ^ other.operand_a, operand_b ^ other.operand_b,
-                result ^ other.result,       load_bus ^ other.load_bus,
-                store_bus ^ other.store_bus, instruction ^ other.instruction};
+        return {operand_a ^ other.operand_a,    operand_b ^ other.operand_b,
+                result ^ other.result,          ibex_result ^ other.ibex_result,
+                load_bus ^ other.load_bus,      store_bus ^ other.store_bus,
+                instruction ^ other.instruction};
     }
 };
 
@@ -202,16 +203,23 @@ class SpanRecorder : public Observer {
     uint64_t cycles_ = 0;
 };
 
-// How many bits flip in each signal, in the order of ibexlab.traces.plan.SIGNALS.
+// How many bits flip in each signal, in the order of ibexlab.traces.plan.SIGNALS. Campaigns of
+// format 1 are extended `without_extensions`, since that is the result which their rows hold.
 class Probe : public SpanRecorder {
-    using SpanRecorder::SpanRecorder;
+  public:
+    Probe(uint64_t window, uint64_t first, uint64_t end, bool without_extensions)
+        : SpanRecorder(window, first, end), without_extensions_(without_extensions) {}
+
+  private:
+    bool without_extensions_;
 
     void note(const Cycle &cycle) override {
         const Wires &flips = cycle.flips;
         const uint64_t operands = uint64_t{flips.operand_a} << 32 | flips.operand_b;
+        const uint32_t result = without_extensions_ ? flips.ibex_result : flips.result;
         for (const uint64_t bits :
-             std::initializer_list<uint64_t>{cycle.register_flips, operands, flips.result,
-                                             flips.load_bus, flips.store_bus, flips.instruction}) {
+             std::initializer_list<uint64_t>{cycle.register_flips, operands, result, flips.load_bus,
+                                             flips.store_bus, flips.instruction}) {
             notes_.push_back(static_cast<uint8_t>(__builtin_popcountll(bits)));
         }
     }

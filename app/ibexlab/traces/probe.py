@@ -30,11 +30,22 @@ _SPARE_CYCLES = 1000
 
 
 def flips(
-    session: Session, jobs: Sequence[Job], window: int, first: int, end: int
+    session: Session,
+    jobs: Sequence[Job],
+    window: int,
+    first: int,
+    end: int,
+    *,
+    without_extensions: bool = False,
 ) -> Iterator[tuple[RunResult, NDArray[np.uint8]]]:
-    """Each job's run, and how many bits flipped in it: a row a cycle, a column a signal."""
+    """Each job's run, and how many bits flipped in it: a row a cycle, a column a signal.
+
+    With `without_extensions`, `result` is the ALU's sum where an extension gives the true result.
+    """
     runner = session.runner()
-    with session.target.observing(Observation.PROBE, window, first, end) as observed:
+    with session.target.observing(
+        Observation.PROBE, window, first, end, without_extensions
+    ) as observed:
         inputs, rows = (job.inputs for job in jobs), (job.row for job in jobs)
         results = list(runner.run(inputs, session.progress.quiet(), rows))
         content = observed()
@@ -56,6 +67,8 @@ class ProbeModel:
     window: int
     window_cycles: int
     """Those of the known answer."""
+    without_extensions: bool = False
+    """For campaigns of format 1, whose further rows must be like those that they have."""
 
     def simulate(self, session: Session, jobs: Sequence[Job]) -> list[Shot]:
         """The shots of some jobs, not yet checked against the reference."""
@@ -69,9 +82,9 @@ class ProbeModel:
 
     def _record(self, session: Session, jobs: Sequence[Job], end: int) -> list[Shot]:
         plan = self.plan
-        results, counts = zip(
-            *flips(session, jobs, self.window, plan.first_cycle, end), strict=True
-        )
+        span = self.window, plan.first_cycle, end
+        runs = flips(session, jobs, *span, without_extensions=self.without_extensions)
+        results, counts = zip(*runs, strict=True)
         ends = list(itertools.accumulate(map(len, counts)))
         power = np.zeros(ends[-1])
         # Signal by signal and not by BLAS, whose rounding differs between computers.
