@@ -52,6 +52,7 @@ def entry(
     folder = root / kind / digest([_FORMAT, *key])[:_NAME_LENGTH]
     with contextlib.suppress(OSError):  # a cache that cannot be written can still be read
         _presence(root)
+        _clear_killed_builds(root)
     if _is_intact(folder):
         with contextlib.suppress(OSError):
             os.utime(folder.with_suffix(".seal"))  # the time of last use, for `clear`
@@ -146,6 +147,18 @@ def _discard(folder: Path) -> None:
         folder.rename(tempfile.mkdtemp(".partial", f"{folder.name}.", folder.parent))
     for partial in _partials_of(folder):
         shutil.rmtree(partial, ignore_errors=True)
+
+
+@functools.cache
+def _clear_killed_builds(root: Path) -> None:
+    """Once a process: remove the unfinished folders whose entry nobody is building."""
+    for kind in filter(Path.is_dir, root.iterdir()):
+        names = os.listdir(kind)  # noqa: PTH208 - there may be many, and this delays the start
+        for name in [name for name in names if name.endswith(".partial")]:
+            lock_file = kind / f"{name[:_NAME_LENGTH]}.lock"
+            with contextlib.suppress(OSError), lock_file.open("r+") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                shutil.rmtree(kind / name)
 
 
 def _is_intact(folder: Path) -> bool:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import errno
+import fcntl
 import io
 import os
+import re
 import shutil
 import stat
-import uuid
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,6 +20,10 @@ import webencodings
 from ibexlab.errors import InputError
 
 _BLOCK = 1 << 16
+_DRAFT_PREFIX = ".ibexlab-"
+_DRAFT_FOLDER = re.compile(r"\.ibexlab-[a-z0-9_]{8}")
+_DRAFT_NAMES = {"draft", "campaign"}
+_UNLOCKED_DRAFT = re.compile(r"\.[0-9a-f]{32}\.partial")  # as version 0.1.0 leaves them
 
 
 def _decoder() -> io.IncrementalNewlineDecoder:
@@ -93,22 +100,103 @@ def read_text(path: Path, limit: int) -> str:
     return decode_text(read_bytes(path, limit), path)
 
 
+def force_to_disk(path: Path) -> None:
+    """A file's content, or the names in a folder."""
+    try:
+        with _opened(path) as descriptor:
+            os.fsync(descriptor)
+    except OSError as error:
+        # Some file systems cannot do it for a folder, and some folders can only be written.
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.EACCES):
+            raise
+
+
+def make_folders(folder: Path) -> None:
+    """Make a folder and those above it, so that they outlast a power cut."""
+    if not folder.is_dir():
+        make_folders(folder.parent)
+        folder.mkdir(exist_ok=True)
+        force_to_disk(folder.parent)
+
+
+def publish(draft: Path, final: Path) -> None:
+    """Move a file or folder into place. Even after a power cut, it is there whole or not at all."""
+    for part in *(draft.rglob("*") if draft.is_dir() else ()), draft:
+        force_to_disk(part)
+    draft.replace(final)
+    force_to_disk(final.parent)
+
+
+@contextmanager
+def draft_in(folder: Path, name: str = "draft") -> Iterator[Path]:
+    """A free path in a hidden folder, which is locked while the block runs and then removed."""
+    assert name in _DRAFT_NAMES, "or clear_drafts would take it for a user's"
+    clear_drafts(folder)
+    while True:  # another process may clear the new folder before it is locked
+        hidden = Path(tempfile.mkdtemp(prefix=_DRAFT_PREFIX, dir=folder))
+        try:
+            lock = os.open(hidden, os.O_RDONLY)
+        except FileNotFoundError:
+            continue
+        try:
+            with suppress(OSError):  # where there are no locks, nobody clears drafts either
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            if hidden.exists():
+                yield hidden / name
+                return
+        finally:
+            shutil.rmtree(hidden, ignore_errors=True)
+            os.close(lock)
+
+
+def clear_drafts(folder: Path) -> None:
+    """Remove the drafts that killed processes have left in a folder, and none that is in use."""
+    hidden: list[Path] = []
+    with suppress(OSError):
+        hidden = list(folder.glob(".*"))
+    for path in hidden:
+        with suppress(OSError):  # it is locked, gone or another user's
+            if _DRAFT_FOLDER.fullmatch(path.name) and path.is_dir():
+                with _opened(path) as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    if {part.name for part in path.iterdir()} <= _DRAFT_NAMES:
+                        shutil.rmtree(path)
+            elif _UNLOCKED_DRAFT.fullmatch(path.name) and not _is_open(path):
+                path.unlink()
+
+
+def _is_open(file: Path) -> bool:
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            for descriptor in (process / "fd").iterdir():
+                with suppress(OSError):
+                    if descriptor.readlink().name == file.name:
+                        return True
+    return False
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[int]:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
 @contextmanager
 def drafting(path: Path) -> Iterator[Path]:
     """Where to write a file that takes the place of `path` only once it is complete."""
     final = Path(os.path.realpath(path))
-    partial = final.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         if path.exists() and not path.is_file():
             yield path  # a pipe or a device cannot be replaced
             return
-        try:
-            yield partial
+        with draft_in(final.parent) as draft:
+            yield draft
             if final.exists():
-                shutil.copymode(final, partial)
-            partial.replace(final)
-        finally:
-            partial.unlink(missing_ok=True)
+                shutil.copymode(final, draft)
+            publish(draft, final)
     except OSError as error:
         raise InputError(
             f"Cannot write {path}: {error.strerror}.", "Choose a folder that exists and is yours."

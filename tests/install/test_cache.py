@@ -157,6 +157,24 @@ def test_a_build_that_is_ended_leaves_nothing_broken(
     assert not list(warm_cache.glob("*/*.partial"))
 
 
+def test_any_later_command_clears_a_killed_build_but_not_a_running_one(empty_cache):
+    def unfinished():
+        return {path.parent.name for path in empty_cache.glob("*/*.partial")}
+
+    def enter(kind, make):
+        code = "import os; from ibexlab import cache, progress\n"
+        code += f"cache.entry({kind!r}, [], {make}, progress.Progress())"
+        return subprocess.run([sys.executable, "-c", code], cwd=ROOT / "app").returncode
+
+    def meanwhile(_):
+        assert enter("killed", "lambda _: os.kill(os.getpid(), 9)") == -signal.SIGKILL
+        assert unfinished() == {"killed", "running"}
+        assert enter("another", "id") == 0
+        assert unfinished() == {"running"}
+
+    assert cache.entry("running", [], meanwhile, Progress()).is_dir()
+
+
 def test_waiting_for_another_builder_is_announced_and_can_be_stopped(empty_cache, monkeypatch):
     monkeypatch.setattr(cache, "_PATIENCE_SECONDS", 0)
     waiting = Progress(on_note=lambda _: waiting.cancel())
