@@ -1,6 +1,8 @@
 """Small programs to capture, and ways to look at a whole campaign."""
 
+import h5py
 import numpy as np
+import trsfile
 
 from calling import ibexlab
 from ibexlab.traces import Campaign, CaptureOptions, CapturePlan
@@ -66,6 +68,30 @@ def assert_same_rows(folder, other, rows=None):
     expected = contents(other)
     for name, values in contents(folder).items():
         np.testing.assert_array_equal(values, expected[name][:rows], name, strict=True)
+
+
+def read_npz(path):
+    with np.load(path) as file:
+        return dict(file), str(file["notice"]), str(file["settings"])
+
+
+def read_hdf5(path):
+    with h5py.File(path) as file:
+        return {name: file[name][:] for name in file}, file.attrs["notice"], file.attrs["settings"]
+
+
+def read_trs(path):
+    with trsfile.open(str(path)) as file:
+        arrays = {
+            name: np.squeeze([trace.parameters[name].value for trace in file])
+            for name in file[0].parameters
+        }
+        for standard, own in ("INPUT", "data"), ("OUTPUT", "result"), ("KEY", "key"):
+            assert (arrays[standard] == arrays[own]).all()
+        arrays["run_seeds"] = arrays["run_seeds"].view(np.uint64)
+        arrays["traces"] = np.array([trace.samples for trace in file])
+        of_set = file.get_header(trsfile.Header.TRACE_SET_PARAMETERS)
+        return arrays, file.get_header(trsfile.Header.DESCRIPTION), of_set["IBEXLAB:SETTINGS"].value
 
 
 def answer(*arguments, status=0):

@@ -108,6 +108,16 @@ def test_cpa_finds_the_key_and_snr_its_bytes(launch):
     assert page.view.plot.canvas.figure.series[0].y[-1] == 1
 
 
+def test_a_campaign_shows_its_settings_and_warnings_and_no_empty_verdict(launch, make_experiment):
+    user = launch(make_experiment({"main.c": INVERT}))
+    page = user.turn_to("Traces")
+    user.fill(page.form.traces, "4")
+    user.fill(page.form.noise, "0.25")
+    user.run()
+    for words in "probe: noise 0.25", "seed 0", "has no reference", "gives no verdict":
+        assert words in user.shown()
+
+
 def test_a_scope_shows_its_wiring_and_enters_the_command(launch):
     user = launch("aes")
     page = user.turn_to("Traces")

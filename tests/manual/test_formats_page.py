@@ -19,7 +19,7 @@ from ibexlab.gui.model import drafts
 from ibexlab.measure import history
 from ibexlab.measure.sweep.export import JSON_FORMAT
 from ibexlab.toolchain.program import DESCRIPTION_FORMAT, Description
-from ibexlab.traces import export, store
+from ibexlab.traces import attributes, export
 from manual.pages import PAGES
 
 PAGE = PAGES["file-formats.md"]
@@ -37,7 +37,7 @@ def test_the_versions():
         "experiment.toml": manifest.FORMAT,
         "Build output": DESCRIPTION_FORMAT,
         "History": history.SCHEMA_VERSION,
-        "Campaigns": store.FORMAT,
+        "Campaigns": attributes.FORMAT,
         "Sweep exports": JSON_FORMAT,
         "Trace exports": export.FORMAT,
         "Bitstream manifest": BitstreamManifest.model_fields["version"].default,

@@ -60,7 +60,7 @@ def test_faults_are_stored_with_their_inputs_and_not_analysed(session_of, tmp_pa
     assert column(campaign, "lengths").max() < 2000, "a hang is not recorded up to the limit"
     found = t_test(campaign, pairs=True).to_json()
     assert (found["traces"], found["left_out"]) == (150 - campaign.faults, campaign.faults)
-    assert not found["warnings"]
+    assert not any("differ in length" in warning for warning in found["warnings"])
     for options, rows in ([], found["traces"]), (["--with-faults"], 150):
         summary = answer("export", campaign.folder, tmp_path / "c.npz", *options)
         assert np.load(tmp_path / "c.npz")["traces"].shape == (rows, summary["samples"])
@@ -253,9 +253,9 @@ def test_a_second_writer_is_kept_out(small):
         assert "Another capture" in refusal("capture", "masking", "--out", small, "--resume")
 
 
-def test_a_resume_notices_rows_that_it_would_not_have_made(small, tmp_path):
+def test_a_resume_notices_rows_that_it_would_not_have_made(small, tmp_path, monkeypatch):
     copy = shutil.copytree(small, tmp_path / "c")
-    zarr.open_group(copy, mode="r+")["traces"][9, 0] += 1
+    monkeypatch.setattr(np.random, "default_rng", lambda s: np.random.Generator(np.random.SFC64(s)))
     failure = answer("capture", "masking", "--out", copy, "--resume", "--traces", 20, status=3)
     assert "does not reproduce row 9" in failure["error"]["message"]
 
@@ -285,6 +285,6 @@ def test_a_campaign_of_format_1_keeps_opening(tmp_path):
     assert (leak["sample"], leak["t"]) == (1, pytest.approx(-14.73, abs=0.01))
     assert "this line leaks" in Path(leak["file"]).read_text().splitlines()[leak["line"] - 1]
 
-    zarr.open_group(tmp_path, mode="r+").attrs["ibexlab_campaign"] = 2
+    zarr.open_group(tmp_path, mode="r+").attrs["ibexlab_campaign"] = 3
     with pytest.raises(InputError, match="later release"):
         Campaign(tmp_path)

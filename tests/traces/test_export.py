@@ -6,40 +6,24 @@ import subprocess
 import sys
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
-import trsfile
 
-from campaigns import LEAK_IN_CYCLE_20, UNEQUAL, answer, column, record, refusal
+from campaigns import (
+    LEAK_IN_CYCLE_20,
+    UNEQUAL,
+    answer,
+    column,
+    read_hdf5,
+    read_npz,
+    read_trs,
+    record,
+    refusal,
+)
 from ibexlab import Progress
 from ibexlab.traces import export_traces
 
 ROOT = Path(__file__).resolve().parents[2]
-
-
-def read_npz(path):
-    with np.load(path) as file:
-        return dict(file), str(file["notice"]), str(file["settings"])
-
-
-def read_hdf5(path):
-    with h5py.File(path) as file:
-        return {name: file[name][:] for name in file}, file.attrs["notice"], file.attrs["settings"]
-
-
-def read_trs(path):
-    with trsfile.open(str(path)) as file:
-        arrays = {
-            name: np.squeeze([trace.parameters[name].value for trace in file])
-            for name in file[0].parameters
-        }
-        for standard, own in ("INPUT", "data"), ("OUTPUT", "result"), ("KEY", "key"):
-            assert (arrays[standard] == arrays[own]).all()
-        arrays["run_seeds"] = arrays["run_seeds"].view(np.uint64)
-        arrays["traces"] = np.array([trace.samples for trace in file])
-        of_set = file.get_header(trsfile.Header.TRACE_SET_PARAMETERS)
-        return arrays, file.get_header(trsfile.Header.DESCRIPTION), of_set["IBEXLAB:SETTINGS"].value
 
 
 formats = pytest.mark.parametrize(

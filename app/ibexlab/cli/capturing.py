@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ibexlab import files
 from ibexlab.cli.command import ExitStatus, Report, command, verdict
 from ibexlab.cli.options import (
     BuildOptions,
@@ -20,7 +21,7 @@ from ibexlab.cli.options import (
     open_session,
 )
 from ibexlab.errors import InputError
-from ibexlab.presentation import Facts
+from ibexlab.presentation import Block, Facts, Text, Tone
 from ibexlab.progress import Progress
 from ibexlab.traces.plan import DEFAULT_NOISE, KINDS, PROBE, RANDOM, CapturePlan, parse_span
 
@@ -134,10 +135,13 @@ def capture(
         with open_session(what, where, progress) as session:
             setup = engine.check_setup(session, plan, options, out)
         summary = setup.to_json() | {"wiring": [wire._asdict() for wire in wires]}
-        return Report(summary, lambda: [Facts(_setup_rows(setup))])
+        origin = setup.answer.result.provenance
+        summary["provenance"] = origin.to_json()
+        return Report(summary, lambda: [Facts([*origin.facts(), *_setup_rows(setup)])])
     if out is None:
         raise InputError("The campaign needs a folder.", "Name a new one with --out DIR.")
 
+    files.clear_drafts(out)
     if resume and out.exists() and any(out.glob("*")):
         require_no_conflict(Campaign(out), _typed_options(context), what, where, plan)
         done = engine.resume(out, options, where.target, progress, secure_send=where.secure_send)
@@ -191,6 +195,7 @@ def export(
         ("file", file),
         ("traces", f"{count:,}, and {left_out:,} faults left out"),
         ("origin", opened.notice),
+        *opened.settings(),
     ]
-    origin = {"simulated": opened.simulated, "notice": opened.notice}
-    return Report(summary | origin, lambda: [Facts(rows)])
+    blocks: list[Block] = [Facts(rows), *(Text(text, Tone.WARNING) for text in opened.warnings)]
+    return Report(summary | opened.origin_json(), lambda: blocks)

@@ -157,6 +157,8 @@ class Bench(Acquirer):
 
     def _with_samples(self, shot: Shot, waveform: Waveform) -> Shot:
         interval = waveform.interval_seconds
+        if not (0 < interval < math.inf and math.isfinite(waveform.start_seconds)):
+            raise ScopeError(f"The scope gives no usable time base: {interval} s a sample.")
         self._interval = self._interval or interval
         require_same(
             "The scope", {"sample interval": self._interval}, {"sample interval": interval}
@@ -174,9 +176,12 @@ class Bench(Acquirer):
                 f"The scope's record starts {-start} samples after the first cycle to capture.",
                 "Move the trigger position onto the screen, or capture a later range of cycles.",
             )
+        samples = decimated(waveform.samples[start:end], self._plan.decimate)
+        if not np.isfinite(samples).all():
+            raise ScopeError("The scope gave a sample that is not finite.", "Check its range.")
         return replace(
             shot,
-            samples=decimated(waveform.samples[start:end], self._plan.decimate),
+            samples=samples,
             clipped=bool(waveform.clipped[start:end].any()),
             cut_short=end > len(waveform.samples),
         )

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -13,19 +12,28 @@ from typing import Any
 
 import numpy as np
 
-from ibexlab import limits
+from ibexlab import files, limits
 from ibexlab.errors import CancelledError, InputError, ToolError
 from ibexlab.measure.session import Session
-from ibexlab.presentation import Block, Facts, Presentable
+from ibexlab.presentation import Block, Facts, Presentable, Text, Tone
 from ibexlab.progress import Progress
 from ibexlab.targets import Target
+from ibexlab.traces.analysis.evidence import why_no_verdict
 from ibexlab.traces.bench import Bench, ChangedSetupError, chip_facts, require_same
+from ibexlab.traces.integrity import DamagedCampaignError, file_hashes
 from ibexlab.traces.live import Live
-from ibexlab.traces.plan import PROBE, CapturePlan, Job, Schedule
+from ibexlab.traces.plan import PROBE, RANDOM, CapturePlan, Job, Schedule
 from ibexlab.traces.probe import Probe, ProbeModel
 from ibexlab.traces.setup import Setup, known_answer, try_out
 from ibexlab.traces.shots import Acquirer, Mark, Shot
-from ibexlab.traces.snapshot import Snapshot, addresses_by_cycle, take_snapshot
+from ibexlab.traces.snapshot import (
+    addresses_by_cycle,
+    files_of_reference,
+    rehearse,
+    require_program,
+    session_of,
+    take_snapshot,
+)
 from ibexlab.traces.store import Campaign
 from ibexlab.traces.writer import Writer, create_store
 
@@ -64,13 +72,25 @@ class Captured(Presentable):
     """complete, stopped (by the user) or faults (too many in a row)."""
     max_t: float | None
     threshold: float | None = None
+    classes: tuple[int, int] | None = None
+    """The good traces of the fixed and of the random class, if the plan has two."""
+    points: int = 0
+    """The samples that the t-test compared."""
+    no_verdict: str | None = None
+    """Why nothing follows from the t-test, if so."""
 
     def present(self) -> Iterator[Block]:
-        rows = self.campaign.facts()
-        if self.max_t is not None:
-            rows.append(("t-test", f"max |t| {self.max_t:.2f}, threshold {self.threshold:.2f}"))
+        rows = [*self.campaign.facts(), *self.campaign.settings()]
+        if self.no_verdict:
+            rows.append(("t-test", f"no verdict. {self.no_verdict}"))
+        elif self.classes:
+            figures = f"max |t| {self.max_t:.2f}, threshold {self.threshold:.2f}"
+            fixed, random = self.classes
+            basis = f"{fixed:,} fixed and {random:,} random traces at {self.points:,} samples"
+            rows.append(("t-test", f"{figures}, from {basis}"))
         advice = "" if self.ending == "complete" else ": --resume continues it"
         yield Facts([*rows, ("ending", self.ending + advice)])
+        yield from (Text(warning, Tone.WARNING) for warning in self.campaign.warnings)
 
     def to_json(self) -> dict[str, Any]:
         campaign = self.campaign
@@ -80,11 +100,13 @@ class Captured(Presentable):
             "samples": campaign.samples,
             "faults": campaign.faults,
             "ending": self.ending,
-            "simulated": campaign.simulated,
-            "notice": campaign.notice,
             "max_t": self.max_t,
             "threshold": self.threshold,
+            "classes": self.classes and dict(zip(("fixed", "random"), self.classes, strict=True)),
+            "points": self.points,
+            "no_verdict": self.no_verdict,
             "setup": campaign.details["setup"],
+            **campaign.origin_json(),
         }
 
 
@@ -100,6 +122,7 @@ def capture(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
     """Start a campaign in a new or empty folder. A cancelled one keeps its rows."""
     folder = Path(os.path.realpath(folder))
     with _writing_to(folder):
+        files.clear_drafts(folder)
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(
                 f"{folder} already exists, and is never overwritten.",
@@ -122,39 +145,45 @@ def resume(
     """Add the rows that an unbroken campaign would have had, from its copy of the experiment."""
     with _writing_to(folder), contextlib.ExitStack() as stack:
         writer = stack.enter_context(contextlib.closing(Writer(folder)))
-        campaign, details = writer.campaign, writer.campaign.details
-        snapshot, plan = Snapshot(**details["snapshot"]), stored_plan(campaign)
+        campaign, stored = writer.campaign, writer.campaign.attributes
+        campaign.verify(progress.quiet(), traces=False)  # Live reads those
+        plan = stored.plan.located_in(campaign.folder)
         session = stack.enter_context(
-            snapshot.session(campaign.folder, target, progress, secure_send=secure_send)
+            session_of(campaign.folder, stored.snapshot, target, progress, secure_send=secure_send)
         )
+        require_program(campaign.folder, stored, session)
 
         def log(text: str) -> None:
             writer.log(text)
             progress.note(text)
 
-        acquirer = _acquirer(
-            session, plan, details["window"], details["window_cycles"], options, log
+        model = ProbeModel(
+            plan, stored.window, stored.window_cycles, stored.probe_ignores_extensions
         )
+        acquirer = _acquirer(session, model, options, log)
         stack.callback(acquirer.close)
         schedule = Schedule(session, plan)
         live = Live(campaign, options.on_update)
         try:
-            _require_continuity(campaign, session, acquirer, schedule)
-            writer.reserve(options.traces or details["planned"])
             live.catch_up(progress)
+            _require_same_inputs(campaign, schedule)
+            _require_continuity(campaign, session, acquirer, schedule)
+            writer.reserve(options.traces or stored.planned)
             ending = _fill(writer, acquirer, schedule, live, options.max_faults, progress, log)
         except CancelledError:
             ending = "stopped"
         finally:  # after an error too, so that what is shown is what is kept
             live.flush()
-    threshold = live.curve.threshold if live.curve else None
-    return Captured(Campaign(folder), ending, live.max_t, threshold)
+    return _concluded(Campaign(folder), ending, live)
 
 
-def stored_plan(campaign: Campaign) -> CapturePlan:
-    stored = campaign.details["plan"]
-    inputs_file = stored["inputs_file"] and campaign.folder / stored["inputs_file"]
-    return CapturePlan(**stored | {"inputs_file": inputs_file})
+def _concluded(campaign: Campaign, ending: str, live: Live) -> Captured:
+    if campaign.attributes.plan.kind == RANDOM:
+        return Captured(campaign, ending, None)
+    curve, why = live.curve, why_no_verdict(campaign, live.curve, live.classes)
+    if curve is None or not curve.varying:
+        return Captured(campaign, ending, None, None, live.classes, 0, why)
+    return Captured(campaign, ending, curve.max_t, curve.threshold, curve.traces, curve.points, why)
 
 
 @contextlib.contextmanager
@@ -169,18 +198,19 @@ def _writing_to(folder: Path) -> Iterator[None]:
 
 
 def _acquirer(
-    session: Session,
-    plan: CapturePlan,
-    window: int,
-    cycles: int,
-    options: CaptureOptions,
-    log: Callable[[str], None],
+    session: Session, model: ProbeModel, options: CaptureOptions, log: Callable[[str], None]
 ) -> Acquirer:
-    if plan.scope == PROBE:
-        return Probe(session, ProbeModel(plan, window, cycles), options.jobs, options.scheduler)
+    if model.plan.scope == PROBE:
+        return Probe(session, model, options.jobs, options.scheduler)
     if options.scheduler:
         raise InputError("A cluster can only simulate.", "Leave out the scheduler or the scope.")
-    return Bench(session, plan, window, cycles, log)
+    return Bench(session, model.plan, model.window, model.window_cycles, log)
+
+
+def _require_no_pipe(plan: CapturePlan) -> None:
+    if plan.inputs_file and plan.inputs_file.is_fifo():
+        cause = f"{plan.inputs_file} is a pipe, and a campaign keeps a copy of its inputs."
+        raise InputError(cause, "Save them in a file.")
 
 
 @contextlib.contextmanager
@@ -188,14 +218,11 @@ def _set_up(
     session: Session, plan: CapturePlan, options: CaptureOptions, folder: Path | None
 ) -> Iterator[tuple[Setup, Acquirer, Schedule]]:
     schedule = Schedule(session, plan)
-    if plan.inputs_file and not plan.inputs_file.is_file():
-        cause = f"{plan.inputs_file} is a pipe, and a campaign keeps a copy of its inputs."
-        raise InputError(cause, "Save them in a file.")
+    _require_no_pipe(plan)
     answer = known_answer(session, plan, schedule)
     limits.TRACE_CYCLES.check(min(answer.cycles, plan.stop_cycle) - plan.first_cycle)
-    acquirer = _acquirer(
-        session, plan, answer.window, answer.cycles, options, session.progress.note
-    )
+    model = ProbeModel(plan, answer.window, answer.cycles)
+    acquirer = _acquirer(session, model, options, session.progress.note)
     with contextlib.closing(acquirer):
         traces = options.traces or schedule.natural_count
         setup = try_out(acquirer, schedule, answer, traces, folder, session)
@@ -205,20 +232,26 @@ def _set_up(
 
 
 def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureOptions) -> None:
-    """The folder appears in one step, with all but the rows."""
+    """The folder appears in one step, with all but the rows. Until then, nothing does."""
+    _require_no_pipe(plan)
+    needed = files_of_reference(session, plan)
     with _set_up(session, plan, options, folder) as (setup, acquirer, schedule):
         scope_settings, cycles_per_sample = acquirer.settings(), acquirer.cycles_per_sample
     answer, interface = setup.answer, session.program.interface
     addresses = addresses_by_cycle(session, Job(0, schedule.fixed, True), plan, answer.window)
     instructions = session.code_map.instructions(np.unique(addresses).tolist())
 
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".ibexlab-", dir=folder.parent) as scratch:
-        draft = Path(scratch, "campaign")
-        snapshot = take_snapshot(session, draft, list(instructions.values()))
+    nearest = next(parent for parent in folder.parents if parent.exists())
+    with files.draft_in(nearest, "campaign") as draft:
+        snapshot = take_snapshot(session, draft, list(instructions.values()), needed)
         inputs_file = plan.inputs_file and f"inputs{plan.inputs_file.suffix}"
         if plan.inputs_file:
             shutil.copyfile(plan.inputs_file, draft / str(inputs_file))
+        copied = file_hashes(draft, draft.rglob("*"))
+        warnings = setup.warnings + rehearse(session, plan, draft, snapshot)
+        # A file that the reference writes to, such as a log of its own, has no one hash.
+        after = file_hashes(draft, (draft / name for name in copied))
+        hashes = {name: digest for name, digest in copied.items() if after.get(name) == digest}
         given = {
             name: value.hex() for name, value in interface.checked(plan.fields, plan.input).items()
         }
@@ -227,7 +260,7 @@ def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
             "plan": stored,
             "primary": interface.primary,
             "planned": setup.traces,
-            "snapshot": asdict(snapshot),
+            "snapshot": snapshot.model_dump(),
             "provenance": answer.result.provenance.to_json(),
             "simulated": session.target.simulated,
             "chip": chip_facts(session),
@@ -235,24 +268,38 @@ def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
             "window": answer.window,
             "window_cycles": answer.cycles,
             "cycles_per_sample": cycles_per_sample,
-            "setup": setup.to_json(),
+            "setup": replace(setup, warnings=warnings).to_json(),
         }
-        create_store(draft, details, interface, setup.samples, addresses)
-        draft.rename(folder)
+        create_store(draft, details, interface, setup.samples, addresses, hashes)
+        files.make_folders(folder.parent)
+        files.publish(draft, folder)
+
+
+def _require_same_inputs(campaign: Campaign, schedule: Schedule) -> None:
+    """A file of inputs that has no hash must at least give the rows that there are."""
+    name = campaign.attributes.plan.inputs_file
+    if name and not campaign.attributes.has_checksums:
+        for batch in campaign.batches(range(0), faults=True):
+            for row, inputs in zip(
+                batch.rows.tolist(), campaign.inputs_of(batch.rows), strict=True
+            ):
+                if schedule.job(row).inputs != inputs:
+                    why = f"it does not give the input of row {row}"
+                    raise DamagedCampaignError(campaign.folder, name, why)
 
 
 def _require_continuity(
     campaign: Campaign, session: Session, acquirer: Acquirer, schedule: Schedule
 ) -> None:
     """Take one trace that is not kept, to see that new rows will fit those there are."""
-    details = campaign.details
+    attributes = campaign.attributes
     row = max(campaign.rows - 1, 0)
     (shot,) = acquirer.shots([schedule.job(row)])
-    if details["plan"]["scope"] != PROBE:
-        require_same("The chip", details["chip"], chip_facts(session))
+    if not attributes.plan.probed:
+        require_same("The chip", attributes.chip.model_dump(), chip_facts(session))
         now = acquirer.settings()  # a fault may have no trace, and so no interval
-        interval = now["sample interval"] or details["scope"]["sample interval"]
-        require_same("The scope", details["scope"], now | {"sample interval": interval})
+        interval = now["sample interval"] or attributes.scope.get("sample interval")
+        require_same("The scope", attributes.scope, now | {"sample interval": interval})
     elif campaign.rows:  # the simulator may be another release's, if it gives the same
         rows = np.array([row])
         stored = campaign.values("traces", rows)[0, : campaign.values("lengths", rows)[0]]
@@ -270,7 +317,7 @@ def _fill(
     progress: Progress,
     log: Callable[[str], None],
 ) -> str:
-    planned, faults_in_a_row = writer.campaign.details["planned"], 0
+    planned, faults_in_a_row = writer.campaign.attributes.planned, 0
     writer.log(f"capturing rows {writer.campaign.rows} to {planned}")
     title = "Capturing simulated traces" if writer.campaign.simulated else "Capturing"
     jobs = map(schedule.job, range(writer.campaign.rows, planned))

@@ -18,6 +18,7 @@ from ibexlab import files
 from ibexlab.arguments import as_path
 from ibexlab.errors import InputError
 from ibexlab.progress import Progress
+from ibexlab.traces.attributes import SEAL
 from ibexlab.traces.store import Batch, Campaign, require_campaign
 
 FORMAT = 1
@@ -45,7 +46,11 @@ class _Table:
 
     @property
     def settings(self) -> str:
-        return json.dumps({"ibexlab_export": FORMAT, **self.campaign.details})
+        campaign = self.campaign
+        stored = {key: value for key, value in campaign.details.items() if key != SEAL}
+        said = {"summary": dict(campaign.settings()), "warnings": campaign.warnings}
+        left_out = {"left_out": campaign.rows - self.count}
+        return json.dumps({"ibexlab_export": FORMAT, **stored, **said, **left_out})
 
     @property
     def columns(self) -> dict[str, str]:
@@ -64,7 +69,7 @@ class _Table:
         if name == "rows":
             return (self.count,), np.dtype(np.int64)
         array = self.columns.get(name, name)
-        widths = self.campaign.details["widths"] | {"traces": self.samples}
+        widths = self.campaign.attributes.widths | {"traces": self.samples}
         shape = (self.count, widths[array]) if array in widths else (self.count,)
         return shape, self.campaign.array(array).dtype
 
@@ -123,9 +128,13 @@ def _write_trs(table: _Table, path: Path) -> None:
     names = _trs_names(table)
     of_set = TraceSetParameterMap()
     of_set["IBEXLAB:NOTICE"] = StringParameter(campaign.notice)
-    if len(table.settings) <= _TRS_LONGEST_VALUE:
-        of_set["IBEXLAB:SETTINGS"] = StringParameter(table.settings)
-    seconds = campaign.details["cycles_per_sample"] / campaign.details["chip"]["clock"]
+    settings = table.settings
+    parts = [
+        settings[at : at + _TRS_LONGEST_VALUE] for at in range(0, len(settings), _TRS_LONGEST_VALUE)
+    ]
+    for number, part in enumerate(parts, 1):
+        of_set["IBEXLAB:SETTINGS" + f":{number}" * (len(parts) > 1)] = StringParameter(part)
+    seconds = campaign.attributes.cycles_per_sample / campaign.attributes.chip.clock
     headers = {
         Header.TITLE_SPACE: 0,
         Header.DESCRIPTION: campaign.notice,
@@ -154,11 +163,11 @@ def _write_trs(table: _Table, path: Path) -> None:
 
 def _trs_names(table: _Table) -> dict[str, str]:
     """By the name in the file: Inspector's standard ones first, then every column."""
-    columns, details = table.columns, table.campaign.details
+    columns, attributes = table.columns, table.campaign.attributes
     name_of = {array: name for name, array in columns.items()}
     standard = {
-        "INPUT": f"inputs/{details['primary']}",
-        "OUTPUT": f"outputs/{details['outputs'][0]}",
+        "INPUT": f"inputs/{attributes.primary}",
+        "OUTPUT": f"outputs/{attributes.outputs[0]}",
         "KEY": "inputs/key",
     }
     names = {key: name_of[array] for key, array in standard.items() if array in name_of}
@@ -189,6 +198,7 @@ def load_traces(
     table = _Table(campaign, with_faults, progress or Progress())
     if limit is not None and limit < 0:
         raise InputError(f"Cannot load {limit} traces.", "Give 0 or more.")
+    campaign.verify(progress, traces=False)
     count = table.count if limit is None else min(limit, table.count)
     arrays = {}
     for name in "traces", "rows", *table.columns:
@@ -221,6 +231,7 @@ def export_traces(
     if path.suffix.lower() not in WRITERS:
         raise InputError(f"Cannot export to {path.name}.", f"End it in {', '.join(WRITERS)}.")
     files.require_writable(path)
+    campaign.verify(progress, traces=False)
     table = _Table(campaign, with_faults, progress or Progress())
     if not table.count or not table.samples:
         raise InputError(f"{campaign.folder} has no trace to export.", "Resume the campaign.")

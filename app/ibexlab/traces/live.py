@@ -27,7 +27,7 @@ class Live:
         self.latest: Samples = np.empty(0, np.float32)
         self.curve: Curve | None = None
         self.summary = ""
-        self._has_classes = campaign.details["plan"]["kind"] != RANDOM
+        self._has_classes = campaign.attributes.plan.kind != RANDOM
         self._on_update = on_update
         self._wanted = self._has_classes or on_update is not None
         self._test = TTest(order=1)
@@ -40,15 +40,20 @@ class Live:
 
     @property
     def max_t(self) -> float | None:
-        return self.curve.max_t if self.curve else None
+        return self.curve.max_t if self.curve and self.curve.varying else None
+
+    @property
+    def classes(self) -> tuple[int, int]:
+        return self._test.traces
 
     def catch_up(self, progress: Progress) -> None:
-        """Take in the rows that are already stored: all, or if it is cancelled none."""
+        """Check and take in the rows that are stored: all, or if it is cancelled none."""
         test = TTest(order=1)
-        for batch in self.campaign.batches() if self._wanted else ():
+        for batch in self.campaign.batches():
             progress.check()
             progress.step("Reading the rows so far", int(batch.rows[-1]), self.rows)
-            test.add(batch)
+            if self._wanted:
+                test.add(batch)
         self._test = test
 
     def add(self, shot: Shot) -> None:
@@ -68,7 +73,7 @@ class Live:
             self._waiting = []
         if self._has_classes:
             self.curve = self._test.curve()
-            self.summary = f"max |t| {self.curve.max_t:.1f}" if self.curve else ""
+            self.summary = f"max |t| {self.max_t:.1f}" if self.max_t is not None else ""
         self._updated = time.monotonic()
         if self._on_update:
             self._on_update(self)

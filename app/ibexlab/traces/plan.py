@@ -114,6 +114,17 @@ class Job(NamedTuple):
     """Whether the row belongs to the fixed class of a t-test."""
 
 
+def is_fixed_row(kind: str, seed: int, row: int) -> bool:
+    return kind != RANDOM and _toss(kind, seed, row)[0]
+
+
+def _toss(kind: str, seed: int, row: int) -> tuple[bool, Random]:
+    """Whether a row is of the fixed class, and the source of its random bytes."""
+    rng = Random(f"{seed}/row/{row}")
+    # By a coin, not in turn: then neither drift nor anything periodic can pose as a leak.
+    return kind != RANDOM and bool(rng.getrandbits(1)), rng
+
+
 class Schedule:
     """A row's input depends on nothing but the seed and its number, so any row can be redone."""
 
@@ -142,9 +153,7 @@ class Schedule:
         return len(self._listed) if self._listed and self._kind == RANDOM else DEFAULT_TRACES
 
     def job(self, row: int) -> Job:
-        rng = Random(f"{self._seed}/row/{row}")
-        # By a coin, not in turn: then neither drift nor anything periodic can pose as a leak.
-        fixed = self._kind != RANDOM and bool(rng.getrandbits(1))
+        fixed, rng = _toss(self._kind, self._seed, row)
         if fixed or self._kind == FIXED_VS_FIXED:
             return Job(row, self.fixed, fixed)
         return Job(row, self._varied(row, rng), fixed)

@@ -17,7 +17,8 @@ from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.windows import window_index
 from ibexlab.traces.plan import CapturePlan, Schedule
-from ibexlab.traces.shots import Acquirer, Mark, Samples, Shot
+from ibexlab.traces.run_warnings import WarningKinds
+from ibexlab.traces.shots import Acquirer, Mark, Samples, Shot, run_warnings
 
 PILOT_TRACES = 100
 
@@ -122,6 +123,10 @@ def try_out(
     fields = sum(map(len, [*answer.result.inputs.values(), answer.result.output]))
     disk_bytes = traces * (samples * _SAMPLE_BYTES + fields)
     warnings = list(_signal_warnings(good, acquirer.cycles_per_sample))
+    kinds = WarningKinds()
+    warnings += kinds.new(run_warnings(answer.result))
+    for shot in good:
+        warnings += kinds.new(run_warnings(shot.result), shot.job.row)
     if len(good) < len(pilots):
         warnings.append(f"{len(pilots) - len(good)} of {len(pilots)} pilot runs went wrong.")
     if answer.result.match is None:

@@ -58,6 +58,25 @@ class Shot:
             return Mark.WRONG_OUTPUT
         return Mark.NOT_MEASURED if self.cycles is None else Mark.GOOD
 
+    @property
+    def warnings(self) -> list[str]:
+        """What to beware of in the trace of a good run."""
+        found = run_warnings(self.result)
+        if self.clipped:
+            found.append("The trace is clipped.")
+        if self.cut_short:
+            found.append("The scope's record ends before the cycles to capture do.")
+        return found
+
+
+def run_warnings(result: RunResult) -> list[str]:
+    found = [warning.message for warning in result.warnings]
+    if result.match and result.status != "ok":
+        found.append("The input is rejected, as the reference demands: the trace is of that path.")
+    elif result.match and not result.output:
+        found.append("The output is empty, so the reference has checked nothing.")
+    return found
+
 
 class Acquirer(ABC):
     @abstractmethod

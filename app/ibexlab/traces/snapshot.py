@@ -5,88 +5,163 @@ from __future__ import annotations
 import json
 import os
 import shutil
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
 from ibexlab.chip.memory_map import Observation
-from ibexlab.experiment.sources import walk
+from ibexlab.errors import InputError
+from ibexlab.experiment.experiment import CODE_IMAGE, DATA_IMAGE
+from ibexlab.experiment.reference import load_python_reference
+from ibexlab.experiment.sources import select_include_dirs, walk
 from ibexlab.measure.session import Session
 from ibexlab.progress import Progress
 from ibexlab.targets import Target
 from ibexlab.toolchain.code_map import Instruction
+from ibexlab.toolchain.host import KEYWORD, HostReference
 from ibexlab.toolchain.images import load_prebuilt
-from ibexlab.traces.plan import CapturePlan, Job
+from ibexlab.traces.attributes import Attributes, Snapshot
+from ibexlab.traces.integrity import DamagedCampaignError, require_file
+from ibexlab.traces.plan import CapturePlan, Job, Schedule
+from ibexlab.traces.python_files import watching_reads
 
 _PROGRAM, _SOURCES, _INSTRUCTIONS = "program", "sources", "instructions.json"
 _LARGEST_OTHER_FILE = 4 << 20
+_ROWS_TRIED = 8
+_INSTRUCTION_LIST = TypeAdapter(list[Instruction])
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    """How to make the campaign's session again. Paths are relative to the campaign."""
-
-    experiment: str
-    parameters: dict[str, str]
-    flags: list[str]
-    core: str
-    seed: int
-    max_cycles: int
-    rng: str
-
-    def session(
-        self, folder: Path, target: str | Target, progress: Progress, *, secure_send: bool = False
-    ) -> Session:
-        return Session(
-            folder / self.experiment,
-            parameters=self.parameters,
-            flags=self.flags,
-            core=self.core,
-            target=target,
-            seed=self.seed,
-            max_cycles=self.max_cycles,
-            rng=self.rng,
-            secure_send=secure_send,
-            program=load_prebuilt(folder / _PROGRAM, progress),
-            progress=progress,
-        )
+def session_of(
+    folder: Path,
+    snapshot: Snapshot,
+    target: str | Target,
+    progress: Progress,
+    *,
+    secure_send: bool = False,
+) -> Session:
+    """The session of the campaign in `folder`, made from its own copies."""
+    return Session(
+        folder / snapshot.experiment,
+        parameters=snapshot.parameters,
+        flags=snapshot.flags,
+        core=snapshot.core,
+        target=target,
+        seed=snapshot.seed,
+        max_cycles=snapshot.max_cycles,
+        rng=snapshot.rng,
+        secure_send=secure_send,
+        program=load_prebuilt(folder / _PROGRAM, progress),
+        progress=progress,
+    )
 
 
-def take_snapshot(session: Session, folder: Path, instructions: list[Instruction]) -> Snapshot:
-    """Copy program and sources into `folder`, and note where each of `instructions` comes from."""
+def files_of_reference(session: Session, plan: CapturePlan) -> set[Path]:
+    """What the reference and the generator read, as they load and work on the first rows."""
+    _ = session.program  # so that its build is not watched
+    named = session.configuration.settings.reference or ""
+    on_host = named.partition(":")[0] == KEYWORD and session.reference
+    with watching_reads() as read:
+        schedule = Schedule(session, plan)
+        inputs = [schedule.fixed, *(schedule.job(row).inputs for row in range(_ROWS_TRIED))]
+        if named and not on_host:
+            reference = load_python_reference(session.configuration)
+            for values in inputs:
+                reference(values, 0)
+    if plan.inputs_file:
+        read.discard(Path(os.path.normpath(plan.inputs_file.absolute())))
+    return read | set(on_host.dependencies if isinstance(on_host, HostReference) else ())
+
+
+def take_snapshot(
+    session: Session, folder: Path, instructions: list[Instruction], needed: set[Path]
+) -> Snapshot:
+    """Copy program, sources and `needed` into `folder`, and note the lines of `instructions`."""
     experiment, options = session.configuration.experiment, session.options
     session.program.export(folder / _PROGRAM)
-    named = {i.file for i in instructions if i.file} | {i.macro[0] for i in instructions if i.macro}
+    named = set(_files_of(instructions))
     # A library or an ELF names sources that are on another computer.
-    files = {file for file in named if file.is_absolute() and file.is_file()} | _own_files(session)
-    root = Path(os.path.commonpath([experiment.path.parent, *(file.parent for file in files)]))
+    files = {file for file in named if file.is_absolute() and file.is_file()}
+    files |= needed | _own_files(session)
+    folders = _searched_folders(session)
+    parents = [experiment.path.parent, *folders, *(file.parent for file in files)]
+    root = Path(os.path.commonpath(parents))
 
     def copy_of(file: Path) -> Path:
         return Path(_SOURCES, file.relative_to(root)) if file in files else file
 
+    for searched in *folders, *(file.parent for file in files):
+        (folder / _SOURCES / searched.relative_to(root)).mkdir(parents=True, exist_ok=True)
     for file in files:
-        (folder / copy_of(file)).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, folder / copy_of(file))
+        shutil.copyfile(file, copy := folder / copy_of(file))
+        copy.chmod(copy.stat().st_mode | file.stat().st_mode & 0o111)  # a reference may run it
     moved = [_with_paths(instruction, copy_of) for instruction in instructions]
     (folder / _INSTRUCTIONS).write_text(json.dumps(list(map(asdict, moved)), default=str))
+    own = _PROGRAM if experiment.prebuilt else _SOURCES / experiment.path.relative_to(root)
     return Snapshot(
-        _PROGRAM if experiment.prebuilt else str(_SOURCES / experiment.path.relative_to(root)),
-        session.configuration.parameters,
-        list(session.given_flags),
-        session.configuration.core.name,
-        options.seed,
-        options.max_cycles,
-        options.rng,
+        experiment=str(own),
+        parameters=dict(session.configuration.parameters),
+        flags=list(session.given_flags),
+        core=session.configuration.core.name,
+        seed=int(options.seed),
+        max_cycles=int(options.max_cycles),
+        rng=str(options.rng),
     )
+
+
+def rehearse(session: Session, plan: CapturePlan, folder: Path, snapshot: Snapshot) -> list[str]:
+    """See that reference and generator work in the copy. Warns of what they still read outside."""
+    try:
+        with session_of(folder, snapshot, session.target, session.progress.quiet()) as copy:
+            read = files_of_reference(copy, plan)
+    except InputError as error:
+        raise InputError(
+            f"The experiment fails in the campaign's copy of it. {error.cause}",
+            "Move what it needs into its folder, and name it by a path relative to that.",
+        ) from error
+    if any(folder in Path(entry).parents for entry in sys.path):
+        # The copy has its own modules, though this process still finds the originals first.
+        read = {file for file in read if file.suffix != ".py"}
+    outside = sorted(str(file) for file in read if folder not in file.parents)
+    cause = "The reference or the generator reads {}, outside the campaign: a resume depends on it."
+    return [cause.format(outside[0] + " and more" * (len(outside) > 1))] if outside else []
 
 
 def read_instructions(folder: Path) -> dict[int, Instruction]:
     """By address, with the paths of the campaign's own copies."""
-    found = (Instruction(**entry) for entry in json.loads((folder / _INSTRUCTIONS).read_text()))
+    require_file(folder, _INSTRUCTIONS)
+    try:
+        found = _INSTRUCTION_LIST.validate_python(json.loads((folder / _INSTRUCTIONS).read_bytes()))
+    except (OSError, ValueError, RecursionError) as error:
+        why = "it cannot be read as a list of instructions"
+        raise DamagedCampaignError(folder, _INSTRUCTIONS, why) from error
     return {one.address: _with_paths(one, lambda file: folder / file) for one in found}
+
+
+def require_snapshot(folder: Path, attributes: Attributes, used: Iterable[Instruction]) -> None:
+    """See that the copies are there, which is all that can be known of them without hashes."""
+    names = {Path(_PROGRAM, CODE_IMAGE), Path(_PROGRAM, DATA_IMAGE)}
+    names |= {f.relative_to(folder) for f in _files_of(used) if folder / _SOURCES in f.parents}
+    if attributes.plan.inputs_file:
+        names.add(Path(attributes.plan.inputs_file))
+    for name in sorted(names):
+        require_file(folder, name)
+    if not (folder / attributes.snapshot.experiment).exists():
+        raise DamagedCampaignError(folder, attributes.snapshot.experiment, "it is missing")
+
+
+def require_program(folder: Path, attributes: Attributes, session: Session) -> None:
+    if session.program.image_hash != attributes.provenance.image_hash:
+        raise DamagedCampaignError(folder, _PROGRAM, "it is not the one that the rows are of")
+
+
+def _files_of(instructions: Iterable[Instruction]) -> list[Path]:
+    pairs = ((one.file, one.macro and one.macro[0]) for one in instructions)
+    return [file for pair in pairs for file in pair if file]
 
 
 def _with_paths(instruction: Instruction, change: Callable[[Path], Path]) -> Instruction:
@@ -104,10 +179,20 @@ def _own_files(session: Session) -> set[Path]:
     python = [text.partition(":")[0] for text in (settings.reference, settings.generator) if text]
     examples = [field.example or "" for field in settings.inputs.values()]
     named = [*python, *(text[1:] for text in examples if text.startswith("@"))]
+    named += [str(extension.file) for extension in session.configuration.core.custom]
     paths = [Path(os.path.normpath(experiment.path / name)) for name in named]
     others = [*walk(experiment.path), *(f for path in paths for f in path.parent.glob("*.py"))]
     small = (f for f in others if f.is_file() and f.stat().st_size <= _LARGEST_OTHER_FILE)
     return {*session.program.dependencies, *small, *filter(Path.is_file, paths)}
+
+
+def _searched_folders(session: Session) -> list[Path]:
+    """A host reference needs its include folders to exist, even those that it does not use."""
+    configuration = session.configuration
+    if configuration.experiment.prebuilt or not isinstance(session.reference, HostReference):
+        return []
+    manifest = configuration.experiment.manifest_path
+    return list(select_include_dirs(configuration.settings, manifest))
 
 
 def addresses_by_cycle(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-import itertools
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,18 +12,30 @@ from typing import Any
 import numpy as np
 import zarr
 from numpy.typing import NDArray
+from pydantic import ValidationError
+from zarr.abc.store import Store
 
+from ibexlab import files
 from ibexlab.arguments import as_path, require
 from ibexlab.errors import InputError
 from ibexlab.experiment.interface import Inputs
-from ibexlab.presentation import Block, Facts, Presentable
+from ibexlab.presentation import Block, Facts, Presentable, Text, Tone
+from ibexlab.progress import Progress
 from ibexlab.toolchain.code_map import Instruction
+from ibexlab.traces.arrays import Arrays, row_arrays
+from ibexlab.traces.attributes import FORMAT, SEAL, Attributes, seal_of
+from ibexlab.traces.integrity import DamagedCampaignError, require_file, require_listed_files
+from ibexlab.traces.plan import is_fixed_row
+from ibexlab.traces.settings import campaign_warnings, setting_facts
 from ibexlab.traces.shots import Mark, Samples, Shot
-from ibexlab.traces.snapshot import read_instructions
+from ibexlab.traces.snapshot import read_instructions, require_snapshot
 
-FORMAT = 1
-EVERY_CHUNK: Any = {"write_empty_chunks": True}
-"""Chunks of zeros are written too, so that a missing file can only be damage."""
+LOG = "events.log"
+
+_GROUP = "zarr.json"
+_SIGNS = "run_seeds", "instructions.json"  # either tells a damaged campaign from another folder
+_BYTES_CHECKED_AT_ONCE = 1 << 22
+_MOST_ROWS_CHECKED = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -49,24 +61,50 @@ class Batch:
 class Campaign(Presentable):
     """The rows that a campaign had when it was opened. It may be read while it is captured."""
 
-    def __init__(self, folder: str | Path, mode: Any = "r") -> None:
+    def __init__(self, folder: str | Path, mode: Any = "r", *, store: Store | None = None) -> None:
         self.folder = as_path("folder", folder).absolute()
-        try:
-            self.group = zarr.open_group(self.folder, mode=mode, zarr_format=3)
-            self.details: dict[str, Any] = dict(self.group.attrs)
-            version = self.details["ibexlab_campaign"]
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        if not any(os.path.lexists(self.folder / name) for name in _SIGNS):
             remedy = "Give the folder that 'ibexlab capture --out' made."
-            raise InputError(f"{folder} is not a campaign.", remedy) from error
-        if version != FORMAT:
-            raise InputError(f"{folder} is from a later release.", "Update Ibex Lab.")
-        self._arrays: dict[str, Any] = {}
+            raise InputError(f"{folder} is not a campaign.", remedy)
+        require_file(self.folder, _GROUP)
+        try:
+            self.group = zarr.open_group(
+                store or self.folder, mode=mode, zarr_format=3, use_consolidated=False
+            )
+            self.details: dict[str, Any] = dict(self.group.attrs)
+        except Exception as error:  # Zarr has no error class for bad files
+            raise DamagedCampaignError(self.folder, _GROUP, "it describes no Zarr group") from error
+        self.arrays = Arrays(self.folder, self.group, self._checked_attributes())
+        for place in self.folder, self.folder.parent:
+            files.clear_drafts(place)
+
+    def _checked_attributes(self) -> Attributes:
+        version = self.details.get("ibexlab_campaign")
+        if isinstance(version, int) and version > FORMAT:
+            raise InputError(f"{self.folder} is from a later release.", "Update Ibex Lab.")
+        try:
+            attributes = Attributes.model_validate(self.details)
+            seal = seal_of(self.details)
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = ".".join(map(str, first["loc"]))
+            part = f"the attribute {key} in {_GROUP}" if key else f"the attributes in {_GROUP}"
+            why = "it is missing" if first["type"] == "missing" else first["msg"].lower()
+            why = why.removeprefix("value error, ")
+            raise DamagedCampaignError(self.folder, part, why) from error
+        except ValueError as error:
+            raise DamagedCampaignError(self.folder, _GROUP, "a number is not finite") from error
+        if (attributes.has_checksums or SEAL in self.details) and self.details.get(SEAL) != seal:
+            why = "the attributes have changed since they were written"
+            raise DamagedCampaignError(self.folder, _GROUP, why)
+        return attributes
 
     def __repr__(self) -> str:
         return f"Campaign({str(self.folder)!r})"
 
     def present(self) -> Iterator[Block]:
-        yield Facts(self.facts())
+        yield Facts([*self.facts(), *self.settings()])
+        yield from (Text(warning, Tone.WARNING) for warning in self.warnings)
 
     def facts(self) -> list[tuple[str, str]]:
         at_most = "up to " * (self.shortest < self.samples)
@@ -77,119 +115,167 @@ class Campaign(Presentable):
             ("faults", f"{self.faults:,}, marked and logged" if self.faults else "none"),
         ]
 
+    def settings(self) -> list[tuple[str, str]]:
+        """Each setting that can change a number, as labelled rows for a report."""
+        unchecked = [("format", "1, which has no checksums")] * (not self.attributes.has_checksums)
+        return setting_facts(self.attributes) + unchecked
+
+    @property
+    def warnings(self) -> list[str]:
+        """Those of the set-up and of the runs, which hold for all that is made of the traces."""
+        return campaign_warnings(self.attributes)
+
+    def origin_json(self) -> dict[str, Any]:
+        """What every report's JSON says of the campaign behind it."""
+        return {
+            "simulated": self.simulated,
+            "notice": self.notice,
+            "format": self.attributes.ibexlab_campaign,
+            "provenance": self.attributes.provenance.to_json(),
+            "plan": self.details["plan"],
+            "scope": self.attributes.scope,
+            "settings": dict(self.settings()),
+            "warnings": self.warnings,
+        }
+
+    @property
+    def attributes(self) -> Attributes:
+        """What `details` holds, checked and typed."""
+        return self.arrays.attributes
+
     def array(self, name: str) -> Any:
-        if name not in self._arrays:
-            try:
-                # Not Array.with_config: the last Zarr that runs on NumPy 1.26 lacks it.
-                with zarr.config.set({f"array.{key}": value for key, value in EVERY_CHUNK.items()}):
-                    self._arrays[name] = self.group[name]
-            except (OSError, ValueError, KeyError) as error:
-                raise self._damaged(name, "it cannot be opened") from error
-        return self._arrays[name]
+        """The Zarr array itself, whose rows nothing checks."""
+        return self.arrays.open(name)
 
     @property
     def rows(self) -> int:
-        return int(self.details["rows"])
+        return self.attributes.rows
 
     @property
     def faults(self) -> int:
-        return int(self.details["faults"])
+        return self.attributes.faults
 
     @property
     def samples(self) -> int:
         """Of the longest good trace."""
-        return int(self.details["longest"] or 0)
+        return self.attributes.longest or 0
 
     def width(self, *, faults: bool) -> int:
         """The samples of the longest good trace, or with `faults` of any."""
-        return int(self.details["widths"].get("traces", 0)) if faults else self.samples
+        return self.attributes.widths.get("traces", 0) if faults else self.samples
 
     @property
     def shortest(self) -> int:
         """The samples of the shortest good trace."""
-        return int(self.details["shortest"] or 0)
+        return self.attributes.shortest or 0
 
     @property
     def simulated(self) -> bool:
-        return bool(self.details["simulated"])
+        return self.attributes.simulated
 
     @property
     def notice(self) -> str:
-        return str(self.details["notice"])
+        return self.attributes.notice
 
     def field_names(self, kind: str) -> list[str]:
         """Of the "inputs" or the "outputs"."""
-        return list(self.details[kind])
+        return list({"inputs": self.attributes.inputs, "outputs": self.attributes.outputs}[kind])
 
     def values(self, name: str, rows: NDArray[np.int64]) -> Any:
         """The entries of an array in ascending `rows`; a field's as wide as its longest."""
-        columns = (slice(self.details["widths"][name]),) if name in self.details["widths"] else ()
-        return self._read(name, slice(rows[0], rows[-1] + 1), *columns)[rows - rows[0]]
+        return self.arrays.read(name, range(rows[0], rows[-1] + 1))[rows - rows[0]]
+
+    def field_values(self, array: str, rows: NDArray[np.int64]) -> list[bytes]:
+        """The bytes of a field such as inputs/key, without padding."""
+        lengths = self.values(self.attributes.field_arrays[array], rows)
+        return [row[:n].tobytes() for row, n in zip(self.values(array, rows), lengths, strict=True)]
 
     def inputs_of(self, rows: NDArray[np.int64]) -> list[Inputs]:
-        columns = {
-            name: (self.values(f"inputs/{name}", rows), self.values(f"input_lengths/{name}", rows))
-            for name in self.field_names("inputs")
-        }
-        return [
-            {name: data[index, : sizes[index]].tobytes() for name, (data, sizes) in columns.items()}
-            for index in range(len(rows))
-        ]
+        names = self.attributes.inputs
+        columns = [self.field_values(f"inputs/{name}", rows) for name in names]
+        return [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]
 
     def batches(self, samples: range | None = None, *, faults: bool = False) -> Iterator[Batch]:
         """The good rows, or with `faults` all; of each trace, the given samples."""
         samples = range(self.width(faults=faults)) if samples is None else samples
-        step = self.array("traces").chunks[0]
-        for start in range(0, self.rows, step):
-            rows = np.arange(start, min(start + step, self.rows))
-            if not faults:
-                rows = rows[self.values("marks", rows) == Mark.GOOD]
-            if len(rows):
-                span = slice(rows[0], rows[-1] + 1), slice(samples.start, samples.stop)
-                lengths = self.values("lengths", rows).astype(np.int64) - samples.start
-                lengths = lengths.clip(0, len(samples))
-                if longest := int(lengths.max()):
-                    self._require_chunks("traces", span[0], samples.start + longest - 1)
-                traces = self._read("traces", *span)
-                if len(traces) > len(rows):
-                    traces = traces[rows - rows[0]]
-                yield Batch(rows, traces, lengths, self.values("fixed", rows))
+        for block in self._blocks(self.array("traces").chunks[0]):
+            read = functools.partial(self.arrays.read, rows=block)
+            kept = faults | (read("marks") == Mark.GOOD)
+            traces = read("traces") if samples else np.empty((len(block), 0), np.float32)
+            if kept.any():
+                chosen = slice(None) if kept.all() else kept  # a slice copies nothing
+                lengths = (read("lengths").astype(np.int64) - samples.start).clip(0, len(samples))
+                yield Batch(
+                    np.arange(block.start, block.stop)[chosen],
+                    traces[chosen, samples.start : samples.stop],
+                    lengths[chosen],
+                    read("fixed")[chosen],
+                )
 
-    def _read(self, name: str, rows: slice, *columns: slice) -> Any:
-        self._require_chunks(name, rows, 0)
-        try:
-            return self.array(name)[rows, *columns]
-        except (OSError, ValueError, RuntimeError) as error:
-            raise self._damaged(name, str(error)) from error
+    def _blocks(self, size: int) -> Iterator[range]:
+        return (range(self.rows)[start : start + size] for start in range(0, self.rows, size))
 
-    def _require_chunks(self, name: str, rows: slice, last_column: int) -> None:
-        """Zarr takes a missing file for zeros, which would pass for data."""
-        height, *width = self.array(name).chunks
-        indices = [range(rows.start // height, (rows.stop - 1) // height + 1)]
-        indices += [range(last_column // size + 1) for size in width]
-        for index in itertools.product(*indices):
-            key = "/".join(["c", *map(str, index)])
-            if not (self.folder / name / key).is_file():
-                raise self._damaged(name, f"{key} is missing")
+    def verify(self, progress: Progress | None = None, *, traces: bool = True) -> None:
+        """Raise an error that names the damage, unless the campaign is whole.
 
-    def _damaged(self, name: str, why: str) -> InputError:
-        cause = f"The array {name} of {self.folder} is damaged: {why}."
-        return InputError(cause, "Copy the campaign again from its source.")
+        Who is about to read all traces anyway can leave them out: reading checks them.
+        """
+        attributes, progress = self.attributes, progress or Progress()
+        if (self.folder / LOG).exists():
+            require_file(self.folder, LOG)
+        if attributes.has_checksums:
+            require_listed_files(self.folder, attributes.files_hash)
+        require_snapshot(self.folder, attributes, self._instructions.values())
+        self._verify_addresses()
+        for name in row_arrays(attributes):
+            self.array(name)
+        self._verify_rows(progress)
+        for batch in self.batches(faults=True) if traces else ():
+            progress.check()
+            progress.step("Checking the traces", int(batch.rows[-1]) + 1, self.rows)
+
+    def _verify_addresses(self) -> None:
+        cycles = range(self.array("addresses").shape[0])
+        for start in cycles[::_BYTES_CHECKED_AT_ONCE]:
+            used = self.arrays.read("addresses", cycles[start : start + _BYTES_CHECKED_AT_ONCE])
+            if unknown := set(np.unique(used).tolist()) - set(self._instructions):
+                why = f"it lacks {min(unknown):#x}, which is in the array addresses"
+                raise DamagedCampaignError(self.folder, "instructions.json", why)
+
+    def _verify_rows(self, progress: Progress) -> None:
+        """Read every array but the traces, and see that the attributes count what is there."""
+        attributes, faults = self.attributes, 0
+        extremes: list[int] = []
+        widest = max(1, *(attributes.widths.get(name, 0) for name in attributes.field_arrays))
+        for block in self._blocks(min(1 + _BYTES_CHECKED_AT_ONCE // widest, _MOST_ROWS_CHECKED)):
+            progress.check()
+            progress.step("Checking the campaign", block.stop, self.rows)
+            read = {n: self.arrays.read(n, block) for n in row_arrays(attributes) if n != "traces"}
+            self.arrays.require("marks", block, read["marks"] <= max(Mark), "a mark is unknown")
+            if not attributes.has_checksums:
+                kind, seed = attributes.plan.kind, attributes.snapshot.seed
+                tossed = read["fixed"] == [is_fixed_row(kind, seed, row) for row in block]
+                self.arrays.require("fixed", block, tossed, "the seed gives other classes")
+            good = read["lengths"][read["marks"] == Mark.GOOD].tolist() + extremes
+            faults += int(np.count_nonzero(read["marks"]))
+            extremes = [min(good), max(good)] if good else []
+        if (faults, extremes or [0, 0]) != (self.faults, [self.shortest, self.samples]):
+            why = "faults, shortest or longest is not what the arrays marks and lengths give"
+            raise DamagedCampaignError(self.folder, _GROUP, why)
 
     def cycle_of(self, sample: int) -> int:
         """The cycle of the window in which a sample begins."""
-        return int(
-            self.details["plan"]["first_cycle"] + sample * self.details["cycles_per_sample"] + 1e-6
-        )
+        attributes = self.attributes
+        return int(attributes.plan.first_cycle + sample * attributes.cycles_per_sample + 1e-6)
 
     def instruction_at(self, sample: int) -> Instruction | None:
         """What the fixed input executes in the middle of a sample."""
-        addresses = self.array("addresses")
-        index = int((sample + 0.5) * self.details["cycles_per_sample"])
-        if self.cycle_of(sample) - self.cycle_of(0) >= addresses.shape[0] or sample < 0:
+        cycles = self.array("addresses").shape[0]
+        if self.cycle_of(sample) - self.cycle_of(0) >= cycles or sample < 0:
             return None
-        index = min(index, addresses.shape[0] - 1)
-        return self._instructions.get(int(self._read("addresses", slice(index, index + 1))[0]))
+        index = min(int((sample + 0.5) * self.attributes.cycles_per_sample), cycles - 1)
+        (address,) = self.arrays.read("addresses", range(index, index + 1))
+        return self._instructions.get(int(address))
 
     @functools.cached_property
     def _instructions(self) -> dict[int, Instruction]:

@@ -17,6 +17,7 @@ from ibexlab.experiment.manifest import suggest
 from ibexlab.experiment.ranges import parse_range
 from ibexlab.presentation import Block, Presentable
 from ibexlab.progress import Progress
+from ibexlab.traces.analysis.aes_fit import aes_fit
 from ibexlab.traces.analysis.classes import ClassSums, Floats, aes_first_round_model, f_quantile
 from ibexlab.traces.analysis.reading import (
     WHOLE,
@@ -32,6 +33,7 @@ from ibexlab.traces.store import Campaign, require_campaign
 
 _BLOCK_BYTES = 16
 _CEILING_CHANCE = 0.05
+_FEWEST_FOR_CPA = 10
 _MOST_SUMS = 1 << 23  # 64 MB; longer traces are read in several passes
 
 
@@ -46,7 +48,7 @@ class _Labels:
     @classmethod
     def choose(cls, campaign: Campaign, text: str | None) -> _Labels:
         require("by", text, str | None, "a field's name, or a range such as 'data[0:4]'")
-        part = parse_range(text or campaign.details["primary"])
+        part = parse_range(text or campaign.attributes.primary)
         arrays = {
             n: f"{kind}/{n}" for kind in ("outputs", "inputs") for n in campaign.field_names(kind)
         }
@@ -54,7 +56,7 @@ class _Labels:
             raise InputError(
                 f"There is no field called {part.field!r}.", suggest(part.field, arrays)
             )
-        width = campaign.details["widths"][arrays[part.field]]
+        width = campaign.attributes.widths[arrays[part.field]]
         columns = range(width)[part.start : part.stop or part.start + _BLOCK_BYTES]
         if not 0 < len(columns) <= 256 or (part.stop or 0) > width:
             raise InputError(f"Cannot use {part}: the field has {width} bytes.", "Choose 1 to 256.")
@@ -66,6 +68,13 @@ class _Labels:
 
     def of(self, rows: NDArray[np.int64]) -> NDArray[np.uint8]:
         return np.asarray(self.campaign.values(self.array, rows)[:, self.columns])
+
+    def warnings(self) -> list[str]:
+        lengths = self.campaign.attributes.field_arrays[self.array]
+        for batch in self.campaign.batches(range(0)):
+            if (self.campaign.values(lengths, batch.rows)[~batch.fixed] < self.columns.stop).any():
+                return [f"In some rows {self.field} lacks some of these bytes, which count as 0."]
+        return []
 
     def passes(self, samples: range) -> Iterator[range]:
         width = _MOST_SUMS // (256 * len(self.columns))
@@ -88,12 +97,21 @@ class SignalToNoise(Presentable):
     """By byte and sample."""
     floor: float
     """What noise alone gives, on average, with this many traces."""
-    ceiling: float | None
-    """What noise alone exceeds anywhere in one campaign of twenty; None if traces are too few."""
+    ceiling: float
+    """What noise alone exceeds anywhere in one campaign of twenty."""
     traces: int
+    remarks: tuple[str, ...] = ()
+    """The warnings of this analysis alone."""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.remarks, *self.campaign.warnings]
 
     def present(self) -> Iterator[Block]:
         return snr_report(self.to_json())
+
+    def basis_json(self) -> dict[str, Any]:
+        return origin_json(self.campaign, self.traces, self.samples)
 
     def to_json(self) -> dict[str, Any]:
         peaks = [
@@ -101,9 +119,10 @@ class SignalToNoise(Presentable):
             | place_json(self.campaign, self.samples[curve.argmax()])
             for offset, curve in zip(self.offsets, self.snr, strict=True)
         ]
-        summary = {"field": self.field, "max_snr": float(self.snr.max())}
+        summary: dict[str, Any] = {"field": self.field, "max_snr": float(self.snr.max())}
         summary |= {"floor": self.floor, "ceiling": self.ceiling}
-        return origin_json(self.campaign, self.traces) | summary | {"peaks": peaks}
+        summary |= {"peaks": peaks, "warnings": self.warnings}
+        return self.basis_json() | summary
 
 
 def signal_to_noise(
@@ -115,20 +134,35 @@ def signal_to_noise(
 ) -> SignalToNoise:
     """For each byte of `by`, an input or output: by default the first 16 of the primary input."""
     require_campaign(campaign)
+    campaign.verify(progress, traces=False)
     chosen = chosen_samples(campaign, samples, campaign.shortest)
-    labels, parts = _Labels.choose(campaign, by), []
+    labels, parts, varying = _Labels.choose(campaign, by), [], 0
     for part in labels.passes(chosen):
         sums = ClassSums(len(labels.columns), len(part))
         for traces, values in labels.stream(part, progress or Progress(), "Summing"):
             sums.add(traces, values)
         _require_variety(sums, labels, sums.classes + 1)
         parts.append(sums.snr())
+        varying += sums.varying_samples
+    _require_signal(varying, chosen)
     between, within = sums.classes - 1, sums.traces - sums.classes
     snr, floor = np.hstack(parts), between / within
     highest = f_quantile(_CEILING_CHANCE / snr.size, between, within)
-    ceiling = highest and highest * floor
+    if highest is None:
+        raise _too_few(sums.traces)
+    remarks = labels.warnings()
+    if constant := ", ".join(str(labels.columns[index]) for index in sums.constant_variables):
+        remarks.insert(0, f"The bytes {constant} do not vary, so their SNR means nothing.")
     return SignalToNoise(
-        campaign, labels.field, labels.columns, chosen, snr, floor, ceiling, sums.traces
+        campaign,
+        labels.field,
+        labels.columns,
+        chosen,
+        snr,
+        floor,
+        highest * floor,
+        sums.traces,
+        tuple(remarks),
     )
 
 
@@ -142,7 +176,15 @@ class KeyRecovery(Presentable):
     peaks: NDArray[np.int64]
     """Where that is with all traces: by byte and guess."""
     true_key: bytes | None
-    """From the field `key`, if it is the same in every row."""
+    """From the input that holds the key, if it is the same in every row."""
+    samples: range
+    field: str
+    offsets: range
+    """Of the attacked bytes in `field`."""
+    model_fits: bool
+    """Whether the stored fields show AES encryption of those bytes under one key."""
+    remarks: tuple[str, ...] = ()
+    """The warnings about the model and the bytes."""
 
     @property
     def key(self) -> bytes:
@@ -150,13 +192,11 @@ class KeyRecovery(Presentable):
 
     @property
     def warnings(self) -> list[str]:
-        blind = np.flatnonzero(self.scores[-1].max(axis=1) == 0).tolist()
-        listed = ", ".join(map(str, blind))
-        return (
-            [f"Nothing varies with the bytes {listed}: their guesses mean nothing."]
-            if blind
-            else []
+        blind = ", ".join(
+            str(self.offsets[i]) for i in np.flatnonzero(~self.scores[-1].any(axis=1))
         )
+        found = [f"Nothing varies with the bytes {blind}: their guesses mean nothing."]
+        return [*found * bool(blind), *self.remarks, *self.campaign.warnings]
 
     @property
     def ranks(self) -> NDArray[np.int64] | None:
@@ -169,12 +209,18 @@ class KeyRecovery(Presentable):
     def present(self) -> Iterator[Block]:
         return cpa_report(self.to_json())
 
+    def basis_json(self) -> dict[str, Any]:
+        return origin_json(self.campaign, self.checkpoints[-1], self.samples)
+
     def to_json(self) -> dict[str, Any]:
         ranks = [] if self.ranks is None else self.ranks.tolist()
-        return origin_json(self.campaign, self.checkpoints[-1]) | {
+        return self.basis_json() | {
+            "field": self.field,
+            "offsets": [self.offsets.start, self.offsets.stop],
+            "model_fits": self.model_fits,
             "key": self.key.hex(),
             "true_key": self.true_key and self.true_key.hex(),
-            "match": self.true_key and self.key == self.true_key,
+            "match": max(ranks[-1]) == 1 if ranks else None,
             "warnings": self.warnings,
             "bytes": [
                 {"guess": guess, "correlation": float(self.scores[-1, index, guess])}
@@ -201,15 +247,18 @@ def attack_aes(
 ) -> KeyRecovery:
     """Correlate with the Hamming weight of the first S-boxes' outputs; `by` is the plaintext."""
     require_campaign(campaign)
+    campaign.verify(progress, traces=False)
     chosen = chosen_samples(campaign, samples, campaign.shortest)
     labels, model = _Labels.choose(campaign, by), aes_first_round_model()
     scores: dict[int, Floats] = {}
+    varying = 0
     peaks = np.zeros((len(labels.columns), 256), np.int64)
     for part in labels.passes(chosen):
         stream = labels.stream(part, progress or Progress(), "Correlating")
         for sums, last in _at_checkpoints(ClassSums(len(peaks), len(part)), stream):
             if last:
-                _require_variety(sums, labels, 3)
+                _require_variety(sums, labels, _FEWEST_FOR_CPA)
+                varying += sums.varying_samples
             best = scores.setdefault(sums.traces, np.zeros(peaks.shape))
             for byte in range(len(peaks)):
                 strength = np.abs(sums.correlations(byte, model))
@@ -218,9 +267,44 @@ def attack_aes(
                     better = highest >= best[byte]
                     peaks[byte, better] = part.start + strength.argmax(axis=1)[better]
                 np.maximum(best[byte], highest, out=best[byte])
+    _require_signal(varying, chosen)
+    table = np.array(list(scores.values()))
+    true_key, misfit = _key_and_misfit(labels, bytes(table[-1].argmax(axis=1).tolist()))
     return KeyRecovery(
-        campaign, list(scores), np.array(list(scores.values())), peaks, _constant_key(labels)
+        campaign,
+        list(scores),
+        table,
+        peaks,
+        true_key,
+        samples=chosen,
+        field=labels.field,
+        offsets=labels.columns,
+        model_fits=not misfit,
+        remarks=(*misfit, *labels.warnings()),
     )
+
+
+def _key_and_misfit(labels: _Labels, guess: bytes) -> tuple[bytes | None, list[str]]:
+    """The bytes that the attack should find, if known, and why the model may not fit."""
+    campaign = labels.campaign
+    fit = aes_fit(campaign, labels.array, labels.columns, guess)
+    if fit.fits and fit.key_array is None:
+        return guess, []
+    key = _constant_value(campaign, fit.key_array or "inputs/key")
+    # Every block meets the same first round key.
+    places = [column % _BLOCK_BYTES for column in labels.columns] if fit.fits else labels.columns
+    true_key = bytes(key[at] for at in places) if key and max(places) < len(key) else None
+    if not fit.fits:
+        cause = (
+            f"The model does not fit, or may not: no field holds the AES encryption of "
+            f"{labels.field} under an input or the best guess, as in another cipher or mode, or "
+            "when decrypting."
+        )
+    elif key is None:
+        cause = "The model does not fit: the key differs from row to row."
+    else:
+        return true_key, []
+    return true_key, [f"{cause} A key that is not found is then no sign of resistance."]
 
 
 def _at_checkpoints(
@@ -241,21 +325,34 @@ def _at_checkpoints(
 
 
 def _require_variety(sums: ClassSums, labels: _Labels, fewest: int) -> None:
-    if sums.classes < 2:
+    if sums.traces > 1 and sums.classes < 2:
         cause = f"{labels.field} does not vary in this campaign."
         raise InputError(cause, f"Choose another field, or capture with the plan {RANDOM}.")
-    if sums.traces < fewest:
-        raise InputError(f"{sums.traces} traces are too few.", "Resume the campaign with more.")
+    if sums.traces < max(fewest, 2):
+        raise _too_few(sums.traces)
 
 
-def _constant_key(labels: _Labels) -> bytes | None:
-    campaign = labels.campaign
-    if campaign.details["widths"].get("inputs/key", 0) < labels.columns.stop:
-        return None
-    key, first = _Labels(campaign, "inputs/key", labels.columns), None
-    for batch in campaign.batches(range(0)):
-        keys = key.of(batch.rows)
-        first = keys[0] if first is None else first
-        if (keys != first).any():
-            return None
-    return None if first is None else first.tobytes()
+def _too_few(traces: int) -> InputError:
+    cause = f"No verdict. {traces} good traces with random inputs are too few."
+    return InputError(cause, "Resume the campaign with more.")
+
+
+def _require_signal(varying: int, samples: range) -> None:
+    if not varying:
+        raise InputError(
+            f"No verdict. All traces are the same in these {len(samples):,} samples.",
+            "Check that the window and the range hold the work.",
+        )
+
+
+def _constant_value(campaign: Campaign, array: str) -> bytes | None:
+    """What a field holds in all good rows of the random class, if that is one value."""
+    values: set[bytes] = set()
+    if array in campaign.attributes.field_arrays:
+        for batch in campaign.batches(range(0)):
+            values.update(
+                itertools.compress(campaign.field_values(array, batch.rows), ~batch.fixed)
+            )
+            if len(values) > 1:
+                return None
+    return values.pop() if values else None

@@ -38,6 +38,14 @@ class ClassSums:
         """How many values the most varied byte has taken."""
         return int((self._counts > 0).sum(axis=1).max())
 
+    @property
+    def constant_variables(self) -> list[int]:
+        return np.flatnonzero((self._counts > 0).sum(axis=1) < 2).tolist()
+
+    @property
+    def varying_samples(self) -> int:
+        return int(np.count_nonzero(self._squares))
+
     def _total_and_variation(self) -> tuple[Floats, Floats]:
         total = self._sums[0].sum(axis=0)
         return total, np.maximum(self._squares - total**2 / self.traces, 0)

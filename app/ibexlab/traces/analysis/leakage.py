@@ -14,6 +14,7 @@ from ibexlab.errors import InputError
 from ibexlab.presentation import Block, Presentable
 from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR
+from ibexlab.traces.analysis.evidence import limits_of_verdict, why_no_verdict
 from ibexlab.traces.analysis.reading import (
     WHOLE,
     Span,
@@ -24,9 +25,9 @@ from ibexlab.traces.analysis.reading import (
 )
 from ibexlab.traces.analysis.reports import t_test_report
 from ibexlab.traces.analysis.ttest import FEWEST_TRACES, Curve, PairTest, TTest
-from ibexlab.traces.plan import NO_END, PROBE, RANDOM, SIGNALS, Job
+from ibexlab.traces.plan import RANDOM, SIGNALS, Job
 from ibexlab.traces.probe import flips
-from ibexlab.traces.snapshot import Snapshot
+from ibexlab.traces.snapshot import require_program, session_of
 from ibexlab.traces.store import Batch, Campaign, require_campaign
 
 MAX_PAIR_SAMPLES = limits.PAIR_SAMPLES.most
@@ -54,15 +55,16 @@ class Assessment(Presentable):
 
     @property
     def warnings(self) -> list[str]:
-        if self.campaign.shortest == self.campaign.samples:
-            return []
-        return [
-            "The traces differ in length, which may itself be a leak: see 'ibexlab time'. Samples "
-            "that few traces have are not tested, and lines are those of the fixed input."
-        ]
+        return limits_of_verdict(self.campaign, self.curve) + self.campaign.warnings
 
     def present(self) -> Iterator[Block]:
         return t_test_report(self.to_json())
+
+    def basis_json(self) -> dict[str, Any]:
+        classes = dict(zip(("fixed", "random"), self.curve.traces, strict=True))
+        return origin_json(self.campaign, sum(self.curve.traces), self.samples) | {
+            "classes": classes
+        }
 
     def to_json(self) -> dict[str, Any]:
         def described(leak: Leak) -> dict[str, Any]:
@@ -70,13 +72,12 @@ class Assessment(Presentable):
             pair = {} if other is None else {"with": place_json(self.campaign, other)}
             return place_json(self.campaign, leak.sample) | {"t": leak.t} | pair
 
-        return origin_json(self.campaign, sum(self.curve.traces)) | {
-            "classes": dict(zip(("fixed", "random"), self.curve.traces, strict=True)),
-            "samples": [self.samples.start, self.samples.stop],
+        return self.basis_json() | {
             "order": self.order,
             "max_t": self.curve.max_t,
             "threshold": self.curve.threshold,
             "points": self.curve.points,
+            "varying_points": self.curve.varying,
             "leak_count": self.leak_count,
             "leaks": [described(leak) for leak in self.leaks],
             "warnings": self.warnings,
@@ -91,8 +92,12 @@ def t_test(
     samples: Span = WHOLE,
     progress: Progress | None = None,
 ) -> Assessment:
-    """Compare the fixed class with the other. `pairs` is of second order, on every two samples."""
+    """Compare the fixed class with the other. `pairs` is of second order, on every two samples.
+
+    Raises InputError where the test could not have shown a leak.
+    """
     _require_classes(campaign, order)
+    campaign.verify(progress, traces=False)
     chosen = chosen_samples(campaign, samples, campaign.shortest if pairs else campaign.samples)
     if pairs and len(chosen) > MAX_PAIR_SAMPLES:
         cause = f"{len(chosen):,} samples make too many pairs."
@@ -100,7 +105,9 @@ def t_test(
     test = PairTest(len(chosen)) if pairs else TTest(order)
     for batch in read(campaign, chosen, progress or Progress(), "Testing"):
         test.add(batch)
-    curve = _finished(test.curve())
+    curve = test.curve()
+    if (why := why_no_verdict(campaign, curve, test.traces)) or curve is None:
+        raise InputError(f"No verdict. {why}")
 
     strength = np.abs(curve.t).ravel()
     above = np.flatnonzero(strength > curve.threshold)
@@ -119,20 +126,23 @@ def split_by_signal(
     The first two thousand rows are simulated again for it.
     """
     _require_classes(campaign, order)
-    details, progress = campaign.details, progress or Progress()
-    if details["plan"]["scope"] != PROBE:
+    stored, progress = campaign.attributes, progress or Progress()
+    campaign.verify(progress, traces=False)
+    if not stored.plan.probed:
         raise InputError("A scope's trace cannot be split by signal.", "Rehearse it on the probe.")
     if not 0 <= sample < campaign.samples:
         raise InputError(f"There is no sample {sample}: the traces have {campaign.samples:,}.")
     first = campaign.cycle_of(sample)
-    end = min(campaign.cycle_of(sample + 1), details["plan"]["end_cycle"] or NO_END)
+    end = min(campaign.cycle_of(sample + 1), stored.plan.stop_cycle)
     jobs = itertools.islice(_stored_jobs(campaign, sample), SPLIT_TRACES)
 
     test, done = TTest(order), 0
-    with Snapshot(**details["snapshot"]).session(campaign.folder, SIMULATOR, progress) as session:
+    with session_of(campaign.folder, stored.snapshot, SIMULATOR, progress) as session:
+        require_program(campaign.folder, stored, session)
         while block := list(itertools.islice(jobs, 50)):
             progress.step("Splitting by signal", done, min(SPLIT_TRACES, campaign.rows))
-            runs = flips(session, block, details["window"], first, end)
+            span = stored.window, first, end
+            runs = flips(session, block, *span, without_extensions=stored.probe_ignores_extensions)
             # Each signal takes the place of a sample.
             signals = np.array([counts.sum(axis=0) for _, counts in runs], np.float32)
             rows = np.array([job.row for job in block])
@@ -152,7 +162,7 @@ def _require_classes(campaign: Campaign, order: int) -> None:
     require_campaign(campaign)
     if order not in (1, 2):
         raise InputError(f"There is no t-test of order {order}.", "Choose 1 or 2.")
-    if campaign.details["plan"]["kind"] == RANDOM:
+    if campaign.attributes.plan.kind == RANDOM:
         cause = "The campaign has only random inputs, and a t-test compares two classes."
         raise InputError(cause, "Capture with the plan fixed-vs-random.")
 

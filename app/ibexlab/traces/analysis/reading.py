@@ -40,11 +40,13 @@ def place_json(campaign: Campaign, sample: int) -> dict[str, Any]:
     return {"sample": sample, "cycle": campaign.cycle_of(sample), **where}
 
 
-def origin_json(campaign: Campaign, traces: int) -> dict[str, Any]:
-    """`traces` is how many a result rests on."""
+def origin_json(campaign: Campaign, traces: int, samples: range) -> dict[str, Any]:
+    """What a result rests on: how many `traces`, which of their `samples`, and the settings."""
     return {
         "traces": traces,
         "left_out": campaign.faults,
-        "simulated": campaign.simulated,
-        "notice": campaign.notice,
+        "unused": campaign.rows - campaign.faults - traces,
+        "samples": [samples.start, samples.stop],
+        "trace_samples": campaign.samples,
+        **campaign.origin_json(),
     }

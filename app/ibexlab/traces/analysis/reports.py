@@ -17,7 +17,8 @@ def t_test_report(summary: dict[str, Any]) -> Iterator[Block]:
         f"is {summary['threshold']:.2f}."
     )
     if not summary["leaks"]:
-        yield Text(f"These traces show no leak of order {summary['order']}: {figures}", Tone.GOOD)
+        tone = Tone.WARNING if summary["warnings"] else Tone.GOOD
+        yield Text(f"These traces show no leak of order {summary['order']}: {figures}", tone)
     else:
         yield Text(f"Leaks at {summary['leak_count']:,} points: {figures}", Tone.BAD)
         rows = []
@@ -32,8 +33,7 @@ def t_test_report(summary: dict[str, Any]) -> Iterator[Block]:
             "",
             Table(["signal at the strongest leak", "t without noise"], by_signal, 1),
         )
-    yield from (Text(warning, Tone.WARNING) for warning in summary["warnings"])
-    yield _origin(summary)
+    yield from _basis(summary)
 
 
 def snr_report(summary: dict[str, Any]) -> Iterator[Block]:
@@ -43,9 +43,9 @@ def snr_report(summary: dict[str, Any]) -> Iterator[Block]:
     )
     yield Table(["byte", "source of its peak", "sample", "SNR"], rows, 2)
     floor, ceiling = summary["floor"], summary["ceiling"]
-    peaks = "peaks of any height" if ceiling is None else f"peaks of up to {ceiling:.3f}"
+    peaks = f"peaks of up to {ceiling:.3f}"
     yield f"With this many traces, noise alone gives {floor:.3f} on average, and {peaks}."
-    yield _origin(summary)
+    yield from _basis(summary)
 
 
 def cpa_report(summary: dict[str, Any]) -> Iterator[Block]:
@@ -66,13 +66,28 @@ def cpa_report(summary: dict[str, Any]) -> Iterator[Block]:
             for step in summary["ranks"]
         )
         yield Table(["traces", "bytes found", "worst rank", "log2 of all ranks"], ranks, 4)
+    yield from _basis(summary)
+
+
+def compared(summary: dict[str, Any]) -> str:
+    """The traces and samples that a result rests on, and the rows that it leaves out."""
+    parts = [f"{summary['traces']:,} traces"]
+    if classes := summary.get("classes"):
+        parts[0] += f" ({classes['fixed']:,} fixed, {classes['random']:,} random)"
+    start, stop = summary["samples"]
+    parts.append(f"samples {start}:{stop} of {summary['trace_samples']:,}")
+    if summary["left_out"]:
+        parts.append(f"{summary['left_out']:,} faults left out")
+    if summary["unused"]:
+        parts.append(f"{summary['unused']:,} of the fixed class left out")
+    return ", ".join(parts)
+
+
+def _basis(summary: dict[str, Any]) -> Iterator[Block]:
     yield from (Text(warning, Tone.WARNING) for warning in summary["warnings"])
-    yield _origin(summary)
-
-
-def _origin(summary: dict[str, Any]) -> Block:
-    left_out = f", and {summary['left_out']:,} faults left out" if summary["left_out"] else ""
-    return Text(f"{summary['traces']:,} traces{left_out}. {summary['notice']}", Tone.QUIET)
+    yield ""
+    yield Facts([("compared", compared(summary)), *summary["settings"].items()])
+    yield Text(summary["notice"], Tone.QUIET)
 
 
 def _where(place: dict[str, Any]) -> str:

@@ -47,19 +47,24 @@ class Curve:
     traces: tuple[int, int]
     """Of the fixed and of the random class."""
     threshold: float
+    varying: int
+    """The points at which any two traces differ in what is compared. At no other can t rise."""
 
     @property
     def max_t(self) -> float:
         return float(np.abs(self.t).max(initial=0))
 
 
-def _welch(means: Floats, variances: Floats, counts: Any) -> Floats:
-    """Each argument has the fixed class first. Variances are of the population, as in SCALib."""
+def _welch(means: Floats, variances: Floats, counts: Any) -> tuple[Floats, NDArray[np.bool_]]:
+    """t, and where anything varies.
+
+    Each argument has the fixed class first. Variances are of the population, as in SCALib.
+    """
     difference = means[0] - means[1]
     spread = np.sqrt((np.maximum(variances, 0) / np.maximum(counts, 1)).sum(axis=0))
     with np.errstate(divide="ignore", invalid="ignore"):
         t = np.where(difference == 0, 0, difference / spread)
-    return np.clip(t, -LARGEST_T, LARGEST_T)
+    return np.clip(t, -LARGEST_T, LARGEST_T), (difference != 0) | (spread > 0)
 
 
 class TTest:
@@ -103,6 +108,10 @@ class TTest:
             sums[4] += np.einsum("ij,ij->j", squares, squares)
         self._traces[group] += len(traces)
 
+    @property
+    def traces(self) -> tuple[int, int]:
+        return self._traces[0], self._traces[1]
+
     def mean(self) -> Floats:
         """Of both classes together."""
         counts = self._sums[0]
@@ -120,14 +129,13 @@ class TTest:
         _, mean, square, *higher = self._sums / np.maximum(counts, 1)
         variance = square - mean**2
         if self._order == 1:
-            t = _welch(mean + self._origins, variance, counts)
+            t, varies = _welch(mean + self._origins, variance, counts)
         else:
             fourth = higher[1] - 4 * mean * higher[0] + 6 * mean**2 * square - 3 * mean**4
-            t = _welch(variance, fourth - variance**2, counts)
+            t, varies = _welch(variance, fourth - variance**2, counts)
         points, fewest = int(tested.sum()), int(counts[:, tested].min())
-        return Curve(
-            t * tested, points, (self._traces[0], self._traces[1]), threshold(points, fewest)
-        )
+        varying = int((varies & tested).sum())
+        return Curve(t * tested, points, self.traces, threshold(points, fewest), varying)
 
 
 class PairTest:
@@ -157,6 +165,10 @@ class PairTest:
             ):
                 sums += left.T @ right
 
+    @property
+    def traces(self) -> tuple[int, int]:
+        return int(self._counts[0]), int(self._counts[1])
+
     def curve(self) -> Curve | None:
         """t is a matrix, filled on and above its diagonal."""
         if self._counts.min() < FEWEST_TRACES:
@@ -171,7 +183,7 @@ class PairTest:
         covariance = xy - x * y
         mean_square = xxyy - 2 * (y * xxy + x * xyy) + y**2 * xx + x**2 * yy + 4 * x * y * xy
         mean_square -= 3 * x**2 * y**2
-        t = np.triu(_welch(covariance, mean_square - covariance**2, counts))
+        t, varies = _welch(covariance, mean_square - covariance**2, counts)
+        t, varies = np.triu(t), np.triu(varies)
         points = len(t) * (len(t) + 1) // 2
-        fixed, random = map(int, self._counts)
-        return Curve(t, points, (fixed, random), threshold(points, min(fixed, random)))
+        return Curve(t, points, self.traces, threshold(points, min(self.traces)), int(varies.sum()))

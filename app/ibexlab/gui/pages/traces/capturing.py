@@ -77,7 +77,7 @@ class Capturing:
             secure = state.secure_send
             feed.follow(partial(resume, folder, options, target, progress, secure_send=secure))
 
-        words = [overview.campaign.details["provenance"]["experiment"], "--out", str(folder)]
+        words = [overview.campaign.attributes.provenance.experiment, "--out", str(folder)]
         words += ["--resume", "--traces", str(total)]
         if not overview.probed:
             words += ["--target", state.address, *["--secure-send"] * state.secure_send]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from ibexlab.gui.widgets.basics import count
 from ibexlab.progress import Progress
 from ibexlab.traces.capture import Captured
 from ibexlab.traces.live import Live
+from ibexlab.traces.plan import RANDOM
 from ibexlab.traces.store import Campaign
 
 
@@ -47,18 +47,27 @@ class Feed:
         campaign = done.campaign
         self._progress.note(f"{campaign.folder} has {count(campaign.rows, 'trace')}.")
         self._progress.note(campaign.notice)
+        self._post(partial(self._view.show_warnings, campaign.warnings))
         self._post(partial(self._view.show_ending, done.ending))
         if done.ending == "complete":
             self._test_if_possible(campaign)
 
     def open(self, folder: Path) -> None:
         live = Live(campaign := Campaign(folder), self.update)
+        campaign.verify(self._progress, traces=False)
         live.flush()  # so that Stop, during a long read, still leaves it open
         live.catch_up(self._progress)
         live.flush()
         self._test_if_possible(campaign)
 
     def _test_if_possible(self, campaign: Campaign) -> None:
-        with suppress(InputError, CancelledError):  # it has one class, or too few traces
+        if campaign.attributes.plan.kind == RANDOM:
+            return
+        try:
             findings = analyse(campaign, AnalysisChoice(), self._progress)
+        except CancelledError:
+            return
+        except InputError as error:
+            self._post(partial(self._view.show_no_verdict, str(error).removeprefix("No verdict. ")))
+        else:
             self._post(partial(self._view.show_findings, findings))

@@ -13,6 +13,7 @@ from ibexlab.gui.widgets.basics import count
 from ibexlab.gui.widgets.table import Entry, Heading
 from ibexlab.progress import Progress
 from ibexlab.traces.analysis import attacks, leakage
+from ibexlab.traces.analysis.reports import compared
 from ibexlab.traces.plan import parse_span
 from ibexlab.traces.store import Campaign
 
@@ -48,6 +49,12 @@ def _number(value: float, form: str = ",") -> Entry:
     return Entry(format(value, form), value)
 
 
+def _basis(found: leakage.Assessment | attacks.SignalToNoise | attacks.KeyRecovery) -> str:
+    """What was compared, and the warnings that the page does not show already."""
+    own = [text for text in found.warnings if text not in found.campaign.warnings]
+    return " ".join([f"From {compared(found.basis_json())}.", *own])
+
+
 def _places(campaign: Campaign, samples: Sequence[int]) -> list[Entry]:
     entries = []
     for sample in samples:
@@ -64,10 +71,10 @@ def _leaks(choice: AnalysisChoice, found: leakage.Assessment) -> Findings:
     verdict: tuple[Tone, str, str]
     if found.leaks:
         where = f"{found.leak_count:,} of {count(curve.points, points)}"
-        verdict = "bad", f"✗ A {kind} leak at {where}, in {traces}", " ".join(found.warnings)
+        verdict = "bad", f"✗ A {kind} leak at {where}, in {traces}", _basis(found)
     else:
         headline = f"✓ No {kind} leak shows at {count(curve.points, points)}, in {traces}"
-        verdict = "warning" if found.warnings else "good", headline, " ".join(found.warnings)
+        verdict = "warning" if found.warnings else "good", headline, _basis(found)
     samples = [
         [leak.sample] if leak.other_sample is None else [leak.sample, leak.other_sample]
         for leak in found.leaks
@@ -88,7 +95,7 @@ def _ratios(choice: AnalysisChoice, found: attacks.SignalToNoise) -> Findings:
     axis = Axis(f"{said.capitalize()} SNR", "", whole=False)
     line = line_of("snr", highest, found.samples.start)
     figure = sample_figure(campaign, axis, line, "the highest of any byte")
-    figure = with_levels(figure, "noise alone", found.floor)
+    figure = with_levels(figure, "noise alone", found.ceiling)
     samples = [[found.samples[curve.argmax()]] for curve in found.snr]
     rows = [
         [
@@ -100,10 +107,13 @@ def _ratios(choice: AnalysisChoice, found: attacks.SignalToNoise) -> Findings:
     ]
     headline = (
         f"The {said} SNR of {found.field} peaks at {highest.max():.3f}, "
-        f"where noise alone gives about {found.floor:.3f}"
+        f"where noise alone gives about {found.floor:.3f}, and peaks of up to {found.ceiling:.3f}"
     )
     headings = [Heading("byte"), Heading("SNR", numeric=True), _SAMPLE, _SOURCE]
-    return Findings(choice, ("info", headline, ""), {"SNR": figure}, headings, rows, samples)
+    tone: Tone = "warning" if found.warnings else "info"
+    return Findings(
+        choice, (tone, headline, _basis(found)), {"SNR": figure}, headings, rows, samples
+    )
 
 
 def _key(choice: AnalysisChoice, found: attacks.KeyRecovery) -> Findings:
@@ -127,7 +137,7 @@ def _key(choice: AnalysisChoice, found: attacks.KeyRecovery) -> Findings:
     guessed = f"Best guess: {found.key.hex()}"
     tone: Tone = "warning" if found.warnings else "info"
     if ranks is None:
-        remarks = " ".join(["The campaign has no one key to compare it with.", *found.warnings])
+        remarks = " ".join(["The campaign has no one key to compare it with.", _basis(found)])
         verdict = tone, f"{guessed}, from {traces}", remarks
         return Findings(choice, verdict, {}, headings, rows, samples)
 
@@ -139,5 +149,5 @@ def _key(choice: AnalysisChoice, found: attacks.KeyRecovery) -> Findings:
     axes = Axis("", f"{said} traces"), Axis("Rank of the true key", "")
     figure = Figure(f"{campaign.folder.name}-rank", *axes, lines, "rank 1 is the best guess")
     share = "the whole key" if right == len(found.key) else f"{right} of {len(found.key)} key bytes"
-    verdict = tone, f"CPA on {traces} finds {share}", "\n".join([guessed, *found.warnings])
+    verdict = tone, f"CPA on {traces} finds {share}", "\n".join([guessed, _basis(found)])
     return Findings(choice, verdict, {"Key rank": figure}, headings, rows, samples)

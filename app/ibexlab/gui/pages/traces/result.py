@@ -74,7 +74,8 @@ class CampaignView(QWidget):
         for index, share in (0, 3), (2, 2), (4, 2):
             asking.setStretch(index, share)
         self._asking = frame(asking)
-        self.verdict, self._exported = Notice(), Notice()
+        self.verdict, self._exported, self.warnings = Notice(), Notice(), Notice()
+        self.settings = ElidedLabel()
 
         self.plot = Plot("Traces", workbench.export)
         self.table = Table("Findings")
@@ -85,7 +86,7 @@ class CampaignView(QWidget):
         details.addWidget(self.table, 4)
         details.addWidget(self.source, 5)
         self._details = frame(details)
-        parts = about, self._asking, self.verdict, self._exported
+        parts = about, self.settings, self._asking, self.warnings, self.verdict, self._exported
         self.setLayout(layout := column(*parts, spacing=6, margins=(0, 2)))
         layout.addWidget(Halves(self.plot, self._details, (5, 4)), 1)
 
@@ -114,6 +115,9 @@ class CampaignView(QWidget):
         self.summary.setText(overview.summary)
         self.subject.setText(overview.subject)
         self._caveat.setText(campaign.notice)
+        # The line may be cut short, so it starts with what the subject does not say.
+        self.settings.setText(" · ".join(f"{k}: {v}" for k, v in reversed(campaign.settings())))
+        self.show_warnings(overview.warnings)
         self.origin.show_origin(simulated=campaign.simulated)
         unfinished = overview.rows < overview.planned
         self.resume.setText("Resume to" if unfinished else "Extend to")
@@ -121,6 +125,15 @@ class CampaignView(QWidget):
         self.verdict.hide()
         self.plot.show_figures(overview.figures)
         self._draw(self._workbench.state)
+
+    def show_warnings(self, warnings: Sequence[str]) -> None:
+        if warnings:
+            self.warnings.say("warning", warnings[0], "\n".join(warnings[1:]))
+        else:
+            self.warnings.hide()
+
+    def show_no_verdict(self, why: str) -> None:
+        self.verdict.say("warning", "The t-test gives no verdict", why)
 
     def wanted_total(self) -> int:
         typed = whole_number(self.total.text(), "number of traces")
@@ -163,13 +176,13 @@ class CampaignView(QWidget):
             self.table.select(0)
 
     def _begin(self, overview: Overview) -> None:
-        details = overview.campaign.details
+        stored = overview.campaign.attributes
         self.plot.clear()
         self.source.clear()
         for box in self.total, self.samples, self.by:
             box.clear()
-        self.by.setPlaceholderText(details["primary"])
-        wanted = "snr" if details["plan"]["kind"] == RANDOM else "ttest"
+        self.by.setPlaceholderText(stored.primary)
+        wanted = "snr" if stored.plan.kind == RANDOM else "ttest"
         self.statistic.setCurrentText(next(t for t, s in STATISTICS.items() if s.name == wanted))
 
     def _show_clicked(self, x: float) -> None:
@@ -189,7 +202,7 @@ class CampaignView(QWidget):
 
     def _show_source(self, samples: Sequence[int]) -> None:
         if overview := self.overview:
-            splits = overview.probed and overview.campaign.details["plan"]["kind"] != RANDOM
+            splits = overview.probed and overview.campaign.attributes.plan.kind != RANDOM
             self.source.show_samples(overview.campaign, samples, splits=splits)
 
     def _draw(self, state: State) -> None:

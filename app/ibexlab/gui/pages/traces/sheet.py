@@ -35,14 +35,16 @@ class Overview:
     rows: int
     faults: int
     figures: Mapping[str, Figure]
+    warnings: Sequence[str]
+    """Those of the set-up, and of the rows so far."""
 
     @property
     def planned(self) -> int:
-        return int(self.campaign.details["planned"])
+        return self.campaign.attributes.planned
 
     @property
     def probed(self) -> bool:
-        return bool(self.campaign.details["plan"]["scope"] == PROBE)
+        return self.campaign.attributes.plan.probed
 
     @property
     def summary(self) -> str:
@@ -54,14 +56,14 @@ class Overview:
     @property
     def subject(self) -> str:
         """What was captured, which need not be what the window has open."""
-        details = self.campaign.details
-        snapshot = details["snapshot"]
-        chosen = (f"{name}={value}" for name, value in snapshot["parameters"].items())
+        stored = self.campaign.attributes
+        snapshot = stored.snapshot
+        chosen = (f"{name}={value}" for name, value in snapshot.parameters.items())
         parts = [
-            details["plan"]["kind"],
-            "random source at zero" * (snapshot["rng"] == "zero"),
-            f"{details['provenance']['experiment']} on {snapshot['core']}",
-            " ".join([*chosen, *snapshot["flags"]]),
+            stored.plan.kind,
+            "random source at zero" * (snapshot.rng == "zero"),
+            f"{stored.provenance.experiment} on {snapshot.core}",
+            " ".join([*chosen, *snapshot.flags]),
         ]
         return " · ".join(filter(None, parts))
 
@@ -75,10 +77,8 @@ def power_axis(*, simulated: bool, probed: bool) -> Axis:
 
 
 def sample_figure(campaign: Campaign, y: Axis, line: Series, caption: str) -> Figure:
-    details = campaign.details
-    clock = Clock(
-        details["plan"]["first_cycle"], details["cycles_per_sample"], details["chip"]["clock"]
-    )
+    stored = campaign.attributes
+    clock = Clock(stored.plan.first_cycle, stored.cycles_per_sample, stored.chip.clock)
     name = f"{campaign.folder.name}-{line.name}"
     return Figure(name, SAMPLES, y, [line], caption, clock, "Click a peak for its line")
 
@@ -147,10 +147,10 @@ def _pilot_figures(setup: Setup, plan: CapturePlan) -> dict[str, Figure]:
 
 def overview(campaign: Campaign, live: Live) -> Overview:
     """Call it on the thread on which `live` grows. Nothing that it keeps is changed later."""
-    probed = campaign.details["plan"]["scope"] == PROBE
+    probed = campaign.attributes.plan.probed
     power = power_axis(simulated=campaign.simulated, probed=probed)
     figures = {}
-    if live.curve:
+    if live.curve and live.curve.varying:
         figures["t-curve"] = t_figure(campaign, live.curve)
     if len(latest := live.latest if len(live.latest) else _last_stored(campaign)):
         caption = count(len(latest), "sample")
@@ -158,7 +158,7 @@ def overview(campaign: Campaign, live: Live) -> Overview:
     if len(mean := live.mean):
         caption = f"of {count(live.rows - live.faults, 'trace')}"
         figures["Mean"] = sample_figure(campaign, power, line_of("mean", mean.copy()), caption)
-    return Overview(campaign, live.rows, live.faults, figures)
+    return Overview(campaign, live.rows, live.faults, figures, live.campaign.warnings)
 
 
 def _last_stored(campaign: Campaign) -> NDArray[np.float32]:

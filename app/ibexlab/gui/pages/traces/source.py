@@ -39,7 +39,7 @@ class _Place:
 def _look_up(campaign: Campaign, sample: int, experiment: Experiment | None) -> _Place:
     instruction, original = campaign.instruction_at(sample), None
     if experiment and instruction and (copy := instruction.file):
-        copied_folder = campaign.folder / campaign.details["snapshot"]["experiment"]
+        copied_folder = campaign.folder / campaign.attributes.snapshot.experiment
         file = Path(os.path.normpath(experiment.path / os.path.relpath(copy, copied_folder)))
         with suppress(OSError):
             original = file if file.read_bytes() == copy.read_bytes() else None

@@ -1,0 +1,71 @@
+"""Whether a t-test rests on enough for a verdict."""
+
+from __future__ import annotations
+
+from ibexlab.traces.analysis.ttest import BASE_THRESHOLD, FEWEST_TRACES, Curve
+from ibexlab.traces.plan import FIXED_VS_FIXED
+from ibexlab.traces.settings import NO_SIGNAL, has_no_signal
+from ibexlab.traces.store import Campaign
+
+FEWEST_TO_PASS = 10
+"""Of each class. With fewer the threshold is so high that hardly any leak could reach it."""
+
+
+def why_no_verdict(campaign: Campaign, curve: Curve | None, traces: tuple[int, int]) -> str | None:
+    """The cause and the remedy, if the test could not have shown a leak."""
+    if curve and curve.max_t > curve.threshold:
+        return None
+    if min(traces) < FEWEST_TO_PASS:
+        return (
+            f"A t-test needs at least {FEWEST_TRACES} good traces of each class to find a leak, "
+            f"and {FEWEST_TO_PASS} to pass. There are {traces[0]:,} fixed and {traces[1]:,} "
+            "random ones. Resume the campaign with more."
+        )
+    if curve is None:
+        return "Too few traces are long enough to have these samples. Choose earlier ones."
+    if has_no_signal(campaign.attributes.plan):
+        return f"{NO_SIGNAL} Capture with other weights."
+    if not curve.varying:
+        return (
+            f"What is compared is the same in every trace, at all {curve.points:,} points. "
+            "Check that the window and the range hold the work, or capture with noise."
+        )
+    if campaign.attributes.plan.kind != FIXED_VS_FIXED and not _classes_differ(campaign):
+        return (
+            f"Fewer than {FEWEST_TO_PASS} good traces have another input than the fixed one, so "
+            "the classes cannot be told apart. Capture with other inputs, or mend the faults."
+        )
+    return None
+
+
+def limits_of_verdict(campaign: Campaign, curve: Curve) -> list[str]:
+    """What limits the verdict, beside the campaign's own warnings."""
+    found = []
+    if campaign.shortest != campaign.samples:
+        found.append(
+            "The traces differ in length, which may itself be a leak: see 'ibexlab time'. Samples "
+            "that few traces have are not tested, and lines are those of the fixed input."
+        )
+    if campaign.attributes.plan.kind == FIXED_VS_FIXED:
+        found.append(
+            "Both classes have the same input, so this tests the set-up, and says nothing of "
+            "whether the program leaks."
+        )
+    if curve.max_t <= curve.threshold > 2 * BASE_THRESHOLD:
+        found.append(
+            f"With so few traces the threshold is {curve.threshold:.1f}, which only a very "
+            "strong leak reaches. Resume the campaign with more."
+        )
+    return found
+
+
+def _classes_differ(campaign: Campaign) -> bool:
+    batches = (batch for batch in campaign.batches(range(0)) if batch.fixed.any())
+    first = next(batches)
+    (fixed,) = campaign.inputs_of(first.rows[first.fixed][:1])
+    others = 0
+    for batch in campaign.batches(range(0)):
+        others += sum(inputs != fixed for inputs in campaign.inputs_of(batch.rows))
+        if others >= FEWEST_TO_PASS:
+            return True
+    return False

@@ -1,0 +1,196 @@
+"""The attributes of a campaign's Zarr group: how it was captured, and how many rows count."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PlainValidator,
+    PositiveFloat,
+    PositiveInt,
+    TypeAdapter,
+    model_validator,
+)
+
+from ibexlab.errors import InputError
+from ibexlab.measure.provenance import Provenance
+from ibexlab.traces.plan import NO_END, PROBE, CapturePlan
+
+FORMAT = 2
+SEAL = "seal"
+"""The attribute that holds a hash of all the others."""
+
+
+def _inside(path: str) -> str:
+    if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts:
+        raise ValueError("it leads out of the campaign")
+    return path
+
+
+def _provenance(stored: Any) -> Provenance:
+    try:
+        untyped = Provenance.from_json({"simulator": None, **stored})
+    except TypeError as error:
+        raise ValueError("it is incomplete") from error
+    return _PROVENANCE.validate_python(untyped.to_json())
+
+
+_PROVENANCE = TypeAdapter(Provenance)
+_InnerPath = Annotated[str, AfterValidator(_inside)]
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(strict=True, frozen=True, allow_inf_nan=False)
+
+
+class StoredPlan(_Stored):
+    """A CapturePlan with its values in hex, and the campaign's own copy of the file of inputs."""
+
+    kind: str
+    vary: list[str]
+    fields: dict[str, str]
+    inputs_file: _InnerPath | None
+    window: str | None
+    first_cycle: int
+    end_cycle: int | None
+    decimate: int
+    scope: str
+    scope_options: dict[str, str]
+    noise: float
+    weights: dict[str, float]
+
+    @property
+    def probed(self) -> bool:
+        return self.scope == PROBE
+
+    @property
+    def stop_cycle(self) -> int:
+        return NO_END if self.end_cycle is None else self.end_cycle
+
+    def located_in(self, folder: Path) -> CapturePlan:
+        values = self.model_dump()
+        values["inputs_file"] = self.inputs_file and folder / self.inputs_file
+        return CapturePlan(**values)
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        try:
+            self.located_in(Path())
+        except InputError as error:
+            raise ValueError(error.cause.rstrip(".")) from error
+        return self
+
+
+class Snapshot(_Stored):
+    """How to make the campaign's session again."""
+
+    experiment: _InnerPath
+    parameters: dict[str, str]
+    flags: list[str]
+    core: str
+    seed: int
+    max_cycles: PositiveInt
+    rng: str
+
+
+class StoredChip(_Stored):
+    design: str
+    clock: PositiveInt
+    simulated: bool
+
+
+class StoredSetup(_Stored):
+    """What later commands need of the set-up's report."""
+
+    known_answer: bool | None
+    window: str
+    warnings: list[str]
+
+
+class Attributes(_Stored):
+    ibexlab_campaign: PositiveInt
+    notice: str
+    simulated: bool
+    plan: StoredPlan
+    snapshot: Snapshot
+    provenance: Annotated[Provenance, PlainValidator(_provenance)]
+    chip: StoredChip
+    scope: dict[str, Any]
+    setup: StoredSetup
+    window: NonNegativeInt
+    window_cycles: PositiveInt
+    cycles_per_sample: PositiveFloat
+    primary: str
+    inputs: list[_InnerPath]
+    outputs: Annotated[list[_InnerPath], Field(min_length=1)]
+
+    planned: NonNegativeInt
+    rows: NonNegativeInt
+    faults: NonNegativeInt
+    shortest: NonNegativeInt | None
+    longest: NonNegativeInt | None
+    widths: dict[str, NonNegativeInt]
+    """The columns in use of each array that has columns."""
+    run_warnings: list[str] = []
+    """Of the rows' runs, each kind once, unless the set-up gave it already."""
+
+    salt: NonNegativeInt = 0
+    """Enters each row's checksum, so that another campaign's rows do not pass."""
+    files_hash: str | None = None
+    """Of the list of the other files' hashes."""
+
+    @property
+    def has_checksums(self) -> bool:
+        return self.ibexlab_campaign >= 2
+
+    @property
+    def probe_ignores_extensions(self) -> bool:
+        """Whether `result` is the ALU's sum where an extension gives the true result."""
+        return self.ibexlab_campaign == 1
+
+    @property
+    def field_arrays(self) -> dict[str, str]:
+        """The array of each field's bytes, with that of their lengths."""
+        kinds = {"input": self.inputs, "output": self.outputs}
+        return {
+            f"{kind}s/{name}": f"{kind}_lengths/{name}"
+            for kind, names in kinds.items()
+            for name in names
+        }
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        good, snapshot, origin = self.rows - self.faults, self.snapshot, self.provenance
+        demands = {
+            "there are more faults than rows": good >= 0,
+            "shortest and longest do not fit the rows": (
+                (self.shortest is not None) == (self.longest is not None) == (good > 0)
+                and (self.shortest or 0) <= (self.longest or 0) <= self.widths.get("traces", 0)
+            ),
+            "widths does not list the arrays": (
+                not self.rows or set(self.widths) == {"traces", *self.field_arrays}
+            ),
+            "primary is not an input": self.primary in self.inputs,
+            "simulated does not fit the chip": self.simulated == self.chip.simulated,
+            "snapshot and provenance differ": (
+                (snapshot.seed, snapshot.rng) == (origin.seed, origin.rng)
+            ),
+        }
+        if broken := [fault for fault, holds in demands.items() if not holds]:
+            raise ValueError(broken[0])
+        return self
+
+
+def seal_of(details: Mapping[str, Any]) -> str:
+    """Raises ValueError if a number among them is not finite."""
+    others = {key: value for key, value in details.items() if key != SEAL}
+    return hashlib.sha256(json.dumps(others, sort_keys=True, allow_nan=False).encode()).hexdigest()

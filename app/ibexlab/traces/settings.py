@@ -1,0 +1,75 @@
+"""How a campaign was captured and what to beware of, in the words of every report and export."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ibexlab.chip.core import MEMORY_OPTIONS
+from ibexlab.traces.attributes import Attributes, StoredPlan
+from ibexlab.traces.plan import FIXED_VS_FIXED, SIGNALS
+
+NO_SIGNAL = "Every weight of the probe is 0, so the traces hold nothing of the program."
+
+_HEX_DIGITS_SHOWN = 64
+
+
+def setting_facts(attributes: Attributes) -> list[tuple[str, str]]:
+    """Each setting that can change a number."""
+    plan = attributes.plan
+    window = [attributes.setup.window, f"{attributes.window_cycles:,} cycles"]
+    if plan.first_cycle or plan.end_cycle is not None:
+        window.append(f"of which {plan.first_cycle}:{plan.end_cycle or ''} are captured")
+    if plan.decimate > 1:
+        window.append(f"decimated by {plan.decimate}")
+    return [
+        *attributes.provenance.facts(),
+        ("plan", ", ".join(_inputs(plan))),
+        ("window", ", ".join(window)),
+        ("probe", _probe(plan)) if plan.probed else ("scope", _scope(attributes)),
+    ]
+
+
+def campaign_warnings(attributes: Attributes) -> list[str]:
+    """Those of the set-up and the runs, and those that follow from the settings."""
+    found = [*attributes.setup.warnings, *attributes.run_warnings]
+    if has_no_signal(attributes.plan):
+        found.insert(0, NO_SIGNAL)
+    extended = set(attributes.provenance.core.split("+")[1:]) - set(MEMORY_OPTIONS)
+    if attributes.plan.probed and attributes.probe_ignores_extensions and extended:
+        found.insert(
+            0,
+            "This campaign is of format 1, in which the probe's signal 'result' is rs1 + rs2 for "
+            "an extension's instruction, and not its result. Leaks there may be missed or false. "
+            "Capture a new campaign.",
+        )
+    return found
+
+
+def has_no_signal(plan: StoredPlan) -> bool:
+    return plan.probed and not any(plan.weights.get(name, 1) for name in SIGNALS)
+
+
+def _inputs(plan: StoredPlan) -> Iterator[str]:
+    yield plan.kind
+    if plan.inputs_file:
+        yield f"taking the rows of its file {plan.inputs_file}"
+    elif plan.vary:
+        yield f"varying {' '.join(plan.vary)}"
+    elif plan.kind != FIXED_VS_FIXED:
+        yield "varying the default"
+    for name, value in plan.fields.items():
+        cut = len(value) > _HEX_DIGITS_SHOWN
+        yield f"{name}={value[:_HEX_DIGITS_SHOWN]}{f'... ({len(value) // 2:,} bytes)' * cut}"
+    yield f"{'other ' * bool(plan.fields)}fixed values from the examples"
+
+
+def _probe(plan: StoredPlan) -> str:
+    weights = [f"{name}={weight:.12g}" for name, weight in plan.weights.items()]
+    if len(weights) < len(SIGNALS):
+        weights.append("others 1" if weights else "all 1")
+    return f"noise {plan.noise:.12g}, weights {' '.join(weights)}"
+
+
+def _scope(attributes: Attributes) -> str:
+    settings = {**attributes.plan.scope_options, **attributes.scope}
+    return ", ".join([attributes.plan.scope, *(f"{k} {v}" for k, v in settings.items())])
