@@ -30,6 +30,8 @@ class Instrument:
     """For each header that only stores a value: the values that it takes, and its first."""
     NEEDED = {}
     """Without these it does not trigger on the chip's pin."""
+    SPELLED = {}
+    """How it writes a value in an answer, if not as it was given."""
 
     def __init__(self):
         self.values = {header: first for header, (_, first) in self.SETTINGS.items()}
@@ -39,6 +41,9 @@ class Instrument:
         self.misses = lambda edge: False
         self.edges = self.missed = self.connections = 0
         self.refused = []
+        self.ignored = set()
+        """Headers whose commands have no effect, and report no error."""
+        self.shots_averaged = 1
         self.hang_up_at = None
         """A query, at which the connection is dropped once."""
         self.state, self._delay, self._errors = "stopped", 0, 0
@@ -86,6 +91,9 @@ class Instrument:
     def entered(self, state):
         pass
 
+    def identity(self):
+        return self.IDENTITY
+
     def codes(self, dtype):
         """The record, and the volts of one code. The middle code is `middle_volts`."""
         limits = np.iinfo(dtype)
@@ -99,19 +107,28 @@ class Instrument:
         """The answer, None for a command, or NotImplemented."""
         raise NotImplementedError
 
+    def respond(self, line):
+        """What it sends back, which is nothing for a command."""
+        with self._lock:
+            answer = self._execute(line)
+        if answer is None:
+            return b""
+        return (answer if isinstance(answer, bytes) else str(answer).encode()) + b"\n"
+
     def _execute(self, line):
         header, _, value = line.partition(" ")
         if line == "*IDN?":
-            return self.IDENTITY
+            return self.identity()
         if line in ("*ESR?", "*CLS"):
             errors, self._errors = self._errors, 0
             return errors if line == "*ESR?" else None
         if (answer := self.special(line)) is not NotImplemented:
             return answer
         if line.endswith("?") and line[:-1] in self.values:
-            return self.values[line[:-1]]
+            return self.SPELLED.get(self.values[line[:-1]], self.values[line[:-1]])
         if header in self.values and re.fullmatch(self.SETTINGS[header][0], value):
-            self.values[header] = value
+            if header not in self.ignored:
+                self.values[header] = value
             return None
         self.refused.append(line)
         self._errors |= _COMMAND_ERROR
@@ -134,13 +151,10 @@ class Instrument:
                         socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0)
                     )
                     return
-                with self._lock:
-                    answer = self._execute(line)
-                if answer is None:  # or the client holds back its next line for 40 ms
+                if answer := self.respond(line):
+                    connection.sendall(answer)
+                else:  # or the client holds back its next line for 40 ms
                     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
-                else:
-                    content = answer if isinstance(answer, bytes) else str(answer).encode()
-                    connection.sendall(content + b"\n")
 
 
 _CHANNEL_1 = {
@@ -149,6 +163,8 @@ _CHANNEL_1 = {
     ":CHAN1:COUP": ("AC|DC", "AC"),
     ":CHAN1:BWL": ("ON|OFF", "OFF"),
     ":TIM:SCAL": (_NUMBER, "0.000001"),
+    ":TIM:MODE": ("MAIN|ROLL", "ROLL"),
+    ":TRIG:COUP": ("DC|AC", "AC"),
     ":ACQ:TYPE": ("NORM|AVER", "AVER"),
     ":TRIG:MODE": ("EDGE|PULS", "PULS"),
     ":WAV:SOUR": ("CHAN[1-4]", "CHAN3"),
@@ -174,10 +190,20 @@ class Rigol(Instrument):
         ":TRIG:EDGE:SLOPE": "POS",
         ":WAV:MODE": "RAW",
     }
+    SPELLED = {"ON": "1", "OFF": "0", "1.65": "1.640000e+00"}
+    depth_is_automatic = False
+    _points = 100
+    """What the preamble says. On a DHO, the last page's until the mode is changed."""
 
     def special(self, line):
         dtype = "<u2" if self.values[":WAV:FORM"] == "WORD" else "u1"
+        is_dho, sent = "DHO" in self.IDENTITY, dtype
+        if not is_dho:  # it has 8 bits, also in a word
+            dtype, self._points = "u1", self.length
         match line:
+            case ":WAV:MODE RAW" if self.values[":WAV:MODE"] == "NORM":
+                self._points = self.length
+                return NotImplemented
             case ":SING":
                 return self.single()
             case ":STOP":
@@ -188,14 +214,17 @@ class Rigol(Instrument):
             case ":CHAN1:SCAL?":
                 return 32 * self.volts_per_step
             case ":ACQ:MDEP?":
-                return f"{self.length:.6E}"
-            case ":WAV:PRE?":  # with the size of a page for that of the record, as a DHO may
+                return "AUTO" if self.depth_is_automatic else f"{self.length:.6E}"
+            case ":WAV:PRE?":
                 step, middle = self.codes(dtype)[1], np.iinfo(dtype).max // 2 + 1
                 times = f"{self.interval},{-self.before_trigger * self.interval},0"
-                return f"0,2,100,1,{times},{step},{-self.middle_volts / step},{middle}"
+                counts = f"{self._points},{self.shots_averaged}"
+                return f"0,2,{counts},{times},{step},{-self.middle_volts / step},{middle}"
             case ":WAV:DATA?":
                 start, stop = int(self.values[":WAV:STAR"]), int(self.values[":WAV:STOP"])
-                return block(self.codes(dtype)[0][start - 1 : stop][:250_000].tobytes())
+                page = self.codes(dtype)[0][start - 1 : stop][:250_000]
+                self._points = len(page)
+                return block(page.astype(sent).tobytes())
         return NotImplemented
 
 
@@ -203,6 +232,8 @@ class Keysight(Instrument):
     IDENTITY = "KEYSIGHT TECHNOLOGIES,DSO-X 3024T,FAKE,1"
     SETTINGS = _CHANNEL_1 | {
         ":TIM:POS": (_NUMBER, "0"),
+        ":ACQ:MODE": ("RTIM|SEGM", "SEGM"),
+        ":TRIG:REJ": ("OFF|HFR", "HFR"),
         ":TRIG:SWE": ("AUTO|NORM", "AUTO"),
         ":TRIG:SOURCE": ("CHAN[1-4]|EXT", "CHAN1"),
         ":TRIG:LEV": (_NUMBER, "0"),
@@ -221,6 +252,7 @@ class Keysight(Instrument):
         ":WAV:UNSIGNED": "1",
         ":WAV:BYTEORDER": "LSBFIRST",
     }
+    SPELLED = {"ON": "1", "LSBFIRST": "LSBF", "1.65": "+1.65000E+00"}
     _arm_event = 1  # left by an earlier user
 
     def entered(self, state):
@@ -245,7 +277,8 @@ class Keysight(Instrument):
             case ":WAV:PRE?":
                 step, middle = self.codes(dtype)[1], np.iinfo(dtype).max // 2 + 1
                 times = f"{self.interval},{(5 - self.before_trigger) * self.interval},5"
-                return f"+0,+0,+{self.length},+1,{times},{step},{self.middle_volts},{middle}"
+                counts = f"+{self.length},+{self.shots_averaged}"
+                return f"+0,+0,{counts},{times},{step},{self.middle_volts},{middle}"
             case ":WAV:DATA?":
                 return block(self.codes(dtype)[0].tobytes())
         return NotImplemented
@@ -263,7 +296,14 @@ class Tektronix(Instrument):
         "TRIG:A:EDGE:SOU": ("CH[1-4]|AUX", "CH1"),
         "TRIG:A:EDGE:SLO": ("RIS|FALL", "FALL"),
         "TRIG:A:LEV:CH2": (_NUMBER, "0"),
-        "TRIG:A:LEV:AUX": (_NUMBER, "0"),
+        "TRIG:AUXLEVEL": (_NUMBER, "0"),
+        "TRIG:A:EDGE:COUP": ("DC|HFREJ", "HFREJ"),
+        "TRIG:B:STATE": ("ON|OFF", "ON"),
+        "ACQUIRE:FASTACQ:STATE": ("ON|OFF", "ON"),
+        "ACQUIRE:SEQUENCE:NUMSEQUENCE": (r"\d+", "5"),
+        "HORIZONTAL:FASTFRAME:STATE": ("ON|OFF", "ON"),
+        "DATA:RESAMPLE": (r"\d+", "2"),
+        "DATA:RESOLUTION": ("FULL|REDUCED", "REDUCED"),
         "DATA:SOURCE": ("CH[1-4]", "CH3"),
         "DATA:ENCDG": ("S?RIBINARY", "RIBINARY"),
         "DATA:START": (r"\d+", "9"),
@@ -287,6 +327,14 @@ class Tektronix(Instrument):
         "DATA:SOURCE": "CH1",
         "DATA:ENCDG": "SRIBINARY",
     }
+    SPELLED = {"ON": "1", "OFF": "0", "RIS": "RISE", "AUX": "AUXILIARY", "SAMPLE": "SAM"}
+
+    def become_older_model(self, model):
+        """Such as an MDO3000, which has another command for the level, and fewer modes."""
+        self.IDENTITY = f"TEKTRONIX,{model},FAKE,1"
+        self.SETTINGS = self.SETTINGS | {"TRIG:A:LEV:AUX": (_NUMBER, "0")}
+        self.values["TRIG:A:LEV:AUX"] = self.values.pop("TRIG:AUXLEVEL")
+        del self.values["HORIZONTAL:FASTFRAME:STATE"], self.values["DATA:RESAMPLE"]
 
     def special(self, line):
         dtype = f"<i{self.values['WFMOUTPRE:BYT_N']}"
@@ -335,6 +383,7 @@ class LeCroy(Instrument):
         "C1:COUPLING": ("A1M|D50", "D50"),
         "C2:TRIG_LEVEL": (_NUMBER, "0"),
         "C2:TRIG_SLOPE": ("POS|NEG", "NEG"),
+        "C2:TRIG_COUPLING": ("DC|HFREJ", "HFREJ"),
         "EX:TRIG_LEVEL": (_NUMBER, "0"),
         "EX:TRIG_SLOPE": ("POS|NEG", "NEG"),
         "BANDWIDTH_LIMIT": (".*", "C1,OFF"),
@@ -349,7 +398,11 @@ class LeCroy(Instrument):
         "C2:TRIG_LEVEL": "1.65",
         "C2:TRIG_SLOPE": "POS",
     }
+    SPELLED = {"EDGE,SR,C2": "EDGE,SR,C2,HT,OFF", "1.65": "1.65E+0 V"}
     _events = 0x2001  # left by an earlier user
+
+    def identity(self):
+        return self.IDENTITY if self.values["COMM_HEADER"] == "OFF" else f"*IDN {self.IDENTITY}"
 
     def entered(self, state):
         self._events |= 0x2000 if state == "waiting" else 0x0001
@@ -371,7 +424,8 @@ class LeCroy(Instrument):
             case "C1:WF? DESC":
                 content = bytearray(b"WAVEDESC".ljust(346, b"\0"))
                 struct.pack_into("<i", content, 116, self.length)
-                struct.pack_into("<i", content, 144, 1)
+                sparsing = int(self.values["WAVEFORM_SETUP"].split(",")[1]) or 1
+                struct.pack_into("<i4xii", content, 136, sparsing, 1, self.shots_averaged)
                 struct.pack_into("<ff", content, 156, self.codes(dtype)[1], -self.middle_volts)
                 start = -self.before_trigger * self.interval
                 struct.pack_into("<fd", content, 176, self.interval, start)

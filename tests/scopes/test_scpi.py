@@ -97,7 +97,7 @@ def test_the_trigger_source_and_level_are_options(plug_in, dialect):
     fake = plug_in(dialect)
     with driver_of(fake, trigger="EXT", level="0.5") as scope:
         settings = scope.settings()
-    assert settings["trigger source"] in ("EXT", "AUX", "EDGE,SR,EX")
+    assert settings["trigger source"] in ("EXT", "AUXILIARY", "EDGE,SR,EX")
     assert settings["trigger level"] == "0.5"
 
 
@@ -105,6 +105,47 @@ def test_the_trigger_source_and_level_are_options(plug_in, dialect):
 def test_a_command_that_the_scope_refuses_is_named(plug_in, dialect):
     with pytest.raises(ScopeError, match=r"refuses the command .*7"):
         driver_of(plug_in(dialect), channel="7").__enter__()
+
+
+@pytest.mark.parametrize("model", ["MSO24", "MSO44B", "MSO58LP", "MSO64", "LPD64", "DPO7254C"])
+def test_a_newer_tektronix_gets_its_external_level_as_auxlevel(plug_in, model):
+    fake = plug_in("tektronix")
+    fake.IDENTITY = f"TEKTRONIX,{model},FAKE,1"
+    with driver_of(fake, trigger="ext", level="0.7") as scope:
+        assert scope.settings()["trigger level"] == fake.values["TRIG:AUXLEVEL"] == "0.7"
+    assert fake.refused == []
+
+
+@pytest.mark.parametrize("model", ["MDO34", "MDO3054", "MSO2024B", "MSO4104B"])
+def test_an_older_tektronix_gets_it_as_a_level_and_may_lack_modes(plug_in, model):
+    fake = plug_in("tektronix")
+    fake.become_older_model(model)
+    with driver_of(fake, trigger="ext", level="0.7") as scope:
+        assert scope.settings()["trigger level"] == fake.values["TRIG:A:LEV:AUX"] == "0.7"
+
+
+def test_a_dho_counts_its_points_anew_for_each_shot(plug_in):
+    fake = plug_in("rigol")
+    fake.length, fake.depth_is_automatic = 300_000, True
+    with driver_of(fake) as scope:
+        assert [len(shot(scope, fake).samples) for _ in range(2)] == [300_000, 300_000]
+
+
+def test_words_of_an_8_bit_rigol_clip_where_its_bytes_do(plug_in):
+    fake = plug_in("rigol")
+    fake.IDENTITY = "RIGOL TECHNOLOGIES,DS1104Z,FAKE,1"
+    with driver_of(fake, bits="16") as scope:
+        waveform = shot(scope, fake, np.array([0.3, 0.9, 0.0, -0.5]))
+    assert waveform.samples[12] == pytest.approx(0.3, abs=0.012)
+    assert np.flatnonzero(waveform.clipped).tolist() == [13, 15]
+
+
+def test_a_lecroy_is_the_same_scope_at_its_second_connection(plug_in):
+    fake = plug_in("lecroy")
+    with driver_of(fake) as scope:
+        first = scope.settings()
+    with driver_of(fake) as scope:
+        assert scope.settings() == first
 
 
 def test_a_long_rigol_record_comes_in_pages(plug_in):

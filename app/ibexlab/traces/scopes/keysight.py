@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ibexlab.traces.scopes.scpi import EXTERNAL, Record, ScpiScope, codes_of
+from ibexlab.traces.scopes.readback import Setting
+from ibexlab.traces.scopes.scpi import EXTERNAL, Record, ScpiScope, codes_of, require_single_shot
 
 _RUNNING = 0x08  # in the operation status
 
@@ -10,22 +11,28 @@ _RUNNING = 0x08  # in the operation status
 class Keysight(ScpiScope):
     MAKERS = ("Keysight", "Agilent")
 
-    def _setup_commands(self) -> list[str]:
+    def _steps(self) -> list[Setting | str]:
+        channel = f"CHAN{self._channel}"
+        source = "EXT" if self._trigger == EXTERNAL else f"CHAN{self._trigger}"
         return [
             ":STOP",
-            f":CHAN{self._channel}:DISP ON",
-            ":ACQ:TYPE NORM",
-            ":TRIG:SWE NORM",
-            ":TRIG:MODE EDGE",
-            f":TRIG:SOURCE {'EXT' if self._trigger == EXTERNAL else f'CHAN{self._trigger}'}",
-            f":TRIG:LEV {self._level}",
-            ":TRIG:SLOPE POS",
-            f":WAV:SOUR CHAN{self._channel}",
-            ":WAV:POIN:MODE RAW",
+            Setting("channel's display", f":{channel}:DISP", "ON"),
+            Setting("time base mode", ":TIM:MODE", "MAIN", optional=True),  # or there is no RAW
+            Setting("memory mode", ":ACQ:MODE", "RTIM", optional=True),  # not segmented
+            Setting("acquisition mode", ":ACQ:TYPE", "NORM"),
+            Setting("trigger sweep", ":TRIG:SWE", "NORM"),
+            Setting("trigger type", ":TRIG:MODE", "EDGE"),
+            Setting("trigger source", ":TRIG:SOURCE", source),
+            Setting("trigger coupling", ":TRIG:COUP", "DC", optional=True),
+            Setting("trigger filter", ":TRIG:REJ", "OFF", optional=True),  # it delays the edge
+            self._trigger_level(":TRIG:LEV"),
+            Setting("trigger slope", ":TRIG:SLOPE", "POS"),
+            Setting("data source", ":WAV:SOUR", channel),
+            Setting("data mode", ":WAV:POIN:MODE", "RAW"),
             ":WAV:POIN MAX",
-            f":WAV:FORM {'WORD' if self._wide else 'BYTE'}",
-            ":WAV:UNSIGNED 1",
-            ":WAV:BYTEORDER LSBFIRST",
+            Setting("data format", ":WAV:FORM", "WORD" if self._wide else "BYTE"),
+            Setting("unsigned format", ":WAV:UNSIGNED", 1),
+            Setting("byte order", ":WAV:BYTEORDER", "LSBFIRST"),
         ]
 
     def _queries(self) -> dict[str, str]:
@@ -54,7 +61,8 @@ class Keysight(ScpiScope):
 
     def _fetch(self) -> Record:
         preamble = self._instrument.numbers(":WAV:PRE?", 10)
-        _, _, points, _, interval, x_origin, x_reference, step, y_origin, y_reference = preamble
+        points, shots, interval, x_origin, x_reference, step, y_origin, y_reference = preamble[2:]
+        require_single_shot(shots)
         block = self._instrument.block(":WAV:DATA?")
         codes = codes_of(block, "<u2" if self._wide else "u1", round(points))
         # Unlike Rigol's, this y_origin is in volts.

@@ -5,6 +5,7 @@ Vertical range and time base stay as they are set on the scope. They are read, n
 
 from __future__ import annotations
 
+import time
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from ibexlab.errors import InputError
 from ibexlab.traces.scopes.options import Options
 from ibexlab.traces.scopes.polling import comes_true
+from ibexlab.traces.scopes.readback import Setting, read_back
 from ibexlab.traces.scopes.scope import MissedTriggerError, Scope, ScopeError, Span, Waveform
 from ibexlab.traces.scopes.visa import Instrument
 
@@ -30,6 +32,7 @@ _DEFAULTS = {
     "timeout": "10",
     "trigger_wait": "2",
 }
+_RECHECK_SECONDS = 5.0  # asking for every setting takes longer than a shot
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,13 @@ def codes_of(block: bytes, dtype: str, count: int) -> NDArray[Any]:
     return np.frombuffer(block, dtype)
 
 
+def require_single_shot(shots: float) -> None:
+    """An average holds other inputs' power too. `shots` is what the record says of itself."""
+    Setting("number of averaged shots", "", 1, remedy="Switch averaging off.").require(
+        max(round(shots), 1)
+    )
+
+
 class ScpiScope(Scope):
     MAKERS: ClassVar[tuple[str, ...]]
     """One of these is in the answer to *IDN?."""
@@ -62,9 +72,13 @@ class ScpiScope(Scope):
         self._trigger_wait = chosen.number("trigger_wait", 0.001, 3600)
         self._armed = False
         self._previous: Record | None = None
+        self._applied: list[Setting] = []
+        self._found: dict[str, str] = {}
+        self._checked_at = time.monotonic()
         self._instrument = Instrument(address, self._timeout)
         try:
-            self._model = self._instrument.text("*IDN?")
+            # A LeCroy repeats the question, until the first connection has told it not to.
+            self._model = self._instrument.text("*IDN?").removeprefix("*IDN ")
             if not any(maker.upper() in self._model.upper() for maker in self.MAKERS):
                 raise ScopeError(
                     f"The instrument at {address} is no {self.MAKERS[0]}: {self._model[:80]!r}.",
@@ -84,7 +98,20 @@ class ScpiScope(Scope):
         }
 
     def configure(self, span: Span) -> None:
-        self._instrument.set(*self._setup_commands())
+        settings = {_command(step): step for step in self._steps() if isinstance(step, Setting)}
+        applied: dict[str, Setting] = {}
+        for command in self._setup_commands():
+            # The last command with a header decides, and a subclass may have added it.
+            applied.pop(command.partition(" ")[0], None)
+            setting = settings.get(command)
+            if setting is None or not setting.optional:
+                self._instrument.set(command)
+            elif not self._instrument.accepts(command):
+                continue
+            if setting is not None:
+                applied[setting.key] = setting
+        self._applied, self._found = list(applied.values()), {}
+        self._check_settings()
 
     def settings(self) -> dict[str, str]:
         asked = {name: self._instrument.text(query) for name, query in self._queries().items()}
@@ -97,6 +124,8 @@ class ScpiScope(Scope):
 
     def arm(self) -> None:
         self._armed = False
+        if time.monotonic() - self._checked_at >= _RECHECK_SECONDS:
+            self._check_settings()
         self._start_shot()
         # Until it is seen to wait, "stopped" may still be the end of the shot before.
         if not comes_true(self._is_waiting, self._timeout) or self._has_finished():
@@ -126,6 +155,25 @@ class ScpiScope(Scope):
     def close(self) -> None:
         self._instrument.close()
 
+    def _check_settings(self) -> None:
+        """Those of the driver must be as it set them, and the user's as they were first found."""
+        read_back(self._applied, lambda header: self._instrument.text(f"{header}?"))
+        for name, query in self._queries().items():
+            now = self._instrument.text(query)
+            if now != (before := self._found.setdefault(name, now)):
+                raise ScopeError(f"The scope's {name} has changed from {before} to {now}.")
+        self._checked_at = time.monotonic()
+
+    def _trigger_level(self, header: str) -> Setting:
+        return Setting(
+            "trigger level",
+            header,
+            self._level,
+            tolerance=max(0.05 * abs(self._level), 0.02),  # it moves in steps of a part of the grid
+            remedy="A scope keeps the level within the range of the trigger's input. Set that "
+            "input to about 1 V a division, and check its probe's attenuation.",
+        )
+
     def _require_plausible(self, record: Record) -> None:
         if not (record.interval_seconds > 0 and record.volts_per_code > 0):
             raise ScopeError("The scope gives its record no scale.", "Switch the channel on.")
@@ -139,9 +187,16 @@ class ScpiScope(Scope):
             # A campaign then connects again, and names the setting that differs.
             raise ScopeError("The scope's scale has changed between two shots.")
 
-    @abstractmethod
+    def _steps(self) -> list[Setting | str]:
+        """Raw single records of the channel, never averaged, on a rising edge and nothing else.
+
+        A Setting is written and read back. A string is a command that has no query.
+        """
+        return []
+
     def _setup_commands(self) -> list[str]:
-        """Raw single records of the channel, never averaged, on a rising edge and nothing else."""
+        """What is sent. A dialect that overrides this in place of `_steps` is not read back."""
+        return [_command(step) for step in self._steps()]
 
     @abstractmethod
     def _queries(self) -> dict[str, str]:
@@ -159,6 +214,10 @@ class ScpiScope(Scope):
 
     @abstractmethod
     def _fetch(self) -> Record: ...
+
+
+def _command(step: Setting | str) -> str:
+    return step if isinstance(step, str) else f"{step.key} {step.value}"
 
 
 def _inputs(options: Options) -> tuple[str, str]:

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
+from ibexlab.traces.scopes.readback import Setting
 from ibexlab.traces.scopes.scpi import EXTERNAL, Record, ScpiScope, codes_of
 
 _SCALE = ("XINCR", "XZERO", "PT_OFF", "YMULT", "YOFF", "YZERO")
+# The 2, 4, 5 and 6 Series, as MSO58 or LPD64, and the 5000, 7000 and 70000 Series.
+_HAS_AUXLEVEL = re.compile(r",\s*((MSO|LPD)[2456]\d(?!\d)|(MSO|DPO|DSA)[57]\d{3})", re.IGNORECASE)
 
 
 class Tektronix(ScpiScope):
@@ -14,22 +19,36 @@ class Tektronix(ScpiScope):
     def _source(self) -> str:
         return "AUX" if self._trigger == EXTERNAL else f"CH{self._trigger}"
 
-    def _setup_commands(self) -> list[str]:
+    @property
+    def _level_header(self) -> str:
+        if self._trigger == EXTERNAL and _HAS_AUXLEVEL.search(self._model):
+            return "TRIG:AUXLEVEL"
+        return f"TRIG:A:LEV:{self._source}"
+
+    def _steps(self) -> list[Setting | str]:
+        channel = f"CH{self._channel}"
         return [
             "HEADER 0",
             "ACQUIRE:STATE 0",
-            f"SELECT:CH{self._channel} ON",
-            "ACQUIRE:MODE SAMPLE",
-            "ACQUIRE:STOPAFTER SEQUENCE",
-            "TRIG:A:MODE NORMAL",
-            "TRIG:A:TYP EDGE",
-            f"TRIG:A:EDGE:SOU {self._source}",
-            "TRIG:A:EDGE:SLO RIS",
-            f"TRIG:A:LEV:{self._source} {self._level}",
-            f"DATA:SOURCE CH{self._channel}",
-            "DATA:ENCDG SRIBINARY",
-            f"WFMOUTPRE:BYT_N {2 if self._wide else 1}",
-            "DATA:START 1",
+            Setting("channel's display", f"SELECT:{channel}", "ON"),
+            Setting("FastAcq", "ACQUIRE:FASTACQ:STATE", "OFF", optional=True),
+            Setting("FastFrame", "HORIZONTAL:FASTFRAME:STATE", "OFF", optional=True),
+            Setting("acquisition mode", "ACQUIRE:MODE", "SAMPLE"),
+            Setting("stop condition", "ACQUIRE:STOPAFTER", "SEQUENCE"),
+            Setting("number of shots", "ACQUIRE:SEQUENCE:NUMSEQUENCE", 1, optional=True),
+            Setting("trigger sweep", "TRIG:A:MODE", "NORMAL"),
+            Setting("trigger type", "TRIG:A:TYP", "EDGE"),
+            Setting("second trigger", "TRIG:B:STATE", "OFF", optional=True),
+            Setting("trigger source", "TRIG:A:EDGE:SOU", self._source),
+            Setting("trigger coupling", "TRIG:A:EDGE:COUP", "DC", optional=True),
+            Setting("trigger slope", "TRIG:A:EDGE:SLO", "RIS"),
+            self._trigger_level(self._level_header),
+            Setting("data source", "DATA:SOURCE", channel),
+            Setting("data format", "DATA:ENCDG", "SRIBINARY"),
+            Setting("data resolution", "DATA:RESOLUTION", "FULL", optional=True),
+            Setting("resampling", "DATA:RESAMPLE", 1, optional=True),
+            Setting("bytes a sample", "WFMOUTPRE:BYT_N", 2 if self._wide else 1),
+            Setting("first point to send", "DATA:START", 1),
         ]
 
     def _queries(self) -> dict[str, str]:
@@ -44,7 +63,7 @@ class Tektronix(ScpiScope):
             "horizontal position": "HORIZONTAL:POSITION?",
             "record length": "HORIZONTAL:RECORDLENGTH?",
             "trigger source": "TRIG:A:EDGE:SOU?",
-            "trigger level": f"TRIG:A:LEV:{self._source}?",
+            "trigger level": f"{self._level_header}?",
         }
 
     def _start_shot(self) -> None:

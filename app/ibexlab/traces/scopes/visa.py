@@ -7,31 +7,38 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from ibexlab.errors import InputError, ToolError
 from ibexlab.installation import extra_remedy
 from ibexlab.traces.scopes.scope import ScopeError
 
 _ERROR_BITS = 0x3C  # of IEEE 488.2's event status: query, device, execution and command errors
+_LINE_FEED = "\n"
+_REMEDY = "Check its cable and its address."
+_USB_REMEDY = "Check its cable, its address, and the manual's udev rule."
 
 
 class Instrument:
     def __init__(self, resource: str, timeout_seconds: float) -> None:
         self._resource = resource
-        manager = _manager_for(resource)
+        name = _parsed(resource)
+        self._remedy = _USB_REMEDY if name.interface_type == "USB" else _REMEDY
+        # On a raw socket or a serial line, only a line feed says where an answer ends.
+        self._is_stream = name.resource_class == "SOCKET" or name.interface_type == "ASRL"
+        manager = _manager()
         with self._talking("opening it"):
             self._visa: Any = manager.open_resource(
                 resource,
-                read_termination="\n",
-                write_termination="\n",
+                read_termination=_LINE_FEED,
+                write_termination=_LINE_FEED,
                 timeout=round(1000 * timeout_seconds),
                 open_timeout=round(1000 * timeout_seconds),
             )
         # USB and VXI-11 keep an answer that an earlier connection did not fetch, and every later
         # one would be taken for the next question's. Not every kind of connection can clear.
-        with contextlib.suppress(Exception):
-            self._visa.clear()
+        # VICP drops such answers itself, and pyvicp sleeps for 100 s if it is asked to clear here.
+        if name.interface_type != "VICP":
+            with contextlib.suppress(Exception):
+                self._visa.clear()
 
     def write(self, *commands: str) -> None:
         for command in commands:
@@ -40,14 +47,17 @@ class Instrument:
 
     def set(self, *commands: str) -> None:
         """Write, and insist on being understood: an instrument skips what it does not know."""
-        self.write("*CLS")
         for command in commands:
-            self.write(command)
-            if self.integer("*ESR?") & _ERROR_BITS:
+            if not self.accepts(command):
                 raise ScopeError(
                     f"The scope refuses the command {command}.",
                     "Check the scope's options, and that the driver is the one for this model.",
                 )
+
+    def accepts(self, command: str) -> bool:
+        """Write, and say whether the instrument reports no error."""
+        self.write("*CLS", command)
+        return not self.integer("*ESR?") & _ERROR_BITS
 
     def text(self, query: str) -> str:
         with self._talking(query):
@@ -68,9 +78,21 @@ class Instrument:
         return round(self.number(query))
 
     def block(self, query: str) -> bytes:
+        """The content of an answer that is a binary block of a stated length."""
+        from pyvisa.util import parse_ieee_block_header
+
+        visa = self._visa
         with self._talking(query):
-            # Left to itself, PyVISA would take the bytes for floats.
-            return bytes(self._visa.query_binary_values(query, datatype="B", container=np.array))
+            visa.write(query)
+            # With a termination character, each sample of 0x0A would end a request to the scope.
+            with visa.read_termination_context(_LINE_FEED if self._is_stream else None):
+                head = visa.read_bytes(visa.chunk_size, break_on_termchar=True)
+            start, length = parse_ieee_block_header(head)
+            if length < 0:
+                raise ValueError("its block has no length")
+            with visa.read_termination_context(None):
+                rest = visa.read_bytes(start + length + len(_LINE_FEED) - len(head))
+        return bytes(head + rest)[start : start + length]
 
     def close(self) -> None:
         with contextlib.suppress(Exception):
@@ -81,24 +103,32 @@ class Instrument:
         try:
             yield
         except Exception as error:  # each back end has its own kinds, and some raise bare ones
-            raise ScopeError(
-                f"The scope at {self._resource} fails at {about}: {str(error).rstrip('.')}.",
-                "Check its cable and its address.",
-            ) from error
+            reason = " ".join(str(error).split()).rstrip(".")
+            # This is how pyvisa-py says that it lacks a package for this kind of connection.
+            if "install" in reason.lower():
+                cause = f"PyVISA cannot open {self._resource}: {reason}."
+                raise ToolError(cause, extra_remedy("visa")) from error
+            cause = f"The scope at {self._resource} fails at {about}: {reason}."
+            raise ScopeError(cause, self._remedy) from error
 
 
-def _manager_for(resource: str) -> Any:
+def _parsed(resource: str) -> Any:
     try:
         import pyvisa
     except ImportError as error:
         raise ToolError("This scope needs PyVISA.", extra_remedy("visa")) from error
     try:
-        pyvisa.rname.parse_resource_name(resource)
+        return pyvisa.rname.parse_resource_name(resource)
     except ValueError as error:
         raise InputError(
             f"{resource!r} is not a VISA resource." if resource else "The scope has no address.",
             "Write it after the driver's name, as in rigol:TCPIP::HOST::INSTR.",
         ) from error
+
+
+def _manager() -> Any:
+    import pyvisa
+
     try:
         return pyvisa.ResourceManager()
     except (ValueError, OSError) as error:
