@@ -1,6 +1,8 @@
 """A Python that has the real chipwhisperer, which needs an older NumPy than the pinned one."""
 
 import functools
+import importlib
+import sys
 from pathlib import Path
 
 from fake_pynq.environment import base_python
@@ -22,3 +24,14 @@ def chipwhisperer_python():
 
     key = [str(base), REQUIREMENTS.read_text()]
     return cache.entry("chipwhisperer-environments", key, create, Progress()) / "bin/python"
+
+
+@functools.cache
+def import_chipwhisperer():
+    """Into this process, where the simulator is. The package is pure Python."""
+    (packages,) = chipwhisperer_python().parents[1].glob("lib/python*/site-packages")
+    sys.path.append(str(packages))  # last, so that it adds only what this environment lacks
+    try:
+        importlib.import_module("chipwhisperer")
+    finally:
+        sys.path.remove(str(packages))
