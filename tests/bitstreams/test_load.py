@@ -1,7 +1,10 @@
 """Which way a bitstream takes to its board, with stand-ins for all of them."""
 
+import hashlib
+
 import pytest
 
+from ibexlab.gateware.bitstream.manifest import Manifest
 from ibexlab.targets import pynq
 
 ECP5_BITSTREAM = b"\xff\x00Part: LFE5U-85F-6CABGA381\x00\xff\xff\xff\xbd\xb3"
@@ -51,6 +54,35 @@ def test_the_loaders_complaint_is_passed_on(file, loader, ibexlab):
     status, _, err = ibexlab("load", file)
     assert status == 3
     assert "unable to open ftdi device" in err
+
+
+@pytest.mark.parametrize(
+    ("said", "status", "message"),
+    [
+        ("ir: 1 isc_done 1 isc_ena 0 init 1 done 1", 0, ""),
+        ("ir: 1 isc_done 1 isc_ena 0 init 0 done 0", 3, "DONE signal stayed low"),
+        ("Done", 0, "does not say whether the FPGA has started"),
+    ],
+)
+def test_a_xilinx_load_goes_by_the_done_signal(said, status, message, file, loader, ibexlab):
+    file.write_bytes(JTAG_BITSTREAM)
+    loader.with_suffix("").write_text(f"#!/bin/sh\necho '{said}'\n")
+    found, _, err = ibexlab("load", file)
+    assert found == status
+    assert message in err if message else "FPGA" not in err
+
+
+@pytest.mark.parametrize("content", [ECP5_BITSTREAM, JTAG_BITSTREAM], ids=["ecp5", "xilinx"])
+def test_a_file_that_differs_from_its_manifest_is_refused(content, file, loader, ibexlab):
+    sha256 = {file.name: hashlib.sha256(content).hexdigest()}
+    described = dict.fromkeys(["board", "part", "core", "design_hash"], "any")
+    Manifest(**described, clock_mhz=50, tools={}, sha256=sha256).write(file.parent)
+    file.write_bytes(content[:-1] + b"?")
+    status, _, err = ibexlab("load", file)
+    assert (status, loader.exists()) == (2, False)
+    assert "has changed since it was built" in " ".join(err.split())
+    file.write_bytes(content)
+    assert ibexlab("load", file)[0] == 0
 
 
 def test_vivado_loads_the_fpga_and_not_the_debug_port(file, vivado, ibexlab):

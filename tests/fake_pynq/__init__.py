@@ -1,6 +1,6 @@
 """A PYNQ-Z2 for tests: real sshd, our unchanged agent, real pynq, and the Verilated chip.
 
-Pretended are sudo, the clock registers, the FPGA manager, and the bus between ARM core and chip.
+Pretended are sudo, XRT, the FPGA manager's files, and the registers and bus behind /dev/mem.
 Import the fixture `pynq_board` into a conftest.py or a test module.
 """
 

@@ -5,20 +5,23 @@ import getpass
 import shlex
 import shutil
 import struct
+import subprocess
 import sys
 from pathlib import Path
 
-from fake_pynq.environment import pynq_python
+from fake_pynq.environment import PYNQ_VERSIONS, pynq_package, pynq_python
 from fake_pynq.network import SshServer, make_key
 from fake_pynq.zynq import OURS, Zynq
 from ibexlab.progress import Progress
 from ibexlab.targets.pynq import load_bitstream
 
 
-def write_bitstream(folder, design=OURS, part="7z020clg400", base=0x4000_0000, padding=64):
+def write_bitstream(
+    folder, design=OURS, part="7z020clg400", base=0x4000_0000, padding=64, top="ibexlab"
+):
     """An ibexlab.bit in Vivado's format, and the part of its .hwh that is read."""
     content = bytes.fromhex("0009 0ff00ff00ff00ff000 0001")
-    texts = ["ibexlab;UserID=0XFFFFFFFF;Version=2022.1", part, "2025/01/01", "12:00:00"]
+    texts = [f"{top};UserID=0XFFFFFFFF;Version=2022.1", part, "2025/01/01", "12:00:00"]
     for tag, text in zip(b"abcd", texts, strict=True):
         content += struct.pack(">BH", tag, len(text) + 1) + text.encode() + b"\0"
     data = b"\xff" * 32 + bytes.fromhex("aa995566") + bytes(padding) + design
@@ -43,7 +46,8 @@ class Board(contextlib.ExitStack):
         self.authorized_keys = root / "authorized_keys"
         self.bitstream = write_bitstream(root / "bitstream")
         self.zynq = Zynq(root)
-        self._write_sudo()
+        self.install(PYNQ_VERSIONS[-1])
+        self._write_programs()
         self._write_server_files()
         self.enter_context(self.zynq.serving())
         self.server = self.enter_context(SshServer(root / "sshd_config"))
@@ -59,8 +63,24 @@ class Board(contextlib.ExitStack):
         return load_bitstream(self.address, self.bitstream, self.progress())
 
     def restart(self):
-        shutil.rmtree(self.root / "run")
+        """The image's start-up clears pynq's state."""
+        for folder in ("run", "pynq-state"):
+            shutil.rmtree(self.root / folder, ignore_errors=True)
+            (self.root / folder).mkdir()
         self.zynq.power_on()
+
+    def install(self, version):
+        """Start from an image with that pynq."""
+        (self.root / "pynq").unlink(missing_ok=True)
+        (self.root / "pynq").symlink_to(pynq_package(version))
+        self.version = version
+        self.restart()
+
+    def notebook(self, code):
+        """Run someone else's Python on the board."""
+        command = [pynq_python(), "-I", Path(__file__).with_name("device.py"), "-c", code]
+        environment = {"IBEXLAB_BOARD_ROOT": self.root, "XILINX_XRT": "/usr"}
+        return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
     def require_sudo_password(self):
         (self.root / "sudo-password").write_bytes(self.PASSWORD.encode())
@@ -80,12 +100,15 @@ class Board(contextlib.ExitStack):
             f'UserKnownHostsFile "{self.known_hosts}"\nGlobalKnownHostsFile /dev/null\n'
         )
 
-    def _write_sudo(self):
+    def _write_programs(self):
         command = [sys.executable, "-I", Path(__file__).with_name("sudo.py"), self.root]
         sudo = self.root / "bin" / "sudo"
         sudo.parent.mkdir()
         sudo.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, [*command, pynq_python()]))} "$@"\n')
-        sudo.chmod(0o755)
+        xbutil = sudo.with_name("xbutil")  # which 3.0.1 asks for XRT's version
+        xbutil.write_text("#!/bin/sh\necho 'Version : 2.13.0'\n")
+        for program in (sudo, xbutil):
+            program.chmod(0o755)
 
     def _write_server_files(self):
         root = self.root

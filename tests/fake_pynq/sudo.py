@@ -35,8 +35,6 @@ def main(root, python, *arguments):
     if (password := Path(root, "sudo-password")).exists():
         authenticate(password.read_bytes(), prompt)
     if not Path(root, "no-pynq").exists():
-        # Without it a real board has no device. With it, pynq would look for XRT on this machine.
-        command.remove("XILINX_XRT=/usr")
         at = command.index(BOARD_PYTHON)
         command[at : command.index("-c")] = [python, "-I", Path(__file__).with_name("device.py")]
     os.execvpe(command[0], command, {"PATH": os.defpath, "IBEXLAB_BOARD_ROOT": root})

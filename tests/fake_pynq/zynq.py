@@ -1,6 +1,7 @@
 """The Zynq around the chip. It outlives each agent, and notes what would have hung a real one."""
 
 import contextlib
+import errno
 import socketserver
 import struct
 import threading
@@ -11,8 +12,14 @@ from ibexlab.gateware.verilate import simulator_library
 from ibexlab.progress import Progress
 from ibexlab.targets.verilated import VerilatedChip
 
-OURS, OTHER, SILENT, CORRUPT = b"ours", b"othr", b"mute", b"bad!"
-"""The last word of a pretend bitstream: our chip, another slave, no slave, or a failed load."""
+OURS, OTHER, SILENT = b"ours", b"othr", b"mute"
+"""The last word of a pretend bitstream: our chip, another slave, or no slave."""
+CORRUPT, REJECTED = b"bad!", b"no!!"
+"""A load that fails: seen only in the FPGA manager's state, or also as an error of the write."""
+
+FCLK0_THROTTLE = 0xF800_0178
+FPGA_RESETS = 0xF800_0240
+LEVEL_SHIFTERS = 0xF800_0900
 
 _SLAVE = 0x4000_0000
 _CLOCK_REGISTERS = 0xF800_0000
@@ -26,8 +33,16 @@ class Zynq:
         self._root = root
         self._library = simulator_library(Core.parse("ibex"), None, Progress())
         self._lock = threading.RLock()
-        for folder in ("lib/firmware", "sys/class/fpga_manager/fpga0", "pynq-state"):
+        for folder in (
+            "lib/firmware",
+            "sys/class/fpga_manager/fpga0",
+            "proc/device-tree/chosen",
+            "tmp",
+        ):
             (root / folder).mkdir(parents=True)
+        (root / "proc/device-tree/chosen/pynq_board").write_text("Pynq-Z2")
+        (root / "sys/class/fpga_manager/fpga0/firmware").touch()
+        (root / "sys/class/fpga_manager/fpga0/flags").write_text("0\n")
         self.hangs = []
         self.writes = 0
         self.running = threading.Event()
@@ -35,7 +50,9 @@ class Zynq:
         self.power_on()
 
     def power_on(self):
-        self.registers = {_IO_PLL: 20 << 12}
+        self.registers = {_IO_PLL: 20 << 12, LEVEL_SHIFTERS: 0xF}
+        self.locked = False
+        """Whether the clock registers ignore writes."""
         self.set_divisors(5, 2)
         self.configure(None)
 
@@ -63,7 +80,8 @@ class Zynq:
             self.stuck = False
             self.mhz_when_loaded = self.clock_mhz
             self._chip = VerilatedChip(self._library) if design == OURS else None
-            state = {None: "unknown", CORRUPT: "write complete error"}.get(design, "operating")
+            failed = dict.fromkeys([CORRUPT, REJECTED], "write complete error")
+            state = {None: "unknown", **failed}.get(design, "operating")
             staged = self._root / "state"
             staged.write_text(f"{state}\n")
             staged.replace(self._root / "sys/class/fpga_manager/fpga0/state")
@@ -72,34 +90,40 @@ class Zynq:
         (self._root / "lib/firmware/base.bin").write_bytes(design)
         self.configure(design)
 
-    def access(self, kind, address, size, content):
+    def access(self, kind, address, content):
+        """Gives the word that was read, or the error number of a load."""
         with self._lock:
             if kind == "l":
                 firmware = (self._root / "lib/firmware" / content.decode()).read_bytes()
                 self.configure(firmware[-4:][::-1])  # pynq has swapped the bytes
-            elif address < _CLOCK_REGISTERS:
-                return self._access_slave(kind, address - _SLAVE, size, content)
-            elif kind == "r":
-                return self.registers.get(address, 0).to_bytes(size, "little")
-            else:
+                return errno.ETIMEDOUT if self.design == REJECTED else 0
+            if address < _CLOCK_REGISTERS:
+                return self._access_slave(kind, address - _SLAVE, content)
+            if kind == "w" and not self.locked:
                 self.registers[address] = int.from_bytes(content, "little")
-        return b"\0"
+            return self.registers.get(address, 0)
 
-    def _access_slave(self, kind, offset, size, content):
+    @property
+    def _slave_answers(self):
+        stopped = any(self.registers.get(at, 0) & 1 for at in (FCLK0_THROTTLE, FPGA_RESETS))
+        connected = self.registers[LEVEL_SHIFTERS] == 0xF
+        return self.design in (OURS, OTHER) and connected and not stopped
+
+    def _access_slave(self, kind, offset, content):
         self.writes += kind == "w"
-        if self.design not in (OURS, OTHER) or not 0 <= offset <= Host.BYTES - size:
+        if not self._slave_answers or not 0 <= offset < Host.BYTES:
             self.hangs.append((kind, offset))
         elif self.design == OURS and kind == "w":
             self._chip.write(offset, content)
         elif self.design == OURS:
             if offset == Host.STATUS and self.stuck:
-                return Status.BUSY.to_bytes(size, "little")
+                return Status.BUSY
             if offset == Host.STATUS:  # simulated time passes while the agent waits
                 self._chip.idle()
                 if self.busy:
                     self.running.set()
-            return self._chip.read(offset, size)
-        return bytes(size if kind == "r" else 1)
+            return int.from_bytes(self._chip.read(offset, 4), "little")
+        return 0
 
     @contextlib.contextmanager
     def serving(self):
@@ -111,8 +135,9 @@ class Zynq:
                 with contextlib.suppress(ConnectionError):
                     while header := self.rfile.read(9):
                         kind, address, size = struct.unpack("<cII", header)
-                        content = b"" if kind == b"r" else self.rfile.read(size)
-                        self.wfile.write(zynq.access(kind.decode(), address, size, content))
+                        word = zynq.access(kind.decode(), address, self.rfile.read(size))
+                        if kind != b"w":
+                            self.wfile.write(struct.pack("<I", word))
 
         with contextlib.chdir(self._root):  # the whole path may be too long for a socket
             server = socketserver.ThreadingUnixStreamServer("zynq", Handler)

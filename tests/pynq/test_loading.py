@@ -68,6 +68,7 @@ def test_a_clock_that_does_not_read_back_is_refused(board):
     ("options", "suffix", "damage", "complaint"),
     [
         ({"part": "7z010clg400"}, ".bit", bytes, "for the part 7z010clg400"),
+        ({"top": "ibexlab_pynq_z2_jtag"}, ".bit", bytes, "no port to the ARM side"),
         ({"base": 0x43C0_0000}, ".bit", bytes, "has nothing at 0x40000000"),
         ({}, ".bit", lambda content: content[:-4], "not a whole"),
         ({}, ".bit", lambda content: content[:20], "not a whole"),

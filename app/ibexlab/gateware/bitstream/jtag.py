@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -31,9 +32,27 @@ def load_over_jtag(board: Board, file: Path, progress: Progress) -> None:
         _load_with_vivado(file, progress)
         return
     finished = execute([loader, "-b", board.loader_name, file], progress)
+    output = finished.stdout.decode(errors="replace") + finished.messages
     if finished.status:
-        lines = (finished.stdout.decode(errors="replace") + finished.messages).splitlines()
-        raise TargetError("\n".join(["openFPGALoader failed:", *lines[-10:]]), _REMEDY)
+        raise TargetError(
+            "\n".join(["openFPGALoader failed:", *output.splitlines()[-10:]]), _REMEDY
+        )
+    if board.family is XC7:
+        _require_done(output, progress)
+
+
+def _require_done(output: str, progress: Progress) -> None:
+    """openFPGALoader succeeds even if a Xilinx FPGA rejects the file. Newer ones print DONE."""
+    if not (done := re.search(r"\binit \d done (\d)", output)):
+        progress.note(
+            "This openFPGALoader does not say whether the FPGA has started. See that LED 0 is lit, "
+            "and run 'ibexlab selfcheck'."
+        )
+    elif done[1] == "0":
+        raise TargetError(
+            "The FPGA did not accept the bitstream: its DONE signal stayed low.",
+            "Set the boot jumper to JTAG and switch the board off and on, or build it again.",
+        )
 
 
 def _load_with_vivado(file: Path, progress: Progress) -> None:

@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 from ibexlab import files, limits
 from ibexlab.errors import InputError
 from ibexlab.gateware.bitstream import xilinx_bit
-from ibexlab.gateware.bitstream.bitfile import find_bitstream
+from ibexlab.gateware.bitstream.bitfile import find_bitstream, require_as_built
+from ibexlab.gateware.bitstream.boards import PYNQ_Z2_JTAG
 from ibexlab.targets.pynq.agent.fabric import BASE_ADDRESS
 
 _PART = "7z020"
@@ -25,22 +26,30 @@ def read_bitstream(path: Path) -> bytes:
         raise InputError(f"{file} is not a whole Xilinx .bit file.", _REMEDY)
     if not (part := parsed.part).removeprefix("xc").startswith(_PART):
         raise InputError(f"{file} is for the part {part}, and a PYNQ-Z2 has a {_PART}.", _REMEDY)
-    if BASE_ADDRESS not in _slave_addresses(file.with_suffix(".hwh")):
+    if parsed.top == PYNQ_Z2_JTAG.top:
+        cause = f"{file} is for {PYNQ_Z2_JTAG.name}, which has no port to the ARM side."
+        raise InputError(cause, "Load it over JTAG, by leaving out --target.")
+    if BASE_ADDRESS not in _slave_addresses(read_handoff(file), file):
         raise InputError(
             f"The design in {file} has nothing at {BASE_ADDRESS:#x}, and looking for the chip "
             "there would hang the board.",
             _REMEDY,
         )
+    require_as_built(file, content)
     return content
 
 
-def _slave_addresses(handoff: Path) -> set[int]:
+def read_handoff(bitstream: Path) -> bytes:
+    handoff = bitstream.with_suffix(".hwh")
     if not handoff.exists():
         raise InputError(f"Cannot read {handoff}, which must lie beside the bitstream.", _REMEDY)
+    return files.read_bytes(handoff, limits.BITSTREAM_FILE.most)
+
+
+def _slave_addresses(handoff: bytes, bitstream: Path) -> set[int]:
     try:
-        ranges = ElementTree.fromstring(files.read_bytes(handoff, limits.BITSTREAM_FILE.most)).iter(
-            "MEMRANGE"
-        )
+        ranges = ElementTree.fromstring(handoff).iter("MEMRANGE")
         return {int(element.get("BASEVALUE", "0"), 16) for element in ranges}
     except (ElementTree.ParseError, ValueError) as error:
-        raise InputError(f"{handoff} is damaged: {error}.", _REMEDY) from error
+        cause = f"{bitstream.with_suffix('.hwh')} is damaged: {error}."
+        raise InputError(cause, _REMEDY) from error

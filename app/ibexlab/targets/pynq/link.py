@@ -9,10 +9,11 @@ from pathlib import Path
 
 from ibexlab.chip.identity import Identity
 from ibexlab.errors import InputError
+from ibexlab.gateware.bitstream.bitfile import find_bitstream
 from ibexlab.progress import Progress
 from ibexlab.targets.link import Link
 from ibexlab.targets.pynq.agent.wire import Kind
-from ibexlab.targets.pynq.bitfile import read_bitstream
+from ibexlab.targets.pynq.bitfile import read_bitstream, read_handoff
 from ibexlab.targets.pynq.remote import RemoteAgent
 
 
@@ -51,9 +52,10 @@ def load_bitstream(address: str, file: Path, progress: Progress | None = None) -
     kind, _, where = address.partition(":")
     if kind != "pynq":
         raise InputError(f"{address!r} is not a PYNQ board.", "Write pynq:HOST.")
-    bitstream = read_bitstream(file)
+    file = find_bitstream(file)
+    contents = [read_bitstream(file), read_handoff(file)]
     with contextlib.closing(RemoteAgent(where, progress)) as agent:
         progress.check()
         progress.step("Loading the bitstream")
-        (block,) = agent.call(Kind.LOAD, [bitstream], progress)
+        (block,) = agent.call(Kind.LOAD, contents, progress)
     return Identity.accept(block)

@@ -34,6 +34,7 @@ AGENT_MODULES = (
     "ibexlab.targets.mailbox",
     "ibexlab.targets.pynq.agent.wire",
     "ibexlab.targets.pynq.agent.claim",
+    "ibexlab.targets.pynq.agent.loader",
     "ibexlab.targets.pynq.agent.fabric",
     "ibexlab.targets.pynq.agent.serve",
 )

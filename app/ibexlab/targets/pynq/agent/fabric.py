@@ -7,24 +7,24 @@ shows no sign of any load since our own.
 
 from __future__ import annotations
 
-import contextlib
-import os
 import struct
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 
 from ibexlab.chip.identity import Identity, WrongDesignError
 from ibexlab.chip.memory_map import Chip, Host, IdentityWord
 from ibexlab.errors import TargetError
+from ibexlab.targets.pynq.agent.loader import Loader
 
 BASE_ADDRESS = 0x4000_0000
 
-_ROOT = Path(os.environ.get("IBEXLAB_BOARD_ROOT", "/"))
-RUN_FOLDER = _ROOT / "run/ibexlab"  # in memory: like the FPGA, it is empty after a restart
-_OUR_LOAD = RUN_FOLDER / "loaded"
-_FIRMWARE = _ROOT / "lib/firmware"
-_MANAGER_STATE = _ROOT / "sys/class/fpga_manager/fpga0/state"
+# The Zynq's system-level control registers, as Linux's clock and FPGA drivers set them. pynq looks
+# at none of these, and each can silence our slave. An offset, a mask, and what its bits must be.
+_SLCR_ADDRESS, _SLCR_BYTES = 0xF800_0000, 0x1000
+_NEEDED_SETTINGS = {
+    "its clock FCLK0 is stopped": (0x178, 0x1, 0x0),
+    "it is held in reset": (0x240, 0x1, 0x0),
+    "the level shifters to the ARM side are off": (0x900, 0xF, 0xF),
+}
 
 
 class Fabric:
@@ -32,12 +32,13 @@ class Fabric:
 
     def __init__(self, idle: Callable[[], None]) -> None:
         import pynq  # takes many seconds on a board, so not before the heartbeat has started
-        from pynq.pl_server import global_state
 
         self.idle = idle
         self.identity = b""
         self._pynq = pynq
-        self._pynq_state = Path(global_state.STATE_DIR)
+        self._loader = Loader()
+        self._loader.repair()
+        self._slcr = pynq.MMIO(_SLCR_ADDRESS, _SLCR_BYTES)
         self._port = pynq.MMIO(BASE_ADDRESS, int(Host.BYTES))  # maps, but makes no access
 
     def read(self, offset: int, size: int) -> bytes:
@@ -54,7 +55,7 @@ class Fabric:
 
     def attach(self) -> None:
         """Accept the loaded design if it is ours, and only then set its clock."""
-        self._require_our_load()
+        self._require_safe_bus()
         block = self.read(Host.IDENTITY, IdentityWord.BYTES)
         if (built_for := Identity.accept(block).clock_hz) != Chip.NOMINAL_HZ:
             raise WrongDesignError(f"The board holds a chip built for {_mhz(built_for)}.")
@@ -63,7 +64,7 @@ class Fabric:
 
     def require_unchanged(self) -> None:
         """Anyone with a notebook on the board can load a design or set the clock at any time."""
-        self._require_our_load()
+        self._require_safe_bus()
         if self.read(Host.IDENTITY, IdentityWord.BYTES) != self.identity:
             raise WrongDesignError("The board holds another design than when it was connected.")
         if self.clock_hz != Chip.NOMINAL_HZ:
@@ -72,21 +73,9 @@ class Fabric:
                 "Connect again, which sets it back.",
             )
 
-    def load(self, bitstream: bytes) -> None:
+    def load(self, bitstream: bytes, handoff: bytes) -> None:
         self._set_clock()  # first, or the design would start at the 100 MHz of the boot
-        _OUR_LOAD.unlink(missing_ok=True)
-        with tempfile.TemporaryDirectory(prefix="ibexlab-") as folder:
-            file = Path(folder, "ibexlab.bit")
-            file.write_bytes(bitstream)
-            os.chdir(folder)  # pynq leaves a file in the current one
-            try:
-                # Not Overlay: that sets all four clocks from the .hwh, and fails on some images.
-                self._pynq.Bitstream(str(file)).download()
-            finally:
-                os.chdir("/")
-        if not _is_configured():
-            raise TargetError("The FPGA did not accept the bitstream.", "Build it again.")
-        _OUR_LOAD.write_text(self._signs_of_loading())
+        self._loader.load(bitstream, handoff)
         self.attach()
 
     def _set_clock(self) -> None:
@@ -99,26 +88,14 @@ class Fabric:
                 "Start the board from a stock PYNQ-Z2 image, whose PLL gives that rate exactly.",
             )
 
-    def _require_our_load(self) -> None:
-        if not _is_configured():
-            raise WrongDesignError("The board's FPGA holds no design.")
-        if not _OUR_LOAD.exists():
-            raise WrongDesignError("Ibex Lab has not loaded its design since the board started.")
-        if _OUR_LOAD.read_text() != self._signs_of_loading():
-            raise WrongDesignError("Another design has been loaded since Ibex Lab loaded its own.")
-
-    def _signs_of_loading(self) -> str:
-        """Changes with a load: the kernel takes its file from one folder, and pynq keeps notes."""
-        files = [_FIRMWARE, *_FIRMWARE.glob("*.bin"), *self._pynq_state.glob("global_pl_state*")]
-        signs = []
-        for file in sorted(files):
-            with contextlib.suppress(FileNotFoundError):
-                signs.append((str(file), file.stat().st_mtime_ns))
-        return ascii(signs)
-
-
-def _is_configured() -> bool:
-    return _MANAGER_STATE.read_text().strip() == "operating"
+    def _require_safe_bus(self) -> None:
+        self._loader.require_our_load()
+        for fault, (offset, mask, needed) in _NEEDED_SETTINGS.items():
+            if self._slcr.read(offset) & mask != needed:
+                raise TargetError(
+                    f"The FPGA cannot answer: {fault}.",
+                    "Restart the board from a stock PYNQ-Z2 image, and load the bitstream again.",
+                )
 
 
 def _mhz(hertz: int) -> str:

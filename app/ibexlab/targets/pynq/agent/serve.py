@@ -12,7 +12,8 @@ from ibexlab.chip.identity import WrongDesignError
 from ibexlab.errors import TargetError
 from ibexlab.targets.mailbox import Mailbox
 from ibexlab.targets.pynq.agent.claim import claim
-from ibexlab.targets.pynq.agent.fabric import RUN_FOLDER, Fabric
+from ibexlab.targets.pynq.agent.fabric import Fabric
+from ibexlab.targets.pynq.agent.loader import RUN_FOLDER
 from ibexlab.targets.pynq.agent.wire import Kind, Message, Wire
 
 _POLL_SECONDS = 0.001

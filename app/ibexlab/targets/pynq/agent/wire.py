@@ -25,7 +25,7 @@ class Kind(IntEnum):
     # From the desktop, each answered once
     CLAIM = 1  # who is asking, and for how many seconds of silence to keep the board
     ATTACH = 2  # answered with the identity block, and the clock in Hz as it was found
-    LOAD = 3  # a .bit file; answered with the identity block
+    LOAD = 3  # a .bit and its .hwh; answered with the identity block
     EXCHANGE = 4  # requests; answered with responses
     # From the desktop, not answered
     STOP = 5
