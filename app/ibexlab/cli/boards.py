@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from ibexlab.chip.core import Core
 from ibexlab.cli import console
 from ibexlab.cli.command import Report, cancel_on, command, verdict
 from ibexlab.cli.options import CoreName, ExtensionsOf, TargetAddress, named_core
@@ -27,6 +28,7 @@ def selfcheck(
 ) -> Report:
     """Check a target's link, memory and timer, and compare it with the simulator."""
     with connect(target, core=core, progress=progress) as connected:
+        connected.require(Core.parse(core), progress)
         outcomes = checking.selfcheck(connected, progress)
     ok = all(outcome.ok for outcome in outcomes)
     rows = [

@@ -18,6 +18,7 @@ from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, Target, connect
+from ibexlab.targets.clock import measure_clock_hz
 from ibexlab.toolchain.program import Description, Program
 from ibexlab.toolchain.vmem import Segment
 
@@ -25,6 +26,7 @@ _PROGRAMS = paths.RUNTIME.parent / "selfcheck"
 _ECHO_LENGTHS = (0, 1, 65, 250, 1024)
 _TIMER_ANSWERS = (0, 100, 2, 3, 3, 4, 37, 3, 2)  # in the order of the manifest's windows
 _MAX_CYCLES = 1_000_000
+_CLOCK_TOLERANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ def selfcheck(
             "aes": checks.aes,
             "parity": checks.parity,
         }
+        if not target.simulated:
+            steps["clock"] = checks.clock
         outcomes: list[Outcome] = []
         for name, step in steps.items():
             progress.check()
@@ -158,6 +162,16 @@ class _Checks:
         if not count:
             raise _WrongError("No program ran, so there is nothing to compare.")
         return f"{count} runs have the simulator's output and cycles"
+
+    def clock(self) -> str:
+        claimed = self._target.identity.clock_hz
+        measured = measure_clock_hz(self._target, self._progress.quiet())
+        found = f"about {measured / 1e6:.3g} MHz by this computer's clock"
+        if abs(measured / claimed - 1) > _CLOCK_TOLERANCE:
+            raise _WrongError(
+                f"It runs at {found}, not {claimed / 1e6:g}. Cycle counts hold, but no time does."
+            )
+        return found
 
     def _run(self, program: str, inputs: Sequence[bytes]) -> list[RunResult]:
         return self._keep(_Runs(_PROGRAMS, {"CHECK": program}, inputs))
