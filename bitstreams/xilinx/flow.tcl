@@ -85,4 +85,8 @@ proc require_all_constraints_met {report} {
     if {[string first "All user specified timing constraints are met." $summary] < 0} {
         error "Timing is not met. See $report."
     }
+    # It says so too if a part of the design has no constraint to meet.
+    if {[regexp {checking no_clock \(([1-9]\d*)\)} $summary -> pins]} {
+        error "Timing was not checked: $pins clock pins have no constrained clock. See $report."
+    }
 }

@@ -6,7 +6,8 @@
 
 array set answers {
     setup 4.0   hold 0.05   PERIOD 20.000   PROGRESS 100%   devices {arm_dap_0 xc7z020_1}
-    summary "All user specified timing constraints are met."   seconds 0
+    seconds 0
+    summary "1. checking no_clock (0)\nAll user specified timing constraints are met."
 }
 foreach name [array names answers] {
     if {[info exists env(VIVADO_$name)]} {set answers($name) $env(VIVADO_$name)}

@@ -15,6 +15,7 @@ from ibexlab.chip.memory_map import Chip
 from ibexlab.gateware.bitstream.bitfile import board_of
 from ibexlab.gateware.bitstream.boards import BOARDS, PYNQ_Z2, PYNQ_Z2_JTAG, ULX3S
 from ibexlab.gateware.bitstream.build import build_bitstream
+from ibexlab.gateware.bitstream.capacity import block_rams_needed
 from ibexlab.gateware.design import design_for
 from ibexlab.gateware.synthesis import synthesize
 from ibexlab.measure.session import Session
@@ -86,6 +87,7 @@ def test_each_memory_is_in_block_ram_once(board):
     for name, cell in module_of(board)["cells"].items():
         if cell["type"] in BYTES_OF_BLOCK:
             found[re.search(r"(\w+)\.mem", name)[1]] += BYTES_OF_BLOCK[cell["type"]]
+    assert found.total() / board.block_ram_bytes == block_rams_needed(board, Core(), Progress())
     assert found.pop("u_firmware")
     assert found == MEMORY_BYTES | (MAILBOX_BYTES if board is PYNQ_Z2 else {})
 

@@ -17,6 +17,7 @@ from ibexlab.gateware.bitstream.boards import PYNQ_Z2
 from ibexlab.gateware.bitstream.build import build_bitstream
 from ibexlab.progress import Progress
 
+ALL_MET = "All user specified timing constraints are met."
 both_boards = pytest.mark.parametrize("board", ["pynq-z2", "pynq-z2-jtag"])
 
 
@@ -107,6 +108,7 @@ def test_the_jtag_design_has_no_arm_side(vivado):
         ({"hold": ""}, "no path has a hold slack"),
         ({"setup": "inf"}, "no path has a setup slack"),
         ({"summary": "Timing constraints are not met."}, "Timing is not met"),
+        ({"summary": f"1. checking no_clock (912)\n{ALL_MET}"}, "912 clock pins have no"),
         ({"PERIOD": "40.000"}, "no clock is constrained to 50 MHz"),
         ({"PROGRESS": "40%"}, "Synthesis or implementation failed"),
     ],

@@ -44,13 +44,16 @@ class Area:
     """Of a Xilinx 7-series FPGA, as are the flip-flops."""
     flip_flops: int
     gate_equivalents: int
+    multipliers: int = 0
+    """The FPGA's DSP slices, whose work is not among the LUTs."""
 
 
 def area_of(core: Core, progress: Progress) -> Area:
     sources = _sources(core, progress)
     fpga = xc7z020_resources(synthesize(sources, XC7, progress).cells)
     luts, flip_flops = int(fpga.luts.used), int(fpga.flip_flops.used)
-    return Area(core.name, luts, flip_flops, gate_equivalents(core, progress))
+    gates = gate_equivalents(core, progress)
+    return Area(core.name, luts, flip_flops, gates, int(fpga.multipliers.used))
 
 
 def gate_equivalents(core: Core, progress: Progress) -> int:
@@ -64,7 +67,13 @@ def areas(cores: Sequence[Core], progress: Progress) -> list[Area]:
     """The plain core first, and then each of the others once."""
     wanted = list(dict.fromkeys([Core(), *cores]))
     quiet = progress.quiet()
-    return map_side_by_side(lambda core: area_of(core, quiet), wanted, "Synthesizing", progress)
+    found = map_side_by_side(lambda core: area_of(core, quiet), wanted, "Synthesizing", progress)
+    for core, area in zip(wanted, found, strict=True):
+        if core.memory_options:
+            progress.note(f"The figures of {core.name} leave out its memories.")
+        if (more := area.multipliers - found[0].multipliers) > 0:
+            progress.note(f"{core.name} also takes {more} more DSP slices, which are not LUTs.")
+    return found
 
 
 def _sources(core: Core, progress: Progress) -> Sources:

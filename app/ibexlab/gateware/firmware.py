@@ -27,8 +27,8 @@ _FLAGS = (
 )
 
 
-def firmware_package(progress: Progress) -> str:
-    """The firmware as a SystemVerilog package."""
+def firmware_image(progress: Progress) -> bytes:
+    """The content of the ROM, whose size is a power of two."""
     sources = sorted(SOURCES.iterdir())
     generated = map_folder(progress)
 
@@ -42,14 +42,17 @@ def firmware_package(progress: Progress) -> str:
 
     key = [RISCV_GCC.fingerprint(), generated.name, cache.digest_files(sources), *_FLAGS]
     image = (cache.entry("firmware", key, compile_into, progress) / "firmware.bin").read_bytes()
-    size = 1 << (len(image) - 1).bit_length()
-    words = ",\n".join(
-        f"    32'h{word:08x}" for (word,) in struct.iter_unpack("<I", image.ljust(size, b"\0"))
-    )
+    return image.ljust(1 << (len(image) - 1).bit_length(), b"\0")
+
+
+def firmware_package(progress: Progress) -> str:
+    """The firmware as a SystemVerilog package."""
+    image = firmware_image(progress)
+    words = ",\n".join(f"    32'h{word:08x}" for (word,) in struct.iter_unpack("<I", image))
     return (
         "// Generated from hw/controller.\n"
         "package ibexlab_firmware_pkg;\n"
-        f"  localparam int FirmwareWords = {size // 4};\n"
+        f"  localparam int FirmwareWords = {len(image) // 4};\n"
         f"  localparam logic [31:0] Firmware[FirmwareWords] = '{{\n{words}\n  }};\n"
         "endpackage\n"
     )

@@ -23,6 +23,10 @@ class Board:
     folders: tuple[str, ...]
     loader_name: str
     """What openFPGALoader calls it."""
+    block_rams: int
+    block_ram_bytes: int
+    """Of one, without its parity bits."""
+    has_host_port: bool = False
     defines: tuple[str, ...] = ()
 
     def files(self, *suffixes: str) -> list[Path]:
@@ -42,6 +46,9 @@ PYNQ_Z2 = Board(
     top="ibexlab_pynq_z2",
     folders=("xilinx", "pynq-z2"),
     loader_name="pynq_z2",
+    block_rams=140,
+    block_ram_bytes=4096,
+    has_host_port=True,
     defines=("FPGA_XILINX",),
 )
 PYNQ_Z2_JTAG = Board(
@@ -53,6 +60,8 @@ PYNQ_Z2_JTAG = Board(
     top="ibexlab_pynq_z2_jtag",
     folders=("common", "xilinx", "pynq-z2-jtag"),
     loader_name="pynq_z2",
+    block_rams=140,
+    block_ram_bytes=4096,
     defines=("FPGA_XILINX",),
 )
 ULX3S = Board(
@@ -64,6 +73,8 @@ ULX3S = Board(
     top="ibexlab_ulx3s",
     folders=("common", "ulx3s"),
     loader_name="ulx3s",
+    block_rams=208,
+    block_ram_bytes=2048,
 )
 BOARDS = {board.name: board for board in (PYNQ_Z2, PYNQ_Z2_JTAG, ULX3S)}
 

@@ -14,6 +14,7 @@ from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
 from ibexlab.gateware.bitstream import ecp5, vivado
 from ibexlab.gateware.bitstream.boards import Board, board_named
+from ibexlab.gateware.bitstream.capacity import require_room
 from ibexlab.gateware.bitstream.estimate import xc7z020_resources
 from ibexlab.gateware.bitstream.manifest import BITSTREAM, HANDOFF, MANIFEST, Manifest, Outcome
 from ibexlab.gateware.design import design_for
@@ -53,6 +54,7 @@ def build_bitstream(
     """
     require("board", board, str | Board, "its name")
     board, core, progress = board_named(board), Core.parse(core), progress or Progress()
+    require_room(board, core, progress)
     destination = None if out is None else _prepare(as_path("out", out))
     progress.step("Collecting the sources")
     design = design_for(core, progress)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from ibexlab.gateware.bitstream.boards import PYNQ_Z2
 from ibexlab.gateware.bitstream.manifest import Resources, Usage
 
 _LUTS = {
@@ -33,6 +34,6 @@ def xc7z020_resources(cells: Mapping[str, int]) -> Resources:
     return Resources(
         luts=usage(_LUTS, 53_200),
         flip_flops=usage(_FLIP_FLOPS, 106_400),
-        block_rams=usage(_BLOCK_RAMS, 140),
+        block_rams=usage(_BLOCK_RAMS, PYNQ_Z2.block_rams),
         multipliers=usage(_MULTIPLIERS, 220),
     )
