@@ -9,7 +9,7 @@ from ibexlab.chip.core import Core
 from ibexlab.chip.extensions import BUILT_IN
 from ibexlab.gateware.bitstream.boards import BOARDS, Board
 from ibexlab.gateware.design import Design, design_for
-from ibexlab.gateware.verilate import source_arguments
+from ibexlab.gateware.verilate import ASSERTION_OPTIONS, source_arguments
 from ibexlab.progress import Progress
 from ibexlab.tools import VERILATOR, execute
 
@@ -40,7 +40,8 @@ if __name__ == "__main__":
     design = design_for(Core(), Progress())
     tops = [source_arguments(design), *(board_arguments(b, design) for b in BOARDS.values())]
     everything = Core().plus([*BUILT_IN, "mem256k"])
-    tops.append(source_arguments(design_for(everything, Progress())))
+    extended = source_arguments(design_for(everything, Progress()))
+    tops += [extended, [*ASSERTION_OPTIONS, *extended]]
     lint = [VERILATOR.find(), "--lint-only", "-Wall", *filter(is_known, LATER_WAIVERS)]
     statuses = [subprocess.call([*lint, *top]) for top in tops]
     sys.exit(any(statuses))

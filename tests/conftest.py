@@ -2,10 +2,12 @@
 
 import os
 import signal
+import tempfile
 from pathlib import Path
 
 import pytest
 
+from ibexlab.gateware.verilate import ASSERTIONS
 from ibexlab.measure.session import Session
 from ibexlab.targets import connect
 
@@ -14,6 +16,25 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 VECTORS = Path(__file__).resolve().parents[2] / "shared" / "vectors"
+
+
+def pytest_configure(config):
+    """Every simulator of the tests, in any process, checks the RTL's assertions."""
+    folder = tempfile.TemporaryDirectory(prefix="ibexlab-assertions-")
+    config.add_cleanup(folder.cleanup)
+    config.failed_assertions = Path(folder.name, "failed")
+    os.environ[ASSERTIONS] = str(config.failed_assertions)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    try:
+        return (yield)
+    finally:
+        if (report := item.config.failed_assertions).exists():
+            names = report.read_text()
+            report.unlink()
+            pytest.fail(f"Assertions of the RTL have failed:\n{names}", pytrace=False)
 
 
 @pytest.fixture(autouse=True)

@@ -6,8 +6,12 @@ module ibexlab_ulx3s (
   output logic       uart_tx_o,
   output logic       trigger_o,
   output logic       clock_o,
-  output logic [3:0] led_o
+  output logic [3:0] led_o,
+  output logic       wifi_gpio0_o
 );
+
+  // Left to float, this lets the board's ESP32 load a design of its own over ours within seconds.
+  assign wifi_gpio0_o = 1'b1;
 
   ibexlab_serial_chip #(.ClockHz(32'd25_000_000)) u_chip (
     .clk_i,

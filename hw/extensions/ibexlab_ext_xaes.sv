@@ -1,3 +1,5 @@
+`include "ibexlab_assert.svh"
+
 // Xaes (Tillich and Grossschaedl, section 4), for a column whose row 0 is the low byte.
 //
 // All are R-type in custom-0, with funct7 = {00, inverse, to[1:0], from[1:0]}. Fields that an
@@ -79,5 +81,16 @@ module ibexlab_ext_xaes import ibexlab_ext_pkg::*; (
       end
     end
   end
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+  `IBEXLAB_ASSERT_COMB(OnlyOneByteIsReplaced_A, match_o && operation inside {Sbox, Mixcol},
+                       ((result_o ^ rs2_i) & ~(32'hff << 8 * to)) == '0)
+  `IBEXLAB_ASSERT_COMB(InverseUndoesSbox_A, match_o && operation == Sbox4,
+                       substitute(rol32(result_o, {from, 3'b000}), !inverse) == rs1_i)
+  `IBEXLAB_ASSERT_COMB(InverseUndoesMixColumns_A, match_o && operation == Mixcol4,
+                       mix(result_o, !inverse) == rs1_i)
 
 endmodule

@@ -1,3 +1,5 @@
+`include "ibexlab_assert.svh"
+
 // Xascon (Moura, section 4.2): half of Ascon's linear layer on the 64-bit word {rs2, rs1}.
 //
 //   31 | 30   | 29:25      | 24:20 | 19:15 | 14:12 | 11:7 | 6:0
@@ -31,5 +33,11 @@ module ibexlab_ext_xascon import ibexlab_ext_pkg::*; (
   end
 
   assign result_o = instr_i[30] ? diffused[63:32] : diffused[31:0];
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+  `IBEXLAB_ASSERT_COMB(OneOfFiveWords_A, match_o, instr_i[29:28] == '0 && instr_i[27:25] <= 3'd4)
 
 endmodule

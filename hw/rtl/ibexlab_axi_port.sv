@@ -1,3 +1,5 @@
+`include "ibexlab_assert.svh"
+
 // AXI4-Lite slave that turns each transfer into one access of a single cycle.
 //
 // A Zynq hangs for good on a slave that stays silent, and may crash on an error response. So this
@@ -79,5 +81,20 @@ module ibexlab_axi_port import ibexlab_pkg::*; (
     end
     if (arvalid_i && arready_o) read_addr_o <= araddr_i;
   end
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+  // The master
+  `IBEXLAB_ASSERT(WriteAddressHolds_A, awvalid_i && !awready_o |=> awvalid_i && $stable(awaddr_i))
+  `IBEXLAB_ASSERT(WriteDataHolds_A, wvalid_i && !wready_o |=> wvalid_i && $stable(wdata_i))
+  `IBEXLAB_ASSERT(ReadAddressHolds_A, arvalid_i && !arready_o |=> arvalid_i && $stable(araddr_i))
+
+  // This slave, and the source of its read data
+  `IBEXLAB_ASSERT(WriteIsAnswered_A, write |=> bvalid_o && bresp_o == Okay)
+  `IBEXLAB_ASSERT(ReadIsAnswered_A, read_o |=> rvalid_o && rresp_o == Okay)
+  `IBEXLAB_ASSERT(WriteAnswerHolds_A, bvalid_o && !bready_i |=> bvalid_o)
+  `IBEXLAB_ASSERT(ReadAnswerHolds_A, rvalid_o && !rready_i |=> rvalid_o && $stable(rdata_o))
 
 endmodule

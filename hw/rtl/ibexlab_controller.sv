@@ -1,3 +1,5 @@
+`include "ibexlab_assert.svh"
+
 // The core that serves the host, with its firmware, memory, UART and registers.
 //
 // Its clock stops while it waits in a WFI, so it adds nothing to a power trace. All its inputs
@@ -93,7 +95,6 @@ module ibexlab_controller import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
     .clk_i      (clk_core),
     .bus_i      (route(bus_o, device == ControllerMemory[27:24])),
     .rdata_o    (memory_rdata),
-    .clk_read_i (clk_core),
     .read_req_i (1'b0),
     .read_addr_i('0),
     .read_data_o()
@@ -203,5 +204,17 @@ module ibexlab_controller import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
       end
     end
   end
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+  // Or the chip would differ between a clock gate and a wire.
+  `IBEXLAB_ASSERT(SilentWhileAsleep_A, !awake_o |-> !(fetch_req || bus_o.req))
+
+  `IBEXLAB_ASSERT(RestoreIsPulse_A, run_o.restore |=> !run_o.restore)
+  `IBEXLAB_ASSERT(StartIsPulse_A, run_o.start |=> !run_o.start)
+  `IBEXLAB_ASSERT(HaltIsPulse_A, run_o.halt |=> !run_o.halt)
+  `IBEXLAB_ASSERT(RespondIsPulse_A, respond_o |=> !respond_o)
 
 endmodule

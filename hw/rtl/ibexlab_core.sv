@@ -1,3 +1,5 @@
+`include "ibexlab_assert.svh"
+
 // Ibex as both cores use it: RV32IMC with the fast multiplier and the prefetch buffer, and without
 // writeback stage, branch predictor, cache or PMP.
 //
@@ -155,5 +157,13 @@ module ibexlab_core import ibexlab_pkg::*; #(
 
   logic unused_crash_dump;
   assign unused_crash_dump = ^crash_dump;
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+  `IBEXLAB_ASSERT(AccessesWithinWords_A, data_o.req |-> data_o.addr[1:0] == '0, !rst_ni)
+  `IBEXLAB_ASSERT(FetchIsAnsweredNext_A, fetch_req_o |=> fetch_rvalid_q, !rst_ni)
+  `IBEXLAB_ASSERT(AccessIsAnsweredNext_A, data_o.req |=> data_rvalid_q, !rst_ni)
 
 endmodule

@@ -1,3 +1,5 @@
+`include "ibexlab_assert.svh"
+
 // The target's data memory, and an image of what it holds at the start of a run.
 //
 // A write to either marks its page. `restore_i` copies the marked pages from the image, so each
@@ -87,7 +89,6 @@ module ibexlab_data_memory import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
     .clk_i,
     .bus_i      (image_bus),
     .rdata_o    (image_rdata_o),
-    .clk_read_i (clk_i),
     .read_req_i (1'b0),
     .read_addr_i('0),
     .read_data_o()
@@ -97,10 +98,17 @@ module ibexlab_data_memory import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
     .clk_i,
     .bus_i      (live_bus),
     .rdata_o    (live_rdata_o),
-    .clk_read_i (clk_i),
     .read_req_i (1'b0),
     .read_addr_i('0),
     .read_data_o()
   );
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+  `IBEXLAB_ASSERT(NoAccessWhileBusy_A, busy_o |-> !(live_i.req || image_i.req || restore_i))
+  `IBEXLAB_ASSERT(OneBusAtATime_A, !(live_i.req && image_i.req))
+  `IBEXLAB_ASSERT(WholePagesAreCopied_A, !scanning_q |-> word_q == '0)
 
 endmodule

@@ -1,3 +1,5 @@
+`include "ibexlab_assert.svh"
+
 // What the host sees behind the AXI port: the identity block, and a request and a response buffer.
 //
 // The host fills the request buffer and writes its length, which makes the mailbox busy until the
@@ -85,7 +87,6 @@ module ibexlab_mailbox import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
     .clk_i,
     .bus_i      (route(write_i, to_request)),
     .rdata_o    (),
-    .clk_read_i (clk_i),
     .read_req_i (controller_i.req && device == ControllerRequest[27:24]),
     .read_addr_i(controller_i.addr),
     .read_data_o(request_rdata_o)
@@ -95,10 +96,18 @@ module ibexlab_mailbox import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
     .clk_i,
     .bus_i      (route(controller_i, device == ControllerResponse[27:24])),
     .rdata_o    (),
-    .clk_read_i (clk_i),
     .read_req_i (read_i),
     .read_addr_i(32'(read_addr_i)),
     .read_data_o(response_rdata)
   );
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+  `IBEXLAB_ASSERT(BusyUntilAnswered_A, busy_o && !respond_i |=> busy_o && $stable(request_length_o))
+  `IBEXLAB_ASSERT(AnswerOnlyToRequest_A, respond_i |-> busy_o)
+  `IBEXLAB_ASSERT(ResponseFits_A, respond_i |-> 32'(response_length_i) <= ChipPacketBytes)
+  `IBEXLAB_ASSERT(StopEndsWithRequest_A, stop_o |-> busy_o)
 
 endmodule

@@ -1,9 +1,12 @@
+`include "ibexlab_assert.svh"
+
 // Watches the target from outside: misaligned accesses, and how deep the stack gets.
 module ibexlab_monitor import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   parameter int unsigned DataBytes = 65536
 ) (
   input  logic        clk_i,
   input  logic        clear_i,
+  input  logic        running_i,  // while it is low, all stands still
 
   input  logic [31:0] pc_i,
   input  logic        data_req_i,
@@ -33,7 +36,7 @@ module ibexlab_monitor import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
       misaligned_o    <= '0;
       misaligned_pc_o <= '0;
       lowest_sp_o     <= '1;
-    end else begin
+    end else if (running_i) begin
       // An access takes two cycles, so requests follow each other directly only when Ibex splits
       // one that crosses a word boundary.
       data_req_q <= data_req_i;
@@ -47,5 +50,12 @@ module ibexlab_monitor import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
       if (sp_on_stack && sp_q < lowest_sp_o) lowest_sp_o <= sp_q;
     end
   end
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+  `IBEXLAB_ASSERT(BackToBackOnlyIfSplit_A, data_req_i && data_req_q |-> $stable(pc_i), !running_i)
+  `IBEXLAB_ASSERT(SplitInTwo_A, data_req_i && data_req_q |=> !data_req_i, !running_i)
 
 endmodule

@@ -29,8 +29,9 @@ package ibexlab_pkg;
 
   // The same access, passed on only if `selected`.
   function automatic bus_t route(bus_t bus, logic selected);
-    route     = bus;
-    route.req = bus.req && selected;
+    bus_t mask;
+    mask = '{req: selected, default: '1};
+    return bus & mask;
   endfunction
 
 endpackage

@@ -1,16 +1,18 @@
-// Block RAM with a read-write port and a read-only port, each with its own clock.
+`include "ibexlab_assert.svh"
+
+// Block RAM with a read-write port and a read-only port.
 //
-// Addresses are in bytes and wrap around. Read data holds until the port's next read. Reading a word
-// while the other port writes it gives any value: promising the old one would make Yosys double
-// the memory on an ECP5.
+// Addresses are in bytes and wrap around. Read data holds until the port's next read. Reading a
+// word while the other port writes it gives any value: promising the old one would make Yosys
+// double the memory on an ECP5.
 module ibexlab_ram import ibexlab_pkg::*; #(
   parameter int unsigned Bytes = 1024
 ) (
   input  logic        clk_i,
+
   input  bus_t        bus_i,
   output logic [31:0] rdata_o,
 
-  input  logic        clk_read_i,
   input  logic        read_req_i,
   input  logic [31:0] read_addr_i,
   output logic [31:0] read_data_o
@@ -34,11 +36,20 @@ module ibexlab_ram import ibexlab_pkg::*; #(
     end
   end
 
-  always_ff @(posedge clk_read_i) begin
+  always_ff @(posedge clk_i) begin
     if (read_req_i) read_data_o <= mem[read_addr_i[AddrBits-1:2]];
   end
 
   logic unused_addr;
   assign unused_addr = ^{bus_i.addr, read_addr_i};
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+  `IBEXLAB_ASSERT(PowerOfTwo_A, Bytes == 2 ** AddrBits)
+  `IBEXLAB_ASSERT(NoReadOfWordBeingWritten_A,
+                  read_req_i && bus_i.req && bus_i.we |->
+                  read_addr_i[AddrBits-1:2] != bus_i.addr[AddrBits-1:2])
 
 endmodule

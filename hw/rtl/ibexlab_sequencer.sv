@@ -1,3 +1,5 @@
+`include "ibexlab_assert.svh"
+
 // Starts and ends a run, and notes how it ended.
 //
 // Between runs the target is in reset with its clock stopped. A start gives it some clocks in
@@ -67,5 +69,15 @@ module ibexlab_sequencer import ibexlab_map_pkg::*; (
       elapsed_o <= elapsed_o + 1'b1;
     end
   end
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+  `IBEXLAB_ASSERT(StartOnlyBetweenRuns_A, start_i |-> !active_o)
+  `IBEXLAB_ASSERT(PhasesAreActive_A, starting_o || running_o |-> active_o)
+  `IBEXLAB_ASSERT(StartsInReset_A, starting_o |-> !running_o)
+  `IBEXLAB_ASSERT(ReleasedOnceControllerSleeps_A, $rose(running_o) |-> !$past(controller_awake_i))
+  `IBEXLAB_ASSERT(WithinLimit_A, running_o |-> elapsed_o <= limit_i)
 
 endmodule

@@ -1,3 +1,5 @@
+`include "ibexlab_assert.svh"
+
 // The chip: the same RTL in the simulator and on every board.
 //
 //   AXI4-Lite -- mailbox --+-- controller (Ibex) -- target (Ibex) -- trigger pin
@@ -143,5 +145,23 @@ module ibexlab_soc import ibexlab_pkg::*, ibexlab_map_pkg::*, ibexlab_config_pkg
     .image_rdata_o     (image_rdata),
     .record_rdata_o    (record_rdata)
   );
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+`ifdef IBEXLAB_ASSERTIONS
+  // Before the first reset, every flip-flop holds noise.
+  logic was_reset_q = 1'b0;
+  logic checking;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) was_reset_q <= 1'b1;
+  end
+
+  assign checking = was_reset_q && rst_ni;
+`endif
+
+  `IBEXLAB_ASSERT(TriggerOnlyInRun_A, trigger_o |-> running_o)
 
 endmodule

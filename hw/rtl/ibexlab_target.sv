@@ -1,3 +1,5 @@
+`include "ibexlab_assert.svh"
+
 // The core that runs the user's program, its memories, and the instruments around it.
 //
 // Nothing ever stalls this core. The controller reaches the memories only between runs.
@@ -83,21 +85,21 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
 
   logic [3:0] device;
   logic       restoring;
-  bus_t       code_bus, data_bus;
+  bus_t       owner_bus, code_bus, data_bus;
 
-  assign device   = controller_i.addr[27:24];
-  assign code_bus = active ? route(bus, in_code) :
-                             route(controller_i, device == ControllerCode[27:24]);
-  assign data_bus = active ? route(bus, in_data) :
-                             route(controller_i, device == ControllerData[27:24]);
-  assign idle_o   = !active && !restoring;
+  assign device    = controller_i.addr[27:24];
+  assign owner_bus = active ? bus : controller_i;
+  assign code_bus  = route(owner_bus, active ? in_code : device == ControllerCode[27:24]);
+  assign data_bus  = route(owner_bus, active ? in_data : device == ControllerData[27:24]);
+  assign idle_o    = !active && !restoring;
 
+  // On the free clock: what hangs on a gate must fit in one clock region of a Xilinx part, which
+  // holds less than 128 KB of block RAM.
   ibexlab_ram #(.Bytes(CodeBytes)) u_code (
     .clk_i,
     .bus_i      (code_bus),
     .rdata_o    (code_rdata_o),
-    .clk_read_i (clk_core),
-    .read_req_i (fetch_req),
+    .read_req_i (active && fetch_req),
     .read_addr_i(fetch_addr),
     .read_data_o(fetch_rdata)
   );
@@ -147,6 +149,8 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   // Instruments //
   /////////////////
 
+  // A board's clock gate may be a wire, so it is `running_o` that keeps the record after a run.
+
   logic [1:0]  ending;
   logic        window_open, counting, pin, disturbed_q;
   logic [31:0] end_value, end_pc, window_count, short_pc, misaligned, misaligned_pc, lowest_sp;
@@ -175,6 +179,7 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   ibexlab_timer u_timer (
     .clk_i          (clk_core),
     .clear_i        (starting),
+    .running_i      (running_o),
     .on_i           (port_write && port == PortTriggerOn[4:0]),
     .off_i          (port_write && port == PortTriggerOff[4:0]),
     .pc_i           (pc),
@@ -192,6 +197,7 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   ibexlab_monitor #(.DataBytes(DataBytes)) u_monitor (
     .clk_i          (clk_core),
     .clear_i        (starting),
+    .running_i      (running_o),
     .pc_i           (pc),
     .data_req_i     (bus.req),
     .rf_we_i        (rf_we),
@@ -232,5 +238,21 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
       endcase
     end
   end
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+  `IBEXLAB_ASSERT(MemoriesOnlyBetweenRuns_A,
+                  controller_i.req && !idle_o |-> device != ControllerCode[27:24] &&
+                  device != ControllerData[27:24] && device != ControllerImage[27:24])
+  `IBEXLAB_ASSERT(OneJobAtATime_A, run_i.start || run_i.restore |-> idle_o)
+  `IBEXLAB_ASSERT(SettingsHoldDuringRun_A,
+                  active |-> $stable({run_i.seed, run_i.limit, run_i.zero_random, run_i.high_stack,
+                                      run_i.pin_window}))
+  `IBEXLAB_ASSERT(SilentAfterRun_A, $fell(running_o) |-> !(fetch_req || bus.req || rf_we))
+  `IBEXLAB_ASSERT(RecordHoldsBetweenRuns_A,
+                  !active |=> $stable({window_open, disturbed_q, window_sum, window_count, short_pc,
+                                       misaligned, misaligned_pc, lowest_sp}))
 
 endmodule

@@ -1,3 +1,5 @@
+`include "ibexlab_assert.svh"
+
 // Counts the cycles between the triggers, and drives the trigger pin.
 //
 // A trigger is a store, which takes two cycles; the inputs pulse in its first. Neither cycle
@@ -9,6 +11,7 @@
 module ibexlab_timer import ibexlab_map_pkg::*; (
   input  logic        clk_i,
   input  logic        clear_i,
+  input  logic        running_i,  // while it is low, all stands still
 
   input  logic        on_i,
   input  logic        off_i,
@@ -30,7 +33,7 @@ module ibexlab_timer import ibexlab_map_pkg::*; (
   logic [63:0] cycles_q;
   logic        on_q;
 
-  assign counting_o      = open_o && !on_i && !on_q && !off_i;
+  assign counting_o      = running_i && open_o && !on_i && !on_q && !off_i;
   assign window_cycles_o = windows_q[window_i];
 
   always_ff @(posedge clk_i) begin
@@ -42,7 +45,7 @@ module ibexlab_timer import ibexlab_map_pkg::*; (
       sum_o      <= '0;
       count_o    <= '0;
       short_pc_o <= '0;
-    end else begin
+    end else if (running_i) begin
       on_q <= on_i;
       if (on_q) begin
         open_o <= 1'b1;
@@ -67,5 +70,14 @@ module ibexlab_timer import ibexlab_map_pkg::*; (
       windows_q[count_o[$clog2(ChipWindows)-1:0]] <= cycles_q;
     end
   end
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+  `IBEXLAB_ASSERT(OneTriggerAtATime_A, !(on_i && off_i), !running_i)
+  `IBEXLAB_ASSERT(OpeningStoreIsFree_A, on_i |=> !counting_o, !running_i)
+  `IBEXLAB_ASSERT(PinOnlyInWindow_A, pin_o |-> open_o, !running_i)
+  `IBEXLAB_ASSERT(SumHoldsWindow_A, sum_o >= cycles_q, !running_i)
 
 endmodule

@@ -1,3 +1,5 @@
+`include "ibexlab_assert.svh"
+
 // UART with 8 data bits, no parity and one stop bit, and a receive FIFO.
 //
 // The firmware may raise the rate. A zero byte at the initial rate holds the line low for longer
@@ -123,5 +125,13 @@ module ibexlab_uart #(
   always_ff @(posedge clk_i) begin
     if (push) fifo_q[tail_q] <= rx_shift_q;
   end
+
+  ////////////////
+  // Assertions //
+  ////////////////
+
+  `IBEXLAB_ASSERT(SendOnlyWhenFree_A, send_i |-> !sending_o)
+  `IBEXLAB_ASSERT(EnoughClocksABit_A, divisor_q >= 16'd8)
+  `IBEXLAB_ASSERT(LineIdlesHigh_A, !sending_o |-> tx_o)
 
 endmodule

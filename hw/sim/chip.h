@@ -26,6 +26,8 @@ class Chip {
     }
 
     ~Chip() {
+        // The model leaves the context that is current, which may be that of a chip now gone.
+        Verilated::threadContextp(&context_);
         waves_.close();
         model_.final();
     }

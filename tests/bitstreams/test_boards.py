@@ -26,6 +26,13 @@ def test_the_docs_give_every_pin(board):
     assert {found["pin"] for found in pins_of(board).values()} <= set(re.findall(r"\w+", page))
 
 
+def test_the_ulx3s_holds_its_esp32s_gpio0_high():
+    (port,) = (port for port, found in pins_of(ULX3S).items() if found["pin"] == "L2")
+    top = (paths.BITSTREAMS / "ulx3s" / f"{ULX3S.top}.sv").read_text()
+    assert re.search(rf"output +logic +{port}\b", top)
+    assert f"assign {port} = 1'b1;" in top
+
+
 @pytest.mark.parametrize(
     ("clocks", "message"),
     [

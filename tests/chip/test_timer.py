@@ -1,6 +1,9 @@
 """The window timer against the cycle costs that Ibex is known to have."""
 
 import pytest
+import pythondata_cpu_ibex
+
+from ibexlab import paths
 
 OPERANDS = """
     li a0, PROACT_IN
@@ -184,3 +187,13 @@ def test_pinning_keeps_arithmetic_inside_the_window(session_of):
     loose = session_of(source, flags="-DPIN=").run("0305")
     assert (loose.output[0], loose.cycles < 6) == (75, True)
     assert "PROACT_PIN" in loose.warnings[0].remedy
+
+
+def test_the_pinned_ibex_does_not_flush_after_most_csr_writes(session_of):
+    """Later ones do, and docs/chip.md says so."""
+    writes = ["mscratch", "mtval", "mcause", "mcountinhibit", "mie"]
+    windows = (f'Trigger(1); __asm__ volatile("csrw {csr}, zero"); Trigger(0);' for csr in writes)
+    result = session_of(f"int main(void) {{ {' '.join(windows)} }}").run()
+    assert [window.cycles for window in result.windows] == [1, 1, 1, 1, 3]
+    manual = (paths.HARDWARE.parent / "docs" / "chip.md").read_text()
+    assert f"`{pythondata_cpu_ibex.data_git_hash[:8]}`" in manual

@@ -12,6 +12,7 @@ from ibexlab.measure.selfcheck import selfcheck
 from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.verify import verify
 from serial_boards import emulated_board
+from targets.clock_gates import BOARD_GATES, simulator_with_gate
 
 ECHO = """#include <string.h>
 int main(void) {
@@ -55,8 +56,15 @@ LARGE_FIELDS = {
 }
 
 
-@pytest.fixture(scope="module", params=["sim", "serial", "pynq"])
+GATES = [pytest.param(name, marks=pytest.mark.slow) for name in BOARD_GATES]
+
+
+@pytest.fixture(scope="module", params=["sim", "serial", "pynq", *GATES])
 def target(request):
+    if request.param in BOARD_GATES:
+        with simulator_with_gate(request.param) as simulator:
+            yield simulator
+        return
     with contextlib.ExitStack() as stack:
         address = "sim"
         if request.param == "serial":
@@ -154,7 +162,7 @@ def test_secure_send_finds_what_it_wrote(target, session_of):
 
 
 @pytest.mark.parametrize(
-    "target", ["sim", pytest.param("serial", marks=pytest.mark.slow), "pynq"], indirect=True
+    "target", ["sim", pytest.param("serial", marks=pytest.mark.slow), "pynq", *GATES], indirect=True
 )
 def test_selfcheck(target):
     outcomes = selfcheck(target, Progress())

@@ -15,6 +15,7 @@ from ibexlab.gateware.extension_port import extensions_module, with_port
 from ibexlab.progress import Progress
 
 DEFINES = ("SYNTHESIS", "DV_FCOV_DISABLE")
+ASSERTION_MACROS = paths.HARDWARE / "rtl" / "ibexlab_assert.svh"
 GENERIC_CLOCK_GATE = paths.HARDWARE / "rtl" / "generic" / "ibexlab_clock_gate.sv"
 
 _IBEX = Path(pythondata_cpu_ibex.data_location)
@@ -73,7 +74,7 @@ def design_for(core: Core, progress: Progress) -> Design:
     }
     generated = cache.folder_of("packages", packages, progress)
     files = (*ibex, *extended, *(generated / name for name in packages), *ours)
-    return Design(files, (_PRIMITIVES, _COVERAGE_MACROS), design_hash)
+    return Design(files, (_PRIMITIVES, _COVERAGE_MACROS, ASSERTION_MACROS.parent), design_hash)
 
 
 def _extended_files(core: Core, progress: Progress) -> list[Path]:

@@ -13,8 +13,13 @@ from ibexlab.gateware.design import DEFINES, Design
 RTL_FOLDER = "rtl"
 INCLUDE_FOLDER = "include"
 
-# What Ibex includes. The macros among them end in .sv, like the modules that lie beside them.
-_HEADER_PATTERNS = ("prim_assert*.sv*", "prim_flop_macros.sv", "dv_fcov_macros.svh")
+# What the RTL includes. Some of Ibex's macros end in .sv, like the modules that lie beside them.
+_HEADER_PATTERNS = (
+    "prim_assert*.sv*",
+    "prim_flop_macros.sv",
+    "dv_fcov_macros.svh",
+    "ibexlab_*.svh",
+)
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -12,7 +14,13 @@ from ibexlab import cache, paths
 from ibexlab.chip.core import Core
 from ibexlab.errors import InputError, ToolError
 from ibexlab.gateware import training
-from ibexlab.gateware.design import DEFINES, GENERIC_CLOCK_GATE, Design, design_for
+from ibexlab.gateware.design import (
+    ASSERTION_MACROS,
+    DEFINES,
+    GENERIC_CLOCK_GATE,
+    Design,
+    design_for,
+)
 from ibexlab.progress import Progress
 from ibexlab.threads import processors
 from ibexlab.toolchain.compiler import map_folder
@@ -21,12 +29,17 @@ from ibexlab.tools import HOST_CXX, MAKE, VERILATOR, output_of
 WaveFormat = Literal["vcd", "fst"]
 
 OLDEST_VERSION = (5, 6)
+ASSERTIONS = "IBEXLAB_ASSERTIONS"
+"""If this variable names a file, simulators check the RTL's assertions and list failures there."""
+ASSERTION_OPTIONS = ("--assert", f"-D{ASSERTIONS}", "-CFLAGS", "-DVL_USER_STOP")
+
 _STEP = "Building the simulator"
 _LIBRARY = "chip.so"
 _HARNESS = paths.HARDWARE / "sim"
 _TOP = _HARNESS / "ibexlab_sim.sv"
 _MAP = "proact_map.h"
 _WAIVERS = paths.HARDWARE / "lint" / "waivers.vlt"
+_ASSERTION_REPORTER = paths.HARDWARE / "lint" / "assertions.cpp"
 _OPTIONS = (
     *("--cc", "--exe", "--prefix", "Vchip", "-o", _LIBRARY, "-Wno-fatal"),
     *("-O3", "--x-assign", "fast", "--x-initial", "unique", "--timescale", "1ns/1ns"),
@@ -36,14 +49,16 @@ _TRACING = {None: (), "vcd": ("--trace",), "fst": ("--trace-fst",)}
 _FST_HEADERS = {"zlib.h": "zlib1g-dev", "lz4.h": "liblz4-dev"}
 
 
-def source_arguments(design: Design) -> list[str | Path]:
+def source_arguments(
+    design: Design, clock_gate: Sequence[Path] = (GENERIC_CLOCK_GATE,)
+) -> list[str | Path]:
     """How Verilator reads the design, for building and for linting."""
     return [
         *("--top-module", _TOP.stem, _WAIVERS),
         *(f"-D{name}" for name in DEFINES),
         *(f"-I{folder}" for folder in design.include_dirs),
         *design.files,
-        GENERIC_CLOCK_GATE,
+        *clock_gate,
         _TOP,
     ]
 
@@ -70,11 +85,20 @@ def simulator_name(progress: Progress) -> str:
     return (entry / "name").read_text()
 
 
-def simulator_library(core: Core, waves: WaveFormat | None, progress: Progress) -> Path:
+def simulator_library(
+    core: Core,
+    waves: WaveFormat | None,
+    progress: Progress,
+    clock_gate: Sequence[Path] = (GENERIC_CLOCK_GATE,),
+) -> Path:
+    """`clock_gate` may name a board's gate, along with models of the cells that it uses."""
     tools = [tool.fingerprint() for tool in (VERILATOR, HOST_CXX)]
     design = design_for(core, progress)
     harness = sorted(file for file in _HARNESS.iterdir() if file.is_file())
     options = [*_OPTIONS, *_TRACING[waves]]
+    if os.environ.get(ASSERTIONS):
+        harness.append(_ASSERTION_REPORTER)
+        options += ASSERTION_OPTIONS
 
     def build_into(folder: Path) -> None:
         progress.step(_STEP, 0, 4)
@@ -89,7 +113,11 @@ def simulator_library(core: Core, waves: WaveFormat | None, progress: Progress) 
             sources = [file.name for file in harness if file.suffix == ".cpp"]
             verilate: list[str | Path] = [VERILATOR.find(), *options, "--no-MMD", "--Mdir", "."]
             try:
-                output_of([*verilate, *source_arguments(design), *sources], progress, cwd=scratch)
+                output_of(
+                    [*verilate, *source_arguments(design, clock_gate), *sources],
+                    progress,
+                    cwd=scratch,
+                )
             except ToolError as error:
                 raise _blamed_on_own_extension(error, core) or error from None
             progress.step(_STEP, 1, 4)
@@ -99,7 +127,8 @@ def simulator_library(core: Core, waves: WaveFormat | None, progress: Progress) 
                 _make_with_training(scratch, progress)
             shutil.copyfile(scratch / _LIBRARY, folder / _LIBRARY)
 
-    inputs = [*design.files, GENERIC_CLOCK_GATE, *harness, *sorted(training.SOURCES.iterdir())]
+    inputs = [*design.files, ASSERTION_MACROS, *clock_gate, *harness]
+    inputs += sorted(training.SOURCES.iterdir())
     key = [*tools, cache.digest_files(inputs), *options]
     return cache.entry("simulators", key, build_into, progress) / _LIBRARY
 
@@ -143,5 +172,7 @@ def _make_with_training(folder: Path, progress: Progress) -> None:
     for counts in folder.glob("*.gcda"):
         counts.with_suffix(".o").unlink()
     progress.step(_STEP, 3, 4)
-    trained = "-O2 -fprofile-use -fprofile-partial-training -flto=auto"
+    trained = "-O2 -fprofile-use -fprofile-partial-training -flto=auto -fno-plt"
+    # The model's functions are large, and each is called from one place.
+    trained += " --param=large-function-insns=100000 --param=large-stack-frame=100000"
     _make(folder, trained, progress, f"USER_LDFLAGS={trained}")
