@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ibexlab.errors import CancelledError, TargetError
+from ibexlab.errors import CancelledError, IbexLabError, TargetError
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Question:
     secret: bool = False
     remedy: str = ""
     """How to do without the question, for where nobody can be asked."""
+    unanswered: type[IbexLabError] = TargetError
+    """What is raised there."""
 
 
 class Progress:
@@ -65,7 +67,7 @@ class Progress:
         self.check()
         if self._on_ask is None:
             cause = f"There is no terminal on which to ask: {question.text}"
-            raise TargetError(cause, question.remedy)
+            raise question.unanswered(cause, question.remedy)
         answer = self._on_ask(question)
         if answer is None:
             raise CancelledError

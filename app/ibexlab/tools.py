@@ -7,7 +7,7 @@ import os
 import shutil
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,16 +73,25 @@ class Finished:
 
 
 def execute(
-    command: Sequence[str | Path], progress: Progress | None = None, *, cwd: Path | None = None
+    command: Sequence[str | Path],
+    progress: Progress | None = None,
+    *,
+    cwd: Path | None = None,
+    environment: Mapping[str, str | None] | None = None,
 ) -> Finished:
-    """Run a program to its end, or kill it and all its children when the work is cancelled."""
+    """Run a program to its end, or kill it and all its children when the work is cancelled.
+
+    `environment` is laid over this process's own; None removes a variable.
+    """
+    # Diagnostics are parsed, so keep them English.
+    variables = {**os.environ, "LC_ALL": "C", **(environment or {})}
     progress = progress or Progress()
     progress.check()
     try:
         process = subprocess.Popen(
             command,
             cwd=cwd,
-            env={**os.environ, "LC_ALL": "C"},  # diagnostics are parsed, so keep them English
+            env={name: value for name, value in variables.items() if value is not None},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -105,10 +114,14 @@ def execute(
 
 
 def output_of(
-    command: Sequence[str | Path], progress: Progress | None = None, *, cwd: Path | None = None
+    command: Sequence[str | Path],
+    progress: Progress | None = None,
+    *,
+    cwd: Path | None = None,
+    environment: Mapping[str, str | None] | None = None,
 ) -> str:
     """The output of a program whose failure would not be the user's fault."""
-    finished = execute(command, progress, cwd=cwd)
+    finished = execute(command, progress, cwd=cwd, environment=environment)
     if finished.status:
         last_lines = "\n".join(finished.messages.strip().splitlines()[-20:])
         raise ToolError(

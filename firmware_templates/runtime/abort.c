@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime.h"
+#include "proact_private.h"
 
 enum { EXIT_ABORTED = 134 }; /* what a shell reports for SIGABRT */
 

@@ -1,7 +1,7 @@
 /* The heap behind malloc. The linker drops it from a program that does not allocate. */
 #include <errno.h>
 
-#include "runtime.h"
+#include "proact_private.h"
 
 #ifndef __PICOLIBC__
 #define sbrk _sbrk /* newlib's name for it */

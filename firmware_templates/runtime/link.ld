@@ -20,23 +20,35 @@ SECTIONS {
         INPUT_SECTION_FLAGS(SHF_EXECINSTR) *(*)
     }
 
-    .bss proact_data_start (NOLOAD) : { *(.sbss .sbss.* .bss .bss.* COMMON) }
+    /* The linker drops an empty section together with its address, so that is set apart too. */
+    . = proact_data_start;
+    .bss proact_data_start : { *(.sbss .sbss.* .bss .bss.* COMMON) }
 
     /* The C library keeps errno here. */
-    .tls : ALIGN(4) { *(.tdata .tdata.* .tbss .tbss.*) }
+    .tls : ALIGN(4) { *(.tdata .tdata.* .tbss .tbss.* .tcommon) }
     proact_thread_pointer = SIZEOF(.tls) ? ADDR(.tls) : 0;
     /* The linker gives zeroed thread-local data no room: it expects a copy for each thread. */
     . = SIZEOF(.tls) ? ADDR(.tls) + SIZEOF(.tls) : .;
 
-    .data : ALIGN(4) {
-        __preinit_array_start = .;
-        __preinit_array_end = .;
-        __init_array_start = .;
-        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
-        __init_array_end = .;
-        __fini_array_start = .;
-        KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) .fini_array))
-        __fini_array_end = .;
+    /* Only in sections of these names does the linker reverse .ctors and .dtors, as it must. */
+    . = ALIGN(MAX(4, ALIGNOF(.data)));
+    __preinit_array_start = .;
+    .preinit_array . : { KEEP(*(.preinit_array .preinit_array.*)) }
+    __preinit_array_end = .;
+    __init_array_start = .;
+    .init_array . : {
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) SORT_BY_INIT_PRIORITY(.ctors.*)))
+        KEEP(*(.init_array .ctors))
+    }
+    __init_array_end = .;
+    __fini_array_start = .;
+    .fini_array . : {
+        KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) SORT_BY_INIT_PRIORITY(.dtors.*)))
+        KEEP(*(.fini_array .dtors))
+    }
+    __fini_array_end = .;
+
+    .data . : {
         INPUT_SECTION_FLAGS(SHF_ALLOC) *(*)
         . = ALIGN(4);
     }

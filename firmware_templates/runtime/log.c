@@ -1,7 +1,7 @@
 /* Standard output and standard error fill the log buffer, which the host reads after the run. */
 #include <stdio.h>
 
-#include "runtime.h"
+#include "proact_private.h"
 
 static void log_character(char character) {
     const uint32_t length = RUNTIME_WORD(LOG_LENGTH);

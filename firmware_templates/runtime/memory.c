@@ -1,7 +1,7 @@
 /* memcpy and memset by words. Debian's picolibc goes by bytes, at eight times the cycles. */
 #include <string.h>
 
-#include "runtime.h"
+#include "proact_private.h"
 
 typedef uint32_t __attribute__((may_alias)) word_t;
 

@@ -1,5 +1,5 @@
 /* The parts of proact.h that are not inline. */
-#include "runtime.h"
+#include "proact_private.h"
 
 /* What a file-scope `uint8_t *PROACT_IN;` stands for, in all files alike. */
 REPLACEABLE void *proact_in_pointer = PROACT_IN;

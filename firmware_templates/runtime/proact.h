@@ -2,8 +2,14 @@
 #pragma once
 #ifndef __ASSEMBLER__
 
+#ifndef PROACT_OWN_TYPES
 #include <stddef.h>
 #include <stdint.h>
+#else /* for a file that defines such types itself: these names last to the end of this header */
+#define size_t __SIZE_TYPE__
+#define uint8_t __UINT8_TYPE__
+#define uint32_t __UINT32_TYPE__
+#endif
 
 #include "proact_fields.h" /* proact_in and proact_out: the fields that the manifest declares */
 #include "proact_map.h"
@@ -14,7 +20,7 @@
 /* One store relative to x0: it needs no register, so it does not disturb the code around it. */
 #define PROACT_STRIKE(name)                                                                        \
     __extension__({                                                                                \
-        __asm__ volatile("sw x0, %0(x0)" ::"i"((int32_t)PROACT_PORT(name)) : "memory");            \
+        __asm__ volatile("sw x0, %0(x0)" ::"i"((int)PROACT_PORT(name)) : "memory");            \
     })
 #else /* built for the host, as the experiment's reference */
 #define PROACT_STRIKE(name) ((void)0)
@@ -31,10 +37,10 @@
 /* The result of an R-type instruction in a custom opcode: CUSTOM_0 to CUSTOM_3. */
 #define PROACT_INSN(opcode, funct3, funct7, rs1, rs2)                                              \
     __extension__({                                                                                \
-        uint32_t proact_rd;                                                                        \
+        __UINT32_TYPE__ proact_rd;                                                                        \
         __asm__(".insn r " #opcode ", %3, %4, %0, %z1, %z2"                                        \
                 : "=r"(proact_rd)                                                                  \
-                : "rJ"((uint32_t)(rs1)), "rJ"((uint32_t)(rs2)), "i"(funct3), "i"(funct7));         \
+                : "rJ"((__UINT32_TYPE__)(rs1)), "rJ"((__UINT32_TYPE__)(rs2)), "i"(funct3), "i"(funct7));         \
         proact_rd;                                                                                 \
     })
 
@@ -53,7 +59,7 @@ static inline void proact_set_output_length(size_t length) {
 #ifdef __riscv
 static inline __attribute__((always_inline)) uint32_t proact_random(void) {
     uint32_t word;
-    __asm__ volatile("lw %0, %1(x0)" : "=r"(word) : "i"((int32_t)PROACT_PORT(RANDOM)));
+    __asm__ volatile("lw %0, %1(x0)" : "=r"(word) : "i"((int)PROACT_PORT(RANDOM)));
     return word;
 }
 #else
@@ -68,5 +74,11 @@ void proact_random_bytes(void *buffer, size_t length);
 extern void *proact_in_pointer, *proact_out_pointer;
 extern uint8_t PROACT_IN[PROACT_CHIP_BUFFER_BYTES] __attribute__((aligned(16)));
 extern uint8_t PROACT_OUT[PROACT_CHIP_BUFFER_BYTES] __attribute__((aligned(16)));
+
+#ifdef PROACT_OWN_TYPES
+#undef size_t
+#undef uint8_t
+#undef uint32_t
+#endif
 
 #endif

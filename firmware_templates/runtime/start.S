@@ -33,9 +33,14 @@ _start:
     addi    tp, tp, %lo(proact_thread_pointer)
 
     /* The register file has no reset. */
-.irp n, 1, 3, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+.irp n, 1, 3, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
     li      x\n, 0
 .endr
+#ifndef __riscv_32e
+.irp n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+    li      x\n, 0
+.endr
+#endif
 
     /* Nor have the memories' read registers, whose old values would show in a power trace. */
     lw      x0, %lo(PORTS + PROACT_PORT_EXIT)(x0)
@@ -44,7 +49,7 @@ _start:
     lui     s0, %hi(PROACT_TARGET_DATA)
     lw      x0, 0(s0)
 
-    la      s0, __init_array_start
+    la      s0, __preinit_array_start   /* the constructors follow it without a gap */
     la      s1, __init_array_end
 1:  beq     s0, s1, 2f
     lw      a0, 0(s0)

@@ -116,8 +116,3 @@ class Core:
     def compile_isa(self) -> str:
         standard = (name for name in self.extensions if name in STANDARD)
         return "_".join(["rv32imc", "zicsr", "zifencei", *standard])
-
-    @property
-    def link_isa(self) -> str:
-        """GCC picks the 64-bit libraries for any string longer than this one."""
-        return "rv32imc"

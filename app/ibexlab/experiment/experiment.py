@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shlex
 from collections.abc import Iterator, Sequence
@@ -103,6 +104,20 @@ class Configuration:
     def extra_flags(self) -> tuple[str, ...]:
         """Those of `flags` that were given, and follow the manifest's."""
         return self.flags[len(_words(self.settings.flags)) :]
+
+    @property
+    def folder_flags(self) -> list[list[str]]:
+        """The flags that came with the folder: the manifest's, and those of its named sweeps.
+
+        A sweep hands its flags over as if the user had typed them: they are known by their words.
+        """
+        found = [_words(self.settings.flags)]
+        for sweep in self.experiment.manifest.sweeps.values():
+            for line in sweep.flags:
+                with contextlib.suppress(ValueError):  # such a line is refused when it is used
+                    if set(words := shlex.split(line)) <= set(self.extra_flags):
+                        found.append(words)
+        return found
 
 
 def _words(lines: Sequence[str]) -> list[str]:

@@ -4,22 +4,36 @@ from __future__ import annotations
 
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ibexlab import limits
 from ibexlab.errors import InputError
-from ibexlab.experiment.manifest import Settings, mistake
+from ibexlab.experiment.manifest import Manifest, Settings, mistake
 
 SOURCE_SUFFIXES = (".c", ".S", ".s")
-_NEAR_SUFFIXES = (".C", ".cc", ".cpp", ".asm", ".ASM")
+
+# The endings, in lower case, of files that might be meant as part of a program.
+_NEAR_SUFFIXES = (".c", ".s", ".asm", ".sx", ".i", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".ino")
+_OTHER_LANGUAGES = (".rs", ".zig", ".go", ".jazz", ".ll", ".bc", ".nasm", ".adb", ".f90")
+_FOR_THE_LINKER = (".o", ".obj", ".a", ".lib", ".so", ".rlib")
+_SCRIPTS = (".ld", ".lds")
+_EXCLUDE_IT = "name it under exclude in experiment.toml."
+_REMEDIES = {
+    **dict.fromkeys(
+        _NEAR_SUFFIXES, f"If it is C or GNU assembly, end its name in .c or .S; else {_EXCLUDE_IT}"
+    ),
+    **dict.fromkeys(_OTHER_LANGUAGES, f"Only .c, .S and .s files are built: {_EXCLUDE_IT}"),
+    **dict.fromkeys(_FOR_THE_LINKER, f"To link it, add it to the flags; else {_EXCLUDE_IT}"),
+    **dict.fromkeys(_SCRIPTS, f"Ibex Lab has its own linker script: {_EXCLUDE_IT}"),
+}
 
 
-def walk(folder: Path) -> Iterator[Path]:
+def walk(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
     """The files in and below `folder`, in a fixed order, without hidden ones or campaigns."""
     seen = 0
     visited: set[str] = set()
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
         # A link may lead in a circle, and a campaign holds a copy of the sources.
         if (real := os.path.realpath(parent)) in visited or (visited and "zarr.json" in names):
             folders.clear()
@@ -67,8 +81,7 @@ def select_sources(settings: Settings, manifest: Path) -> tuple[Path, ...]:
             raise mistake(manifest, ["sources"], fault, f"Paths are relative to {folder}.")
         found += files
 
-    excluded = {match for pattern in settings.exclude for match in _matches(folder, pattern)}
-    kept = [file for file in found if excluded.isdisjoint([file, *file.parents])]
+    kept = _not_excluded(found, settings, folder)
     if not kept:
         remedy = "Check exclude in experiment.toml." if found else _remedy_without_sources(folder)
         raise InputError(f"{folder} has no .c, .S or .s file to build.", remedy)
@@ -79,8 +92,40 @@ def select_sources(settings: Settings, manifest: Path) -> tuple[Path, ...]:
     return tuple(once.values())
 
 
+def _not_excluded(files: list[Path], settings: Settings, folder: Path) -> list[Path]:
+    excluded = {match for pattern in settings.exclude for match in _matches(folder, pattern)}
+    return [file for file in files if excluded.isdisjoint([file, *file.parents])]
+
+
+def passed_over(settings: Settings, manifest: Path, *, images: bool) -> list[tuple[Path, str]]:
+    """What looks like a source and lies where sources are taken from, but is not compiled.
+
+    Each comes with its remedy. With `images`, the folder is run as it is, and nothing is compiled.
+    """
+    folder, found = manifest.parent, {}
+
+    def unreadable(error: OSError) -> None:
+        found[Path(error.filename)] = f"The folder cannot be read: {error.strerror}."
+
+    for pattern in settings.sources or ["."] * folder.is_dir():
+        for match in _matches(folder, pattern):
+            for file in walk(match, unreadable) if match.is_dir() else [match]:
+                ending = Path(file.name.lower().removesuffix(".txt")).suffix
+                if images and file.suffix in SOURCE_SUFFIXES:
+                    found[file] = "The folder's VMEM images are run: remove them to build it."
+                elif not images and file.suffix not in SOURCE_SUFFIXES and ending in _REMEDIES:
+                    found[file] = _REMEDIES[ending]
+    return [(file, found[file]) for file in _not_excluded(list(found), settings, folder)]
+
+
+def idle_excludes(manifest: Manifest, settings: Settings, folder: Path) -> list[str]:
+    """Patterns that match nothing. One with a parameter in it may be meant for other values."""
+    literal = {pattern for layer in (manifest, *manifest.case) for pattern in layer.exclude}
+    return [each for each in settings.exclude if each in literal and not _matches(folder, each)]
+
+
 def _remedy_without_sources(folder: Path) -> str:
-    if near := next((file for file in walk(folder) if file.suffix in _NEAR_SUFFIXES), None):
+    if near := next((file for file in walk(folder) if file.suffix.lower() in _NEAR_SUFFIXES), None):
         return f"If {near.name} is C or GNU assembly, give it one of these endings."
     return "Choose a folder of sources, or start one with 'ibexlab new FOLDER'."
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ibexlab.chip.memory_map import Chip, Ending, Target
 from ibexlab.chip.protocol import RunRecord
 from ibexlab.measure.result import Finding
-from ibexlab.toolchain.illegal import describe_illegal
+from ibexlab.toolchain.illegal import illegal_remedy
 from ibexlab.toolchain.lines import Location, locate
 from ibexlab.toolchain.program import Program
 
@@ -113,18 +113,14 @@ def _trap_cause(program: Program, mcause: int, words: RuntimeWords) -> tuple[str
         return f"Store access fault at address {value:#010x}", _pointer_remedy(value)
     if mcause == _FETCH_FAULT:
         remedy = "Look for a bad function pointer, or an overwritten return address."
+        if words.fault_pc >> 20 == Target.DATA >> 20:
+            remedy += ' Code in a section of its own needs the flags "ax".'
         return (
             f"Instruction access fault: a jump to {words.fault_pc:#010x}, outside the code,",
             remedy,
         )
     if mcause == _ILLEGAL:
-        known = describe_illegal(value)
-        remedy = (
-            f"This is {known}, which the core lacks: see --core."
-            if known
-            else "The core is RV32IMC."
-        )
-        return f"Illegal instruction {value:#010x}", remedy
+        return f"Illegal instruction {value:#010x}", illegal_remedy(value)
     if mcause == _BREAKPOINT:
         remedy = "The compiler puts one where it has proved undefined behaviour."
         return "Breakpoint (ebreak)", remedy

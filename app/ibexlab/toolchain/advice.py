@@ -5,47 +5,53 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from ibexlab.chip.extensions import BUILT_IN
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.sources import walk
-from ibexlab.toolchain import elf, encodings
-from ibexlab.toolchain.diagnostics import BuildError, Diagnostic, parse, with_an_error
+from ibexlab.toolchain import encodings, mnemonics
+from ibexlab.toolchain.diagnostics import BuildError, parse, with_an_error
 
 _MISSING_HEADER = re.compile(r"(.+): No such file or directory")
-_UNDEFINED = re.compile(
-    r"^(?:\S*ld: )?(?:(?P<file>.+?):(?P<line>\d+):(?=[ (]))?"
-    r".*undefined reference to `(?P<name>[^']+)'",
-    re.MULTILINE,
-)
 _EXTENSION_NEEDED = re.compile(rf"extension.*?\b({'|'.join(BUILT_IN)})\b")
 _ACCESS_BY_NAME = re.compile(
     r"illegal operands `(?P<access>[ls][bhw]u?) (?P<register>\w+),(?P<address>(?i:proact_)[\w+]+)"
 )
 _CSR_NEEDED = re.compile(r"extension `(zicsr|zifencei)' required")
-_FOREIGN = re.compile("unrecognized opcode|illegal operands|unknown pseudo-op")
-_DUPLICATE = re.compile(r"multiple definition of `([^']+)'")
+_RANDOM_HEADER = re.compile(r"(?:sys|linux)/random\.h|sys/syscall\.h")
+RANDOM_REMEDY = (
+    "For masks and seeds use proact_random() or proact_random_bytes(buffer, n), which follow "
+    "each run's seed."
+)
 _BUFFER_REMEDY = (
     "This experiment declares its own fields: use proact_in.NAME and proact_out.NAME, or add "
     "[inputs.input] or [outputs.output] to experiment.toml."
 )
-_UNDEFINED_REMEDIES = {
+NAME_REMEDIES = {
     "main": "Add int main(void) in C, or a label main with '.globl main' in assembly.",
     "PROACT_IN": _BUFFER_REMEDY,
     "PROACT_OUT": _BUFFER_REMEDY,
     "proact_output_length": "Set the length of a named output with proact_out.NAME_length = n.",
+    "randombytes": f"Define it. {RANDOM_REMEDY}",
+    "__global_pointer$": "There is none. Ibex Lab provides the start-up code: exclude yours.",
 }
 
 
-def compile_error(output: str, source: Path, configuration: Configuration) -> BuildError:
+Survey = Callable[[], dict[Path, bool]]
+"""Compiles every source, and says of each whether it fails."""
+
+
+def compile_error(
+    output: str, source: Path, configuration: Configuration, survey: Survey | None = None
+) -> BuildError:
     folder = configuration.experiment.path
     diagnostics = with_an_error(parse(output, folder), output, source)
     first = next(found for found in diagnostics if found.severity == "error")
     remedy = ""
     if header := _MISSING_HEADER.fullmatch(first.message):
-        remedy = _header_remedy(header[1], source, configuration)
+        remedy = _header_remedy(header[1], source, configuration, survey)
     elif needed := _EXTENSION_NEEDED.search(first.message):
         name = needed[1]
         remedy = f'Put extensions = ["{name}"] in experiment.toml, or use --core ibex+{name}.'
@@ -60,12 +66,13 @@ def compile_error(output: str, source: Path, configuration: Configuration) -> Bu
     elif first.message.startswith("illegal operands") and (
         name := re.search(r"li \w+,(PROACT_IN|PROACT_OUT)'", first.message)
     ):
-        remedy = _UNDEFINED_REMEDIES[name[1]]
+        remedy = NAME_REMEDIES[name[1]]
     elif re.match("'proact_(in|out)' undeclared", first.message):
         remedy = "Declare named fields under [inputs] and [outputs] in experiment.toml."
     remedy = remedy or encodings.remedy_for(first)
-    if not remedy and _is_for_another_processor(diagnostics):
-        remedy = _foreign_remedy(source, configuration)
+    if not remedy and mnemonics.is_for_another_processor(diagnostics):
+        remedy = _foreign_remedy(source, configuration, survey)
+    remedy = remedy or mnemonics.remedy_for_unknown(diagnostics)
     return BuildError(diagnostics, output, remedy)
 
 
@@ -77,62 +84,38 @@ def _access_remedy(access: str, register: str, address: str) -> str:
     )
 
 
-def _is_for_another_processor(diagnostics: Sequence[Diagnostic]) -> bool:
-    """A single such error is more likely a slip of the pen."""
-    return len({found.message for found in diagnostics if _FOREIGN.match(found.message)}) > 1
+def _foreign_remedy(source: Path, configuration: Configuration, survey: Survey | None) -> str:
+    """Names all that is like `source`, so that one edit of the manifest is enough."""
+    root, fails = configuration.experiment.path, survey() if survey else {source: True}
+
+    def mostly_fails(folder: Path) -> bool:
+        outcomes = [failed for file, failed in fails.items() if file.is_relative_to(folder)]
+        return sum(outcomes) > max(1, len(outcomes) / 2)
+
+    folders = [f for f in source.parents if not root.is_relative_to(f) and mostly_fails(f)]
+    if folders:
+        # The widest folder that holds no further sources that build.
+        building = [{f for f in fails if not fails[f] and f.is_relative_to(d)} for d in folders]
+        folder = folders[building.count(building[0]) - 1]
+        what, paths = f"the folder {relative([folder], root)[0]} is", [folder]
+    else:
+        paths = [
+            f for f in fails if fails[f] and (f.parent, f.suffix) == (source.parent, source.suffix)
+        ] or [source]
+        what = f"{source.name} is"
+        if len(paths) > 1:
+            what = f"these {len(paths)} files of the folder {source.parent.name} are"
+    return f"If {what} meant for another processor, {exclusion(paths, configuration)}"
 
 
-def _foreign_remedy(source: Path, configuration: Configuration) -> str:
+def exclusion(paths: Iterable[Path], configuration: Configuration) -> str:
     folder, settings = configuration.experiment.path, configuration.settings
-    line = _manifest_line("exclude", settings.exclude, [source], folder)
-    return f"If {source.name} is meant for another processor, {line}"
+    return _manifest_line("exclude", settings.exclude, paths, folder)
 
 
-def link_error(
-    output: str, sources: Mapping[Path, Path], configuration: Configuration
-) -> BuildError:
-    """`sources` maps each object file to the source that it was made from."""
-    for built, source in sources.items():
-        output = output.replace(str(built), str(source))
-    folder = configuration.experiment.path
-
-    if duplicates := _DUPLICATE.findall(output):
-        name = "main" if "main" in duplicates else duplicates[0]
-        definers = [source for built, source in sources.items() if elf.defines(built, name)]
-        if len(definers) > 1:
-            definers.sort(key=lambda file: (len(file.parts), file.stem != "main"))
-            message = (
-                f"{name} is defined more than once: in {', '.join(_relative(definers, folder))}"
-            )
-            line = _manifest_line("exclude", configuration.settings.exclude, definers[1:], folder)
-            remedy = f"Keep one. For {_relative(definers, folder)[0]}, {line}"
-            return BuildError([Diagnostic("error", message, f) for f in definers], output, remedy)
-
-    diagnostics, remedy = [], ""
-    for found in _UNDEFINED.finditer(output):
-        name, file = found["name"], Path(found["file"]) if found["file"] else None
-        if name == "main":
-            diagnostics.append(Diagnostic("error", "the program has no main"))
-        else:
-            at = _line_of_use(name, file, int(found["line"])) if file else None
-            diagnostics.append(Diagnostic("error", f"{name} is used but not defined", file, at))
-        remedy = remedy or _UNDEFINED_REMEDIES.get(
-            name, "Define it, or add the file that does to sources in experiment.toml."
-        )
-    return BuildError(with_an_error(list(dict.fromkeys(diagnostics)), output, None), output, remedy)
-
-
-def _line_of_use(name: str, file: Path, reported: int) -> int:
-    """The linker's line is often that of the function's start; the name stands further down."""
-    try:
-        lines = file.read_bytes().splitlines()
-    except OSError:
-        return reported
-    use = re.compile(rb"\b%s\b" % re.escape(os.fsencode(name)))
-    return next((n for n in range(reported, len(lines) + 1) if use.search(lines[n - 1])), reported)
-
-
-def _header_remedy(header: str, source: Path, configuration: Configuration) -> str:
+def _header_remedy(
+    header: str, source: Path, configuration: Configuration, survey: Survey | None
+) -> str:
     folder, settings = configuration.experiment.path, configuration.settings
     # A source from an upstream tree usually finds its headers beside it or one level up.
     roots = [folder] if source.is_relative_to(folder) else [folder, source.parent.parent]
@@ -142,17 +125,19 @@ def _header_remedy(header: str, source: Path, configuration: Configuration) -> s
             if file.parts[-depth:] == Path(header).parts:
                 home = [file.parents[depth - 1]]
                 line = _manifest_line("include_dirs", settings.include_dirs, home, folder)
-                return f"There is one at {_relative([file], folder)[0]}. To use it, {line}"
+                return f"There is one at {relative([file], folder)[0]}. To use it, {line}"
+    if _RANDOM_HEADER.fullmatch(header):
+        return f"The chip has no operating system to ask for entropy. {RANDOM_REMEDY}"
     return (
         'If it is elsewhere, name its folder in experiment.toml: include_dirs = ["FOLDER"]. '
-        + _foreign_remedy(source, configuration)
+        + _foreign_remedy(source, configuration, survey)
     )
 
 
-def _relative(files: Iterable[Path], folder: Path) -> list[str]:
+def relative(files: Iterable[Path], folder: Path) -> list[str]:
     return [os.path.relpath(file, folder) for file in files]
 
 
 def _manifest_line(key: str, present: Sequence[str], more: Iterable[Path], folder: Path) -> str:
-    values = json.dumps([*present, *_relative(more, folder)], ensure_ascii=False)
+    values = json.dumps([*present, *relative(more, folder)], ensure_ascii=False)
     return f"put this line at the top of experiment.toml:\n{key} = {values}"

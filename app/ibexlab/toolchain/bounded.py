@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import tempfile
 from collections.abc import Sequence
@@ -22,6 +23,12 @@ _OUT_OF_TIME = re.compile(rb"CPU time limit exceeded")
 _OUT_OF_ROOM = re.compile(rb"File size limit exceeded|File too large")
 
 
+def source_date() -> int:
+    """The time that __DATE__ and its like give. It is fixed, so that a build can be repeated."""
+    given = os.environ.get("SOURCE_DATE_EPOCH", "")
+    return int(given) if re.fullmatch("[0-9]{1,11}", given) else 0
+
+
 def run_compiler(
     command: Sequence[str | Path], subject: Path, cwd: Path, progress: Progress
 ) -> Finished:
@@ -32,7 +39,9 @@ def run_compiler(
         seconds=limits.COMPILER_SECONDS.most,
     )
     with tempfile.TemporaryDirectory(prefix="ibexlab-") as scratch:
-        status = execute(["/bin/sh", "-c", script, scratch, *command], progress, cwd=cwd).status
+        bounded = ["/bin/sh", "-c", script, scratch, *command]
+        dated = {"SOURCE_DATE_EPOCH": str(source_date())}
+        status = execute(bounded, progress, cwd=cwd, environment=dated).status
         stdout, stderr = (Path(scratch, name).read_bytes() for name in ("stdout", "stderr"))
     if status:
         verdict = stderr[-_MESSAGE_BYTES_KEPT:]

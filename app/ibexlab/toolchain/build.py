@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import os
+import re
+import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,17 +12,30 @@ from ibexlab import cache, paths
 from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Configuration
-from ibexlab.experiment.interface import Interface
 from ibexlab.experiment.sources import select_include_dirs, select_sources
 from ibexlab.progress import Progress
 from ibexlab.threads import map_side_by_side
-from ibexlab.toolchain import advice, diagnostics, encodings, images
+from ibexlab.toolchain import (
+    advice,
+    build_warnings,
+    diagnostics,
+    encodings,
+    host,
+    images,
+    libraries,
+    link_advice,
+)
+from ibexlab.toolchain.bounded import run_compiler
 from ibexlab.toolchain.compiler import Compiler, find_compiler, map_folder
+from ibexlab.toolchain.consent import permitted_flags
+from ibexlab.toolchain.diagnostics import Diagnostic
 from ibexlab.toolchain.fields import fields_folder
-from ibexlab.toolchain.link import LinkError, link
+from ibexlab.toolchain.flags import Flags, Kind, define_flags
+from ibexlab.toolchain.libraries import BaseIsa
+from ibexlab.toolchain.link import Linker, LinkError
 from ibexlab.toolchain.objects import CompileError, Unit, UnitCompiler
-from ibexlab.toolchain.program import Description, Program
-from ibexlab.tools import SREC_CAT, output_of
+from ibexlab.toolchain.program import ELF, Description, Program
+from ibexlab.tools import SREC_CAT
 
 DEFAULT_HEAP_BYTES = 8192
 
@@ -37,7 +51,6 @@ _DEFAULT_FLAGS = (
     "-falign-functions=4",
 )
 _STOPPING_FLAGS = frozenset(("-c", "-E", "-S", "-M", "-MM", "-fsyntax-only"))
-_RUNTIME_FLAGS = ("-O2", "-Wextra", "-fno-builtin", "-fno-tree-loop-distribute-patterns")
 
 
 def build(
@@ -46,111 +59,168 @@ def build(
     """The program of the sources as they are now. Raises BuildError for a mistake in them."""
     experiment, settings = configuration.experiment, configuration.settings
     if experiment.prebuilt:
-        return images.load_prebuilt(experiment.path, progress)
+        program = images.load_prebuilt(experiment.path, progress)
+        return _with_messages(program, [], list(build_warnings.about_sources(configuration, [])))
 
-    if refused := _STOPPING_FLAGS.intersection(configuration.flags):
-        raise InputError(
-            f"The flag {min(refused)} would stop the compiler before there is a program.",
-            "Leave it out. 'ibexlab build' writes a listing.",
-        )
-
+    _refuse_stopping_flags(configuration.flags)
     progress.step("Compiling")
     compiler = find_compiler(progress)
     SREC_CAT.find()  # say that it is missing before the work, not after
-    generated = [map_folder(progress), fields_folder(configuration.interface, progress)]
+    given = permitted_flags(configuration, progress)
+    _refuse_stopping_flags([flag.words[0] for flag in given.items])
     flags = (
         f"-march={core.compile_isa}",
         *_DEFAULT_FLAGS,
         *(f"-DPROACT_HAS_{name.upper()}=1" for name in core.extension_names),
-        *(f"-D{define}" for define in settings.defines),
-        *configuration.flags,
+        *define_flags(configuration),
+        *given.words,
     )
-    runtime_hash = cache.digest_files(sorted(paths.RUNTIME.iterdir()))
-    units = _compile(configuration, compiler, flags, generated, runtime_hash, progress, mark_macros)
+    isa = BaseIsa()
+    if given.of(Kind.UNKNOWN) or any(word.startswith("-m") for word in given.words):
+        isa = BaseIsa.chosen_by(flags, compiler, experiment.path, progress)
 
-    progress.step("Linking")
-    dependencies = sorted({file for unit in units for file in unit.dependencies})
-    description = Description(
-        configuration.interface,
-        configuration.parameters,
-        cache.digest_files(dependencies),
-        compiler.version,
-        compiler.c_library,
-        flags,
-        DEFAULT_HEAP_BYTES if settings.heap is None else settings.heap,
-        core.name,
-    )
-    command: list[str | Path] = [compiler.path, *compiler.library_flags]
-    command += _runtime_objects(compiler, runtime_hash, progress)
-    command += [unit.object for unit in units]
-    command += [*flags, *(f"-L{folder}" for folder in generated)]
-
-    def link_into(folder: Path) -> None:
-        try:
-            link(command, description, core, experiment.path, folder, progress)
-        except LinkError as error:
-            sources = {unit.object: unit.source for unit in units}
-            raise advice.link_error(error.output, sources, configuration) from None
-        images.derive_files(folder, experiment.name, progress)
-
-    key = [images.LAYOUT_VERSION, core.name, description.encode(), *map(str, command)]
-    key += _linked_files(configuration)
-    program = images.load_derived(cache.entry("programs", key, link_into, progress))
-    warnings = diagnostics.parse("".join(unit.messages for unit in units), experiment.path)
-    warnings += encodings.hidden_characters(dependencies)
-    return replace(
-        program, diagnostics=tuple(dict.fromkeys(warnings)), dependencies=tuple(dependencies)
-    )
-
-
-def _compile(
-    configuration: Configuration,
-    compiler: Compiler,
-    flags: Sequence[str],
-    generated: Sequence[Path],
-    runtime_hash: str,
-    progress: Progress,
-    mark_macros: bool,
-) -> list[Unit]:
-    experiment, settings = configuration.experiment, configuration.settings
-    sources = select_sources(settings, experiment.manifest_path)
+    generated = [map_folder(progress), fields_folder(configuration.interface, progress)]
     include_dirs = select_include_dirs(settings, experiment.manifest_path)
-    all_flags = [
+    compile_flags = [
         *compiler.library_flags,
         *(f"-I{folder}" for folder in (paths.RUNTIME, *generated, *include_dirs)),
         f"-fmacro-prefix-map={experiment.path}/=",  # the image must not depend on where it is built
         *flags,
     ]
     unit_compiler = UnitCompiler(
-        compiler, all_flags, experiment.path, runtime_hash, progress, mark_macros
+        compiler,
+        compile_flags,
+        experiment.path,
+        libraries.runtime_hash(),
+        progress,
+        mark_macros,
+        reuse=not given.of(Kind.UNKNOWN),
     )
+    units = _compile(configuration, unit_compiler, progress)
+
+    progress.step("Linking")
+    read = {file for unit in units for file in unit.dependencies}
+    hidden = list(encodings.hidden_characters(sorted(read)))
+    read.update(given.response_files, _named_by_driver(compiler, given, experiment.path, progress))
+    description = Description(
+        configuration.interface,
+        configuration.parameters,
+        cache.digest_files(sorted(read)),
+        compiler.version,
+        compiler.c_library,
+        flags,
+        DEFAULT_HEAP_BYTES if settings.heap is None else settings.heap,
+        core.name,
+    )
+    link_flags = [*(f"-L{folder}" for folder in generated), *flags]
+    link_flags.append(libraries.library_choice(compiler, isa, progress))
+    runtime = libraries.runtime_objects(compiler, isa, _DEFAULT_FLAGS, progress)
+    linker = Linker(unit_compiler, runtime, units, link_flags, core, progress)
+    program = _link(configuration, linker, description, isa, read, given)
+
+    messages = "".join(unit.messages for unit in units)
+    warnings = [
+        *build_warnings.about_sources(configuration, program.dependencies),
+        *build_warnings.about_plain_assembly((unit.source for unit in units), flags),
+        *build_warnings.about_defines(messages),
+        *host.dropped_flags(configuration, given),
+        *hidden,
+    ]
+    return _with_messages(program, diagnostics.parse(messages, experiment.path), warnings)
+
+
+def _refuse_stopping_flags(words: Sequence[str]) -> None:
+    if refused := _STOPPING_FLAGS.intersection(words):
+        raise InputError(
+            f"The flag {min(refused)} would stop the compiler before there is a program.",
+            "Leave it out. 'ibexlab build' writes a listing.",
+        )
+
+
+def _with_messages(
+    program: Program, of_compiler: Sequence[Diagnostic], warnings: Sequence[Diagnostic]
+) -> Program:
+    """Ours come first, since a long list is cut."""
+    ours = tuple(dict.fromkeys([*warnings, *program.warnings]))
+    everything = dict.fromkeys([*ours, *of_compiler, *program.diagnostics])
+    return replace(program, warnings=ours, diagnostics=tuple(everything))
+
+
+def _compile(
+    configuration: Configuration, unit_compiler: UnitCompiler, progress: Progress
+) -> list[Unit]:
+    sources = select_sources(configuration.settings, configuration.experiment.manifest_path)
+
+    def fails(source: Path) -> bool:
+        try:
+            unit_compiler.compile(source)
+        except CompileError:
+            return True
+        return False
+
+    def survey() -> dict[Path, bool]:
+        outcomes = map_side_by_side(fails, sources, "Compiling", progress)
+        return dict(zip(sources, outcomes, strict=True))
+
     try:
         return map_side_by_side(unit_compiler.compile, sources, "Compiling", progress)
     except CompileError as error:
-        raise advice.compile_error(error.output, error.source, configuration) from None
+        raise advice.compile_error(error.output, error.source, configuration, survey) from None
 
 
-def _linked_files(configuration: Configuration) -> list[str]:
-    """Hashes of the libraries and scripts that the user's flags hand to the linker."""
-    folder = configuration.experiment.path
-    words = [word for flag in configuration.flags for word in flag.split(",")]
-    candidates = [folder / word.removeprefix("-T") for word in words]
-    for searched in (word[2:] for word in words if word.startswith("-L")):
-        candidates += sorted((folder / searched).glob("*.a"))
-    return [cache.digest_files([file]) for file in candidates if os.path.isfile(file)]  # noqa: PTH113
+def _named_by_driver(
+    compiler: Compiler, given: Flags, folder: Path, progress: Progress
+) -> list[Path]:
+    """Specs files and plug-ins, from the commands that the compiler would run."""
+    if not given.of(Kind.UNKNOWN):
+        return []
+    command: list[str | Path] = [compiler.path, *given.words, "-###", "-x", "c", "/dev/null"]
+    plan = run_compiler(command, folder, folder, progress).messages
+    names = re.findall(r"^Reading specs from (.+)", plan, re.MULTILINE)
+    names += re.findall(r'"-fplugin=([^"]+)"', plan)
+    return compiler.users_files(names, folder)
 
 
-def _runtime_objects(compiler: Compiler, runtime_hash: str, progress: Progress) -> list[Path]:
-    """The run-time library, whose flags are its own: it is the same in every cell of a sweep."""
-    folders = [paths.RUNTIME, map_folder(progress), fields_folder(Interface(), progress)]
-    flags = [*compiler.library_flags, f"-march={Core().compile_isa}", *_DEFAULT_FLAGS]
-    flags += [*_RUNTIME_FLAGS, *(f"-I{folder}" for folder in folders)]
+def _link(
+    configuration: Configuration,
+    linker: Linker,
+    description: Description,
+    isa: BaseIsa,
+    read: set[Path],
+    given: Flags,
+) -> Program:
+    """`read` are the user's files that have been read before the link."""
+    experiment, progress = configuration.experiment, linker.progress
+    inputs = set(read)
 
-    def compile_into(folder: Path) -> None:
-        command: list[str | Path] = [compiler.path, *flags, "-c"]
-        output_of([*command, *sorted(paths.RUNTIME.glob("*.c"))], progress, cwd=folder)
-        prelude: list[str | Path] = ["-Xassembler", paths.RUNTIME / "proact.inc"]
-        output_of([*command, *prelude, paths.RUNTIME / "start.S"], progress, cwd=folder)
+    def link_into(folder: Path) -> list[Diagnostic]:
+        try:
+            trial = linker.trial(description, folder)
+            inputs.update(trial.inputs)
+            whole = replace(description, source_hash=cache.digest_files(sorted(inputs)))
+            trial.linker.finish(trial.elf, whole, folder)
+        except LinkError as error:
+            failure = link_advice.link_error(error.output, error.units, configuration)
+            passed_over = build_warnings.about_sources(configuration, read)
+            raise failure.with_hints(passed_over) from None
+        except CompileError as error:
+            raise advice.compile_error(error.output, error.source, configuration) from None
+        # With -flto, it is here that the compiler sees two files disagree about a function.
+        late = diagnostics.parse(trial.messages, experiment.path)
+        late = [found for found in late if found.severity == "warning"]
+        return [*build_warnings.about_link(trial, isa), *late]
 
-    key = [compiler.fingerprint, runtime_hash, *flags]
-    return sorted(cache.entry("runtime", key, compile_into, progress).glob("*.o"))
+    if given.of(Kind.LINKER, Kind.ASSEMBLER, Kind.UNKNOWN):
+        # Only the linker knows which files these flags lead to today, so it has to run first.
+        with tempfile.TemporaryDirectory(prefix="ibexlab-") as scratch:
+            warnings = link_into(Path(scratch))
+            program = images.load_elf(Path(scratch, ELF), experiment.name, progress)
+        return replace(_with_messages(program, [], warnings), dependencies=tuple(sorted(inputs)))
+
+    def make(folder: Path) -> None:
+        images.derive_files(folder, experiment.name, progress, link_into(folder))
+
+    objects = [*linker.runtime, *(unit.object for unit in linker.units)]
+    key = [images.LAYOUT_VERSION, description.encode(), *map(str, objects), *linker.flags]
+    program = images.load_derived(cache.entry("programs", key, make, progress))
+    return replace(program, dependencies=tuple(sorted(read)))

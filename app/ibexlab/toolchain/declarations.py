@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _NAME = re.compile(rb"\bPROACT_(?:IN|OUT)\b")
-_END_OF_HEADER = re.compile(rb"extern uint8_t PROACT_OUT\[[^;]*;")
+_END_OF_HEADER = re.compile(rb"extern [\w ]+ PROACT_OUT\[[^;]*;")
 # Line markers and attributes, which the parser would trip over in the middle of a declaration.
 _DISTRACTIONS = re.compile(
     rb"^#.*$|\b__attribute__\s*\(\((?:[^();]|\((?:[^();]|\([^();]*\))*\))*\)\)", re.MULTILINE

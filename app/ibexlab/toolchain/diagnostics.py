@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -43,6 +43,13 @@ class BuildError(InputError):
         super().__init__(str(first), remedy, file=first.file, line=first.line)
         self.diagnostics = tuple(diagnostics)
         self.output = output
+
+    def with_hints(self, hints: Iterable[Diagnostic]) -> BuildError:
+        """With warnings that may explain why something is not defined."""
+        if not re.search("not defined|no main", self.cause):
+            return self
+        remedy = "\n".join([*map(str, hints), self.remedy])
+        return BuildError(self.diagnostics, self.output, remedy)
 
 
 def parse(output: str, folder: Path) -> list[Diagnostic]:

@@ -58,6 +58,12 @@ def header_lines(interface: Interface) -> Iterator[str]:
         yield f"extern struct {name}puts {{"
         yield from (f"    {declaration}" for _, _, declaration in _members(fields))
         yield f"}} {name};"
+        # A flag such as -fpack-struct would move the members away from the fields.
+        (start, *_), (address, last, _) = _members(fields)[0], _members(fields)[-1]
+        yield (
+            f"__extension__ _Static_assert(__builtin_offsetof(struct {name}puts, {last}) == "
+            f'{address - start}, "the flags change the layout of {name}");'
+        )
 
     yield "extern uint32_t proact_input_length_word;"
     for field in interface.inputs:

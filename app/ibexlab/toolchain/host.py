@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
 import signal
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,10 +17,11 @@ from ibexlab.experiment.manifest import mistake
 from ibexlab.experiment.parameters import applicable, spell
 from ibexlab.experiment.sources import select_include_dirs, select_sources
 from ibexlab.progress import Progress
-from ibexlab.toolchain import advice
-from ibexlab.toolchain.compiler import Compiler, map_folder
-from ibexlab.toolchain.diagnostics import BuildError
+from ibexlab.toolchain import advice, link_advice
+from ibexlab.toolchain.compiler import Compiler, header_folders, map_folder
+from ibexlab.toolchain.diagnostics import BuildError, Diagnostic
 from ibexlab.toolchain.fields import field_symbols, fields_folder
+from ibexlab.toolchain.flags import Flags, Kind, define_flags, read_flags
 from ibexlab.toolchain.objects import CompileError, UnitCompiler
 from ibexlab.tools import Tool, execute
 
@@ -36,7 +36,6 @@ _FLAGS = (
     "-ffunction-sections",
     "-fdata-sections",
 )
-_PORTABLE_FLAG = re.compile(r"-[DUI].+|-std=.+")
 _MEMORY_END = Target.OUT + Chip.BUFFER_BYTES
 _TIME_LIMIT_SECONDS = 20
 _REMEDY = (
@@ -94,14 +93,15 @@ def _shape(interface: Interface) -> list[tuple[str, int, int]]:
     return [(f.name, f.min_size, f.max_size) for f in interface.inputs + interface.outputs]
 
 
-def _portable_flags(flags: Sequence[str]) -> Iterator[str]:
-    """Those that say what the program is, and not how to translate it."""
-    words = iter(flags)
-    for word in words:
-        if word in ("-D", "-U", "-I", "-include"):
-            yield from (word, next(words, ""))
-        elif _PORTABLE_FLAG.fullmatch(word):
-            yield word
+def dropped_flags(configuration: Configuration, flags: Flags) -> Iterator[Diagnostic]:
+    """A warning if the host's build goes without flags that may change what the program does."""
+    dropped = flags.of(Kind.LINKER, Kind.UNKNOWN)
+    if dropped and (configuration.settings.reference or "").partition(":")[0] == KEYWORD:
+        yield Diagnostic(
+            "warning",
+            f"The host reference is built without {' '.join(map(str, dropped))}. If that changes "
+            "what the program computes, the two will differ.",
+        )
 
 
 def _build(configuration: Configuration, progress: Progress) -> HostReference:
@@ -118,9 +118,13 @@ def _build(configuration: Configuration, progress: Progress) -> HostReference:
     ]
     folders += select_include_dirs(settings, experiment.manifest_path)
     flags = [*_FLAGS, *(f"-I{folder}" for folder in folders)]
-    flags += [f"-D{define}" for define in settings.defines]
-    flags += _portable_flags(configuration.flags)
-    compiler = Compiler(_HOST_CC.find(), "", "", (), _HOST_CC.fingerprint())
+    flags += define_flags(configuration)
+    # No flag of another kind gets through, so this build needs nobody's consent.
+    given = read_flags(configuration.flags, experiment.path)
+    flags += [word for flag in given.of(Kind.MEANING) for word in flag.words]
+    gcc = _HOST_CC.find()
+    installed = tuple(header_folders(gcc, (), progress))
+    compiler = Compiler(gcc, "", "", (), _HOST_CC.fingerprint(), installed)
     try:
         units = list(
             map(UnitCompiler(compiler, flags, experiment.path, "", progress).compile, sources)
@@ -138,13 +142,12 @@ def _build(configuration: Configuration, progress: Progress) -> HostReference:
     def link_into(folder: Path) -> None:
         finished = execute([*command, "-o", folder / "reference"], progress)
         if finished.status:
-            made_from = {unit.object: unit.source for unit in units}
-            raise advice.link_error(finished.messages, made_from, configuration)
+            raise link_advice.link_error(finished.messages, units, configuration)
 
     key: list[str | bytes] = [compiler.fingerprint, _HARNESS.read_bytes(), *map(str, command)]
     executable = cache.entry("references", key, link_into, progress) / "reference"
-    dependencies = sorted({file for unit in units for file in unit.dependencies})
-    return HostReference(executable, configuration.interface, tuple(dependencies))
+    dependencies = {*given.response_files, *(file for unit in units for file in unit.dependencies)}
+    return HostReference(executable, configuration.interface, tuple(sorted(dependencies)))
 
 
 def _memory_base(interface: Interface) -> int:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
-from ibexlab.chip.extensions import ENCODINGS
+from ibexlab.chip.extensions import BUILT_IN, ENCODINGS
 
 _OP, _OP_IMM, _SYSTEM = 0x33, 0x13, 0x73
 _BY_OPCODE = {
@@ -14,6 +15,9 @@ _BY_OPCODE = {
     **dict.fromkeys((0x1B, 0x3B), "RV64"),
     **dict.fromkeys((0x0B, 0x2B, 0x5B, 0x7B), "a custom extension"),
 }
+_COUNTERS = {0xC00: "cycle", 0xC01: "time", 0xC02: "instret"}
+_UPPER_HALF = 0x80
+_UNIMP = 0xC0001073
 
 # By extension, then by name: funct7 and funct3.
 _TWO_REGISTERS = {
@@ -72,7 +76,31 @@ _ONE_REGISTER = {
 }
 
 
-def describe_illegal(word: int) -> str | None:
+def illegal_remedy(word: int) -> str:
+    """What the instruction is, and what to do about it."""
+    csr = word >> 20
+    if word in (0, _UNIMP):
+        return "This is unimp, or memory without code: look for a missing ret or a stray jump."
+    if word & 0x7F == _SYSTEM and word >> 12 & 3:
+        if (counter := _COUNTERS.get(csr & ~_UPPER_HALF)) is None:
+            return f"This is an access to the CSR {csr:#05x}, which the core lacks or cannot write."
+        half = "h" * bool(csr & _UPPER_HALF)
+        instead = "minstret" if counter == "instret" else "mcycle"
+        return (
+            f"This is rd{counter}{half} (CSR {csr:#05x}), which Ibex lacks. Time the code with "
+            f"Trigger(1) and Trigger(0), or read the machine's counter: csrr a0, {instead}{half}."
+        )
+    known = _describe(word)
+    if known is None:
+        return "The core is RV32IMC."
+    if options := [name for name in re.findall(r"\w+", known.lower()) if name in BUILT_IN]:
+        return f"This is {known}, which the core lacks: use --core ibex+{options[0]}."
+    if "custom" in known:
+        return f"This is {known}, which the core lacks: name it under extensions in the manifest."
+    return f"This is {known}, which the core lacks, with any option. Build without it."
+
+
+def _describe(word: int) -> str | None:
     """What the instruction is, with its extension, or None if it is none that we know."""
     opcode, funct3 = word & 0x7F, word >> 12 & 7
     for extension, encodings in ENCODINGS.items():
@@ -80,8 +108,6 @@ def describe_illegal(word: int) -> str | None:
             return f"{known[0]} of the extension {extension}"
     if opcode in _BY_OPCODE:
         return f"an instruction of {_BY_OPCODE[opcode]}"
-    if opcode == _SYSTEM and funct3 & 3:
-        return f"an access to the CSR {word >> 20:#05x}"
     return next(_matches(word, opcode, funct3), None)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from ibexlab import cache, files, limits
@@ -13,39 +13,42 @@ from ibexlab.chip.memory_map import Target
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import CODE_IMAGE, DATA_IMAGE
 from ibexlab.progress import Progress
-from ibexlab.toolchain import elf
+from ibexlab.toolchain import build_warnings, elf
 from ibexlab.toolchain.compiler import binutil
+from ibexlab.toolchain.diagnostics import Diagnostic
 from ibexlab.toolchain.program import ELF, LISTING, Description, Program
+from ibexlab.toolchain.sections import MisplacedError, check_sections
 from ibexlab.toolchain.vmem import Segment, read_vmem, write_vmem
 from ibexlab.tools import output_of
 
 _SIZES = "sizes.json"
+_WARNINGS = "warnings.json"
 _LARGEST_MEMORY = 1 << 20
 _DESCRIPTION = re.compile(r"/\* ibexlab (\{.*\}) \*/")
 
-LAYOUT_VERSION = "1"
+LAYOUT_VERSION = "2"
 """Part of the cache key of every folder that `derive_files` fills."""
 
 
-def derive_files(folder: Path, shown_name: str, progress: Progress) -> None:
-    """Add the images, the listing and the sizes to a folder that holds program.elf."""
+def derive_files(
+    folder: Path, shown_name: str, progress: Progress, warnings: Sequence[Diagnostic] = ()
+) -> None:
+    """Add the images, the listing, the sizes and the warnings to a folder with program.elf."""
     linked = elf.read_elf(folder / ELF)
+    described = (
+        Description.decode(linked.description, Path(shown_name)) if linked.description else None
+    )
+    check_sections(linked, described, shown_name)
+    # Start-up code that copies its variables must find them where it expects to.
+    copies = [
+        replace(s, address=s.load_address)
+        for s in linked.sections
+        if s.content and s.load_address != s.address
+    ]
     code, data = (
-        [section for section in linked.sections if 0 <= section.address - base < _LARGEST_MEMORY]
+        [s for s in (*linked.sections, *copies) if 0 <= s.address - base < _LARGEST_MEMORY]
         for base in (Target.CODE, Target.DATA)
     )
-    if linked.entry != Target.ENTRY or len(code) + len(data) != len(linked.sections):
-        raise InputError(
-            f"{shown_name} was not linked for this chip, which starts at {Target.ENTRY:#x} and has "
-            f"its data at {Target.DATA:#x}.",
-            "Open its sources instead, or link it with 'ibexlab build'.",
-        )
-    if huge := [section for section in linked.sections if section.size > _LARGEST_MEMORY]:
-        raise InputError(
-            f"The section {huge[0].name} of {shown_name} has {huge[0].size:,} bytes, more than any "
-            "memory of the chip.",
-            "Open its sources instead, to see what fits.",
-        )
 
     description = (linked.description or b"").decode(errors="replace")
     comment = f"ibexlab {description}" if description else "code"
@@ -63,6 +66,8 @@ def derive_files(folder: Path, shown_name: str, progress: Progress) -> None:
         "stack_top": linked.symbols.get("proact_stack_top"),
     }
     (folder / _SIZES).write_text(json.dumps(sizes))
+    found = [*warnings, *build_warnings.about_random_numbers(linked, folder / ELF, listing)]
+    (folder / _WARNINGS).write_text(json.dumps(list(map(asdict, found)), default=str))
 
 
 def _segment(sections: Sequence[elf.Section], base: int) -> Segment:
@@ -79,29 +84,41 @@ def load_derived(folder: Path) -> Program:
     """The program in a folder that `derive_files` has filled."""
     program = _load_images(folder)
     more = {name: folder / name for name in (ELF, LISTING)}
-    return replace(program, files=more | program.files, **json.loads((folder / _SIZES).read_text()))
+    stored = json.loads((folder / _WARNINGS).read_text())
+    warnings = [Diagnostic(**one | {"file": one["file"] and Path(one["file"])}) for one in stored]
+    program = replace(
+        program, files=more | program.files, **json.loads((folder / _SIZES).read_text())
+    )
+    return _warned(program, warnings)
+
+
+def _warned(program: Program, warnings: Sequence[Diagnostic]) -> Program:
+    return replace(program, warnings=tuple(warnings), diagnostics=tuple(warnings))
 
 
 def load_prebuilt(path: Path, progress: Progress) -> Program:
     """The program in an ELF file, or in a folder of VMEM images."""
     if not path.is_dir():
-        return _load_elf(path, progress)
+        return load_elf(path, path.name, progress)
     program = _load_images(path)
     if (path / ELF).is_file():
         # The ELF gives source lines, but only counts if the images are still the ones made of it.
-        with_lines = _load_elf(path / ELF, progress)
+        try:
+            with_lines = load_elf(path / ELF, ELF, progress)
+        except MisplacedError as error:  # a stored campaign must still open
+            return _warned(program, [Diagnostic("warning", error.cause)])
         if with_lines.image_hash == program.image_hash:
             return with_lines
     return program
 
 
-def _load_elf(path: Path, progress: Progress) -> Program:
+def load_elf(path: Path, shown_name: str, progress: Progress) -> Program:
     content = files.read_bytes(path, limits.ELF_FILE.most)
 
     def derive_into(folder: Path) -> None:
         elf.read_elf(path)  # so that an error names the user's file
         (folder / ELF).write_bytes(content)
-        derive_files(folder, path.name, progress)
+        derive_files(folder, shown_name, progress)
 
     return load_derived(cache.entry("programs", [LAYOUT_VERSION, content], derive_into, progress))
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ibexlab import paths
@@ -10,13 +13,17 @@ from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Target
 from ibexlab.errors import InputError
 from ibexlab.progress import Progress
+from ibexlab.toolchain import elf, own_functions
 from ibexlab.toolchain.bounded import run_compiler
 from ibexlab.toolchain.elf import Elf, read_elf
+from ibexlab.toolchain.objects import Unit, UnitCompiler
+from ibexlab.toolchain.own_functions import Definition
 from ibexlab.toolchain.program import ELF, Description
 
 _SMALLEST_STACK = 256
 _STACK_ALIGNMENT = 16
 _EXTRAS = """\
+    .file "extras.s"
     .section .bss.proact_heap, "aw", @nobits
     .balign 8
     .globl proact_heap, proact_heap_end
@@ -24,44 +31,120 @@ proact_heap:
     .fill {heap_bytes}
 proact_heap_end:
     .section .ibexlab, ""
-    .incbin "description.json"
+    .byte {description}
 """
 
 
 class LinkError(Exception):
-    def __init__(self, output: str) -> None:
+    def __init__(self, output: str, units: Sequence[Unit]) -> None:
         self.output = output
+        self.units = units
 
 
-def link(
-    command: Sequence[str | Path],
-    description: Description,
-    core: Core,
-    cwd: Path,
-    into: Path,
-    progress: Progress,
-) -> None:
-    """Run `command`, a compiler with flags and objects, so that it leaves program.elf in `into`."""
-    (into / "description.json").write_text(description.encode())
-    (into / "extras.s").write_text(_EXTRAS.format(heap_bytes=description.heap_bytes))
+@dataclass(frozen=True)
+class Trial:
+    """A link at the bottom of data memory, which shows what the program is made of."""
 
-    def link_with(data_start: int, stack_top: int) -> None:
-        ours: list[str | Path] = [f"-march={core.link_isa}", "-nostartfiles", "-Wl,--gc-sections"]
-        ours += [f"-Wl,--defsym=proact_data_start={data_start:#x}"]
-        ours += [f"-Wl,--defsym=proact_stack_top={stack_top:#x}", "-T", paths.RUNTIME / "link.ld"]
-        ours += ["-g0", "-I", into, into / "extras.s", "-lm", "-o", into / ELF]
-        if any(str(word).startswith("-flto") for word in command):
-            ours.append("-misa-spec=2.2")  # code is made now; this edition's RV32I includes CSRs
-        finished = run_compiler([*command, *ours], cwd, cwd, progress)
+    linker: Linker
+    """With the objects and flags that the final link must have."""
+    elf: Elf
+    messages: str
+    inputs: list[Path]
+    """The user's files that the linker read."""
+    definitions: list[Definition]
+
+
+@dataclass(frozen=True)
+class Linker:
+    unit_compiler: UnitCompiler
+    runtime: Sequence[Path]
+    units: Sequence[Unit]
+    flags: Sequence[str]
+    core: Core
+    progress: Progress
+    mended: frozenset[Path] = frozenset()
+    """The sources that have been compiled again, for the sake of their own memset or the like."""
+
+    def trial(self, description: Description, into: Path) -> Trial:
+        rule = into / "inputs.d"
+        # Only the trace has the members of a thin archive, and only the rule has the scripts.
+        asked = ["-Wl,--emit-relocs,--trace,--trace", "-Xlinker", f"--dependency-file={rule}"]
+        trace, messages = self._run(description, into, Target.DATA, Target.DATA, asked)
+        names = re.findall(r"^(.+):$", os.fsdecode(rule.read_bytes()), re.MULTILINE)
+        rule.unlink()
+        compiler, folder = self.unit_compiler.compiler, self.unit_compiler.folder
+        inputs = compiler.users_files([*names, *trace.splitlines()], folder)
+        inputs = [file for file in inputs if not file.is_relative_to(into)]
+
+        linked = read_elf(into / ELF)
+        _check_references(linked, into / ELF)
+        objects = [unit.object for unit in self.units]
+        defined = own_functions.definitions([*objects, *inputs], self.progress)
+        mended = self._with_own_functions(defined, linked, into / ELF)
+        if mended is not self:
+            return mended.trial(description, into)
+        return Trial(self, linked, messages, inputs, defined)
+
+    def finish(self, trial: Elf, description: Description, into: Path) -> None:
+        """Leave program.elf in `into`."""
+        self._run(description, into, *_placement(trial, description, self.core), [])
+
+    def _with_own_functions(self, defined: list[Definition], linked: Elf, path: Path) -> Linker:
+        """See toolchain.own_functions. This very linker if there is nothing to mend."""
+        built_in = self.unit_compiler.compiler.built_in_functions
+        own = {one.name for one in defined if one.name in built_in}
+        if not own:
+            return self
+        if self.unit_compiler.optimises_at_link:
+            kept = [f"-u{name}" for name in sorted(own & linked.symbols.keys())]
+            if not set(kept) <= set(self.flags):
+                return replace(self, flags=[*self.flags, *kept])
+        circular = own_functions.calling_themselves(path, own)
+        faulty = {one.file for one in defined if one.name.partition(".")[0] in circular}
+        as_written = self.unit_compiler.with_flags(*own_functions.AS_WRITTEN)
+        sources = {unit.source for unit in self.units if unit.object in faulty} - self.mended
+        units = [as_written.compile(u.source) if u.source in sources else u for u in self.units]
+        return replace(self, units=units, mended=self.mended | sources) if sources else self
+
+    def _run(
+        self, description: Description, into: Path, data: int, stack: int, more: Sequence[str]
+    ) -> tuple[str, str]:
+        text = ",".join(map(str, description.encode().encode()))
+        extras = _EXTRAS.format(heap_bytes=description.heap_bytes, description=text)
+        (into / "extras.s").write_text(extras)
+        compiler, folder = self.unit_compiler.compiler, self.unit_compiler.folder
+        command: list[str | Path] = [compiler.path, *compiler.library_flags, *self.runtime]
+        command += [*(unit.object for unit in self.units), *self.flags, *more]
+        command += ["-nostartfiles", "-Wl,--gc-sections", "-T", paths.RUNTIME / "link.ld"]
+        command += [
+            f"-Wl,--defsym=proact_data_start={data:#x},--defsym=proact_stack_top={stack:#x}"
+        ]
+        # In the DWARF 5 of code that is made at the link, addr2line finds no file names. And for
+        # more than one job GCC writes the flags into a Makefile, where $(...) would be run.
+        command += ["-gdwarf-4", "-flto=1"] if self.unit_compiler.optimises_at_link else ["-g0"]
+        command += [into / "extras.s", "-lm", "-o", into / ELF]
+        finished = run_compiler(command, folder, folder, self.progress)
         if finished.status:
-            raise LinkError(finished.messages)
+            raise LinkError(finished.messages, self.units)
+        return os.fsdecode(finished.stdout), finished.messages
 
-    link_with(Target.DATA, Target.DATA)
-    link_with(*_placement(read_elf(into / ELF), description, core))
+
+def _check_references(linked: Elf, path: Path) -> None:
+    """A section that the assembler was not told to allocate links without a word, at address 0."""
+    for reference in elf.references(path) if linked.unloaded else ():
+        if (name := reference.section) in linked.unloaded:
+            raise InputError(
+                f"The program uses {reference.symbol} in the section {name}, which has no flags "
+                "and so is not loaded.",
+                f'Write .section {name}, "a" for constants, "aw" for variables or "ax" for code.',
+            )
 
 
 def _placement(trial: Elf, description: Description, core: Core) -> tuple[int, int]:
     """Where data starts and where the stack begins, from a trial link at the bottom."""
+    if "proact_data_end" not in trial.symbols:
+        cause = "The flags remove the program's symbols, without which its data cannot be placed."
+        raise InputError(cause, "Leave out -s and the like. Symbols take no room on the chip.")
     code = [section for section in trial.sections if section.address < Target.DATA]
     code_bytes = max(section.address + section.size for section in code) - Target.CODE
     if code_bytes > core.code_bytes:

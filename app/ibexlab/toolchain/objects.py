@@ -1,7 +1,8 @@
 """Compiling one source file, through the cache.
 
 The key is the preprocessor's output, which is made anew every time. So no change to a header, an
-include path or a macro can go unnoticed, whatever the files' dates say.
+include path or a macro can go unnoticed, whatever the files' dates say. Where that is not all that
+goes into the object, it is made anew too.
 """
 
 from __future__ import annotations
@@ -10,22 +11,27 @@ import codecs
 import os
 import re
 import tempfile
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ibexlab import cache, paths
+from ibexlab.errors import InputError
 from ibexlab.progress import Progress
 from ibexlab.toolchain import encodings, macro_lines
-from ibexlab.toolchain.bounded import run_compiler
+from ibexlab.toolchain.bounded import run_compiler, source_date
 from ibexlab.toolchain.compiler import Compiler
 from ibexlab.toolchain.declarations import bind_buffers
 
-_VERSION = "2"  # raise it when the same text is translated in another way
+_VERSION = "3"  # raise it when the same text is translated in another way
 _OBJECT = "object.o"
 _MESSAGES = "messages.txt"
-_OWN_FILE = re.compile(rb'^# \d+ "([^<].*[^/])"(?: [12])?$', re.MULTILINE)  # 3 marks system headers
+_ATTEMPTS = 5
 _READS_OTHER_FILES = re.compile(rb"\.(?:include|incbin)\b", re.IGNORECASE)
+_CLASH_WITH_STANDARD_TYPE = re.compile(
+    r"(?:stdint[\w-]*|stddef|_types)\.h:\d+:\d+: note: previous (?:declaration|definition)"
+)
 
 
 class CompileError(Exception):
@@ -36,6 +42,14 @@ class CompileError(Exception):
 
 class _EditedMeanwhileError(Exception):
     pass
+
+
+class _IncompleteKeyError(Exception):
+    """The object depends on more than its key. Carries it out of the entry that it was made in."""
+
+    def __init__(self, folder: Path, read: list[Path]) -> None:
+        self.made = {name: (folder / name).read_bytes() for name in (_OBJECT, _MESSAGES)}
+        self.read = read
 
 
 @dataclass(frozen=True)
@@ -57,17 +71,40 @@ class UnitCompiler:
     progress: Progress
     mark_macros: bool = False
     """See toolchain.macro_lines."""
+    reuse: bool = True
+    """False where a flag may bring in files of which no tool tells us."""
+
+    def with_flags(self, *more: str) -> UnitCompiler:
+        return replace(self, flags=[*self.flags, *more])
+
+    @property
+    def optimises_at_link(self) -> bool:
+        choices = [flag for flag in self.flags if re.fullmatch("-f(no-)?lto(=.*)?", flag)]
+        return bool(choices) and choices[-1] != "-fno-lto"
 
     def compile(self, source: Path) -> Unit:
-        while True:
+        try:
+            return self._compile_settled(source)
+        except CompileError as error:
+            if not _CLASH_WITH_STANDARD_TYPE.search(error.output):
+                raise
+            # The file has a uint32_t or the like of its own, so it does without proact.h's.
+            try:
+                return self.with_flags("-DPROACT_OWN_TYPES")._compile_settled(source)
+            except CompileError as again:
+                raise error if _CLASH_WITH_STANDARD_TYPE.search(again.output) else again from None
+
+    def _compile_settled(self, source: Path) -> Unit:
+        for _ in range(_ATTEMPTS):
             try:
                 return self._compile(source)
             except _EditedMeanwhileError:
                 continue
+        cause = f"{source.name}, or a file that it includes, changes each time that it is read."
+        raise InputError(cause, "Stop what is writing to it, and build again.", file=source)
 
     def _compile(self, source: Path) -> Unit:
-        text = self._preprocess(source)
-        named = [os.fsdecode(re.sub(rb"\\(.)", rb"\1", name)) for name in _OWN_FILE.findall(text)]
+        text, early_messages, read = self._preprocess(source)
         include_dirs = [self.folder / flag[2:] for flag in self.flags if flag.startswith("-I")]
         search = [self.folder, *include_dirs, source.parent]
         if source.suffix != ".c":
@@ -77,64 +114,80 @@ class UnitCompiler:
         # The text already shows what the defines did, so cells of a sweep can share objects.
         flags = [flag for flag in self.flags if not flag.startswith("-D")]
         key: list[str | bytes] = [_VERSION, self.compiler.fingerprint, self.prelude_hash, text]
-        key += flags
+        key += [*flags, early_messages, str(self.reuse)]
 
-        if _READS_OTHER_FILES.search(text):
-            # Only the assembler knows what else it reads, so it has to run first.
-            with tempfile.TemporaryDirectory(prefix="ibexlab-") as scratch:
-                named += self._assemble_listing_inputs(source, text, Path(scratch))
-                made = {name: Path(scratch, name).read_bytes() for name in (_OBJECT, _MESSAGES)}
-            folder = cache.folder_of("objects", made, self.progress)
-        else:
-            folder = cache.entry(
-                "objects", key, lambda into: self._translate(source, text, into), self.progress
-            )
+        def translate_into(folder: Path) -> None:
+            more = [file for file in self._translate(source, text, folder) if file not in read]
+            if more or not self.reuse:
+                raise _IncompleteKeyError(folder, more)
 
-        found = [Path(os.path.normpath(self.folder / name)) for name in dict.fromkeys(named)]
-        ours = (paths.RUNTIME, paths.cache_dir())
-        dependencies = [f for f in found if f.is_file() and not any(map(f.is_relative_to, ours))]
-        messages = (folder / _MESSAGES).read_text(encoding="utf-8")
-        return Unit(source, folder / _OBJECT, messages, tuple(dependencies))
+        try:
+            folder = cache.entry("objects", key, translate_into, self.progress)
+        except _IncompleteKeyError as outcome:
+            folder = cache.folder_of("objects", outcome.made, self.progress)
+            read += outcome.read
+        messages = early_messages + (folder / _MESSAGES).read_text(encoding="utf-8")
+        return Unit(source, folder / _OBJECT, messages, tuple(read))
 
-    def _preprocess(self, source: Path) -> bytes:
+    def _preprocess(self, source: Path) -> tuple[bytes, str, list[Path]]:
+        """The text, the preprocessor's messages, and the user's files that it read."""
         content = encodings.read_source(source)
-        if source.suffix != ".s":
-            return self._gcc(source, "-E", source)[0]
-        name = os.fsencode(source).replace(b"\\", b"\\\\").replace(b'"', b'\\"')
-        lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
-        return b"\n".join([b'# 1 "%s"' % name, *lines, b""])
+        if source.suffix == ".s":
+            name = os.fsencode(source).replace(b"\\", b"\\\\").replace(b'"', b'\\"')
+            lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
+            return b"\n".join([b'# 1 "%s"' % name, *lines, b""]), "", [source]
+        with tempfile.TemporaryDirectory(prefix="ibexlab-") as scratch:
+            rule = Path(scratch, "inputs.d")
+            # Without -dumpbase, a source called @x.c would make GCC read flags from x.c.
+            listing: list[str | Path] = ["-MD", "-MT", "object", "-MF", rule, "-dumpbase", "source"]
+            text, messages = self._gcc(source, *listing, "-E", source)
+            read = self.compiler.users_files(_prerequisites(rule), self.folder)
+        return text, messages, list(dict.fromkeys([source, *read]))
 
-    def _translate(self, source: Path, text: bytes, into: Path, *more: str | Path) -> None:
-        """Make the object of `text`, which is `source` preprocessed."""
-        binding = None
+    def _translate(self, source: Path, text: bytes, into: Path) -> list[Path]:
+        """Make the object of `text`, and return the user's files that the assembler read."""
+        binding, rule = None, into / "inputs.d"
+        more = _for_assembler(f"-I{source.parent}", "--MD", rule)
         if source.suffix == ".c":
             binding = bind_buffers(text, cache.digest([os.path.relpath(source, self.folder)])[:8])
             stand_in = into / "source.i"
             # Given the choice, compile the file itself: its messages then know macros and columns.
             chosen = stand_in if binding and binding.declares else source
+            if self.optimises_at_link:
+                # The assembler would run within the link, where we cannot see what it reads.
+                more = [*more, "-fno-lto"] if _READS_OTHER_FILES.search(text) else []
         else:
             chosen = stand_in = into / "source.s"
-            more = (*more, "-Xassembler", paths.RUNTIME / "proact.inc")
+            more += _for_assembler(paths.RUNTIME / "proact.inc")
         stand_in.write_bytes(binding.text if binding else text)
-        more = (*more, "-Xassembler", f"-I{source.parent}")
         messages = self._gcc(source, *more, "-c", chosen, "-o", into / _OBJECT)[1]
         if chosen == source and binding:
-            self._gcc(source, "-fsyntax-only", "-w", stand_in)
-        if chosen == source and self._preprocess(source) != text:
+            self._gcc(source, "-fsyntax-only", "-w", "-dumpdir", f"{into}/", stand_in)
+        if chosen == source and self._preprocess(source)[0] != text:
             raise _EditedMeanwhileError
         stand_in.unlink(missing_ok=True)
         (into / _MESSAGES).write_text(messages, encoding="utf-8")
-
-    def _assemble_listing_inputs(self, source: Path, text: bytes, into: Path) -> list[str]:
-        rule = into / "inputs.d"
-        self._translate(source, text, into, "-Xassembler", "--MD", "-Xassembler", rule)
-        words = re.findall(r"(?:\\[^\n]|[^\s\\])+", os.fsdecode(rule.read_bytes()))
-        return [re.sub(r"\\(.)", r"\1", word).replace("$$", "$") for word in words[1:]]
+        # The assembler also lists the bare name that the compiler gives it for messages.
+        names = [name for name in _prerequisites(rule) if name != source.name]
+        return self.compiler.users_files(names, self.folder)
 
     def _gcc(self, source: Path, *arguments: str | Path) -> tuple[bytes, str]:
         header = ("-include", paths.RUNTIME / "proact.h") if source.suffix == ".c" else ()
-        command = [self.compiler.path, *header, *self.flags, *arguments]
-        finished = run_compiler(command, source, self.folder, self.progress)
+        # Unlike __DATE__ and __TIME__, this one does not follow SOURCE_DATE_EPOCH by itself.
+        stamp = f'-D__TIMESTAMP__="{time.asctime(time.gmtime(source_date()))}"'
+        command = [self.compiler.path, *header, "-Wno-builtin-macro-redefined", stamp, *self.flags]
+        finished = run_compiler([*command, *arguments], source, self.folder, self.progress)
         if finished.status:
             raise CompileError(source, finished.messages)
         return finished.stdout, finished.messages
+
+
+def _for_assembler(*words: str | Path) -> list[str | Path]:
+    return [part for word in words for part in ("-Xassembler", word)]
+
+
+def _prerequisites(rule: Path) -> list[str]:
+    """The files in a rule for Make, if a tool has written one."""
+    text = os.fsdecode(rule.read_bytes()) if rule.exists() else ""
+    words = re.findall(r"(?:\\[ \t]|[^ \t\n])+", text.replace("\\\n", " "))
+    return [re.sub(r"\\([ \t#:])", r"\1", word).replace("$$", "$") for word in words[1:]]

@@ -15,7 +15,7 @@ from ibexlab.chip.core import MEMORY_OPTIONS, PLAIN_BYTES, Core
 from ibexlab.chip.memory_map import Target
 from ibexlab.errors import InputError
 from ibexlab.experiment.interface import Field, Interface
-from ibexlab.presentation import Block, Facts, Presentable
+from ibexlab.presentation import Block, Facts, Presentable, Text, Tone
 from ibexlab.toolchain.diagnostics import Diagnostic
 from ibexlab.toolchain.vmem import Image
 
@@ -36,6 +36,11 @@ class Description:
     flags: tuple[str, ...] = ()
     heap_bytes: int = 0
     core: str = "ibex"
+
+    @property
+    def memory(self) -> Core:
+        """The plain core with the memories of `core`."""
+        return Core().plus(option for option in self.core.split("+") if option in MEMORY_OPTIONS)
 
     def encode(self) -> str:
         """One line of JSON that cannot end the comment in which it stands."""
@@ -86,8 +91,7 @@ class Program(Presentable):
 
     @functools.cached_property
     def stack_bottom(self) -> int:
-        options = self.description.core.split("+")
-        memory = Core().plus(option for option in options if option in MEMORY_OPTIONS)
+        memory = self.description.memory
         return Target.HIGH_DATA if memory.data_bytes > PLAIN_BYTES else Target.DATA
 
     @property
@@ -107,7 +111,8 @@ class Program(Presentable):
         return [("code", f"{self.code_bytes:,} bytes"), ("data", f"{self.data_bytes:,} bytes")]
 
     def present(self) -> Iterator[Block]:
-        yield Facts([*self.sizes(), ("files", "\n".join(map(str, self.files.values())))])
+        warnings = [("warning", Text(str(found), Tone.WARNING)) for found in self.warnings]
+        yield Facts([*self.sizes(), ("files", "\n".join(map(str, self.files.values()))), *warnings])
 
     def export(self, folder: str | os.PathLike[str]) -> dict[str, Path]:
         """Copy the program's files out of the cache."""

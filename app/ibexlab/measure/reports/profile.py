@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ibexlab.measure.profile import Cost, Difference, Profile
 
 LINES_SHOWN = 15
+_NO_LINES = "none: the code is a library's, was built without -g, or its sources have moved"
 
 
 def profile_report(found: Profile, top: int = LINES_SHOWN) -> Iterator[Block]:
@@ -52,6 +53,12 @@ def _headline(found: Profile, before: Profile | None) -> Block:
     for instruction, count in found.misaligned.items():
         text = f"{count:,} x {instruction.text} in {instruction.place}"
         rows.append(("misaligned", Text(text, Tone.WARNING)))
+    if found.instructions and not any(instruction.file for instruction in found.instructions):
+        rows.append(("lines", _NO_LINES))
+    rows += result.provenance.facts()
+    if before is not None:
+        theirs = before.result.provenance.facts()
+        rows += [(f"other {name}", text) for name, text in theirs if (name, text) not in rows]
     return Facts(rows)
 
 

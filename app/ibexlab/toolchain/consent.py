@@ -1,0 +1,51 @@
+"""The user's word, before flags that came with a folder may do more than compile it."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import threading
+from pathlib import Path
+
+from ibexlab.errors import InputError
+from ibexlab.experiment.experiment import Configuration
+from ibexlab.progress import Progress, Question
+from ibexlab.toolchain.compiler import find_compiler
+from ibexlab.toolchain.flags import Flags, Kind, read_flags
+
+TRUST_VARIABLE = "IBEXLAB_TRUST"
+
+# Only as long as the process lives: what such a flag starts can change without our knowing.
+_agreed: set[tuple[Path, str]] = set()
+_asking = threading.Lock()  # the cells of a sweep are built side by side
+
+
+def permitted_flags(configuration: Configuration, progress: Progress) -> Flags:
+    """The flags of a build, once the user has agreed to those that need it."""
+    folder, optimisations = configuration.experiment.path, find_compiler(progress).optimisations
+    flags = read_flags(configuration.flags, folder, optimisations)
+    if not flags.of(Kind.UNKNOWN) or _is_trusted(folder):
+        return flags
+
+    brought = (read_flags(words, folder, optimisations) for words in configuration.folder_flags)
+    doubtful = dict.fromkeys(str(flag) for each in brought for flag in each.of(Kind.UNKNOWN))
+    with _asking:
+        if new := [flag for flag in doubtful if (folder, flag) not in _agreed]:
+            progress.ask(_question(folder, new))
+            _agreed.update((folder, flag) for flag in new)
+    return flags
+
+
+def _is_trusted(folder: Path) -> bool:
+    trusted = os.environ.get(TRUST_VARIABLE)
+    return bool(trusted and folder.is_relative_to(os.path.realpath(trusted)))
+
+
+def _question(folder: Path, flags: list[str]) -> Question:
+    return Question(
+        f"The folder {folder} gives the compiler {' '.join(flags)}. Such a flag may start a "
+        "program, load a plug-in or write files, with your rights. Build with it?",
+        remedy=f"If you trust the folder, set {TRUST_VARIABLE}={shlex.quote(str(folder))} in the "
+        "environment. Or move the flag from experiment.toml to --flags.",
+        unanswered=InputError,
+    )
