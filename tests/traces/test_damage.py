@@ -254,3 +254,13 @@ def test_a_torn_chunk_beyond_the_count_costs_nothing(whole, simulator, tmp_path)
     (folder / "run_seeds/c/1").write_bytes(b"torn")
     resume_capture(folder, CaptureOptions(1100, jobs=1), target=simulator)
     assert_same_rows(folder, whole, 1100)
+
+
+def test_format_1_is_not_resumed_with_other_inputs(new):
+    def as_format_1(group):
+        del group["attributes"]["seal"]
+        group["attributes"]["ibexlab_campaign"] = 1
+
+    edit_json(new / "zarr.json", as_format_1)
+    rewrite(lambda content: content.replace(b"02468ace", b"02468acf"))(new / "inputs.txt")
+    assert "damaged in inputs.txt" in refusal("capture", "masking", "--out", new, "--resume")

@@ -143,6 +143,21 @@ def test_classes_that_hold_the_same_input_give_no_verdict(session_of, tmp_path):
     assert "another input than the fixed" in refusal("analyze", campaign.folder, "ttest")
 
 
+def test_classes_that_differ_in_length_do_not_pass_on_their_common_start(session_of, tmp_path):
+    loop = "andi a2, a1, 15\n1: addi a2, a2, -1\nbgez a2, 1b"
+    campaign = record(session_of(checked(loop)), tmp_path / "c", 100, **TWO_CLASSES, noise=1000)
+    assert "differ in how long" in refusal("analyze", campaign.folder, "ttest")
+    assert answer("analyze", campaign.folder, "ttest", "--samples", ":2")["points"] == 2
+
+
+def test_a_program_that_is_wrong_for_some_inputs_fails_the_check(make_experiment, tmp_path):
+    experiment = make_experiment(checked("andi a2, a1, -2\nsw a2, 0(a0)"))
+    assert 30 < answer("capture", experiment, "--check", status=1)["faults"] < 70
+    options = "--out", tmp_path / "c", "--plan", "fixed-vs-random", "--traces", 100
+    faults = answer("capture", experiment, *options, status=1)["faults"]
+    assert f"{faults} of 100 runs went wrong" in t_test(Campaign(tmp_path / "c")).warnings[0]
+
+
 def test_a_pass_says_what_limits_it(session_of, tmp_path):
     campaign = record(session_of(LEAK_IN_CYCLE_20), tmp_path / "c", 30, kind="fixed-vs-fixed")
     same_input, few = t_test(campaign).warnings

@@ -137,7 +137,8 @@ def capture(
         summary = setup.to_json() | {"wiring": [wire._asdict() for wire in wires]}
         origin = setup.answer.result.provenance
         summary["provenance"] = origin.to_json()
-        return Report(summary, lambda: [Facts([*origin.facts(), *_setup_rows(setup)])])
+        rows = [*origin.facts(), *_setup_rows(setup)]
+        return Report(summary, lambda: [Facts(rows)], verdict(not setup.faults))
     if out is None:
         raise InputError("The campaign needs a folder.", "Name a new one with --out DIR.")
 

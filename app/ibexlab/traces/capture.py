@@ -8,21 +8,21 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ibexlab import files, limits
 from ibexlab.errors import CancelledError, InputError, ToolError
 from ibexlab.measure.session import Session
-from ibexlab.presentation import Block, Facts, Presentable, Text, Tone
 from ibexlab.progress import Progress
 from ibexlab.targets import Target
-from ibexlab.traces.analysis.evidence import why_no_verdict
-from ibexlab.traces.bench import Bench, ChangedSetupError, chip_facts, require_same
-from ibexlab.traces.integrity import DamagedCampaignError, file_hashes
+from ibexlab.traces.bench import Bench, chip_facts
+from ibexlab.traces.captured import Captured as Captured
+from ibexlab.traces.captured import concluded
+from ibexlab.traces.continuity import require_continuity
+from ibexlab.traces.integrity import file_hashes
 from ibexlab.traces.live import Live
-from ibexlab.traces.plan import PROBE, RANDOM, CapturePlan, Job, Schedule
+from ibexlab.traces.plan import PROBE, CapturePlan, Job, Schedule
 from ibexlab.traces.probe import Probe, ProbeModel
 from ibexlab.traces.setup import Setup, known_answer, try_out
 from ibexlab.traces.shots import Acquirer, Mark, Shot
@@ -61,53 +61,6 @@ class CaptureOptions:
         if self.jobs is not None:
             limits.JOBS.check(self.jobs)
         limits.FAULTS.check(self.max_faults)
-
-
-@dataclass(frozen=True)
-class Captured(Presentable):
-    """A campaign, and how its capture ended."""
-
-    campaign: Campaign
-    ending: str
-    """complete, stopped (by the user) or faults (too many in a row)."""
-    max_t: float | None
-    threshold: float | None = None
-    classes: tuple[int, int] | None = None
-    """The good traces of the fixed and of the random class, if the plan has two."""
-    points: int = 0
-    """The samples that the t-test compared."""
-    no_verdict: str | None = None
-    """Why nothing follows from the t-test, if so."""
-
-    def present(self) -> Iterator[Block]:
-        rows = [*self.campaign.facts(), *self.campaign.settings()]
-        if self.no_verdict:
-            rows.append(("t-test", f"no verdict. {self.no_verdict}"))
-        elif self.classes:
-            figures = f"max |t| {self.max_t:.2f}, threshold {self.threshold:.2f}"
-            fixed, random = self.classes
-            basis = f"{fixed:,} fixed and {random:,} random traces at {self.points:,} samples"
-            rows.append(("t-test", f"{figures}, from {basis}"))
-        advice = "" if self.ending == "complete" else ": --resume continues it"
-        yield Facts([*rows, ("ending", self.ending + advice)])
-        yield from (Text(warning, Tone.WARNING) for warning in self.campaign.warnings)
-
-    def to_json(self) -> dict[str, Any]:
-        campaign = self.campaign
-        return {
-            "path": str(campaign.folder),
-            "traces": campaign.rows,
-            "samples": campaign.samples,
-            "faults": campaign.faults,
-            "ending": self.ending,
-            "max_t": self.max_t,
-            "threshold": self.threshold,
-            "classes": self.classes and dict(zip(("fixed", "random"), self.classes, strict=True)),
-            "points": self.points,
-            "no_verdict": self.no_verdict,
-            "setup": campaign.details["setup"],
-            **campaign.origin_json(),
-        }
 
 
 def check_setup(
@@ -166,24 +119,14 @@ def resume(
         live = Live(campaign, options.on_update)
         try:
             live.catch_up(progress)
-            _require_same_inputs(campaign, schedule)
-            _require_continuity(campaign, session, acquirer, schedule)
+            require_continuity(campaign, session, acquirer, schedule)
             writer.reserve(options.traces or stored.planned)
             ending = _fill(writer, acquirer, schedule, live, options.max_faults, progress, log)
         except CancelledError:
             ending = "stopped"
         finally:  # after an error too, so that what is shown is what is kept
             live.flush()
-    return _concluded(Campaign(folder), ending, live)
-
-
-def _concluded(campaign: Campaign, ending: str, live: Live) -> Captured:
-    if campaign.attributes.plan.kind == RANDOM:
-        return Captured(campaign, ending, None)
-    curve, why = live.curve, why_no_verdict(campaign, live.curve, live.classes)
-    if curve is None or not curve.varying:
-        return Captured(campaign, ending, None, None, live.classes, 0, why)
-    return Captured(campaign, ending, curve.max_t, curve.threshold, curve.traces, curve.points, why)
+    return concluded(Campaign(folder), ending, live)
 
 
 @contextlib.contextmanager
@@ -273,39 +216,6 @@ def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
         create_store(draft, details, interface, setup.samples, addresses, hashes)
         files.make_folders(folder.parent)
         files.publish(draft, folder)
-
-
-def _require_same_inputs(campaign: Campaign, schedule: Schedule) -> None:
-    """A file of inputs that has no hash must at least give the rows that there are."""
-    name = campaign.attributes.plan.inputs_file
-    if name and not campaign.attributes.has_checksums:
-        for batch in campaign.batches(range(0), faults=True):
-            for row, inputs in zip(
-                batch.rows.tolist(), campaign.inputs_of(batch.rows), strict=True
-            ):
-                if schedule.job(row).inputs != inputs:
-                    why = f"it does not give the input of row {row}"
-                    raise DamagedCampaignError(campaign.folder, name, why)
-
-
-def _require_continuity(
-    campaign: Campaign, session: Session, acquirer: Acquirer, schedule: Schedule
-) -> None:
-    """Take one trace that is not kept, to see that new rows will fit those there are."""
-    attributes = campaign.attributes
-    row = max(campaign.rows - 1, 0)
-    (shot,) = acquirer.shots([schedule.job(row)])
-    if not attributes.plan.probed:
-        require_same("The chip", attributes.chip.model_dump(), chip_facts(session))
-        now = acquirer.settings()  # a fault may have no trace, and so no interval
-        interval = now["sample interval"] or attributes.scope.get("sample interval")
-        require_same("The scope", attributes.scope, now | {"sample interval": interval})
-    elif campaign.rows:  # the simulator may be another release's, if it gives the same
-        rows = np.array([row])
-        stored = campaign.values("traces", rows)[0, : campaign.values("lengths", rows)[0]]
-        if not np.array_equal(stored, shot.samples):
-            cause = f"This installation does not reproduce row {row} of the campaign."
-            raise ChangedSetupError(cause, "Resume with the one that began it, or start another.")
 
 
 def _fill(

@@ -27,6 +27,7 @@ class Live:
         self.latest: Samples = np.empty(0, np.float32)
         self.curve: Curve | None = None
         self.summary = ""
+        self.caught_up = False
         self._has_classes = campaign.attributes.plan.kind != RANDOM
         self._on_update = on_update
         self._wanted = self._has_classes or on_update is not None
@@ -54,7 +55,7 @@ class Live:
             progress.step("Reading the rows so far", int(batch.rows[-1]), self.rows)
             if self._wanted:
                 test.add(batch)
-        self._test = test
+        self._test, self.caught_up = test, True
 
     def add(self, shot: Shot) -> None:
         self.rows += 1

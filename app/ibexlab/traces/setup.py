@@ -58,6 +58,8 @@ class Setup:
     pilots: list[Samples]
     warnings: list[str]
     cycles_per_sample: float
+    faults: int = 0
+    """The pilot runs that went wrong."""
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -69,6 +71,7 @@ class Setup:
             "seconds": self.seconds,
             "disk_bytes": self.disk_bytes,
             "pilots": len(self.pilots),
+            "faults": self.faults,
             "warnings": self.warnings,
         }
 
@@ -137,7 +140,8 @@ def try_out(
         )
     duration = seconds / len(pilots) * traces
     shapes, scale = [shot.samples for shot in good], acquirer.cycles_per_sample
-    return Setup(answer, traces, samples, duration, disk_bytes, shapes, warnings, scale)
+    faults = len(pilots) - len(good)
+    return Setup(answer, traces, samples, duration, disk_bytes, shapes, warnings, scale, faults)
 
 
 def _free_bytes(folder: Path) -> int:

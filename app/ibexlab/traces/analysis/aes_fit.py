@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,14 +16,38 @@ _ROWS_TRIED = 32
 
 
 @dataclass(frozen=True)
-class AesFit:
+class _Fit:
     fits: bool
     """Whether another field holds the AES encryption of the attacked blocks."""
     key_array: str | None = None
     """The input that holds the key of that, unless only the best guess does."""
 
 
-def aes_fit(campaign: Campaign, array: str, columns: range, guess: bytes) -> AesFit:
+def key_and_misfit(
+    campaign: Campaign, array: str, columns: range, guess: bytes
+) -> tuple[bytes | None, list[str]]:
+    """The bytes that the attack should find, if known, and why the model may not fit."""
+    fit = _fit(campaign, array, columns, guess)
+    if fit.fits and fit.key_array is None:
+        return guess, []
+    key = _constant_value(campaign, fit.key_array or "inputs/key")
+    # Every block meets the same first round key.
+    places = [column % _BLOCK for column in columns] if fit.fits else columns
+    true_key = bytes(key[at] for at in places) if key and max(places) < len(key) else None
+    if not fit.fits:
+        cause = (
+            "The model does not fit, or may not: no field holds the AES encryption of "
+            f"{array.partition('/')[2]} under an input or the best guess, as in another "
+            "cipher or mode, or when decrypting."
+        )
+    elif key is None:
+        cause = "The model does not fit: the key differs from row to row."
+    else:
+        return true_key, []
+    return true_key, [f"{cause} A key that is not found is then no sign of resistance."]
+
+
+def _fit(campaign: Campaign, array: str, columns: range, guess: bytes) -> _Fit:
     """Try each input as the key, and then `guess`, for a program whose key is built in."""
     rows = _random_rows(campaign)
     fields = {name: campaign.field_values(name, rows) for name in campaign.attributes.field_arrays}
@@ -41,8 +66,21 @@ def aes_fit(campaign: Campaign, array: str, columns: range, guess: bytes) -> Aes
     }
     for name, values in (keys | {None: [guess] * len(rows)}).items():
         if all(encrypts(key, row) for row, key in enumerate(values)):
-            return AesFit(True, name)
-    return AesFit(False)
+            return _Fit(True, name)
+    return _Fit(False)
+
+
+def _constant_value(campaign: Campaign, array: str) -> bytes | None:
+    """What a field holds in all good rows of the random class, if that is one value."""
+    values: set[bytes] = set()
+    if array in campaign.attributes.field_arrays:
+        for batch in campaign.batches(range(0)):
+            values.update(
+                itertools.compress(campaign.field_values(array, batch.rows), ~batch.fixed)
+            )
+            if len(values) > 1:
+                return None
+    return values.pop() if values else None
 
 
 def _random_rows(campaign: Campaign) -> NDArray[np.int64]:

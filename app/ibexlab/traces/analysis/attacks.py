@@ -17,7 +17,7 @@ from ibexlab.experiment.manifest import suggest
 from ibexlab.experiment.ranges import parse_range
 from ibexlab.presentation import Block, Presentable
 from ibexlab.progress import Progress
-from ibexlab.traces.analysis.aes_fit import aes_fit
+from ibexlab.traces.analysis.aes_fit import key_and_misfit
 from ibexlab.traces.analysis.classes import ClassSums, Floats, aes_first_round_model, f_quantile
 from ibexlab.traces.analysis.reading import (
     WHOLE,
@@ -269,7 +269,8 @@ def attack_aes(
                 np.maximum(best[byte], highest, out=best[byte])
     _require_signal(varying, chosen)
     table = np.array(list(scores.values()))
-    true_key, misfit = _key_and_misfit(labels, bytes(table[-1].argmax(axis=1).tolist()))
+    guess = bytes(table[-1].argmax(axis=1).tolist())
+    true_key, misfit = key_and_misfit(campaign, labels.array, labels.columns, guess)
     return KeyRecovery(
         campaign,
         list(scores),
@@ -282,29 +283,6 @@ def attack_aes(
         model_fits=not misfit,
         remarks=(*misfit, *labels.warnings()),
     )
-
-
-def _key_and_misfit(labels: _Labels, guess: bytes) -> tuple[bytes | None, list[str]]:
-    """The bytes that the attack should find, if known, and why the model may not fit."""
-    campaign = labels.campaign
-    fit = aes_fit(campaign, labels.array, labels.columns, guess)
-    if fit.fits and fit.key_array is None:
-        return guess, []
-    key = _constant_value(campaign, fit.key_array or "inputs/key")
-    # Every block meets the same first round key.
-    places = [column % _BLOCK_BYTES for column in labels.columns] if fit.fits else labels.columns
-    true_key = bytes(key[at] for at in places) if key and max(places) < len(key) else None
-    if not fit.fits:
-        cause = (
-            f"The model does not fit, or may not: no field holds the AES encryption of "
-            f"{labels.field} under an input or the best guess, as in another cipher or mode, or "
-            "when decrypting."
-        )
-    elif key is None:
-        cause = "The model does not fit: the key differs from row to row."
-    else:
-        return true_key, []
-    return true_key, [f"{cause} A key that is not found is then no sign of resistance."]
 
 
 def _at_checkpoints(
@@ -343,16 +321,3 @@ def _require_signal(varying: int, samples: range) -> None:
             f"No verdict. All traces are the same in these {len(samples):,} samples.",
             "Check that the window and the range hold the work.",
         )
-
-
-def _constant_value(campaign: Campaign, array: str) -> bytes | None:
-    """What a field holds in all good rows of the random class, if that is one value."""
-    values: set[bytes] = set()
-    if array in campaign.attributes.field_arrays:
-        for batch in campaign.batches(range(0)):
-            values.update(
-                itertools.compress(campaign.field_values(array, batch.rows), ~batch.fixed)
-            )
-            if len(values) > 1:
-                return None
-    return values.pop() if values else None

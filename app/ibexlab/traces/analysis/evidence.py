@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from ibexlab.traces.analysis.ttest import BASE_THRESHOLD, FEWEST_TRACES, Curve
+from dataclasses import replace
+
+import numpy as np
+
+from ibexlab.traces.analysis.ttest import BASE_THRESHOLD, FEWEST_TRACES, Curve, TTest
 from ibexlab.traces.plan import FIXED_VS_FIXED
 from ibexlab.traces.settings import NO_SIGNAL, has_no_signal
 from ibexlab.traces.store import Campaign
@@ -35,6 +39,11 @@ def why_no_verdict(campaign: Campaign, curve: Curve | None, traces: tuple[int, i
             f"Fewer than {FEWEST_TO_PASS} good traces have another input than the fixed one, so "
             "the classes cannot be told apart. Capture with other inputs, or mend the faults."
         )
+    if curve.t.ndim == 1 and curve.points < len(curve.t) and _lengths_differ(campaign):
+        return (
+            "The classes differ in how long they take, and only the samples that most traces have "
+            "could be tested. 'ibexlab time' finds the cause; or choose a range of samples."
+        )
     return None
 
 
@@ -45,6 +54,11 @@ def limits_of_verdict(campaign: Campaign, curve: Curve) -> list[str]:
         found.append(
             "The traces differ in length, which may itself be a leak: see 'ibexlab time'. Samples "
             "that few traces have are not tested, and lines are those of the fixed input."
+        )
+    if campaign.faults:
+        found.append(
+            f"{campaign.faults:,} of {campaign.rows:,} runs went wrong, and their inputs are not "
+            "tested."
         )
     if campaign.attributes.plan.kind == FIXED_VS_FIXED:
         found.append(
@@ -57,6 +71,16 @@ def limits_of_verdict(campaign: Campaign, curve: Curve) -> list[str]:
             "strong leak reaches. Resume the campaign with more."
         )
     return found
+
+
+def _lengths_differ(campaign: Campaign) -> bool:
+    """By a t-test of traces that have one sample: the window's cycles."""
+    test = TTest(order=1)
+    for batch in campaign.batches(range(0)):
+        cycles = campaign.values("cycles", batch.rows).astype(np.float32)[:, None]
+        test.add(replace(batch, traces=cycles, lengths=np.ones_like(batch.lengths)))
+    curve = test.curve()
+    return curve is not None and curve.max_t > curve.threshold
 
 
 def _classes_differ(campaign: Campaign) -> bool:
