@@ -87,7 +87,7 @@ def _basis(summary: dict[str, Any]) -> Iterator[Block]:
     yield from (Text(warning, Tone.WARNING) for warning in summary["warnings"])
     yield ""
     yield Facts([("compared", compared(summary)), *summary["settings"].items()])
-    yield Text(summary["notice"], Tone.QUIET)
+    yield Text(f"{summary['traces']:,} traces. {summary['notice']}", Tone.QUIET)
 
 
 def _where(place: dict[str, Any]) -> str:
