@@ -31,7 +31,8 @@ SECTIONS {
     . = SIZEOF(.tls) ? ADDR(.tls) + SIZEOF(.tls) : .;
 
     /* Only in sections of these names does the linker reverse .ctors and .dtors, as it must. */
-    . = ALIGN(MAX(4, ALIGNOF(.data)));
+    proact_data_alignment = MAX(4, ALIGNOF(.data));
+    . = ALIGN(proact_data_alignment);
     __preinit_array_start = .;
     .preinit_array . : { KEEP(*(.preinit_array .preinit_array.*)) }
     __preinit_array_end = .;

@@ -19,9 +19,7 @@
 #ifdef __riscv
 /* One store relative to x0: it needs no register, so it does not disturb the code around it. */
 #define PROACT_STRIKE(name)                                                                        \
-    __extension__({                                                                                \
-        __asm__ volatile("sw x0, %0(x0)" ::"i"((int)PROACT_PORT(name)) : "memory");            \
-    })
+    __extension__({ __asm__ volatile("sw x0, %0(x0)" ::"i"((int)PROACT_PORT(name)) : "memory"); })
 #else /* built for the host, as the experiment's reference */
 #define PROACT_STRIKE(name) ((void)0)
 #endif
@@ -37,10 +35,11 @@
 /* The result of an R-type instruction in a custom opcode: CUSTOM_0 to CUSTOM_3. */
 #define PROACT_INSN(opcode, funct3, funct7, rs1, rs2)                                              \
     __extension__({                                                                                \
-        __UINT32_TYPE__ proact_rd;                                                                        \
+        __UINT32_TYPE__ proact_rd;                                                                 \
         __asm__(".insn r " #opcode ", %3, %4, %0, %z1, %z2"                                        \
                 : "=r"(proact_rd)                                                                  \
-                : "rJ"((__UINT32_TYPE__)(rs1)), "rJ"((__UINT32_TYPE__)(rs2)), "i"(funct3), "i"(funct7));         \
+                : "rJ"((__UINT32_TYPE__)(rs1)), "rJ"((__UINT32_TYPE__)(rs2)), "i"(funct3),         \
+                  "i"(funct7));                                                                    \
         proact_rd;                                                                                 \
     })
 

@@ -46,6 +46,14 @@ def test_every_kind_of_constructor_runs_in_the_order_that_the_host_gives_it(sess
     assert session_of(source).run(bytes(8)).output == bytes(range(1, 9))
 
 
+@pytest.mark.parametrize("size", [4, 20, 36, 52])
+def test_aligned_data_fits_behind_constructors(session_of, size):
+    source = f"""char table[{size}] __attribute__((aligned(256))) = {{1}}, flag;
+    __attribute__((constructor)) void early(void) {{ flag = table[PROACT_IN[0]]; }}
+    int main(void) {{ char *volatile at = table; return (uintptr_t)at % 256 + flag; }}"""
+    assert session_of(source).run("00").exit_code == 1
+
+
 @pytest.mark.parametrize("flags", ["", "-Os", "-flto"])
 def test_a_programs_own_string_functions_are_the_ones_that_run(session_of, flags):
     files = {

@@ -157,6 +157,7 @@ def _placement(trial: Elf, description: Description, core: Core) -> tuple[int, i
 
     data = [section for section in trial.sections if section not in code]
     alignment = max([_STACK_ALIGNMENT, *(section.alignment for section in data)])
+    alignment = max(alignment, trial.symbols["proact_data_alignment"])
     data_bytes = trial.symbols["proact_data_end"] - Target.DATA
     top = (description.interface.lowest_address - data_bytes) // alignment * alignment
     bottom, end = int(Target.DATA), description.interface.lowest_address
