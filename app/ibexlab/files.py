@@ -149,6 +149,14 @@ def draft_in(folder: Path, name: str = "draft") -> Iterator[Path]:
             os.close(lock)
 
 
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """An empty temporary folder. If the process is killed, the next to ask for one removes it."""
+    with draft_in(Path(tempfile.gettempdir())) as folder:
+        folder.mkdir()
+        yield folder
+
+
 def clear_drafts(folder: Path) -> None:
     """Remove the drafts that killed processes have left in a folder, and none that is in use."""
     hidden: list[Path] = []

@@ -5,6 +5,7 @@ import pytest
 from calling import ibexlab
 from ibexlab import InputError, Session, open_experiment
 from ibexlab.experiment.generate import InputMaker
+from ibexlab.experiment.reference import load_python_reference
 from ibexlab.measure.verify import verify
 
 # Rejects an odd first byte, and otherwise adds one.
@@ -177,3 +178,15 @@ def test_a_generator_may_take_the_length(maker_of):
 def test_a_generators_mistake_is_named(maker_of, value, message):
     with pytest.raises(InputError, match=f"generator's input is not valid.*{message}"):
         maker_of(f"def generator(rng, p): return {value}").random(0)
+
+
+def test_two_experiments_each_get_the_module_in_the_folder_that_they_add(make_experiment):
+    model = (
+        "import sys; sys.path.append(__file__.replace('m.py', 'lib'))\n"
+        "from constants import ANSWER\n"
+        "def reference(*_): return ANSWER"
+    )
+    for answer in b"one", b"two":
+        files = {"m.py": model, "lib/constants.py": f"ANSWER = {answer}"}
+        folder = make_experiment(files | {"experiment.toml": 'reference = "m.py"'}, answer.decode())
+        assert load_python_reference(open_experiment(folder).configure())({}, 0) == answer

@@ -6,13 +6,14 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import pytest
 
 from calling import ibexlab
-from ibexlab import cache, paths
+from ibexlab import build, cache, paths
 from ibexlab.errors import CancelledError
 from ibexlab.progress import Progress
 
@@ -217,3 +218,13 @@ def test_clearing_is_refused_while_another_instance_lives(empty_cache):
         assert (status, "Another Ibex Lab" in err, folder.exists()) == (3, True, True)
         other.communicate(b"\n")
     assert (ibexlab("cache", "--clear")[0], folder.exists()) == (0, False)
+
+
+def test_the_scratch_folder_of_a_killed_build_is_cleared_by_the_next(tmp_path, monkeypatch):
+    killed = "import os; from ibexlab import files\nwith files.scratch_folder(): os._exit(0)"
+    environment = os.environ | {"TMPDIR": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", killed], env=environment, check=True)
+    assert len(list(tmp_path.iterdir())) == 1
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    build("aes")
+    assert list(tmp_path.iterdir()) == []

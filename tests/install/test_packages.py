@@ -177,8 +177,9 @@ def test_a_wheel_works_from_an_empty_cache(built, user):
     user.run("python", "-c", script, *links)
 
 
-def test_an_installation_from_git_works(user):
+def test_an_installation_from_git_works(user, monkeypatch):
     """Of the last commit. It gets our simulator, because building one is the test above."""
+    monkeypatch.delenv("IBEXLAB_ASSERTIONS")  # a user's simulator has none
     entry = simulator_library(Core(), None, Progress()).parent
     simulators = user.home / ".cache/ibexlab/simulators"
     shutil.copytree(entry, simulators / entry.name)

@@ -93,6 +93,7 @@ def python_files(configuration: Configuration) -> set[Path]:
 _LOADING = threading.RLock()
 _USER_FOLDERS: set[Path] = set()
 """Where experiments' Python has been, and all that it has added to sys.path."""
+_ADDED_PATHS: set[str] = set()
 _IMPORTED_BY: dict[Path, set[Path]] = {}
 
 
@@ -101,7 +102,10 @@ def _user_code(path: Path, module: types.ModuleType) -> Iterator[None]:
     """While a file loads, it can import the user's other files; they are forgotten afterwards."""
     with _LOADING:
         known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
-        searched = set(sys.path)
+        # What another experiment has added must not serve this one, but stays for late imports.
+        others = [entry for entry in sys.path if entry in _ADDED_PATHS]
+        sys.path[:] = [entry for entry in sys.path if entry not in _ADDED_PATHS]
+        searched = {*sys.path, str(path.parent)}
         sys.modules[module.__name__] = module  # dataclasses look their module up
         sys.path.insert(0, str(path.parent))
         sys.dont_write_bytecode = True
@@ -112,11 +116,13 @@ def _user_code(path: Path, module: types.ModuleType) -> Iterator[None]:
             raise _failure(path, error) from error
         finally:
             sys.dont_write_bytecode = wrote_bytecode
-            added = (Path(entry).resolve() for entry in {*sys.path} - searched)
+            _ADDED_PATHS.update({*sys.path} - searched)
+            added = (Path(entry).resolve() for entry in _ADDED_PATHS)
             _USER_FOLDERS.update(f for f in added if not f.name.endswith("-packages"))
             _USER_FOLDERS.add(path.parent.resolve())
             _IMPORTED_BY[path] = {path, *_forget(set(sys.modules) - known)}
             sys.path.remove(str(path.parent))
+            sys.path += [entry for entry in others if entry not in sys.path]
 
 
 def _forget(names: set[str]) -> list[Path]:

@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from ibexlab import cache, paths
+from ibexlab import cache, files, paths
 from ibexlab.chip.core import Core
 from ibexlab.errors import InputError, ToolError
 from ibexlab.gateware import training
@@ -105,8 +104,7 @@ def simulator_library(
         progress.note("Building the simulator from the RTL. This takes about half a minute, once.")
         verilator_version()
         # Make cannot cope with spaces in paths, which the cache and the checkout may have.
-        with tempfile.TemporaryDirectory(prefix="ibexlab-") as name:
-            scratch = Path(name)
+        with files.scratch_folder() as scratch:
             for file in harness:
                 shutil.copyfile(file, scratch / file.name)
             shutil.copyfile(map_folder(progress) / _MAP, scratch / _MAP)

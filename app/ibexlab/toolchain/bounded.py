@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from ibexlab import limits
+from ibexlab import files, limits
 from ibexlab.progress import Progress
 from ibexlab.tools import Finished, execute
 
@@ -38,11 +37,11 @@ def run_compiler(
         blocks=limits.COMPILER_OUTPUT.most // 512,
         seconds=limits.COMPILER_SECONDS.most,
     )
-    with tempfile.TemporaryDirectory(prefix="ibexlab-") as scratch:
-        bounded = ["/bin/sh", "-c", script, scratch, *command]
+    with files.scratch_folder() as scratch:
+        bounded: list[str | Path] = ["/bin/sh", "-c", script, scratch, *command]
         dated = {"SOURCE_DATE_EPOCH": str(source_date())}
         status = execute(bounded, progress, cwd=cwd, environment=dated).status
-        stdout, stderr = (Path(scratch, name).read_bytes() for name in ("stdout", "stderr"))
+        stdout, stderr = ((scratch / name).read_bytes() for name in ("stdout", "stderr"))
     if status:
         verdict = stderr[-_MESSAGE_BYTES_KEPT:]
         if _OUT_OF_MEMORY.search(verdict):

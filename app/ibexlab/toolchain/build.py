@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ibexlab import cache, paths
+from ibexlab import cache, files, paths
 from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Configuration
@@ -212,9 +211,9 @@ def _link(
 
     if given.of(Kind.LINKER, Kind.ASSEMBLER, Kind.UNKNOWN):
         # Only the linker knows which files these flags lead to today, so it has to run first.
-        with tempfile.TemporaryDirectory(prefix="ibexlab-") as scratch:
-            warnings = link_into(Path(scratch))
-            program = images.load_elf(Path(scratch, ELF), experiment.name, progress)
+        with files.scratch_folder() as scratch:
+            warnings = link_into(scratch)
+            program = images.load_elf(scratch / ELF, experiment.name, progress)
         return replace(_with_messages(program, [], warnings), dependencies=tuple(sorted(inputs)))
 
     def make(folder: Path) -> None:

@@ -10,13 +10,12 @@ from __future__ import annotations
 import codecs
 import os
 import re
-import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ibexlab import cache, paths
+from ibexlab import cache, files, paths
 from ibexlab.errors import InputError
 from ibexlab.progress import Progress
 from ibexlab.toolchain import encodings, macro_lines
@@ -136,8 +135,8 @@ class UnitCompiler:
             name = os.fsencode(source).replace(b"\\", b"\\\\").replace(b'"', b'\\"')
             lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
             return b"\n".join([b'# 1 "%s"' % name, *lines, b""]), "", [source]
-        with tempfile.TemporaryDirectory(prefix="ibexlab-") as scratch:
-            rule = Path(scratch, "inputs.d")
+        with files.scratch_folder() as scratch:
+            rule = scratch / "inputs.d"
             # Without -dumpbase, a source called @x.c would make GCC read flags from x.c.
             listing: list[str | Path] = ["-MD", "-MT", "object", "-MF", rule, "-dumpbase", "source"]
             text, messages = self._gcc(source, *listing, "-E", source)

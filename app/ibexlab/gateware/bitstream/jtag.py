@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 import shutil
-import tempfile
 from pathlib import Path
 
-from ibexlab import paths
+from ibexlab import files, paths
 from ibexlab.errors import TargetError, ToolError
 from ibexlab.gateware.bitstream import vivado
 from ibexlab.gateware.bitstream.boards import Board
@@ -57,7 +56,7 @@ def _require_done(output: str, progress: Progress) -> None:
 
 def _load_with_vivado(file: Path, progress: Progress) -> None:
     # Vivado litters the folder that it runs in, and splits its arguments at spaces.
-    with tempfile.TemporaryDirectory(prefix="ibexlab-") as name:
-        shutil.copyfile(file, Path(name, BITSTREAM))
-        shutil.copyfile(paths.BITSTREAMS / "xilinx" / "load.tcl", Path(name, "load.tcl"))
-        vivado.run_script(Path("load.tcl"), [BITSTREAM], Path(name), _REMEDY, progress)
+    with files.scratch_folder() as scratch:
+        shutil.copyfile(file, scratch / BITSTREAM)
+        shutil.copyfile(paths.BITSTREAMS / "xilinx" / "load.tcl", scratch / "load.tcl")
+        vivado.run_script(Path("load.tcl"), [BITSTREAM], scratch, _REMEDY, progress)

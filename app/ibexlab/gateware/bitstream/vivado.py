@@ -5,10 +5,9 @@ from __future__ import annotations
 import json
 import re
 import shutil
-import tempfile
 from pathlib import Path
 
-from ibexlab import cache, paths
+from ibexlab import cache, files, paths
 from ibexlab.errors import ToolError
 from ibexlab.gateware.bitstream.boards import Board
 from ibexlab.gateware.bitstream.manifest import (
@@ -68,8 +67,7 @@ def build(board: Board, sources: Sources, folder: Path, progress: Progress) -> O
     progress.note("Building with Vivado. This takes several minutes.")
     export(board, sources, folder)
     # Vivado cannot cope with every character that the path of the cache may have.
-    with tempfile.TemporaryDirectory(prefix="ibexlab-") as name:
-        scratch = Path(name)
+    with files.scratch_folder() as scratch:
         export(board, sources, scratch)
         remedy = f"Its log and reports are in {_failure_folder()}."
         try:
