@@ -1,39 +1,101 @@
-"""A function for each command."""
+"""The Python API: a function for each command, and the names that `import ibexlab` gives.
+
+Those for power traces are in `ibexlab.traces`, since they load NumPy. See docs/api.md.
+"""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
-from typing import TypedDict, Unpack
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from ibexlab.arguments import file_or_none, or_default, require
+from ibexlab.arguments import as_path, or_default, require
+from ibexlab.boards import load as load_bitstream
 from ibexlab.chip.core import Core
-from ibexlab.experiment.experiment import Experiment, open_experiment
+from ibexlab.errors import (
+    CancelledError,
+    IbexLabError,
+    InputError,
+    Rejected,
+    TargetError,
+    ToolError,
+)
+from ibexlab.experiment.experiment import Experiment, bundled_experiments, open_experiment
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.parameters import Choices
+from ibexlab.experiment.starters import create_experiment
 from ibexlab.gateware.area import Area, areas
+from ibexlab.gateware.bitstream.build import build_bitstream
 from ibexlab.measure import profile as profiling
 from ibexlab.measure import selfcheck as checking
 from ibexlab.measure import verify as verifying
+from ibexlab.measure.options import AnyPath
 from ibexlab.measure.profile import Profile
+from ibexlab.measure.profile_comparison import compare_profiles
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
 from ibexlab.measure.sweep.plan import Plan, named_plans
+from ibexlab.measure.sweep.result import SweepResult
 from ibexlab.measure.sweep.sweeps import Sweeps
 from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.timing.inputs import TimingPlan
 from ibexlab.measure.timing.summary import Timing
-from ibexlab.measure.verify import Verification
+from ibexlab.measure.verification import Verification
 from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, Target, connect
+from ibexlab.toolchain.diagnostics import BuildError
 from ibexlab.toolchain.program import Program
+from ibexlab.version import VERSION as __version__  # noqa: N811
 
-Where = str | os.PathLike[str] | Experiment
+if TYPE_CHECKING:
+    from ibexlab.traces.capture import Captured, CaptureOptions
+    from ibexlab.traces.plan import CapturePlan
+
+__all__ = [
+    "BuildError",
+    "CancelledError",
+    "Experiment",
+    "IbexLabError",
+    "InputError",
+    "Plan",
+    "Profile",
+    "Program",
+    "Progress",
+    "Rejected",
+    "RunResult",
+    "Session",
+    "SweepOptions",
+    "SweepResult",
+    "Sweeps",
+    "Target",
+    "TargetError",
+    "Timing",
+    "TimingPlan",
+    "ToolError",
+    "Verification",
+    "__version__",
+    "area",
+    "build",
+    "build_bitstream",
+    "bundled_experiments",
+    "compare_profiles",
+    "connect",
+    "create_experiment",
+    "load_bitstream",
+    "open_experiment",
+    "profile",
+    "run",
+    "selfcheck",
+    "sweep",
+    "time",
+    "verify",
+]
+
+Where = AnyPath | Experiment
 
 
 class Options(TypedDict, total=False):
-    """The keyword arguments of Session."""
+    """The keyword arguments of Session, which explains them."""
 
     parameters: Choices
     flags: str | Sequence[str]
@@ -43,13 +105,18 @@ class Options(TypedDict, total=False):
     max_cycles: int | None
     rng: str
     secure_send: bool
-    waves: str | os.PathLike[str] | None
+    waves: AnyPath | None
     keep_history: bool
     progress: Progress | None
 
 
 def build(experiment: Where, **options: Unpack[Options]) -> Program:
-    """Compile an experiment. Raises BuildError for a mistake in its sources."""
+    """Compile an experiment. Raises BuildError for a mistake in its sources.
+
+    Args:
+        experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
+        options: The keyword arguments of Session, such as `parameters`, `flags` and `core`.
+    """
     return Session(experiment, **options).build()
 
 
@@ -62,7 +129,16 @@ def run(
     chunk: int | None = None,
     **options: Unpack[Options],
 ) -> RunResult:
-    """Build, upload and run an experiment once. A trap or a mismatch is a result, not an error."""
+    """Build, upload and run an experiment once. A trap or a mismatch is a result, not an error.
+
+    Args:
+        experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
+        input: The value of the primary field: bytes, hex text or a Path.
+        fields: The values of other fields, by name. A field without one takes its example.
+        expect: The output to demand, in place of the reference's.
+        chunk: Cut `input` into independent runs of this many bytes, and join their outputs.
+        options: The keyword arguments of Session.
+    """
     with Session(experiment, **options) as session:
         return session.run(input, fields=fields, expect=expect, chunk=chunk)
 
@@ -70,16 +146,26 @@ def run(
 def verify(
     experiment: Where,
     *,
-    vectors: str | os.PathLike[str] | None = None,
+    vectors: AnyPath | None = None,
     random: int | None = None,
     fields: Mapping[str, Data] | None = None,
     parity: bool = False,
     **options: Unpack[Options],
 ) -> Verification:
-    """Check an experiment against a vector file, or against its reference on random inputs."""
+    """Check an experiment on many inputs. Raises InputError if nothing could be compared.
+
+    Args:
+        experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
+        vectors: A NIST .rsp, LWC KAT or CSV file of inputs and answers.
+        random: Without `vectors`, how many seeded inputs to check against the reference (100).
+        fields: Values that stay fixed, and fill the fields that the file lacks.
+        parity: Whether a board must also give the simulator's output and cycles.
+        options: The keyword arguments of Session.
+    """
     with Session(experiment, **options) as session:
-        file = file_or_none("vectors", vectors)
-        return verifying.verify(session, vectors=file, random=random, fields=fields, parity=parity)
+        return verifying.verify(
+            session, vectors=vectors, random=random, fields=fields, parity=parity
+        )
 
 
 def sweep(
@@ -88,12 +174,19 @@ def sweep(
     options: SweepOptions | None = None,
     progress: Progress | None = None,
 ) -> Sweeps:
-    """Run a plan, or the manifest's sweeps whose names match a pattern: one result for each."""
+    """Verify and time a matrix of builds. There is one result for each plan.
+
+    Args:
+        experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
+        plan: The axes; or the name of the manifest's sweeps, in which * is a wildcard.
+        options: What is the same for all cells, such as the target and the seed.
+        progress: Gets the steps and notes of the work, and can cancel it.
+    """
     require("plan", plan, Plan | str, 'a Plan({"NAME": [values]}), or the name of a sweep')
     options = or_default("options", options, SweepOptions)
     opened = open_experiment(experiment)
     plans = named_plans(opened, plan) if isinstance(plan, str) else [plan]
-    return Sweeps(run_sweeps(opened, plans, options, or_default("progress", progress, Progress)))
+    return run_sweeps(opened, plans, options, or_default("progress", progress, Progress))
 
 
 def profile(
@@ -104,27 +197,99 @@ def profile(
     window: str | int | None = None,
     **options: Unpack[Options],
 ) -> Profile:
-    """Charge every cycle of one run to an instruction, a line and a function."""
+    """Charge every cycle of one run to an instruction, a line and a function.
+
+    Args:
+        experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
+        input: The value of the primary field: bytes, hex text or a Path.
+        fields: The values of other fields, by name.
+        window: The one to profile, by name or by number from 1. By default all.
+        options: The keyword arguments of Session.
+    """
     with Session(experiment, **options) as session:
-        name = None if window is None else str(window)
-        return profiling.profile(session, input, fields=fields, window=name)
+        return profiling.profile(session, input, fields=fields, window=window)
 
 
 def time(experiment: Where, plan: TimingPlan | None = None, **options: Unpack[Options]) -> Timing:
-    """Find out whether the cycle count depends on the input, and at which instruction."""
+    """Find out whether the cycle count depends on the input, and at which instruction.
+
+    Args:
+        experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
+        plan: Which inputs to try. By default 1,000, in which every field varies.
+        options: The keyword arguments of Session.
+    """
     with Session(experiment, **options) as session:
         return time_runs(session, or_default("plan", plan, TimingPlan))
 
 
+def capture_traces(
+    experiment: Where,
+    folder: AnyPath,
+    plan: CapturePlan | None = None,
+    options: CaptureOptions | None = None,
+    **session_options: Unpack[Options],
+) -> Captured:
+    """Start a campaign of power traces.
+
+    Args:
+        experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
+        folder: A new or empty one, for the campaign.
+        plan: What each row holds. By default a random primary input, on the simulated probe.
+        options: How many traces to take, and how to run the campaign.
+        session_options: The keyword arguments of Session.
+    """
+    from ibexlab.traces.capture import CaptureOptions, capture
+    from ibexlab.traces.plan import CapturePlan
+
+    plan = or_default("plan", plan, CapturePlan)
+    options = or_default("options", options, CaptureOptions)
+    with Session(experiment, **session_options) as session:
+        return capture(session, as_path("folder", folder), plan, options)
+
+
+def resume_capture(
+    folder: AnyPath,
+    options: CaptureOptions | None = None,
+    *,
+    target: str | Target = SIMULATOR,
+    progress: Progress | None = None,
+) -> Captured:
+    """Continue a campaign that was stopped, or extend one.
+
+    Args:
+        folder: The campaign's.
+        options: How to run it. With `traces`, it is extended to that many in all.
+        target: As for a Session. The other settings are those with which the campaign began.
+        progress: Gets the steps and notes of the work, and can cancel it.
+    """
+    from ibexlab.traces.capture import CaptureOptions, resume
+
+    options = or_default("options", options, CaptureOptions)
+    progress = or_default("progress", progress, Progress)
+    return resume(as_path("folder", folder), options, target, progress)
+
+
 def area(*cores: str | Core, progress: Progress | None = None) -> list[Area]:
-    """The LUTs, flip-flops and gate equivalents of the plain core, and then of each given one."""
+    """The LUTs, flip-flops and gate equivalents of the plain core, and then of each given one.
+
+    Args:
+        cores: Such as "ibex+zkn". The first synthesis of each takes minutes.
+        progress: Gets the steps and notes of the work, and can cancel it.
+    """
     return areas([Core.parse(core) for core in cores], progress or Progress())
 
 
 def selfcheck(
     target: str = SIMULATOR, *, core: str | Core = "ibex", progress: Progress | None = None
 ) -> list[checking.Outcome]:
-    """Check a target's link, memory and timer, and compare it with the simulator."""
+    """Check a target's link, memory and timer, and compare it with the simulator.
+
+    Args:
+        target: "sim", "serial:PORT" or "pynq:HOST".
+        core: The core to simulate, or whose extensions a board must have.
+        progress: Gets the steps and notes of the work, and can cancel it.
+    """
     progress = progress or Progress()
     with connect(target, core=core, progress=progress) as connected:
+        connected.require(Core.parse(core), progress)
         return checking.selfcheck(connected, progress)

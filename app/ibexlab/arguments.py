@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import itertools
 import os
 from collections.abc import Iterable, Mapping
@@ -17,7 +18,7 @@ _Kind = TypeVar("_Kind")
 _KINDS: dict[type, str] = {str: "text", Integral: "an integer", Real: "a number", Mapping: "a dict"}
 
 
-def settle(plan: object, **members: object) -> None:
+def replace_fields(plan: object, **members: object) -> None:
     """Replace members of a frozen dataclass, from its __post_init__."""
     for name, value in members.items():
         object.__setattr__(plan, name, value)
@@ -69,3 +70,11 @@ def as_path(name: str, given: Any) -> Path:
 
 def file_or_none(name: str, given: object) -> Path | None:
     return None if given is None else as_path(name, given)
+
+
+def suggest(wrong: str, allowed: Iterable[str]) -> str:
+    """The remedy for a name that is not among `allowed`."""
+    by_lower_case = {name.lower(): name for name in allowed}
+    close = difflib.get_close_matches(wrong.lower(), by_lower_case, n=1)
+    hint = f"Did you mean {by_lower_case[close[0]]}? " if close else ""
+    return f"{hint}Allowed: {', '.join(by_lower_case.values()) or 'none'}."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import errno
 import fcntl
 import io
@@ -10,7 +11,7 @@ import re
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -237,3 +238,21 @@ def require_writable(path: Path) -> None:
     except OSError as error:
         fault = str(error.strerror)
     raise InputError(f"Cannot write {path}: {fault}.", "Choose a folder that exists and is yours.")
+
+
+@contextmanager
+def writing_csv(path: Path) -> Iterator[Callable[[Iterable[object]], object]]:
+    """Gives a function that writes one row. Text stays text when a spreadsheet opens the file."""
+    with (
+        drafting(path) as draft,
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        writer = csv.writer(file)
+        yield lambda row: writer.writerow(map(_inert, row))
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run text such as =1+1 or -O2 as a formula."""
+    if isinstance(value, str) and re.match(r"\s*[=+@-]|[\t\r]", value):
+        return value if re.fullmatch(r"-?\d+", value) else "'" + value
+    return value

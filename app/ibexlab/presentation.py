@@ -1,4 +1,6 @@
-"""A result as a few blocks of text, facts and tables, which a terminal or a notebook can show.
+"""A result, described once: its verdict, remarks, tables and figures.
+
+The terminal, the window and a notebook each draw that description.
 
 Blocks hold plain text and say what it means. Only what draws them knows colours and markup, so
 nothing that a user wrote can be taken for either.
@@ -8,9 +10,13 @@ from __future__ import annotations
 
 import html
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from ibexlab.figure import Figure
 
 _MAX_BYTES_SHOWN = 8192
 _MAX_BYTES_COMPARED = 128
@@ -31,9 +37,49 @@ class Text:
     tone: Tone = Tone.PLAIN
     marked: frozenset[int] = frozenset()
     """The positions of characters that are wrong."""
+    number: float | None = None
+    """The value that it spells, by which a table sorts and aligns it."""
 
     def __str__(self) -> str:
         return self.content
+
+
+def number(value: float | None, form: str = ",", tone: Tone = Tone.PLAIN) -> Text:
+    """A table's cell for a number, which is blank for None."""
+    return Text("" if value is None else format(value, form), tone, number=value)
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+class Place(NamedTuple):
+    file: Path
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file.name}:{self.line}" if self.line else self.file.name
+
+
+class Message(str):
+    """A verdict or a remark. It is its own text: the headline, and then the detail."""
+
+    tone: Tone
+    headline: str
+    detail: str
+    places: tuple[Place, ...]
+    """In the user's files. The window links to them."""
+
+    def __new__(
+        cls, tone: Tone, headline: str, detail: str = "", places: Iterable[Place] = ()
+    ) -> Self:
+        message = super().__new__(cls, f"{headline} {detail}".strip())
+        message.tone, message.headline, message.detail = tone, headline, detail
+        message.places = tuple(places)
+        return message
+
+    def __getnewargs__(self) -> tuple[Tone, str, str, tuple[Place, ...]]:  # type: ignore[override]
+        return self.tone, self.headline, self.detail, self.places
 
 
 @dataclass(frozen=True)
@@ -41,9 +87,17 @@ class Table:
     """A cell is a Text, or anything that `str` turns into one."""
 
     headings: Sequence[str]
-    rows: Iterable[Sequence[object]]
-    numbers: int = 0
-    """How many of the last columns are aligned to the right."""
+    rows: Sequence[Sequence[object]]
+    places: Sequence[Place | None] = ()
+    """For each row, where in the user's files it leads."""
+
+    @property
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers, and so are aligned to the right."""
+        return [
+            any(getattr(row[column], "number", None) is not None for row in self.rows)
+            for column in range(len(self.headings))
+        ]
 
 
 @dataclass(frozen=True)
@@ -58,7 +112,9 @@ Block = str | Text | Table | Facts
 
 
 def as_text(value: object) -> Text:
-    return value if isinstance(value, Text) else Text(str(value))
+    if isinstance(value, Text):
+        return value
+    return Text(str(value), value.tone if isinstance(value, Message) else Tone.PLAIN)
 
 
 def hex_text(content: bytes, other: bytes | None = None, most: int = _MAX_BYTES_SHOWN) -> Text:
@@ -99,6 +155,48 @@ class Presentable:
         return "\n".join(_html(block) for block in self.present() if block)
 
 
+class Result(Presentable):
+    """What a measurement or an analysis gives. Each kind words its verdict beside its own code."""
+
+    __slots__ = ()
+
+    @property
+    def verdict(self) -> Message:
+        raise NotImplementedError
+
+    def remarks(self) -> Iterable[Message]:
+        """What a reader must know besides: failures and warnings."""
+        return ()
+
+    def tables(self) -> Mapping[str, Table]:
+        """By title."""
+        return {}
+
+    def figures(self) -> Mapping[str, Figure]:
+        """By title."""
+        return {}
+
+    def settings(self) -> Iterable[tuple[str, str]]:
+        """Each one that can change a number, with its label."""
+        return ()
+
+    def annotated(self, figures: Mapping[str, Figure]) -> dict[str, Figure]:
+        """`figures` with the remarks and settings, which a saved chart must not lose."""
+        settings = (f"{label.capitalize()}: {text}." for label, text in self.settings())
+        notes = [*self.remarks(), *settings]
+        return {title: replace(figure, notes=notes) for title, figure in figures.items()}
+
+    def to_json(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def present(self) -> Iterator[Block]:
+        yield self.verdict
+        yield from self.remarks()
+        for table in self.tables().values():
+            yield from ("", table)
+        yield from ("", Facts(self.settings()))
+
+
 def _lines(block: Block) -> Iterator[str]:
     if isinstance(block, str | Text):
         yield str(block)
@@ -106,11 +204,11 @@ def _lines(block: Block) -> Iterator[str]:
     rows = [block.headings, *block.rows] if isinstance(block, Table) else block.rows
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    first_number = len(widths) - (block.numbers if isinstance(block, Table) else 0)
+    numeric = block.numeric if isinstance(block, Table) else [False] * len(widths)
     for row in cells:
         padded = (
-            cell.rjust(width) if column >= first_number else cell.ljust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+            cell.rjust(width) if right else cell.ljust(width)
+            for cell, width, right in zip(row, widths, numeric, strict=True)
         )
         yield "  ".join(padded).rstrip()
 
@@ -135,8 +233,7 @@ def _html(block: Block) -> str:
             for label, value in block.rows
         ]
     else:
-        words = len(block.headings) - block.numbers
-        styles = [""] * words + ["text-align:right"] * block.numbers
+        styles = ["text-align:right" * right for right in block.numeric]
         rows = [
             "".join(_element(tag, cell, style) for cell, style in zip(row, styles, strict=True))
             for tag, row in [("th", block.headings), *(("td", row) for row in block.rows)]

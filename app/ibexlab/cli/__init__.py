@@ -7,49 +7,82 @@ import json
 import os
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, NoReturn
 
 import typer
 
-from ibexlab import paths
+from ibexlab import log, paths
 from ibexlab.cli import window
-from ibexlab.cli.command import ExitStatus
+from ibexlab.cli.command import ExitStatus, Verbose
 from ibexlab.cli.console import print_error
 from ibexlab.errors import CancelledError, IbexLabError, InputError
 from ibexlab.measure.result import Finding
 from ibexlab.version import VERSION
 
-# Each command's module in this package, and its function.
+# Each command's module in this package, where its function has the same name, and its summary.
 _COMMANDS = {
-    "run": ("running", "run"),
-    "build": ("building", "build"),
-    "verify": ("verifying", "verify"),
-    "sweep": ("sweeping", "sweep"),
-    "profile": ("profiling", "profile"),
-    "time": ("timing", "time"),
-    "capture": ("capturing", "capture"),
-    "analyze": ("analyzing", "analyze"),
-    "export": ("capturing", "export"),
-    "area": ("area", "area"),
-    "history": ("sweeping", "history"),
-    "selfcheck": ("boards", "selfcheck"),
-    "ports": ("boards", "ports"),
-    "simulate": ("boards", "simulate"),
-    "bitstream": ("bitstreams", "bitstream"),
-    "load": ("bitstreams", "load"),
-    "list": ("workspace", "list_experiments"),
-    "new": ("workspace", "new"),
-    "doctor": ("setup", "doctor"),
-    "cache": ("setup", "cache"),
-    "completion": ("setup", "completion"),
-    "desktop": ("setup", "desktop"),
-    "gui": ("window", "gui"),
+    "run": ("running", "Build, upload and run an experiment, and show its output and cycles."),
+    "build": ("building", "Compile an experiment to an ELF, a listing and VMEM images."),
+    "verify": (
+        "verifying",
+        "Check an experiment against a file of vectors, or against its reference.",
+    ),
+    "sweep": (
+        "sweeping",
+        "Verify and time a matrix of parameters, flags, input lengths and cores.",
+    ),
+    "profile": (
+        "profiling",
+        "Charge every cycle of the windows to an instruction, a line and a function.",
+    ),
+    "time": (
+        "timing",
+        "Find out whether the cycle count depends on the input, and at which instruction.",
+    ),
+    "capture": ("capturing", "Capture power traces, with the simulated probe or an oscilloscope."),
+    "analyze": (
+        "analyzing",
+        "Look for leakage in a campaign: a t-test, the SNR, or CPA on AES's first round.",
+    ),
+    "export": ("capturing", "Export a campaign as Riscure TRS, HDF5 or NPZ."),
+    "area": (
+        "area",
+        "Count each core option's LUTs, flip-flops and gate equivalents, against the plain core.",
+    ),
+    "history": ("history", "Show the latest runs, of all experiments or of one."),
+    "selfcheck": (
+        "boards",
+        "Check a target's link, memory and timer, and compare it with the simulator.",
+    ),
+    "ports": ("boards", "List the serial ports of this computer."),
+    "simulate": (
+        "boards",
+        "Be a board: print a port's path, then serve --target serial:PORT until stopped.",
+    ),
+    "bitstream": ("bitstreams", "Build the chip for an FPGA board."),
+    "load": ("bitstreams", "Load a bitstream into a board."),
+    "list": ("workspace", "List the bundled experiments, or describe one."),
+    "new": (
+        "workspace",
+        "Start an experiment from a C or assembly starter, or from a copy of a bundled one.",
+    ),
+    "doctor": (
+        "setup",
+        "Check the tools that Ibex Lab needs, and say how to install what is missing.",
+    ),
+    "cache": ("setup", "Show the size of the build cache, or make it smaller."),
+    "completion": (
+        "setup",
+        "Print the script that makes a shell complete commands, options and values.",
+    ),
+    "desktop": ("setup", "Put Ibex Lab into your desktop's menu of applications."),
+    "gui": ("window", "Open the window, on an experiment if one is given."),
 }
 
 
-def application(arguments: Sequence[str]) -> typer.Typer:
-    """With only the command that is asked for: loading the others would slow every start."""
+def application(names: Iterable[str] = _COMMANDS) -> typer.Typer:
+    """Only the named commands are loaded, since the others would slow every start."""
     app = typer.Typer(
         help="Exact cycle counts for cryptographic C and assembly, on a chip with two Ibex cores. "
         "Without a command, opens the window.",
@@ -58,26 +91,39 @@ def application(arguments: Sequence[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback(invoke_without_command=True)(_start)
-    for name in [name for name in arguments[:1] or ["gui"] if name in _COMMANDS] or _COMMANDS:
-        module, function = _COMMANDS[name]
-        app.command(name)(getattr(importlib.import_module(f"ibexlab.cli.{module}"), function))
+    loaded = [name for name in names if name in _COMMANDS]
+    for name in loaded or _COMMANDS:
+        module, summary = _COMMANDS[name]
+        function = _listed_only
+        if loaded:
+            attribute = name + "_" * (name == "list")
+            function = getattr(importlib.import_module(f"ibexlab.cli.{module}"), attribute)
+        app.command(name, help=summary)(function)
     return app
+
+
+def _listed_only() -> None:
+    """Stands for a command in the general help, which needs only its name and summary."""
 
 
 def _start(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    verbose: Verbose = False,
 ) -> int | None:
     if version:
         print(f"Ibex Lab {VERSION}")
         raise typer.Exit
+    if verbose:
+        context.with_resource(log.written_to(sys.stderr))
     return None if context.invoked_subcommand else window.gui()
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    named = [word for word in arguments if not word.startswith("-")][:1]
     try:
-        status = application(arguments)(arguments, prog_name="ibexlab", standalone_mode=False)
+        status = application(named)(arguments, prog_name="ibexlab", standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:  # as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

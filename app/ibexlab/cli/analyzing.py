@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from ibexlab.cli.command import Report, command, verdict
+from ibexlab.cli.command import Report, command, status_of
 from ibexlab.errors import InputError
+from ibexlab.options import RangeOption
 from ibexlab.progress import Progress
-from ibexlab.traces.plan import parse_span
 
 
 class Statistic(StrEnum):
@@ -38,7 +38,6 @@ def analyze(
         typer.Option(metavar="FIELD", help="The bytes for snr and cpa, as in data[0:4]."),
     ] = None,
 ) -> Report:
-    """Look for leakage in a campaign: a t-test, the SNR, or CPA on AES's first round."""
     from ibexlab.traces.analysis import attacks, leakage, reports
     from ibexlab.traces.store import Campaign
 
@@ -46,7 +45,7 @@ def analyze(
     if (by and is_test) or (not is_test and (order != 1 or pairs or split)) or (pairs and split):
         remedy = "ttest takes --order, and --pairs or --split; snr and cpa take --by."
         raise InputError(f"These options do not go with {statistic}.", remedy)
-    opened, span = Campaign(campaign), parse_span(samples, "samples")
+    opened, span = Campaign(campaign), RangeOption("", label="Samples").parse([samples])
     if statistic == Statistic.SNR:
         ratios = attacks.signal_to_noise(opened, by=by, samples=span, progress=progress)
         return Report(ratios.to_json(), ratios.present)
@@ -61,4 +60,4 @@ def analyze(
         summary["signals"] = leakage.split_by_signal(
             opened, strongest, order=order, progress=progress
         )
-    return Report(summary, lambda: reports.t_test_report(summary), verdict(not found.leaks))
+    return Report(summary, lambda: reports.t_test_report(summary), status_of(not found.leaks))

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Annotated
-
-import typer
 
 from ibexlab.chip.extensions import BUILT_IN
 from ibexlab.cli.command import Report, command
 from ibexlab.cli.options import ExtensionsOf, named_core
 from ibexlab.gateware.area import areas
-from ibexlab.presentation import Table
+from ibexlab.options import CommaListOption
+from ibexlab.presentation import Table, Text
 from ibexlab.progress import Progress
 
 
@@ -19,18 +19,16 @@ from ibexlab.progress import Progress
 def area(
     progress: Progress,
     core: Annotated[
-        list[str] | None,
-        typer.Option(metavar="A,B", help="Cores to compare (default: each extension alone)."),
-    ] = None,
+        Sequence[str], CommaListOption("Cores to compare.", empty="each extension alone")
+    ] = (),
     experiment: ExtensionsOf = None,
 ) -> Report:
-    """Count each core option's LUTs, flip-flops and gate equivalents, against the plain core."""
-    names = ",".join(core).split(",") if core else [f"ibex+{name}" for name in BUILT_IN]
+    names = core or [f"ibex+{name}" for name in BUILT_IN]
     found = areas([named_core(name, experiment) for name in names], progress)
     plain = found[0]
 
-    def against_plain(value: int, base: int) -> str:
-        return f"{value:,} ({value / base - 1:+.1%})"
+    def against_plain(value: int, base: int) -> Text:
+        return Text(f"{value:,} ({value / base - 1:+.1%})", number=value)
 
     rows = [
         (
@@ -46,4 +44,4 @@ def area(
         for one in found
     ]
     headings = ["core", "LUTs", "flip-flops", "gate equivalents"]
-    return Report({"rows": summary}, lambda: [Table(headings, rows, 3)])
+    return Report({"rows": summary}, lambda: [Table(headings, rows)])

@@ -9,10 +9,12 @@ import typer
 
 from ibexlab import boards
 from ibexlab.cli.command import Report, command
-from ibexlab.cli.options import CoreName, ExtensionsOf, named_core
+from ibexlab.cli.options import ExtensionsOf, named_core
 from ibexlab.gateware.bitstream.boards import BOARDS
 from ibexlab.gateware.bitstream.build import Bitstream, build_bitstream
 from ibexlab.gateware.bitstream.vivado import BUILD_COMMAND
+from ibexlab.measure.options import CoreName
+from ibexlab.options import FileOption, Option, SwitchOption
 from ibexlab.presentation import Facts
 from ibexlab.progress import Progress
 
@@ -32,13 +34,12 @@ def bitstream(
     core: CoreName = "ibex",
     experiment: ExtensionsOf = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Copy the files here, out of the cache.")
+        Path | None, FileOption("Copy the files here, out of the cache.", metavar="DIR")
     ] = None,
     estimate: Annotated[
-        bool, typer.Option("--estimate", help="Without Vivado, count the resources with Yosys.")
+        bool, SwitchOption("Without Vivado, count the resources with Yosys.")
     ] = False,
 ) -> Report:
-    """Build the chip for an FPGA board."""
     built = build_bitstream(board, named_core(core, experiment), out, progress, estimate=estimate)
     manifest = built.manifest.model_dump(mode="json")
     if built.file is None:
@@ -79,10 +80,9 @@ def load(
     ],
     progress: Progress,
     target: Annotated[
-        str, typer.Option("--target", metavar="TARGET", help="The way in: jtag or pynq:HOST.")
+        str, Option("The way in: jtag or pynq:HOST.", metavar="TARGET")
     ] = boards.JTAG,
 ) -> Report:
-    """Load a bitstream into a board."""
     loaded = boards.load(file, target, progress)
     summary = {"status": "ok", "file": str(loaded.file), "board": loaded.board.name, "error": None}
     rows = [("loaded", loaded.file), ("board", loaded.board.name)]

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import signal
+import sys
 from dataclasses import asdict
 from typing import Annotated
 
-import typer
-
 from ibexlab.chip.core import Core
-from ibexlab.cli import console
-from ibexlab.cli.command import Report, cancel_on, command, verdict
-from ibexlab.cli.options import CoreName, ExtensionsOf, TargetAddress, named_core
+from ibexlab.cli.command import Report, cancel_on, command, status_of
+from ibexlab.cli.options import ExtensionsOf, named_core
 from ibexlab.errors import InputError
 from ibexlab.measure import selfcheck as checking
+from ibexlab.measure.options import CoreName, TargetName
+from ibexlab.options import SwitchOption
 from ibexlab.presentation import Table, Text, Tone
 from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, connect
@@ -24,10 +24,9 @@ from ibexlab.targets.serial.ports import available_ports
 
 @command
 def selfcheck(
-    progress: Progress, target: TargetAddress = SIMULATOR, core: CoreName = "ibex"
+    progress: Progress, target: TargetName = SIMULATOR, core: CoreName = "ibex"
 ) -> Report:
-    """Check a target's link, memory and timer, and compare it with the simulator."""
-    with connect(target, core=core, progress=progress) as connected:
+    with connect(str(target), core=core, progress=progress) as connected:
         connected.require(Core.parse(core), progress)
         outcomes = checking.selfcheck(connected, progress)
     ok = all(outcome.ok for outcome in outcomes)
@@ -42,13 +41,12 @@ def selfcheck(
     return Report(
         {"ok": ok, "identity": asdict(connected.identity), "checks": list(map(asdict, outcomes))},
         lambda: [Table(["", "check", "found"], rows)],
-        verdict(ok),
+        status_of(ok),
     )
 
 
 @command
 def ports() -> Report:
-    """List the serial ports of this computer."""
     found = available_ports()
     rows = [(f"serial:{port.device}", port.description) for port in found]
     return Report(
@@ -57,23 +55,21 @@ def ports() -> Report:
     )
 
 
+@command
 def simulate(
-    serial: Annotated[
-        bool, typer.Option("--serial", help="Offer the chip's UART as a pseudo-terminal.")
-    ] = False,
+    progress: Progress,
+    serial: Annotated[bool, SwitchOption("Offer the chip's UART as a pseudo-terminal.")] = False,
     core: CoreName = "ibex",
     experiment: ExtensionsOf = None,
     real_rate: Annotated[
-        bool,
-        typer.Option("--real-rate", help="Clock the bits at the rate that the port is set to."),
+        bool, SwitchOption("Clock the bits at the rate that the port is set to.")
     ] = False,
-) -> None:
-    """Be a board: print a port's path, then serve --target serial:PORT until stopped."""
+) -> Report:
     if not serial:
         raise InputError("simulate needs --serial.", "Other commands use the simulator by default.")
-    with console.showing_progress() as progress, cancel_on(signal.SIGINT, progress):
-        board = EmulatedBoard(named_core(core, experiment), progress, real_rate=real_rate)
-    with contextlib.closing(board), cancel_on(signal.SIGINT, progress):
-        print(board.port, flush=True)
-        with cancel_on(signal.SIGTERM, progress):
-            board.serve(progress)
+    board = EmulatedBoard(named_core(core, experiment), progress, real_rate=real_rate)
+    with contextlib.closing(board), cancel_on(signal.SIGTERM, progress):
+        print(board.port, file=sys.__stdout__, flush=True)  # now, since the report comes at the end
+        progress.step(f"Serving {board.port}")
+        board.serve(progress)
+    return Report({"port": board.port}, list)

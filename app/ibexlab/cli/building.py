@@ -5,24 +5,26 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
-from ibexlab.cli.command import Report, command
-from ibexlab.cli.options import BuildOptions, TargetOptions, open_session
+from ibexlab.cli.command import OptionsOf, Report, Values, command
+from ibexlab.cli.options import ExperimentName, open_session
+from ibexlab.measure.session import Session
+from ibexlab.options import FileOption
 from ibexlab.presentation import Facts
 from ibexlab.progress import Progress
+
+_FOR_RUNS = ("target", "seed", "max_cycles", "rng", "secure_send", "waves")
 
 
 @command
 def build(
-    what: BuildOptions,
+    experiment: ExperimentName,
+    setup: Annotated[Values, OptionsOf(Session, without=_FOR_RUNS)],
     progress: Progress,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Copy the files here, out of the cache.")
+        Path | None, FileOption("Copy the files here, out of the cache.", metavar="DIR")
     ] = None,
 ) -> Report:
-    """Compile an experiment to an ELF, a listing and VMEM images."""
-    program = open_session(what, TargetOptions(), progress).program
+    program = open_session(experiment, setup, progress).program
     files = [str(file) for file in (program.export(out) if out else program.files).values()]
     summary = {
         "status": "ok",

@@ -51,8 +51,7 @@ def _drawn(block: Block) -> RenderableType:
         grid.add_column(overflow="fold")
     elif isinstance(block, Table):
         grid = RichTable(box=None, pad_edge=False, header_style="bold")
-        for index, heading in enumerate(block.headings):
-            right = index >= len(block.headings) - block.numbers
+        for heading, right in zip(block.headings, block.numeric, strict=True):
             grid.add_column(_styled(heading), justify="right" if right else "left", overflow="fold")
     else:
         return _styled(block)

@@ -9,12 +9,13 @@ import typer
 
 from ibexlab import cache as build_cache
 from ibexlab import desktop as desktop_entry
-from ibexlab import paths
+from ibexlab import limits, paths
 from ibexlab.cli.command import ExitStatus, Report, command
 from ibexlab.doctor import examine
 from ibexlab.errors import InputError
 from ibexlab.installation import PACKAGE, with_own_command
-from ibexlab.presentation import Table, Text, Tone
+from ibexlab.options import IntegerOption, SwitchOption
+from ibexlab.presentation import Table, Text, Tone, number
 from ibexlab.progress import Progress
 
 _SHELLS = ("bash", "zsh", "fish")
@@ -23,7 +24,6 @@ _DAY_SECONDS = 24 * 60 * 60
 
 @command
 def doctor(progress: Progress) -> Report:
-    """Check the tools that Ibex Lab needs, and say how to install what is missing."""
     checks = examine(progress)
     healthy = all(check.ok or not check.required for check in checks)
     rows = [
@@ -43,13 +43,12 @@ def doctor(progress: Progress) -> Report:
 
 @command
 def cache(
-    clear: Annotated[bool, typer.Option("--clear", help="Remove all build output.")] = False,
+    clear: Annotated[bool, SwitchOption("Remove all build output.")] = False,
     prune: Annotated[
         int | None,
-        typer.Option(metavar="DAYS", min=0, max=36_500, help="Remove what lay unused that long."),
+        IntegerOption("Remove what lay unused that long.", metavar="DAYS", limit=limits.CACHE_DAYS),
     ] = None,
 ) -> Report:
-    """Show the size of the build cache, or make it smaller."""
     if clear and prune is not None:
         raise InputError("--clear leaves nothing for --prune to keep.", "Give only one of them.")
     removed = build_cache.Usage()
@@ -62,7 +61,9 @@ def cache(
     shown = [*kinds.items(), ("total", total)]
     if clear or prune is not None:
         shown.append(("removed", removed))
-    rows = [(name, f"{used.entries:,}", used.size) for name, used in shown]
+    rows = [
+        (name, number(used.entries), Text(used.size, number=used.bytes)) for name, used in shown
+    ]
     summary = {
         "path": str(paths.cache_dir()),
         "bytes": total.bytes,
@@ -70,11 +71,10 @@ def cache(
         "kinds": {name: asdict(used) for name, used in kinds.items()},
     }
     headings = [str(paths.cache_dir()), "entries", "size"]
-    return Report(summary, lambda: [Table(headings, rows, numbers=2)])
+    return Report(summary, lambda: [Table(headings, rows)])
 
 
 def completion(shell: Annotated[str, typer.Argument(metavar="|".join(_SHELLS))]) -> None:
-    """Print the script that makes a shell complete commands, options and values."""
     if shell not in _SHELLS:
         raise InputError(f"There is no completion for {shell!r}.", f"Choose {', '.join(_SHELLS)}.")
     print((PACKAGE / "completion" / f"ibexlab.{shell}").read_text(encoding="utf-8"), end="")
@@ -82,9 +82,8 @@ def completion(shell: Annotated[str, typer.Argument(metavar="|".join(_SHELLS))])
 
 @command
 def desktop(
-    remove: Annotated[bool, typer.Option("--remove", help="Take it out again.")] = False,
+    remove: Annotated[bool, SwitchOption("Take it out again.")] = False,
 ) -> Report:
-    """Put Ibex Lab into your desktop's menu of applications."""
     changed = desktop_entry.remove() if remove else desktop_entry.install()
     lines = [f"{'Removed' if remove else 'Wrote'} {file}" for file in changed]
     return Report({"files": list(map(str, changed))}, lambda: lines or ["There was no entry."])

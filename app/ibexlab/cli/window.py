@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
+import sys
 from typing import Annotated
 
 import typer
 
+from ibexlab import log
+from ibexlab.cli.command import Verbose
 from ibexlab.errors import ToolError
 
 
-def gui(experiment: Annotated[str | None, typer.Argument(metavar="[EXP]")] = None) -> int:
-    """Open the window, on an experiment if one is given."""
+def gui(
+    experiment: Annotated[str | None, typer.Argument(metavar="[EXP]")] = None,
+    verbose: Verbose = False,
+) -> int:
     try:
         from ibexlab.gui import main  # loads Qt, which nothing else needs
 
-        return main(experiment)
+        with log.written_to(sys.stderr) if verbose else contextlib.nullcontext():
+            return main(experiment)
     except ImportError as error:
         raise ToolError(f"The window cannot start: {error}.", "Run 'ibexlab doctor'.") from error

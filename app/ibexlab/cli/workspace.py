@@ -12,16 +12,16 @@ from ibexlab import installation
 from ibexlab.cli.command import Report, command
 from ibexlab.experiment.experiment import bundled_experiments, open_experiment
 from ibexlab.experiment.starters import create_experiment
+from ibexlab.options import Option
 from ibexlab.presentation import Table, Text, Tone
 
 
 @command
-def list_experiments(
+def list_(
     experiment: Annotated[
         str | None, typer.Argument(metavar="[EXP]", help="Show this one's parameters and fields.")
     ] = None,
 ) -> Report:
-    """List the bundled experiments, or describe one."""
     found = [open_experiment(experiment)] if experiment else bundled_experiments()
     summary = {"experiments": [each.to_json() for each in found]}
     if experiment:
@@ -34,11 +34,8 @@ def list_experiments(
 @command
 def new(
     folder: Annotated[Path, typer.Argument(help="A folder that is new or empty.")],
-    template: Annotated[
-        str, typer.Option(metavar="NAME", help="c, asm, extension, or a bundled experiment.")
-    ] = "c",
+    template: Annotated[str, Option("c, asm, extension, or a bundled experiment.")] = "c",
 ) -> Report:
-    """Start an experiment from a C or assembly starter, or from a copy of a bundled one."""
     created = create_experiment(folder, template)
     next_step = shlex.join([*installation.command(), "run", str(folder)])
     hint = f"Created {created.path}. Try: {next_step}"

@@ -27,7 +27,8 @@ class Command(TypedDict):
 
 
 def commands() -> dict[str, Command]:
-    key = [cache.digest_files([Path(__file__), *sorted((PACKAGE / "cli").rglob("*.py"))])]
+    # Options are declared all over the package. Times are quicker to read than texts.
+    key = [f"{file}:{file.stat().st_mtime_ns}" for file in sorted(PACKAGE.rglob("*.py"))]
     folder = cache.entry("completion", key, _describe_into, Progress())
     described: dict[str, Command] = json.loads((folder / _FILE).read_bytes())
     return described
@@ -38,7 +39,7 @@ def _describe_into(folder: Path) -> None:
 
     from ibexlab.cli import application
 
-    group: Any = typer.main.get_command(application(["--help"]))
+    group: Any = typer.main.get_command(application())
     described = {name: _describe(command) for name, command in group.commands.items()}
     (folder / _FILE).write_text(json.dumps(described))
 

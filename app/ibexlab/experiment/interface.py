@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ibexlab.arguments import by_name
+from ibexlab.arguments import by_name, suggest
 from ibexlab.chip.memory_map import Chip, Runtime, Target
 from ibexlab.errors import InputError
 from ibexlab.experiment.hexdata import Data, read_at_most
-from ibexlab.experiment.manifest import suggest
 
 INPUT = "input"
 """The field that lies in PROACT_IN."""

@@ -13,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ibexlab import limits
+from ibexlab.arguments import suggest
 from ibexlab.chip.memory_map import Chip, Target
 from ibexlab.chip.protocol import padded
 from ibexlab.errors import InputError
@@ -25,7 +26,7 @@ from ibexlab.experiment.interface import (
     read_value,
     size_in_words,
 )
-from ibexlab.experiment.manifest import InputField, OutputField, Settings, mistake, suggest
+from ibexlab.experiment.manifest import InputField, OutputField, Settings, mistake
 
 _ALIGNMENT = 16
 _C_KEYWORDS = re.compile(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 import tomllib
 import typing
@@ -22,6 +21,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from ibexlab import files, limits
+from ibexlab.arguments import suggest
 from ibexlab.errors import InputError
 from ibexlab.experiment import pasted
 
@@ -239,14 +239,6 @@ def _keys_at(key: typing.Sequence[str | int]) -> list[str]:
         else:
             kind = typing.get_args(kind)[-1]
     return sorted(kind.model_fields)
-
-
-def suggest(wrong: str, allowed: typing.Iterable[str]) -> str:
-    """The remedy for a name that is not among `allowed`."""
-    by_lower_case = {name.lower(): name for name in allowed}
-    close = difflib.get_close_matches(wrong.lower(), by_lower_case, n=1)
-    hint = f"Did you mean {by_lower_case[close[0]]}? " if close else ""
-    return f"{hint}Allowed: {', '.join(by_lower_case.values()) or 'none'}."
 
 
 def _check_names(path: Path, manifest: Manifest) -> None:

@@ -15,11 +15,12 @@ from pathlib import Path
 from typing import Any
 
 from ibexlab import files, limits
+from ibexlab.arguments import suggest
 from ibexlab.errors import InputError, Rejected
 from ibexlab.experiment import pasted
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs
-from ibexlab.experiment.manifest import mistake, suggest
+from ibexlab.experiment.manifest import mistake
 
 Reference = Callable[[Inputs, int], bytes | None]
 """From a run's inputs and seed to the output fields joined, or to None if it must be rejected."""

@@ -8,10 +8,10 @@ import shutil
 from pathlib import Path
 
 from ibexlab import paths
-from ibexlab.arguments import as_path, require
+from ibexlab.arguments import as_path, require, suggest
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
-from ibexlab.experiment.manifest import FILE_NAME, suggest
+from ibexlab.experiment.manifest import FILE_NAME
 from ibexlab.experiment.sources import walk
 
 _NEIGHBOUR = re.compile(r'"\.\./([\w-]+)(?=["/])')  # as in "../aes/tables"

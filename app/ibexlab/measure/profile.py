@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from ibexlab.arguments import require
 from ibexlab.chip.memory_map import Observation
 from ibexlab.errors import CancelledError, InputError, ToolError
-from ibexlab.experiment.hexdata import Data
-from ibexlab.measure.reports.profile import profile_report
+from ibexlab.measure.options import Fields, Input
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.windows import window_index
-from ibexlab.presentation import Block, Presentable
+from ibexlab.options import Option, checked
+from ibexlab.presentation import Block, Facts, Message, Result, Table, Tone, count, number
 from ibexlab.targets.observers import InstructionCounts, instruction_counts
 from ibexlab.toolchain.code_map import Instruction
 
+LINES_SHOWN = 15
 CAUSES = (
     "execute",
     "load or store",
@@ -52,7 +52,7 @@ class Cost:
 
 
 @dataclass(frozen=True)
-class Profile(Presentable):
+class Profile(Result):
     """The cycles of one run, by instruction, and in any grouping of instructions."""
 
     result: RunResult
@@ -95,17 +95,82 @@ class Profile(Presentable):
     @property
     def misaligned(self) -> dict[Instruction, int]:
         counts = ((i, cost.causes[_MISALIGNED]) for i, cost in self.instructions.items())
-        return {instruction: count for instruction, count in counts if count}
+        return {instruction: cycles for instruction, cycles in counts if cycles}
 
     def by(self, key: Callable[[Instruction], Key]) -> dict[Key, Cost]:
-        """The costs in groups, dearest first."""
+        """The costs in groups, dearest first.
+
+        Args:
+            key: Gives the group of an instruction.
+        """
         groups: dict[Key, Cost] = defaultdict(Cost)
         for instruction, cost in self.instructions.items():
             groups[key(instruction)].add(cost)
         return dict(sorted(groups.items(), key=lambda group: -group[1].cycles))
 
-    def present(self) -> Iterator[Block]:
-        return profile_report(self)
+    @property
+    def ok(self) -> bool:
+        """A program that is wrong may be as fast as it likes, so its profile is not ok."""
+        return self.result.passed and self.cycles is not None
+
+    @property
+    def verdict(self) -> Message:
+        result = self.result
+        if not result.passed:
+            return result.verdict
+        if self.cycles is None:
+            return Message(Tone.WARNING, f"Not measured: {result.not_measured}.")
+        facts = [count(self.total.executions, "instruction")]
+        if result.stack_bytes is not None:
+            facts.append(f"peak stack {count(result.stack_bytes, 'byte')}")
+        headline = f"{count(self.cycles, 'cycle')} in {self.window or 'all windows'}, simulated."
+        return Message(Tone.STRONG, headline, f"{', '.join(facts)}.")
+
+    def remarks(self) -> Iterator[Message]:
+        yield from self.result.remarks()
+        if self.instructions and not any(instruction.file for instruction in self.instructions):
+            why = "the code is a library's, was built without -g, or its sources have moved"
+            yield Message(Tone.WARNING, f"There are no source lines: {why}.")
+
+    def tables(self) -> dict[str, Table]:
+        """A row of functions or of lines leads to the dearest instruction in it."""
+        if self.cycles is None:
+            return {}
+        total = self.cycles or 1
+        rising = sorted(self.instructions, key=lambda each: self.instructions[each].cycles)
+
+        def share(cycles: int) -> list[object]:
+            return [number(cycles), number(cycles / total, ".1%")]
+
+        def table(heading: str, key: Callable[[Instruction], tuple[object, ...]]) -> Table:
+            costs, dearest = self.by(key), {key(each): each.source for each in rising}
+            rows = [[k[0], number(c.executions), *share(c.cycles)] for k, c in costs.items()]
+            return Table(
+                [heading, "instructions", "cycles", "share"], rows, [*map(dearest.get, costs)]
+            )
+
+        causes = [[name, *share(cycles)] for name, cycles in self.causes.items()]
+        tables = {
+            "Functions": table("function", lambda each: (each.function,)),
+            # With the file, since two may have one name.
+            "Lines": table("line", lambda each: (each.source_line, each.file, each.macro)),
+            "Classes": replace(table("class", lambda each: (each.kind,)), places=()),
+            "Causes": Table(["cause", "cycles", "share"], causes),
+        }
+        if misaligned := self.misaligned:
+            rows = [[number(n), each.text, each.place] for each, n in misaligned.items()]
+            places = [each.source for each in misaligned]
+            tables["Misaligned"] = Table(["misaligned", "instruction", "place"], rows, places)
+        return tables
+
+    def settings(self) -> list[tuple[str, str]]:
+        return self.result.settings()
+
+    def present(self, lines: int = LINES_SHOWN) -> Iterator[Block]:
+        yield from (self.verdict, *self.remarks())
+        for title, table in self.tables().items():
+            yield from ("", replace(table, rows=table.rows[:lines]) if title == "Lines" else table)
+        yield from ("", Facts(self.settings()))
 
     def to_json(self) -> dict[str, Any]:
         def place(file: Path | None, line: int | None) -> dict[str, Any]:
@@ -118,6 +183,7 @@ class Profile(Presentable):
         run, causes = self.result.to_json(), self.causes
         kept = ["status", "match", "error", "warnings", "not_measured", "windows", "stack_bytes"]
         return {
+            "verdict": self.verdict,
             "cycles": self.cycles,
             "window": self.window,
             "functions": [{"name": name} | cost.to_json() for name, cost in self.functions.items()],
@@ -135,12 +201,15 @@ class Profile(Presentable):
         }
 
 
+@checked
 def profile(
     session: Session,
-    input: Data | None = None,
+    input: Input = None,
     *,
-    fields: Mapping[str, Data] | None = None,
-    window: str | None = None,
+    fields: Fields = None,
+    window: Annotated[
+        str | int | None, Option("One window, by name or number.", empty="all")
+    ] = None,
 ) -> Profile:
     """Run once in the simulator, and charge the cycles of one window, or of all."""
     if session.program.elf is None:
@@ -154,70 +223,39 @@ def profile(
     if result.status == "stopped":
         raise CancelledError(result.error.cause if result.error else "Stopped.")
     if result.cycles is None:
-        return Profile(result, window, {})
+        return Profile(result, None if window is None else str(window), {})
 
-    timed = result.cycles
+    timed, name = result.cycles, None
     if window is not None:
-        index = window_index(result, window)
-        window, timed = result.windows[index].name, result.windows[index].cycles
-        counts = [count for count in counts if count.window == index]
-    instructions = session.code_map.instructions(count.address for count in counts)
+        index = window_index(result, str(window))
+        name, timed = result.windows[index].name, result.windows[index].cycles
+        counts = [each for each in counts if each.window == index]
+    instructions = session.code_map.instructions(each.address for each in counts)
     costs = {instruction: Cost() for instruction in instructions.values()}
-    for count in counts:
-        instruction = instructions[count.address]
-        costs[instruction].add(_cost(count, instruction.kind))
-    found = Profile(result, window, costs)
+    for each in counts:
+        instruction = instructions[each.address]
+        costs[instruction].add(_cost(each, instruction.kind))
+    found = Profile(result, name, costs)
     if found.cycles != timed:
         cause = f"The profile has {found.cycles:,} cycles, but the timer counted {timed:,}."
         raise ToolError(cause, "This is a fault in Ibex Lab: please report it.")
     return found
 
 
-def _cost(count: InstructionCounts, kind: str) -> Cost:
+def _cost(each: InstructionCounts, kind: str) -> Cost:
     """An instruction's first cycle is execution; its kind says what the others were for."""
-    more = count.busy - count.executions
-    causes = Counter({_EXECUTE: count.executions, _FETCH: count.waiting})
-    if count.accesses:
-        causes[_MISALIGNED] = count.accesses - count.executions
+    more = each.busy - each.executions
+    causes = Counter({_EXECUTE: each.executions, _FETCH: each.waiting})
+    if each.accesses:
+        causes[_MISALIGNED] = each.accesses - each.executions
         causes[_MEMORY] = more - causes[_MISALIGNED]
     elif kind in ("mul", "div"):
         causes[_ARITHMETIC] = more
     elif kind in ("branch", "jump"):
         # A taken branch always waits a cycle for its target, while a jump hides that in its second.
-        refill = min(more, count.waiting) if kind == "branch" else 0
+        refill = min(more, each.waiting) if kind == "branch" else 0
         causes[_BRANCH] = more + refill
         causes[_FETCH] -= refill
     else:
         causes[_EXECUTE] += more
-    return Cost(count.executions, causes)
-
-
-@dataclass(frozen=True)
-class Difference:
-    name: str
-    before: int
-    after: int
-
-    @property
-    def change(self) -> int:
-        return self.after - self.before
-
-
-def compare_profiles(before: Profile, after: Profile) -> dict[str, list[Difference]]:
-    """The cycles of two builds side by side: by function, by class and by cause."""
-    for name, given in (("before", before), ("after", after)):
-        require(name, given, Profile, "what profile() returns")
-
-    def cycles(costs: Mapping[str, Cost]) -> dict[str, int]:
-        return {name: cost.cycles for name, cost in costs.items()}
-
-    def paired(old: Mapping[str, int], new: Mapping[str, int]) -> list[Difference]:
-        names: Iterable[str] = dict.fromkeys([*new, *old])
-        rows = [Difference(name, old.get(name, 0), new.get(name, 0)) for name in names]
-        return sorted(rows, key=lambda row: -abs(row.change))
-
-    return {
-        "functions": paired(cycles(before.functions), cycles(after.functions)),
-        "classes": paired(cycles(before.kinds), cycles(after.kinds)),
-        "causes": paired(before.total.causes, after.total.causes),
-    }
+    return Cost(each.executions, causes)

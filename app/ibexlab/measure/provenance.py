@@ -50,6 +50,10 @@ class Provenance:
             for name, value in asdict(self).items()
         }
 
+    @property
+    def kind(self) -> str:
+        return "simulated" if self.simulated else "measured"
+
     def facts(self) -> list[tuple[str, str]]:
         """Each setting that can change a number, as labelled rows for a report."""
         choices = (f"{name}={value}" for name, value in self.parameters.items())
@@ -61,7 +65,7 @@ class Provenance:
         return [
             ("program", " ".join([self.experiment, *choices])),
             ("compiler", ", ".join(filter(None, tools))),
-            ("target", f"{'simulated' if self.simulated else 'measured'} on {self.core}"),
+            ("target", f"{self.kind} on {self.core}"),
             ("set-up", ", ".join(setup)),
         ]
 

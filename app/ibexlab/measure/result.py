@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from ibexlab.errors import IbexLabError
 from ibexlab.measure.provenance import Provenance
-from ibexlab.presentation import Block, Facts, Presentable, Text, Tone, hex_text
+from ibexlab.presentation import Block, Facts, Message, Place, Result, Text, Tone, hex_text
 
 Status = Literal["ok", "failed", "trap", "timeout", "stopped"]
 
@@ -40,6 +40,10 @@ class Finding:
         stop = "." if self.remedy and not self.cause.endswith((".", "?", "!", ":")) else ""
         return f"{self.cause}{stop} {self.remedy}".strip()
 
+    def as_message(self, tone: Tone = Tone.WARNING) -> Message:
+        cause = self.message.removesuffix(self.remedy).strip()
+        return Message(tone, cause, self.remedy, [Place(self.file, self.line)] if self.file else [])
+
     def to_json(self) -> dict[str, Any]:
         return {
             "message": self.message,
@@ -59,10 +63,6 @@ def merge_warnings(earlier: tuple[Finding, ...], latest: Iterable[Finding]) -> t
         if warning not in earlier and kind(warning) not in map(kind, earlier):
             earlier = (*earlier, warning)
     return earlier
-
-
-def warning_rows(warnings: Iterable[Finding]) -> list[tuple[str, Text]]:
-    return [("warning", Text(warning.message, Tone.WARNING)) for warning in warnings]
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +91,7 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
-class RunResult(Presentable):
+class RunResult(Result):
     """How one run ended, what it gave and how long it took."""
 
     status: Status
@@ -147,6 +147,24 @@ class RunResult(Presentable):
         """Whether the program refused its input in good order: with a non-zero exit code."""
         return self.status == "failed" and bool(self.exit_code) and not self.overran
 
+    @property
+    def verdict(self) -> Message:
+        comparison = self.comparison
+        if comparison and comparison.match:
+            empty = comparison.expected == b""
+            return Message(Tone.WARNING if empty else Tone.GOOD, comparison.summary)
+        if self.error:
+            return self.error.as_message(Tone.WARNING if self.status == "stopped" else Tone.BAD)
+        if comparison:
+            return Message(Tone.BAD, comparison.summary)
+        return Message(Tone.PLAIN, "The output was not compared with anything.")
+
+    def remarks(self) -> Iterator[Message]:
+        return (warning.as_message() for warning in self.warnings)
+
+    def settings(self) -> list[tuple[str, str]]:
+        return self.provenance.facts()
+
     def present(self) -> Iterator[Block]:
         yield Facts(_rows(self))
 
@@ -154,6 +172,7 @@ class RunResult(Presentable):
         comparison = self.comparison
         expected = comparison.expected if comparison else None
         return {
+            "verdict": self.verdict,
             "status": self.status,
             "exit_code": self.exit_code,
             "log": self.log,
@@ -202,8 +221,8 @@ def _rows(result: RunResult) -> Iterator[tuple[str, object]]:
         yield "chunks", f"{result.runs:,}"
     if result.log:
         yield "log", result.log.rstrip("\n")
-    yield from (("note", Text(warning.message, Tone.WARNING)) for warning in result.warnings)
-    yield from result.provenance.facts()
+    yield from (("note", remark) for remark in result.remarks())
+    yield from result.settings()
 
 
 def _output_rows(result: RunResult) -> Iterator[tuple[str, object]]:
@@ -213,8 +232,9 @@ def _output_rows(result: RunResult) -> Iterator[tuple[str, object]]:
         yield "expected", hex_text(comparison.expected, result.output)
     else:
         yield from ((name, hex_text(content)) for name, content in result.fields.items())
-    if comparison:
-        label, style = ("match", Tone.GOOD) if comparison.match else ("MISMATCH", Tone.BAD)
-        if comparison.match and comparison.expected == b"":
-            style = Tone.WARNING
-        yield label, Text(comparison.summary, style)
+    if comparison and comparison.match:
+        yield "match", result.verdict
+    elif comparison:
+        yield "MISMATCH", Text(comparison.summary, Tone.BAD)
+    elif not result.error:
+        yield "checked", result.verdict

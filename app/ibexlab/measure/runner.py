@@ -9,26 +9,23 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ibexlab import limits
-from ibexlab.arguments import settle
 from ibexlab.chip import memory_map, protocol
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Chip, Controller, Ending, Option, Runtime
 from ibexlab.chip.protocol import Answers, Operation, RunRecord
-from ibexlab.errors import CancelledError, InputError
+from ibexlab.errors import CancelledError
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure import faults
 from ibexlab.measure.faults import RuntimeWords
 from ibexlab.measure.guards import Guards
+from ibexlab.measure.options import DEFAULT_MAX_CYCLES
 from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.result import Finding, RunResult, Status, Window
 from ibexlab.progress import Progress
 from ibexlab.targets import Target
 from ibexlab.toolchain.program import Program
 from ibexlab.version import VERSION
-
-DEFAULT_MAX_CYCLES = 100_000_000
 
 _SECONDS_PER_GROUP = 0.1
 _LARGEST_GROUP = 1024
@@ -45,13 +42,6 @@ class RunOptions:
     """What proact_random() gives: words that follow from the seed, or zero."""
     pin_window: int = 0
     """The window that the trigger pin follows, counted from 1; 0 means all."""
-
-    def __post_init__(self) -> None:
-        if self.rng not in ("seeded", "zero"):
-            raise InputError(f"There is no random source {self.rng!r}.", "Allowed: seeded, zero.")
-        limits.SEED.check(self.seed)
-        limits.CYCLE_LIMIT.check(self.max_cycles)
-        settle(self, seed=int(self.seed), max_cycles=int(self.max_cycles))  # they may be NumPy's
 
 
 def run_seed(seed: int, index: int) -> int:
@@ -76,6 +66,8 @@ class Runner:
         self._target = target
         self._options = options
         description = program.description
+        # What a prebuilt program was given, or a response file holds, shows only among all flags.
+        unlisted = configuration.experiment.prebuilt or any("@" in f for f in configuration.flags)
         self.provenance = Provenance(
             experiment=configuration.experiment.name,
             parameters=description.parameters,
@@ -93,7 +85,7 @@ class Runner:
             seed=options.seed,
             rng=options.rng,
             version=VERSION,
-            own_flags=None if configuration.experiment.prebuilt else configuration.flags,
+            own_flags=None if unlisted else configuration.flags,
         )
         self._option_word = options.pin_window | Option.ZERO_RANDOM.value * (options.rng == "zero")
         if program.stack_bottom == memory_map.Target.HIGH_DATA:

@@ -3,22 +3,37 @@
 from __future__ import annotations
 
 import copy
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Annotated
 
-from ibexlab.arguments import by_name, file_or_none, or_default, require, several
+from ibexlab import limits
+from ibexlab.arguments import file_or_none, or_default, require
 from ibexlab.chip.core import Core
 from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.hexdata import Data, read_data
 from ibexlab.experiment.interface import Inputs
-from ibexlab.experiment.parameters import Choices
 from ibexlab.experiment.reference import Reference, load_python_reference
 from ibexlab.measure import chunks, history
 from ibexlab.measure.compare import REFERENCE, compare
+from ibexlab.measure.options import (
+    DEFAULT_MAX_CYCLES,
+    AnyPath,
+    CoreName,
+    CycleLimit,
+    Fields,
+    Flags,
+    Input,
+    ParameterChoices,
+    RandomSource,
+    SecureSend,
+    Seed,
+    TargetName,
+)
 from ibexlab.measure.result import RunResult
-from ibexlab.measure.runner import DEFAULT_MAX_CYCLES, Runner, RunOptions
+from ibexlab.measure.runner import Runner, RunOptions
+from ibexlab.options import FileOption, IntegerOption, ObjectOption, checked
 from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, Target, connect
 from ibexlab.toolchain import host
@@ -28,37 +43,50 @@ from ibexlab.toolchain.program import Program
 
 
 class Session:
-    """Builds, connects and uploads when a run first needs it.
+    """An experiment on a target. It builds, connects and uploads when a run first needs that.
 
-    A session keeps the program that it built: after an edit, call `build` again or open a new
-    one. A `target` given by name is closed with the session; a Target object stays open.
-    With `program`, nothing is built, and the experiment gives only its reference and generator.
+    A session keeps the program that it built: after an edit, call `build` again or open a new one.
+
+    Args:
+        experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
+        parameters: A value for each parameter that is not to have its default.
+        flags: Compiler flags, which follow the manifest's.
+        core: "ibex", with options such as "+zkn". Extensions that the experiment needs are added.
+        target: "sim", "serial:PORT" or "pynq:HOST", which is closed with the session; or a
+            connected Target, which stays open.
+        seed: From which the chip's random source, and all random inputs, follow.
+        max_cycles: After which a run ends as a timeout. By default the manifest's, or 100 million.
+        rng: "seeded", or "zero" to have proact_random() give zeros.
+        secure_send: Whether to read the program back after uploading it.
+        waves: A .vcd or .fst file in which to record the first run.
+        keep_history: Whether `run` adds its result to the history.
+        program: One that is built already. The experiment then gives only its reference and its
+            generator.
+        progress: Gets the steps and notes of long work, and can cancel it.
     """
 
+    @checked
     def __init__(
         self,
-        experiment: str | os.PathLike[str] | Experiment,
+        experiment: AnyPath | Experiment,
         *,
-        parameters: Choices | None = None,
-        flags: str | Sequence[str] = (),
-        core: str | Core = "ibex",
-        target: str | Target = SIMULATOR,
-        seed: int = 0,
-        max_cycles: int | None = None,
-        rng: str = "seeded",
-        secure_send: bool = False,
-        waves: str | os.PathLike[str] | None = None,
+        parameters: ParameterChoices = None,
+        flags: Flags = (),
+        core: CoreName = "ibex",
+        target: TargetName = SIMULATOR,
+        seed: Seed = 0,
+        max_cycles: CycleLimit = None,
+        rng: RandomSource = "seeded",
+        secure_send: SecureSend = False,
+        waves: Annotated[AnyPath | None, FileOption("Record the run as .vcd or .fst.")] = None,
         keep_history: bool = True,
         program: Program | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self.given_flags: tuple[str, ...] = several("flags", flags, str)
-        self.configuration = open_experiment(experiment).configure(
-            by_name("parameters", parameters), self.given_flags, core
-        )
+        self.given_flags = tuple(flags)
+        self.configuration = open_experiment(experiment).configure(parameters, flags, core)
         self.progress = or_default("progress", progress, Progress)
-        if max_cycles is None:
-            max_cycles = self.configuration.settings.max_cycles or DEFAULT_MAX_CYCLES
+        max_cycles = max_cycles or self.configuration.settings.max_cycles or DEFAULT_MAX_CYCLES
         self.options = RunOptions(seed, max_cycles, rng)
         self.secure_send = secure_send
         self._waves = file_or_none("waves", waves)
@@ -151,19 +179,35 @@ class Session:
         program = self.program  # a mistake in the source should not wait for a connection
         return self.target.suits(self.core) and self.target.holds(program, self.secure_send)
 
+    @checked
     def run(
         self,
-        input: Data | None = None,
+        input: Input = None,
         *,
-        fields: Mapping[str, Data] | None = None,
-        expect: Data | None = None,
-        chunk: int | None = None,
+        fields: Fields = None,
+        expect: Annotated[
+            Data | None,
+            ObjectOption("Compare the output with this.", label="Expected", metavar="DATA"),
+        ] = None,
+        chunk: Annotated[
+            int | None,
+            IntegerOption(
+                "Cut the input into independent runs of this size.",
+                metavar="BYTES",
+                empty="one run",
+                limit=limits.CHUNK,
+            ),
+        ] = None,
     ) -> RunResult:
-        """Run once, and compare with `expect` or else with the experiment's reference.
+        """Run once, and compare the output with `expect` or else with the reference.
 
-        `input` sets the primary field; a field that is not given takes its example. With `chunk`,
-        the input is cut into independent runs of that many bytes. A run that is cancelled while
-        the program is running gives the status "stopped" and says where it was.
+        A run that is cancelled gives the status "stopped", and says where it was.
+
+        Args:
+            input: The value of the primary field: bytes, hex text or a Path.
+            fields: The values of other fields, by name. A field without one takes its example.
+            expect: The output to demand.
+            chunk: Cut `input` into independent runs of this many bytes, and join their outputs.
         """
         expected = None if expect is None else read_data(expect, "The expected output")
         if chunk is None:
@@ -181,9 +225,10 @@ class Session:
         return result
 
     def run_batch(self, inputs: Iterable[Data | Mapping[str, Data]]) -> Iterator[RunResult]:
-        """Run many inputs, each the primary field's value or a mapping of fields.
+        """Run many inputs. Results come in order, checked against the reference, in flat memory.
 
-        Results come in order, each checked against the reference. Memory stays flat.
+        Args:
+            inputs: For each run, the value of the primary field, or a dict of fields.
         """
         if isinstance(inputs, bytes | str | Mapping) or not isinstance(inputs, Iterable):
             raise InputError("A batch is a list of inputs.", "For a single one, use run().")

@@ -5,12 +5,25 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.provenance import Provenance, given_facts
-from ibexlab.measure.result import Finding, RunResult, warning_rows
-from ibexlab.presentation import Block, Facts, Presentable, Text, Tone, hex_text
+from ibexlab.measure.result import Finding, RunResult
+from ibexlab.presentation import (
+    Block,
+    Facts,
+    Message,
+    Place,
+    Result,
+    Table,
+    Text,
+    Tone,
+    count,
+    hex_text,
+    number,
+)
 
 _FAILURES_SHOWN = 3
 _INPUT_BYTES_SHOWN = 128
@@ -55,7 +68,7 @@ class Failure:
 
 
 @dataclass
-class Verification(Presentable):
+class Verification(Result):
     """How many records or random inputs passed, failed and were skipped, and on what evidence."""
 
     source: str
@@ -84,6 +97,8 @@ class Verification(Presentable):
     """Those of the runs."""
     gaps: tuple[Finding, ...] = ()
     """What the runs leave open, such as an output that none of them compared."""
+    file: Path | None = None
+    """The vector file."""
     no_verdict: Finding | None = None
     """Why the runs that passed show nothing, if that is so."""
 
@@ -105,12 +120,31 @@ class Verification(Presentable):
         origins = " and ".join(filter(None, answers)) or "those of the simulator"
         return f"{self.compared_bytes:,} bytes of output, and the exit codes; answers: {origins}"
 
-    def present(self) -> Iterator[Block]:
-        yield Facts(self._rows())
+    @property
+    def verdict(self) -> Message:
+        runs = count(self.passed + self.failed, "run")
+        if self.failed:
+            ending = "." if self.complete else " before it was stopped."
+            return Message(Tone.BAD, f"{self.failed:,} of {runs} failed{ending}")
+        if self.no_verdict:
+            return self.no_verdict.as_message(Tone.BAD)
+        if not self.complete:
+            return Message(Tone.WARNING, f"Stopped after {runs}.", "The rest are unchecked.")
+        return Message(Tone.GOOD, f"{runs} passed, and none failed.")
 
-    def _rows(self) -> Iterator[tuple[str, object]]:
-        for failure in self.failures[:_FAILURES_SHOWN]:
-            yield from (*failure.rows(), ("", ""))
+    def remarks(self) -> Iterator[Message]:
+        return (warning.as_message() for warning in (*self.gaps, *self.warnings))
+
+    def tables(self) -> dict[str, Table]:
+        rows = [(each.record, number(each.line, ""), each.message) for each in self.failures]
+        places = [Place(self.file, each.line) for each in self.failures] if self.file else []
+        return {"Failures": Table(["failed record", "line", "cause"], rows, places)} if rows else {}
+
+    def settings(self) -> list[tuple[str, str]]:
+        return [*given_facts(self.given), *(self.provenance.facts() if self.provenance else ())]
+
+    def counts(self) -> Iterator[tuple[str, object]]:
+        """What was checked, against what, and how it went."""
         yield "checked", self.source + ("" if self.complete else ", until stopped")
         if self.passed or self.failed:
             yield "compared", self.evidence
@@ -118,14 +152,19 @@ class Verification(Presentable):
         yield "passed", Text(f"{self.passed:,}{rejected}", Tone.GOOD if self.ok else Tone.PLAIN)
         yield "failed", Text(f"{self.failed:,}", Tone.BAD if self.failed else Tone.PLAIN)
         yield "skipped", f"{self.skipped:,}"
-        for reason, count in self.skip_reasons.most_common():
-            yield "", f"{count:,} because {reason}"
-        yield from warning_rows([*self.gaps, *self.warnings])
-        yield from given_facts(self.given)
-        yield from self.provenance.facts() if self.provenance else ()
+        for reason, records in self.skip_reasons.most_common():
+            yield "", f"{records:,} because {reason}"
+
+    def present(self) -> Iterator[Block]:
+        yield self.verdict
+        for failure in self.failures[:_FAILURES_SHOWN]:
+            yield from ("", Facts(failure.rows()))
+        warnings = (("warning", remark) for remark in self.remarks())
+        yield from ("", Facts([*self.counts(), *warnings, *self.settings()]))
 
     def to_json(self) -> dict[str, Any]:
         return {
+            "verdict": self.verdict,
             "source": self.source,
             "passed": self.passed,
             "failed": self.failed,
@@ -139,6 +178,7 @@ class Verification(Presentable):
             "given": {name: value.hex() for name, value in self.given.items()},
             "failures": [failure.to_json() for failure in self.failures],
             "warnings": [warning.to_json() for warning in (*self.gaps, *self.warnings)],
+            "error": self.no_verdict and self.no_verdict.to_json(),
             "complete": self.complete,
             "provenance": self.provenance and self.provenance.to_json(),
         }

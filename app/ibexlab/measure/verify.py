@@ -5,26 +5,28 @@ from __future__ import annotations
 import contextlib
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
 from ibexlab import limits
 from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.forgeries import Forger
 from ibexlab.experiment.generate import InputMaker
-from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.reference import Reference
 from ibexlab.experiment.vectors.cases import Case, Skipped, read_cases
 from ibexlab.experiment.vectors.names import JOINED
 from ibexlab.measure.compare import REFERENCE, compare
 from ibexlab.measure.evidence import Evidence
+from ibexlab.measure.options import AnyPath, Fields, Input
 from ibexlab.measure.parity import with_parity
 from ibexlab.measure.result import Finding, RunResult, merge_warnings
 from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
 from ibexlab.measure.verification import Failure, Verification
+from ibexlab.options import FileOption, IntegerOption, SwitchOption, checked
 
 __all__ = ["Failure", "NoVerdictError", "NothingToRunError", "Verification", "verify"]
 
@@ -61,27 +63,37 @@ class NothingToRunError(NoVerdictError):
         super().__init__(verification)
 
 
+@checked
 def verify(
     session: Session,
     *,
-    vectors: Path | None = None,
-    random: int | None = None,
-    input: Data | None = None,
-    fields: Mapping[str, Data] | None = None,
-    parity: bool = False,
+    vectors: Annotated[
+        AnyPath | None, FileOption("A NIST .rsp, LWC KAT or CSV file.", label="Vector file")
+    ] = None,
+    random: Annotated[
+        int | None,
+        IntegerOption(
+            "Check this many seeded inputs against the reference.",
+            label="Random inputs",
+            empty=str(DEFAULT_RANDOM_RUNS),
+            limit=limits.RANDOM_INPUTS,
+        ),
+    ] = None,
+    input: Input = None,
+    fields: Fields = None,
+    parity: Annotated[bool, SwitchOption("Also demand the simulator's output and cycles.")] = False,
 ) -> Verification:
     """Run the records of `vectors`, or else `random` seeded inputs.
 
-    `input` and `fields` hold fields fixed, or fill those that the file lacks. With `parity`, each
-    run must also give the output and cycles that the simulator gives. When the work is cancelled,
-    what has been run so far is returned. Raises NoVerdictError if nothing was compared.
+    `input` and `fields` hold fields fixed, or fill those that the file lacks. When the work is
+    cancelled, what has been run so far is returned. Raises NoVerdictError if nothing was compared.
     """
     given = session.program.interface.checked(fields, input)
     if vectors is None:
         count = DEFAULT_RANDOM_RUNS if random is None else random
         outcome = verify_random(session, count, given, parity=parity)
     elif random is None:
-        outcome = _verify_file(session, vectors, given, parity)
+        outcome = _verify_file(session, Path(vectors), given, parity)
     else:
         raise InputError("Both vectors and random inputs are asked for.", "Choose one.")
     if outcome.no_verdict:
@@ -94,7 +106,7 @@ def _verify_file(session: Session, vectors: Path, given: Inputs, parity: bool) -
     entries = read_cases(vectors, session.configuration, session.program.interface, given)
     reasons = Counter(entry.reason for entry in entries if isinstance(entry, Skipped))
     source = str(vectors) + _ALSO_SIMULATED * parity
-    verification = Verification(source, skip_reasons=reasons, given=given)
+    verification = Verification(source, skip_reasons=reasons, given=given, file=vectors)
     cases = [entry for entry in entries if isinstance(entry, Case)]
     if not cases:
         raise NothingToRunError(verification, vectors)
@@ -109,7 +121,6 @@ def _verify_file(session: Session, vectors: Path, given: Inputs, parity: bool) -
 def verify_random(
     session: Session, count: int, given: Inputs, *, parity: bool = False
 ) -> Verification:
-    limits.RANDOM_INPUTS.check(count)
     if session.reference is None and not parity:
         raise InputError(
             f"{session.configuration.experiment.name} has no reference to compare with.",

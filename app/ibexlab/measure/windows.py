@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from ibexlab.arguments import suggest
 from ibexlab.chip.memory_map import Chip
 from ibexlab.errors import InputError
-from ibexlab.experiment.manifest import suggest
 from ibexlab.measure.result import RunResult
 
 

@@ -14,6 +14,7 @@ from ibexlab import files, limits
 from ibexlab.chip.core import Core
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Configuration
+from ibexlab.presentation import Place
 from ibexlab.progress import Progress
 from ibexlab.toolchain import elf, macro_lines
 from ibexlab.toolchain.build import build
@@ -71,6 +72,10 @@ class Instruction:
         """The line, with the one in the macro's body beside it."""
         macro = f", macro at {self.macro[0].name}:{self.macro[1]}" if self.macro else ""
         return f"{self.file.name}:{self.line}{macro}" if self.file else "no source"
+
+    @property
+    def source(self) -> Place | None:
+        return Place(self.file, self.line) if self.file else None
 
     @property
     def place(self) -> str:

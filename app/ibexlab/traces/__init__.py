@@ -1,7 +1,7 @@
 """Power traces: probes and scopes, campaigns, their store, statistics and export.
 
-The public names are those of `api`. They load on first use, because NumPy and Zarr take longer to
-import than most commands take to run.
+The public names load on first use, because NumPy and Zarr take longer to import than most commands
+take to run.
 """
 
 from typing import TYPE_CHECKING
@@ -9,6 +9,33 @@ from typing import TYPE_CHECKING
 from ibexlab import lazy
 
 if TYPE_CHECKING:
-    from ibexlab.traces.api import *  # noqa: F403
+    from ibexlab.api import capture_traces as capture_traces
+    from ibexlab.api import resume_capture as resume_capture
+    from ibexlab.traces.analysis.attacks import attack_aes as attack_aes
+    from ibexlab.traces.analysis.attacks import signal_to_noise as signal_to_noise
+    from ibexlab.traces.analysis.leakage import split_by_signal as split_by_signal
+    from ibexlab.traces.analysis.leakage import t_test as t_test
+    from ibexlab.traces.capture import Captured as Captured
+    from ibexlab.traces.capture import CaptureOptions as CaptureOptions
+    from ibexlab.traces.export import export_traces as export_traces
+    from ibexlab.traces.export import load_traces as load_traces
+    from ibexlab.traces.plan import CapturePlan as CapturePlan
+    from ibexlab.traces.shots import Mark as Mark
+    from ibexlab.traces.store import Campaign as Campaign
 else:
-    __getattr__, __dir__ = lazy.exports(__name__, "api")
+    _SOURCES = {
+        "capture_traces": "ibexlab.api",
+        "resume_capture": "ibexlab.api",
+        "attack_aes": "ibexlab.traces.analysis.attacks",
+        "signal_to_noise": "ibexlab.traces.analysis.attacks",
+        "split_by_signal": "ibexlab.traces.analysis.leakage",
+        "t_test": "ibexlab.traces.analysis.leakage",
+        "CaptureOptions": "ibexlab.traces.capture",
+        "Captured": "ibexlab.traces.capture",
+        "export_traces": "ibexlab.traces.export",
+        "load_traces": "ibexlab.traces.export",
+        "CapturePlan": "ibexlab.traces.plan",
+        "Mark": "ibexlab.traces.shots",
+        "Campaign": "ibexlab.traces.store",
+    }
+    __getattr__, __dir__ = lazy.exports(__name__, lambda: _SOURCES)

@@ -8,12 +8,15 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 
 from ibexlab import files, limits
 from ibexlab.errors import CancelledError, InputError, ToolError
+from ibexlab.measure.options import Jobs
 from ibexlab.measure.session import Session
+from ibexlab.options import IntegerOption, Option, check_fields
 from ibexlab.progress import Progress
 from ibexlab.targets import Target
 from ibexlab.traces.bench import Bench, chip_facts
@@ -42,25 +45,32 @@ DEFAULT_MAX_FAULTS = 10
 
 @dataclass(frozen=True)
 class CaptureOptions:
-    """How a campaign is run. None of it changes what a row holds, so a resume may differ in all."""
+    """How a campaign is run. None of it changes what a row holds, so a resume may differ in all.
 
-    traces: int | None = None
-    """The rows that it should have in the end. By default 1,000, or as many as it planned."""
-    jobs: int | None = None
-    scheduler: str | None = None
-    """The address of a Dask cluster, for the simulated probe."""
-    max_faults: int = DEFAULT_MAX_FAULTS
-    """This many runs in a row that go wrong stop the campaign."""
+    Args:
+        traces: The rows that it should have in the end. By default 1,000, or as many as it planned.
+        jobs: Simulators at a time; by default one a processor.
+        scheduler: The address of a Dask cluster, for the simulated probe.
+        max_faults: This many runs in a row that go wrong stop the campaign.
+        on_setup: Gets what the pilot traces showed, before the first row.
+        on_update: Gets the one growing Live a few times a second, on the capturing thread.
+    """
+
+    traces: Annotated[
+        int | None, IntegerOption("How many rows in all.", empty="1,000", limit=limits.TRACES)
+    ] = None
+    jobs: Jobs = None
+    scheduler: Annotated[
+        str | None, Option("Simulate on this Dask cluster.", metavar="ADDRESS")
+    ] = None
+    max_faults: Annotated[
+        int, IntegerOption("Stop after this many wrong runs in a row.", limit=limits.FAULTS)
+    ] = DEFAULT_MAX_FAULTS
     on_setup: Callable[[Setup], None] | None = None
     on_update: Callable[[Live], None] | None = None
-    """Gets the one growing Live a few times a second, on the capturing thread."""
 
     def __post_init__(self) -> None:
-        if self.traces is not None:
-            limits.TRACES.check(self.traces)
-        if self.jobs is not None:
-            limits.JOBS.check(self.jobs)
-        limits.FAULTS.check(self.max_faults)
+        check_fields(self)
 
 
 def check_setup(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ibexlab.presentation import Block, Facts, Presentable, Text, Tone
+from ibexlab.presentation import Block, Facts, Result, Text, Tone
 from ibexlab.traces.analysis.evidence import why_no_verdict
 from ibexlab.traces.live import Live
 from ibexlab.traces.plan import RANDOM
@@ -14,7 +14,7 @@ from ibexlab.traces.store import Campaign
 
 
 @dataclass(frozen=True)
-class Captured(Presentable):
+class Captured(Result):
     """A campaign, and how its capture ended."""
 
     campaign: Campaign

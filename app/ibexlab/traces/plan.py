@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from numbers import Integral, Real
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from numbers import Integral
 from random import Random
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from ibexlab import limits
-from ibexlab.arguments import by_name, file_or_none, settle, several
+from ibexlab.arguments import replace_fields, several, suggest
 from ibexlab.errors import InputError
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.input_files import read_inputs
 from ibexlab.experiment.interface import Inputs
-from ibexlab.experiment.manifest import suggest
 from ibexlab.experiment.ranges import ByteRange, check_ranges, parse_ranges
+from ibexlab.measure.options import FIELDS, Input, InputsFile, Vary
 from ibexlab.measure.session import Session
+from ibexlab.options import (
+    ChoiceOption,
+    IntegerOption,
+    MappingOption,
+    NumberOption,
+    Option,
+    RangeOption,
+    check_fields,
+)
 
 PROBE = "sim"
 """The name of the simulated probe among the scopes."""
@@ -34,57 +41,68 @@ RANDOM, FIXED_VS_RANDOM, FIXED_VS_FIXED = KINDS = ("random", "fixed-vs-random", 
 
 @dataclass(frozen=True)
 class CapturePlan:
-    """Everything that decides what is in a row. With the seed, it is stored in the campaign."""
+    """Everything that decides what is in a row. With the seed, it is stored in the campaign.
 
-    kind: str = RANDOM
-    vary: Sequence[str] = ()
-    """What is random. By default what the generator makes, or else the primary field."""
-    input: Data | None = None
-    fields: Mapping[str, Data] = field(default_factory=dict)
-    """The fixed values; the example for those not given."""
-    inputs_file: Path | None = None
-    """Inputs to take in turn, instead of random ones."""
-    window: str | None = None
-    """By name or number. By default the manifest's main_window, or else the first."""
+    Args:
+        kind: "random", "fixed-vs-random" or "fixed-vs-fixed". A t-test needs one of the last two.
+        vary: The fields or ranges that are random. By default what the generator makes, or else
+            the primary field.
+        input: The fixed value of the primary field, in place of its example.
+        fields: The fixed values of other fields, by name.
+        inputs_file: Inputs to take in turn, instead of random ones.
+        window: By name or number. By default the manifest's main_window, or else the first.
+        first_cycle: The first cycle of the window to capture.
+        end_cycle: The first that is not captured any more. By default the window's end.
+        decimate: Each sample that is kept is the mean of this many.
+        scope: "sim" for the simulated probe, or a driver's NAME or NAME:ADDRESS.
+        scope_options: The driver's settings, by name.
+        noise: The simulated probe's standard deviation, in bit flips.
+        weights: Of the simulated probe's signals, by name; 1 for those not given.
+    """
+
+    kind: Annotated[
+        str, ChoiceOption("Which inputs the rows have.", flag="--plan", choices=KINDS)
+    ] = RANDOM
+    vary: Vary = ()
+    input: Input = None
+    fields: Annotated[Mapping[str, Data], FIELDS] = field(default_factory=dict)
+    inputs_file: InputsFile = None
+    window: Annotated[
+        str | None, Option("The window to capture, by name or number.", empty="the main one")
+    ] = None
     first_cycle: int = 0
     end_cycle: int | None = None
-    decimate: int = 1
-    """Each sample that is kept is the mean of this many."""
-    scope: str = PROBE
-    scope_options: Mapping[str, str] = field(default_factory=dict)
-    noise: float = DEFAULT_NOISE
-    """The simulated probe's standard deviation, in bit flips."""
-    weights: Mapping[str, float] = field(default_factory=dict)
-    """Of the simulated probe's SIGNALS; 1 for those not given."""
+    decimate: Annotated[
+        int, IntegerOption("Keep the mean of every N samples.", limit=limits.DECIMATION)
+    ] = 1
+    scope: Annotated[str, Option("sim is the simulated probe.", metavar="NAME[:ADDRESS]")] = PROBE
+    scope_options: Annotated[
+        Mapping[str, str], MappingOption("A setting of the scope's driver.", flag="--scope-option")
+    ] = field(default_factory=dict)
+    noise: Annotated[
+        float,
+        NumberOption("The probe's noise, in bit flips.", metavar="SIGMA", limit=limits.PROBE_SCALE),
+    ] = DEFAULT_NOISE
+    weights: Annotated[
+        Mapping[str, float],
+        MappingOption(
+            "The weight of one of the probe's signals.",
+            flag="--weight",
+            metavar="SIGNAL=W",
+            values=NumberOption(
+                "", limit=replace(limits.PROBE_SCALE, least=-limits.PROBE_SCALE.most)
+            ),
+        ),
+    ] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        options = by_name("scope_options", self.scope_options)
-        settle(
-            self,
-            vary=several("vary", self.vary, str),
-            fields=by_name("fields", self.fields),
-            inputs_file=file_or_none("inputs_file", self.inputs_file),
-            window=None if self.window is None else str(self.window),
-            scope_options={name: str(value) for name, value in options.items()},
-            weights=by_name("weights", self.weights),
-        )
-        if self.kind not in KINDS:
-            raise InputError(f"There is no plan called {self.kind!r}.", suggest(self.kind, KINDS))
-        limits.DECIMATION.check(self.decimate)
+        check_fields(self)
+        replace_fields(self, scope_options={n: str(v) for n, v in self.scope_options.items()})
         several("The range of cycles", (self.first_cycle, self.stop_cycle), Integral)
-        several("The noise or a weight", (self.noise, *self.weights.values()), Real)
         if not 0 <= self.first_cycle < self.stop_cycle <= NO_END:
             raise InputError("The range of cycles is empty.", "Write it as in 100:600.")
-        if not 0 <= self.noise <= limits.PROBE_SCALE.most:  # nan fails too
-            raise InputError(
-                f"The noise cannot be {self.noise}.", f"Give 0 to {limits.PROBE_SCALE}."
-            )
-        for name, weight in self.weights.items():
-            if name not in SIGNALS:
-                raise InputError(f"There is no signal called {name!r}.", suggest(name, SIGNALS))
-            if not abs(weight) <= limits.PROBE_SCALE.most:
-                remedy = f"Give a number within ±{limits.PROBE_SCALE}."
-                raise InputError(f"The weight of {name} cannot be {weight}.", remedy)
+        for name in self.weights.keys() - set(SIGNALS):
+            raise InputError(f"There is no signal called {name!r}.", suggest(name, SIGNALS))
         if self.scope != PROBE and (self.weights or self.noise != DEFAULT_NOISE):
             raise InputError("Noise and weights belong to the simulated probe.", "Leave them out.")
         if self.scope == PROBE and self.scope_options:
@@ -99,12 +117,14 @@ class CapturePlan:
         return NO_END if self.end_cycle is None else self.end_cycle
 
 
-def parse_span(text: str, what: str) -> tuple[int, int | None]:
-    """START:END, of which either may be left out."""
-    found = re.fullmatch(r"\s*(\d{0,18})\s*:\s*(\d{0,18})\s*", text, re.ASCII)
-    if not found:
-        raise InputError(f"{text!r} is not a range of {what}.", "Write START:END, as in 100:600.")
-    return int(found[1] or 0), int(found[2]) if found[2] else None
+def plan_with(
+    cycles: Annotated[
+        tuple[int, int | None], RangeOption("Only these of the window's cycles.", empty="all")
+    ] = (0, None),
+    **others: Any,
+) -> CapturePlan:
+    """A plan from options as they are typed, where one range stands for two of its fields."""
+    return CapturePlan(first_cycle=cycles[0], end_cycle=cycles[1], **others)
 
 
 class Job(NamedTuple):

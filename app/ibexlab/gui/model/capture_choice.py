@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ibexlab import paths
 from ibexlab.errors import InputError
-from ibexlab.gui.model.choices import real_number, whole_number
+from ibexlab.gui.model.choices import parse_span, real_number, whole_number
 from ibexlab.gui.model.command_line import Option, plain_command
-from ibexlab.traces.plan import DEFAULT_NOISE, PROBE, CapturePlan, parse_span
+from ibexlab.traces.plan import DEFAULT_NOISE, PROBE, CapturePlan
 
 SEEDED = "seeded"
 

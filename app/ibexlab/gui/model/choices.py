@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from ibexlab.errors import InputError
+from ibexlab.options import LengthsOption, RangeOption
 
 _FIELD_PART = re.compile(r"[^\s,\[]*\s*\[[^\]]*\]?|[^\s,]+")  # spaces may stand inside a range
 
@@ -45,3 +46,11 @@ def real_number(text: str, meaning: str) -> float | None:
 def field_parts(text: str) -> tuple[str, ...]:
     """The fields and byte ranges in a list such as `key[0:8], data`."""
     return tuple(part.strip() for part in _FIELD_PART.findall(text))
+
+
+def parse_lengths(text: str) -> tuple[int, ...]:
+    return LengthsOption("").parse([text])
+
+
+def parse_span(text: str, what: str) -> tuple[int, int | None]:
+    return RangeOption("", label=what).parse([text])

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment
+from ibexlab.gui.model.choices import parse_lengths
 from ibexlab.gui.model.command_line import Option
-from ibexlab.measure.sweep.plan import Plan, join_values, named_plans, parse_lengths
+from ibexlab.measure.sweep.plan import Plan, named_plans
+from ibexlab.options import options_of
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,7 @@ class CustomSweep:
         return [plan]
 
     def options(self) -> Iterator[Option]:
-        for name, values in self.parameters.items():
-            yield "set", f"{name}={join_values(values)}"
+        yield from (("set", word) for word in options_of(Plan)["parameters"].spell(self.parameters))
         yield from (("flags", flags) for flags in self.flags)
         yield "length", ",".join(map(str, parse_lengths(self.lengths))) or None
         yield "core", ",".join(self.cores) or None

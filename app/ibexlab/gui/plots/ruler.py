@@ -6,7 +6,7 @@ import html
 
 import pyqtgraph as pg
 
-from ibexlab.gui.plots.figure import Axis
+from ibexlab.figure import Axis
 from ibexlab.gui.theme import THEME
 
 

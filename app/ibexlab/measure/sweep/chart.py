@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from ibexlab.measure.sweep import table
-from ibexlab.measure.sweep.rows import SweepResult
+from ibexlab.measure.sweep.result import SweepResult
 
 _ROW, _BAR, _LONGEST_BAR, _MARGIN = 22, 14, 420, 16
 _PLOT_HEIGHT = 240

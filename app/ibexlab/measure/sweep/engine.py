@@ -5,57 +5,78 @@ from __future__ import annotations
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import TypeAdapter, ValidationError
 
 from ibexlab import cache
-from ibexlab.arguments import by_name, require, settle
+from ibexlab.arguments import require, suggest
 from ibexlab.chip.identity import WrongDesignError
 from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.generate import InputMaker
-from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.interface import read_value
-from ibexlab.experiment.manifest import suggest
 from ibexlab.experiment.reference import python_files
 from ibexlab.gateware.area import gate_equivalents
 from ibexlab.measure import history
+from ibexlab.measure.options import (
+    CycleLimit,
+    Fields,
+    Input,
+    Jobs,
+    RandomSource,
+    SecureSend,
+    Seed,
+    TargetName,
+)
 from ibexlab.measure.parallel import job_count
 from ibexlab.measure.result import Finding
-from ibexlab.measure.runner import RunOptions
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.cell import checks_for, measure_cell
 from ibexlab.measure.sweep.plan import Cell, Matrix, Plan, expand
-from ibexlab.measure.sweep.rows import Measurement, SweepResult, summarise
+from ibexlab.measure.sweep.result import summarise
+from ibexlab.measure.sweep.rows import Measurement
+from ibexlab.measure.sweep.sweeps import Sweeps
+from ibexlab.options import SwitchOption, check_fields
 from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, Target, connect
 
 
 @dataclass(frozen=True)
 class SweepOptions:
-    """What is the same for all cells of a sweep."""
+    """What is the same for all cells of a sweep.
 
-    target: str | Target = SIMULATOR
-    input: Data | None = None
-    fields: Mapping[str, Data] = field(default_factory=dict)
-    seed: int = 0
-    max_cycles: int | None = None
-    rng: str = "seeded"
-    secure_send: bool = False
-    jobs: int | None = None
-    """Cells at a time on the simulator; by default one a processor."""
-    resume: bool = True
-    """Take the cells that a stopped sweep has saved, where nothing has changed since."""
+    Args:
+        target: As for a Session.
+        input: The timed value of the primary field, in place of its example.
+        fields: The timed values of other fields, by name.
+        seed: As for a Session.
+        max_cycles: As for a Session.
+        rng: As for a Session.
+        secure_send: As for a Session.
+        jobs: Cells at a time on the simulator; by default one a processor.
+        resume: Whether to take the cells that a stopped sweep saved, where nothing has changed.
+    """
+
+    target: TargetName = SIMULATOR
+    input: Input = None
+    fields: Fields = field(default_factory=dict)
+    seed: Seed = 0
+    max_cycles: CycleLimit = None
+    rng: RandomSource = "seeded"
+    secure_send: SecureSend = False
+    jobs: Jobs = None
+    resume: Annotated[
+        bool, SwitchOption("Use the cells that a stopped sweep saved.", opposite="--restart")
+    ] = True
 
     def __post_init__(self) -> None:
-        settle(self, fields=by_name("fields", self.fields))
+        check_fields(self)
         require("target", self.target, str | Target, "its name, such as 'sim', or a Target")
-        # Now, or each cell would fail with the same mistake.
-        RunOptions(self.seed, 1 if self.max_cycles is None else self.max_cycles, self.rng)
 
 
 def run_sweeps(
@@ -63,8 +84,8 @@ def run_sweeps(
     plans: Sequence[Plan],
     options: SweepOptions,
     progress: Progress,
-    on_update: Callable[[list[SweepResult]], None] | None = None,
-) -> list[SweepResult]:
+    on_update: Callable[[Sweeps], None] | None = None,
+) -> Sweeps:
     """One result a plan. When the work is cancelled, the cells that are done are returned.
 
     `on_update` gets the results so far each time a cell finishes.
@@ -74,10 +95,9 @@ def run_sweeps(
         _check_plan(experiment, matrix, options)
     measured: list[dict[tuple[str, ...], Measurement]] = [{} for _ in matrices]
 
-    def results() -> list[SweepResult]:
-        return [
-            summarise(experiment.manifest, *pair) for pair in zip(matrices, measured, strict=True)
-        ]
+    def results() -> Sweeps:
+        pairs = zip(matrices, measured, strict=True)
+        return Sweeps(summarise(experiment.manifest, *pair) for pair in pairs)
 
     total = sum(len(matrix.cells) for matrix in matrices)
     progress.step("Sweeping", 0, total)
@@ -97,7 +117,7 @@ def run_sweeps(
         if sum(map(len, measured)) == total:
             workers.forget_saved()
     edits = tuple(workers.edit_warnings())
-    return [replace(result, warnings=edits + result.warnings) for result in results()]
+    return Sweeps(replace(result, warnings=edits + result.warnings) for result in results())
 
 
 def _check_plan(experiment: Experiment, matrix: Matrix, options: SweepOptions) -> None:
@@ -111,7 +131,9 @@ def _check_plan(experiment: Experiment, matrix: Matrix, options: SweepOptions) -
             mistakes.append(error)
     if not interfaces:
         raise mistakes[0]
-    given = options.input is not None or any(i.primary in options.fields for i in interfaces)
+    given = options.input is not None or any(
+        i.primary in (options.fields or {}) for i in interfaces
+    )
     if matrix.plan.lengths and given:
         raise InputError("The sweep sets the input's length, so it cannot take a given input.")
     window, names = matrix.plan.window, [name for each in interfaces for name in each.windows]
@@ -129,7 +151,8 @@ class _Workers:
         # Read once: a mistake is then one error, and an edit cannot fall between two cells.
         self._input = None if options.input is None else read_value(options.input, "The input")
         self._fields = {
-            name: read_value(data, f"The field {name}") for name, data in options.fields.items()
+            name: read_value(data, f"The field {name}")
+            for name, data in (options.fields or {}).items()
         }
         target = options.target
         self._address = target if isinstance(target, str) else target.address

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import json
 import os
 import re
@@ -15,9 +13,11 @@ from ibexlab import files
 from ibexlab.errors import InputError
 from ibexlab.measure.sweep import table
 from ibexlab.measure.sweep.chart import bar_chart
-from ibexlab.measure.sweep.rows import SweepResult
+from ibexlab.measure.sweep.result import SweepResult, verdict_on
 
 JSON_FORMAT = 1
+
+_Writer = Callable[[Sequence[SweepResult], Path], None]
 
 _PROVENANCE = (
     "source_hash",
@@ -48,6 +48,7 @@ _LATEX = {
 def as_json(results: Sequence[SweepResult]) -> dict[str, Any]:
     return {
         "format": JSON_FORMAT,
+        "verdict": verdict_on(results),
         "rows": [
             {"sweep": result.matrix.plan.name, **row.to_json()}
             for result in results
@@ -57,16 +58,6 @@ def as_json(results: Sequence[SweepResult]) -> dict[str, Any]:
         "warnings": list(dict.fromkeys(text for result in results for text in result.warnings)),
         "complete": all(result.complete for result in results),
     }
-
-
-def as_csv(results: Sequence[SweepResult]) -> str:
-    """One table for all sweeps, with full precision and each row's origin."""
-    headings, rows = flat_table(results)
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(inert, headings))
-    writer.writerows(map(inert, row) for row in rows)
-    return text.getvalue()
 
 
 def flat_table(results: Sequence[SweepResult]) -> tuple[list[str], list[list[table.Value]]]:
@@ -101,13 +92,6 @@ def _csv_rows(result: SweepResult) -> Iterator[dict[tuple[int, str], table.Value
             },
         ]
         yield {(index, key): group[key] for index, group in enumerate(groups) for key in group}
-
-
-def inert(value: table.Value) -> table.Value:
-    """A spreadsheet would run text such as =1+1 or -O2 as a formula."""
-    if isinstance(value, str) and re.match(r"\s*[=+@-]|[\t\r]", value):
-        return value if re.fullmatch(r"-?\d+", value) else "'" + value
-    return value
 
 
 def _grid(result: SweepResult, escape: Callable[[str], str]) -> tuple[list[bool], list[list[str]]]:
@@ -153,12 +137,25 @@ def as_latex(results: Sequence[SweepResult]) -> str:
     return "\n".join(line for result in results for line in lines(result))
 
 
-FORMATS: dict[str, Callable[[Sequence[SweepResult]], str]] = {
-    ".csv": as_csv,
-    ".md": as_markdown,
-    ".tex": as_latex,
-    ".json": lambda results: json.dumps(as_json(results), indent=2) + "\n",
-    ".svg": bar_chart,
+def _write_csv(results: Sequence[SweepResult], path: Path) -> None:
+    """One table for all sweeps, with full precision and each row's origin."""
+    headings, rows = flat_table(results)
+    with files.writing_csv(path) as write_row:
+        write_row(headings)
+        for row in rows:
+            write_row(row)
+
+
+def _as_text(text_of: Callable[[Sequence[SweepResult]], str]) -> _Writer:
+    return lambda results, path: files.write_bytes(path, text_of(results).encode(errors="replace"))
+
+
+FORMATS: dict[str, _Writer] = {
+    ".csv": _write_csv,
+    ".md": _as_text(as_markdown),
+    ".tex": _as_text(as_latex),
+    ".json": _as_text(lambda results: json.dumps(as_json(results), indent=2) + "\n"),
+    ".svg": _as_text(bar_chart),
 }
 
 
@@ -172,4 +169,4 @@ def export(results: Sequence[SweepResult], file: str | os.PathLike[str]) -> None
     """Write the format that the suffix names: .csv, .md, .tex, .json or .svg."""
     path = Path(file)
     check_destination(path)
-    files.write_bytes(path, FORMATS[path.suffix.lower()](results).encode(errors="replace"))
+    FORMATS[path.suffix.lower()](results, path)

@@ -8,14 +8,15 @@ import functools
 import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
+from typing import Annotated, Any
 
 from ibexlab import limits
-from ibexlab.arguments import by_name, settle, several
+from ibexlab.arguments import replace_fields, several, suggest
 from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Experiment
-from ibexlab.experiment.manifest import SWEEP_AXES, Sweep, suggest
+from ibexlab.experiment.manifest import SWEEP_AXES, Sweep
 from ibexlab.experiment.parameters import (
     Choices,
     ForbiddenError,
@@ -24,40 +25,95 @@ from ibexlab.experiment.parameters import (
     describe,
     spell,
 )
+from ibexlab.measure.options import ONE_A_LINE, InputLengths
+from ibexlab.options import (
+    CommaListOption,
+    ListOption,
+    MappingOption,
+    Option,
+    SwitchOption,
+    check_fields,
+)
+
+
+class _Every(str):
+    """A * as it is typed for all of a parameter's values, which may include a "*" of their own."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Values(Option):
+    """Those of one parameter, as `a,b` or `*`. One that has a comma stands in double quotes."""
+
+    def check(self, value: Any) -> tuple[Any, ...]:
+        return several(self.name, value, str, Integral)
+
+    def parse(self, words: Sequence[str]) -> list[str]:
+        if words[0] == "*":
+            return [_Every("*")]
+        line = words[0].replace("\n", " ").replace("\r", " ")
+        return [value.strip() for value in next(csv.reader([line], skipinitialspace=True))] or [""]
+
+    def spell(self, value: Any) -> list[str]:
+        def quoted(text: str) -> str:
+            plain = isinstance(text, _Every) or not set(text) & set(',"*')
+            return text if plain else '"' + text.replace('"', '""') + '"'
+
+        return [",".join(quoted(each if isinstance(each, str) else str(each)) for each in value)]
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Every combination of the axes is a cell. An empty axis stays at its default."""
+    """The axes of a sweep. Every combination is a cell, and an empty axis stays at its default.
 
-    parameters: Mapping[str, Sequence[str | int]] = field(default_factory=dict)
+    Args:
+        parameters: The values of each parameter to range over, by name.
+        cells: One more axis, whose values are dicts that each set several parameters.
+        flags: Sets of compiler flags, each as one text.
+        lengths: Of the primary input, in bytes.
+        cores: Target cores, such as "ibex+zkn".
+        window: The one to count per block, per byte and against the baseline. By default the
+            manifest's main_window.
+        baseline: Each cell is compared with the one that has these values instead.
+        name: For the title.
+        description: For the title.
+        area: Whether to synthesize each cell's core, for its gate equivalents.
+    """
+
+    parameters: Annotated[
+        Mapping[str, Sequence[str | int]],
+        MappingOption(
+            "Values of a parameter; * for all.",
+            flag="--set",
+            label="Parameters",
+            metavar="NAME=a,b",
+            values=_Values(""),
+        ),
+    ] = field(default_factory=dict)
     cells: Sequence[Choices] = ()
-    """One more axis, whose values each set several parameters."""
-    flags: Sequence[str] = ()
-    lengths: Sequence[int] = ()
-    """Of the primary input."""
-    cores: Sequence[str] = ()
-    window: str | None = None
-    """What counts per block, per byte and against the baseline; else the manifest's main_window."""
-    baseline: Choices = field(default_factory=dict)
-    """Each cell is compared with the one that has these values and is otherwise the same."""
+    flags: Annotated[
+        Sequence[str],
+        ListOption("One set of compiler flags. Repeat it.", metavar="FLAGS", item=ONE_A_LINE),
+    ] = ()
+    lengths: InputLengths = ()
+    cores: Annotated[
+        Sequence[str],
+        CommaListOption(
+            "Target cores, as in ibex,ibex+zkn.", flag="--core", label="Cores", empty="ibex"
+        ),
+    ] = ()
+    window: Annotated[
+        str | None, Option("The window to count per block, per byte and against the baseline.")
+    ] = None
+    baseline: Annotated[
+        Choices, MappingOption("Compare each cell with the one that has this value instead.")
+    ] = field(default_factory=dict)
     name: str = ""
     description: str = ""
-    area: bool = False
-    """Whether to synthesize each cell's core, for its gate equivalents."""
+    area: Annotated[bool, SwitchOption("Add the gate equivalents of each cell's core.")] = False
 
     def __post_init__(self) -> None:
-        axes = by_name("parameters", self.parameters).items()
-        settle(
-            self,
-            parameters={name: several(name, values, str, Integral) for name, values in axes},
-            cells=several("cells", self.cells, Mapping),
-            flags=several("flags", self.flags, str),
-            lengths=several("lengths", self.lengths, Integral),
-            cores=several("cores", self.cores, str),
-            baseline=by_name("baseline", self.baseline),
-            window=None if self.window is None else str(self.window),
-        )
+        check_fields(self)
+        replace_fields(self, cells=several("cells", self.cells, Mapping))
 
 
 @dataclass(frozen=True)
@@ -108,6 +164,23 @@ def named_plans(experiment: Experiment, pattern: str = "*") -> list[Plan]:
     return [_plan_of(name, sweeps[name]) for name in names]
 
 
+def chosen_plans(
+    experiment: Experiment,
+    overlay: Plan,
+    names: Annotated[
+        Sequence[str], ListOption("A sweep of the manifest; * is a wildcard.", flag="--name")
+    ] = (),
+) -> list[Plan]:
+    """The named sweeps, each with the axes that `overlay` sets laid over it; or that plan alone."""
+    axes: dict[str, Any] = {name: value for name, value in vars(overlay).items() if value}
+    plans = [plan for name in names for plan in named_plans(experiment, name)]
+    axes.pop("parameters", None)
+    return [
+        replace(plan, **axes, parameters={**plan.parameters, **overlay.parameters})
+        for plan in plans or [overlay]
+    ]
+
+
 def _plan_of(name: str, sweep: Sweep) -> Plan:
     return Plan(
         parameters=sweep.set,
@@ -121,30 +194,6 @@ def _plan_of(name: str, sweep: Sweep) -> Plan:
         description=sweep.description,
         area=sweep.area,
     )
-
-
-def split_values(experiment: Experiment, name: str, text: str) -> list[str]:
-    """The values that `a,b` or `*` stands for. One with a comma is in double quotes."""
-    known = {key.lower(): value for key, value in experiment.manifest.parameters.items()}
-    if text.strip() == "*" and name.lower() in known:
-        return known[name.lower()].values
-    values = next(csv.reader([text.replace("\n", " ").replace("\r", " ")], skipinitialspace=True))
-    return [value.strip() for value in values] or [""]
-
-
-def join_values(values: Sequence[str]) -> str:
-    """What `split_values` takes apart again."""
-    return ",".join(
-        '"' + value.replace('"', '""') + '"' if set(value) & set(',"*') else value
-        for value in values
-    )
-
-
-def parse_lengths(text: str) -> list[int]:
-    words = text.replace(",", " ").split()
-    if wrong := [word for word in words if not word.isdecimal() or len(word) > 18]:
-        raise InputError(f"{wrong[0][:20]!r} is not a length.", "Write bytes, as in 16,64,1024.")
-    return [int(word) for word in words]
 
 
 def expand(experiment: Experiment, plan: Plan) -> Matrix:
@@ -183,10 +232,13 @@ def _combinations(
     experiment: Experiment, plan: Plan
 ) -> Iterator[tuple[Parameters, str, int | None, str]]:
     manifest = experiment.manifest
-    axes: list[Sequence[Choices]] = [
-        [{name: value} for value in values] for name, values in plan.parameters.items()
-    ]
-    for name in plan.parameters:
+    known = {name.lower(): parameter.values for name, parameter in manifest.parameters.items()}
+    axes: list[Sequence[Choices]] = []
+    for name, values in plan.parameters.items():
+        every = any(isinstance(value, _Every) for value in values)
+        axes.append(
+            [{name: value} for value in (known.get(name.lower(), values) if every else values)]
+        )
         if plan.cells and all(name.lower() in map(str.lower, cell) for cell in plan.cells):
             cause = f"Each cell of the sweep sets {name} itself."
             raise InputError(cause, "Leave it out, or sweep it without the named sweep.")

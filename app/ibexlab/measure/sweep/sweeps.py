@@ -9,17 +9,24 @@ from typing import Any
 from ibexlab.arguments import as_path
 from ibexlab.measure.sweep import export
 from ibexlab.measure.sweep.chart import bar_chart
-from ibexlab.measure.sweep.rows import SweepResult
+from ibexlab.measure.sweep.result import SweepResult, verdict_on
 from ibexlab.measure.sweep.table import Value
-from ibexlab.presentation import Block, Presentable
+from ibexlab.presentation import Block, Message, Result
 
 
-class Sweeps(Presentable, list[SweepResult]):
+class Sweeps(Result, list[SweepResult]):
     """A result for each plan. A notebook shows their tables and their chart."""
 
     @property
     def ok(self) -> bool:
         return all(result.ok for result in self)
+
+    @property
+    def verdict(self) -> Message:
+        return verdict_on(self)
+
+    def remarks(self) -> Iterator[Message]:
+        return (remark for result in self for remark in result.remarks())
 
     def records(self) -> list[dict[str, Value]]:
         """A dictionary a cell, with the columns of the CSV export, as pandas.DataFrame takes it."""
@@ -32,7 +39,11 @@ class Sweeps(Presentable, list[SweepResult]):
         return [dict(zip(names, row, strict=True)) for row in rows]
 
     def export(self, file: str | os.PathLike[str]) -> None:
-        """Write the format that the suffix names: .csv, .md, .tex, .json or .svg."""
+        """Save the tables, or their charts.
+
+        Args:
+            file: Its suffix names the format: .csv, .md, .tex, .json or .svg.
+        """
         export.export(self, as_path("file", file))
 
     def to_json(self) -> dict[str, Any]:
@@ -41,6 +52,8 @@ class Sweeps(Presentable, list[SweepResult]):
     def present(self) -> Iterator[Block]:
         for result in self:
             yield from result.present()
+        if len(self) > 1:
+            yield self.verdict
 
     def _repr_html_(self) -> str:
         return super()._repr_html_() + bar_chart(self)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from ibexlab.measure.provenance import Provenance, given_facts
-
-if TYPE_CHECKING:
-    from ibexlab.measure.sweep.rows import Row, SweepResult
+from ibexlab.measure.sweep.rows import Row, Rows
+from ibexlab.presentation import Text, Tone
 
 Value = str | int | float | None
+
+_STATUS_TONES = {"ok": Tone.GOOD, "unverified": Tone.WARNING}
 
 
 @dataclass(frozen=True)
@@ -22,17 +22,22 @@ class Column:
     number_format: str | None = None
     """None for a column of text."""
 
+    def cell(self, row: Row) -> Text:
+        value = self.value(row)
+        tone = _STATUS_TONES.get(str(value), Tone.BAD) if self.value is status else Tone.PLAIN
+        return Text(self.text(row), tone, number=None if isinstance(value, str) else value)
+
     def text(self, row: Row) -> str:
         value = self.value(row)
         return "" if value is None else format(value, self.number_format or "")
 
 
-def title(result: SweepResult) -> str:
+def title(result: Rows) -> str:
     plan = result.matrix.plan
     return ": ".join(part for part in (plan.name, plan.description) if part)
 
 
-def measured_name(result: SweepResult) -> str:
+def measured_name(result: Rows) -> str:
     """What the counts per block and per byte, and the change, are of."""
     timed = [row.measurement for row in result.rows if row.measurement.status == "ok"]
     windows = dict.fromkeys(found.window or "all windows" for found in timed)
@@ -44,7 +49,7 @@ def status(row: Row) -> str:
     return "unverified" if found.status == "ok" and not found.verified else found.status
 
 
-def columns(result: SweepResult) -> list[Column]:
+def columns(result: Rows) -> list[Column]:
     """The columns that have something to show."""
 
     def axis(name: str) -> Column:
@@ -80,7 +85,7 @@ def _core_used(row: Row) -> str | None:
     return str(origin["core"]) if origin else None
 
 
-def legend(result: SweepResult) -> list[str]:
+def legend(result: Rows) -> list[str]:
     """What the numbers are. It holds for a sweep that is under way, too."""
     if not result.origins:
         return []
@@ -94,20 +99,24 @@ def legend(result: SweepResult) -> list[str]:
     return [f"Cycles, {kind}. {subject.capitalize()} of {measured_name(result)}."]
 
 
-def notes(result: SweepResult) -> list[str]:
+def notes(result: Rows) -> list[str]:
     """What a reader of the table must know: what it counts, on what evidence and settings."""
     lines = legend(result)
     if not result.complete:
         lines.append(f"Stopped after {len(result.rows)} of {len(result.matrix.cells)} cells.")
-    return [*lines, *_evidence(result), *_settings(result)]
+    return [
+        *lines,
+        *_evidence(result),
+        *(f"{label.capitalize()}: {text}." for label, text in settings(result)),
+    ]
 
 
-def footnotes(result: SweepResult) -> list[str]:
+def footnotes(result: Rows) -> list[str]:
     """For a table or a chart that leaves Ibex Lab."""
     return [*notes(result), *(f"Warning: {text}" for text in result.warnings)]
 
 
-def _evidence(result: SweepResult) -> Iterator[str]:
+def _evidence(result: Rows) -> Iterator[str]:
     if verified := [row.measurement for row in result.rows if row.measurement.verified]:
         runs = min(found.compared_runs for found in verified)
         size = min(found.compared_bytes for found in verified)
@@ -119,7 +128,7 @@ def _evidence(result: SweepResult) -> Iterator[str]:
         )
 
 
-def _settings(result: SweepResult) -> list[str]:
+def settings(result: Rows) -> list[tuple[str, str]]:
     """All that no column shows. Where cells differ in it, each variant is given."""
     variants: dict[str, dict[str, None]] = {}
     for row in result.rows:
@@ -135,10 +144,10 @@ def _settings(result: SweepResult) -> list[str]:
         facts = replace(origin, parameters=fixed, own_flags=flags).facts()
         for label, text in (*given_facts(given), *facts):
             variants.setdefault(label, {})[text] = None
-    return [f"{label.capitalize()}: {'; '.join(texts)}." for label, texts in variants.items()]
+    return [(label, "; ".join(texts)) for label, texts in variants.items()]
 
 
-def bars(result: SweepResult) -> tuple[str, list[tuple[str, float | None]]]:
+def bars(result: Rows) -> tuple[str, list[tuple[str, float | None]]]:
     """The quantity that a chart shows, and each cell's label and value."""
     counted = [row.measurement for row in result.rows if row.measurement.cycles_per_byte]
     per_byte = len({found.input_bytes for found in counted}) > 1

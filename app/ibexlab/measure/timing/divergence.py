@@ -13,7 +13,7 @@ from ibexlab.errors import CancelledError
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
-from ibexlab.measure.timing.summary import Divergence, Trial
+from ibexlab.measure.timing.trials import Divergence, Trial
 from ibexlab.targets.observers import PathSample, fingerprints, path_samples
 from ibexlab.toolchain.code_map import LOADS, STORES
 

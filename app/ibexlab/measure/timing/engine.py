@@ -13,7 +13,8 @@ from ibexlab.measure.result import Finding, RunResult, merge_warnings
 from ibexlab.measure.session import Session
 from ibexlab.measure.timing.divergence import explain, run_trials, shrink
 from ibexlab.measure.timing.inputs import TimingPlan, Trials, trials_for
-from ibexlab.measure.timing.summary import Divergence, Timing, Trial
+from ibexlab.measure.timing.summary import Timing
+from ibexlab.measure.timing.trials import Divergence, Trial
 
 _CYCLES_PER_BLOCK = 400_000  # a fifth of a second of simulation
 _BLOCK_SIZES = (2, 250)

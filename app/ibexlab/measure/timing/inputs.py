@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
-from pathlib import Path
 from random import Random
+from typing import Annotated
 
 from ibexlab import limits
-from ibexlab.arguments import by_name, file_or_none, settle, several
 from ibexlab.errors import InputError
 from ibexlab.experiment.forgeries import Forger
 from ibexlab.experiment.generate import InputMaker
-from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.input_files import read_inputs
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.experiment.ranges import ByteRange, check_ranges, parse_ranges
+from ibexlab.measure.options import Fields, Input, InputLengths, InputsFile, Jobs, Vary
 from ibexlab.measure.result import Finding
 from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
+from ibexlab.options import IntegerOption, check_fields
 from ibexlab.progress import Progress
 
 DEFAULT_RUNS = 1000
@@ -28,31 +27,33 @@ DEFAULT_RUNS = 1000
 
 @dataclass(frozen=True)
 class TimingPlan:
-    """Which inputs a timing session tries."""
+    """Which inputs a timing session tries.
 
-    runs: int | None = None
-    """By default 1,000, or all of `inputs_file`."""
-    vary: Sequence[str] = ()
-    """Fields or byte ranges. By default the generator's inputs, or else all fields not given."""
-    lengths: Sequence[int] = ()
-    """Of the primary input. Runs are compared only with others of the same length."""
-    inputs_file: Path | None = None
-    input: Data | None = None
-    fields: Mapping[str, Data] = field(default_factory=dict)
-    jobs: int | None = None
+    Args:
+        runs: How many. By default 1,000, or all of `inputs_file`.
+        vary: Fields or byte ranges. By default the generator's inputs, or all fields not given.
+        lengths: Of the primary input. Runs are compared only with others of the same length.
+        inputs_file: One hex value of the primary field a line, or a CSV of fields.
+        input: The primary field's value, in place of its example.
+        fields: The values of other fields, by name. They stay fixed unless `vary` names them.
+        jobs: Simulators at a time. It changes no result.
+    """
+
+    runs: Annotated[
+        int | None,
+        IntegerOption(
+            "How many inputs to try.", empty=f"{DEFAULT_RUNS:,}", limit=limits.TIMING_RUNS
+        ),
+    ] = None
+    vary: Vary = ()
+    lengths: InputLengths = ()
+    inputs_file: InputsFile = None
+    input: Input = None
+    fields: Fields = field(default_factory=dict)
+    jobs: Jobs = None
 
     def __post_init__(self) -> None:
-        settle(
-            self,
-            vary=several("vary", self.vary, str),
-            lengths=several("lengths", self.lengths, Integral),
-            inputs_file=file_or_none("inputs_file", self.inputs_file),
-            fields=by_name("fields", self.fields),
-        )
-        if self.runs is not None:
-            limits.TIMING_RUNS.check(self.runs)
-        if self.jobs is not None:
-            limits.JOBS.check(self.jobs)
+        check_fields(self)
 
 
 @dataclass(frozen=True)

@@ -2,114 +2,29 @@
 
 from __future__ import annotations
 
-import bisect
-import csv
-import io
-import itertools
 import os
 import statistics
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from ibexlab import files
 from ibexlab.arguments import as_path
 from ibexlab.chip.memory_map import Chip
 from ibexlab.experiment.interface import Inputs
-from ibexlab.measure.provenance import Provenance
-from ibexlab.measure.reports.timing import timing_report
-from ibexlab.measure.result import Finding, Window
-from ibexlab.measure.sweep.export import inert
-from ibexlab.presentation import Block, Presentable
+from ibexlab.figure import Figure
+from ibexlab.measure.provenance import Provenance, given_facts
+from ibexlab.measure.result import Finding
+from ibexlab.measure.timing import report
+from ibexlab.measure.timing.trials import Divergence, Group, Histogram, Trial
+from ibexlab.presentation import Block, Facts, Message, Result, Table, Tone, count
 from ibexlab.toolchain.code_map import Instruction
 
 _ANSWER = {False: "accepts", True: "rejects"}
 
 
-class Group(NamedTuple):
-    lengths: tuple[int, ...]
-    to_reject: bool
-
-
-class Trial(NamedTuple):
-    """One run."""
-
-    inputs: Inputs
-    status: str
-    match: bool | None
-    cycles: int | None
-    windows: tuple[Window, ...]
-    path: int | None
-    """A hash of every instruction and its duration; None on a board."""
-    to_reject: bool = False
-    """Whether the reference rejects these inputs."""
-    elapsed: int = 0
-    """The cycles of the whole run, also outside the windows."""
-
-    @property
-    def group(self) -> Group:
-        """Lengths are public, and so is a rejection: only runs that agree in both are compared."""
-        return Group(tuple(map(len, self.inputs.values())), self.to_reject)
-
-    @property
-    def timing(self) -> tuple[int | None, tuple[Window, ...]]:
-        return self.cycles, self.windows
-
-
-class Histogram(Counter[int]):
-    """How many runs took each number of cycles."""
-
-    @property
-    def median(self) -> float:
-        values = sorted(self)
-        ends = list(itertools.accumulate(self[value] for value in values))
-        low, high = (values[bisect.bisect(ends, (ends[-1] - odd) // 2)] for odd in (1, 0))
-        return (low + high) / 2 if (low + high) % 2 else (low + high) // 2
-
-    def binned(self, most: int) -> list[tuple[int, int, int]]:
-        """Lowest cycles, highest cycles and runs, of at most `most` bins that are not empty."""
-        low = min(self)
-        width = 1 if len(self) <= most else (max(self) - low) // most + 1
-        bins: Counter[int] = Counter()
-        for cycles, runs in self.items():
-            bins[cycles - (cycles - low) % width] += runs
-        return [(start, start + width - 1, runs) for start, runs in sorted(bins.items())]
-
-    def to_json(self) -> dict[str, Any]:
-        if not self:
-            return {"min": None, "median": None, "max": None, "histogram": []}
-        bars = [{"cycles": cycles, "runs": runs} for cycles, runs in sorted(self.items())]
-        return {"min": min(self), "median": self.median, "max": max(self), "histogram": bars}
-
-
-@dataclass(frozen=True)
-class Divergence:
-    """Two inputs that the program treats differently, and where it starts to."""
-
-    inputs: tuple[Inputs, Inputs]
-    cycles: tuple[int | None, int | None]
-    instruction: Instruction | None = None
-    why: str | None = None
-    """branch, jump, division, misaligned access, or earlier branch: one outside the windows."""
-    window: str | None = None
-
-    @classmethod
-    def between(cls, first: Trial, second: Trial) -> Divergence:
-        return cls((first.inputs, second.inputs), (first.cycles, second.cycles))
-
-    def to_json(self) -> dict[str, Any]:
-        unknown = {"file": None, "line": None, "instruction": None}
-        return (self.instruction.to_json() if self.instruction else unknown) | {
-            "why": self.why,
-            "window": self.window,
-            "inputs": [{name: value.hex() for name, value in one.items()} for one in self.inputs],
-            "cycles": list(self.cycles),
-        }
-
-
 @dataclass
-class Timing(Presentable):
+class Timing(Result):
     """The runs of a timing session, and the verdict on them."""
 
     tried: str
@@ -202,23 +117,24 @@ class Timing(Presentable):
         return self.constant is True and self.complete and not self.faults
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Message:
         if self.unequal_time:
             first, second = self.unequal_time
             what = "the cycle count" if first.cycles != second.cycles else "a window's cycle count"
             among = ""
             if self.to_reject:
                 among = f", among those that the reference {_ANSWER[first.to_reject]}"
-            return f"Not constant: {what} differs between {self.tried}{among}."
+            return Message(Tone.BAD, f"Not constant: {what} differs between {self.tried}{among}.")
         if why := self._why_no_verdict():
-            return f"No verdict: {why}"
+            return Message(Tone.WARNING, f"No verdict: {why}")
         shared = ["lengths"] * (len({group.lengths for group in self._firsts}) > 1)
         shared += ["outcome"] * self._both_outcomes
         alike = f" of the same {' and '.join(shared)}" if shared else ""
-        return (
+        return Message(
+            Tone.GOOD if self.ok and not self.unequal_path else Tone.WARNING,
             f"Constant over the {self.tried.removeprefix('the ')} that were tried: in "
-            f"{len(self.trials):,} runs, all inputs{alike} took exactly the same cycles. "
-            + " ".join(self._reservations())
+            f"{len(self.trials):,} runs, all inputs{alike} took exactly the same cycles.",
+            " ".join(self._reservations()),
         )
 
     @property
@@ -255,8 +171,58 @@ class Timing(Presentable):
         slope, intercept = statistics.linear_regression(list(self.by_length), medians)
         return slope, intercept
 
+    def remarks(self) -> Iterator[Message]:
+        if not self.complete:
+            yield Message(
+                Tone.WARNING, f"The session ended early, after {count(len(self.trials), 'run')}."
+            )
+        if self.first_fault:
+            fault = self.first_fault.as_message()
+            yield Message(Tone.BAD, f"{count(self.faults, 'run')} went wrong.", fault, fault.places)
+        yield from (warning.as_message() for warning in self.warnings)
+
+    def tables(self) -> dict[str, Table]:
+        if not self.total:
+            return {}
+        windows = self.windows if len(self.windows) > 1 else {}
+        tables = {"Spread": report.spread_table("window", windows | {"total": self.total})}
+        if self.fit:
+            tables["Lengths"] = report.spread_table("length", dict(sorted(self.by_length.items())))
+        if self.moving_accesses:
+            tables["Addresses"] = report.address_table(self.moving_accesses)
+        return tables
+
+    def figures(self) -> dict[str, Figure]:
+        if not self.total:
+            return {}
+        histograms = dict(self.windows)
+        if len(histograms) != 1:
+            histograms = {"All windows": self.total, **histograms}
+        origin = self.provenance
+        figures = {name: report.histogram(name, each, origin) for name, each in histograms.items()}
+        if fit := self.fit:
+            figures = {
+                "Against length": report.against_length(self.by_length, fit, origin)
+            } | figures
+        return self.annotated(figures)
+
+    def settings(self) -> list[tuple[str, str]]:
+        return [*given_facts(self.given), *self.provenance.facts()]
+
     def present(self) -> Iterator[Block]:
-        return timing_report(self)
+        yield from (self.verdict, *self.remarks())
+        tables = self.tables()
+        if self.total:
+            yield from ("", tables["Spread"])
+        if fit := self.fit:
+            yield from ("", tables["Lengths"], f"Fitted: {report.fit_text(fit)}.")
+        elif len(self.total) > 1:
+            yield from ("", report.text_histogram(self.total))
+        if self.divergence:
+            yield from ("", report.divergence_facts(self.divergence))
+        if self.moving_accesses:
+            yield from ("", *report.first_addresses(tables["Addresses"], len(self.moving_accesses)))
+        yield from ("", Facts(self.settings()))
 
     def to_json(self) -> dict[str, Any]:
         fit = self.fit
@@ -295,22 +261,22 @@ class Timing(Presentable):
         """One row a run. Hex has a 0x, so that a spreadsheet does not take it for a number.
 
         The first row also has the settings and the warnings of the whole session.
+
+        Args:
+            path: The file to write.
         """
-        settings = "; ".join(f"{label}: {text}" for label, text in self.provenance.facts())
+        settings = "; ".join(f"{label}: {text}" for label, text in self.settings())
         of_session = [settings, " ".join(warning.message for warning in self.warnings)]
         names = list(self.trials[0].inputs) if self.trials else []
-        with files.replacing(as_path("path", path)) as stream:
-            text = io.TextIOWrapper(stream, "utf-8", newline="")
-            writer = csv.writer(text)
-            windows = [f"{name} cycles" for name in self.windows]  # a field may have the same name
-            more = ["reference rejects", "session settings", "session warnings"]
-            headings = ["run", "status", "match", "cycles", *windows, *names, *more]
-            writer.writerow(map(inert, headings))
+        windows = [f"{name} cycles" for name in self.windows]  # a field may have the same name
+        more = ["reference rejects", "session settings", "session warnings"]
+        with files.writing_csv(as_path("path", path)) as write_row:
+            write_row(["run", "status", "match", "cycles", *windows, *names, *more])
             for index, trial in enumerate(self.trials):
                 cycles = {window.name: window.cycles for window in trial.windows}
                 counts = [trial.cycles, *map(cycles.get, self.windows)]
                 data = [f"0x{value.hex()}" if value else "" for value in trial.inputs.values()]
-                notes = ["", ""] if index else map(inert, of_session)
-                outcome = [index, trial.status, trial.match]
-                writer.writerow([*outcome, *counts, *data, trial.to_reject, *notes])
-            text.detach()
+                notes = ["", ""] if index else of_session
+                write_row(
+                    [index, trial.status, trial.match, *counts, *data, trial.to_reject, *notes]
+                )

@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ibexlab.arguments import require
+from ibexlab.arguments import require, suggest
 from ibexlab.errors import InputError
-from ibexlab.experiment.manifest import suggest
 from ibexlab.experiment.ranges import parse_range
 from ibexlab.presentation import Block, Presentable
 from ibexlab.progress import Progress

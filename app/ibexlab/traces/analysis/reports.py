@@ -26,12 +26,12 @@ def t_test_report(summary: dict[str, Any]) -> Iterator[Block]:
             rows.append((_where(leak), leak["sample"], f"{leak['t']:+.1f}"))
             if other := leak.get("with"):
                 rows.append((f"  with {_where(other)}", other["sample"], ""))
-        yield Table(["source", "sample", "t"], rows, 2)
+        yield Table(["source", "sample", "t"], list(rows))
     if signals := summary.get("signals"):
         by_signal = [(name, f"{t:+.1f}") for name, t in signals.items()]
         yield from (
             "",
-            Table(["signal at the strongest leak", "t without noise"], by_signal, 1),
+            Table(["signal at the strongest leak", "t without noise"], list(by_signal)),
         )
     yield from _basis(summary)
 
@@ -41,7 +41,7 @@ def snr_report(summary: dict[str, Any]) -> Iterator[Block]:
         (f"{summary['field']}[{peak['byte']}]", _where(peak), peak["sample"], f"{peak['snr']:.3f}")
         for peak in summary["peaks"]
     )
-    yield Table(["byte", "source of its peak", "sample", "SNR"], rows, 2)
+    yield Table(["byte", "source of its peak", "sample", "SNR"], list(rows))
     floor, ceiling = summary["floor"], summary["ceiling"]
     peaks = f"peaks of up to {ceiling:.3f}"
     yield f"With this many traces, noise alone gives {floor:.3f} on average, and {peaks}."
@@ -65,7 +65,7 @@ def cpa_report(summary: dict[str, Any]) -> Iterator[Block]:
             )
             for step in summary["ranks"]
         )
-        yield Table(["traces", "bytes found", "worst rank", "log2 of all ranks"], ranks, 4)
+        yield Table(["traces", "bytes found", "worst rank", "log2 of all ranks"], list(ranks))
     yield from _basis(summary)
 
 

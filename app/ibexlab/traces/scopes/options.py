@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
+from ibexlab.arguments import suggest
 from ibexlab.errors import InputError
-from ibexlab.experiment.manifest import suggest
 
 
 class Options:

@@ -13,7 +13,8 @@ from ibexlab.gui.model.desk import LineNotes
 from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets.basics import place
 from ibexlab.gui.widgets.table import Entry, Heading
-from ibexlab.measure.profile import CAUSES, Cost, Difference, Line, Profile, compare_profiles
+from ibexlab.measure.profile import CAUSES, Cost, Line, Profile
+from ibexlab.measure.profile_comparison import Difference, compare_profiles
 from ibexlab.toolchain.code_map import Instruction
 
 TABLES = ("Functions", "Lines", "Classes", "Causes", "Misaligned")

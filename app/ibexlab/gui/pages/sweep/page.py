@@ -41,7 +41,7 @@ from ibexlab.gui.widgets.notice import Links, Notice
 from ibexlab.measure.sweep import export
 from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
 from ibexlab.measure.sweep.plan import named_plans
-from ibexlab.measure.sweep.rows import SweepResult
+from ibexlab.measure.sweep.result import SweepResult
 from ibexlab.progress import Progress
 
 _JOB = "Sweeping"

@@ -15,7 +15,8 @@ from ibexlab.gui.widgets.basics import count
 from ibexlab.gui.widgets.table import Entry, Heading
 from ibexlab.measure.sweep import table
 from ibexlab.measure.sweep.plan import expand
-from ibexlab.measure.sweep.rows import Row, SweepResult
+from ibexlab.measure.sweep.result import SweepResult
+from ibexlab.measure.sweep.rows import Row
 
 _MAX_REASONS = 3
 _MAX_CELLS_NAMED = 3

@@ -10,14 +10,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
-from ibexlab.gui.model.choices import field_parts, typed_path, whole_number
+from ibexlab.gui.model.choices import field_parts, parse_lengths, typed_path, whole_number
 from ibexlab.gui.model.command_line import Option
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.panels.options import HeldFields, OptionBoxes
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import button, column, label, line_edit, row, tooltip
-from ibexlab.measure.sweep.plan import parse_lengths
 from ibexlab.measure.timing.inputs import DEFAULT_RUNS, TimingPlan
 
 _ONE_ROW_WIDTH = 860

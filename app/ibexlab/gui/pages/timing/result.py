@@ -17,7 +17,8 @@ from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.origin_badge import OriginBadge
 from ibexlab.gui.widgets.table import Entry, Heading, Table
-from ibexlab.measure.timing.summary import Divergence, Timing
+from ibexlab.measure.timing.summary import Timing
+from ibexlab.measure.timing.trials import Divergence
 from ibexlab.toolchain.code_map import Instruction
 
 _DIFFERENCE, _SPREAD, _ADDRESSES = range(3)

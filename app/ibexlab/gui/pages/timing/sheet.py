@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ibexlab.gui.plots.figure import Axis, Figure, Series
+from ibexlab.figure import Axis, Figure, Series
 from ibexlab.gui.widgets.table import Entry, Heading
-from ibexlab.measure.timing.summary import Histogram, Timing
+from ibexlab.measure.timing.summary import Timing
+from ibexlab.measure.timing.trials import Histogram
 
 SPREAD_HEADINGS = (Heading("of"), *(Heading(n, numeric=True) for n in ("min", "median", "max")))
 _MAX_BARS = 200

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ibexlab.gui.plots.figure import SAMPLES, Axis, Clock, Figure, Series
+from ibexlab.figure import SAMPLES, Axis, Clock, Figure, Series
 from ibexlab.gui.widgets.basics import count
 from ibexlab.narration import duration
 from ibexlab.traces.analysis.ttest import Curve

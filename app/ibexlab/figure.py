@@ -1,9 +1,7 @@
-"""What a plot shows. These are plain values, which any thread can make."""
+"""What a chart shows, as plain values. The window, a notebook and a file each draw the same one."""
 
 from __future__ import annotations
 
-import csv
-import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,6 +25,8 @@ class Axis:
     """In the plural, or empty for a pure number."""
     whole: bool = True
     """Whether it counts, so that there is nothing between two whole numbers."""
+    categories: Sequence[str] = ()
+    """The names of the positions 0, 1, 2 and so on. Bars over names are drawn lying down."""
 
     @property
     def caption(self) -> str:
@@ -71,6 +71,8 @@ class Series:
     y: Values
     style: Literal["line", "dashes", "levels", "points", "bars"] = "line"
     bar_width: float = 1
+    labels: Sequence[str] = ()
+    """A text beside each bar or point. A `y` that is NaN has only that."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,9 @@ class Figure:
     """Where x counts the samples of a trace."""
     hint: str = ""
     """What a click does."""
+    title: str = ""
+    notes: Sequence[str] = ()
+    """The settings and warnings, which a file carries in small print."""
 
     def say_point(self, x: float, y: float) -> str:
         if self.clock:
@@ -106,14 +111,9 @@ class Figure:
     def save_csv(self, path: Path) -> None:
         """One row a point, and all points: also those that are thinned out or out of view."""
         clock = self.clock
-        with files.replacing(path) as stream:
-            text = io.TextIOWrapper(stream, "utf-8", newline="")
-            writer = csv.writer(text)
-            clocked = [CYCLES.caption] if clock else []
-            writer.writerow(["series", self.x.caption, *clocked, self.y.caption])
-            writer.writerows(
-                (series.name, x, clock.cycle_of(x), y) if clock else (series.name, x, y)
-                for series in self.series
-                for x, y in zip(series.x, series.y, strict=True)
-            )
-            text.detach()
+        with files.writing_csv(path) as write_row:
+            write_row(["series", self.x.caption, *[CYCLES.caption] * bool(clock), self.y.caption])
+            for series in self.series:
+                for x, y in zip(series.x, series.y, strict=True):
+                    where = self.x.categories[int(x)] if self.x.categories else x
+                    write_row([series.name, where, *([clock.cycle_of(x)] if clock else []), y])

@@ -1,0 +1,33 @@
+"""The debug log: tool calls, requests, frames and instrument commands, but never a password.
+
+Each module logs to `logging.getLogger(__name__)`, at the level DEBUG. Nothing is written unless a
+front end asks for it here, or a program sets up Python's logging itself.
+"""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TextIO
+
+_FORMAT = logging.Formatter("%(asctime)s.%(msecs)03d %(name)s: %(message)s", "%H:%M:%S")
+
+
+def written_to(stream: TextIO) -> AbstractContextManager[None]:
+    return handled_by(logging.StreamHandler(stream))
+
+
+@contextmanager
+def handled_by(handler: logging.Handler) -> Iterator[None]:
+    logger = logging.getLogger("ibexlab")
+    level = logger.level
+    handler.setFormatter(_FORMAT)
+    logger.setLevel(logging.DEBUG)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+        handler.close()

@@ -1,0 +1,85 @@
+"""The options that several kinds of measurement share."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated
+
+from ibexlab import limits
+from ibexlab.chip.core import Core
+from ibexlab.experiment.hexdata import Data
+from ibexlab.experiment.parameters import Choices
+from ibexlab.options import (
+    ChoiceOption,
+    FileOption,
+    IntegerOption,
+    LengthsOption,
+    ListOption,
+    MappingOption,
+    ObjectOption,
+    SwitchOption,
+)
+from ibexlab.targets import Target
+
+DEFAULT_MAX_CYCLES = 100_000_000
+ONE_A_LINE = r".+"
+
+AnyPath = str | os.PathLike[str]
+
+ParameterChoices = Annotated[
+    Choices | None,
+    MappingOption("Choose a parameter. May be repeated.", flag="--set", label="Parameters"),
+]
+Flags = Annotated[
+    str | Sequence[str],
+    ListOption("More compiler flags, as in --flags=-Os.", metavar="FLAGS", item=ONE_A_LINE),
+]
+CoreName = Annotated[str | Core, ObjectOption("ibex, and options such as +zkn.", metavar="CORE")]
+TargetName = Annotated[
+    str | Target, ObjectOption("sim, serial:PORT or pynq:HOST.", metavar="TARGET")
+]
+Seed = Annotated[int, IntegerOption("Every random choice follows from it.", limit=limits.SEED)]
+CycleLimit = Annotated[
+    int | None,
+    IntegerOption(
+        "End a run after this many cycles.",
+        label="Cycle limit",
+        empty="the manifest's, or 100 million",
+        limit=limits.CYCLE_LIMIT,
+    ),
+]
+RandomSource = Annotated[
+    str,
+    ChoiceOption(
+        "With zero, proact_random() gives zeros, which switches masks off.",
+        label="Random source",
+        choices=("seeded", "zero"),
+    ),
+]
+SecureSend = Annotated[bool, SwitchOption("Read the program back after uploading it.")]
+Input = Annotated[
+    Data | None, ObjectOption("The primary input: hex text, or @FILE.", metavar="DATA")
+]
+FIELDS = MappingOption("Another input. May be repeated.", flag="--field", metavar="NAME=DATA")
+Fields = Annotated[Mapping[str, Data] | None, FIELDS]
+Jobs = Annotated[
+    int | None, IntegerOption("Simulators at a time.", empty="one a processor", limit=limits.JOBS)
+]
+Vary = Annotated[
+    Sequence[str],
+    ListOption("A field or range to vary, as in sk[0:768]. Repeat it.", metavar="FIELD"),
+]
+InputLengths = Annotated[
+    Sequence[int],
+    LengthsOption(
+        "Of the primary input, in bytes.", flag="--length", label="Lengths", empty="the example's"
+    ),
+]
+InputsFile = Annotated[
+    Path | None,
+    FileOption(
+        "One hex input a line, or a CSV of fields.", flag="--inputs", label="File of inputs"
+    ),
+]

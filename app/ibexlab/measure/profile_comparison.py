@@ -1,0 +1,128 @@
+"""The profiles of two builds, side by side."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from ibexlab.arguments import require
+from ibexlab.measure.profile import Cost, Profile
+from ibexlab.presentation import Block, Facts, Message, Result, Table, Text, Tone, count, number
+
+
+@dataclass(frozen=True)
+class Difference:
+    name: str
+    before: int
+    after: int
+
+    @property
+    def change(self) -> int:
+        return self.after - self.before
+
+
+def compare_profiles(before: Profile, after: Profile) -> dict[str, list[Difference]]:
+    """The cycles of two builds side by side: by function, by class and by cause.
+
+    Args:
+        before: The profile to compare with.
+        after: The profile whose changes are wanted.
+    """
+    for name, given in (("before", before), ("after", after)):
+        require(name, given, Profile, "what profile() returns")
+
+    def cycles(costs: Mapping[str, Cost]) -> dict[str, int]:
+        return {name: cost.cycles for name, cost in costs.items()}
+
+    def paired(old: Mapping[str, int], new: Mapping[str, int]) -> list[Difference]:
+        rows = [Difference(name, old.get(name, 0), new.get(name, 0)) for name in {**new, **old}]
+        return sorted(rows, key=lambda row: -abs(row.change))
+
+    return {
+        "functions": paired(cycles(before.functions), cycles(after.functions)),
+        "classes": paired(cycles(before.kinds), cycles(after.kinds)),
+        "causes": paired(before.total.causes, after.total.causes),
+    }
+
+
+@dataclass(frozen=True)
+class ProfileComparison(Result):
+    """Both profiles must be measured."""
+
+    before: Profile
+    after: Profile
+
+    @property
+    def verdict(self) -> Message:
+        if not self.after.ok:
+            return self.after.verdict
+        before, after = self.before.total.cycles, self.after.total.cycles
+        share = f" ({after / before - 1:+.1%})" if before else ""
+        change = f"{after - before:+,}{share}" if after != before else "No change"
+        other = _described(self.before, self.after)
+        detail = f"{change} against the {count(before, 'cycle')} of {other}."
+        return Message(Tone.STRONG, self.after.verdict.headline, detail)
+
+    def remarks(self) -> Iterator[Message]:
+        if self.before.result.inputs != self.after.result.inputs:
+            yield Message(Tone.WARNING, "The two builds ran on different inputs.")
+        yield from self.after.remarks()
+
+    def tables(self) -> dict[str, Table]:
+        """Those of `after`, with each change, and with the rows that only `before` has."""
+        tables = self.after.tables()
+        for kind, differences in compare_profiles(self.before, self.after).items():
+            table = tables[kind.capitalize()]
+            places = table.places or [None] * len(table.rows)
+            known = {row[0]: (row, place) for row, place in zip(table.rows, places, strict=True)}
+            rows, leads = [], []
+            for each in differences:
+                gone = [each.name, *[""] * (len(table.headings) - 1)]
+                row, place = known.get(each.name, (gone, None))
+                rows.append([*row, number(each.before), _change(each.change)])
+                leads.append(place)
+            headings = [*table.headings, "other", "change"]
+            tables[kind.capitalize()] = replace(table, headings=headings, rows=rows, places=leads)
+        return tables
+
+    def settings(self) -> list[tuple[str, str]]:
+        ours = self.after.settings()
+        theirs = (row for row in self.before.settings() if row not in ours)
+        return [*ours, *((f"other {label}", text) for label, text in theirs)]
+
+    def present(self) -> Iterator[Block]:
+        yield from (self.verdict, *self.remarks())
+        tables = self.tables()
+        for title in "Functions", "Classes", "Causes":
+            yield from ("", tables[title])
+        yield from ("", Facts(self.settings()))
+
+    def to_json(self) -> dict[str, Any]:
+        differences = compare_profiles(self.before, self.after)
+        comparison = {
+            "cycles": self.before.cycles,
+            "same_inputs": self.before.result.inputs == self.after.result.inputs,
+            "provenance": self.before.result.provenance.to_json(),
+            **{kind: [asdict(row) for row in rows] for kind, rows in differences.items()},
+        }
+        return self.after.to_json() | {"verdict": self.verdict, "comparison": comparison}
+
+
+def _change(cycles: int) -> Text:
+    tone = Tone.QUIET if not cycles else Tone.BAD if cycles > 0 else Tone.GOOD
+    return number(cycles, "+," if cycles else "", tone)
+
+
+def _described(found: Profile, other: Profile) -> str:
+    """What sets a build apart from the other."""
+    built, theirs = found.result.provenance, other.result.provenance
+    parts = [built.experiment] * (built.experiment != theirs.experiment)
+    parts += [f"{n}={v}" for n, v in built.parameters.items() if theirs.parameters.get(n) != v]
+    ours, others = (Counter(each.own_flags or ()) for each in (built, theirs))
+    parts += ours - others or [f"no {flag}" for flag in others - ours]
+    parts += [f"the core {built.core}"] * (built.core != theirs.core)
+    if parts:
+        return " ".join(parts)
+    return "the same program" if built.image_hash == theirs.image_hash else "other sources"
