@@ -175,7 +175,7 @@ def slowest_redraw() -> float:
     """Of a million noisy samples: the wheel zooms all the way in and out, with drags between."""
     import numpy as np
 
-    from ibexlab.figure import SAMPLES, Axis, Clock, Figure, Series
+    from ibexlab.base.figure import SAMPLES, Axis, Clock, Figure, Series
     from ibexlab.gui.plots.plot import Plot
 
     qt = QApplication(["ibexlab"])

@@ -4,14 +4,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-from ibexlab import paths
+from ibexlab.base import paths
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import VERILATOR, execute
 from ibexlab.chip.core import Core
 from ibexlab.chip.extensions import BUILT_IN
 from ibexlab.gateware.bitstream.boards import BOARDS, Board
 from ibexlab.gateware.design import Design, design_for
 from ibexlab.gateware.verilate import ASSERTION_OPTIONS, source_arguments
-from ibexlab.progress import Progress
-from ibexlab.tools import VERILATOR, execute
 
 # Rules that Verilator 5.006 does not have yet. It would refuse them among the waivers.
 LATER_WAIVERS = (

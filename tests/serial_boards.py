@@ -8,8 +8,8 @@ import threading
 import time
 import tty
 
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
-from ibexlab.progress import Progress
 from ibexlab.targets.serial.emulated import EmulatedBoard
 
 

@@ -1,72 +1,92 @@
 """Imports point one way, and only the front ends talk to the user."""
 
 import ast
+import graphlib
+import importlib
 from pathlib import Path
 
 import pytest
 
+import ibexlab
+
 PACKAGE = Path(__file__).resolve().parents[1] / "app" / "ibexlab"
-FOUNDATION = [
-    "version",
-    "lazy",
-    "installation",
-    "errors",
-    "limits",
-    "arguments",
-    "paths",
-    "progress",
-    "narration",
-    "threads",
-    "presentation",
-    "files",
-    "tools",
-    "cache",
-]
 BACK_END = [
+    "version",
+    "base",
     "chip",
     "experiment",
     "toolchain",
     "gateware",
     "targets",
     "measure",
-    "boards",
+    "traces",
     "doctor",
     "desktop",
     "api",
-    "traces",
+    "_moved",
+    "__init__",
 ]
-LAYERS = [*FOUNDATION, *BACK_END, "public", "__init__", "gui", "cli", "completion", "__main__"]
+LAYERS = [*BACK_END, "gui", "cli", "completion", "__main__"]
 FRONT_END_LIBRARIES = {"PySide6", "pyqtgraph", "typer", "rich"}
+# They only gather the public names, which load on first use.
+FACADES = {"ibexlab", "ibexlab.traces"}
+
+MODULES = {
+    ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): (
+        ast.parse(file.read_text(encoding="utf-8"))
+    )
+    for file in PACKAGE.rglob("*.py")
+}
 
 
-def nodes_of(layer):
-    for file in [*PACKAGE.glob(f"{layer}.py"), *PACKAGE.glob(f"{layer}/**/*.py")]:
-        yield from ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+def layer_of(module):
+    return [*module.split("."), "__init__"][1]
 
 
-def imports_of(layer):
-    for node in nodes_of(layer):
+def imports_of(module):
+    """Also those inside functions, and those for the type checker."""
+    for node in ast.walk(MODULES[module]):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
+            yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             assert node.level == 0, "imports are absolute"
-            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+            for inner in (f"{node.module}.{alias.name}" for alias in node.names):
+                yield inner if inner in MODULES else node.module
+
+
+OUR_IMPORTS = {
+    module: {name for name in imports_of(module) if name in MODULES}
+    for module in MODULES.keys() - FACADES
+}
 
 
 def test_every_module_has_a_layer():
-    assert {
-        file.relative_to(PACKAGE).parts[0].removesuffix(".py") for file in PACKAGE.rglob("*.py")
-    } == set(LAYERS)
+    assert set(map(layer_of, MODULES)) == set(LAYERS)
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_only_those_below_it(layer):
-    used = {name[1] for name in imports_of(layer) if name[0] == "ibexlab"}
-    assert used <= set(LAYERS[: LAYERS.index(layer) + 1])
+    used = {
+        name for module, names in OUR_IMPORTS.items() if layer_of(module) == layer for name in names
+    }
+    assert set(map(layer_of, used)) <= set(LAYERS[: LAYERS.index(layer) + 1])
 
 
-@pytest.mark.parametrize("layer", [*FOUNDATION, *BACK_END, "public", "__init__"])
+def test_no_import_leads_in_a_circle():
+    graphlib.TopologicalSorter(OUR_IMPORTS).prepare()  # raises, and names the cycle
+
+
+def test_only_old_programs_use_the_first_names_of_moved_modules():
+    moved = {f"ibexlab.{file.stem}" for file in (PACKAGE / "_moved").glob("[a-z]*.py")}
+    assert not moved & {name for module in MODULES for name in imports_of(module)}
+    for name in moved:
+        importlib.import_module(name)
+    assert importlib.import_module("ibexlab.errors").InputError is ibexlab.InputError
+
+
+@pytest.mark.parametrize("layer", BACK_END)
 def test_nothing_below_the_front_ends_prints_or_knows_their_libraries(layer):
-    assert not {name[0] for name in imports_of(layer)} & FRONT_END_LIBRARIES
-    names = {ast.unparse(n) for n in nodes_of(layer) if isinstance(n, ast.Name | ast.Attribute)}
-    assert not names & {"print", "sys.stdout", "sys.stderr"}
+    for module in (module for module in MODULES if layer_of(module) == layer):
+        assert not {name.partition(".")[0] for name in imports_of(module)} & FRONT_END_LIBRARIES
+        nodes = (n for n in ast.walk(MODULES[module]) if isinstance(n, ast.Name | ast.Attribute))
+        assert not set(map(ast.unparse, nodes)) & {"print", "sys.stdout", "sys.stderr"}

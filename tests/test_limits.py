@@ -9,7 +9,8 @@ import pytest
 
 import ibexlab as api
 from calling import ibexlab
-from ibexlab import InputError, Plan, Session, TimingPlan, limits
+from ibexlab import InputError, Plan, Session, TimingPlan
+from ibexlab.base import limits
 from ibexlab.experiment.hexdata import read_data
 from ibexlab.traces.capture import CaptureOptions
 

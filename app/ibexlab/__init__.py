@@ -5,9 +5,12 @@ command starts with only the modules that it needs.
 """
 
 import importlib
+import os
 from typing import TYPE_CHECKING
 
-from ibexlab import lazy
+from ibexlab.base import lazy
+
+__path__.append(os.path.join(__path__[0], "_moved"))  # noqa: PTH118 - pathlib is slow to load
 
 if TYPE_CHECKING:
     from ibexlab.api import *  # noqa: F403

@@ -8,10 +8,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from ibexlab.arguments import as_path, or_default, require
-from ibexlab.boards import load as load_bitstream
-from ibexlab.chip.core import Core
-from ibexlab.errors import (
+from ibexlab.base.arguments import as_path, or_default, require
+from ibexlab.base.errors import (
     CancelledError,
     IbexLabError,
     InputError,
@@ -19,6 +17,8 @@ from ibexlab.errors import (
     TargetError,
     ToolError,
 )
+from ibexlab.base.progress import Progress
+from ibexlab.chip.core import Core
 from ibexlab.experiment.experiment import Experiment, bundled_experiments, open_experiment
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.parameters import Choices
@@ -41,8 +41,8 @@ from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.timing.inputs import TimingPlan
 from ibexlab.measure.timing.summary import Timing
 from ibexlab.measure.verification import Verification
-from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, Target, connect
+from ibexlab.targets.loading import load as load_bitstream
 from ibexlab.toolchain.diagnostics import BuildError
 from ibexlab.toolchain.program import Program
 from ibexlab.version import VERSION as __version__  # noqa: N811

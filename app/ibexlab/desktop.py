@@ -7,8 +7,8 @@ from pathlib import Path
 
 import platformdirs
 
-from ibexlab import files, installation
-from ibexlab.errors import InputError
+from ibexlab.base import files, installation
+from ibexlab.base.errors import InputError
 
 NAME = "ibexlab"
 """Of the entry, its icon and the window's class, by which the desktop connects the three."""

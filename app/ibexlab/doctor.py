@@ -8,14 +8,23 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ibexlab import paths
-from ibexlab.errors import CancelledError, IbexLabError, ToolError
+from ibexlab.base import paths
+from ibexlab.base.errors import CancelledError, IbexLabError, ToolError
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import (
+    HOST_CXX,
+    MAKE,
+    SREC_CAT,
+    SSH,
+    WINDOW_REMEDY,
+    Tool,
+    execute,
+    output_of,
+)
 from ibexlab.gateware.verilate import verilator_version
 from ibexlab.gateware.yowasp import YOSYS
 from ibexlab.measure.session import Session
-from ibexlab.progress import Progress
 from ibexlab.toolchain.compiler import find_compiler
-from ibexlab.tools import HOST_CXX, MAKE, SREC_CAT, SSH, WINDOW_REMEDY, Tool, execute, output_of
 
 # Qt's plug-in for X11 links to every library that the window needs.
 _QT_PROBE = """

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from ibexlab import paths
+from ibexlab.base import paths
 from ibexlab.cli import main
 
 FPGA_TOOLS = {"vivado", "openFPGALoader"}

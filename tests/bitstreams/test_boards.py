@@ -6,8 +6,8 @@ from importlib import metadata
 import pytest
 
 from bitstreams.pins import pins_of
-from ibexlab import paths
-from ibexlab.errors import ToolError
+from ibexlab.base import paths
+from ibexlab.base.errors import ToolError
 from ibexlab.gateware.bitstream.boards import BOARDS, ULX3S
 from ibexlab.gateware.bitstream.ecp5 import outcome_of
 

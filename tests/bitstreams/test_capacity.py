@@ -5,13 +5,13 @@ from xml.etree import ElementTree
 
 import pytest
 
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import VERILATOR, output_of
 from ibexlab.chip.core import Core
 from ibexlab.gateware.bitstream.boards import BOARDS
 from ibexlab.gateware.bitstream.capacity import block_rams_needed
 from ibexlab.gateware.design import design_for
 from ibexlab.gateware.verilate import source_arguments
-from ibexlab.progress import Progress
-from ibexlab.tools import VERILATOR, output_of
 
 SMALLEST_REGION = 10  # RAMB36 of an XC7Z020; the largest has 30
 

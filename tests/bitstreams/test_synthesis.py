@@ -10,6 +10,7 @@ import pytest
 from bitstreams.gate_level.link import LockstepLink
 from bitstreams.gate_level.netlist import build_library
 from bitstreams.pins import pins_of
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Chip
 from ibexlab.gateware.bitstream.bitfile import board_of
@@ -19,7 +20,6 @@ from ibexlab.gateware.bitstream.capacity import block_rams_needed
 from ibexlab.gateware.design import design_for
 from ibexlab.gateware.synthesis import synthesize
 from ibexlab.measure.session import Session
-from ibexlab.progress import Progress
 from ibexlab.targets import Target
 
 pytestmark = pytest.mark.slow

@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 from bitstreams.pins import pins_of
-from ibexlab import paths
-from ibexlab.errors import CancelledError, ToolError
+from ibexlab.base import paths
+from ibexlab.base.errors import CancelledError, ToolError
+from ibexlab.base.progress import Progress
 from ibexlab.gateware.bitstream.boards import PYNQ_Z2
 from ibexlab.gateware.bitstream.build import build_bitstream
-from ibexlab.progress import Progress
 
 ALL_MET = "All user specified timing constraints are met."
 both_boards = pytest.mark.parametrize("board", ["pynq-z2", "pynq-z2-jtag"])

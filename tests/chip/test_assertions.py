@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from ibexlab import Progress, Session, paths
+from ibexlab import Progress, Session
+from ibexlab.base import paths
 from ibexlab.chip.core import Core
 from ibexlab.gateware.verilate import ASSERTIONS, simulator_library
 

@@ -3,7 +3,7 @@
 import pytest
 import pythondata_cpu_ibex
 
-from ibexlab import paths
+from ibexlab.base import paths
 
 OPERANDS = """
     li a0, PROACT_IN

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from ibexlab import InputError, files
+from ibexlab import InputError
+from ibexlab.base import files
 from ibexlab.experiment import hexdata
 from ibexlab.experiment.hexdata import parse_hex, read_data, save_data
 

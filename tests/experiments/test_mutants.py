@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 import ibexlab
-from ibexlab import paths
+from ibexlab.base import paths
 
 DECRYPT = {"DIRECTION": "decrypt"}
 CHACHA, ASCON, CCM = "chacha20-poly1305/aead.c", "ascon/ascon.c", "aes-ccm/ccm.c"

@@ -8,9 +8,9 @@ import pytest
 from Crypto.Cipher import AES
 
 import ibexlab
+from ibexlab.base.tools import RISCV_GCC
 from ibexlab.measure.profile import profile
 from ibexlab.measure.selfcheck import selfcheck
-from ibexlab.tools import RISCV_GCC
 
 EVERYTHING = "ibex+zkn+zks+xascon+xaes"
 TWO_REGISTERS = """ror rol andn orn xnor pack packh clmul clmulh xperm4 xperm8 sha512sum0r

@@ -12,7 +12,7 @@ from pathlib import Path
 from fake_pynq.environment import PYNQ_VERSIONS, pynq_package, pynq_python
 from fake_pynq.network import SshServer, make_key
 from fake_pynq.zynq import OURS, Zynq
-from ibexlab.progress import Progress
+from ibexlab.base.progress import Progress
 from ibexlab.targets.pynq import load_bitstream
 
 

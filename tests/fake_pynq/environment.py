@@ -6,9 +6,9 @@ import shutil
 import sys
 from pathlib import Path
 
-from ibexlab import cache
-from ibexlab.progress import Progress
-from ibexlab.tools import execute, output_of
+from ibexlab.base import cache
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import execute, output_of
 
 REQUIREMENTS = Path(__file__).with_name("requirements.txt")
 PYNQ_VERSIONS = ("3.0.1", "3.1.2")

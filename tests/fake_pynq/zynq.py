@@ -6,10 +6,10 @@ import socketserver
 import struct
 import threading
 
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Host, Status
 from ibexlab.gateware.verilate import simulator_library
-from ibexlab.progress import Progress
 from ibexlab.targets.verilated import VerilatedChip
 
 OURS, OTHER, SILENT = b"ours", b"othr", b"mute"

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QScrollArea
 
 from gui.audit import MARKUP, controls, faults, name_of, repeated, visible
 from gui.driver import INVERT, PATIENCE_MS
-from ibexlab import paths
+from ibexlab.base import paths
 from ibexlab.gui.theme import DARK, LIGHT, THEME
 from ibexlab.gui.widgets.origin_badge import OriginBadge
 

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from gui.driver import INVERT, PATIENCE_MS
-from ibexlab import paths
+from ibexlab.base import paths
 
 Answer = QMessageBox.StandardButton
 WITH_CHOICES = "parameters.N.values = [1, 2, 3]"

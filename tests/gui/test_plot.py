@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
 from gui.driver import MAIN, pixel_of
-from ibexlab.figure import SAMPLES, Axis, Clock, Figure, Series
+from ibexlab.base.figure import SAMPLES, Axis, Clock, Figure, Series
 from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.plots.thinning import envelope
 from ibexlab.gui.theme import DARK, THEME

@@ -10,7 +10,7 @@ from PySide6.QtGui import QPalette, QTextDocument
 
 from gui.driver import INVERT, MAIN
 from ibexlab import gui
-from ibexlab.errors import ToolError
+from ibexlab.base.errors import ToolError
 from ibexlab.gui.help.manual import Manual
 from ibexlab.gui.theme import DARK
 

@@ -13,9 +13,10 @@ from pathlib import Path
 import pytest
 
 from calling import ibexlab
-from ibexlab import build, cache, paths
-from ibexlab.errors import CancelledError
-from ibexlab.progress import Progress
+from ibexlab import build
+from ibexlab.base import cache, paths
+from ibexlab.base.errors import CancelledError
+from ibexlab.base.progress import Progress
 
 ROOT = Path(__file__).resolve().parents[2]
 HUNDRED_CYCLES = {

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from calling import ibexlab
-from ibexlab import paths
+from ibexlab.base import paths
 from ibexlab.completion.candidates import candidates
 from manual.pages import PAGES
 

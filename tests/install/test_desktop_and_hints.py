@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from calling import ibexlab
-from ibexlab import installation
+from ibexlab.base import installation
 
 ROOT = Path(__file__).resolve().parents[2]
 

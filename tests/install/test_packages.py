@@ -14,9 +14,9 @@ from pathlib import Path
 
 import pytest
 
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.gateware.verilate import simulator_library
-from ibexlab.progress import Progress
 from manual.pages import PAGES
 from read_only import hand_over, make_read_only, ordinary_user, public_folder
 
@@ -27,7 +27,7 @@ PIP = sys.executable, "-m", "pip"
 BUNDLED = ("bitstreams/", "docs/", "experiments/", "firmware_templates/", "hw/")
 JUNK = [
     "app/ibexlab/__pycache__/cache.cpython-311.pyc",
-    "app/ibexlab/cache.py.orig",
+    "app/ibexlab/api.py.orig",
     "bitstreams/pynq-z2/ibexlab.bit",
     "bitstreams/pynq-z2/vivado.log",
     "experiments/aes/__pycache__/reference.cpython-311.pyc",
@@ -164,7 +164,7 @@ def test_the_packages_hold_the_tracked_files_and_no_junk(built):
 def test_a_wheel_works_from_an_empty_cache(built, user):
     user.install(built[1])
     use_everything(user)
-    hint = "from ibexlab.installation import extra_remedy; print(extra_remedy('visa'))"
+    hint = "from ibexlab.base.installation import extra_remedy; print(extra_remedy('visa'))"
     assert user.run("python", "-c", hint).endswith(
         f" {user.environment}/bin/python -m pip install 'ibexlab[visa]'\n"
     )

@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from ibexlab import tools
+from ibexlab.base import tools
 from manual.pages import PAGES
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from ibexlab import paths
+from ibexlab.base import paths
 from manual.pages import ROOT
 
 

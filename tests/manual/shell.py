@@ -9,7 +9,7 @@ import typer
 
 from ibexlab.cli import application
 
-COMMAND_LINE = typer.main.get_command(application(["--help"]))
+COMMAND_LINE = typer.main.get_command(application())
 
 _OPERATOR = re.compile(r"[();<>|&]+")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from calling import ibexlab
+from ibexlab.base.progress import Progress
 from ibexlab.measure import history
-from ibexlab.progress import Progress
 
 SCHEMA_1 = Path(__file__).with_name("history_schema_1.sql")
 

@@ -301,7 +301,7 @@ def test_a_comparison_says_how_the_other_build_differs_or_fails(make_experiment)
     source = "int main(void) { Trigger(1); Trigger(CLOSED); return 0; }"
     arguments = ["profile", make_experiment({"main.c": source}), "--flags=-DCLOSED=0"]
     _, text, _ = ibexlab(*arguments, "--against-flags=-DCLOSED=0 -Os")
-    assert {line.split()[0] for line in text.splitlines() if "-Os" in line} == {"other"}
+    assert "against the 0 cycles of -Os." in text
     assert "seed 0" in text
     status, _, error = ibexlab(*arguments, "--against-flags=-DCLOSED=1")
     assert status == 2

@@ -12,12 +12,13 @@ from contextlib import closing
 import pytest
 
 from calling import ibexlab
-from ibexlab import open_experiment, paths
+from ibexlab import open_experiment
+from ibexlab.base import paths
+from ibexlab.base.progress import Progress
 from ibexlab.measure import history
 from ibexlab.measure.sweep import engine, table
 from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
 from ibexlab.measure.sweep.plan import Plan
-from ibexlab.progress import Progress
 
 MANIFEST = """
 reference = "r.py"

@@ -9,10 +9,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from ibexlab import open_experiment
+from ibexlab.base.progress import Progress
 from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
 from ibexlab.measure.sweep.export import export
 from ibexlab.measure.sweep.plan import named_plans
-from ibexlab.progress import Progress
 
 NAMES = ["=1+1", '@a,b;"c"', "a|b\\|*c*_d_`e`", "<b>&amp;[x](y)", "50%$#{}~^--\\input", "-é"]
 MANIFEST = f"""

@@ -5,7 +5,8 @@ import csv
 import pytest
 
 from calling import ibexlab
-from ibexlab import InputError, Progress, Session, TimingPlan, paths
+from ibexlab import InputError, Progress, Session, TimingPlan
+from ibexlab.base import paths
 from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.timing.inputs import trials_for
 from ibexlab.measure.timing.summary import Histogram

@@ -3,8 +3,8 @@
 import pytest
 
 from calling import ibexlab
+from ibexlab.base.progress import Progress
 from ibexlab.measure.verify import verify
-from ibexlab.progress import Progress
 
 # Copies its input. A first byte of 1 is rejected with exit code 3, and one of 2 traps.
 ECHO = """int main(void) {

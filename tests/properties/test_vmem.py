@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ibexlab import InputError, Progress
+from ibexlab.base.tools import SREC_CAT
 from ibexlab.toolchain.vmem import Segment, parse_vmem, read_vmem, write_vmem
-from ibexlab.tools import SREC_CAT
 
 GAPS = [" ", "\n", "\r\n", "\t", " // 12 @3\n", " /* 45\n67 */ "]
 PIECES = [*"0123456789aF@_/*x \n", "//", "/*", "*/", "00000013 ", "@20 "]

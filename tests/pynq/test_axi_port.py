@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from ibexlab import cache
+from ibexlab.base import cache
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import VERILATOR, execute, output_of
 from ibexlab.chip import views
 from ibexlab.chip.core import Core
 from ibexlab.gateware.design import design_for
 from ibexlab.gateware.verilate import source_arguments
-from ibexlab.progress import Progress
-from ibexlab.tools import VERILATOR, execute, output_of
 
 SOURCES = [Path(__file__).with_name(name) for name in ("axi_bench.cpp", "axi_master.h")]
 OPTIONS = [

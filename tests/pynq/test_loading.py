@@ -9,8 +9,8 @@ import pytest
 
 from fake_pynq import write_bitstream
 from fake_pynq.zynq import CORRUPT, OTHER, OURS, SILENT
+from ibexlab.base.errors import InputError, TargetError
 from ibexlab.chip.identity import WrongDesignError
-from ibexlab.errors import InputError, TargetError
 from ibexlab.targets import connect
 from ibexlab.targets.pynq import load_bitstream
 from ibexlab.targets.pynq.bitfile import read_bitstream

@@ -17,8 +17,8 @@ import paramiko
 import pytest
 
 from fake_pynq.network import make_key
-from ibexlab.errors import CancelledError, InputError, TargetError
-from ibexlab.progress import Progress
+from ibexlab.base.errors import CancelledError, InputError, TargetError
+from ibexlab.base.progress import Progress
 from ibexlab.targets import connect
 from ibexlab.targets.pynq import ssh
 from ibexlab.targets.pynq.destination import resolve

@@ -13,11 +13,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fake_pynq.zynq import OTHER, SILENT
+from ibexlab.base.errors import TargetError
+from ibexlab.base.progress import Progress
 from ibexlab.chip import protocol
 from ibexlab.chip.identity import WrongDesignError
 from ibexlab.chip.memory_map import Controller
-from ibexlab.errors import TargetError
-from ibexlab.progress import Progress
 from ibexlab.targets import connect
 from ibexlab.targets.pynq import remote
 from ibexlab.targets.pynq.agent.wire import Wire

@@ -9,8 +9,8 @@ from fake_pynq import write_bitstream
 from fake_pynq.environment import PYNQ_VERSIONS
 from fake_pynq.zynq import FCLK0_THROTTLE, FPGA_RESETS, LEVEL_SHIFTERS, OTHER, OURS, REJECTED
 from ibexlab import Session
+from ibexlab.base.errors import TargetError
 from ibexlab.chip.identity import WrongDesignError
-from ibexlab.errors import TargetError
 from ibexlab.targets import connect
 from ibexlab.targets.pynq import load_bitstream
 

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from fake_pynq.environment import base_python
-from ibexlab import cache
-from ibexlab.progress import Progress
-from ibexlab.tools import output_of
+from ibexlab.base import cache
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import output_of
 
 REQUIREMENTS = Path(__file__).with_name("requirements.txt")
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ibexlab.errors import TargetError
+from ibexlab.base.errors import TargetError
+from ibexlab.base.progress import Progress
 from ibexlab.measure.session import Session
-from ibexlab.progress import Progress
 from ibexlab.targets import Target
 from ibexlab.traces.analysis.leakage import t_test
 from ibexlab.traces.bench import Bench, ChangedSetupError

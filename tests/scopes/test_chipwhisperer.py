@@ -5,7 +5,7 @@ import logging
 import numpy as np
 import pytest
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
 from ibexlab.traces.capture import CaptureOptions, capture
 from ibexlab.traces.plan import CapturePlan
 from ibexlab.traces.scopes import MissedTriggerError, ScopeError, Span, open_scope

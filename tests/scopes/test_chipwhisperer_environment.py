@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from ibexlab.errors import ToolError
+from ibexlab.base.errors import ToolError
 from ibexlab.traces.scopes import open_scope
 from scopes.environment import REQUIREMENTS, chipwhisperer_python
 

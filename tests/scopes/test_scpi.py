@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from ibexlab.errors import InputError, ToolError
+from ibexlab.base.errors import InputError, ToolError
 from ibexlab.traces.capture import CaptureOptions, capture
 from ibexlab.traces.scopes import MissedTriggerError, ScopeError, Span, open_scope
 from scopes.instruments import DIALECTS

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from calling import ibexlab
-from ibexlab.errors import ToolError
+from ibexlab.base.errors import ToolError
 from ibexlab.gateware.bitstream.boards import BOARDS
 from ibexlab.traces.bench import ChangedSetupError
 from ibexlab.traces.capture import CaptureOptions, check_setup

@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 from unittest import mock
 
-from ibexlab import paths
+from ibexlab.base import paths
 from ibexlab.gateware.verilate import simulator_library
 from ibexlab.targets import connect
 

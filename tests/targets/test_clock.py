@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 
 from calling import ibexlab
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Command
 from ibexlab.chip.protocol import Answers
 from ibexlab.cli import boards
 from ibexlab.measure import selfcheck as checking
-from ibexlab.progress import Progress
 from ibexlab.targets import Target
 from ibexlab.targets.clock import measure_clock_hz
 from ibexlab.targets.link import Link

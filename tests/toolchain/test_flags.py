@@ -8,8 +8,8 @@ import pytest
 
 from calling import ibexlab
 from ibexlab import InputError, Session
+from ibexlab.base.progress import Progress
 from ibexlab.measure.profile import profile
-from ibexlab.progress import Progress
 from ibexlab.toolchain.compiler import binutil
 from ibexlab.toolchain.flags import Kind, read_flags
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from campaigns import answer, record
-from ibexlab import Session, files
+from ibexlab import Session
+from ibexlab.base import files
 
 APP = Path(__file__).resolve().parents[2] / "app"
 

@@ -7,7 +7,8 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from ibexlab.arguments import require
+from ibexlab.base.arguments import require
+from ibexlab.base.errors import InputError
 from ibexlab.chip.extensions import (
     BUILT_IN,
     BUNDLES,
@@ -17,7 +18,6 @@ from ibexlab.chip.extensions import (
     Encoding,
 )
 from ibexlab.chip.identity import Identity
-from ibexlab.errors import InputError
 
 PLAIN_BYTES = 64 * 1024
 MEMORY_OPTIONS = tuple(f"{kind}{size}k" for kind in ("code", "data", "mem") for size in (128, 256))

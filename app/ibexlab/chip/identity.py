@@ -5,8 +5,8 @@ from __future__ import annotations
 import struct
 from dataclasses import dataclass
 
+from ibexlab.base.errors import TargetError
 from ibexlab.chip.memory_map import Chip
-from ibexlab.errors import TargetError
 
 _LAYOUT = struct.Struct("<6IQI28x")  # in the order of memory_map.IdentityWord
 

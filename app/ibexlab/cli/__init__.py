@@ -12,11 +12,11 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from ibexlab import log, paths
+from ibexlab.base import log, paths
+from ibexlab.base.errors import CancelledError, IbexLabError, InputError
 from ibexlab.cli import window
 from ibexlab.cli.command import ExitStatus, Verbose
 from ibexlab.cli.console import print_error
-from ibexlab.errors import CancelledError, IbexLabError, InputError
 from ibexlab.measure.result import Finding
 from ibexlab.version import VERSION
 

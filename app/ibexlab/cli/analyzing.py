@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
+from ibexlab.base.errors import InputError
+from ibexlab.base.options import RangeOption
+from ibexlab.base.progress import Progress
 from ibexlab.cli.command import Report, command, status_of
-from ibexlab.errors import InputError
-from ibexlab.options import RangeOption
-from ibexlab.progress import Progress
 
 
 class Statistic(StrEnum):

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Annotated
 
+from ibexlab.base.options import CommaListOption
+from ibexlab.base.presentation import Table, Text
+from ibexlab.base.progress import Progress
 from ibexlab.chip.extensions import BUILT_IN
 from ibexlab.cli.command import Report, command
 from ibexlab.cli.options import ExtensionsOf, named_core
 from ibexlab.gateware.area import areas
-from ibexlab.options import CommaListOption
-from ibexlab.presentation import Table, Text
-from ibexlab.progress import Progress
 
 
 @command

@@ -7,16 +7,16 @@ from typing import Annotated
 
 import typer
 
-from ibexlab import boards
+from ibexlab.base.options import FileOption, Option, SwitchOption
+from ibexlab.base.presentation import Facts
+from ibexlab.base.progress import Progress
 from ibexlab.cli.command import Report, command
 from ibexlab.cli.options import ExtensionsOf, named_core
 from ibexlab.gateware.bitstream.boards import BOARDS
 from ibexlab.gateware.bitstream.build import Bitstream, build_bitstream
 from ibexlab.gateware.bitstream.vivado import BUILD_COMMAND
 from ibexlab.measure.options import CoreName
-from ibexlab.options import FileOption, Option, SwitchOption
-from ibexlab.presentation import Facts
-from ibexlab.progress import Progress
+from ibexlab.targets import loading
 
 _BOARD_HELP = " ".join(f"{board.name}: {board.summary}." for board in BOARDS.values())
 _RESOURCE_TITLES = {
@@ -81,9 +81,9 @@ def load(
     progress: Progress,
     target: Annotated[
         str, Option("The way in: jtag or pynq:HOST.", metavar="TARGET")
-    ] = boards.JTAG,
+    ] = loading.JTAG,
 ) -> Report:
-    loaded = boards.load(file, target, progress)
+    loaded = loading.load(file, target, progress)
     summary = {"status": "ok", "file": str(loaded.file), "board": loaded.board.name, "error": None}
     rows = [("loaded", loaded.file), ("board", loaded.board.name)]
     return Report(summary, lambda: [Facts(rows)])

@@ -8,15 +8,15 @@ import sys
 from dataclasses import asdict
 from typing import Annotated
 
+from ibexlab.base.errors import InputError
+from ibexlab.base.options import SwitchOption
+from ibexlab.base.presentation import Table, Text, Tone
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.cli.command import Report, cancel_on, command, status_of
 from ibexlab.cli.options import ExtensionsOf, named_core
-from ibexlab.errors import InputError
 from ibexlab.measure import selfcheck as checking
 from ibexlab.measure.options import CoreName, TargetName
-from ibexlab.options import SwitchOption
-from ibexlab.presentation import Table, Text, Tone
-from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, connect
 from ibexlab.targets.serial.emulated import EmulatedBoard
 from ibexlab.targets.serial.ports import available_ports

@@ -5,12 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
+from ibexlab.base.options import FileOption
+from ibexlab.base.presentation import Facts
+from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command
 from ibexlab.cli.options import ExperimentName, open_session
 from ibexlab.measure.session import Session
-from ibexlab.options import FileOption
-from ibexlab.presentation import Facts
-from ibexlab.progress import Progress
 
 _FOR_RUNS = ("target", "seed", "max_cycles", "rng", "secure_send", "waves")
 

@@ -8,14 +8,14 @@ from typing import Annotated
 
 import typer
 
-from ibexlab import files
+from ibexlab.base import files
+from ibexlab.base.errors import InputError
+from ibexlab.base.options import FileOption, Option, SwitchOption
+from ibexlab.base.presentation import Block, Facts, Text, Tone
+from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command, status_of
 from ibexlab.cli.options import ExperimentName, SessionValues, open_session
 from ibexlab.cli.resuming import require_no_conflict
-from ibexlab.errors import InputError
-from ibexlab.options import FileOption, Option, SwitchOption
-from ibexlab.presentation import Block, Facts, Text, Tone
-from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR
 from ibexlab.traces import capture as engine
 from ibexlab.traces.export import export_traces

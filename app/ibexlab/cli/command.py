@@ -16,12 +16,12 @@ from typing import Annotated, Any
 
 import typer
 
-from ibexlab import log
+from ibexlab.base import log
+from ibexlab.base.errors import CancelledError
+from ibexlab.base.options import ChoiceOption, Option, SwitchOption, options_of
+from ibexlab.base.presentation import Block, Result
+from ibexlab.base.progress import Progress
 from ibexlab.cli import console
-from ibexlab.errors import CancelledError
-from ibexlab.options import ChoiceOption, Option, SwitchOption, options_of
-from ibexlab.presentation import Block, Result
-from ibexlab.progress import Progress
 
 Values = dict[str, Any]
 """The options that were typed, by the names of the parameters that they are for."""

@@ -13,12 +13,12 @@ from rich.console import Console, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
-from ibexlab import files, paths
-from ibexlab.errors import IbexLabError, InputError
-from ibexlab.installation import with_own_command
-from ibexlab.narration import Narrator
-from ibexlab.presentation import Block, Facts, Table, Text, Tone, as_text
-from ibexlab.progress import Progress, Question, Step
+from ibexlab.base import files, paths
+from ibexlab.base.errors import IbexLabError, InputError
+from ibexlab.base.installation import with_own_command
+from ibexlab.base.presentation import Block, Facts, Table, Text, Tone, as_text
+from ibexlab.base.progress import Progress, Question, Step
+from ibexlab.base.progress_text import StepDescriber
 from ibexlab.toolchain.diagnostics import BuildError
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -114,7 +114,7 @@ def showing_progress() -> Iterator[Progress]:
     from rich.live import Live
     from rich.spinner import Spinner
 
-    spinner, narrator = Spinner("dots"), Narrator()
+    spinner, describer = Spinner("dots"), StepDescriber()
     latest = Step("")
 
     def remember(step: Step) -> None:
@@ -122,7 +122,7 @@ def showing_progress() -> Iterator[Progress]:
         latest = step
 
     def draw() -> Spinner:
-        spinner.update(text=_styled(narrator.describe(latest)))
+        spinner.update(text=_styled(describer.describe(latest)))
         return spinner
 
     def ask(question: Question) -> str | None:

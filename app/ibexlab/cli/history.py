@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from ibexlab import limits
+from ibexlab.base import limits
+from ibexlab.base.options import IntegerOption
+from ibexlab.base.presentation import Table, number
 from ibexlab.cli.command import Report, command
 from ibexlab.experiment.experiment import open_experiment
 from ibexlab.experiment.parameters import describe
 from ibexlab.measure.history import Entry, recent
-from ibexlab.options import IntegerOption
-from ibexlab.presentation import Table, number
 
 _HEADINGS = ("time", "experiment", "parameters", "target", "image", "status", "cycles", "code (B)")
 

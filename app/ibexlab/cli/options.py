@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
+from ibexlab.base.options import Option
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.cli.command import OptionsOf, Values
 from ibexlab.experiment.experiment import open_experiment
 from ibexlab.measure.session import Session
-from ibexlab.options import Option
-from ibexlab.progress import Progress
 
 _WARNINGS_SHOWN = 30
 

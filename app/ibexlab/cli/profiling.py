@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Annotated
 
-from ibexlab import limits
+from ibexlab.base import limits
+from ibexlab.base.errors import InputError
+from ibexlab.base.options import IntegerOption, ListOption, MappingOption, Option
+from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command, status_of
 from ibexlab.cli.options import ExperimentName, SessionValues, open_session
-from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import open_experiment
 from ibexlab.measure import profile as profiling
 from ibexlab.measure.profile_comparison import ProfileComparison
-from ibexlab.options import IntegerOption, ListOption, MappingOption, Option
-from ibexlab.progress import Progress
 
 
 @command

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from ibexlab import files, limits
+from ibexlab.base import files, limits
+from ibexlab.base.errors import InputError
 from ibexlab.cli.command import OptionsOf, Values
-from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import open_experiment
 from ibexlab.experiment.hexdata import read_data
 from ibexlab.measure.session import Session

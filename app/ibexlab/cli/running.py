@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
+from ibexlab.base.files import require_writable
+from ibexlab.base.options import FileOption
+from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command
 from ibexlab.cli.options import ExperimentName, open_session
 from ibexlab.experiment.hexdata import save_data
-from ibexlab.files import require_writable
 from ibexlab.measure.session import Session
-from ibexlab.options import FileOption
-from ibexlab.progress import Progress
 
 
 @command

@@ -7,16 +7,16 @@ from typing import Annotated
 
 import typer
 
-from ibexlab import cache as build_cache
 from ibexlab import desktop as desktop_entry
-from ibexlab import limits, paths
+from ibexlab.base import cache as build_cache
+from ibexlab.base import limits, paths
+from ibexlab.base.errors import InputError
+from ibexlab.base.installation import PACKAGE, with_own_command
+from ibexlab.base.options import IntegerOption, SwitchOption
+from ibexlab.base.presentation import Table, Text, Tone, number
+from ibexlab.base.progress import Progress
 from ibexlab.cli.command import ExitStatus, Report, command
 from ibexlab.doctor import examine
-from ibexlab.errors import InputError
-from ibexlab.installation import PACKAGE, with_own_command
-from ibexlab.options import IntegerOption, SwitchOption
-from ibexlab.presentation import Table, Text, Tone, number
-from ibexlab.progress import Progress
 
 _SHELLS = ("bash", "zsh", "fish")
 _DAY_SECONDS = 24 * 60 * 60

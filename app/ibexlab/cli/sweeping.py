@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
+from ibexlab.base.options import ListOption
+from ibexlab.base.progress import Progress
 from ibexlab.cli.command import ExitStatus, OptionsOf, Report, Values, command, status_of
 from ibexlab.cli.options import ExperimentName
 from ibexlab.experiment.experiment import open_experiment
@@ -13,8 +15,6 @@ from ibexlab.measure.sweep import export
 from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
 from ibexlab.measure.sweep.plan import Plan, chosen_plans
 from ibexlab.measure.sweep.sweeps import Sweeps
-from ibexlab.options import ListOption
-from ibexlab.progress import Progress
 
 
 @command

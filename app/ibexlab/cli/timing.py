@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
+from ibexlab.base.files import require_writable
+from ibexlab.base.options import FileOption
+from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command
 from ibexlab.cli.options import ExperimentName, SessionValues, open_session
-from ibexlab.files import require_writable
 from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.timing.inputs import TimingPlan
-from ibexlab.options import FileOption
-from ibexlab.progress import Progress
 
 
 @command

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Annotated
 
+from ibexlab.base.progress import Progress
 from ibexlab.cli import console
 from ibexlab.cli.command import ExitStatus, OptionsOf, Report, Values, command
 from ibexlab.cli.options import ExperimentName, SessionValues, open_session
 from ibexlab.measure import verify as verifying
-from ibexlab.progress import Progress
 
 
 @command

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from ibexlab import log
+from ibexlab.base import log
+from ibexlab.base.errors import ToolError
 from ibexlab.cli.command import Verbose
-from ibexlab.errors import ToolError
 
 
 def gui(

@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
-from ibexlab import installation
+from ibexlab.base import installation
+from ibexlab.base.options import Option
+from ibexlab.base.presentation import Table, Text, Tone
 from ibexlab.cli.command import Report, command
 from ibexlab.experiment.experiment import bundled_experiments, open_experiment
 from ibexlab.experiment.starters import create_experiment
-from ibexlab.options import Option
-from ibexlab.presentation import Table, Text, Tone
 
 
 @command

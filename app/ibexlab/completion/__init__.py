@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 import shlex
 
+from ibexlab.base.errors import IbexLabError
 from ibexlab.completion.candidates import Candidate, candidates
-from ibexlab.errors import IbexLabError
 
 
 def answer(shell: str, line: str, replaced: str = "") -> list[str]:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ibexlab import paths
+from ibexlab.base import paths
 from ibexlab.completion.grammar import Command, commands
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ import json
 from pathlib import Path
 from typing import Any, TypedDict
 
-from ibexlab import cache
-from ibexlab.installation import PACKAGE
-from ibexlab.progress import Progress
+from ibexlab.base import cache
+from ibexlab.base.installation import PACKAGE
+from ibexlab.base.progress import Progress
 
 _FILE = "grammar.json"
 

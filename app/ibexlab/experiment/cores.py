@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ibexlab import files, limits
+from ibexlab.base import files, limits
+from ibexlab.base.errors import InputError
 from ibexlab.chip.core import MEMORY_OPTIONS, Core
 from ibexlab.chip.extensions import BUILT_IN, BUNDLES, CustomExtension, Encoding
-from ibexlab.errors import InputError
 from ibexlab.experiment import parameters as choosing
 from ibexlab.experiment.manifest import Manifest, Settings, mistake
 from ibexlab.experiment.parameters import Choices, ForbiddenError, Parameters

@@ -10,10 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ibexlab import paths
-from ibexlab.arguments import require
+from ibexlab.base import paths
+from ibexlab.base.arguments import require
+from ibexlab.base.errors import InputError
+from ibexlab.base.presentation import Block, Facts, Presentable
 from ibexlab.chip.core import Core
-from ibexlab.errors import InputError
 from ibexlab.experiment import cores
 from ibexlab.experiment import parameters as choosing
 from ibexlab.experiment.interface import Interface
@@ -21,7 +22,6 @@ from ibexlab.experiment.layout import lay_out
 from ibexlab.experiment.manifest import FILE_NAME, Manifest, Settings, mistake, read_manifest
 from ibexlab.experiment.outline import outline, outline_rows
 from ibexlab.experiment.sources import SOURCE_SUFFIXES
-from ibexlab.presentation import Block, Facts, Presentable
 
 CODE_IMAGE = "code.vmem"
 DATA_IMAGE = "data.vmem"

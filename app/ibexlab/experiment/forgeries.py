@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
 from ibexlab.experiment.interface import Field, Inputs, Interface
 from ibexlab.experiment.vectors.names import SIDE_INPUTS
 from ibexlab.experiment.vectors.records import plain_key

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Mapping
 from random import Random
 
-from ibexlab.errors import InputError, Rejected
+from ibexlab.base.errors import InputError, Rejected
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Field, Inputs, Interface
 from ibexlab.experiment.reference import load_function

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn, Protocol
 
-from ibexlab import files, limits
-from ibexlab.errors import InputError
+from ibexlab.base import files, limits
+from ibexlab.base.errors import InputError
 from ibexlab.experiment import pasted
 
 _BLOCK = 1 << 16

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ibexlab import limits
-from ibexlab.errors import InputError
+from ibexlab.base import limits
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.experiment.hexdata import parse_hex
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.experiment.vectors.records import cell_text, plain_key, read_lines, read_vectors
 from ibexlab.experiment.vectors.values import AS_TEXT, spreadsheet_damage
-from ibexlab.progress import Progress
 
 _Row = tuple[int, dict[str, str]]
 """A line's number, and its hex text by field."""

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ibexlab.arguments import by_name, suggest
+from ibexlab.base.arguments import by_name, suggest
+from ibexlab.base.errors import InputError
 from ibexlab.chip.memory_map import Chip, Runtime, Target
-from ibexlab.errors import InputError
 from ibexlab.experiment.hexdata import Data, read_at_most
 
 INPUT = "input"

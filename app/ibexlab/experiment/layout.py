@@ -12,11 +12,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ibexlab import limits
-from ibexlab.arguments import suggest
+from ibexlab.base import limits
+from ibexlab.base.arguments import suggest
+from ibexlab.base.errors import InputError
 from ibexlab.chip.memory_map import Chip, Target
 from ibexlab.chip.protocol import padded
-from ibexlab.errors import InputError
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.interface import (
     PLAIN_INPUT,

@@ -20,9 +20,9 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from ibexlab import files, limits
-from ibexlab.arguments import suggest
-from ibexlab.errors import InputError
+from ibexlab.base import files, limits
+from ibexlab.base.arguments import suggest
+from ibexlab.base.errors import InputError
 from ibexlab.experiment import pasted
 
 FILE_NAME = "experiment.toml"

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ibexlab.arguments import suggest
-from ibexlab.errors import InputError
+from ibexlab.base.arguments import suggest
+from ibexlab.base.errors import InputError
 from ibexlab.experiment.manifest import Condition, Manifest, Settings, mistake
 
 Parameters = dict[str, str]

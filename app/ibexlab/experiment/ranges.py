@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
 from ibexlab.experiment.interface import Inputs, Interface
 
 _RANGE = re.compile(r"\s*(\w+)\s*(?:\[\s*(\d{0,18})\s*(:?)\s*(\d{0,18})\s*\])?\s*", re.ASCII)

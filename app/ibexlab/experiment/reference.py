@@ -14,9 +14,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ibexlab import files, limits
-from ibexlab.arguments import suggest
-from ibexlab.errors import InputError, Rejected
+from ibexlab.base import files, limits
+from ibexlab.base.arguments import suggest
+from ibexlab.base.errors import InputError, Rejected
 from ibexlab.experiment import pasted
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs

@@ -7,8 +7,8 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ibexlab import limits
-from ibexlab.errors import InputError
+from ibexlab.base import limits
+from ibexlab.base.errors import InputError
 from ibexlab.experiment.manifest import Manifest, Settings, mistake
 
 SOURCE_SUFFIXES = (".c", ".S", ".s")

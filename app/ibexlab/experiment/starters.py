@@ -7,9 +7,9 @@ import re
 import shutil
 from pathlib import Path
 
-from ibexlab import paths
-from ibexlab.arguments import as_path, require, suggest
-from ibexlab.errors import InputError
+from ibexlab.base import paths
+from ibexlab.base.arguments import as_path, require, suggest
+from ibexlab.base.errors import InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.manifest import FILE_NAME
 from ibexlab.experiment.sources import walk

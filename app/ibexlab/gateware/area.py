@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ibexlab.base.errors import ToolError
+from ibexlab.base.progress import Progress
+from ibexlab.base.threads import map_side_by_side
 from ibexlab.chip.core import Core
-from ibexlab.errors import ToolError
 from ibexlab.gateware.bitstream.estimate import xc7z020_resources
 from ibexlab.gateware.design import design_for
 from ibexlab.gateware.sources import Sources
 from ibexlab.gateware.synthesis import XC7, Family, synthesize
-from ibexlab.progress import Progress
-from ibexlab.threads import map_side_by_side
 
 _TOP = "ibexlab_core"
 _GATES = Family(XC7.primitives, "synth -flatten -noabc", then=("dffunmap", "abc -g cmos", "clean"))

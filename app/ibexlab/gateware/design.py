@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pythondata_cpu_ibex
 
-from ibexlab import cache, paths
+from ibexlab.base import cache, paths
+from ibexlab.base.progress import Progress
 from ibexlab.chip import views
 from ibexlab.chip.core import Core
 from ibexlab.gateware import firmware
 from ibexlab.gateware.extension_port import extensions_module, with_port
-from ibexlab.progress import Progress
 
 DEFINES = ("SYNTHESIS", "DV_FCOV_DISABLE")
 ASSERTION_MACROS = paths.HARDWARE / "rtl" / "ibexlab_assert.svh"

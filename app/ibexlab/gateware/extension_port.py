@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import re
 
+from ibexlab.base.errors import ToolError
 from ibexlab.chip.core import Core
 from ibexlab.chip.extensions import OPCODES_FOR_USERS
-from ibexlab.errors import ToolError
 
 _PORT = """\
   // Ibex Lab's extension port. The controller is hart 1, and has no extensions.

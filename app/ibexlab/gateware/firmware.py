@@ -5,11 +5,11 @@ from __future__ import annotations
 import struct
 from pathlib import Path
 
-from ibexlab import cache, paths
+from ibexlab.base import cache, paths
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import RISCV_GCC, output_of
 from ibexlab.chip.core import Core
-from ibexlab.progress import Progress
 from ibexlab.toolchain.compiler import binutil, map_folder
-from ibexlab.tools import RISCV_GCC, output_of
 
 SOURCES = paths.HARDWARE / "controller"
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab import cache
+from ibexlab.base import cache
 from ibexlab.gateware.design import DEFINES, Design
 
 RTL_FOLDER = "rtl"

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab import cache, paths
+from ibexlab.base import cache, paths
+from ibexlab.base.progress import Progress
 from ibexlab.gateware.sources import INCLUDE_FOLDER, Sources
 from ibexlab.gateware.yowasp import YOSYS
-from ibexlab.progress import Progress
 
 
 @dataclass(frozen=True)

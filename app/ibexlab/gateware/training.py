@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ibexlab import paths
+from ibexlab.base import paths
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import HOST_CXX, RISCV_GCC, output_of
 from ibexlab.chip import protocol
 from ibexlab.chip.memory_map import Controller, Target
-from ibexlab.progress import Progress
 from ibexlab.toolchain.compiler import binutil, map_folder
-from ibexlab.tools import HOST_CXX, RISCV_GCC, output_of
 
 SOURCES = paths.HARDWARE / "sim" / "training"
 

@@ -9,9 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from ibexlab import cache, files, paths
+from ibexlab.base import cache, files, paths
+from ibexlab.base.errors import InputError, ToolError
+from ibexlab.base.progress import Progress
+from ibexlab.base.threads import processors
+from ibexlab.base.tools import HOST_CXX, MAKE, VERILATOR, output_of
 from ibexlab.chip.core import Core
-from ibexlab.errors import InputError, ToolError
 from ibexlab.gateware import training
 from ibexlab.gateware.design import (
     ASSERTION_MACROS,
@@ -20,10 +23,7 @@ from ibexlab.gateware.design import (
     Design,
     design_for,
 )
-from ibexlab.progress import Progress
-from ibexlab.threads import processors
 from ibexlab.toolchain.compiler import map_folder
-from ibexlab.tools import HOST_CXX, MAKE, VERILATOR, output_of
 
 WaveFormat = Literal["vcd", "fst"]
 

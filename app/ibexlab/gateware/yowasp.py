@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from ibexlab.errors import ToolError
-from ibexlab.installation import extra_remedy
-from ibexlab.progress import Progress
-from ibexlab.tools import execute
+from ibexlab.base.errors import ToolError
+from ibexlab.base.installation import extra_remedy
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import execute
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ibexlab.errors import ToolError
+from ibexlab.base.errors import ToolError
+from ibexlab.base.tools import WINDOW_REMEDY
 from ibexlab.gui.display import require_display
-from ibexlab.tools import WINDOW_REMEDY
 
 
 def main(experiment: str | None = None) -> int:

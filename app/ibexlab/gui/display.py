@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from ibexlab.errors import ToolError
+from ibexlab.base.errors import ToolError
 
 _REMEDY = "Start Ibex Lab on a desktop or through 'ssh -X', or use no window: ibexlab run aes"
 _X11_PACKAGES = {

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
+from ibexlab.base.progress import Question
 from ibexlab.gui.closing import Closer
 from ibexlab.gui.editor.tabs import EditorTabs
 from ibexlab.gui.focus import FocusKeeper
@@ -30,7 +31,6 @@ from ibexlab.gui.theme import THEME
 from ibexlab.gui.widgets import dialogs, hex_view
 from ibexlab.gui.widgets.basics import button, column, frame, heading, row, scrolling
 from ibexlab.gui.widgets.reading_order import focus_next
-from ibexlab.progress import Question
 
 if TYPE_CHECKING:
     from ibexlab.gui.panels.connection import ConnectionPanel

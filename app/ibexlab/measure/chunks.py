@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.experiment.hexdata import Data, file_of, read_data, stream_data
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.measure.compare import compare
 from ibexlab.measure.result import Finding, RunResult, Window, merge_warnings
-from ibexlab.progress import Progress
 
 _INDEPENDENT = Finding(
     "Each chunk is an independent run: no IV, counter or other state carries over to the next."

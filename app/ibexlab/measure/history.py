@@ -13,11 +13,11 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from ibexlab import cache, paths
-from ibexlab.errors import ToolError
+from ibexlab.base import cache, paths
+from ibexlab.base.errors import ToolError
+from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.measure.result import Change, RunResult
-from ibexlab.progress import Progress
 from ibexlab.toolchain.program import Program
 
 # Each list takes the schema from one version to the next. Add one; never change those that exist.

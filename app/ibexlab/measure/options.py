@@ -7,11 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
-from ibexlab import limits
-from ibexlab.chip.core import Core
-from ibexlab.experiment.hexdata import Data
-from ibexlab.experiment.parameters import Choices
-from ibexlab.options import (
+from ibexlab.base import limits
+from ibexlab.base.options import (
     ChoiceOption,
     FileOption,
     IntegerOption,
@@ -21,6 +18,9 @@ from ibexlab.options import (
     ObjectOption,
     SwitchOption,
 )
+from ibexlab.chip.core import Core
+from ibexlab.experiment.hexdata import Data
+from ibexlab.experiment.parameters import Choices
 from ibexlab.targets import Target
 
 DEFAULT_MAX_CYCLES = 100_000_000

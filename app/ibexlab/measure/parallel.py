@@ -10,10 +10,10 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from ibexlab import limits
+from ibexlab.base import limits
+from ibexlab.base.threads import processors
 from ibexlab.measure.session import Session
 from ibexlab.targets import SIMULATOR
-from ibexlab.threads import processors
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")

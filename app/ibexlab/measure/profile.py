@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
+from ibexlab.base.errors import CancelledError, InputError, ToolError
+from ibexlab.base.options import Option, checked
+from ibexlab.base.presentation import Block, Facts, Message, Result, Table, Tone, count, number
 from ibexlab.chip.memory_map import Observation
-from ibexlab.errors import CancelledError, InputError, ToolError
 from ibexlab.measure.options import Fields, Input
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.windows import window_index
-from ibexlab.options import Option, checked
-from ibexlab.presentation import Block, Facts, Message, Result, Table, Tone, count, number
 from ibexlab.targets.observers import InstructionCounts, instruction_counts
 from ibexlab.toolchain.code_map import Instruction
 

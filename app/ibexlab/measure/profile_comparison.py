@@ -7,9 +7,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from ibexlab.arguments import require
+from ibexlab.base.arguments import require
+from ibexlab.base.presentation import (
+    Block,
+    Facts,
+    Message,
+    Result,
+    Table,
+    Text,
+    Tone,
+    count,
+    number,
+)
 from ibexlab.measure.profile import Cost, Profile
-from ibexlab.presentation import Block, Facts, Message, Result, Table, Text, Tone, count, number
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from ibexlab.presentation import hex_text
+from ibexlab.base.presentation import hex_text
 
 _BYTES_SHOWN = 32
 

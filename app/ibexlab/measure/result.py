@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from ibexlab.errors import IbexLabError
+from ibexlab.base.errors import IbexLabError
+from ibexlab.base.presentation import Block, Facts, Message, Place, Result, Text, Tone, hex_text
 from ibexlab.measure.provenance import Provenance
-from ibexlab.presentation import Block, Facts, Message, Place, Result, Text, Tone, hex_text
 
 Status = Literal["ok", "failed", "trap", "timeout", "stopped"]
 

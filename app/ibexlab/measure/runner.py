@@ -9,11 +9,12 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from ibexlab.base.errors import CancelledError
+from ibexlab.base.progress import Progress
 from ibexlab.chip import memory_map, protocol
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Chip, Controller, Ending, Option, Runtime
 from ibexlab.chip.protocol import Answers, Operation, RunRecord
-from ibexlab.errors import CancelledError
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure import faults
@@ -22,7 +23,6 @@ from ibexlab.measure.guards import Guards
 from ibexlab.measure.options import DEFAULT_MAX_CYCLES
 from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.result import Finding, RunResult, Status, Window
-from ibexlab.progress import Progress
 from ibexlab.targets import Target
 from ibexlab.toolchain.program import Program
 from ibexlab.version import VERSION

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from ibexlab import paths
+from ibexlab.base import paths
+from ibexlab.base.errors import TargetError
+from ibexlab.base.progress import Progress
 from ibexlab.chip import protocol
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Controller
-from ibexlab.errors import TargetError
 from ibexlab.measure.parity import difference
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
-from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, Target, connect
 from ibexlab.targets.clock import measure_clock_hz
 from ibexlab.toolchain.program import Description, Program

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated
 
-from ibexlab import limits
-from ibexlab.arguments import file_or_none, or_default, require
+from ibexlab.base.arguments import file_or_none, or_default, require
+from ibexlab.base.errors import CancelledError, InputError
+from ibexlab.base.options import FileOption, IntegerOption, ObjectOption, checked
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
-from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.hexdata import Data, read_data
 from ibexlab.experiment.interface import Inputs
@@ -33,8 +34,6 @@ from ibexlab.measure.options import (
 )
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.runner import Runner, RunOptions
-from ibexlab.options import FileOption, IntegerOption, ObjectOption, checked
-from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, Target, connect
 from ibexlab.toolchain import host
 from ibexlab.toolchain.build import build
@@ -195,7 +194,6 @@ class Session:
                 "Cut the input into independent runs of this size.",
                 metavar="BYTES",
                 empty="one run",
-                limit=limits.CHUNK,
             ),
         ] = None,
     ) -> RunResult:

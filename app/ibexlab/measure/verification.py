@@ -8,10 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ibexlab.experiment.interface import Inputs
-from ibexlab.measure.provenance import Provenance, given_facts
-from ibexlab.measure.result import Finding, RunResult
-from ibexlab.presentation import (
+from ibexlab.base.presentation import (
     Block,
     Facts,
     Message,
@@ -24,6 +21,9 @@ from ibexlab.presentation import (
     hex_text,
     number,
 )
+from ibexlab.experiment.interface import Inputs
+from ibexlab.measure.provenance import Provenance, given_facts
+from ibexlab.measure.result import Finding, RunResult
 
 _FAILURES_SHOWN = 3
 _INPUT_BYTES_SHOWN = 128

@@ -10,8 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from ibexlab import limits
-from ibexlab.errors import CancelledError, InputError
+from ibexlab.base import limits
+from ibexlab.base.errors import CancelledError, InputError
+from ibexlab.base.options import FileOption, IntegerOption, SwitchOption, checked
 from ibexlab.experiment.forgeries import Forger
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.interface import Inputs
@@ -26,7 +27,6 @@ from ibexlab.measure.result import Finding, RunResult, merge_warnings
 from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
 from ibexlab.measure.verification import Failure, Verification
-from ibexlab.options import FileOption, IntegerOption, SwitchOption, checked
 
 __all__ = ["Failure", "NoVerdictError", "NothingToRunError", "Verification", "verify"]
 

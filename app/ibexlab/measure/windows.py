@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ibexlab.arguments import suggest
+from ibexlab.base.arguments import suggest
+from ibexlab.base.errors import InputError
 from ibexlab.chip.memory_map import Chip
-from ibexlab.errors import InputError
 from ibexlab.measure.result import RunResult
 
 

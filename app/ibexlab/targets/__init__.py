@@ -5,10 +5,10 @@ from __future__ import annotations
 import functools
 from pathlib import Path
 
-from ibexlab.arguments import file_or_none, require
+from ibexlab.base.arguments import file_or_none, require
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
-from ibexlab.errors import InputError
-from ibexlab.progress import Progress
 from ibexlab.targets.link import Link
 from ibexlab.targets.simulator import SimulatorLink
 from ibexlab.targets.target import Target

@@ -9,9 +9,9 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
+from ibexlab.base.progress import Progress
 from ibexlab.chip import protocol
 from ibexlab.chip.memory_map import Target as TargetMap
-from ibexlab.progress import Progress
 from ibexlab.targets.target import Target
 from ibexlab.toolchain.program import Description, Program
 from ibexlab.toolchain.vmem import Segment

@@ -5,8 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+from ibexlab.base.progress import Progress
 from ibexlab.chip.identity import Identity
-from ibexlab.progress import Progress
 
 
 class Link(ABC):

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ibexlab import files
+from ibexlab.base import files
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity
 from ibexlab.chip.memory_map import Observation
-from ibexlab.errors import InputError
 from ibexlab.gateware.verilate import WaveFormat, simulator_library, simulator_name
-from ibexlab.progress import Progress
 from ibexlab.targets.link import Link
 from ibexlab.targets.mailbox import Mailbox
 from ibexlab.targets.observers import Observed

@@ -6,13 +6,13 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 
+from ibexlab.base.errors import InputError, TargetError
+from ibexlab.base.progress import Progress
 from ibexlab.chip import protocol
 from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity, WrongDesignError
 from ibexlab.chip.memory_map import Controller, Observation, Reply
 from ibexlab.chip.protocol import Answers, Operation
-from ibexlab.errors import InputError, TargetError
-from ibexlab.progress import Progress
 from ibexlab.targets.link import Link
 from ibexlab.targets.observers import Observed
 from ibexlab.targets.simulator import SimulatorLink

@@ -10,8 +10,8 @@ from ctypes import c_bool, c_char_p, c_double, c_size_t, c_uint32, c_uint64, c_v
 from pathlib import Path
 from typing import Any
 
+from ibexlab.base.errors import TargetError, ToolError
 from ibexlab.chip.memory_map import Observation
-from ibexlab.errors import TargetError, ToolError
 
 _SLICE_CYCLES = 50_000  # some 20 ms: how soon a cancellation is noticed
 _SERIAL_SLICE_CYCLES = 10_000

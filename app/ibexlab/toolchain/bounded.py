@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ibexlab import files, limits
-from ibexlab.progress import Progress
-from ibexlab.tools import Finished, execute
+from ibexlab.base import files, limits
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import Finished, execute
 
 _MESSAGE_BYTES_KEPT = 1 << 21
 # Both streams go to files, so that the limit on a file's size covers them too.

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ibexlab import cache, files, paths
+from ibexlab.base import cache, files, paths
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
+from ibexlab.base.threads import map_side_by_side
+from ibexlab.base.tools import SREC_CAT
 from ibexlab.chip.core import Core
-from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.sources import select_include_dirs, select_sources
-from ibexlab.progress import Progress
-from ibexlab.threads import map_side_by_side
 from ibexlab.toolchain import (
     advice,
     build_warnings,
@@ -34,7 +35,6 @@ from ibexlab.toolchain.libraries import BaseIsa
 from ibexlab.toolchain.link import Linker, LinkError
 from ibexlab.toolchain.objects import CompileError, Unit, UnitCompiler
 from ibexlab.toolchain.program import ELF, Description, Program
-from ibexlab.tools import SREC_CAT
 
 DEFAULT_HEAP_BYTES = 8192
 

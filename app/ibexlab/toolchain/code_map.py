@@ -10,19 +10,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ibexlab import files, limits
+from ibexlab.base import files, limits
+from ibexlab.base.errors import InputError
+from ibexlab.base.presentation import Place
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import output_of
 from ibexlab.chip.core import Core
-from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Configuration
-from ibexlab.presentation import Place
-from ibexlab.progress import Progress
 from ibexlab.toolchain import elf, macro_lines
 from ibexlab.toolchain.build import build
 from ibexlab.toolchain.compiler import binutil
 from ibexlab.toolchain.lines import Location, locate_all
 from ibexlab.toolchain.macro_lines import MacroLines
 from ibexlab.toolchain.program import Program
-from ibexlab.tools import output_of
 
 _LOAD_OF_FUNCT3 = {0: "lb", 1: "lh", 2: "lw", 4: "lbu", 5: "lhu"}
 _STORE_OF_FUNCT3 = {0: "sb", 1: "sh", 2: "sw"}

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab import cache, paths
+from ibexlab.base import cache, paths
+from ibexlab.base.errors import ToolError
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import RISCV_GCC, execute, output_of
 from ibexlab.chip import views
 from ibexlab.chip.core import Core
-from ibexlab.errors import ToolError
-from ibexlab.progress import Progress
-from ibexlab.tools import RISCV_GCC, execute, output_of
 
 _PICOLIBC = "--specs=picolibc.specs"
 _LIBRARY_PROBE = """#include <stdio.h>

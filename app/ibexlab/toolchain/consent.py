@@ -7,9 +7,9 @@ import shlex
 import threading
 from pathlib import Path
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress, Question
 from ibexlab.experiment.experiment import Configuration
-from ibexlab.progress import Progress, Question
 from ibexlab.toolchain.compiler import find_compiler
 from ibexlab.toolchain.flags import Flags, Kind, read_flags
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from ibexlab import paths
-from ibexlab.errors import InputError
+from ibexlab.base import paths
+from ibexlab.base.errors import InputError
 
 Severity = Literal["error", "warning", "note"]
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ibexlab import files, limits
-from ibexlab.errors import InputError
+from ibexlab.base import files, limits
+from ibexlab.base.errors import InputError
 
 _WRITABLE, _ALLOCATED, _EXECUTABLE = 0x1, 0x2, 0x4
 _FOR_TOOLS = (".debug", ".comment", ".ibexlab", ".gnu.")

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ibexlab import files, limits
-from ibexlab.errors import InputError
+from ibexlab.base import files, limits
+from ibexlab.base.errors import InputError
 from ibexlab.experiment import pasted
 from ibexlab.toolchain.diagnostics import Diagnostic
 

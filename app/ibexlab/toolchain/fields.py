@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ibexlab import cache
+from ibexlab.base import cache
+from ibexlab.base.progress import Progress
 from ibexlab.experiment.interface import INPUT, OUTPUT, Field, Interface
-from ibexlab.progress import Progress
 
 _NOTICE = "/* Generated from the fields in experiment.toml. */"
 

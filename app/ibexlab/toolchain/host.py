@@ -8,22 +8,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ibexlab import cache, paths
+from ibexlab.base import cache, paths
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import Tool, execute
 from ibexlab.chip.memory_map import Chip, Target
-from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.experiment.manifest import mistake
 from ibexlab.experiment.parameters import applicable, spell
 from ibexlab.experiment.sources import select_include_dirs, select_sources
-from ibexlab.progress import Progress
 from ibexlab.toolchain import advice, link_advice
 from ibexlab.toolchain.compiler import Compiler, header_folders, map_folder
 from ibexlab.toolchain.diagnostics import BuildError, Diagnostic
 from ibexlab.toolchain.fields import field_symbols, fields_folder
 from ibexlab.toolchain.flags import Flags, Kind, define_flags, read_flags
 from ibexlab.toolchain.objects import CompileError, UnitCompiler
-from ibexlab.tools import Tool, execute
 
 KEYWORD = "host"
 

@@ -8,18 +8,18 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from ibexlab import cache, files, limits
+from ibexlab.base import cache, files, limits
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import output_of
 from ibexlab.chip.memory_map import Target
-from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import CODE_IMAGE, DATA_IMAGE
-from ibexlab.progress import Progress
 from ibexlab.toolchain import build_warnings, elf
 from ibexlab.toolchain.compiler import binutil
 from ibexlab.toolchain.diagnostics import Diagnostic
 from ibexlab.toolchain.program import ELF, LISTING, Description, Program
 from ibexlab.toolchain.sections import MisplacedError, check_sections
 from ibexlab.toolchain.vmem import Segment, read_vmem, write_vmem
-from ibexlab.tools import output_of
 
 _SIZES = "sizes.json"
 _WARNINGS = "warnings.json"

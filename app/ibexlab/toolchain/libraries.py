@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab import cache, paths
-from ibexlab.errors import InputError
+from ibexlab.base import cache, paths
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import output_of
 from ibexlab.experiment.interface import Interface
-from ibexlab.progress import Progress
 from ibexlab.toolchain.bounded import run_compiler
 from ibexlab.toolchain.compiler import WITHOUT_SEARCH_PATHS, Compiler, map_folder
 from ibexlab.toolchain.diagnostics import BuildError, with_an_error
 from ibexlab.toolchain.fields import fields_folder
-from ibexlab.tools import output_of
 
 _RUNTIME_FLAGS = ("-O2", "-Wextra", "-fno-builtin", "-fno-tree-loop-distribute-patterns")
 _ABI_REMEDY = "Use -mabi=ilp32, or -mabi=ilp32e together with -march=rv32e."

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ibexlab import paths
+from ibexlab.base import paths
+from ibexlab.base.tools import output_of
 from ibexlab.toolchain.compiler import binutil
-from ibexlab.tools import output_of
 
 _ADDRESSES_PER_CALL = 10_000
 _ADDRESS = re.compile(r"^0x[0-9a-f]+\n", re.MULTILINE)

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ibexlab import paths
+from ibexlab.base import paths
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Target
-from ibexlab.errors import InputError
-from ibexlab.progress import Progress
 from ibexlab.toolchain import elf, own_functions
 from ibexlab.toolchain.bounded import run_compiler
 from ibexlab.toolchain.elf import Elf, read_elf

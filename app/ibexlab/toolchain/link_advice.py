@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Configuration
-from ibexlab.progress import Progress
 from ibexlab.toolchain.advice import NAME_REMEDIES, RANDOM_REMEDY, exclusion, relative
 from ibexlab.toolchain.diagnostics import BuildError, Diagnostic, with_an_error
 from ibexlab.toolchain.objects import Unit

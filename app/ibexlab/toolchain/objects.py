@@ -15,9 +15,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ibexlab import cache, files, paths
-from ibexlab.errors import InputError
-from ibexlab.progress import Progress
+from ibexlab.base import cache, files, paths
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.toolchain import encodings, macro_lines
 from ibexlab.toolchain.bounded import run_compiler, source_date
 from ibexlab.toolchain.compiler import Compiler

@@ -13,10 +13,10 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ibexlab.progress import Progress
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import execute
 from ibexlab.toolchain import elf
 from ibexlab.toolchain.compiler import binutil
-from ibexlab.tools import execute
 
 AS_WRITTEN = ("-fno-builtin", "-fno-tree-loop-distribute-patterns", "-fno-lto")
 """The flags with which GCC makes up no calls."""

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ibexlab import cache, files
-from ibexlab.arguments import as_path
+from ibexlab.base import cache, files
+from ibexlab.base.arguments import as_path
+from ibexlab.base.errors import InputError
+from ibexlab.base.presentation import Block, Facts, Presentable, Text, Tone
 from ibexlab.chip.core import MEMORY_OPTIONS, PLAIN_BYTES, Core
 from ibexlab.chip.memory_map import Target
-from ibexlab.errors import InputError
 from ibexlab.experiment.interface import Field, Interface
-from ibexlab.presentation import Block, Facts, Presentable, Text, Tone
 from ibexlab.toolchain.diagnostics import Diagnostic
 from ibexlab.toolchain.vmem import Image
 

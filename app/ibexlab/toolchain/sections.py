@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from ibexlab.base.errors import InputError
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Target
-from ibexlab.errors import InputError
 from ibexlab.toolchain.elf import Elf, Section
 from ibexlab.toolchain.program import Description
 

@@ -6,11 +6,11 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ibexlab import files, limits
-from ibexlab.errors import InputError
+from ibexlab.base import files, limits
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import SREC_CAT, output_of
 from ibexlab.experiment import pasted
-from ibexlab.progress import Progress
-from ibexlab.tools import SREC_CAT, output_of
 
 _MAX_WORDS = 1 << 20
 _WORDS_THAT_SHOW_A_WIDTH = 4  # objcopy -O verilog writes bytes, unless it is told otherwise

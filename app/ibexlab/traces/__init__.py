@@ -6,7 +6,7 @@ take to run.
 
 from typing import TYPE_CHECKING
 
-from ibexlab import lazy
+from ibexlab.base import lazy
 
 if TYPE_CHECKING:
     from ibexlab.api import capture_traces as capture_traces

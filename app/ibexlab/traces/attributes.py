@@ -21,7 +21,7 @@ from pydantic import (
     model_validator,
 )
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
 from ibexlab.measure.provenance import Provenance
 from ibexlab.traces.plan import NO_END, PROBE, CapturePlan
 

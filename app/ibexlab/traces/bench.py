@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ibexlab.errors import CancelledError, IbexLabError, TargetError
+from ibexlab.base.errors import CancelledError, IbexLabError, TargetError
 from ibexlab.measure.session import Session
 from ibexlab.traces.plan import CapturePlan, Job
 from ibexlab.traces.scopes import MissedTriggerError, Scope, ScopeError, Span, Waveform, open_scope

@@ -12,12 +12,12 @@ from typing import Annotated
 
 import numpy as np
 
-from ibexlab import files, limits
-from ibexlab.errors import CancelledError, InputError, ToolError
+from ibexlab.base import files, limits
+from ibexlab.base.errors import CancelledError, InputError, ToolError
+from ibexlab.base.options import IntegerOption, Option, check_fields
+from ibexlab.base.progress import Progress
 from ibexlab.measure.options import Jobs
 from ibexlab.measure.session import Session
-from ibexlab.options import IntegerOption, Option, check_fields
-from ibexlab.progress import Progress
 from ibexlab.targets import Target
 from ibexlab.traces.bench import Bench, chip_facts
 from ibexlab.traces.captured import Captured as Captured

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ibexlab.presentation import Block, Facts, Result, Text, Tone
+from ibexlab.base.presentation import Block, Facts, Result, Text, Tone
 from ibexlab.traces.analysis.evidence import why_no_verdict
 from ibexlab.traces.live import Live
 from ibexlab.traces.plan import RANDOM

@@ -9,13 +9,13 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
 
-from ibexlab import cache
+from ibexlab.base import cache
+from ibexlab.base.errors import TargetError, ToolError
+from ibexlab.base.installation import extra_remedy
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
-from ibexlab.errors import TargetError, ToolError
-from ibexlab.installation import extra_remedy
 from ibexlab.measure.runner import RunOptions
 from ibexlab.measure.session import Session
-from ibexlab.progress import Progress
 from ibexlab.traces.plan import Job
 from ibexlab.traces.shots import Shot
 

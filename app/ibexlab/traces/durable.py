@@ -9,7 +9,7 @@ from pathlib import Path
 from zarr.core.buffer import Buffer
 from zarr.storage import LocalStore
 
-from ibexlab import files
+from ibexlab.base import files
 
 
 class DurableStore(LocalStore):

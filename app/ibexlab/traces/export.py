@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ibexlab import files
-from ibexlab.arguments import as_path
-from ibexlab.errors import InputError
-from ibexlab.progress import Progress
+from ibexlab.base import files
+from ibexlab.base.arguments import as_path
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.traces.attributes import SEAL
 from ibexlab.traces.store import Batch, Campaign, require_campaign
 

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
 
 CHECKSUMS = "checksums"
 FILE_LIST = "files.json"

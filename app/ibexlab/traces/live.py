@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ibexlab.progress import Progress
+from ibexlab.base.progress import Progress
 from ibexlab.traces.analysis.ttest import Curve, TTest
 from ibexlab.traces.plan import RANDOM
 from ibexlab.traces.shots import Mark, Samples, Shot

@@ -8,17 +8,10 @@ from numbers import Integral
 from random import Random
 from typing import Annotated, Any, NamedTuple
 
-from ibexlab import limits
-from ibexlab.arguments import replace_fields, several, suggest
-from ibexlab.errors import InputError
-from ibexlab.experiment.generate import InputMaker
-from ibexlab.experiment.hexdata import Data
-from ibexlab.experiment.input_files import read_inputs
-from ibexlab.experiment.interface import Inputs
-from ibexlab.experiment.ranges import ByteRange, check_ranges, parse_ranges
-from ibexlab.measure.options import FIELDS, Input, InputsFile, Vary
-from ibexlab.measure.session import Session
-from ibexlab.options import (
+from ibexlab.base import limits
+from ibexlab.base.arguments import replace_fields, several, suggest
+from ibexlab.base.errors import InputError
+from ibexlab.base.options import (
     ChoiceOption,
     IntegerOption,
     MappingOption,
@@ -27,6 +20,13 @@ from ibexlab.options import (
     RangeOption,
     check_fields,
 )
+from ibexlab.experiment.generate import InputMaker
+from ibexlab.experiment.hexdata import Data
+from ibexlab.experiment.input_files import read_inputs
+from ibexlab.experiment.interface import Inputs
+from ibexlab.experiment.ranges import ByteRange, check_ranges, parse_ranges
+from ibexlab.measure.options import FIELDS, Input, InputsFile, Vary
+from ibexlab.measure.session import Session
 
 PROBE = "sim"
 """The name of the simulated probe among the scopes."""

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.chip.memory_map import Observation
-from ibexlab.errors import CancelledError, InputError
 from ibexlab.measure.parallel import in_parallel
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session

@@ -13,7 +13,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from ibexlab import paths
+from ibexlab.base import paths
 
 _EVENTS = {"open", "ctypes.dlopen", "subprocess.Popen"}  # each has a path as its first argument
 _SYSTEM = ("/bin", "/dev", "/etc", "/lib", "/proc", "/sys", "/usr")

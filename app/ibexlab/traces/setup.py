@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ibexlab.errors import CancelledError, InputError
+from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.windows import window_index

@@ -14,13 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.chip.memory_map import Observation
-from ibexlab.errors import InputError
 from ibexlab.experiment.experiment import CODE_IMAGE, DATA_IMAGE
 from ibexlab.experiment.reference import load_python_reference
 from ibexlab.experiment.sources import select_include_dirs, walk
 from ibexlab.measure.session import Session
-from ibexlab.progress import Progress
 from ibexlab.targets import Target
 from ibexlab.toolchain.code_map import Instruction
 from ibexlab.toolchain.host import KEYWORD, HostReference

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 from zarr.abc.store import Store
 
-from ibexlab import files
-from ibexlab.arguments import as_path, require
-from ibexlab.errors import InputError
+from ibexlab.base import files
+from ibexlab.base.arguments import as_path, require
+from ibexlab.base.errors import InputError
+from ibexlab.base.presentation import Block, Facts, Presentable, Text, Tone
+from ibexlab.base.progress import Progress
 from ibexlab.experiment.interface import Inputs
-from ibexlab.presentation import Block, Facts, Presentable, Text, Tone
-from ibexlab.progress import Progress
 from ibexlab.toolchain.code_map import Instruction
 from ibexlab.traces.arrays import Arrays, row_arrays
 from ibexlab.traces.attributes import FORMAT, SEAL, Attributes, seal_of

@@ -23,8 +23,8 @@ import zarr
 from numpy.typing import NDArray
 from zarr.codecs import Crc32cCodec, ZstdCodec
 
-from ibexlab import files
-from ibexlab.errors import InputError
+from ibexlab.base import files
+from ibexlab.base.errors import InputError
 from ibexlab.experiment.interface import Interface
 from ibexlab.traces.arrays import EVERY_CHUNK, row_arrays
 from ibexlab.traces.attributes import FORMAT, SEAL, Attributes, seal_of

@@ -8,9 +8,9 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from ibexlab import cache, paths
-from ibexlab.progress import Progress
-from ibexlab.tools import MAKE, VERILATOR, output_of
+from ibexlab.base import cache, paths
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import MAKE, VERILATOR, output_of
 
 HERE = Path(__file__).parent
 SOURCES = [HERE / "ecp5_blocks.sv", HERE / "board.cpp", paths.HARDWARE / "sim" / "serial_line.h"]

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ibexlab import files, limits
-from ibexlab.errors import InputError
+from ibexlab.base import files, limits
+from ibexlab.base.errors import InputError
 from ibexlab.experiment import pasted
 from ibexlab.experiment.hexdata import parse_hex
 

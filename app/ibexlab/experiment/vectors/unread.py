@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Collection, Mapping
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
 from ibexlab.experiment.interface import Interface
 from ibexlab.experiment.vectors import values
 from ibexlab.experiment.vectors.names import (

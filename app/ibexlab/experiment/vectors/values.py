@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
 from ibexlab.experiment.hexdata import parse_hex
 from ibexlab.experiment.vectors.names import EXIT_CODE, VERDICT
 from ibexlab.experiment.vectors.records import Record, VectorFile

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab import paths
-from ibexlab.errors import InputError
+from ibexlab.base import paths
+from ibexlab.base.errors import InputError
 from ibexlab.gateware.design import Design
 from ibexlab.gateware.sources import Sources
 from ibexlab.gateware.synthesis import ECP5, XC7, Family

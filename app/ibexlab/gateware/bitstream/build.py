@@ -8,10 +8,11 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab import cache
-from ibexlab.arguments import as_path, require
+from ibexlab.base import cache
+from ibexlab.base.arguments import as_path, require
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
-from ibexlab.errors import InputError
 from ibexlab.gateware.bitstream import ecp5, vivado
 from ibexlab.gateware.bitstream.boards import Board, board_named
 from ibexlab.gateware.bitstream.capacity import require_room
@@ -21,7 +22,6 @@ from ibexlab.gateware.design import design_for
 from ibexlab.gateware.sources import Sources
 from ibexlab.gateware.synthesis import ECP5, synthesize
 from ibexlab.gateware.yowasp import YOSYS
-from ibexlab.progress import Progress
 from ibexlab.version import VERSION
 
 

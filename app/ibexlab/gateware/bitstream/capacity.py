@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import MEMORY_OPTIONS, Core
 from ibexlab.chip.memory_map import Chip
-from ibexlab.errors import InputError
 from ibexlab.gateware.bitstream.boards import Board
 from ibexlab.gateware.firmware import firmware_image
-from ibexlab.progress import Progress
 
 
 def block_rams_needed(board: Board, core: Core, progress: Progress) -> int:

@@ -7,14 +7,14 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ibexlab import cache
-from ibexlab.errors import ToolError
+from ibexlab.base import cache
+from ibexlab.base.errors import ToolError
+from ibexlab.base.progress import Progress
 from ibexlab.gateware.bitstream.boards import Board
 from ibexlab.gateware.bitstream.manifest import BITSTREAM, Outcome, Resources, Timing, Usage
 from ibexlab.gateware.sources import Sources
 from ibexlab.gateware.synthesis import synthesize
 from ibexlab.gateware.yowasp import ECPPACK, NEXTPNR_ECP5, YOSYS
-from ibexlab.progress import Progress
 
 _TOOLS = (YOSYS, NEXTPNR_ECP5, ECPPACK)
 _PLACE_AND_ROUTE = (

@@ -6,14 +6,14 @@ import re
 import shutil
 from pathlib import Path
 
-from ibexlab import files, paths
-from ibexlab.errors import TargetError, ToolError
+from ibexlab.base import files, paths
+from ibexlab.base.errors import TargetError, ToolError
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import Tool, execute
 from ibexlab.gateware.bitstream import vivado
 from ibexlab.gateware.bitstream.boards import Board
 from ibexlab.gateware.bitstream.manifest import BITSTREAM
 from ibexlab.gateware.synthesis import XC7
-from ibexlab.progress import Progress
-from ibexlab.tools import Tool, execute
 
 OPENFPGALOADER = Tool("openFPGALoader", ("openFPGALoader",), "openfpgaloader")
 

@@ -7,8 +7,10 @@ import re
 import shutil
 from pathlib import Path
 
-from ibexlab import cache, files, paths
-from ibexlab.errors import ToolError
+from ibexlab.base import cache, files, paths
+from ibexlab.base.errors import ToolError
+from ibexlab.base.progress import Progress
+from ibexlab.base.tools import Tool, execute
 from ibexlab.gateware.bitstream.boards import Board
 from ibexlab.gateware.bitstream.manifest import (
     BITSTREAM,
@@ -19,8 +21,6 @@ from ibexlab.gateware.bitstream.manifest import (
     Usage,
 )
 from ibexlab.gateware.sources import INCLUDE_FOLDER, Sources
-from ibexlab.progress import Progress
-from ibexlab.tools import Tool, execute
 
 VIVADO = Tool("Vivado", ("vivado",), "")
 BUILD_COMMAND = "vivado -mode batch -source build.tcl"

@@ -8,7 +8,7 @@ import PySide6
 from PySide6.QtCore import qVersion
 from PySide6.QtWidgets import QApplication, QWidget
 
-from ibexlab import paths
+from ibexlab.base import paths
 from ibexlab.gui.help.sheet import HelpSheet
 from ibexlab.gui.model.state import State
 from ibexlab.gui.widgets.basics import button, column, grid, label

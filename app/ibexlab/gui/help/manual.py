@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextBrowser, QTreeWidget, QTreeWidgetItem, QWidget
 
-from ibexlab import paths
+from ibexlab.base import paths
 from ibexlab.gui.editor.find_bar import FindBar
 from ibexlab.gui.theme import THEME
 from ibexlab.gui.widgets.basics import action, column, row

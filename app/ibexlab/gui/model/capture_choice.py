@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab import paths
-from ibexlab.errors import InputError
+from ibexlab.base import paths
+from ibexlab.base.errors import InputError
 from ibexlab.gui.model.choices import parse_span, real_number, whole_number
 from ibexlab.gui.model.command_line import Option, plain_command
 from ibexlab.traces.plan import DEFAULT_NOISE, PROBE, CapturePlan

@@ -7,8 +7,8 @@ import re
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from ibexlab.errors import InputError
-from ibexlab.options import LengthsOption, RangeOption
+from ibexlab.base.errors import InputError
+from ibexlab.base.options import LengthsOption, RangeOption
 
 _FIELD_PART = re.compile(r"[^\s,\[]*\s*\[[^\]]*\]?|[^\s,]+")  # spaces may stand inside a range
 

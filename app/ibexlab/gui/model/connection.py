@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
+from ibexlab.base.errors import TargetError
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
-from ibexlab.errors import TargetError
 from ibexlab.gui.model.choices import whole_number
 from ibexlab.gui.model.state import SIMULATOR, Stage, State
-from ibexlab.progress import Progress
 
 if TYPE_CHECKING:
     from ibexlab.measure.session import Session

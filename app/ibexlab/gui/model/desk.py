@@ -10,8 +10,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ibexlab import files
-from ibexlab.errors import InputError
+from ibexlab.base import files
+from ibexlab.base.errors import InputError
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.manifest import FILE_NAME, Manifest
 from ibexlab.gui.model.documents import Document, Documents

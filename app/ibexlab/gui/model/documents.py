@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QPlainTextDocumentLayout
 
-from ibexlab import files, limits, paths
-from ibexlab.errors import InputError
+from ibexlab.base import files, limits, paths
+from ibexlab.base.errors import InputError
 from ibexlab.gui.model.text_format import TextFormat, decode
 
 _BUNDLED = (paths.EXPERIMENTS, paths.RUNTIME, paths.STARTERS)

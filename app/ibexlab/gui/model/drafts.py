@@ -10,8 +10,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
 
-from ibexlab import files, paths
-from ibexlab.errors import InputError
+from ibexlab.base import files, paths
+from ibexlab.base.errors import InputError
 from ibexlab.gui.model.documents import Document, Documents
 
 FORMAT = 1

@@ -14,7 +14,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
-from ibexlab.progress import Progress, Question, Step
+from ibexlab.base.progress import Progress, Question, Step
 
 T = TypeVar("T")
 _REDRAW_MS = 80

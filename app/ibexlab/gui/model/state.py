@@ -8,9 +8,9 @@ from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ibexlab.base.errors import IbexLabError
 from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity
-from ibexlab.errors import IbexLabError
 from ibexlab.experiment.experiment import Configuration, Experiment
 from ibexlab.experiment.hexdata import file_of
 from ibexlab.experiment.interface import Field, Interface

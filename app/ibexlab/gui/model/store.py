@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ibexlab.errors import IbexLabError, InputError
+from ibexlab.base.errors import IbexLabError, InputError
 from ibexlab.experiment.experiment import open_experiment
 from ibexlab.experiment.parameters import applicable
 from ibexlab.gui.model.state import Recipe, State

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
+from ibexlab.base.options import options_of
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.model.choices import parse_lengths
 from ibexlab.gui.model.command_line import Option
 from ibexlab.measure.sweep.plan import Plan, named_plans
-from ibexlab.options import options_of
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
 from ibexlab.experiment.sources import SOURCE_SUFFIXES
 from ibexlab.gui.model.documents import Document, Documents
 from ibexlab.gui.model.store import Store

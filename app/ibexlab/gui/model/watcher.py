@@ -15,7 +15,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
 from ibexlab.experiment.sources import walk
 
 _PAUSE_SECONDS = 0.3

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject
 
-from ibexlab.errors import CancelledError, InputError
+from ibexlab.base.errors import CancelledError, InputError
+from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.model.command_line import build_command
 from ibexlab.gui.model.connection import Connection
 from ibexlab.gui.model.desk import Desk
 from ibexlab.gui.model.jobs import JobRunner
 from ibexlab.gui.model.state import Basis, Stage, State
-from ibexlab.progress import Progress
 from ibexlab.toolchain.diagnostics import BuildError, Diagnostic
 
 if TYPE_CHECKING:

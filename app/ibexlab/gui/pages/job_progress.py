@@ -5,12 +5,12 @@ from __future__ import annotations
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
+from ibexlab.base.progress import Step
+from ibexlab.base.progress_text import StepDescriber
 from ibexlab.gui.model.state import Stage, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import ElidedLabel, button, column, label, row, set_tone
 from ibexlab.gui.widgets.step_bar import StepBar
-from ibexlab.narration import Narrator
-from ibexlab.progress import Step
 
 _NOTE_DELAY_MS = 1000  # most notes are overtaken sooner
 
@@ -19,7 +19,7 @@ class JobProgress(QFrame):
     def __init__(self, workbench: Workbench, *jobs: str, delay_ms: int = 0) -> None:
         """A job that ends within `delay_ms` leaves the page still."""
         super().__init__()
-        self._narrator = Narrator()
+        self._describer = StepDescriber()
         self._delay = QTimer(self, singleShot=True, interval=delay_ms)
         self._delay.timeout.connect(self.show)
         self._jobs = jobs
@@ -51,7 +51,7 @@ class JobProgress(QFrame):
             self._delay.stop()
             self.hide()
         elif self.isHidden() and not self._delay.isActive():
-            self._narrator = Narrator()
+            self._describer = StepDescriber()
             self._text.setText(f"{state.job}…")
             self._bar.show_step(Step(""))
             if self._delay.interval():
@@ -65,5 +65,5 @@ class JobProgress(QFrame):
         self._note_delay.start()
 
     def _show_step(self, step: Step) -> None:
-        self._text.setText(self._narrator.describe(step))
+        self._text.setText(self._describer.describe(step))
         self._bar.show_step(step)

@@ -8,8 +8,8 @@ from typing import TypeVar
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from ibexlab.base.errors import IbexLabError, TargetError
 from ibexlab.chip.identity import WrongDesignError
-from ibexlab.errors import IbexLabError, TargetError
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench

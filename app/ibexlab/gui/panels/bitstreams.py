@@ -8,7 +8,6 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from ibexlab import boards
 from ibexlab.gateware.bitstream.boards import BOARDS
 from ibexlab.gateware.bitstream.build import Bitstream, build_bitstream
 from ibexlab.gateware.bitstream.vivado import BUILD_COMMAND
@@ -20,6 +19,7 @@ from ibexlab.gui.panels.target_form import TargetForm
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import button, column, drop_down, grid, label, line_edit
 from ibexlab.gui.widgets.notice import Notice
+from ibexlab.targets import loading
 
 BUILDING, LOADING = "Building the bitstream", "Loading the bitstream"
 
@@ -71,7 +71,7 @@ class Bitstreams(QWidget):
         way = self._way_in
         self.setEnabled(state.idle)
         self.load.setEnabled(bool(way and self.file.text().strip()))
-        through = "over JTAG" if way == boards.JTAG else f"through {way or 'the host named above'}"
+        through = "over JTAG" if way == loading.JTAG else f"through {way or 'the host named above'}"
         self._way.setText(
             f"Build makes the core {state.core.name}, as chosen in Target > Core. "
             f"Load replaces the design in the FPGA, {through}."
@@ -79,7 +79,7 @@ class Bitstreams(QWidget):
 
     @property
     def _way_in(self) -> str | None:
-        return self._form.address if self._form.kind == "pynq" else boards.JTAG
+        return self._form.address if self._form.kind == "pynq" else loading.JTAG
 
     def _browse(self) -> None:
         if path := dialogs.ask_file(self, "Select a bitstream", typed_path(self.file.text())):
@@ -109,11 +109,11 @@ class Bitstreams(QWidget):
     def _load(self) -> None:
         if (file := typed_path(self.file.text())) and (way := self._way_in):
             self.outcome.hide()
-            work = partial(boards.load, file, way)
+            work = partial(loading.load, file, way)
             self._workbench.echo(self.command_line)
             self._workbench.start_disconnected(LOADING, work, partial(self._show_loaded, way))
 
-    def _show_loaded(self, way: str, loaded: boards.Loaded) -> None:
+    def _show_loaded(self, way: str, loaded: loading.Loaded) -> None:
         said = f"Loaded {loaded.file.name} into the {loaded.board.name}"
         links = (
             {"Connect to it": self._connect}

@@ -5,9 +5,9 @@ from __future__ import annotations
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from ibexlab.base.errors import IbexLabError, TargetError
 from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity, WrongDesignError
-from ibexlab.errors import IbexLabError, TargetError
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import CONNECTING, Workbench

@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
 from ibexlab.experiment.hexdata import file_of, parse_hex
 from ibexlab.experiment.interface import Field, Interface
 from ibexlab.gui.model.state import State

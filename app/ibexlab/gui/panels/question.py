@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
+from ibexlab.base.progress import Question
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import button, column, label, line_edit, row
-from ibexlab.progress import Question
 
 
 class QuestionDialog(QDialog):

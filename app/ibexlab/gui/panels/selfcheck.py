@@ -8,12 +8,12 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from ibexlab.base.progress import Progress
 from ibexlab.gui.model.command_line import plain_command
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import button, clear, column, grid, label, row, set_tone
 from ibexlab.measure.selfcheck import Outcome, selfcheck
-from ibexlab.progress import Progress
 from ibexlab.targets import Target
 
 CHECKING = "Checking"

@@ -6,19 +6,19 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QStatusBar
 
+from ibexlab.base.progress import Step
+from ibexlab.base.progress_text import StepDescriber
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import ElidedLabel, button, frame, label, row
 from ibexlab.gui.widgets.step_bar import StepBar
-from ibexlab.narration import Narrator
-from ibexlab.progress import Step
 
 
 class StatusBar(QStatusBar):
     def __init__(self, workbench: Workbench, toggle_commands: Callable[[], object]) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workbench = workbench
-        self._narrator = Narrator()
+        self._describer = StepDescriber()
         self.bar = StepBar()
         self.bar.setFixedWidth(180)
         self.activity = ElidedLabel()
@@ -34,7 +34,7 @@ class StatusBar(QStatusBar):
 
     def _draw(self, state: State) -> None:
         if self.bar.isHidden():
-            self._narrator = Narrator()
+            self._describer = StepDescriber()
         self.bar.setVisible(not state.idle)
         if state.idle or state.stopping:
             self.activity.setText("Ready" if state.idle else "Stopping…")
@@ -42,4 +42,4 @@ class StatusBar(QStatusBar):
     def _show_step(self, step: Step) -> None:
         self.bar.show_step(step)
         if not self._workbench.state.stopping:
-            self.activity.setText(self._narrator.describe(step))
+            self.activity.setText(self._describer.describe(step))

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPaintDevice, QPainter
 from PySide6.QtWidgets import QGraphicsGridLayout, QSizePolicy, QWidget
 
-from ibexlab.figure import CYCLES, Axis, Figure
+from ibexlab.base.figure import CYCLES, Axis, Figure
 from ibexlab.gui.plots.cursors import Cursors
 from ibexlab.gui.plots.curves import Curves
 from ibexlab.gui.plots.ruler import Ruler

@@ -11,7 +11,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from ibexlab.figure import Series
+from ibexlab.base.figure import Series
 from ibexlab.gui.plots.thinning import Points, between, envelope
 from ibexlab.gui.theme import THEME
 

@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QFrame, QMenu
 
-from ibexlab.figure import Figure
+from ibexlab.base.figure import Figure
 from ibexlab.gui.model.jobs import JobRunner
 from ibexlab.gui.plots.loading import load_canvas
 from ibexlab.gui.plots.saving import FORMATS

@@ -6,7 +6,7 @@ import html
 
 import pyqtgraph as pg
 
-from ibexlab.figure import Axis
+from ibexlab.base.figure import Axis
 from ibexlab.gui.theme import THEME
 
 

@@ -10,7 +10,7 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage
 from PySide6.QtSvg import QSvgGenerator
 
-from ibexlab import files
+from ibexlab.base import files
 
 if TYPE_CHECKING:
     from ibexlab.gui.plots.canvas import Canvas

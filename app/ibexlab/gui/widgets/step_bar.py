@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QProgressBar
 
-from ibexlab.progress import Step
+from ibexlab.base.progress import Step
 
 _TICKS = 1000  # a count of cycles does not fit the bar's 32 bits
 

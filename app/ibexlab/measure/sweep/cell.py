@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict, replace
 
-from ibexlab.errors import CancelledError
+from ibexlab.base.errors import CancelledError
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.vectors.cases import Case
 from ibexlab.measure.result import Finding, RunResult

@@ -13,10 +13,12 @@ from typing import Annotated
 
 from pydantic import TypeAdapter, ValidationError
 
-from ibexlab import cache
-from ibexlab.arguments import require, suggest
+from ibexlab.base import cache
+from ibexlab.base.arguments import require, suggest
+from ibexlab.base.errors import CancelledError, InputError
+from ibexlab.base.options import SwitchOption, check_fields
+from ibexlab.base.progress import Progress
 from ibexlab.chip.identity import WrongDesignError
-from ibexlab.errors import CancelledError, InputError
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.interface import read_value
@@ -41,8 +43,6 @@ from ibexlab.measure.sweep.plan import Cell, Matrix, Plan, expand
 from ibexlab.measure.sweep.result import summarise
 from ibexlab.measure.sweep.rows import Measurement
 from ibexlab.measure.sweep.sweeps import Sweeps
-from ibexlab.options import SwitchOption, check_fields
-from ibexlab.progress import Progress
 from ibexlab.targets import SIMULATOR, Target, connect
 
 

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ibexlab import files
-from ibexlab.errors import InputError
+from ibexlab.base import files
+from ibexlab.base.errors import InputError
 from ibexlab.measure.sweep import table
 from ibexlab.measure.sweep.chart import bar_chart
 from ibexlab.measure.sweep.result import SweepResult, verdict_on

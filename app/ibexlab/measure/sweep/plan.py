@@ -12,9 +12,17 @@ from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Annotated, Any
 
-from ibexlab import limits
-from ibexlab.arguments import replace_fields, several, suggest
-from ibexlab.errors import InputError
+from ibexlab.base import limits
+from ibexlab.base.arguments import replace_fields, several, suggest
+from ibexlab.base.errors import InputError
+from ibexlab.base.options import (
+    CommaListOption,
+    ListOption,
+    MappingOption,
+    Option,
+    SwitchOption,
+    check_fields,
+)
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.manifest import SWEEP_AXES, Sweep
 from ibexlab.experiment.parameters import (
@@ -26,14 +34,6 @@ from ibexlab.experiment.parameters import (
     spell,
 )
 from ibexlab.measure.options import ONE_A_LINE, InputLengths
-from ibexlab.options import (
-    CommaListOption,
-    ListOption,
-    MappingOption,
-    Option,
-    SwitchOption,
-    check_fields,
-)
 
 
 class _Every(str):

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ibexlab.base.figure import Axis, Figure, Series
+from ibexlab.base.presentation import Block, Message, Place, Result, Table, Text, Tone, count
 from ibexlab.experiment.manifest import Manifest
 from ibexlab.experiment.parameters import Parameters, applicable
-from ibexlab.figure import Axis, Figure, Series
 from ibexlab.measure.sweep import table
 from ibexlab.measure.sweep.plan import Cell, Matrix
 from ibexlab.measure.sweep.rows import Measurement, Row, Rows
-from ibexlab.presentation import Block, Message, Place, Result, Table, Text, Tone, count
 
 _CELLS_NAMED = 3
 

@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from ibexlab.arguments import as_path
+from ibexlab.base.arguments import as_path
+from ibexlab.base.presentation import Block, Message, Result
 from ibexlab.measure.sweep import export
 from ibexlab.measure.sweep.chart import bar_chart
 from ibexlab.measure.sweep.result import SweepResult, verdict_on
 from ibexlab.measure.sweep.table import Value
-from ibexlab.presentation import Block, Message, Result
 
 
 class Sweeps(Result, list[SweepResult]):

@@ -6,9 +6,9 @@ import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from ibexlab.base.presentation import Text, Tone
 from ibexlab.measure.provenance import Provenance, given_facts
 from ibexlab.measure.sweep.rows import Row, Rows
-from ibexlab.presentation import Text, Tone
 
 Value = str | int | float | None
 

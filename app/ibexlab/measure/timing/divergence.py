@@ -8,8 +8,8 @@ import operator
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ibexlab.base.errors import CancelledError
 from ibexlab.chip.memory_map import Observation
-from ibexlab.errors import CancelledError
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session

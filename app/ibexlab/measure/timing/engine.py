@@ -6,7 +6,7 @@ import contextlib
 import itertools
 from collections.abc import Callable, Generator, Iterator
 
-from ibexlab.errors import CancelledError
+from ibexlab.base.errors import CancelledError
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.parallel import in_parallel
 from ibexlab.measure.result import Finding, RunResult, merge_warnings

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Annotated
 
-from ibexlab import limits
-from ibexlab.errors import InputError
+from ibexlab.base import limits
+from ibexlab.base.errors import InputError
+from ibexlab.base.options import IntegerOption, check_fields
+from ibexlab.base.progress import Progress
 from ibexlab.experiment.forgeries import Forger
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.input_files import read_inputs
@@ -19,8 +21,6 @@ from ibexlab.measure.options import Fields, Input, InputLengths, InputsFile, Job
 from ibexlab.measure.result import Finding
 from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
-from ibexlab.options import IntegerOption, check_fields
-from ibexlab.progress import Progress
 
 DEFAULT_RUNS = 1000
 

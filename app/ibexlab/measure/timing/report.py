@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ibexlab.figure import Axis, Figure, Series
+from ibexlab.base.figure import Axis, Figure, Series
+from ibexlab.base.presentation import Block, Facts, Table, Text, Tone, hex_text, number
 from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.timing.trials import Divergence, Histogram
-from ibexlab.presentation import Block, Facts, Table, Text, Tone, hex_text, number
 from ibexlab.toolchain.code_map import Instruction
 
 ABOUT_ADDRESSES = "That is harmless on this chip, and a leak on one with a cache."

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ibexlab import files
-from ibexlab.arguments import as_path
+from ibexlab.base import files
+from ibexlab.base.arguments import as_path
+from ibexlab.base.figure import Figure
+from ibexlab.base.presentation import Block, Facts, Message, Result, Table, Tone, count
 from ibexlab.chip.memory_map import Chip
 from ibexlab.experiment.interface import Inputs
-from ibexlab.figure import Figure
 from ibexlab.measure.provenance import Provenance, given_facts
 from ibexlab.measure.result import Finding
 from ibexlab.measure.timing import report
 from ibexlab.measure.timing.trials import Divergence, Group, Histogram, Trial
-from ibexlab.presentation import Block, Facts, Message, Result, Table, Tone, count
 from ibexlab.toolchain.code_map import Instruction
 
 _ANSWER = {False: "accepts", True: "rejects"}

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from xml.etree import ElementTree
 
-from ibexlab import files, limits
-from ibexlab.errors import InputError
+from ibexlab.base import files, limits
+from ibexlab.base.errors import InputError
 from ibexlab.gateware.bitstream import xilinx_bit
 from ibexlab.gateware.bitstream.bitfile import find_bitstream, require_as_built
 from ibexlab.gateware.bitstream.boards import PYNQ_Z2_JTAG

@@ -12,8 +12,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab.errors import InputError
-from ibexlab.tools import SSH, execute
+from ibexlab.base.errors import InputError
+from ibexlab.base.tools import SSH, execute
 
 BOARD_USER = "xilinx"
 

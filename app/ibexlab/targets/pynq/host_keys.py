@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import paramiko
 
-from ibexlab.errors import TargetError
-from ibexlab.progress import Progress, Question
+from ibexlab.base.errors import TargetError
+from ibexlab.base.progress import Progress, Question
+from ibexlab.base.tools import Tool, execute
 from ibexlab.targets.pynq.destination import Destination
-from ibexlab.tools import Tool, execute
 
 _KEYGEN = Tool("The SSH client", ("ssh-keygen",), "openssh-client")
 

@@ -7,10 +7,10 @@ import weakref
 from collections.abc import Sequence
 from pathlib import Path
 
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.chip.identity import Identity
-from ibexlab.errors import InputError
 from ibexlab.gateware.bitstream.bitfile import find_bitstream
-from ibexlab.progress import Progress
 from ibexlab.targets.link import Link
 from ibexlab.targets.pynq.agent.wire import Kind
 from ibexlab.targets.pynq.bitfile import read_bitstream, read_handoff

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import paramiko
 
-from ibexlab.errors import TargetError
-from ibexlab.progress import Progress, Question
+from ibexlab.base.errors import TargetError
+from ibexlab.base.progress import Progress, Question
 from ibexlab.targets.pynq.destination import Destination
 
 ATTEMPTS = 3

@@ -12,9 +12,9 @@ import socket
 import time
 from collections.abc import Sequence
 
+from ibexlab.base.errors import TargetError
+from ibexlab.base.progress import Progress
 from ibexlab.chip.identity import WrongDesignError
-from ibexlab.errors import TargetError
-from ibexlab.progress import Progress
 from ibexlab.targets.pynq import ssh
 from ibexlab.targets.pynq.agent import bootstrap
 from ibexlab.targets.pynq.agent.wire import Kind, Message, Wire
@@ -28,7 +28,7 @@ ABANDONED_SECONDS = 20.0
 
 BOARD_PYTHON = "/usr/local/share/pynq-venv/bin/python3"
 AGENT_MODULES = (
-    "ibexlab.errors",
+    "ibexlab.base.errors",
     "ibexlab.chip.memory_map",
     "ibexlab.chip.identity",
     "ibexlab.targets.mailbox",

@@ -13,8 +13,8 @@ from typing import Any
 
 import paramiko
 
-from ibexlab.errors import InputError, TargetError
-from ibexlab.progress import Progress
+from ibexlab.base.errors import InputError, TargetError
+from ibexlab.base.progress import Progress
 from ibexlab.targets.pynq.destination import Destination, resolve_jump
 from ibexlab.targets.pynq.host_keys import KnownHost
 from ibexlab.targets.pynq.login import log_in

@@ -9,10 +9,10 @@ import select
 import termios
 import tty
 
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Chip
 from ibexlab.gateware.verilate import simulator_library
-from ibexlab.progress import Progress
 from ibexlab.targets.verilated import VerilatedChip
 
 _BAUD_OF_SPEED = {

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 
 import serial
 
+from ibexlab.base.errors import TargetError
 from ibexlab.chip.frames import Decoder, Message, encode
 from ibexlab.chip.memory_map import Frame, Wire
-from ibexlab.errors import TargetError
 from ibexlab.targets.serial.ports import open_port
 
 # At the initial rate, a zero byte brings the chip back to it: see hw/rtl/ibexlab_uart.sv.

@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from ibexlab.base.errors import InputError, TargetError
+from ibexlab.base.progress import Progress
 from ibexlab.chip.frames import Message
 from ibexlab.chip.identity import Identity, WrongDesignError
 from ibexlab.chip.memory_map import Frame, IdentityWord, Reply, Wire
-from ibexlab.errors import InputError, TargetError
-from ibexlab.progress import Progress
 from ibexlab.targets.link import Link
 from ibexlab.targets.serial.line import Line
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import serial
 from serial.tools import list_ports
 
+from ibexlab.base.errors import TargetError
 from ibexlab.chip.memory_map import Wire
-from ibexlab.errors import TargetError
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ibexlab.arguments import require, suggest
-from ibexlab.errors import InputError
+from ibexlab.base.arguments import require, suggest
+from ibexlab.base.errors import InputError
+from ibexlab.base.presentation import Block, Presentable
+from ibexlab.base.progress import Progress
 from ibexlab.experiment.ranges import parse_range
-from ibexlab.presentation import Block, Presentable
-from ibexlab.progress import Progress
 from ibexlab.traces.analysis.aes_fit import key_and_misfit
 from ibexlab.traces.analysis.classes import ClassSums, Floats, aes_first_round_model, f_quantile
 from ibexlab.traces.analysis.reading import (

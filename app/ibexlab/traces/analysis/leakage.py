@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ibexlab import limits
-from ibexlab.errors import InputError
-from ibexlab.presentation import Block, Presentable
-from ibexlab.progress import Progress
+from ibexlab.base import limits
+from ibexlab.base.errors import InputError
+from ibexlab.base.presentation import Block, Presentable
+from ibexlab.base.progress import Progress
 from ibexlab.targets import SIMULATOR
 from ibexlab.traces.analysis.evidence import limits_of_verdict, why_no_verdict
 from ibexlab.traces.analysis.reading import (

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
 
-from ibexlab.errors import InputError
-from ibexlab.progress import Progress
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.traces.store import Batch, Campaign
 
 Span = tuple[int, int | None]

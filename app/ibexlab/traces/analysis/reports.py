@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ibexlab.presentation import Block, Facts, Table, Text, Tone, hex_text
+from ibexlab.base.presentation import Block, Facts, Table, Text, Tone, hex_text
 
 _LEAKS_SHOWN = 10
 

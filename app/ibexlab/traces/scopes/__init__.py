@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from importlib.metadata import EntryPoint, entry_points
 
-from ibexlab.arguments import suggest
-from ibexlab.errors import InputError, ToolError
+from ibexlab.base.arguments import suggest
+from ibexlab.base.errors import InputError, ToolError
 from ibexlab.traces.plan import PROBE
 from ibexlab.traces.scopes.scope import MissedTriggerError, Scope, ScopeError, Span, Waveform
 

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from ibexlab.errors import IbexLabError, InputError, ToolError
-from ibexlab.installation import extra_remedy
+from ibexlab.base.errors import IbexLabError, InputError, ToolError
+from ibexlab.base.installation import extra_remedy
 from ibexlab.traces.scopes.chipwhisperer_models import MODELS
 from ibexlab.traces.scopes.options import Options
 from ibexlab.traces.scopes.polling import comes_true

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from ibexlab.arguments import suggest
-from ibexlab.errors import InputError
+from ibexlab.base.arguments import suggest
+from ibexlab.base.errors import InputError
 
 
 class Options:

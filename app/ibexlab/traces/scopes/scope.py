@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ibexlab.errors import TargetError
+from ibexlab.base.errors import TargetError
 
 
 class ScopeError(TargetError):

@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
 from ibexlab.traces.scopes.options import Options
 from ibexlab.traces.scopes.polling import comes_true
 from ibexlab.traces.scopes.readback import Setting, read_back

@@ -7,8 +7,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from ibexlab.errors import InputError, ToolError
-from ibexlab.installation import extra_remedy
+from ibexlab.base.errors import InputError, ToolError
+from ibexlab.base.installation import extra_remedy
 from ibexlab.traces.scopes.scope import ScopeError
 
 _ERROR_BITS = 0x3C  # of IEEE 488.2's event status: query, device, execution and command errors

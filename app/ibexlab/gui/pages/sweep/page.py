@@ -10,7 +10,8 @@ from pathlib import Path
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QMenu, QSizePolicy
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.choices import whole_number
@@ -42,7 +43,6 @@ from ibexlab.measure.sweep import export
 from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
 from ibexlab.measure.sweep.plan import named_plans
 from ibexlab.measure.sweep.result import SweepResult
-from ibexlab.progress import Progress
 
 _JOB = "Sweeping"
 _CUSTOM = "Custom matrix"

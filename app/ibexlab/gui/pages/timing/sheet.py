@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ibexlab.figure import Axis, Figure, Series
+from ibexlab.base.figure import Axis, Figure, Series
 from ibexlab.gui.widgets.table import Entry, Heading
 from ibexlab.measure.timing.summary import Timing
 from ibexlab.measure.timing.trials import Histogram

@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.gui.model.capture_choice import CaptureChoice, unused_folder
 from ibexlab.gui.model.command_line import build_options, command_line, input_options, plain_command
 from ibexlab.gui.model.state import SIMULATOR, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.traces.result import CampaignView
 from ibexlab.gui.pages.traces.setup import SetupView
-from ibexlab.progress import Progress
 
 if TYPE_CHECKING:
     from ibexlab.measure.session import Session

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ibexlab.errors import CancelledError, InputError, TargetError
+from ibexlab.base.errors import CancelledError, InputError, TargetError
+from ibexlab.base.progress import Progress
 from ibexlab.gui.model.capture_choice import AnalysisChoice
 from ibexlab.gui.model.jobs import JobRunner
 from ibexlab.gui.pages.traces.findings import analyse
 from ibexlab.gui.pages.traces.result import CampaignView
 from ibexlab.gui.pages.traces.sheet import overview
 from ibexlab.gui.widgets.basics import count
-from ibexlab.progress import Progress
 from ibexlab.traces.capture import Captured
 from ibexlab.traces.live import Live
 from ibexlab.traces.plan import RANDOM

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ibexlab.figure import Axis, Figure, Series
+from ibexlab.base.figure import Axis, Figure, Series
+from ibexlab.base.progress import Progress
 from ibexlab.gui.model.capture_choice import AnalysisChoice
 from ibexlab.gui.model.choices import parse_span
 from ibexlab.gui.pages.traces.sheet import line_of, origin, sample_figure, t_figure, with_levels
 from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets.basics import count
 from ibexlab.gui.widgets.table import Entry, Heading
-from ibexlab.progress import Progress
 from ibexlab.traces.analysis import attacks, leakage
 from ibexlab.traces.analysis.reports import compared
 from ibexlab.traces.store import Campaign

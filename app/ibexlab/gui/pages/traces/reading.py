@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from ibexlab.base.progress import Progress
 from ibexlab.gui.model.capture_choice import AnalysisChoice, Statistic
 from ibexlab.gui.model.command_line import plain_command
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.traces.result import CampaignView
 from ibexlab.gui.widgets.basics import count
-from ibexlab.progress import Progress
 
 if TYPE_CHECKING:
     from ibexlab.gui.pages.traces.findings import Findings

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from ibexlab.errors import IbexLabError
+from ibexlab.base.errors import IbexLabError
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.capture_choice import CaptureChoice
 from ibexlab.gui.model.state import Basis, State

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ibexlab.figure import SAMPLES, Axis, Clock, Figure, Series
+from ibexlab.base.figure import SAMPLES, Axis, Clock, Figure, Series
+from ibexlab.base.progress_text import duration
 from ibexlab.gui.widgets.basics import count
-from ibexlab.narration import duration
 from ibexlab.traces.analysis.ttest import Curve
 from ibexlab.traces.live import Live
 from ibexlab.traces.plan import PROBE, CapturePlan

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import TextIO
 
-from ibexlab.errors import TargetError
+from ibexlab.base.errors import TargetError
 
 _HANDOVER_SECONDS = 1.0  # for an agent that is just ending
 

@@ -10,9 +10,9 @@ from __future__ import annotations
 import struct
 from collections.abc import Callable
 
+from ibexlab.base.errors import TargetError
 from ibexlab.chip.identity import Identity, WrongDesignError
 from ibexlab.chip.memory_map import Chip, Host, IdentityWord
-from ibexlab.errors import TargetError
 from ibexlab.targets.pynq.agent.loader import Loader
 
 BASE_ADDRESS = 0x4000_0000

@@ -6,8 +6,8 @@ import contextlib
 import os
 from pathlib import Path
 
+from ibexlab.base.errors import TargetError
 from ibexlab.chip.identity import WrongDesignError
-from ibexlab.errors import TargetError
 
 _ROOT = Path(os.environ.get("IBEXLAB_BOARD_ROOT", "/"))
 RUN_FOLDER = _ROOT / "run/ibexlab"  # in memory: like the FPGA, it is empty after a restart

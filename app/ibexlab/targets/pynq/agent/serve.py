@@ -8,8 +8,8 @@ import sys
 import time
 from collections.abc import Sequence
 
+from ibexlab.base.errors import TargetError
 from ibexlab.chip.identity import WrongDesignError
-from ibexlab.errors import TargetError
 from ibexlab.targets.mailbox import Mailbox
 from ibexlab.targets.pynq.agent.claim import claim
 from ibexlab.targets.pynq.agent.fabric import Fabric

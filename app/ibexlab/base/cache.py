@@ -22,9 +22,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab import paths
-from ibexlab.errors import ToolError
-from ibexlab.progress import Progress
+from ibexlab.base import paths
+from ibexlab.base.errors import ToolError
+from ibexlab.base.progress import Progress
 
 _FORMAT = "sealed"
 _NAME_LENGTH = 24

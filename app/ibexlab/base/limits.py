@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
 
 MB = 1 << 20
 
@@ -76,7 +76,6 @@ VMEM_FILE = _size("A VMEM file", 16 * MB)
 BITSTREAM_FILE = _size("A bitstream", 16 * MB)
 SHOWN_FILE = _size("A source file that the window shows", 4 * MB)
 
-CHUNK = Limit("The bytes in a chunk", 1, _LARGEST_INTEGER, "Choose fewer.")
 SHOWN_ROWS = Limit("The number of rows to show", 1, _LARGEST_INTEGER, "Ask for fewer.")
 CACHE_DAYS = Limit("The days that the cache keeps what is unused", 0, 36_500, "Give fewer.")
 SEED = Limit("The seed", 0, _LARGEST_INTEGER, "Choose a smaller one.")

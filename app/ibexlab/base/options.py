@@ -22,9 +22,9 @@ from pathlib import Path
 from typing import Any, ClassVar, ParamSpec, TypeVar
 from urllib.parse import unquote, urlsplit
 
-from ibexlab.arguments import as_path, by_name, replace_fields, require, several, suggest
-from ibexlab.errors import InputError
-from ibexlab.limits import Limit
+from ibexlab.base.arguments import as_path, by_name, replace_fields, require, several, suggest
+from ibexlab.base.errors import InputError
+from ibexlab.base.limits import Limit
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
@@ -116,12 +116,13 @@ class SwitchOption(Option):
 
 @dataclass(frozen=True, kw_only=True)
 class IntegerOption(Option):
-    limit: Limit
+    limit: Limit | None = None
     metavar: str = "N"
 
     def check(self, value: Any) -> int:
-        self.limit.check(value)
-        return int(value)  # it may be NumPy's, which JSON cannot hold
+        if self.limit:
+            self.limit.check(value)
+        return int(several(self.name, [value], Integral)[0])
 
     def parse(self, words: Sequence[str]) -> int:
         digits = re.sub(r"[\s_]|,(?=\d{3}\b)", "", words[0]).lower()
@@ -239,7 +240,8 @@ class MappingOption(Option):
         for word in words:
             name, equals, text = map(str.strip, word.partition("="))
             if not equals:
-                raise InputError(f"{self.flag} {word} has no value.", f"Write {self.metavar}.")
+                remedy = f"Write {self.flag} NAME=VALUE."
+                raise InputError(f"{self.flag} {word} has no value.", remedy)
             if name in parsed:
                 raise InputError(f"{self.flag} gives {name} twice.", "Leave one out.")
             parsed[name] = self._of(name).parse([text])

@@ -10,7 +10,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-PACKAGE = Path(__file__).resolve().parent
+PACKAGE = Path(__file__).resolve().parents[1]
 CHECKOUT = None if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 """The top of the checkout, or None if this copy came from a wheel."""
 

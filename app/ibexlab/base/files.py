@@ -18,7 +18,7 @@ from typing import BinaryIO
 
 import webencodings
 
-from ibexlab.errors import InputError
+from ibexlab.base.errors import InputError
 
 _BLOCK = 1 << 16
 _DRAFT_PREFIX = ".ibexlab-"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
-from ibexlab.installation import CHECKOUT, PACKAGE
+from ibexlab.base.installation import CHECKOUT, PACKAGE
 
 _BUNDLE = CHECKOUT or PACKAGE / "bundled"
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar
 
-from ibexlab import limits
-from ibexlab.errors import InputError
+from ibexlab.base import limits
+from ibexlab.base.errors import InputError
 
 _Kind = TypeVar("_Kind")
 _KINDS: dict[type, str] = {str: "text", Integral: "an integer", Real: "a number", Mapping: "a dict"}

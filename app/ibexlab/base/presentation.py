@@ -16,7 +16,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from ibexlab.figure import Figure
+from ibexlab.base.figure import Figure
 
 _MAX_BYTES_SHOWN = 8192
 _MAX_BYTES_COMPARED = 128

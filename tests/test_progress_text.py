@@ -1,16 +1,16 @@
 """The pace and the end that progress reports."""
 
-from ibexlab.narration import Narrator
-from ibexlab.progress import Step
+from ibexlab.base.progress import Step
+from ibexlab.base.progress_text import StepDescriber
 
 
 def narrated(count_at, seconds):
     """What is said at each tenth of a second."""
     now, lines = 0, []
-    narrator = Narrator(lambda: now)
+    describer = StepDescriber(lambda: now)
     for tenth in range(10 * seconds + 1):
         now = tenth / 10
-        lines.append(narrator.describe(Step("Capturing", count_at(tenth), 100_000, f"t {tenth}")))
+        lines.append(describer.describe(Step("Capturing", count_at(tenth), 100_000, f"t {tenth}")))
     return lines
 
 

@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab.errors import ToolError
-from ibexlab.progress import Progress
+from ibexlab.base.errors import ToolError
+from ibexlab.base.progress import Progress
 
 _POLL_SECONDS = 0.05
 

@@ -6,12 +6,12 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab.arguments import as_path, require
-from ibexlab.errors import InputError
+from ibexlab.base.arguments import as_path, require
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
 from ibexlab.gateware.bitstream.bitfile import board_of, find_bitstream
 from ibexlab.gateware.bitstream.boards import PYNQ_Z2, Board
 from ibexlab.gateware.bitstream.jtag import load_over_jtag
-from ibexlab.progress import Progress
 
 JTAG = "jtag"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
-from ibexlab.progress import Step
+from ibexlab.base.progress import Step
 
 _WARMING_SECONDS = 1  # in which workers start and queues fill, so that it says nothing of the pace
 _STEADY_SECONDS, _STEADY_COUNT = 2, 5  # before these, a pace would be a guess
@@ -18,7 +18,7 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {int(seconds % 60)} s" if minutes else f"{int(seconds)} s"
 
 
-class Narrator:
+class StepDescriber:
     """Puts the steps of one job into words, with their time, pace and end once those show."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:

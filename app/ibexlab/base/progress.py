@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ibexlab.errors import CancelledError, IbexLabError, TargetError
+from ibexlab.base.errors import CancelledError, IbexLabError, TargetError
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from ibexlab.progress import Progress
+from ibexlab.base.progress import Progress
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from ibexlab import files
+from ibexlab.base import files
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

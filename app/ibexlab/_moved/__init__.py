@@ -1,0 +1,1 @@
+"""Modules that have moved, under their first names: `import ibexlab.errors` finds them here."""

@@ -1,0 +1,1 @@
+from ibexlab.targets.loading import *

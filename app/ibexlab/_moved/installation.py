@@ -1,0 +1,1 @@
+from ibexlab.base.installation import *

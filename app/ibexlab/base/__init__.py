@@ -1,0 +1,1 @@
+"""What every layer needs: errors, options, progress, files, tools, the cache, and presentation."""
