@@ -31,7 +31,7 @@ def board_arguments(board: Board, design: Design) -> list[str | Path]:
         "+1364-2001ext+v",  # Vivado refuses SystemVerilog in the block design's wrapper
         *(f"-D{name}" for name in sources.defines),
         *(f"-I{folder}" for folder in design.include_dirs),
-        board.family.primitives,
+        board.fpga.family.primitives,
         *sources.modules,
     ]
 

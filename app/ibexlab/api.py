@@ -41,7 +41,7 @@ from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.timing.inputs import TimingPlan
 from ibexlab.measure.timing.summary import Timing
 from ibexlab.measure.verification import Verification
-from ibexlab.targets import SIMULATOR, Target, connect
+from ibexlab.targets import DEFAULT_TARGET, Target, connect
 from ibexlab.targets.loading import load as load_bitstream
 from ibexlab.toolchain.diagnostics import BuildError
 from ibexlab.toolchain.program import Program
@@ -251,7 +251,7 @@ def resume_capture(
     folder: AnyPath,
     options: CaptureOptions | None = None,
     *,
-    target: str | Target = SIMULATOR,
+    target: str | Target = DEFAULT_TARGET,
     progress: Progress | None = None,
 ) -> Captured:
     """Continue a campaign that was stopped, or extend one.
@@ -280,7 +280,7 @@ def area(*cores: str | Core, progress: Progress | None = None) -> list[Area]:
 
 
 def selfcheck(
-    target: str = SIMULATOR, *, core: str | Core = "ibex", progress: Progress | None = None
+    target: str = DEFAULT_TARGET, *, core: str | Core = "ibex", progress: Progress | None = None
 ) -> list[checking.Outcome]:
     """Check a target's link, memory and timer, and compare it with the simulator.
 

@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from ibexlab.gateware.bitstream.manifest import Manifest
+from ibexlab.gateware.bitstream.manifest import BitstreamManifest
 from ibexlab.targets import pynq
 
 ECP5_BITSTREAM = b"\xff\x00Part: LFE5U-85F-6CABGA381\x00\xff\xff\xff\xbd\xb3"
@@ -76,7 +76,7 @@ def test_a_xilinx_load_goes_by_the_done_signal(said, status, message, file, load
 def test_a_file_that_differs_from_its_manifest_is_refused(content, file, loader, ibexlab):
     sha256 = {file.name: hashlib.sha256(content).hexdigest()}
     described = dict.fromkeys(["board", "part", "core", "design_hash"], "any")
-    Manifest(**described, clock_mhz=50, tools={}, sha256=sha256).write(file.parent)
+    BitstreamManifest(**described, clock_mhz=50, tools={}, sha256=sha256).write(file.parent)
     file.write_bytes(content[:-1] + b"?")
     status, _, err = ibexlab("load", file)
     assert (status, loader.exists()) == (2, False)

@@ -36,7 +36,7 @@ BYTES_OF_BLOCK = {"RAMB36E1": 4096, "RAMB18E1": 2048, "DP16KD": 2048}
 
 
 def netlist_of(board):
-    return synthesize(board.sources(design_for(Core(), Progress())), board.family, Progress())
+    return synthesize(board.sources(design_for(Core(), Progress())), board.fpga.family, Progress())
 
 
 def module_of(board):
@@ -87,7 +87,9 @@ def test_each_memory_is_in_block_ram_once(board):
     for name, cell in module_of(board)["cells"].items():
         if cell["type"] in BYTES_OF_BLOCK:
             found[re.search(r"(\w+)\.mem", name)[1]] += BYTES_OF_BLOCK[cell["type"]]
-    assert found.total() / board.block_ram_bytes == block_rams_needed(board, Core(), Progress())
+    assert found.total() / board.fpga.block_ram_bytes == block_rams_needed(
+        board, Core(), Progress()
+    )
     assert found.pop("u_firmware")
     assert found == MEMORY_BYTES | (MAILBOX_BYTES if board is PYNQ_Z2 else {})
 

@@ -52,7 +52,7 @@ def test_an_exported_folder_is_all_that_a_build_needs(board, install_vivado, tmp
     lint = ["verilator", "--lint-only", "-Wno-fatal", "--top-module", top]
     lint += [f"-I{settings['include_dirs'].strip('{}')}"]
     lint += [f"-D{name}" for name in settings["verilog_define"].split()]
-    lint += [PYNQ_Z2.family.primitives, *modules]
+    lint += [PYNQ_Z2.fpga.family.primitives, *modules]
     finished = subprocess.run(lint, cwd=moved, capture_output=True, text=True, check=False)
     assert finished.returncode == 0, finished.stderr
 

@@ -14,7 +14,7 @@ import pytest
 
 from calling import ibexlab
 from ibexlab.experiment import manifest
-from ibexlab.gateware.bitstream.manifest import Manifest as BitstreamManifest
+from ibexlab.gateware.bitstream.manifest import BitstreamManifest as BitstreamManifest
 from ibexlab.gui.model import drafts
 from ibexlab.measure import history
 from ibexlab.measure.sweep.export import JSON_FORMAT

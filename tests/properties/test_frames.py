@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from ibexlab import Progress
 from ibexlab.chip import protocol
 from ibexlab.chip.core import Core
-from ibexlab.chip.frames import Decoder, Message, encode
+from ibexlab.chip.frames import Decoder, SerialFrame, encode
 from ibexlab.chip.memory_map import Controller, Frame, Wire
 from ibexlab.gateware.verilate import simulator_library
 from ibexlab.targets.verilated import VerilatedChip
@@ -21,7 +21,9 @@ awkward_bytes = st.lists(st.sampled_from(b"\xc0\xdb\xdc\xdd\0"), max_size=40).ma
 noise = st.binary(max_size=40) | awkward_bytes
 whole_words = noise.map(lambda content: content + b"\xdb" * (4 - len(content) % 4))
 halves = st.integers(0, 0xFFFF) | st.sampled_from([0xC0DB, 0xDCDB, 0xDDC0])
-messages = st.builds(Message, halves, halves, st.integers(0, 0xFFFF_FFFF), halves, halves, noise)
+messages = st.builds(
+    SerialFrame, halves, halves, st.integers(0, 0xFFFF_FFFF), halves, halves, noise
+)
 # Up to 32 bits in a row, which a CRC-32 is sure to notice.
 bursts = st.tuples(st.integers(0, 999), st.integers(1, 0xFFFF_FFFF))
 
@@ -59,7 +61,7 @@ def test_the_host_drops_a_damaged_frame_and_no_other(damaged, burst, good):
 
 @pytest.mark.parametrize(("excess", "count"), [(0, 1), (1, 0)])
 def test_the_host_takes_the_longest_frame_and_no_longer_one(excess, count):
-    frame = documented(Message(0xC0C0, 0xC0C0, 0, body=b"\xc0" * (Wire.BODY_BYTES + excess)))
+    frame = documented(SerialFrame(0xC0C0, 0xC0C0, 0, body=b"\xc0" * (Wire.BODY_BYTES + excess)))
     decoder = Decoder()
     assert len([*decoder.feed(frame[:-1]), *decoder.feed(frame[-1:])]) == count
 
@@ -87,7 +89,7 @@ class Pins:
         raise AssertionError("the chip never comes to rest")
 
     def ask(self, kind, sequence, **parts):
-        [answer] = self.send(documented(Message(kind, sequence, self.session, **parts)))
+        [answer] = self.send(documented(SerialFrame(kind, sequence, self.session, **parts)))
         return answer
 
     def greet(self):
@@ -128,7 +130,7 @@ def test_the_chip_joins_fragments_among_noise_and_repeats(pins, content, words, 
 @given(st.binary(min_size=16, max_size=64), st.sampled_from([b"", b"\0"]))
 def test_the_chip_answers_the_second_greeting_after_any_unfinished_frame(pins, junk, rate_reset):
     pins.session += 1
-    greeting = rate_reset + documented(Message(Frame.HELLO, 0, pins.session))
+    greeting = rate_reset + documented(SerialFrame(Frame.HELLO, 0, pins.session))
     pins.send(junk)
     pins.send(greeting)
     assert [answer.kind for answer in pins.send(greeting)] == [Frame.IDENTITY]
@@ -139,7 +141,7 @@ def test_the_chip_acts_on_no_damaged_frame(pins, content, burst):
     pins.greet()
     assert pins.serve(1, protocol.write(Controller.DATA, content)) == OK
     [overwrite] = protocol.write(Controller.DATA, bytes(byte ^ 0xFF for byte in content))
-    damaged = documented(Message(Frame.GO, 2, pins.session, body=overwrite.request), burst)
+    damaged = documented(SerialFrame(Frame.GO, 2, pins.session, body=overwrite.request), burst)
     assert [answer.kind for answer in pins.send(damaged)] == [Frame.AGAIN]
     assert pins.serve(2, protocol.read(Controller.DATA, len(content))) == OK + content
 

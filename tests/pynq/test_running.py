@@ -20,7 +20,7 @@ from ibexlab.chip.identity import WrongDesignError
 from ibexlab.chip.memory_map import Controller
 from ibexlab.targets import connect
 from ibexlab.targets.pynq import remote
-from ibexlab.targets.pynq.agent.wire import Wire
+from ibexlab.targets.pynq.agent.wire import AgentWire
 
 INCREMENT = "int main(void) { Trigger(1); PROACT_OUT[0] = PROACT_IN[0] + 1; Trigger(0); return 0; }"
 FOREVER = "int main(void) { for (;;); }"
@@ -73,8 +73,8 @@ def test_a_run_gives_what_the_simulator_gives(session_of, target):
 
 
 def test_a_batch_of_several_packets_is_one_round_trip(target, monkeypatch):
-    sent, send = [], Wire.send
-    monkeypatch.setattr(Wire, "send", lambda *call: (sent.append(call[2]), send(*call)))
+    sent, send = [], AgentWire.send
+    monkeypatch.setattr(AgentWire, "send", lambda *call: (sent.append(call[2]), send(*call)))
     content = random.Random(1).randbytes(20_000)
     batch = protocol.write(Controller.DATA, content) + protocol.read(Controller.DATA, len(content))
     assert target.send(batch, Progress()).take(len(content)) == content
@@ -109,7 +109,7 @@ def test_an_interrupted_call_does_not_lend_its_answer_to_the_next(target, monkey
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Wire, "receive", interrupt)
+        patch.setattr(AgentWire, "receive", interrupt)
         target.send(protocol.read(Controller.CODE, 4), Progress())
     assert answers(target)
 

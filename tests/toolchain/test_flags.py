@@ -11,7 +11,7 @@ from ibexlab import InputError, Session
 from ibexlab.base.progress import Progress
 from ibexlab.measure.profile import profile
 from ibexlab.toolchain.compiler import binutil
-from ibexlab.toolchain.flags import Kind, read_flags
+from ibexlab.toolchain.flags import FlagKind, read_flags
 
 MAIN = {"main.c": "int main(void) {}"}
 WRAPPER = {"w.sh": 'touch ran\nexec "$@"\n'}
@@ -143,7 +143,7 @@ def test_ordinary_flags_need_no_consent(session_of, tmp_path):
     flags = "-O2 -g3 -Wextra -std=gnu11 -D A -I. -funroll-loops -falign-loops=4 -flto=auto -lm "
     flags += "--param max-unroll-times=2 -mno-relax -ffixed-t6 -Wl,--wrap,f -Wa,--defsym,B=1"
     assert session_of(MAIN | {"experiment.toml": f'flags = "{flags}"'}).run().passed
-    assert not read_flags(["-Xlinker", "--no-relax"], tmp_path).of(Kind.UNKNOWN)
+    assert not read_flags(["-Xlinker", "--no-relax"], tmp_path).of(FlagKind.UNKNOWN)
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TextIO
 
+_BYTES_SHOWN = 64
 _FORMAT = logging.Formatter("%(asctime)s.%(msecs)03d %(name)s: %(message)s", "%H:%M:%S")
 
 
@@ -31,3 +32,9 @@ def handled_by(handler: logging.Handler) -> Iterator[None]:
         logger.removeHandler(handler)
         logger.setLevel(level)
         handler.close()
+
+
+def abridged(content: bytes) -> str:
+    """The size of some bytes, and their start in hex."""
+    more = "..." if len(content) > _BYTES_SHOWN else ""
+    return f"[{len(content)}] {content[:_BYTES_SHOWN].hex(' ', -4)}{more}"

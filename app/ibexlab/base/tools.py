@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -14,6 +16,7 @@ from pathlib import Path
 from ibexlab.base.errors import ToolError
 from ibexlab.base.progress import Progress
 
+_LOG = logging.getLogger(__name__)
 _POLL_SECONDS = 0.05
 
 
@@ -87,6 +90,7 @@ def execute(
     variables = {**os.environ, "LC_ALL": "C", **(environment or {})}
     progress = progress or Progress()
     progress.check()
+    _LOG.debug("%s%s", shlex.join(map(str, command)), f" (in {cwd})" if cwd else "")
     try:
         process = subprocess.Popen(
             command,
@@ -106,6 +110,7 @@ def execute(
             while True:
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     stdout, stderr = process.communicate(timeout=_POLL_SECONDS)
+                    _LOG.debug("exit status %d %s", process.returncode, stderr[-500:] or "")
                     return Finished(process.returncode, stdout, stderr)
                 progress.check()
         finally:

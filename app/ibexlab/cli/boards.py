@@ -17,14 +17,14 @@ from ibexlab.cli.command import Report, cancel_on, command, status_of
 from ibexlab.cli.options import ExtensionsOf, named_core
 from ibexlab.measure import selfcheck as checking
 from ibexlab.measure.options import CoreName, TargetName
-from ibexlab.targets import SIMULATOR, connect
+from ibexlab.targets import DEFAULT_TARGET, connect
 from ibexlab.targets.serial.emulated import EmulatedBoard
 from ibexlab.targets.serial.ports import available_ports
 
 
 @command
 def selfcheck(
-    progress: Progress, target: TargetName = SIMULATOR, core: CoreName = "ibex"
+    progress: Progress, target: TargetName = DEFAULT_TARGET, core: CoreName = "ibex"
 ) -> Report:
     with connect(str(target), core=core, progress=progress) as connected:
         connected.require(Core.parse(core), progress)

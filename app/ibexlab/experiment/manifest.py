@@ -121,7 +121,7 @@ class Settings(_Table):
     generator: str | None = None
 
 
-class Case(Settings):
+class ManifestCase(Settings):
     when: Condition
 
 
@@ -145,7 +145,7 @@ class Manifest(Settings):
     format: Literal[1] = 1
     description: str = ""
     parameters: dict[Name, Parameter] = {}
-    case: list[Case] = []
+    case: list[ManifestCase] = []
     forbid: list[Forbid] = []
     sweeps: dict[str, Sweep] = {}
     own_extensions: dict[Name, OwnExtension] = {}

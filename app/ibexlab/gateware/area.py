@@ -9,7 +9,8 @@ from ibexlab.base.errors import ToolError
 from ibexlab.base.progress import Progress
 from ibexlab.base.threads import map_side_by_side
 from ibexlab.chip.core import Core
-from ibexlab.gateware.bitstream.estimate import xc7z020_resources
+from ibexlab.gateware.bitstream.boards import XC7Z020
+from ibexlab.gateware.bitstream.estimate import xc7_resources
 from ibexlab.gateware.design import design_for
 from ibexlab.gateware.sources import Sources
 from ibexlab.gateware.synthesis import XC7, Family, synthesize
@@ -50,7 +51,7 @@ class Area:
 
 def area_of(core: Core, progress: Progress) -> Area:
     sources = _sources(core, progress)
-    fpga = xc7z020_resources(synthesize(sources, XC7, progress).cells)
+    fpga = xc7_resources(synthesize(sources, XC7, progress).cells, XC7Z020)
     luts, flip_flops = int(fpga.luts.used), int(fpga.flip_flops.used)
     gates = gate_equivalents(core, progress)
     return Area(core.name, luts, flip_flops, gates, int(fpga.multipliers.used))

@@ -22,6 +22,7 @@ from ibexlab.chip.core import Core
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.parameters import Choices
 from ibexlab.targets import Target
+from ibexlab.targets.address import PATTERNS
 
 DEFAULT_MAX_CYCLES = 100_000_000
 ONE_A_LINE = r".+"
@@ -37,9 +38,7 @@ Flags = Annotated[
     ListOption("More compiler flags, as in --flags=-Os.", metavar="FLAGS", item=ONE_A_LINE),
 ]
 CoreName = Annotated[str | Core, ObjectOption("ibex, and options such as +zkn.", metavar="CORE")]
-TargetName = Annotated[
-    str | Target, ObjectOption("sim, serial:PORT or pynq:HOST.", metavar="TARGET")
-]
+TargetName = Annotated[str | Target, ObjectOption(f"One of {PATTERNS}.", metavar="TARGET")]
 Seed = Annotated[int, IntegerOption("Every random choice follows from it.", limit=limits.SEED)]
 CycleLimit = Annotated[
     int | None,

@@ -10,20 +10,17 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from ibexlab.base import limits
 from ibexlab.base.threads import processors
 from ibexlab.measure.session import Session
-from ibexlab.targets import SIMULATOR
+from ibexlab.targets import Target, is_exclusive
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 
-def job_count(wanted: int | None, address: str) -> int:
+def job_count(wanted: int | None, target: str | Target) -> int:
     """How many workers to use: by default one a processor, and always one for a board."""
-    if wanted is not None:
-        limits.JOBS.check(wanted)
-    return (wanted or processors()) if address == SIMULATOR else 1
+    return 1 if is_exclusive(target) else wanted or processors()
 
 
 def in_parallel(
@@ -36,7 +33,7 @@ def in_parallel(
 
     Threads are enough, since the simulator runs without Python's lock. Close the generator.
     """
-    count = job_count(jobs, session.target.address)
+    count = job_count(jobs, session.target)
     with contextlib.ExitStack() as stack:
         idle: queue.SimpleQueue[Session] = queue.SimpleQueue()
         idle.put(session)

@@ -17,7 +17,7 @@ from ibexlab.chip.memory_map import Controller
 from ibexlab.measure.parity import difference
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
-from ibexlab.targets import SIMULATOR, Target, connect
+from ibexlab.targets import DEFAULT_TARGET, Target, connect
 from ibexlab.targets.clock import measure_clock_hz
 from ibexlab.toolchain.program import Description, Program
 from ibexlab.toolchain.vmem import Segment
@@ -62,7 +62,7 @@ def selfcheck(
     target: Target, progress: Progress, on_outcome: Callable[[Outcome], None] | None = None
 ) -> list[Outcome]:
     """Run every check; one that fails does not stop the rest. Replaces the chip's program."""
-    with connect(SIMULATOR, core=Core.of(target.identity), progress=progress) as simulator:
+    with connect(DEFAULT_TARGET, core=Core.of(target.identity), progress=progress) as simulator:
         checks = _Checks(target, simulator, progress)
         steps = {
             "identity": checks.identity,

@@ -34,7 +34,7 @@ from ibexlab.measure.options import (
 )
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.runner import Runner, RunOptions
-from ibexlab.targets import SIMULATOR, Target, connect
+from ibexlab.targets import DEFAULT_TARGET, Target, connect, observer_of
 from ibexlab.toolchain import host
 from ibexlab.toolchain.build import build
 from ibexlab.toolchain.code_map import CodeMap
@@ -72,7 +72,7 @@ class Session:
         parameters: ParameterChoices = None,
         flags: Flags = (),
         core: CoreName = "ibex",
-        target: TargetName = SIMULATOR,
+        target: TargetName = DEFAULT_TARGET,
         seed: Seed = 0,
         max_cycles: CycleLimit = None,
         rng: RandomSource = "seeded",
@@ -155,7 +155,8 @@ class Session:
         """The same program and options on a simulator of its own, for another thread, say."""
         _ = self.program, self.reference  # so that both sessions have the same
         twin = copy.copy(self)
-        twin._address, twin._target, twin._waves = SIMULATOR, None, waves
+        twin._address = observer_of(self._address or self.target)
+        twin._target, twin._waves = None, waves
         return twin
 
     def reconnect(self) -> None:

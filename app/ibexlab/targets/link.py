@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
 from ibexlab.base.progress import Progress
+from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity
+from ibexlab.chip.memory_map import Observation
+from ibexlab.targets.observers import Observed
 
 
 class Link(ABC):
@@ -28,3 +32,13 @@ class Link(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+
+class Simulator(Link):
+    """A chip in this process. It has exactly one core, and shows what that does in each cycle."""
+
+    core: Core
+
+    @abstractmethod
+    def observing(self, kind: Observation, *arguments: int) -> AbstractContextManager[Observed]:
+        """Have one of the observers watch the runs inside the block."""

@@ -13,7 +13,7 @@ from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity
 from ibexlab.chip.memory_map import Observation
 from ibexlab.gateware.verilate import WaveFormat, simulator_library, simulator_name
-from ibexlab.targets.link import Link
+from ibexlab.targets.link import Simulator
 from ibexlab.targets.mailbox import Mailbox
 from ibexlab.targets.observers import Observed
 from ibexlab.targets.verilated import VerilatedChip
@@ -23,7 +23,7 @@ _LONG_RUN_CYCLES = 1_000_000
 _WAVE_FORMATS: dict[str, WaveFormat] = {".vcd": "vcd", ".fst": "fst"}
 
 
-class SimulatorLink(Link):
+class SimulatorLink(Simulator):
     def __init__(self, core: Core, waves: Path | None, progress: Progress) -> None:
         self.core = core
         wave_format = None

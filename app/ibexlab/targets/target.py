@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
+import itertools
+import logging
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 
 from ibexlab.base.errors import InputError, TargetError
+from ibexlab.base.log import abridged
 from ibexlab.base.progress import Progress
 from ibexlab.chip import protocol
 from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity, WrongDesignError
 from ibexlab.chip.memory_map import Controller, Observation, Reply
 from ibexlab.chip.protocol import Answers, Operation
-from ibexlab.targets.link import Link
+from ibexlab.targets.link import Link, Simulator
 from ibexlab.targets.observers import Observed
-from ibexlab.targets.simulator import SimulatorLink
 from ibexlab.toolchain.program import Program
 
+_LOG = logging.getLogger(__name__)
 _UPLOAD_REMEDY = "Check the connection and upload again."
 
 
 class Target:
-    """Use it from one thread at a time."""
+    """A connected chip, as `connect` gives it. Use it from one thread at a time."""
 
     def __init__(
         self, address: str, link: Link, open_link: Callable[[Core, Progress], Link] | None = None
@@ -47,13 +50,13 @@ class Target:
         """Connect anew, after the connection was lost. May be tried again if it fails."""
         if self._open_link is None:
             raise TargetError(f"{self.address} cannot be connected again.")
-        core = self._link.core if isinstance(self._link, SimulatorLink) else Core()
+        core = self._link.core if isinstance(self._link, Simulator) else Core()
         self.close()
         self._link = self._open_link(core, progress)
 
     def suits(self, core: Core) -> bool:
         """A board may have more than is needed. The simulator is always exactly the core."""
-        if isinstance(self._link, SimulatorLink):
+        if isinstance(self._link, Simulator):
             return self._link.core == core
         return not core.missing_from(self.identity)
 
@@ -84,11 +87,11 @@ class Target:
 
     @property
     def observable(self) -> bool:
-        return isinstance(self._link, SimulatorLink)
+        return isinstance(self._link, Simulator)
 
     def observing(self, kind: Observation, *arguments: int) -> AbstractContextManager[Observed]:
         """Have one of the simulator's observers watch the runs inside the block."""
-        if not isinstance(self._link, SimulatorLink):
+        if not isinstance(self._link, Simulator):
             cause = f"{self.address} cannot show what the core does in each cycle."
             raise InputError(cause, "Use the target sim: its cycle counts are the same.")
         return self._link.observing(kind, *arguments)
@@ -143,6 +146,11 @@ class Target:
         except TargetError:
             self._loaded = None  # the board may have been reset
             raise
+        if _LOG.isEnabledFor(logging.DEBUG):
+            for request, response in itertools.zip_longest(requests, responses, fillvalue=b""):
+                _LOG.debug(
+                    "%s: request %s -> %s", self.address, abridged(request), abridged(response)
+                )
         reply = int.from_bytes(responses[-1][:4], "little") if responses else Reply.OK
         if reply == Reply.NOT_LOADED:
             self._loaded = None

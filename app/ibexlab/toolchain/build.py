@@ -30,7 +30,7 @@ from ibexlab.toolchain.compiler import Compiler, find_compiler, map_folder
 from ibexlab.toolchain.consent import permitted_flags
 from ibexlab.toolchain.diagnostics import Diagnostic
 from ibexlab.toolchain.fields import fields_folder
-from ibexlab.toolchain.flags import Flags, Kind, define_flags
+from ibexlab.toolchain.flags import FlagKind, Flags, define_flags
 from ibexlab.toolchain.libraries import BaseIsa
 from ibexlab.toolchain.link import Linker, LinkError
 from ibexlab.toolchain.objects import CompileError, Unit, UnitCompiler
@@ -75,7 +75,7 @@ def build(
         *given.words,
     )
     isa = BaseIsa()
-    if given.of(Kind.UNKNOWN) or any(word.startswith("-m") for word in given.words):
+    if given.of(FlagKind.UNKNOWN) or any(word.startswith("-m") for word in given.words):
         isa = BaseIsa.chosen_by(flags, compiler, experiment.path, progress)
 
     generated = [map_folder(progress), fields_folder(configuration.interface, progress)]
@@ -93,7 +93,7 @@ def build(
         libraries.runtime_hash(),
         progress,
         mark_macros,
-        reuse=not given.of(Kind.UNKNOWN),
+        reuse=not given.of(FlagKind.UNKNOWN),
     )
     units = _compile(configuration, unit_compiler, progress)
 
@@ -171,7 +171,7 @@ def _named_by_driver(
     compiler: Compiler, given: Flags, folder: Path, progress: Progress
 ) -> list[Path]:
     """Specs files and plug-ins, from the commands that the compiler would run."""
-    if not given.of(Kind.UNKNOWN):
+    if not given.of(FlagKind.UNKNOWN):
         return []
     command: list[str | Path] = [compiler.path, *given.words, "-###", "-x", "c", "/dev/null"]
     plan = run_compiler(command, folder, folder, progress).messages
@@ -209,7 +209,7 @@ def _link(
         late = [found for found in late if found.severity == "warning"]
         return [*build_warnings.about_link(trial, isa), *late]
 
-    if given.of(Kind.LINKER, Kind.ASSEMBLER, Kind.UNKNOWN):
+    if given.of(FlagKind.LINKER, FlagKind.ASSEMBLER, FlagKind.UNKNOWN):
         # Only the linker knows which files these flags lead to today, so it has to run first.
         with files.scratch_folder() as scratch:
             warnings = link_into(scratch)

@@ -14,7 +14,7 @@ from ibexlab.toolchain.diagnostics import Diagnostic
 from ibexlab.toolchain.elf import Elf
 from ibexlab.toolchain.libraries import BaseIsa
 from ibexlab.toolchain.lines import locate_all
-from ibexlab.toolchain.link import Trial
+from ibexlab.toolchain.link import TrialLink
 
 _FILES_NAMED = 10
 _GENERATORS = re.compile(r"rand|rand_r|random|[dejlmn]rand48")
@@ -71,7 +71,7 @@ def about_defines(messages: str) -> Iterator[Diagnostic]:
             )
 
 
-def about_link(trial: Trial, isa: BaseIsa) -> Iterator[Diagnostic]:
+def about_link(trial: TrialLink, isa: BaseIsa) -> Iterator[Diagnostic]:
     for message in _LINKER_WARNING.findall(trial.messages):
         if not message.startswith("using serial compilation"):  # as we have asked it to
             yield _warning(f"The linker warns: {message}")

@@ -11,7 +11,7 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress, Question
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.toolchain.compiler import find_compiler
-from ibexlab.toolchain.flags import Flags, Kind, read_flags
+from ibexlab.toolchain.flags import FlagKind, Flags, read_flags
 
 TRUST_VARIABLE = "IBEXLAB_TRUST"
 
@@ -24,11 +24,11 @@ def permitted_flags(configuration: Configuration, progress: Progress) -> Flags:
     """The flags of a build, once the user has agreed to those that need it."""
     folder, optimisations = configuration.experiment.path, find_compiler(progress).optimisations
     flags = read_flags(configuration.flags, folder, optimisations)
-    if not flags.of(Kind.UNKNOWN) or _is_trusted(folder):
+    if not flags.of(FlagKind.UNKNOWN) or _is_trusted(folder):
         return flags
 
     brought = (read_flags(words, folder, optimisations) for words in configuration.folder_flags)
-    doubtful = dict.fromkeys(str(flag) for each in brought for flag in each.of(Kind.UNKNOWN))
+    doubtful = dict.fromkeys(str(flag) for each in brought for flag in each.of(FlagKind.UNKNOWN))
     with _asking:
         if new := [flag for flag in doubtful if (folder, flag) not in _agreed]:
             progress.ask(_question(folder, new))

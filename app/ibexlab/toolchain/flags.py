@@ -22,7 +22,7 @@ from ibexlab.experiment.manifest import mistake
 _MOST_RESPONSE_FILES = 100
 
 
-class Kind(enum.Enum):
+class FlagKind(enum.Enum):
     MEANING = "says what the C means, on any processor"
     TRANSLATION = "chooses instructions or messages"
     ASSEMBLER = "is for the assembler"
@@ -37,7 +37,7 @@ _TAKING_A_WORD = (
 )
 _PASSING_ON = {"-Wl": "-Xlinker", "-Wa": "-Xassembler", "-Wp": "-Xpreprocessor"}
 _PATTERNS = {
-    Kind.MEANING: rf"""
+    FlagKind.MEANING: rf"""
         -(?:[DUI]|include|imacros|isystem|iquote|idirafter){_VALUE} | -std=\w+(?::\d+)? | -ansi
         | -trigraphs | -f(?:no-)?(?:
             (?:un)?signed-(?:char|bitfields) | short-(?:enums|wchar) | pack-struct(?:=\d+)?
@@ -48,7 +48,7 @@ _PATTERNS = {
             | (?:associative|reciprocal|rounding)-math | signed-zeros | math-errno
             | (?:(?:wide-)?exec-charset|input-charset|sso-struct|trivial-auto-var-init)=[\w-]+
         )""",
-    Kind.TRANSLATION: r"""
+    FlagKind.TRANSLATION: r"""
         -O\w* | -g[\w=-]* | -W[\w=+-]* | -w | -pedantic(?:-errors)? | -pipe | -m[\w.=+-]+
         | --param=?[\w-]+=[\w-]+ | -static | -no-pie | -Wl,--(?:gc-sections|(?:no-)?relax)
         | -fno-[\w-]+ | -f(?:
@@ -60,18 +60,18 @@ _PATTERNS = {
             | message-length=\d+ | diagnostics-(?:color(?:=\w+)?|show-[\w-]+) | tls-model=[\w-]+
             | (?:file|debug|macro)-prefix-map=.+ | random-seed=\w+ | analyzer | tree-vectorize
         )""",
-    Kind.LINKER: rf"-[LlTuz]{_VALUE} | -no(?:stdlib|startfiles|defaultlibs) | {_VALUE}",
+    FlagKind.LINKER: rf"-[LlTuz]{_VALUE} | -no(?:stdlib|startfiles|defaultlibs) | {_VALUE}",
 }
 # What may be passed on, word by word, to the tool behind each of these.
 _PASSED_ON = {
-    "-Xpreprocessor": (Kind.MEANING, rf"-[DUI]{_VALUE}"),
+    "-Xpreprocessor": (FlagKind.MEANING, rf"-[DUI]{_VALUE}"),
     "-Xassembler": (
-        Kind.ASSEMBLER,
+        FlagKind.ASSEMBLER,
         rf"""-m[\w.=+-]+ | -I{_VALUE} | --?defsym={_VALUE} | -g[\w-]* | -W | -L
         | --(?:(?:no-)?warn|fatal-warnings|noexecstack|gdwarf-\d|keep-locals) | {_VALUE}""",
     ),
     "-Xlinker": (
-        Kind.LINKER,
+        FlagKind.LINKER,
         rf"""-[LlTuz](?:{_VALUE})? | -O\d | -[()] | --(?:
             (?:no-)?(?:gc-sections|relax|whole-archive|undefined|warn-[\w-]+|fatal-warnings)
             | (?:start|end)-group | print-(?:memory-usage|gc-sections) | allow-multiple-definition
@@ -83,10 +83,10 @@ _PASSED_ON = {
 
 
 @dataclass(frozen=True)
-class Flag:
+class CompilerFlag:
     words: tuple[str, ...]
     """The option, and its value if that stands apart."""
-    kind: Kind
+    kind: FlagKind
 
     def __str__(self) -> str:
         return shlex.join(self.words)
@@ -94,14 +94,14 @@ class Flag:
 
 @dataclass(frozen=True)
 class Flags:
-    items: tuple[Flag, ...]
+    items: tuple[CompilerFlag, ...]
     response_files: tuple[Path, ...]
 
     @property
     def words(self) -> list[str]:
         return [word for flag in self.items for word in flag.words]
 
-    def of(self, *kinds: Kind) -> list[Flag]:
+    def of(self, *kinds: FlagKind) -> list[CompilerFlag]:
         return [flag for flag in self.items if flag.kind in kinds]
 
 
@@ -119,7 +119,7 @@ def read_flags(words: Sequence[str], folder: Path, optimisations: Collection[str
         if takes_a_word and (value := next(remaining, None)) is None:
             raise InputError(f"The flag {word} lacks its value.", "Write the value after it.")
         group = (word, value or "") if takes_a_word else (word,)
-        items.append(Flag(group, _kind(group, optimisations)))
+        items.append(CompilerFlag(group, _kind(group, optimisations)))
     return Flags(tuple(items), tuple(read))
 
 
@@ -158,7 +158,7 @@ def _response_file(path: Path, read: list[Path]) -> list[str]:
         raise InputError(cause, file=path) from error
 
 
-def _kind(words: tuple[str, ...], optimisations: Collection[str]) -> Kind:
+def _kind(words: tuple[str, ...], optimisations: Collection[str]) -> FlagKind:
     def fits(pattern: str, text: str) -> bool:
         return re.fullmatch(pattern, text, re.VERBOSE | re.DOTALL) is not None
 
@@ -169,10 +169,10 @@ def _kind(words: tuple[str, ...], optimisations: Collection[str]) -> Kind:
             if fits(pattern, "".join(words)):
                 return kind
         if (named := re.fullmatch(r"(-f[\w-]+=?)[\w:,-]*", words[0])) and named[1] in optimisations:
-            return Kind.TRANSLATION
+            return FlagKind.TRANSLATION
         prefix, *passed = re.sub(r"(?<=,-I),|(?<=-defsym),", "=", words[0]).split(",")
         if prefix not in _PASSING_ON:
-            return Kind.UNKNOWN
+            return FlagKind.UNKNOWN
         tool = _PASSING_ON[prefix]
     kind, pattern = _PASSED_ON[tool]
-    return kind if all(fits(pattern, word) for word in passed) else Kind.UNKNOWN
+    return kind if all(fits(pattern, word) for word in passed) else FlagKind.UNKNOWN

@@ -22,7 +22,7 @@ from ibexlab.toolchain import advice, link_advice
 from ibexlab.toolchain.compiler import Compiler, header_folders, map_folder
 from ibexlab.toolchain.diagnostics import BuildError, Diagnostic
 from ibexlab.toolchain.fields import field_symbols, fields_folder
-from ibexlab.toolchain.flags import Flags, Kind, define_flags, read_flags
+from ibexlab.toolchain.flags import FlagKind, Flags, define_flags, read_flags
 from ibexlab.toolchain.objects import CompileError, UnitCompiler
 
 KEYWORD = "host"
@@ -95,7 +95,7 @@ def _shape(interface: Interface) -> list[tuple[str, int, int]]:
 
 def dropped_flags(configuration: Configuration, flags: Flags) -> Iterator[Diagnostic]:
     """A warning if the host's build goes without flags that may change what the program does."""
-    dropped = flags.of(Kind.LINKER, Kind.UNKNOWN)
+    dropped = flags.of(FlagKind.LINKER, FlagKind.UNKNOWN)
     if dropped and (configuration.settings.reference or "").partition(":")[0] == KEYWORD:
         yield Diagnostic(
             "warning",
@@ -121,7 +121,7 @@ def _build(configuration: Configuration, progress: Progress) -> HostReference:
     flags += define_flags(configuration)
     # No flag of another kind gets through, so this build needs nobody's consent.
     given = read_flags(configuration.flags, experiment.path)
-    flags += [word for flag in given.of(Kind.MEANING) for word in flag.words]
+    flags += [word for flag in given.of(FlagKind.MEANING) for word in flag.words]
     gcc = _HOST_CC.find()
     installed = tuple(header_folders(gcc, (), progress))
     compiler = Compiler(gcc, "", "", (), _HOST_CC.fingerprint(), installed)

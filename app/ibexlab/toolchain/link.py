@@ -42,7 +42,7 @@ class LinkError(Exception):
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrialLink:
     """A link at the bottom of data memory, which shows what the program is made of."""
 
     linker: Linker
@@ -65,7 +65,7 @@ class Linker:
     mended: frozenset[Path] = frozenset()
     """The sources that have been compiled again, for the sake of their own memset or the like."""
 
-    def trial(self, description: Description, into: Path) -> Trial:
+    def trial(self, description: Description, into: Path) -> TrialLink:
         rule = into / "inputs.d"
         # Only the trace has the members of a thin archive, and only the rule has the scripts.
         asked = ["-Wl,--emit-relocs,--trace,--trace", "-Xlinker", f"--dependency-file={rule}"]
@@ -83,7 +83,7 @@ class Linker:
         mended = self._with_own_functions(defined, linked, into / ELF)
         if mended is not self:
             return mended.trial(description, into)
-        return Trial(self, linked, messages, inputs, defined)
+        return TrialLink(self, linked, messages, inputs, defined)
 
     def finish(self, trial: Elf, description: Description, into: Path) -> None:
         """Leave program.elf in `into`."""

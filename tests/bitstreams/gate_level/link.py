@@ -2,7 +2,7 @@
 
 from ctypes import CDLL, c_double, c_size_t, c_void_p, create_string_buffer
 
-from ibexlab.chip.frames import Decoder, Message, encode
+from ibexlab.chip.frames import Decoder, SerialFrame, encode
 from ibexlab.chip.identity import Identity
 from ibexlab.chip.memory_map import Frame, Wire
 from ibexlab.targets.link import Link
@@ -45,7 +45,7 @@ class LockstepLink(Link):
         return response
 
     def _ask(self, kind, expected, offset=0, body=b"", size=Wire.BODY_BYTES):
-        unsent = encode(Message(kind, self._sequence, SESSION, offset, size, body))
+        unsent = encode(SerialFrame(kind, self._sequence, SESSION, offset, size, body))
         for _ in range(ANSWER_CYCLES // SLICE_CYCLES):
             received, unsent = self._run(unsent), b""
             for answer in self._decoder.feed(received):

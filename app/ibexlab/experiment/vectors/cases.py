@@ -20,7 +20,7 @@ from ibexlab.experiment.vectors.names import (
     VERDICT,
     Names,
 )
-from ibexlab.experiment.vectors.records import Record, VectorFile, plain_key, read_vectors
+from ibexlab.experiment.vectors.records import VectorFile, VectorRecord, plain_key, read_vectors
 from ibexlab.experiment.vectors.unread import Unread
 from ibexlab.experiment.vectors.values import CannotRunError
 
@@ -131,7 +131,7 @@ class _Matcher:
             k for k in open_keys if k not in self._parameter_keys and k not in self._names.known
         ]
 
-    def _check_applies(self, record: Record) -> None:
+    def _check_applies(self, record: VectorRecord) -> None:
         if record.section in ("encrypt", "decrypt") and record.section != self._direction:
             raise CannotRunError(
                 f"the record is to {record.section}, and the program {self._direction}s"
@@ -151,7 +151,7 @@ class _Matcher:
             if not read and key in record.values and values.bytes_at(self._file, record, key):
                 raise CannotRunError(f"the record has {key}, which the program does not take")
 
-    def _case(self, record: Record) -> Case:
+    def _case(self, record: VectorRecord) -> Case:
         valid, exit_code = values.is_valid(record), values.exit_code(self._file, record)
         must_fail = valid is False or bool(exit_code)
         if must_fail and self._direction == "encrypt" and any(map(record.text, CIPHERTEXT)):
@@ -170,7 +170,7 @@ class _Matcher:
             return Case(record.label, record.line, inputs, {})
         raise CannotRunError("the record has no expected output")
 
-    def _input(self, record: Record, field: Field) -> bytes:
+    def _input(self, record: VectorRecord, field: Field) -> bytes:
         keys, unused = self._names.inputs[field.name], field.name in self._rules.unused
         value = self._length_as_input(record, field)
         if value is None:
@@ -189,7 +189,7 @@ class _Matcher:
             raise CannotRunError(f"the field {field.name} takes {field.sizes}, unlike the record")
         return value
 
-    def _length_as_input(self, record: Record, field: Field) -> bytes | None:
+    def _length_as_input(self, record: VectorRecord, field: Field) -> bytes | None:
         """Tlen, Outputlen and their like are decimal, and reach a field as a number."""
         for key in self._names.inputs[field.name]:
             if key.endswith("len") and (number := values.number_at(record, key)) is not None:
@@ -198,7 +198,7 @@ class _Matcher:
                 return number.to_bytes(field.max_size, "little")
         return None
 
-    def _expected(self, record: Record) -> dict[str, bytes]:
+    def _expected(self, record: VectorRecord) -> dict[str, bytes]:
         outputs = self._interface.outputs
         found = {
             name: value
@@ -221,7 +221,7 @@ class _Matcher:
                 raise CannotRunError("the expected output has a size that the program cannot give")
         return found
 
-    def _find(self, record: Record, keys: Sequence[str]) -> bytes | None:
+    def _find(self, record: VectorRecord, keys: Sequence[str]) -> bytes | None:
         """The value under the first of `keys`, with the tag where the program has it."""
         has_verdict = values.is_valid(record) is not None
         key = next(
@@ -235,11 +235,11 @@ class _Matcher:
         joined = next((key for key in CIPHERTEXT if key in record.values), None)
         return self._ciphertext_and_tag(record, joined)[1] if TAG in keys and joined else None
 
-    def _bytes_at(self, record: Record, key: str) -> bytes:
+    def _bytes_at(self, record: VectorRecord, key: str) -> bytes:
         self._read[key] = values.bytes_at(self._file, record, key)
         return self._read[key]
 
-    def _ciphertext_and_tag(self, record: Record, key: str) -> tuple[bytes, bytes | None]:
+    def _ciphertext_and_tag(self, record: VectorRecord, key: str) -> tuple[bytes, bytes | None]:
         """CCM and LWC files append the tag to the ciphertext; GCM files give it apart."""
         text, field = self._bytes_at(record, key), self._names.tag
         if field is None:

@@ -33,7 +33,7 @@ class Value(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class VectorRecord:
     label: str
     line: int
     values: dict[str, Value]
@@ -52,7 +52,7 @@ class VectorFile:
     path: Path
     comments: str
     """What the file says about itself before its first record."""
-    records: list[Record]
+    records: list[VectorRecord]
     is_table: bool
     remark_columns: Collection[str] = ()
     """Those whose heading starts with #."""
@@ -95,7 +95,7 @@ def read_vectors(path: Path, known_keys: Collection[str]) -> VectorFile:
     return VectorFile(path, "\n".join(lines[:first]), list(_records(path, lines)), is_table=False)
 
 
-def _records(path: Path, lines: list[str]) -> Iterator[Record]:
+def _records(path: Path, lines: list[str]) -> Iterator[VectorRecord]:
     """A record runs from its leading key to the next. What stands before the first is inherited."""
     keys = Counter(plain_key(found[1]) for found in map(_ASSIGNMENT.fullmatch, lines) if found)
     leader = next((key for key in _LEADERS if key in keys), next(iter(keys), ""))
@@ -107,14 +107,14 @@ def _records(path: Path, lines: list[str]) -> Iterator[Record]:
     title = section = ""
     in_heading = False
 
-    def finished() -> Iterator[Record]:
+    def finished() -> Iterator[VectorRecord]:
         nonlocal values_so_far
         values_so_far += len(inherited) + len(own)  # each record has a copy of what it inherits
         limits.VALUES.check(values_so_far, path)
         if own:
             first = next(iter(own.values())).line
             label = f"{title} {lines[first - 1][:40]}".strip()
-            yield Record(label, first, inherited | own, section)
+            yield VectorRecord(label, first, inherited | own, section)
 
     for number, line in enumerate(lines, 1):
         if not line or line.startswith("#"):
@@ -195,7 +195,7 @@ def _read_table(path: Path, lines: list[str], known_keys: Collection[str]) -> Ve
         for index, key in enumerate(header)
     ]
     remarks = {key for key, text in zip(columns, headings, strict=True) if text.startswith("#")}
-    records: list[Record] = []
+    records: list[VectorRecord] = []
     rows_read = 1
     for row in reader:
         line, rows_read = header_index + rows_read + 1, reader.line_num
@@ -212,7 +212,7 @@ def _read_table(path: Path, lines: list[str], known_keys: Collection[str]) -> Ve
             raise _mistake(path, line, "more cells than the header has", remedy)
         cells += [""] * (len(header) - len(cells))
         values = {key: Value(cell, line) for key, cell in zip(columns, cells, strict=False)}
-        records.append(Record(f"row {len(records) + 1}", line, values, "", commented_out))
+        records.append(VectorRecord(f"row {len(records) + 1}", line, values, "", commented_out))
     return VectorFile(path, "", records, is_table=True, remark_columns=remarks)
 
 

@@ -17,7 +17,12 @@ from ibexlab.experiment.vectors.names import (
     VERDICT,
     Names,
 )
-from ibexlab.experiment.vectors.records import Record, VectorFile, hex_or_none, looks_like_data
+from ibexlab.experiment.vectors.records import (
+    VectorFile,
+    VectorRecord,
+    hex_or_none,
+    looks_like_data,
+)
 
 _AS_REMARK = "If it is only a remark, start its heading with #."
 
@@ -61,7 +66,7 @@ class Unread:
                 )
 
     def refuse_answers(
-        self, record: Record, read: Mapping[str, bytes], expected: Mapping[str, bytes] | None
+        self, record: VectorRecord, read: Mapping[str, bytes], expected: Mapping[str, bytes] | None
     ) -> None:
         """`read` is what was taken from a record, by key, and `expected` the answer in it."""
         answer = b"".join(expected.values()) if expected else None
@@ -83,7 +88,7 @@ class Unread:
             raise self._file.mistake(line, fault, f"{remedy} {_AS_REMARK * may_stay}".strip())
 
     def _may_be_answer(
-        self, record: Record, key: str, expected: Mapping[str, bytes] | None
+        self, record: VectorRecord, key: str, expected: Mapping[str, bytes] | None
     ) -> bool:
         if key in self._no_answers or (key == VERDICT and values.is_valid(record) is not None):
             return False

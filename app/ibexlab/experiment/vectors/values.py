@@ -7,7 +7,7 @@ import re
 from ibexlab.base.errors import InputError
 from ibexlab.experiment.hexdata import parse_hex
 from ibexlab.experiment.vectors.names import EXIT_CODE, VERDICT
-from ibexlab.experiment.vectors.records import Record, VectorFile
+from ibexlab.experiment.vectors.records import VectorFile, VectorRecord
 
 # The files write an empty value as 00, and give its true length elsewhere: key, and bits a unit.
 _LENGTHS = {
@@ -40,13 +40,13 @@ def spreadsheet_damage(text: str, least_bytes: int = 0) -> str | None:
     return None
 
 
-def refuse_damage(file: VectorFile, record: Record, key: str, least_bytes: int = 0) -> None:
+def refuse_damage(file: VectorFile, record: VectorRecord, key: str, least_bytes: int = 0) -> None:
     text, line = record.values[key]
     if file.is_table and (damage := spreadsheet_damage(text, least_bytes)):
         raise file.mistake(line, f"{key}, {damage}", AS_TEXT)
 
 
-def bytes_at(file: VectorFile, record: Record, key: str) -> bytes:
+def bytes_at(file: VectorFile, record: VectorRecord, key: str) -> bytes:
     refuse_damage(file, record, key)
     text, line = record.values[key]
     try:
@@ -69,18 +69,18 @@ def bytes_at(file: VectorFile, record: Record, key: str) -> bytes:
     return content
 
 
-def number_at(record: Record, key: str) -> int | None:
+def number_at(record: VectorRecord, key: str) -> int | None:
     text = record.text(key)
     return int(text) if re.fullmatch(r"[0-9]{1,18}", text) else None
 
 
-def is_valid(record: Record) -> bool | None:
+def is_valid(record: VectorRecord) -> bool | None:
     """What `Result = Pass` or `Result = Fail` says; None without either."""
     found = _VERDICT.match(record.text(VERDICT))
     return not found["bad"] if found else None
 
 
-def exit_code(file: VectorFile, record: Record) -> int | None:
+def exit_code(file: VectorFile, record: VectorRecord) -> int | None:
     text = record.text(EXIT_CODE)
     if not re.fullmatch(r"(-?[0-9]{1,18})?", text):
         fault = f"the exit code {text[:20]!r} is not a whole number"

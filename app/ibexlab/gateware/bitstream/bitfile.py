@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from pathlib import Path
 
 from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
 from ibexlab.gateware.bitstream import vivado, xilinx_bit
-from ibexlab.gateware.bitstream.boards import PYNQ_Z2, PYNQ_Z2_JTAG, ULX3S, Board
-from ibexlab.gateware.bitstream.manifest import BITSTREAM, MANIFEST, Manifest
+from ibexlab.gateware.bitstream.boards import Board, board_signed
+from ibexlab.gateware.bitstream.manifest import BITSTREAM, MANIFEST, BitstreamManifest
 
 _REMEDY = "Make one with 'ibexlab bitstream BOARD'."
 _LATTICE_START = b"\xff\x00"
-# Vivado names a bitstream after its top level, which for a block design is the wrapper.
-_BOARD_OF_TOP = {"ibexlab_system_wrapper": PYNQ_Z2, PYNQ_Z2_JTAG.top: PYNQ_Z2_JTAG}
 
 
 def find_bitstream(place: Path) -> Path:
@@ -31,7 +30,7 @@ def find_bitstream(place: Path) -> Path:
 def require_as_built(file: Path, content: bytes) -> None:
     """Compare with the manifest, if there is one. A loader may take a damaged file in silence."""
     try:
-        recorded = Manifest.read(file.parent).sha256[file.name]
+        recorded = BitstreamManifest.read(file.parent).sha256[file.name]
     except (OSError, ValueError, KeyError):  # there is none that speaks of this file
         return
     if recorded != hashlib.sha256(content).hexdigest():
@@ -44,12 +43,16 @@ def require_as_built(file: Path, content: bytes) -> None:
 def board_of(file: Path) -> Board:
     content = files.read_bytes(file, limits.BITSTREAM_FILE.most)
     require_as_built(file, content)
-    if content.startswith(_LATTICE_START) and f"Part: {ULX3S.part}".encode() in content[:256]:
-        return ULX3S
-    if not content.startswith(xilinx_bit.PREAMBLE):
+    if content.startswith(_LATTICE_START) and (
+        part := re.search(rb"Part: ([\w-]+)", content[:256])
+    ):
+        signature = part[1].decode()
+    elif not content.startswith(xilinx_bit.PREAMBLE):
         raise InputError(f"{file} is not a bitstream for a board that Ibex Lab knows.", _REMEDY)
-    if (parsed := xilinx_bit.parse(content)) is None:
+    elif parsed := xilinx_bit.parse(content):
+        signature = parsed.top
+    else:
         raise InputError(f"{file} is damaged: it is not as long as it says.", "Copy it again.")
-    if (top := parsed.top) not in _BOARD_OF_TOP:
-        raise InputError(f"{file} holds the design {top!r}, which is not Ibex Lab's.", _REMEDY)
-    return _BOARD_OF_TOP[top]
+    if board := board_signed(signature):
+        return board
+    raise InputError(f"{file} holds the design {signature!r}, which is not Ibex Lab's.", _REMEDY)

@@ -16,8 +16,14 @@ from ibexlab.chip.core import Core
 from ibexlab.gateware.bitstream import ecp5, vivado
 from ibexlab.gateware.bitstream.boards import Board, board_named
 from ibexlab.gateware.bitstream.capacity import require_room
-from ibexlab.gateware.bitstream.estimate import xc7z020_resources
-from ibexlab.gateware.bitstream.manifest import BITSTREAM, HANDOFF, MANIFEST, Manifest, Outcome
+from ibexlab.gateware.bitstream.estimate import xc7_resources
+from ibexlab.gateware.bitstream.manifest import (
+    BITSTREAM,
+    HANDOFF,
+    MANIFEST,
+    BitstreamManifest,
+    BuildOutcome,
+)
 from ibexlab.gateware.design import design_for
 from ibexlab.gateware.sources import Sources
 from ibexlab.gateware.synthesis import ECP5, synthesize
@@ -28,7 +34,7 @@ from ibexlab.version import VERSION
 @dataclass(frozen=True)
 class Bitstream:
     folder: Path
-    manifest: Manifest
+    manifest: BitstreamManifest
 
     @property
     def file(self) -> Path | None:
@@ -59,19 +65,19 @@ def build_bitstream(
     progress.step("Collecting the sources")
     design = design_for(core, progress)
     sources = board.sources(design)
-    flow = ecp5 if board.family is ECP5 else vivado
+    flow = ecp5 if board.fpga.family is ECP5 else vivado
     export_only = flow is vivado and not vivado.is_installed()
 
     def build_into(folder: Path) -> None:
         if export_only:
             vivado.export(board, sources, folder)
-            outcome = _estimate(board, sources, progress) if estimate else Outcome()
+            outcome = _estimate(board, sources, progress) if estimate else BuildOutcome()
         else:
             outcome = flow.build(board, sources, folder, progress)
         loaded = (folder / name for name in (BITSTREAM, HANDOFF) if (folder / name).exists())
-        Manifest(
+        BitstreamManifest(
             board=board.name,
-            part=board.part,
+            part=board.fpga.part,
             clock_mhz=board.clock_mhz,
             core=core.name,
             design_hash=design.hash,
@@ -85,7 +91,7 @@ def build_bitstream(
     if export_only and estimate:
         key.append(YOSYS.version())
     folder = cache.entry("bitstreams", key, build_into, progress)
-    manifest = Manifest.read(folder)
+    manifest = BitstreamManifest.read(folder)
     if export_only and destination is None:
         # The user will build in this folder, and what is in the cache must not change.
         destination = _prepare(folder.with_name(f"{board.name}-{folder.name[:8]}"))
@@ -97,10 +103,12 @@ def build_bitstream(
     return Bitstream(destination, manifest)
 
 
-def _estimate(board: Board, sources: Sources, progress: Progress) -> Outcome:
+def _estimate(board: Board, sources: Sources, progress: Progress) -> BuildOutcome:
     progress.step("Synthesizing")
-    cells = synthesize(sources, board.family, progress).cells
-    return Outcome(tools={YOSYS.name: YOSYS.version()}, resources=xc7z020_resources(cells))
+    cells = synthesize(sources, board.fpga.family, progress).cells
+    return BuildOutcome(
+        tools={YOSYS.name: YOSYS.version()}, resources=xc7_resources(cells, board.fpga)
+    )
 
 
 def _prepare(out: Path) -> Path:

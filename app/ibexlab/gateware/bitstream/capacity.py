@@ -22,20 +22,20 @@ def block_rams_needed(board: Board, core: Core, progress: Progress) -> int:
     ]
     if board.has_host_port:  # without it, synthesis removes the mailbox
         memories += [Chip.PACKET_BYTES] * 2
-    return sum(math.ceil(size / board.block_ram_bytes) for size in memories)
+    return sum(math.ceil(size / board.fpga.block_ram_bytes) for size in memories)
 
 
 def require_room(board: Board, core: Core, progress: Progress) -> None:
     needed = block_rams_needed(board, core, progress)
-    if needed <= board.block_rams:
+    if needed <= board.fpga.block_rams:
         return
     fitting = [
         option
         for option in MEMORY_OPTIONS
-        if block_rams_needed(board, Core().plus([option]), progress) <= board.block_rams
+        if block_rams_needed(board, Core().plus([option]), progress) <= board.fpga.block_rams
     ]
     raise InputError(
         f"The core {core.name} needs {needed} block RAMs, and the FPGA of {board.name} has "
-        f"{board.block_rams}. Data memory counts twice, since the chip keeps an image of it.",
+        f"{board.fpga.block_rams}. Data memory counts twice, since the chip keeps an image of it.",
         f"Each of these fits: {', '.join(fitting)}. The simulator takes any size.",
     )

@@ -11,14 +11,19 @@ from ibexlab.base import cache
 from ibexlab.base.errors import ToolError
 from ibexlab.base.progress import Progress
 from ibexlab.gateware.bitstream.boards import Board
-from ibexlab.gateware.bitstream.manifest import BITSTREAM, Outcome, Resources, Timing, Usage
+from ibexlab.gateware.bitstream.manifest import (
+    BITSTREAM,
+    BuildOutcome,
+    Resources,
+    TimingClosure,
+    Utilization,
+)
 from ibexlab.gateware.sources import Sources
 from ibexlab.gateware.synthesis import synthesize
 from ibexlab.gateware.yowasp import ECPPACK, NEXTPNR_ECP5, YOSYS
 
 _TOOLS = (YOSYS, NEXTPNR_ECP5, ECPPACK)
 _PLACE_AND_ROUTE = (
-    *("--85k", "--package", "CABGA381", "--speed", "6"),
     *("--json", "netlist.json", "--lpf", "pins.lpf", "--textcfg", "routed.config"),
     *("--report", "report.json", "--log", "nextpnr.log", "--quiet"),
     *("--seed", "1"),  # the same sources give the same bitstream
@@ -30,18 +35,24 @@ def fingerprint(board: Board) -> list[str]:
     """What besides the sources decides the result."""
     versions = (tool.version() for tool in _TOOLS)
     pins = cache.digest_files(board.files(".lpf"))
-    return [*versions, board.family.command, *_PLACE_AND_ROUTE, pins]
+    return [
+        *versions,
+        board.fpga.family.command,
+        *board.fpga.nextpnr_flags,
+        *_PLACE_AND_ROUTE,
+        pins,
+    ]
 
 
-def build(board: Board, sources: Sources, folder: Path, progress: Progress) -> Outcome:
+def build(board: Board, sources: Sources, folder: Path, progress: Progress) -> BuildOutcome:
     progress.step("Synthesizing", 0, 3)
-    netlist = synthesize(sources, board.family, progress)
+    netlist = synthesize(sources, board.fpga.family, progress)
     for file in (netlist.file, netlist.log, *board.files(".lpf")):
         shutil.copyfile(file, folder / file.name)
 
     progress.step("Placing and routing", 1, 3)
     progress.note("Placing and routing with nextpnr. This takes a few minutes.")
-    NEXTPNR_ECP5.run(_PLACE_AND_ROUTE, folder, progress)
+    NEXTPNR_ECP5.run([*board.fpga.nextpnr_flags, *_PLACE_AND_ROUTE], folder, progress)
     outcome = outcome_of(json.loads((folder / "report.json").read_text()), board)
 
     progress.step("Packing the bitstream", 2, 3)
@@ -51,7 +62,7 @@ def build(board: Board, sources: Sources, folder: Path, progress: Progress) -> O
     return outcome
 
 
-def outcome_of(report: dict[str, Any], board: Board) -> Outcome:
+def outcome_of(report: dict[str, Any], board: Board) -> BuildOutcome:
     """Read nextpnr's report. Raises ToolError unless it shows that timing is met."""
     if not report["fmax"]:
         raise ToolError("Timing was not checked: nextpnr found no clock.")
@@ -62,15 +73,15 @@ def outcome_of(report: dict[str, Any], board: Board) -> Outcome:
             f"and the board runs at {board.clock_mhz}."
         )
     cells = report["utilization"]
-    return Outcome(
+    return BuildOutcome(
         tools={tool.name: tool.version() for tool in _TOOLS},
         resources=Resources(
-            luts=Usage(**cells["TRELLIS_COMB"]),
-            flip_flops=Usage(**cells["TRELLIS_FF"]),
-            block_rams=Usage(**cells["DP16KD"]),
-            multipliers=Usage(**cells["MULT18X18D"]),
+            luts=Utilization(**cells["TRELLIS_COMB"]),
+            flip_flops=Utilization(**cells["TRELLIS_FF"]),
+            block_rams=Utilization(**cells["DP16KD"]),
+            multipliers=Utilization(**cells["MULT18X18D"]),
         ),
-        timing=Timing(
+        timing=TimingClosure(
             fmax_mhz=round(fmax, 2), setup_slack_ns=round(1000 / board.clock_mhz - 1000 / fmax, 3)
         ),
     )

@@ -1,11 +1,11 @@
-"""How much of an XC7Z020 a design takes, going by Yosys. Vivado's own figures will differ."""
+"""How much of a 7-series FPGA a design takes, going by Yosys. Vivado's figures will differ."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ibexlab.gateware.bitstream.boards import PYNQ_Z2
-from ibexlab.gateware.bitstream.manifest import Resources, Usage
+from ibexlab.gateware.bitstream.boards import Fpga
+from ibexlab.gateware.bitstream.manifest import Resources, Utilization
 
 _LUTS = {
     **{f"LUT{inputs}": 1 for inputs in range(1, 7)},
@@ -26,14 +26,14 @@ _BLOCK_RAMS = {"RAMB36E1": 1, "RAMB18E1": 0.5}
 _MULTIPLIERS = {"DSP48E1": 1}
 
 
-def xc7z020_resources(cells: Mapping[str, int]) -> Resources:
-    def usage(cost: Mapping[str, float], available: int) -> Usage:
+def xc7_resources(cells: Mapping[str, int], fpga: Fpga) -> Resources:
+    def usage(cost: Mapping[str, float], available: int) -> Utilization:
         used = sum(cost[kind] * count for kind, count in cells.items() if kind in cost)
-        return Usage(used=used, available=available)
+        return Utilization(used=used, available=available)
 
     return Resources(
-        luts=usage(_LUTS, 53_200),
-        flip_flops=usage(_FLIP_FLOPS, 106_400),
-        block_rams=usage(_BLOCK_RAMS, PYNQ_Z2.block_rams),
-        multipliers=usage(_MULTIPLIERS, 220),
+        luts=usage(_LUTS, fpga.luts),
+        flip_flops=usage(_FLIP_FLOPS, fpga.flip_flops),
+        block_rams=usage(_BLOCK_RAMS, fpga.block_rams),
+        multipliers=usage(_MULTIPLIERS, fpga.multipliers),
     )

@@ -26,7 +26,7 @@ def load_over_jtag(board: Board, file: Path, progress: Progress) -> None:
     try:
         loader = OPENFPGALOADER.find()
     except ToolError:
-        if board.family is not XC7 or not vivado.is_installed():
+        if board.fpga.family is not XC7 or not vivado.is_installed():
             raise
         _load_with_vivado(file, progress)
         return
@@ -36,7 +36,7 @@ def load_over_jtag(board: Board, file: Path, progress: Progress) -> None:
         raise TargetError(
             "\n".join(["openFPGALoader failed:", *output.splitlines()[-10:]]), _REMEDY
         )
-    if board.family is XC7:
+    if board.fpga.family is XC7:
         _require_done(output, progress)
 
 

@@ -16,26 +16,26 @@ class _Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Usage(_Record):
+class Utilization(_Record):
     used: int | float
     """Xilinx counts a block RAM of which one half is used as 0.5."""
     available: int
 
 
 class Resources(_Record):
-    luts: Usage
-    flip_flops: Usage
-    block_rams: Usage
-    multipliers: Usage
+    luts: Utilization
+    flip_flops: Utilization
+    block_rams: Utilization
+    multipliers: Utilization
 
 
-class Timing(_Record):
+class TimingClosure(_Record):
     fmax_mhz: float
     setup_slack_ns: float
     hold_slack_ns: float | None = None
 
 
-class Manifest(_Record):
+class BitstreamManifest(_Record):
     version: Literal[1] = 1
     board: str
     part: str
@@ -45,22 +45,22 @@ class Manifest(_Record):
     """As the chip's identity block gives it."""
     tools: dict[str, str]
     resources: Resources | None = None
-    timing: Timing | None = None
+    timing: TimingClosure | None = None
     """None until the design is placed and routed; any resources are an estimate until then."""
     sha256: dict[str, str] = {}
     """Of the files that are loaded, by name."""
 
     @classmethod
-    def read(cls, folder: Path) -> Manifest:
+    def read(cls, folder: Path) -> BitstreamManifest:
         return cls.model_validate_json((folder / MANIFEST).read_bytes())
 
     def write(self, folder: Path) -> None:
         (folder / MANIFEST).write_text(self.model_dump_json(indent=2) + "\n")
 
 
-class Outcome(_Record):
+class BuildOutcome(_Record):
     """The part of a manifest that a flow knows."""
 
     tools: dict[str, str] = {}
     resources: Resources | None = None
-    timing: Timing | None = None
+    timing: TimingClosure | None = None

@@ -15,10 +15,10 @@ from ibexlab.gateware.bitstream.boards import Board
 from ibexlab.gateware.bitstream.manifest import (
     BITSTREAM,
     HANDOFF,
-    Outcome,
+    BuildOutcome,
     Resources,
-    Timing,
-    Usage,
+    TimingClosure,
+    Utilization,
 )
 from ibexlab.gateware.sources import INCLUDE_FOLDER, Sources
 
@@ -46,7 +46,7 @@ def export(board: Board, sources: Sources, folder: Path) -> None:
     for file in board.files(".tcl", ".xdc"):
         shutil.copyfile(file, folder / file.name)
     settings = {
-        "part": [board.part],
+        "part": [board.fpga.part],
         "clock_mhz": [str(board.clock_mhz)],
         "top": [sources.top],
         "defines": list(sources.defines),
@@ -62,7 +62,7 @@ def export(board: Board, sources: Sources, folder: Path) -> None:
     (folder / "design.tcl").write_text("\n".join(lines) + "\n")
 
 
-def build(board: Board, sources: Sources, folder: Path, progress: Progress) -> Outcome:
+def build(board: Board, sources: Sources, folder: Path, progress: Progress) -> BuildOutcome:
     progress.step("Running Vivado")
     progress.note("Building with Vivado. This takes several minutes.")
     export(board, sources, folder)
@@ -110,16 +110,16 @@ def _keep_evidence(scratch: Path) -> None:
             shutil.copyfile(file, copy)
 
 
-def _outcome_in(folder: Path, board: Board) -> Outcome:
+def _outcome_in(folder: Path, board: Board) -> BuildOutcome:
     if not (folder / RESULTS).exists():
         raise ToolError("Vivado ended without an error, but did not finish the build.")
     results = json.loads((folder / RESULTS).read_text())
     setup, hold = results["setup_slack_ns"], results["hold_slack_ns"]
     fmax = 1000 / (1000 / board.clock_mhz - setup)
-    return Outcome(
+    return BuildOutcome(
         tools={"vivado": results["vivado"]},
         resources=_resources_in((folder / "utilization.rpt").read_text(errors="replace")),
-        timing=Timing(fmax_mhz=round(fmax, 2), setup_slack_ns=setup, hold_slack_ns=hold),
+        timing=TimingClosure(fmax_mhz=round(fmax, 2), setup_slack_ns=setup, hold_slack_ns=hold),
     )
 
 
@@ -137,5 +137,5 @@ def _resources_in(report: str) -> Resources | None:
         row = rf"^\| {title}\*? +\| +([\d.]+) \|.*\| +(\d+) \| +<?[\d.]+ \|$"
         if not (found := re.search(row, report, re.MULTILINE)):
             return None
-        usage[name] = Usage(used=json.loads(found[1]), available=int(found[2]))
+        usage[name] = Utilization(used=json.loads(found[1]), available=int(found[2]))
     return Resources(**usage)

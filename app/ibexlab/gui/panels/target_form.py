@@ -15,10 +15,10 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import button, drop_down, grid, label, line_edit, relist, tooltip
 
 if TYPE_CHECKING:
-    from ibexlab.targets.serial.ports import Port
+    from ibexlab.targets.serial.ports import SerialPort
 
 
-def _find_ports() -> list[Port]:
+def _find_ports() -> list[SerialPort]:
     from ibexlab.targets.serial.ports import available_ports
 
     return available_ports()
@@ -83,7 +83,7 @@ class TargetForm(QWidget):
     def find_ports(self) -> None:
         self._finder.ask(_find_ports, self._list_ports)
 
-    def _list_ports(self, ports: Sequence[Port]) -> None:
+    def _list_ports(self, ports: Sequence[SerialPort]) -> None:
         typed = self.port.currentText()
         relist(self.port, [port.device for port in ports])
         for index, port in enumerate(ports):

@@ -43,7 +43,7 @@ from ibexlab.measure.sweep.plan import Cell, Matrix, Plan, expand
 from ibexlab.measure.sweep.result import summarise
 from ibexlab.measure.sweep.rows import Measurement
 from ibexlab.measure.sweep.sweeps import Sweeps
-from ibexlab.targets import SIMULATOR, Target, connect
+from ibexlab.targets import DEFAULT_TARGET, Target, connect, is_exclusive
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class SweepOptions:
         resume: Whether to take the cells that a stopped sweep saved, where nothing has changed.
     """
 
-    target: TargetName = SIMULATOR
+    target: TargetName = DEFAULT_TARGET
     input: Input = None
     fields: Fields = field(default_factory=dict)
     seed: Seed = 0
@@ -154,9 +154,7 @@ class _Workers:
             name: read_value(data, f"The field {name}")
             for name, data in (options.fields or {}).items()
         }
-        target = options.target
-        self._address = target if isinstance(target, str) else target.address
-        self.pool = ThreadPoolExecutor(job_count(options.jobs, self._address))
+        self.pool = ThreadPoolExecutor(job_count(options.jobs, options.target))
         self._targets: dict[tuple[int, str], Target] = {}
         self._saved: list[str] = []
         self._first_complaint = threading.Lock()
@@ -216,13 +214,14 @@ class _Workers:
         )
 
     def _target_for(self, core: str) -> Target:
-        if self._address != SIMULATOR and isinstance(self._options.target, Target):
-            return self._options.target
-        key = (threading.get_ident(), core if self._address == SIMULATOR else "")
+        given = self._options.target
+        if is_exclusive(given) and isinstance(given, Target):
+            return given
+        key = (threading.get_ident(), "" if is_exclusive(given) else core)
         if key not in self._targets:
-            self._targets[key] = connect(
-                self._address, core=self._experiment.core(core), progress=self._progress
-            )
+            address = given if isinstance(given, str) else given.address
+            wanted = self._experiment.core(core)
+            self._targets[key] = connect(address, core=wanted, progress=self._progress)
         return self._targets[key]
 
     def _measure_or_recall(self, session: Session, cell: Cell, window: str | None) -> Measurement:

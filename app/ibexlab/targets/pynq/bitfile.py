@@ -9,10 +9,10 @@ from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
 from ibexlab.gateware.bitstream import xilinx_bit
 from ibexlab.gateware.bitstream.bitfile import find_bitstream, require_as_built
-from ibexlab.gateware.bitstream.boards import PYNQ_Z2_JTAG
+from ibexlab.gateware.bitstream.boards import PYNQ_Z2, board_signed
 from ibexlab.targets.pynq.agent.fabric import BASE_ADDRESS
 
-_PART = "7z020"
+_PART = PYNQ_Z2.fpga.part.removeprefix("xc").partition("clg")[0]  # without its package
 _SYNC_WORD = bytes.fromhex("aa995566")
 _REMEDY = "Use the ibexlab.bit and ibexlab.hwh that 'ibexlab bitstream pynq-z2' builds."
 
@@ -26,8 +26,8 @@ def read_bitstream(path: Path) -> bytes:
         raise InputError(f"{file} is not a whole Xilinx .bit file.", _REMEDY)
     if not (part := parsed.part).removeprefix("xc").startswith(_PART):
         raise InputError(f"{file} is for the part {part}, and a PYNQ-Z2 has a {_PART}.", _REMEDY)
-    if parsed.top == PYNQ_Z2_JTAG.top:
-        cause = f"{file} is for {PYNQ_Z2_JTAG.name}, which has no port to the ARM side."
+    if (board := board_signed(parsed.top)) and not board.has_host_port:
+        cause = f"{file} is for {board.name}, which has no port to the ARM side."
         raise InputError(cause, "Load it over JTAG, by leaving out --target.")
     if BASE_ADDRESS not in _slave_addresses(read_handoff(file), file):
         raise InputError(

@@ -12,7 +12,7 @@ from ibexlab.base.progress import Progress
 from ibexlab.chip.identity import Identity
 from ibexlab.gateware.bitstream.bitfile import find_bitstream
 from ibexlab.targets.link import Link
-from ibexlab.targets.pynq.agent.wire import Kind
+from ibexlab.targets.pynq.agent.wire import MessageKind
 from ibexlab.targets.pynq.bitfile import read_bitstream, read_handoff
 from ibexlab.targets.pynq.remote import RemoteAgent
 
@@ -25,7 +25,7 @@ class PynqLink(Link):
         # The heartbeat of a link that was dropped unclosed would keep the board from everyone.
         self._close = weakref.finalize(self, self._agent.close)
         try:
-            block, found_hz = self._agent.call(Kind.ATTACH, [], progress)
+            block, found_hz = self._agent.call(MessageKind.ATTACH, [], progress)
             self.identity = Identity.accept(block)
         except BaseException:
             self.close()
@@ -37,7 +37,7 @@ class PynqLink(Link):
             )
 
     def exchange(self, requests: Sequence[bytes], progress: Progress) -> list[bytes]:
-        return list(self._agent.call(Kind.EXCHANGE, requests, progress))
+        return list(self._agent.call(MessageKind.EXCHANGE, requests, progress))
 
     def close(self) -> None:
         self._close()
@@ -57,5 +57,5 @@ def load_bitstream(address: str, file: Path, progress: Progress | None = None) -
     with contextlib.closing(RemoteAgent(where, progress)) as agent:
         progress.check()
         progress.step("Loading the bitstream")
-        (block,) = agent.call(Kind.LOAD, contents, progress)
+        (block,) = agent.call(MessageKind.LOAD, contents, progress)
     return Identity.accept(block)

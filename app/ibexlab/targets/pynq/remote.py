@@ -6,6 +6,7 @@ import contextlib
 import getpass
 import importlib
 import inspect
+import logging
 import os
 import shlex
 import socket
@@ -17,10 +18,11 @@ from ibexlab.base.progress import Progress
 from ibexlab.chip.identity import WrongDesignError
 from ibexlab.targets.pynq import ssh
 from ibexlab.targets.pynq.agent import bootstrap
-from ibexlab.targets.pynq.agent.wire import Kind, Message, Wire
+from ibexlab.targets.pynq.agent.wire import AgentMessage, AgentWire, MessageKind
 from ibexlab.targets.pynq.destination import resolve
 from ibexlab.targets.pynq.login import ATTEMPTS, ask_secret
 
+_LOG = logging.getLogger(__name__)
 SILENCE_SECONDS = 5.0
 """A board whose heartbeat is missing for this long is gone."""
 ABANDONED_SECONDS = 20.0
@@ -60,25 +62,34 @@ class RemoteAgent:
             self._start(progress)
             progress.step("Starting pynq on the board")
             who = f"{_local_user()}@{socket.gethostname()} (process {os.getpid()})"
-            self.call(Kind.CLAIM, [who.encode(), b"%f" % ABANDONED_SECONDS], progress)
+            self.call(MessageKind.CLAIM, [who.encode(), b"%f" % ABANDONED_SECONDS], progress)
         except BaseException:
             self.close()
             raise
 
-    def call(self, kind: Kind, parts: Sequence[bytes], progress: Progress) -> Sequence[bytes]:
+    def call(
+        self, kind: MessageKind, parts: Sequence[bytes], progress: Progress
+    ) -> Sequence[bytes]:
         """One round trip."""
         if not self._connected:
             raise TargetError(f"{self._where.host} is no longer connected.", "Connect again.")
         if self._unanswered:  # an interruption left it, and its answer must not pass for ours
-            self._wire.send(Kind.STOP)
-            self._await_answer(Kind.EXCHANGE, Progress())
+            self._wire.send(MessageKind.STOP)
+            self._await_answer(MessageKind.EXCHANGE, Progress())
         self._unanswered = True
         self._wire.send(kind, parts)
         answer = self._await_answer(kind, progress)
-        if answer.kind == Kind.DONE:
+        _LOG.debug(
+            "%s: %s of %d parts -> %s",
+            self._where,
+            kind.name,
+            len(parts),
+            MessageKind(answer.kind).name,
+        )
+        if answer.kind == MessageKind.DONE:
             return answer.parts
         cause, remedy = (part.decode() for part in answer.parts)
-        if answer.kind == Kind.WRONG_DESIGN:
+        if answer.kind == MessageKind.WRONG_DESIGN:
             raise WrongDesignError(
                 cause,
                 "To replace what is there, build ours with 'ibexlab bitstream pynq-z2' and load it "
@@ -95,6 +106,7 @@ class RemoteAgent:
     def _start(self, progress: Progress) -> None:
         transport, password = ssh.open_connection(self._where, self._cleanup, progress)
         program = _agent_program()
+        _LOG.debug("%s: logged in, and starting the agent", self._where)
         try:
             self._channel = transport.open_session(timeout=ssh.CONNECT_SECONDS)
         except ssh.NETWORK_ERRORS as error:
@@ -106,7 +118,7 @@ class RemoteAgent:
             self._channel.sendall(program)
         except ssh.NETWORK_ERRORS as error:
             raise self._lost(error) from error
-        self._wire = Wire(self._channel.recv, self._channel.sendall)
+        self._wire = AgentWire(self._channel.recv, self._channel.sendall)
         self._cleanup.callback(self._wire.close)
         self._connected = True
 
@@ -128,6 +140,7 @@ class RemoteAgent:
                     password, attempt = self._ask_for_sudo(attempt, progress), attempt + 1
                 else:
                     password, login_password = login_password, None
+                _LOG.debug("%s: answering sudo", self._where)
                 self._channel.sendall(f"{password}\n".encode())
                 deadline = time.monotonic() + _SLOW_SECONDS
             elif time.monotonic() > deadline:
@@ -141,14 +154,16 @@ class RemoteAgent:
         remedy = "To connect without questions, allow sudo without a password: see docs/pynq.md."
         return ask_secret(f"Password of {self._where}, for sudo:", attempt, remedy, progress)
 
-    def _await_answer(self, kind: Kind, progress: Progress) -> Message:
-        patience = _SLOW_SECONDS if kind in (Kind.CLAIM, Kind.LOAD) else SILENCE_SECONDS
+    def _await_answer(self, kind: MessageKind, progress: Progress) -> AgentMessage:
+        patience = (
+            _SLOW_SECONDS if kind in (MessageKind.CLAIM, MessageKind.LOAD) else SILENCE_SECONDS
+        )
         stopping = False
         while True:
             if progress.cancelled and not stopping:
-                if kind == Kind.CLAIM:  # nothing is under way that should be seen to its end
+                if kind == MessageKind.CLAIM:  # nothing is under way that should be seen to its end
                     progress.check()
-                self._wire.send(Kind.STOP)
+                self._wire.send(MessageKind.STOP)
                 stopping = True
             self._collect_complaints()
             try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import secrets
 import termios
 import time
@@ -11,10 +12,12 @@ from collections.abc import Callable, Iterator
 import serial
 
 from ibexlab.base.errors import TargetError
-from ibexlab.chip.frames import Decoder, Message, encode
+from ibexlab.base.log import abridged
+from ibexlab.chip.frames import Decoder, SerialFrame, encode
 from ibexlab.chip.memory_map import Frame, Wire
 from ibexlab.targets.serial.ports import open_port
 
+_LOG = logging.getLogger(__name__)
 # At the initial rate, a zero byte brings the chip back to it: see hw/rtl/ibexlab_uart.sv.
 _RATE_RESET = b"\0"
 # After bytes that were no answer, this much quiet means that none is coming. It is longer than
@@ -51,13 +54,14 @@ class Line:
 
     def ask(
         self,
-        message: Message,
-        wanted: Callable[[Message], bool],
+        message: SerialFrame,
+        wanted: Callable[[SerialFrame], bool],
         seconds: float,
         give_up: Callable[[], bool] = lambda: False,
-    ) -> Message | None:
+    ) -> SerialFrame | None:
         """Send a frame, and return the first one that is `wanted`, or None if it does not come."""
         wire = (_RATE_RESET if self.baud == Wire.INITIAL_BAUD else b"") + encode(message)
+        _LOG.debug("%s at %d baud: sent %s", self.device, self.baud, _described(message))
         with self._unplugging_explained():
             self._port.write(wire)
         # The answer may be as long as the question allows.
@@ -65,8 +69,8 @@ class Line:
         return self.listen(wanted, seconds + on_the_wire, give_up)
 
     def listen(
-        self, wanted: Callable[[Message], bool], seconds: float, give_up: Callable[[], bool]
-    ) -> Message | None:
+        self, wanted: Callable[[SerialFrame], bool], seconds: float, give_up: Callable[[], bool]
+    ) -> SerialFrame | None:
         deadline = time.monotonic() + seconds
         spoiled = False
         while time.monotonic() < deadline and not give_up():
@@ -76,6 +80,10 @@ class Line:
                 break
             spoiled = spoiled or bool(received)
             answers = [a for a in self._decoder.feed(received) if a.session == self.session]
+            for answer in answers:
+                _LOG.debug("%s: got %s", self.device, _described(answer))
+            if received and not answers:
+                _LOG.debug("%s: no whole frame yet in %s", self.device, abridged(received))
             if found := list(filter(wanted, answers)):
                 return found[-1]
             if answers:  # a late answer to an earlier question says nothing about this one
@@ -94,3 +102,8 @@ class Line:
                 f"The connection to {self.device} is lost: {error}.",
                 "Check the cable, and connect again.",
             ) from error
+
+
+def _described(frame: SerialFrame) -> str:
+    kind = Frame(frame.kind).name if frame.kind in list(Frame) else frame.kind
+    return f"frame {kind} {frame.sequence}, offset {frame.offset}, {abridged(frame.body)}"

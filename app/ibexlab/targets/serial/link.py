@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ibexlab.base.errors import InputError, TargetError
 from ibexlab.base.progress import Progress
-from ibexlab.chip.frames import Message
+from ibexlab.chip.frames import SerialFrame
 from ibexlab.chip.identity import Identity, WrongDesignError
 from ibexlab.chip.memory_map import Frame, IdentityWord, Reply, Wire
 from ibexlab.targets.link import Link
@@ -100,7 +100,7 @@ class SerialLink(Link):
         stopping = cancelled()
         question = self._next_question(transfer, stopping)
 
-        def wanted(answer: Message) -> bool:
+        def wanted(answer: SerialFrame) -> bool:
             if answer.kind == Frame.DATA:
                 fits = answer.offset == len(transfer.response)
             else:
@@ -133,9 +133,9 @@ class SerialLink(Link):
             transfer.response += answer.body
         return heard
 
-    def _next_question(self, transfer: _Transfer, stopping: bool) -> Message:
-        def message(kind: Frame, offset: int, body: bytes = b"") -> Message:
-            return Message(
+    def _next_question(self, transfer: _Transfer, stopping: bool) -> SerialFrame:
+        def message(kind: Frame, offset: int, body: bytes = b"") -> SerialFrame:
+            return SerialFrame(
                 kind, transfer.sequence, self._line.session, offset, self._fragment, body
             )
 
@@ -149,7 +149,7 @@ class SerialLink(Link):
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             progress.check()
-            hello = Message(Frame.HELLO, 0, self._line.session)
+            hello = SerialFrame(Frame.HELLO, 0, self._line.session)
             if answer := self._line.ask(hello, lambda a: a.kind == Frame.IDENTITY, _ANSWER_SECONDS):
                 return answer.body
         return None
@@ -173,7 +173,7 @@ class SerialLink(Link):
                 continue
             if abs(clock_hz / divisor / rate - 1) > _RATE_TOLERANCE:
                 continue
-            change = Message(Frame.SET_RATE, 0, self._line.session, size=divisor)
+            change = SerialFrame(Frame.SET_RATE, 0, self._line.session, size=divisor)
             for _ in range(3):
                 if self._line.ask(change, lambda a: a.kind == Frame.STORED, _ANSWER_SECONDS):
                     break

@@ -18,15 +18,15 @@ from ibexlab.chip.memory_map import Wire
 
 
 @dataclass(frozen=True)
-class Port:
+class SerialPort:
     device: str
     description: str
 
 
-def available_ports() -> list[Port]:
+def available_ports() -> list[SerialPort]:
     """USB adapters first. Built-in ports with nothing behind them are left out."""
     found = sorted(list_ports.comports(), key=lambda port: (port.vid is None, port.device))
-    return [Port(port.device, port.description) for port in found if port.hwid != "n/a"]
+    return [SerialPort(port.device, port.description) for port in found if port.hwid != "n/a"]
 
 
 def open_port(device: str) -> serial.Serial:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import logging
 import math
 import time
 from collections.abc import Iterator, Mapping
@@ -20,6 +21,7 @@ from ibexlab.traces.scopes.polling import comes_true
 from ibexlab.traces.scopes.readback import Setting, read_back
 from ibexlab.traces.scopes.scope import MissedTriggerError, Scope, ScopeError, Span, Waveform
 
+_LOG = logging.getLogger(__name__)
 # In place of default_setup(), which would drive a clock on HS2 and a UART on TIO2.
 _RELEASED_PINS = [
     Setting("clock output HS2", "io.hs2", None),
@@ -124,6 +126,7 @@ class ChipWhisperer(Scope):
         with _talking():
             fpga = self._scope.sc
             fpga.arm(False)  # it arms on this bit's edge, and would keep a record that was not read
+            _LOG.debug("%s: arm", self._name)
             self._scope.arm()
             if not comes_true(lambda: bool(fpga.getStatus() & _WAITING), _COUNTER_SECONDS):
                 self._require_clock()
@@ -138,6 +141,7 @@ class ChipWhisperer(Scope):
         with _talking():
             # True means failure. The package then forces a trigger, so there is a worthless trace.
             missed = not armed or self._scope.capture()
+            _LOG.debug("%s: capture, %s", self._name, "no trigger" if missed else "triggered")
             self._require_clock()  # first, because without a clock it sees no trigger either
             if missed:
                 raise MissedTriggerError("The scope saw no trigger.", "Check the wire to TIO4.")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ibexlab.traces.scopes.scope import ScopeError
 
+_LOG = logging.getLogger(__name__)
 _SWITCH = {"ON": "1", "OFF": "0"}
 _NUMBER = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:E[-+]?\d+)?) ?V?")
 _KEYWORD = re.compile(r"([A-Z]{2,})(\d*)")
@@ -30,6 +32,7 @@ class Setting:
 
     def require(self, actual: object) -> None:
         """Raises ScopeError unless `actual`, which the scope reports, means the wanted value."""
+        _LOG.debug("%s (%s): wanted %s, has %.200s", self.name, self.key, self.value, actual)
         wanted, fields = (str(value).upper().split(",") for value in (self.value, actual))
         # An answer may go on with fields that the command left out.
         if len(fields) < len(wanted) or not all(map(self._agree, wanted, fields)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,7 @@ from ibexlab.base.errors import InputError, ToolError
 from ibexlab.base.installation import extra_remedy
 from ibexlab.traces.scopes.scope import ScopeError
 
+_LOG = logging.getLogger(__name__)
 _ERROR_BITS = 0x3C  # of IEEE 488.2's event status: query, device, execution and command errors
 _LINE_FEED = "\n"
 _REMEDY = "Check its cable and its address."
@@ -61,7 +63,9 @@ class Instrument:
 
     def text(self, query: str) -> str:
         with self._talking(query):
-            return str(self._visa.query(query)).strip()
+            answer = str(self._visa.query(query)).strip()
+        _LOG.debug("%s answers %.200r", self._resource, answer)
+        return answer
 
     def numbers(self, query: str, count: int) -> list[float]:
         answer = self.text(query)
@@ -92,6 +96,7 @@ class Instrument:
                 raise ValueError("its block has no length")
             with visa.read_termination_context(None):
                 rest = visa.read_bytes(start + length + len(_LINE_FEED) - len(head))
+        _LOG.debug("%s answers with a block of %d bytes", self._resource, length)
         return bytes(head + rest)[start : start + length]
 
     def close(self) -> None:
@@ -100,6 +105,7 @@ class Instrument:
 
     @contextlib.contextmanager
     def _talking(self, about: str) -> Iterator[None]:
+        _LOG.debug("%s: %s", self._resource, about)
         try:
             yield
         except Exception as error:  # each back end has its own kinds, and some raise bare ones

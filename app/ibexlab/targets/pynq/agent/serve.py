@@ -14,7 +14,7 @@ from ibexlab.targets.mailbox import Mailbox
 from ibexlab.targets.pynq.agent.claim import claim
 from ibexlab.targets.pynq.agent.fabric import Fabric
 from ibexlab.targets.pynq.agent.loader import RUN_FOLDER
-from ibexlab.targets.pynq.agent.wire import Kind, Message, Wire
+from ibexlab.targets.pynq.agent.wire import AgentMessage, AgentWire, MessageKind
 
 _POLL_SECONDS = 0.001
 _CHECK_SECONDS = 0.25
@@ -22,7 +22,7 @@ _STOP_SECONDS = 5.0
 
 
 class Agent:
-    def __init__(self, wire: Wire) -> None:
+    def __init__(self, wire: AgentWire) -> None:
         self._wire = wire
         self._patience = 60.0  # until the desktop names its own
         self._gone = False
@@ -32,26 +32,30 @@ class Agent:
     def serve(self) -> None:
         while not self._gone:
             message = self._receive(_CHECK_SECONDS)
-            if message is None or message.kind == Kind.STOP:  # which crossed with the answer
+            if message is None or message.kind == MessageKind.STOP:  # which crossed with the answer
                 continue
             try:
-                self._wire.send(Kind.DONE, self._answer(message))
+                self._wire.send(MessageKind.DONE, self._answer(message))
             except TargetError as error:
-                kind = Kind.WRONG_DESIGN if isinstance(error, WrongDesignError) else Kind.FAILED
+                kind = (
+                    MessageKind.WRONG_DESIGN
+                    if isinstance(error, WrongDesignError)
+                    else MessageKind.FAILED
+                )
                 self._wire.send(kind, [error.cause.encode(), error.remedy.encode()])
 
-    def _answer(self, message: Message) -> Sequence[bytes]:
-        if message.kind == Kind.CLAIM:
+    def _answer(self, message: AgentMessage) -> Sequence[bytes]:
+        if message.kind == MessageKind.CLAIM:
             who, patience = message.parts
             self._patience = float(patience)
             self._claim = claim(RUN_FOLDER / "claim", who.decode())
             self._fabric = Fabric(self._idle)
             return []
-        if message.kind == Kind.ATTACH:
+        if message.kind == MessageKind.ATTACH:
             found_hz = self._fabric.clock_hz
             self._fabric.attach()
             return [self._fabric.identity, b"%d" % found_hz]
-        if message.kind == Kind.LOAD:
+        if message.kind == MessageKind.LOAD:
             self._fabric.load(*message.parts)
             return [self._fabric.identity]
         return self._exchange(message.parts)
@@ -68,7 +72,7 @@ class Agent:
         message = self._receive(_POLL_SECONDS)
         now = time.monotonic()
         if self._stop_asked is None:
-            if self._gone or (message and message.kind == Kind.STOP):
+            if self._gone or (message and message.kind == MessageKind.STOP):
                 self._stop_asked = now
         elif now - self._stop_asked > _STOP_SECONDS:
             raise TargetError("The chip does not react to Stop.", "Load its bitstream again.")
@@ -79,7 +83,7 @@ class Agent:
         self._fabric.require_unchanged()
         self._last_check = time.monotonic()
 
-    def _receive(self, seconds: float) -> Message | None:
+    def _receive(self, seconds: float) -> AgentMessage | None:
         try:
             return self._wire.receive(seconds, self._patience)
         except (EOFError, TimeoutError):
@@ -97,7 +101,7 @@ def main() -> None:
             content = content[os.write(output, content) :]
 
     try:
-        Agent(Wire(sys.stdin.buffer.read1, write)).serve()  # type: ignore[union-attr]
+        Agent(AgentWire(sys.stdin.buffer.read1, write)).serve()  # type: ignore[union-attr]
     except Exception as error:  # noqa: BLE001 - the desktop shows it
         with contextlib.suppress(OSError):
             os.write(2, f"\n{type(error).__name__}: {error}\n".encode())

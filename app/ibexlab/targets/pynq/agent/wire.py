@@ -20,7 +20,7 @@ _HEADER = struct.Struct("<BI")  # the kind, and the number of parts
 _LENGTH = struct.Struct("<I")
 
 
-class Kind(IntEnum):
+class MessageKind(IntEnum):
     HEARTBEAT = 0
     # From the desktop, each answered once
     CLAIM = 1  # who is asking, and for how many seconds of silence to keep the board
@@ -35,27 +35,27 @@ class Kind(IntEnum):
     WRONG_DESIGN = 8  # cause and remedy
 
 
-class Message(NamedTuple):
-    kind: Kind
+class AgentMessage(NamedTuple):
+    kind: MessageKind
     parts: Sequence[bytes] = ()
 
 
-class Wire:
+class AgentWire:
     """A thread for each direction, so that a dead network can block neither end's own work."""
 
     def __init__(self, read: Callable[[int], bytes], write: Callable[[bytes], object]) -> None:
         self._read = read
         self._write = write
-        self._outgoing: queue.Queue[Message | None] = queue.Queue()
-        self._incoming: queue.Queue[Message | None] = queue.Queue()
+        self._outgoing: queue.Queue[AgentMessage | None] = queue.Queue()
+        self._incoming: queue.Queue[AgentMessage | None] = queue.Queue()
         self._last_heard = time.monotonic()
         for direction in (self._keep_sending, self._keep_receiving):
             threading.Thread(target=direction, name="pynq wire", daemon=True).start()
 
-    def send(self, kind: Kind, parts: Sequence[bytes] = ()) -> None:
-        self._outgoing.put(Message(kind, parts))
+    def send(self, kind: MessageKind, parts: Sequence[bytes] = ()) -> None:
+        self._outgoing.put(AgentMessage(kind, parts))
 
-    def receive(self, seconds: float, patience: float) -> Message | None:
+    def receive(self, seconds: float, patience: float) -> AgentMessage | None:
         """The next message, if one comes within `seconds`.
 
         Raises EOFError if the other end has hung up, and TimeoutError if it has been silent for
@@ -84,19 +84,19 @@ class Wire:
                     pieces += [_LENGTH.pack(len(part)), part]
                 self._write(b"".join(pieces))
 
-    def _next_to_send(self) -> Message | None:
+    def _next_to_send(self) -> AgentMessage | None:
         try:
             return self._outgoing.get(timeout=_HEARTBEAT_SECONDS)
         except queue.Empty:
-            return Message(Kind.HEARTBEAT)
+            return AgentMessage(MessageKind.HEARTBEAT)
 
     def _keep_receiving(self) -> None:
         with contextlib.suppress(OSError, EOFError, ValueError):
             while True:
                 kind, count = _HEADER.unpack(self._take(_HEADER.size))
                 parts = [self._take(*_LENGTH.unpack(self._take(4))) for _ in range(count)]
-                if kind != Kind.HEARTBEAT:
-                    self._incoming.put(Message(Kind(kind), parts))
+                if kind != MessageKind.HEARTBEAT:
+                    self._incoming.put(AgentMessage(MessageKind(kind), parts))
         self._incoming.put(None)
 
     def _take(self, size: int) -> bytes:
