@@ -11,13 +11,13 @@ def test_random_inputs_pass_go_out_of_date_and_can_be_stopped(launch):
     user = launch("aes")
     user.pick(user.window.parameters.lists["KEYSIZE"], "192")
     page = user.turn_to("Verify")
-    user.fill(page.count, "12")
-    user.fill(page.options.boxes["seed"], "7")
+    user.fill(page.form.boxes["random"], "12")
+    user.fill(page.session.boxes["seed"], "7")
     user.run()
-    assert "12 passed\n0 failed\n0 skipped\n12 random inputs, seed 7\nSIMULATED" in user.shown()
-    assert user.run_copied_command() == page.verification.to_json() | {"error": None}
+    assert "12 random inputs, seed 7" in user.shown()
+    assert user.run_copied_command() == page.result.to_json() | {"error": None}
 
-    user.fill(page.count, "10000000")
+    user.fill(page.form.boxes["random"], "10000000")
     assert "Out of date" in user.shown()
     assert "none failed" not in user.shown()
     user.click(user.window.header.run)
@@ -36,22 +36,22 @@ def test_a_dropped_file_shows_each_failure_with_its_line(launch, make_experiment
     user.drop(vectors)
     assert "need a reference" not in user.shown()
     user.run()
-    assert "1 passed\n2 failed\n1 skipped\n<b>vectors.csv" in user.shown()
-    assert "1 skipped because" in user.shown()
-    assert column_of(page.view.failures, "line") == ["3", "4"]
-    assert user.marked_bytes(page.view.bytes) == ["cb"]
-    assert "12 34" in page.view.bytes.toPlainText()
+    assert "passed\n1\nfailed\n2\nskipped\n1" in user.shown()
+    assert "1 because" in user.shown()
+    assert column_of(page.view.tables["Failures"], "line") == ["3", "4"]
+    assert user.marked_bytes(page.bytes) == ["cb"]
+    assert "12 34" in page.bytes.toPlainText()
     user.follow_link("vectors.csv:3")
     assert (user.window.editors.document.path, user.editor.line) == (vectors, 3)
-    user.qtbot.keyClick(page.view.failures, Qt.Key.Key_Down)
+    user.qtbot.keyClick(page.view.tables["Failures"], Qt.Key.Key_Down)
     user.follow_link("main.c:2")
     assert (user.window.editors.document.path.name, user.editor.line) == ("main.c", 2)
     assert user.run_copied_command()["failed"] == 2
 
     vectors.write_text(f"input,output\n{'00' * 2000},00\n")
-    user.see("The vector file has changed")
+    user.see("<b>vectors.csv has changed")
     user.run()
-    assert "No record can be run" in user.shown()
+    assert "No record of <b>vectors.csv can be run" in user.shown()
     assert "Out of date" not in user.shown()
 
 

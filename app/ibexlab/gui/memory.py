@@ -42,7 +42,7 @@ class Memory(QObject):
             "parameters": {k: v for k, v in recipe.parameters.items() if v != default.get(k)},
             "build": {"flags": recipe.flags, "core": recipe.core},
             "fields": _short(stimulus.fields),
-            "run": {"chunk": stimulus.chunk, "seed": stimulus.seed, "limit": stimulus.max_cycles},
+            "run": dict(stimulus.options),
         }
         for page in self._pages:
             settings[page.title] = {}
@@ -58,8 +58,8 @@ class Memory(QObject):
         self._workbench.set_recipe(
             settings.get("parameters", {}), build.get("flags", ""), build.get("core", PLAIN_CORE)
         )
-        options = run.get("chunk", ""), run.get("seed", ""), run.get("limit", "")
-        self._workbench.set_stimulus(Stimulus(settings.get("fields", {}), *options))
+        options = {"max_cycles" if n == "limit" else n: text for n, text in run.items() if text}
+        self._workbench.set_stimulus(Stimulus(settings.get("fields", {}), options))
         for page in self._pages:
             for form in page.remembered:
                 fill_form(form, settings.get(page.title, {}))

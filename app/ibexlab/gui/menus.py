@@ -199,7 +199,7 @@ class Menus:
             "Check &parity",
             window.check_parity,
             "Shift+F9",
-            lambda state: state.ready and state.on_board,
+            lambda state: state.ready and not state.kind.observable,
         )
         self._add(menu, "&Bitstream…", lambda: window.show_connection().show_bitstreams(), "Ctrl+B")
 

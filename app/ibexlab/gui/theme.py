@@ -7,18 +7,23 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from string import Template
-from typing import Literal
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
+from ibexlab.base.presentation import Tone
+
 ICONS = Path(__file__).with_name("icons")
 MODES = ("system", "light", "dark")
 _TEXT_SCALES = {"small": 0.88, "title": 1.3, "tally": 1.55, "figure": 2.3}  # of the system's font
 _LEAST_POINTS = 9
+_COLOUR_NAMES = {Tone.PLAIN: "text", Tone.STRONG: "info", Tone.QUIET: "muted"}
 
-Tone = Literal["neutral", "info", "good", "warning", "bad", "simulated"]
+
+def colour_name(tone: Tone | str) -> str:
+    """The field of Colours that shows a tone. A text is such a name already."""
+    return tone if isinstance(tone, str) else _COLOUR_NAMES.get(tone, tone.name.lower())
 
 
 @dataclass(frozen=True)
@@ -47,8 +52,8 @@ class Colours:
     string: str
     number: str
 
-    def ink(self, tone: Tone) -> str:
-        return self.muted if tone == "neutral" else str(getattr(self, tone))
+    def ink(self, tone: Tone | str) -> str:
+        return str(getattr(self, colour_name(tone)))
 
 
 LIGHT = Colours(

@@ -19,7 +19,7 @@ from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.opening import Opener
 from ibexlab.gui.pages.page_area import PageArea
-from ibexlab.gui.pages.verify.page import VerifyPage
+from ibexlab.gui.pages.verify import VerifyPage
 from ibexlab.gui.panels.commands import CommandBar
 from ibexlab.gui.panels.header import Header
 from ibexlab.gui.panels.messages import Messages
@@ -172,7 +172,7 @@ class MainWindow(QMainWindow):
     def check_parity(self) -> None:
         page = self.page_area.page(VerifyPage)
         self.page_area.show_page(page)
-        page.parity.setChecked(True)
+        page.form.boxes["parity"].setChecked(True)
         page.go()
 
     def _ask(self, question: Question) -> None:

@@ -2,113 +2,103 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
-from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from ibexlab.base.errors import TargetError
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
-from ibexlab.gui.model.choices import whole_number
-from ibexlab.gui.model.state import SIMULATOR, Stage, State
-
-if TYPE_CHECKING:
-    from ibexlab.measure.session import Session
-    from ibexlab.targets import Target
+from ibexlab.gui.model.job import Context, Job, Needs
+from ibexlab.gui.model.state import Stage, State
+from ibexlab.measure.session import Session
+from ibexlab.targets import Target, connect
 
 T = TypeVar("T")
 
 
 class Connection:
-    """Used by one job at a time, on its thread. `publish` takes changes to the State.
+    """Used by one job at a time, on its thread. `on_change` takes new values for the State."""
 
-    The backend is imported by the first job, so that the window does not wait for it.
-    """
-
-    def __init__(self, publish: Callable[..., None]) -> None:
-        self._publish = publish
+    def __init__(self, on_change: Callable[[dict[str, Any]], None]) -> None:
+        self._on_change = on_change
         self._target: Target | None = None
         self._address = ""
 
-    def prepare(self, state: State, stages: Collection[Stage], progress: Progress) -> None:
-        """Compile and connect. Compiling is first: a typing error should not wait for a chip."""
-        from ibexlab.measure.session import Session
-        from ibexlab.targets import connect
-
-        if Stage.COMPILE in stages:
-            assert state.experiment is not None
-            self._publish(stage=Stage.COMPILE)
-            recipe = state.recipe
-            program = Session(
-                state.experiment,
-                parameters=recipe.parameters,
-                flags=recipe.flags,
-                core=recipe.core,
-                progress=progress,
-            ).build()
-            self._publish(
-                program=program, built_from=state.recipe, diagnostics=tuple(program.diagnostics)
-            )
-            if not state.is_done(Stage.COMPILE):
-                sizes = f"{program.code_bytes:,} bytes of code, {program.data_bytes:,} of data"
-                progress.note(f"Compiled: {sizes}.")
-        if Stage.CONNECT in stages and (self._target is None or self._address != state.address):
-            self.close()
-            self._publish(stage=Stage.CONNECT)
-            # A board is what it is: whether it suits the program shows at the upload.
-            core = Core() if state.on_board else state.core
-            self._target = connect(state.address, core=core, progress=progress)
-            self._address = state.address
-            self._publish(identity=self._target.identity)
-            progress.note(
-                f"Connected to {state.address}, design {self._target.identity.design_hash}."
-            )
-        self._publish(stage=None)
-
-    def lend(self, state: State, progress: Progress) -> Target:
-        """The connected chip, for work that replaces its program."""
-        self.prepare(state, [Stage.CONNECT], progress)
-        assert self._target is not None
-        self._publish(uploaded_hash=None)
-        return self._target
-
-    def upload(self, session: Session, *, always: bool) -> None:
-        self._publish(stage=Stage.UPLOAD)
-        if always or not session.holds_program():
-            self._publish(uploaded_hash=None)
-            session.upload()
-            session.progress.note("Uploaded.")
-            self._publish(identity=session.target.identity)  # a simulator takes the new core
-        self._publish(uploaded_hash=session.program.image_hash, stage=None)
-
-    def session(self, state: State, progress: Progress, *, aside: bool = False) -> Session:
-        """With `aside` it is on a simulator of its own, and has to be closed."""
-        from ibexlab.measure.session import Session
-
-        assert state.experiment is not None
-        return Session(
-            state.experiment,
-            parameters=state.recipe.parameters,
-            flags=state.recipe.flags,
-            core=state.recipe.core,
-            target=SIMULATOR if aside else self._target or state.address,
-            seed=whole_number(state.stimulus.seed, "seed") or 0,
-            max_cycles=whole_number(state.stimulus.max_cycles, "cycle limit"),
-            secure_send=state.secure_send,
-            progress=progress,
-        )
-
-    def guard(self, work: Callable[[Progress], T], progress: Progress) -> T:
-        """Do `work`. A target that fails is let go, so that the next job connects afresh."""
+    def run(self, job: Job[T], context: Context) -> T:
+        """Prepare what a job needs, and do it. If the target fails, the next job reconnects."""
         try:
-            return work(progress)
+            with ExitStack() as stack:
+                return job.work(self._prepare(job.needs, context, stack))
         except TargetError:
             with suppress(TargetError):
                 self.close()
             raise
+
+    def _prepare(self, needs: Needs, context: Context, stack: ExitStack) -> Context:
+        state, progress = context.state, context.progress
+        if needs is Needs.FREE_TARGET or (needs is Needs.SOURCES and state.kind.exclusive):
+            self.close()
+        if needs is Needs.TARGET:
+            target = self.connect(context)
+            self._publish(uploaded_hash=None)
+            return replace(context, _target=target)
+        if needs.program:  # before connecting, since a typing error should not wait for a chip
+            self._compile(state, progress)
+        if needs is Needs.OBSERVABLE_SESSION and not state.kind.observable:
+            session = stack.enter_context(_session(state, state.observed.address, progress))
+            return replace(context, _session=session)
+        if needs in (Needs.SESSION, Needs.OBSERVABLE_SESSION):
+            return replace(context, _session=self.upload(context, always=False))
+        return context
+
+    def _compile(self, state: State, progress: Progress) -> None:
+        assert state.experiment is not None
+        self._publish(stage=Stage.COMPILE)
+        program = Session(state.experiment, **state.build_values, progress=progress).build()
+        diagnostics = tuple(program.diagnostics)
+        self._publish(program=program, built_from=state.recipe, diagnostics=diagnostics, stage=None)
+        if not state.is_done(Stage.COMPILE):
+            sizes = f"{program.code_bytes:,} bytes of code, {program.data_bytes:,} of data"
+            progress.note(f"Compiled: {sizes}.")
+
+    def connect(self, context: Context) -> Target:
+        state = context.state
+        if self._target is None or self._address != state.address:
+            self.close()
+            self._publish(stage=Stage.CONNECT)
+            # A board's core is fixed. Whether it suits the program shows at the upload.
+            core = Core() if state.kind.exclusive else state.core
+            self._target = connect(state.address, core=core, progress=context.progress)
+            self._address, identity = state.address, self._target.identity
+            self._publish(identity=identity, stage=None)
+            context.progress.note(f"Connected to {state.address}, design {identity.design_hash}.")
+        return self._target
+
+    def upload(self, context: Context, *, always: bool = True) -> Session:
+        session = _session(context.state, self.connect(context), context.progress)
+        self._publish(stage=Stage.UPLOAD)
+        if always or not session.holds_program():
+            self._publish(uploaded_hash=None)
+            session.upload()
+            verified = ", and read back unchanged" * session.secure_send
+            session.progress.note(f"Uploaded{verified}.")
+            self._publish(identity=session.target.identity)  # a simulator takes the new core
+        self._publish(uploaded_hash=session.program.image_hash, stage=None)
+        return session
 
     def close(self) -> None:
         target, self._target = self._target, None
         if target is not None:
             self._publish(identity=None, uploaded_hash=None)
             target.close()
+
+    def _publish(self, **changes: Any) -> None:
+        self._on_change(changes)
+
+
+def _session(state: State, target: str | Target, progress: Progress) -> Session:
+    assert state.experiment is not None
+    values: dict[str, Any] = state.build_values | state.run_values() | {"target": target}
+    return Session(state.experiment, **values, progress=progress)

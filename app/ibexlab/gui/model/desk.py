@@ -52,6 +52,7 @@ class Desk(QObject):
         super().__init__(parent)
         self._store = Store(self, State(address=address))
         self.changed, self.logged = self._store.changed, self._store.logged
+        self.glossary = self._store.glossary
         self.documents = Documents(self)
         self.drafts = Drafts(self.documents)
         tracker = Tracker(self._store, self.documents)
@@ -147,6 +148,9 @@ class Desk(QObject):
                 self.revealed.emit(document, None)
                 return False
         return True
+
+    def log(self, text: str) -> None:
+        self.logged.emit(self.glossary.translate(text))
 
     def report(self, error: BaseException) -> None:
         self._store.report(error)

@@ -1,7 +1,4 @@
-"""One piece of long work at a time, on a thread of its own.
-
-Work must not import a module that derives a class from one of Qt's: see `plots/loading.py`.
-"""
+"""One piece of long work at a time, on a thread of its own."""
 
 from __future__ import annotations
 
@@ -10,13 +7,11 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, SignalInstance, Slot
 
 from ibexlab.base.progress import Progress, Question, Step
 
-T = TypeVar("T")
 _REDRAW_MS = 80
 
 
@@ -27,6 +22,12 @@ class JobRunner(QObject):
     noted = Signal(str)
     asked = Signal(Question)
     """The work waits for `answer`."""
+    published = Signal(object)
+    """A partial result."""
+    changed = Signal(object)
+    """New values for the State, by name."""
+    succeeded = Signal(object)
+    failed = Signal(object)
     _posted = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -38,25 +39,17 @@ class JobRunner(QObject):
         self._redraw.timeout.connect(lambda: self.stepped.emit(self._latest))
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
-    def start(
-        self,
-        title: str,
-        work: Callable[[Progress], T],
-        on_done: Callable[[T], None],
-        on_error: Callable[[Exception], None],
-    ) -> None:
+    def start(self, title: str, work: Callable[[Progress], object]) -> None:
         assert self._progress is None, "a target serves one job at a time"
         self._answers = queue.SimpleQueue()
-        progress = self._progress = Progress(
-            self._keep, lambda text: self.post(partial(self.noted.emit, text)), self._ask
-        )
+        progress = self._progress = Progress(self._keep, self.sender_of(self.noted), self._ask)
 
         def run() -> None:
             try:
-                ending = partial(on_done, work(progress))
+                ending = self.succeeded, work(progress)
             except Exception as error:  # noqa: BLE001 - handed to the window, which shows it
-                ending = partial(on_error, error)
-            self.post(partial(self._finish, ending))
+                ending = self.failed, error
+            self.post(partial(self._finish, *ending))
 
         self._keep(Step(title))
         self.stepped.emit(self._latest)
@@ -72,8 +65,12 @@ class JobRunner(QObject):
         """None declines."""
         self._answers.put(text)
 
+    def sender_of(self, signal: SignalInstance) -> Callable[[object], None]:
+        """For the job's thread: a function that has the window's thread emit a value."""
+        return lambda value: self.post(partial(signal.emit, value))
+
     def post(self, call: Callable[[], object]) -> None:
-        """Have the window's thread make a call. This is how work reports a partial result."""
+        """Have the window's thread make a call."""
         self._posted.emit(call)
 
     def wait_for(self, call: Callable[[], object]) -> None:
@@ -101,7 +98,7 @@ class JobRunner(QObject):
     def _call(self, call: Callable[[], object]) -> None:
         call()
 
-    def _finish(self, ending: Callable[[], None]) -> None:
+    def _finish(self, signal: SignalInstance, value: object) -> None:
         self._redraw.stop()
         self._progress = None
-        ending()
+        signal.emit(value)

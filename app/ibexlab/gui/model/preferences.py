@@ -7,7 +7,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
 
-from ibexlab.gui.model.state import SIMULATOR
+from ibexlab.base.errors import InputError
+from ibexlab.targets.address import DEFAULT_TARGET, Address
 
 Settings = dict[str, dict[str, str]]
 """Texts by section and by name."""
@@ -29,14 +30,17 @@ class Preferences:
 
     @property
     def target(self) -> str:
-        return str(self._store.value("target/chosen", SIMULATOR))
+        try:
+            return str(Address.parse(str(self._store.value("target/chosen"))))
+        except InputError:
+            return DEFAULT_TARGET
 
     @target.setter
     def target(self, address: str) -> None:
-        kind, _, place = address.partition(":")
+        parsed = Address.parse(address)
         self._store.setValue("target/chosen", address)
-        if place:
-            self._store.setValue(f"target/{kind}", place)
+        if parsed.place:
+            self._store.setValue(f"target/{parsed.kind.name}", parsed.place)
 
     def place(self, kind: str) -> str:
         """The port or host that was last chosen for this kind of target."""

@@ -2,25 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ibexlab.base.errors import IbexLabError
+from ibexlab.base.options import Option, SwitchOption, options_of
 from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity
 from ibexlab.experiment.experiment import Configuration, Experiment
 from ibexlab.experiment.hexdata import file_of
 from ibexlab.experiment.interface import Field, Interface
+from ibexlab.experiment.parameters import defaults
+from ibexlab.measure.session import Session
+from ibexlab.targets.address import DEFAULT_TARGET, Address, TargetKind
 
 if TYPE_CHECKING:
     from ibexlab.toolchain.diagnostics import Diagnostic
     from ibexlab.toolchain.program import Program
 
-SIMULATOR = "sim"
+SIMULATOR = DEFAULT_TARGET
 PLAIN_CORE = "ibex"
+_OWN_CONTROLS = "parameters", "flags", "core", "target", "secure_send", "waves"
+SESSION_OPTIONS = [each for each in options_of(Session).values() if each.name not in _OWN_CONTROLS]
+"""Those that every page offers, with the same values."""
+
+
+def read_options(options: Iterable[Option], texts: Mapping[str, str]) -> dict[str, Any]:
+    """The checked values of what was typed, less those that are empty or the default."""
+    values = {}
+    for option in options:
+        # An error names the option by its flag, and in the window that is its label.
+        named = replace(option, flag=f"“{option.label}”")
+        if words := option.split(texts.get(option.name, "")):
+            value = words == ["on"] if isinstance(option, SwitchOption) else named.parse(words)
+            if (value := named.check(value)) != option.default:
+                values[option.name] = value
+    return values
+
+
+def data_text(text: str) -> str:
+    """Hex as it is, and an @FILE by its full name."""
+    return f"@{file.absolute()}" if (file := file_of(text)) else text
 
 
 class Stage(Enum):
@@ -50,9 +75,8 @@ class Stimulus:
 
     fields: Mapping[str, str] = field(default_factory=dict)
     """Hex or @FILE. A field that is missing here has its example."""
-    chunk: str = ""
-    seed: str = ""
-    max_cycles: str = ""
+    options: Mapping[str, str] = field(default_factory=dict)
+    """The SESSION_OPTIONS and the chunk size, by name. None of them is empty."""
     revision: int = 0
     """Counts the changes to the files that `fields` names."""
 
@@ -83,7 +107,7 @@ class State:
     stimulus: Stimulus = field(default_factory=Stimulus)
     unsaved: bool = False
 
-    address: str = SIMULATOR
+    address: str = DEFAULT_TARGET
     secure_send: bool = False
     identity: Identity | None = None
     """None until connected."""
@@ -115,15 +139,22 @@ class State:
         return experiment is not None and not (experiment.bundled or experiment.prebuilt)
 
     @property
-    def on_board(self) -> bool:
-        return self.address != SIMULATOR
+    def kind(self) -> TargetKind:
+        return Address.parse(self.address).kind
+
+    @property
+    def target_name(self) -> str:
+        return self.address if self.kind.place else self.kind.title
+
+    @property
+    def observed(self) -> State:
+        """With a target that shows each cycle: this one if it can, and else the simulator."""
+        return replace(self, address=str(Address.parse(self.address).observer))
 
     @property
     def simulated(self) -> bool | None:
         """Only the chip knows, since a port may lead to a simulator too. None until it has said."""
-        if self.identity:
-            return self.identity.simulated
-        return None if self.on_board else True
+        return self.identity.simulated if self.identity else self.kind.simulated
 
     @property
     def core(self) -> Core:
@@ -140,6 +171,26 @@ class State:
         """What was typed for the fields that the program has now."""
         typed, inputs = self.stimulus.fields, self.interface.inputs if self.interface else ()
         return {each.name: typed[each.name] for each in inputs if each.name in typed}
+
+    @property
+    def build_values(self) -> dict[str, Any]:
+        """The arguments of a Session that say what is built."""
+        assert self.experiment is not None
+        recipe, default = self.recipe, defaults(self.experiment.manifest)
+        chosen = {name: v for name, v in recipe.parameters.items() if v != default.get(name)}
+        flags = (recipe.flags.strip(),) if recipe.flags.strip() else ()
+        return {"parameters": chosen, "flags": flags, "core": recipe.core}
+
+    def run_values(self) -> dict[str, Any]:
+        """Those that say how it is run. Raises InputError."""
+        typed = read_options(SESSION_OPTIONS, self.stimulus.options)
+        return typed | {"target": self.address, "secure_send": self.secure_send}
+
+    def input_values(self, fields: Mapping[str, str]) -> dict[str, Any]:
+        """Typed fields as the options `input` and `fields`."""
+        others = {name: data_text(text) for name, text in fields.items()}
+        primary = others.pop(self.interface.primary, None) if self.interface else None
+        return {"input": primary, "fields": others}
 
     @property
     def basis(self) -> Basis:
@@ -173,10 +224,9 @@ class State:
             return "The core has changed"
         if self.unsaved or (then.path, then.revision) != (now.path, now.revision):
             return "The sources have changed"
-        if basis.stimulus.seed != self.stimulus.seed:
-            return "The seed has changed"
-        if basis.stimulus.max_cycles != self.stimulus.max_cycles:
-            return "The cycle limit has changed"
+        for option in SESSION_OPTIONS:
+            if basis.stimulus.options.get(option.name) != self.stimulus.options.get(option.name):
+                return f"The {option.label.lower()} has changed"
         if fields and basis.stimulus != self.stimulus:
             return "The input has changed"
         return "The target has changed" if basis.address != self.address else None

@@ -8,9 +8,12 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from ibexlab.base.errors import IbexLabError, InputError
+from ibexlab.base.options import options_of
 from ibexlab.experiment.experiment import open_experiment
 from ibexlab.experiment.parameters import applicable
+from ibexlab.gui.model.glossary import Glossary
 from ibexlab.gui.model.state import Recipe, State
+from ibexlab.measure.session import Session
 from ibexlab.toolchain.diagnostics import BuildError
 
 
@@ -21,6 +24,8 @@ class Store(QObject):
     def __init__(self, parent: QObject, state: State) -> None:
         super().__init__(parent)
         self.state = state
+        self.glossary = Glossary()
+        self.glossary.add_options(options_of(Session).values())
 
     def update(self, **changes: Any) -> None:
         self.state = replace(self.state, **changes)
@@ -51,5 +56,6 @@ class Store(QObject):
                 f"Ibex Lab has a bug: {type(error).__name__}: {error}",
                 "Your files are unharmed. Please report this message and what led to it.",
             )
-        self.logged.emit(error.output.rstrip() if isinstance(error, BuildError) else str(error))
+        text = self.glossary.translate(str(error))
+        self.logged.emit(error.output.rstrip() if isinstance(error, BuildError) else text)
         self.update(error=error, **changes)

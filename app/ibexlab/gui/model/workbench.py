@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -17,6 +18,7 @@ from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.model.command_line import build_command
 from ibexlab.gui.model.connection import Connection
 from ibexlab.gui.model.desk import Desk
+from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.jobs import JobRunner
 from ibexlab.gui.model.state import Basis, Stage, State
 from ibexlab.toolchain.diagnostics import BuildError, Diagnostic
@@ -30,14 +32,34 @@ T = TypeVar("T")
 CONNECTING = "Connecting"
 
 
+def _ignore(_: object) -> None:
+    pass
+
+
+@dataclass
+class _Running:
+    """The job under way, with the callbacks that stay on the window's thread."""
+
+    job: Job[Any]
+    on_done: Callable[[Any], object]
+    on_partial: Callable[[Any], object]
+    on_begin: Callable[[State], object]
+    begun: bool = False
+
+
 class Workbench(Desk):
     """Widgets call its methods and draw its `state`; they do not talk to each other."""
 
     def __init__(self, parent: QObject, address: str) -> None:
         super().__init__(parent, address)
+        self._running: _Running | None = None
         self.jobs = JobRunner(self)
-        self.jobs.noted.connect(self.logged)
-        self._connection = Connection(self._publish)
+        self.jobs.noted.connect(self.log)
+        self.jobs.changed.connect(self._take_changes)
+        self.jobs.published.connect(lambda part: self._running and self._running.on_partial(part))
+        self.jobs.succeeded.connect(self._succeed)
+        self.jobs.failed.connect(self._fail)
+        self._connection = Connection(self.jobs.sender_of(self.jobs.changed))
 
     def open(self, where: str | os.PathLike[str] | Experiment) -> bool:
         opened = super().open(where)
@@ -49,156 +71,121 @@ class Workbench(Desk):
         super().close()
         self._connection.close()
 
-    def do_stage(self, stage: Stage) -> None:
-        """Do one stage on its own. An upload needs the other two, and so includes them."""
+    def submit(
+        self,
+        job: Job[T],
+        on_done: Callable[[T], object] = _ignore,
+        on_partial: Callable[[Any], object] = _ignore,
+        on_begin: Callable[[State], object] = _ignore,
+    ) -> None:
+        """Start a job, unless one is under way. If it fails, the window shows why.
 
-        def work(state: State, progress: Progress) -> None:
-            stages = list(Stage) if stage is Stage.UPLOAD else [stage]
-            self._connection.prepare(state, stages, progress)
-            if stage is Stage.UPLOAD:
-                self._connection.upload(self._connection.session(state, progress), always=True)
-
-        if stage is Stage.CONNECT:
-            self.start(CONNECTING, partial(work, self.state), lambda _: None)
+        The callbacks run on the window's thread. `on_begin` gets the State that the work gets,
+        and `on_partial` what the work publishes.
+        """
+        on_sources = job.needs.program or job.needs is Needs.SOURCES
+        if not (self.state.ready if on_sources else self.state.idle):
+            return
+        if on_sources and not self.save(self.documents.unsaved):
+            return
+        self._running = _Running(job, on_done, on_partial, on_begin)
+        self._store.update(job=job.title, stage=None, error=None)
+        if on_sources:  # first catch up with the disk, so that the State says what is built
+            self._watcher.follow(self.state.stimulus.files)
+            self.jobs.start(job.title, lambda _: self._watcher.scan())
         else:
-            if stage is Stage.COMPILE:
-                self.echo(partial(build_command, self.state))
-            self._start_on_sources("Starting", work, lambda *_: None)
-
-    def connect_to(self, address: str) -> None:
-        """Make it the target, and connect afresh even if it is that already."""
-
-        def work(state: State, progress: Progress) -> None:
-            self._connection.close()
-            self._connection.prepare(state, [Stage.CONNECT], progress)
-
-        if self.state.idle:
-            self._store.update(address=address, identity=None, uploaded_hash=None)
-            self.start(CONNECTING, partial(work, self.state), lambda _: None)
-
-    def disconnect_target(self) -> None:
-        said = f"Disconnected from {self.state.address}."
-        self.start_disconnected("Disconnecting", lambda _: None, lambda _: self.logged.emit(said))
-
-    def start_connected(
-        self, title: str, work: Callable[[Target, Progress], T], on_done: Callable[[T], None]
-    ) -> None:
-        """Do work that needs the chip, but no experiment."""
-        lend = partial(self._connection.lend, self.state)
-        self.start(title, lambda progress: work(lend(progress), progress), on_done)
-
-    def start_disconnected(
-        self, title: str, work: Callable[[Progress], T], on_done: Callable[[T], None]
-    ) -> None:
-        """Do work that needs the board to be free."""
-
-        def alone(progress: Progress) -> T:
-            self._connection.close()
-            return work(progress)
-
-        self.start(title, alone, on_done)
-
-    def measure(
-        self, title: str, work: Callable[[Session, State], T], on_done: Callable[[T, Basis], None]
-    ) -> None:
-        """Save, do the stages that are due, and call `work` on the job's thread."""
-
-        def prepared(state: State, progress: Progress) -> T:
-            self._connection.prepare(state, list(Stage), progress)
-            session = self._connection.session(state, progress)
-            self._connection.upload(session, always=False)
-            return work(session, state)
-
-        self._start_on_sources(title, prepared, on_done)
-
-    def observe(
-        self, title: str, work: Callable[[Session, State], T], on_done: Callable[[T, Basis], None]
-    ) -> None:
-        """As `measure`, for work that only the simulator can do. A board is left as it is."""
-
-        def aside(state: State, progress: Progress) -> T:
-            self._connection.prepare(state, [Stage.COMPILE], progress)
-            with self._connection.session(state, progress, aside=True) as session:
-                return work(session, state)
-
-        if self.state.on_board:
-            self._start_on_sources(title, aside, on_done)
-        else:
-            self.measure(title, work, on_done)
-
-    def measure_variants(
-        self, title: str, work: Callable[[State, Progress], T], on_done: Callable[[T, Basis], None]
-    ) -> None:
-        """Save, and call `work`, which builds its own programs: the chosen one may be broken."""
-
-        def alone(state: State, progress: Progress) -> T:
-            if state.on_board:
-                self._connection.close()  # a board serves one connection, and `work` makes its own
-            return work(state, progress)
-
-        self._start_on_sources(title, alone, on_done, needs_configuration=False)
-
-    def start(
-        self, title: str, work: Callable[[Progress], T], on_done: Callable[[T], None]
-    ) -> None:
-        """Do any long work. If it fails, the window shows why."""
-        if self.state.idle:
-            self._store.update(job=title, stage=None, error=None)
-            self._launch(title, work, on_done)
-
-    def export(self, path: Path, write: Callable[[], object], on_done: Callable[[], None]) -> None:
-        def confirm(_: object) -> None:
-            self.logged.emit(f"Exported to {path}.")
-            on_done()
-
-        self.start("Exporting", lambda _: write(), confirm)
+            self._begin(self._running)
 
     def stop(self) -> None:
         if not self.state.idle:
             self.jobs.stop()
             self._store.update(stopping=True)
 
-    def _start_on_sources(
-        self,
-        title: str,
-        work: Callable[[State, Progress], T],
-        on_done: Callable[[T, Basis], None],
-        *,
-        needs_configuration: bool = True,
-    ) -> None:
-        """Bring the state up to date with the disk first, so that the result's basis is true."""
+    def do_stage(self, stage: Stage) -> None:
+        """Do one stage on its own. An upload needs the other two, and so includes them."""
+        if stage is Stage.CONNECT:
+            self.submit(Job(CONNECTING, self._connection.connect))
+        elif stage is Stage.COMPILE:
+            self.echo(partial(build_command, self.state))
+            self.submit(Job("Compiling", _ignore, Needs.PROGRAM))
+        else:
+            self.submit(Job("Uploading", self._connection.upload, Needs.PROGRAM))
 
-        def scanned(_: None) -> None:
-            self._store.configure(self.state.recipe)
-            state = self.state
-            if state.stopping:
-                self._fail(CancelledError())
-            elif state.error and needs_configuration:
-                self._fail(state.error)
-            else:
-                self.dismiss_error()
-                self._launch(title, partial(work, state), lambda value: on_done(value, state.basis))
+    def connect_to(self, address: str) -> None:
+        """Make it the target, and connect afresh even if it is that already."""
+        if self.state.idle:
+            self._store.update(address=address, identity=None, uploaded_hash=None)
+            self.submit(Job(CONNECTING, self._connection.connect, Needs.FREE_TARGET))
 
-        if self.state.ready and self.save(self.documents.unsaved):
-            self._watcher.follow(self.state.stimulus.files)
-            self._store.update(job=title, stage=None, error=None)
-            self.jobs.start(title, lambda _: self._watcher.scan(), scanned, self._fail)
+    def disconnect_target(self) -> None:
+        said = f"Disconnected from {self.state.address}."
+        self.submit(Job("Disconnecting", _ignore, Needs.FREE_TARGET), lambda _: self.log(said))
 
-    def _launch(
+    def export(self, path: Path, write: Callable[[], object], on_done: Callable[[], None]) -> None:
+        def confirm(_: object) -> None:
+            self.log(f"Exported to {path}.")
+            on_done()
+
+        self.submit(Job("Exporting", lambda _: write()), confirm)
+
+    def start(
         self, title: str, work: Callable[[Progress], T], on_done: Callable[[T], None]
     ) -> None:
-        def succeed(value: T) -> None:
+        self.submit(Job(title, lambda context: work(context.progress)), on_done)
+
+    def start_connected(
+        self, title: str, work: Callable[[Target, Progress], T], on_done: Callable[[T], None]
+    ) -> None:
+        self.submit(Job(title, lambda c: work(c.target, c.progress), Needs.TARGET), on_done)
+
+    def measure(
+        self, title: str, work: Callable[[Session, State], T], on_done: Callable[[T, Basis], None]
+    ) -> None:
+        job = Job(title, lambda c: (work(c.session, c.state), c.state.basis), Needs.SESSION)
+        self.submit(job, lambda done: on_done(*done))
+
+    def observe(
+        self, title: str, work: Callable[[Session, State], T], on_done: Callable[[T, Basis], None]
+    ) -> None:
+        needs = Needs.OBSERVABLE_SESSION
+        job = Job(title, lambda c: (work(c.session, c.state), c.state.basis), needs)
+        self.submit(job, lambda done: on_done(*done))
+
+    def measure_variants(
+        self, title: str, work: Callable[[State, Progress], T], on_done: Callable[[T, Basis], None]
+    ) -> None:
+        job = Job(title, lambda c: (work(c.state, c.progress), c.state.basis), Needs.SOURCES)
+        self.submit(job, lambda done: on_done(*done))
+
+    def _begin(self, running: _Running) -> None:
+        running.begun = True
+        job, state, run = running.job, self.state, self._connection.run
+        publish = self.jobs.sender_of(self.jobs.published)
+        running.on_begin(state)
+        self.jobs.start(job.title, lambda progress: run(job, Context(state, progress, publish)))
+
+    def _succeed(self, value: object) -> None:
+        running = self._running
+        assert running is not None
+        if running.begun:
             try:
-                on_done(value)
+                running.on_done(value)
             finally:
                 self._store.update(job=None, stage=None, stopping=False)
-
-        self.jobs.start(title, partial(self._connection.guard, work), succeed, self._fail)
+            return
+        self._store.configure(self.state.recipe)
+        if self.state.stopping:
+            self._fail(CancelledError())
+        elif self.state.error and running.job.needs.program:
+            self._fail(self.state.error)
+        else:
+            self.dismiss_error()
+            self._begin(running)
 
     def _fail(self, error: Exception) -> None:
         compiling = self.state.stage is Stage.COMPILE
         if isinstance(error, CancelledError):
-            self.logged.emit(error.cause)
+            self.log(error.cause)
             self._store.update(job=None, stage=None, stopping=False)
             return
         unbuilt = {"built_from": None, "diagnostics": _diagnostics(error)} if compiling else {}
@@ -208,11 +195,10 @@ class Workbench(Desk):
             with suppress(InputError):  # the error on show matters more than why it cannot open
                 self.revealed.emit(self.documents.open(error.file), error.line)
 
-    def _publish(self, **changes: Any) -> None:
-        """Change the state from the job's thread."""
+    def _take_changes(self, changes: dict[str, Any]) -> None:
         if program := changes.get("program"):
-            self.jobs.post(partial(self._watcher.follow, program.dependencies))
-        self.jobs.post(partial(self._store.update, **changes))
+            self._watcher.follow(program.dependencies)
+        self._store.update(**changes)
 
 
 def _diagnostics(error: Exception) -> tuple[Diagnostic, ...]:

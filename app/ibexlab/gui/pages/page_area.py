@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from ibexlab.base.errors import IbexLabError, TargetError
+from ibexlab.base.presentation import Tone
 from ibexlab.chip.identity import WrongDesignError
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
@@ -19,7 +20,7 @@ from ibexlab.gui.pages.run.page import RunPage
 from ibexlab.gui.pages.sweep.page import SweepPage
 from ibexlab.gui.pages.timing.page import TimingPage
 from ibexlab.gui.pages.traces.page import TracesPage
-from ibexlab.gui.pages.verify.page import VerifyPage
+from ibexlab.gui.pages.verify import VerifyPage
 from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
 from ibexlab.gui.widgets.notice import Notice
 
@@ -133,4 +134,5 @@ class PageArea(QWidget):
                 offer = "Load a bitstream…" if isinstance(error, WrongDesignError) else "Target…"
                 links = {offer: self.connection_requested.emit}
             dismiss = {"Dismiss": self._workbench.dismiss_error}
-            self.error.say("bad", error.cause, error.remedy, {**links, **dismiss})
+            cause, remedy = map(self._workbench.glossary.translate, (error.cause, error.remedy))
+            self.error.say(Tone.BAD, cause, remedy, {**links, **dismiss})

@@ -13,6 +13,7 @@ from ibexlab.gateware.bitstream.build import Bitstream, build_bitstream
 from ibexlab.gateware.bitstream.vivado import BUILD_COMMAND
 from ibexlab.gui.model.choices import typed_path
 from ibexlab.gui.model.command_line import experiment_word, plain_command
+from ibexlab.gui.model.job import Job, Needs
 from ibexlab.gui.model.state import PLAIN_CORE, SIMULATOR, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.panels.target_form import TargetForm
@@ -109,9 +110,13 @@ class Bitstreams(QWidget):
     def _load(self) -> None:
         if (file := typed_path(self.file.text())) and (way := self._way_in):
             self.outcome.hide()
-            work = partial(loading.load, file, way)
             self._workbench.echo(self.command_line)
-            self._workbench.start_disconnected(LOADING, work, partial(self._show_loaded, way))
+            job = Job(
+                LOADING,
+                lambda context: loading.load(file, way, context.progress),
+                Needs.FREE_TARGET,
+            )
+            self._workbench.submit(job, partial(self._show_loaded, way))
 
     def _show_loaded(self, way: str, loaded: loading.Loaded) -> None:
         said = f"Loaded {loaded.file.name} into the {loaded.board.name}"

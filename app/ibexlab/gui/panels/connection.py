@@ -126,7 +126,7 @@ class ConnectionPanel(Dialog):
         if isinstance(error, WrongDesignError) and error is not self._error:
             self.show_bitstreams()
         self._error = error
-        name = state.address if state.on_board else "the simulator"
+        name = state.address if state.kind.place else f"the {state.kind.title.lower()}"
         if isinstance(error, WrongDesignError):
             self.status.say("bad", error.cause, "Build and load Ibex Lab's bitstream below.")
         elif error:
@@ -134,5 +134,5 @@ class ConnectionPanel(Dialog):
         elif state.identity:
             self.status.say("good", f"✓ Connected to {name}", _describe(state.identity))
         else:
-            self.status.say("neutral", f"Not connected. The next run connects to {name}.")
+            self.status.say("muted", f"Not connected. The next run connects to {name}.")
         self.status.setVisible(state.job not in (CONNECTING, LOADING))

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QPushButton
 
 from ibexlab.gui.model.state import Stage, State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,
     button,
@@ -34,11 +33,11 @@ _TIPS = {
 _DOING = {Stage.CONNECT: "connecting…", Stage.COMPILE: "compiling…", Stage.UPLOAD: "uploading…"}
 
 
-def _describe(stage: Stage, state: State) -> tuple[str, Tone]:
+def _describe(stage: Stage, state: State) -> tuple[str, str]:
     if state.stage is stage:
         return ("✗ failed", "bad") if state.idle else (_DOING[stage], "info")
     if not state.is_done(stage):
-        return "to do", "neutral"
+        return "to do", "muted"
     if stage is Stage.COMPILE and state.program:
         return f"✓ {state.program.code_bytes:,} B code", "good"
     return "✓ connected" if stage is Stage.CONNECT else "✓ on the chip", "good"
@@ -69,7 +68,7 @@ class TargetButton(QPushButton):
 
     def draw(self, state: State) -> None:
         metrics, identity = self.name.fontMetrics(), state.identity
-        name = state.address if state.on_board else "Simulator"
+        name = state.target_name
         room = _MAX_TARGET_LETTERS * metrics.averageCharWidth()
         self.name.setText(f"{metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room)} ▾")
         self.status.setText(

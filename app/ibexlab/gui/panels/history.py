@@ -59,8 +59,8 @@ def _row(run: history.Entry, default: dict[str, str]) -> list[Entry]:
         number("code_bytes"),
         number("data_bytes"),
         Entry(describe(chosen) or "defaults"),
-        Entry(origin["image_hash"][:8], tone="neutral"),
-        Entry(" ".join(origin["flags"]), tone="neutral"),
+        Entry(origin["image_hash"][:8], tone="muted"),
+        Entry(" ".join(origin["flags"]), tone="muted"),
     ]
 
 
@@ -116,9 +116,10 @@ class HistoryView(QWidget):
         origin, state = details["provenance"], workbench.state
         flags = shlex.join(details.get("extra_flags", ()))
         workbench.set_recipe(origin["parameters"], flags, origin["core"])
-        seed = str(origin["seed"] or "")
-        stimulus = replace(state.stimulus, fields=details["inputs"], seed=seed, chunk="")
-        workbench.set_stimulus(stimulus)
+        rng = "zero" if origin.get("rng") == "zero" else ""
+        texts = {**state.stimulus.options, "seed": str(origin["seed"] or ""), "rng": rng}
+        options = {name: text for name, text in texts.items() if text and name != "chunk"}
+        workbench.set_stimulus(replace(state.stimulus, fields=details["inputs"], options=options))
         workbench.logged.emit("Took the parameters, flags, core, input and seed of an earlier run.")
 
     def _refresh(self) -> None:

@@ -8,11 +8,12 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from ibexlab.base.errors import InputError
+from ibexlab.base.options import options_of
 from ibexlab.experiment.hexdata import file_of, parse_hex
 from ibexlab.experiment.interface import Field, Interface
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.panels.options import OptionBoxes
+from ibexlab.gui.panels.options import SessionForm
 from ibexlab.gui.widgets.basics import (
     button,
     clear,
@@ -26,7 +27,9 @@ from ibexlab.gui.widgets.basics import (
     tooltip,
 )
 from ibexlab.gui.widgets.data_edit import DataEdit
+from ibexlab.measure.session import Session
 
+CHUNK = options_of(Session.run)["chunk"]
 _MAX_CHECKED = 50_000  # longer text is read when it is run, not at every key
 
 
@@ -75,7 +78,7 @@ class InputForm(QWidget):
         self.examples = button("Reset to the example", self._reset, "link")
         self.examples.hide()
 
-        self.options = OptionBoxes(workbench, "seed", "max_cycles", "chunk")
+        self.options = SessionForm(workbench, CHUNK)
 
         top = row(heading("Input"), None, self.examples)
         self.setLayout(column(top, self._grid, self.options, spacing=6))
@@ -91,7 +94,7 @@ class InputForm(QWidget):
         if [field.name for field in interface.inputs] != list(self.rows):
             self._rebuild(interface)
         for field in interface.inputs:
-            chunked = bool(stimulus.chunk) and field.name == interface.primary
+            chunked = CHUNK.name in stimulus.options and field.name == interface.primary
             self.rows[field.name].draw(field, stimulus.text(field), chunked=chunked)
         has_example = any(field.example_hex for field in interface.inputs)
         self.examples.setVisible(has_example and bool(stimulus.fields))

@@ -3,25 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QCheckBox
 
-from ibexlab.gui.model.state import State
+from ibexlab.base.options import Option
+from ibexlab.gui.model.state import SESSION_OPTIONS, State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.widgets.basics import label, literal, row, show_text, tooltip
-
-# By attribute of Stimulus: the title, what an empty box means, and the explanation.
-_OPTIONS = {
-    "seed": ("Seed", "0", "Decides the random inputs, and what proact_random() returns"),
-    "max_cycles": ("Cycle limit", "default", "Ends a run that takes more cycles than this"),
-    "chunk": (
-        "Chunk",
-        "off",
-        "Cut a long input into independent runs of this many bytes. No IV or state carries over",
-    ),
-}
+from ibexlab.gui.widgets.basics import literal, tooltip
+from ibexlab.gui.widgets.option_form import OptionForm
 
 
 class HeldFields(QCheckBox):
@@ -44,26 +34,21 @@ class HeldFields(QCheckBox):
         self.setVisible(bool(state.edited_fields))
 
 
-class OptionBoxes(QWidget):
-    def __init__(self, workbench: Workbench, *names: str) -> None:
-        super().__init__()
+class SessionForm(OptionForm):
+    """The seed, the cycle limit and the other options of a Session, which the State keeps."""
+
+    def __init__(self, workbench: Workbench, *more: Option, columns: int = 2) -> None:
+        super().__init__([*SESSION_OPTIONS, *more], columns)
         self._workbench = workbench
-        self.boxes: dict[str, QLineEdit] = {}
-        self.setLayout(layout := row())
-        for name in names:
-            title, empty, tip = _OPTIONS[name]
-            box = self.boxes[name] = QLineEdit(placeholderText=empty)
-            box.setToolTip(tooltip(tip))
-            box.setAccessibleName(title)
-            box.textEdited.connect(partial(self._set, name))
-            layout.addWidget(label(title, "muted"))
-            layout.addWidget(box, 2 if name == "max_cycles" else 1)
+        self.changed.connect(self._store)
         workbench.changed.connect(self._draw)
 
     def _draw(self, state: State) -> None:
-        for name, box in self.boxes.items():
-            show_text(box, getattr(state.stimulus, name))
+        with QSignalBlocker(self):
+            self.fill(state.stimulus.options)
 
-    def _set(self, name: str, text: str) -> None:
-        change: dict[str, Any] = {name: text}
-        self._workbench.set_stimulus(replace(self._workbench.state.stimulus, **change))
+    def _store(self) -> None:
+        stimulus = self._workbench.state.stimulus
+        own = {n: "" if t == self.options[n].default else t for n, t in self.texts.items()}
+        options = {name: text for name, text in {**stimulus.options, **own}.items() if text}
+        self._workbench.set_stimulus(replace(stimulus, options=options))

@@ -43,7 +43,7 @@ class SelfCheck(QWidget):
         """`chosen` says whether the form above shows the target that is in use."""
         connected = chosen and state.identity is not None
         self.start.setEnabled(state.idle and connected)
-        self.parity.setEnabled(state.ready and connected and state.on_board)
+        self.parity.setEnabled(state.ready and connected and not state.kind.observable)
         if not connected and state.idle:
             self.forget()
 
@@ -70,7 +70,7 @@ class SelfCheck(QWidget):
         self.outcomes.append(outcome)
         self._purpose.hide()
         self.verdict.setText("Not finished")
-        set_tone(self.verdict, "neutral")
+        set_tone(self.verdict, "muted")
 
     def _finish(self, outcomes: list[Outcome]) -> None:
         failed, total = sum(not outcome.ok for outcome in outcomes), len(outcomes)

@@ -28,7 +28,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ibexlab.gui.theme import Tone
+from ibexlab.base.presentation import Tone
+from ibexlab.gui.theme import colour_name
 
 Part = QWidget | QLayout | None
 """An item of a row or a column. None is empty space that stretches."""
@@ -145,9 +146,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def set_tone(widget: QWidget, tone: Tone | None) -> None:
-    if widget.property("tone") != tone:
-        widget.setProperty("tone", tone)
+def set_tone(widget: QWidget, tone: Tone | str | None) -> None:
+    name = colour_name(tone or Tone.PLAIN)
+    if widget.property("tone") != name:
+        widget.setProperty("tone", name)
         widget.style().unpolish(widget)
         widget.style().polish(widget)
 

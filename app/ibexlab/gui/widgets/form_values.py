@@ -11,35 +11,43 @@ from ibexlab.gui.widgets.reading_order import reading_order
 _AWAITED = "awaited"
 
 
+def text_of(box: QWidget) -> str | None:
+    """What a control holds, or None for a widget that holds nothing."""
+    if isinstance(box, QLineEdit):
+        return box.text()
+    if isinstance(box, QPlainTextEdit):
+        return box.toPlainText()
+    if isinstance(box, QComboBox):
+        return str(box.property(_AWAITED) or box.currentText())
+    if isinstance(box, QAbstractButton) and box.isCheckable():
+        return "on" if box.isChecked() else "off"
+    return None
+
+
+def set_text(box: QWidget, text: str) -> None:
+    if text_of(box) in (text, None):  # setting the same text would move the cursor
+        return
+    if isinstance(box, QLineEdit):
+        box.setText(text)
+    elif isinstance(box, QPlainTextEdit):
+        box.setPlainText(text)
+    elif isinstance(box, QComboBox):
+        box.setCurrentText(text)
+        if box.property(_AWAITED) is not None:
+            box.setProperty(_AWAITED, text)
+    elif isinstance(box, QAbstractButton):
+        box.setChecked(text == "on")
+
+
 def read_form(form: QWidget) -> dict[str, str]:
-    values = {}
-    for name, box in _named(form):
-        if isinstance(box, QLineEdit):
-            values[name] = box.text()
-        elif isinstance(box, QPlainTextEdit):
-            values[name] = box.toPlainText()
-        elif isinstance(box, QComboBox):
-            values[name] = box.property(_AWAITED) or box.currentText()
-        elif isinstance(box, QAbstractButton) and box.isCheckable():
-            values[name] = "on" if box.isChecked() else "off"
-    return values
+    return {name: text for name, box in _named(form) if (text := text_of(box)) is not None}
 
 
 def fill_form(form: QWidget, values: Mapping[str, str]) -> None:
     """From the top down, since a box may offer its items according to those above it."""
     for name, box in _named(form):
-        if (value := values.get(name)) is None:
-            continue
-        if isinstance(box, QLineEdit):
-            box.setText(value)
-        elif isinstance(box, QPlainTextEdit):
-            box.setPlainText(value)
-        elif isinstance(box, QComboBox):
-            box.setCurrentText(value)
-            if box.property(_AWAITED) is not None:
-                box.setProperty(_AWAITED, value)
-        elif isinstance(box, QAbstractButton) and box.isChecked() != (value == "on"):
-            box.click()
+        if name in values:
+            set_text(box, values[name])
 
 
 def await_items(box: QComboBox) -> None:

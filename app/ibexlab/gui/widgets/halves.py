@@ -17,7 +17,8 @@ class Halves(QSplitter):
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.setProperty("role", "gap")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self._sizes = [1000 * share for share in shares]  # above any minimum, so only ratios count
+        # Above any minimum, so that only the ratios count. A part added later is like the second.
+        self._sizes = [1000 * share for share in (*shares, shares[1])]
         self.addWidget(first)
         self.addWidget(second)
         self.setSizes(self._sizes)

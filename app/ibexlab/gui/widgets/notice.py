@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QFrame
 
-from ibexlab.gui.theme import Tone
+from ibexlab.base.presentation import Message, Tone
 from ibexlab.gui.widgets.basics import button, clear, column, label, literal, row, set_tone
 
 Links = Mapping[str, Callable[[], object]]
@@ -25,7 +25,12 @@ class Notice(QFrame):
         self.setLayout(column(self.title, self.detail, self._links, spacing=3, margins=(12, 8)))
         self.hide()
 
-    def say(self, tone: Tone, title: str, detail: str = "", links: Links | None = None) -> None:
+    def show_message(self, message: Message, links: Links | None = None) -> None:
+        self.say(message.tone, marked(message.tone, message.headline), message.detail, links)
+
+    def say(
+        self, tone: Tone | str, title: str, detail: str = "", links: Links | None = None
+    ) -> None:
         set_tone(self, tone)
         set_tone(self.title, tone)
         self.title.setText(_fitted(title))
@@ -38,6 +43,11 @@ class Notice(QFrame):
                 self._links.addWidget(button(literal(text), on_click, "link"))
             self._links.addStretch()
         self.show()
+
+
+def marked(tone: Tone, text: str) -> str:
+    """With a sign for the tone, so that colour alone does not carry it."""
+    return {Tone.GOOD: "✓ ", Tone.BAD: "✗ "}.get(tone, "") + text
 
 
 def _fitted(text: str) -> str:

@@ -19,7 +19,7 @@ class OriginBadge(QLabel):
         """None is a board that has not said yet."""
         if simulated is None:
             self.setText("OFFLINE")
-            set_tone(self, "neutral")
+            set_tone(self, "muted")
         else:
             self.setText("SIMULATED" if simulated else self._real)
             set_tone(self, "simulated" if simulated else "info")

@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView, QWidget
 
-from ibexlab.gui.theme import THEME, Tone
+from ibexlab.gui.theme import THEME
 from ibexlab.gui.widgets.basics import tooltip
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -34,7 +34,7 @@ class Entry(NamedTuple):
     text: str
     number: float | None = None
     """What it is sorted by, where that is not its text."""
-    tone: Tone | None = None
+    tone: str | None = None
 
 
 def _sort_key(entry: Entry) -> tuple[bool, float, str]:

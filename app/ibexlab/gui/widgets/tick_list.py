@@ -25,7 +25,8 @@ class TickList(QWidget):
         room = 0
         for value in values:
             text = metrics.elidedText(value, Qt.TextElideMode.ElideMiddle, width - _PADDING)
-            made = self.buttons[value] = button(literal(text), self.changed.emit, "tick", value)
+            made = self.buttons[value] = button(literal(text), lambda: None, "tick", value)
+            made.toggled.connect(self.changed)
             made.setCheckable(True)
             made.setAccessibleName(f"{name}={value}")
             made.setFixedWidth(needed := metrics.horizontalAdvance(text) + _PADDING)

@@ -202,7 +202,7 @@ class ProfilePage(Page):
         return state.outdates(replace(self._latest.basis, address=state.address))
 
     def _remark(self, state: State) -> Iterator[str]:
-        if state.on_board:
+        if not state.kind.observable:
             yield _ON_BOARD
         latest, baseline, pinned = self._latest, self._baseline, self._pinned
         if latest and baseline:

@@ -10,7 +10,6 @@ from pathlib import Path
 from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
 from ibexlab.gui.model.desk import LineNotes
-from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets.basics import place
 from ibexlab.gui.widgets.table import Entry, Heading
 from ibexlab.measure.profile import CAUSES, Cost, Line, Profile
@@ -89,7 +88,7 @@ def sheet_of(profile: Profile, sources: Sources, baseline: Profile | None) -> Sh
 
 
 def change_entry(change: int) -> Entry:
-    tone: Tone = "neutral" if not change else "bad" if change > 0 else "good"
+    tone: str = "muted" if not change else "bad" if change > 0 else "good"
     return Entry(f"{change:+,}" if change else "0", change, tone)
 
 
@@ -158,7 +157,7 @@ def _code(profile: Profile, sources: Sources) -> dict[str, Listing]:
         if instruction.macro:
             line += f" › {place(*instruction.macro)}"  # noqa: RUF001 - not a comparison
         # Where the line changes it stands out, so that its instructions read as a group.
-        tone: Tone | None = "neutral" if listing.rows and listing.rows[-1][4].text == line else None
+        tone: str | None = "muted" if listing.rows and listing.rows[-1][4].text == line else None
         listing.add(
             [
                 _number(cost.cycles)._replace(tone="info"),
@@ -166,7 +165,7 @@ def _code(profile: Profile, sources: Sources) -> dict[str, Listing]:
                 Entry(instruction.text.partition(" # ")[0]),  # less the disassembler's comment
                 Entry(source, tone=tone),
                 Entry(line, instruction.line, tone),
-                Entry(f"{instruction.address:#x}", instruction.address, "neutral"),
+                Entry(f"{instruction.address:#x}", instruction.address, "muted"),
             ],
             instruction,
         )

@@ -52,7 +52,7 @@ def _run(expected: str, session: Session, state: State) -> RunResult:
         fields.pop(interface.primary, None),
         fields=fields,
         expect=expected if expected.strip() else None,
-        chunk=whole_number(state.stimulus.chunk, "chunk size"),
+        chunk=whole_number(state.stimulus.options.get("chunk", ""), "chunk size"),
     )
 
 
@@ -65,7 +65,7 @@ def _command(state: State, expected: str, *more: Option) -> str:
     options = [
         *build_options(state),
         *input_options(state, state.edited_fields),
-        ("chunk", whole_number(state.stimulus.chunk, "chunk size")),
+        ("chunk", whole_number(state.stimulus.options.get("chunk", ""), "chunk size")),
         ("expect", data(expected) if expected.strip() else None),
     ]
     return command_line("run", state, [*options, *more])

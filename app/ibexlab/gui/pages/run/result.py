@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import link_to_source
 from ibexlab.gui.pages.run.timer_card import TimerCard
-from ibexlab.gui.theme import Tone, code_font
+from ibexlab.gui.theme import code_font
 from ibexlab.gui.widgets.basics import clear, column, count, frame, heading, label, row
 from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.notice import Notice
@@ -22,18 +22,18 @@ _MAX_LOG_CHARACTERS = 50_000
 _ENDINGS = {"failed": "Failed", "trap": "Trap", "timeout": "Cycle limit", "stopped": "Stopped"}
 
 
-def verdict(result: RunResult) -> tuple[Tone, str, str]:
+def verdict(result: RunResult) -> tuple[str, str, str]:
     """A tone, a headline and the explanation."""
     summary = result.comparison.summary if result.comparison else ""
     if result.match:
         return "good", f"✓ {summary}", ""
     if result.status != "ok":
         cause, remedy = (result.error.cause, result.error.remedy) if result.error else ("", "")
-        tone: Tone = "warning" if result.status == "stopped" else "bad"
+        tone: str = "warning" if result.status == "stopped" else "bad"
         return tone, _ENDINGS[result.status], f"{cause} {remedy}".strip()
     if result.comparison:
         return "bad", "✗ Mismatch", summary
-    return "neutral", "Finished. The output was not compared with anything.", ""
+    return "muted", "Finished. The output was not compared with anything.", ""
 
 
 class ResultView(QWidget):

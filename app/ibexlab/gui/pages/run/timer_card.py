@@ -25,7 +25,7 @@ def _difference(amount: int, unit: str, less: str, more: str, subject: str = "")
     size = count(abs(amount), unit) if unit else f"{abs(amount):,}"
     words = f"▼ {size} {less}" if amount < 0 else f"▲ {size} {more}" if amount else "unchanged"
     widget = label(f"{subject} {words}".strip())
-    set_tone(widget, "good" if amount < 0 else "warning" if amount else "neutral")
+    set_tone(widget, "good" if amount < 0 else "warning" if amount else "muted")
     return widget
 
 

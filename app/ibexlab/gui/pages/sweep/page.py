@@ -14,7 +14,6 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.gui.model.background import LatestAnswer
-from ibexlab.gui.model.choices import whole_number
 from ibexlab.gui.model.command_line import Option, command_line, input_options
 from ibexlab.gui.model.state import Basis, State
 from ibexlab.gui.model.sweep_choice import NamedSweeps, SweepChoice
@@ -24,7 +23,7 @@ from ibexlab.gui.pages.page import Page, mark_outdated
 from ibexlab.gui.pages.sweep.form import MatrixForm
 from ibexlab.gui.pages.sweep.result import SweepView
 from ibexlab.gui.pages.sweep.sheet import Sheet, forecast, sheet_of, verdict
-from ibexlab.gui.panels.options import HeldFields, OptionBoxes
+from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (
     action,
@@ -82,7 +81,7 @@ class SweepPage(Page):
 
         self.choice = drop_down()
         self.choice.setAccessibleName("Sweep")
-        self.options = OptionBoxes(workbench, "seed", "max_cycles")
+        self.options = SessionForm(workbench)
         self.hold = HeldFields(workbench, "They replace the examples in the timed run")
         self.forecast = label(wrap=True)
         self.form = MatrixForm()
@@ -188,7 +187,7 @@ class SweepPage(Page):
 
     def _foretell(self, text: str) -> None:
         self.forecast.setText(text)
-        set_tone(self.forecast, "neutral")
+        set_tone(self.forecast, "muted")
 
     def _refuse(self, error: Exception) -> None:
         if not isinstance(error, InputError):
@@ -207,11 +206,8 @@ class SweepPage(Page):
         experiment = open_experiment(state.experiment.path)  # the state's may be the last good one
         plans = request.choice.plans(experiment)
         options = SweepOptions(
-            state.address,
+            **state.run_values(),
             fields=request.fields,
-            seed=whole_number(state.stimulus.seed, "seed") or 0,
-            max_cycles=whole_number(state.stimulus.max_cycles, "cycle limit"),
-            secure_send=state.secure_send,
             resume=resume,
         )
 

@@ -100,7 +100,7 @@ class SweepView(QWidget):
         self._plot.setVisible(any(bar.value is not None for bar in sheet.bars))
         remarks = sheet.remarks[:_MAX_REMARKS]
         if rest := sheet.remarks[_MAX_REMARKS:]:
-            remarks.append(Remark("neutral", f"And {len(rest):,} more, which the JSON export has."))
+            remarks.append(Remark("muted", f"And {len(rest):,} more, which the JSON export has."))
         if remarks != self._remarks:
             self._remarks = remarks
             clear(self._notices)

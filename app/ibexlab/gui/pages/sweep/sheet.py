@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.model.sweep_choice import SweepChoice
-from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets.bar_chart import Bar
 from ibexlab.gui.widgets.basics import count
 from ibexlab.gui.widgets.table import Entry, Heading
@@ -20,11 +19,11 @@ from ibexlab.measure.sweep.rows import Row
 
 _MAX_REASONS = 3
 _MAX_CELLS_NAMED = 3
-_STATUS_TONES: dict[str, Tone] = {"ok": "good", "unverified": "warning"}
+_STATUS_TONES: dict[str, str] = {"ok": "good", "unverified": "warning"}
 
 
 class Remark(NamedTuple):
-    tone: Tone
+    tone: str
     title: str
     detail: str = ""
     file: Path | None = None
@@ -56,7 +55,7 @@ def forecast(choice: SweepChoice, experiment: Experiment) -> str:
     return "\n".join([f"{cells} to build, verify and time.", *lines])
 
 
-def verdict(results: Sequence[SweepResult]) -> tuple[Tone, str]:
+def verdict(results: Sequence[SweepResult]) -> tuple[str, str]:
     found = [row.measurement for result in results for row in result.rows]
     cells = count(sum(len(result.matrix.cells) for result in results), "cell")
     failed = sum(each.status != "ok" for each in found)

@@ -14,7 +14,7 @@ from ibexlab.gui.model.choices import field_parts, parse_lengths, typed_path, wh
 from ibexlab.gui.model.command_line import Option
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.panels.options import HeldFields, OptionBoxes
+from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import button, column, label, line_edit, row, tooltip
 from ibexlab.measure.timing.inputs import DEFAULT_RUNS, TimingPlan
@@ -57,7 +57,7 @@ class TimingForm(QWidget):
         self.runs = line_edit("Runs", "")
         self.file = line_edit("File of inputs", "none", "One hex input a line, or a CSV of fields")
         self.browse = button("File…", self._browse, tip="Select a file of inputs")
-        self.options = OptionBoxes(workbench, "seed", "max_cycles")
+        self.options = SessionForm(workbench)
         self.hold = HeldFields(workbench, "They replace the examples, and stay fixed unless named")
 
         what, how, source = row(), row(), row()

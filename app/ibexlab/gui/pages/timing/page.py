@@ -17,7 +17,6 @@ from ibexlab.gui.pages.page import Page, link_to_source, mark_outdated
 from ibexlab.gui.pages.timing.form import Request, TimingForm
 from ibexlab.gui.pages.timing.result import TimingView
 from ibexlab.gui.pages.timing.sheet import Snapshot, snapshot_of
-from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import action, button, column, count
 from ibexlab.gui.widgets.notice import Notice
@@ -35,7 +34,7 @@ _INVITATION = (
 )
 
 
-def _verdict(timing: Timing) -> tuple[Tone, str, str]:
+def _verdict(timing: Timing) -> tuple[str, str, str]:
     """A tone, a headline and the explanation."""
     headline, _, detail = timing.verdict.partition(": ")
     detail = detail[:1].upper() + detail[1:]

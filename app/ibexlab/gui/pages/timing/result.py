@@ -98,7 +98,7 @@ class TimingView(QWidget):
             title = f"The runs part at {found.text} ({divergence.why})"
             self.parting.say("info", title, f"{times} Window: {divergence.window}.", links)
         elif stopped:
-            self.parting.say("neutral", "Let a session finish to find the instruction.", times)
+            self.parting.say("muted", "Let a session finish to find the instruction.", times)
         else:
             self.parting.say("warning", "In the simulator these two runs do not differ.", times)
         self._culprit = found

@@ -10,7 +10,6 @@ from ibexlab.base.progress import Progress
 from ibexlab.gui.model.capture_choice import AnalysisChoice
 from ibexlab.gui.model.choices import parse_span
 from ibexlab.gui.pages.traces.sheet import line_of, origin, sample_figure, t_figure, with_levels
-from ibexlab.gui.theme import Tone
 from ibexlab.gui.widgets.basics import count
 from ibexlab.gui.widgets.table import Entry, Heading
 from ibexlab.traces.analysis import attacks, leakage
@@ -23,7 +22,7 @@ _SAMPLE, _SOURCE = Heading("sample", numeric=True), Heading("source")
 @dataclass(frozen=True)
 class Findings:
     choice: AnalysisChoice
-    verdict: tuple[Tone, str, str]
+    verdict: tuple[str, str, str]
     figures: Mapping[str, Figure]
     headings: Sequence[Heading]
     rows: Sequence[Sequence[Entry]]
@@ -68,7 +67,7 @@ def _leaks(choice: AnalysisChoice, found: leakage.Assessment) -> Findings:
     kind = f"{'first' if found.order == 1 else 'second'}-order"
     points = "pair" if pairs else "sample"
     traces = count(sum(curve.traces), f"{origin(campaign.simulated)} trace")
-    verdict: tuple[Tone, str, str]
+    verdict: tuple[str, str, str]
     if found.leaks:
         where = f"{found.leak_count:,} of {count(curve.points, points)}"
         verdict = "bad", f"✗ A {kind} leak at {where}, in {traces}", _basis(found)
@@ -110,7 +109,7 @@ def _ratios(choice: AnalysisChoice, found: attacks.SignalToNoise) -> Findings:
         f"where noise alone gives about {found.floor:.3f}, and peaks of up to {found.ceiling:.3f}"
     )
     headings = [Heading("byte"), Heading("SNR", numeric=True), _SAMPLE, _SOURCE]
-    tone: Tone = "warning" if found.warnings else "info"
+    tone: str = "warning" if found.warnings else "info"
     return Findings(
         choice, (tone, headline, _basis(found)), {"SNR": figure}, headings, rows, samples
     )
@@ -135,7 +134,7 @@ def _key(choice: AnalysisChoice, found: attacks.KeyRecovery) -> Findings:
     headings = [Heading(name, numeric=True) for name in ("byte", "guess", "true rank", "|r|")]
     headings += [_SAMPLE, _SOURCE]
     guessed = f"Best guess: {found.key.hex()}"
-    tone: Tone = "warning" if found.warnings else "info"
+    tone: str = "warning" if found.warnings else "info"
     if ranks is None:
         remarks = " ".join(["The campaign has no one key to compare it with.", _basis(found)])
         verdict = tone, f"{guessed}, from {traces}", remarks

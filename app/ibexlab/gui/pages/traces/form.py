@@ -12,7 +12,7 @@ from ibexlab.gui.model.capture_choice import SEEDED, CaptureChoice, campaigns_fo
 from ibexlab.gui.model.choices import field_parts, typed_path
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.panels.options import HeldFields, OptionBoxes
+from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (
     button,
@@ -78,7 +78,8 @@ class TracesForm(QWidget):
         self.decimate = line_edit("Decimate", "1", "Keep the mean of every so many samples")
         sources = {"Seeded": SEEDED, "Zero (no masks)": "zero"}
         self.rng = _choice("Random source", sources, "What proact_random() returns")
-        options = OptionBoxes(workbench, "seed", "max_cycles")
+        options = SessionForm(workbench)
+        options.offer("rng", False)
         self.hold = HeldFields(workbench, "They replace the examples as the fixed input")
         inputs = row(self.file, button("File…", self._browse_inputs), spacing=4)
         what = _table(

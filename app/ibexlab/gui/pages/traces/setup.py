@@ -115,7 +115,7 @@ class SetupView(QWidget):
             title = f"Wiring from the {board} to the scope"
             self._wires.ask(
                 partial(_wires, board, choice),
-                lambda lines: self.wiring.say("neutral", title, "\n".join(lines)),
+                lambda lines: self.wiring.say("muted", title, "\n".join(lines)),
             )
 
     def _why_outdated(self, state: State) -> str | None:

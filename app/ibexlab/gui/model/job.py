@@ -1,0 +1,69 @@
+"""A piece of long work as a value: what it needs, and what it is given on its thread."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from ibexlab.base.progress import Progress
+
+if TYPE_CHECKING:
+    from ibexlab.gui.model.state import State
+    from ibexlab.measure.session import Session
+    from ibexlab.targets import Target
+
+T = TypeVar("T")
+
+
+class Needs(Enum):
+    """What the Workbench prepares before the work begins."""
+
+    NOTHING = auto()
+    FREE_TARGET = auto()
+    """The window's connection is closed."""
+    TARGET = auto()
+    """`Context.target` is connected. The work may replace its program."""
+    SOURCES = auto()
+    """Edits are saved and a board is free. The work builds programs and connects by itself."""
+    PROGRAM = auto()
+    """Edits are saved, and the chosen program is compiled."""
+    SESSION = auto()
+    """`Context.session` has the chosen program on the target."""
+    OBSERVABLE_SESSION = auto()
+    """As SESSION, but on a simulator if the target cannot show each cycle."""
+
+    @property
+    def program(self) -> bool:
+        return self in (Needs.PROGRAM, Needs.SESSION, Needs.OBSERVABLE_SESSION)
+
+
+@dataclass
+class Context:
+    """All that a job's thread gets of the window."""
+
+    state: State
+    progress: Progress
+    publish: Callable[[Any], None]
+    """Sends a partial result to the window. The work must not change that value afterwards."""
+    _target: Target | None = None
+    _session: Session | None = None
+
+    @property
+    def target(self) -> Target:
+        assert self._target is not None, "the job does not say that it needs a target"
+        return self._target
+
+    @property
+    def session(self) -> Session:
+        assert self._session is not None, "the job does not say that it needs a session"
+        return self._session
+
+
+@dataclass(frozen=True)
+class Job(Generic[T]):
+    title: str
+    work: Callable[[Context], T]
+    """Runs on another thread, so it is a function of values and never a widget's method."""
+    needs: Needs = Needs.NOTHING

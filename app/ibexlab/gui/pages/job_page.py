@@ -1,0 +1,247 @@
+"""A page whose job gives a Result. It owns that result, from the request until it is forgotten."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+from PySide6.QtWidgets import QWidget
+
+from ibexlab.base.errors import InputError
+from ibexlab.base.options import options_of
+from ibexlab.base.presentation import Result, Tone
+from ibexlab.experiment.hexdata import file_of
+from ibexlab.gui.model.background import LatestAnswer
+from ibexlab.gui.model.command_line import experiment_word, plain_command, words_for
+from ibexlab.gui.model.job import Context, Job, Needs
+from ibexlab.gui.model.state import State
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.job_progress import JobProgress
+from ibexlab.gui.pages.page import Page, mark_outdated
+from ibexlab.gui.pages.result_view import ResultContent, ResultView
+from ibexlab.gui.widgets import dialogs
+from ibexlab.gui.widgets.basics import column
+from ibexlab.gui.widgets.notice import Links, Notice
+from ibexlab.measure.session import Session
+
+R = TypeVar("R", bound=Result)
+Request = Mapping[str, Any]
+"""The values of a page's options, by name."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a result was made from."""
+
+    state: State
+    request: Request
+    changed_files: set[Path] = field(default_factory=set)
+    """Those that the request names, and that have changed on disk since."""
+
+
+class JobPage(Page, Generic[R]):
+    """A subclass sets the class variables, writes `request` and `work`, and calls `lay_out`.
+
+    The methods under "Hooks" let it show more than a ResultView does.
+    """
+
+    command: ClassVar[str]
+    """The command that does the same."""
+    owners: ClassVar[tuple[Callable[..., Any], ...]]
+    """The functions and classes that declare the options of a request."""
+    activity: ClassVar[str]
+    """The job's title, such as "Verifying"."""
+    introduction: ClassVar[tuple[str, str]]
+    """A title and a text, shown while there is no result."""
+    needs: ClassVar[Needs] = Needs.SESSION
+    progress_delay_ms: ClassVar[int] = 0
+    """For a job that mostly ends sooner than this: the page then does not flicker."""
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.result: R | None = None
+        self.origin: Origin | None = None
+        self._next_origin: Origin | None = None
+        self._describer = LatestAnswer(self, workbench.report)
+        self.options = {n: each for o in self.owners for n, each in options_of(o).items()}
+        workbench.glossary.add_options(self.options.values())
+        workbench.glossary.add_command(self.command, f"the {self.title} page")
+        self.progress = JobProgress(workbench, self.activity, delay_ms=self.progress_delay_ms)
+        self.outdated = Notice()
+        self._invitation = self.invite(*self.introduction)
+
+    def lay_out(self, controls: QWidget, view: ResultView) -> None:
+        """The controls stand above the result. They are remembered for each experiment."""
+        self.controls, self.view = controls, view
+        self.remembered = [controls]
+        self.outcome = column(self.progress, self.outdated)
+        for part in self._invitation, view:
+            self.outcome.addWidget(part, 1)
+        self.body = column(controls, margins=(14, 10))
+        self.body.addLayout(self.outcome, 1)
+        self.setLayout(self.body)
+        self.workbench.changed.connect(self.redraw)
+        self.workbench.opened.connect(self.forget)
+        self.workbench.touched.connect(self._take_changed_files)
+        self.redraw()
+
+    def request(self) -> Request:
+        """What the controls ask for. Raises InputError."""
+        raise NotImplementedError
+
+    @staticmethod
+    def work(request: Request, context: Context) -> R:
+        """Runs on the job's thread. It may publish results of the same kind on the way."""
+        raise NotImplementedError
+
+    # Hooks
+
+    def show_result(self, result: R, content: ResultContent) -> None:
+        self.view.show_content(content, self.links(result))
+
+    def links(self, result: R) -> Links:
+        """What the verdict offers to do next."""
+        return {}
+
+    def finished(self, result: R) -> None:
+        """The job has ended, and its result is on show."""
+
+    def draw(self, state: State, outdated: str | None) -> None:
+        """Enable and show the page's own controls."""
+
+    def words(self, state: State, request: Request) -> list[str]:
+        """What follows the command's name."""
+        if self.needs is Needs.OBSERVABLE_SESSION:
+            state = state.observed
+        setup = (state.build_values if self.uses_parameters else {}) | state.run_values()
+        own = words_for(request, *self.owners)
+        return [experiment_word(state), *own, *words_for(setup, Session)]
+
+    # The life of a result
+
+    @property
+    def busy(self) -> bool:
+        return self.workbench.state.job == self.activity
+
+    def command_line(self, *more: str, origin: Origin | None = None) -> str:
+        """The command for what the controls ask for, or for what `origin` did."""
+        origin = origin or Origin(self.workbench.state, self.request())
+        return plain_command(self.command, *self.words(origin.state, origin.request), *more)
+
+    def start(
+        self,
+        work: Callable[[Request, Context], R] | None = None,
+        needs: Needs | None = None,
+    ) -> None:
+        """The arguments replace the page's own, for a variant of its job."""
+        try:
+            request = self.request()
+        except InputError as error:
+            self.workbench.report(error)
+            return
+
+        def begin(state: State) -> None:
+            self._next_origin = Origin(state, request)
+
+        self.workbench.follow(set(_files(request)))
+        described = partial(_described, partial(work or self.work, request))
+        job = Job(self.activity, described, needs or self.needs)
+        self.workbench.submit(job, self._finish, self._take_partial, begin)
+
+    def present(self, result: R, shown: Result | None = None) -> None:
+        """Show a result, or `shown` in its name, once another thread has described it."""
+        self._describer.ask(partial(ResultContent.of, shown or result), partial(self._show, result))
+
+    def forget(self) -> None:
+        """Another experiment has been opened."""
+        self._describer.forget()
+        self.result = self.origin = self._next_origin = None
+        self.view.clear()
+        self.redraw()
+
+    def export(self, start: Path, kinds: str, flag: str, write: Callable[[Path], object]) -> None:
+        """Ask for a file, and have `write` called with it on a job's thread."""
+        if self.origin and (path := dialogs.ask_destination(self, "Export", start, kinds)):
+            self.workbench.echo(partial(self.command_line, flag, str(path), origin=self.origin))
+            confirm = partial(self.view.settings.setText, f"✓ Exported to {path}")
+            self.workbench.export(path, partial(write, path), confirm)
+
+    def why_outdated(self) -> str | None:
+        if (origin := self.origin) is None:
+            return None
+        basis, state = origin.state.basis, self.workbench.state
+        if self.needs is Needs.OBSERVABLE_SESSION:
+            basis = replace(basis, address=state.address)
+        if reason := state.outdates(basis, parameters=self.uses_parameters, fields=False):
+            return reason
+        if origin.changed_files:
+            return f"{min(origin.changed_files).name} has changed"
+        try:
+            request = self.request()
+        except InputError:
+            return "An option has changed"
+        for name in {**origin.request, **request}:
+            if origin.request.get(name) != request.get(name):
+                if name in ("input", "fields"):
+                    return "The input has changed"
+                return f"“{self.options[name].label}” has changed"
+        return None
+
+    def redraw(self) -> None:
+        state, content, busy = self.workbench.state, self.view.content, self.busy
+        self.controls.setEnabled(state.ready)
+        self._invitation.content.setVisible(not busy)
+        self._invitation.setVisible(content is None)
+        self.view.setVisible(content is not None)
+        reason = self.why_outdated()
+        mark_outdated(self.outdated, None if busy else reason)
+        # An old failure helps while it is being fixed, but an old pass would vouch for new code.
+        vouches = content is not None and content.verdict.tone in (Tone.GOOD, Tone.WARNING)
+        pending = busy and not self.progress_delay_ms
+        self.view.verdict.setVisible(not (pending or (reason and vouches)))
+        self.draw(state, reason)
+
+    def _take_partial(self, result: R) -> None:
+        self._adopt_origin()
+        self.present(result)
+
+    def _finish(self, described: tuple[R, ResultContent]) -> None:
+        self._describer.forget()
+        self._adopt_origin()
+        self._show(*described)
+        self.workbench.log(described[1].verdict)
+        self.finished(described[0])
+
+    def _adopt_origin(self) -> None:
+        """The old result goes only when a new one comes, so a failed build leaves it on show."""
+        if self.origin is not self._next_origin:
+            self.origin, self.result = self._next_origin, None
+            self.view.clear()
+
+    def _show(self, result: R, content: ResultContent) -> None:
+        self.result = result
+        self.show_result(result, content)
+        self.redraw()
+
+    def _take_changed_files(self, paths: frozenset[Path]) -> None:
+        for origin in filter(None, [self.origin, self._next_origin]):
+            origin.changed_files.update(paths.intersection(_files(origin.request)))
+        self.redraw()
+
+
+def _described(work: Callable[[Context], R], context: Context) -> tuple[R, ResultContent]:
+    result = work(context)
+    return result, ResultContent.of(result)
+
+
+def _files(values: Mapping[str, Any]) -> Iterator[Path]:
+    for value in values.values():
+        if isinstance(value, Mapping):
+            yield from _files(value)
+        elif isinstance(value, Path):
+            yield value
+        elif isinstance(value, str) and (file := file_of(value)):
+            yield file

@@ -1,0 +1,189 @@
+"""A view of any Result: its verdict, remarks, figures, tables and settings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from ibexlab.base.figure import Figure
+from ibexlab.base.presentation import Message, Place, Result, Table, Tone, as_text
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.plots.plot import Plot
+from ibexlab.gui.widgets.basics import (
+    ElidedLabel,
+    button,
+    clear,
+    column,
+    grid,
+    label,
+    literal,
+    row,
+    set_tone,
+    tab_set,
+)
+from ibexlab.gui.widgets.halves import Halves
+from ibexlab.gui.widgets.notice import Links, Notice
+from ibexlab.gui.widgets.origin_badge import OriginBadge
+from ibexlab.gui.widgets.table_view import TableView
+
+_FEW_REMARKS, _MOST_REMARKS = 3, 200
+
+
+@dataclass(frozen=True)
+class ResultContent:
+    """All that a Result says. For a large one that takes time, so another thread asks for it."""
+
+    verdict: Message
+    remarks: Sequence[Message] = ()
+    tables: Mapping[str, Table] = field(default_factory=dict)
+    figures: Mapping[str, Figure] = field(default_factory=dict)
+    settings: Sequence[tuple[str, str]] = ()
+    simulated: bool | None = None
+    parts: Sequence[ResultContent] = ()
+    """Of a result that is a list of results."""
+
+    @classmethod
+    def of(cls, result: Result) -> ResultContent:
+        return cls(
+            result.verdict,
+            list(result.remarks()),
+            result.tables(),
+            result.figures(),
+            list(result.settings()),
+            getattr(getattr(result, "provenance", result), "simulated", None),
+            [cls.of(part) for part in result] if isinstance(result, list) else (),
+        )
+
+
+def links_to(workbench: Workbench, places: Iterable[Place | None]) -> Links:
+    found = (place for place in places if place and place.file.is_file())
+    return {f"Go to {place}": partial(workbench.reveal, *place) for place in found}
+
+
+class FactsView(QWidget):
+    """Labels on the left, values on the right."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._grid = grid(stretching=1, across=12, down=2)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(self._grid)
+
+    def show_facts(self, rows: Iterable[tuple[str, object]]) -> None:
+        clear(self._grid)
+        for index, (name, value) in enumerate(rows):
+            text = as_text(value)
+            self._grid.addWidget(label(name, "muted"), index, 0, Qt.AlignmentFlag.AlignTop)
+            self._grid.addWidget(shown := label(text.content, wrap=True), index, 1)
+            set_tone(shown, text.tone)
+
+
+class ResultView(QWidget):
+    """A page may add its own widgets: `above` the tables, `beside` them, or as more `tabs`."""
+
+    row_chosen = Signal(str, int)
+    """A table's title, and the index of its current row."""
+
+    def __init__(
+        self,
+        workbench: Workbench,
+        *,
+        above: QWidget | None = None,
+        beside: QWidget | None = None,
+        tabs: Mapping[str, QWidget] | None = None,
+    ) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self.content: ResultContent | None = None
+        self._remarks: Sequence[Message] = ()
+        self.verdict = Notice()
+        self._notices = column(spacing=6)
+        self._all_remarks = button("", self._list_remarks, "link")
+        self._all_remarks.setCheckable(True)
+        self._all_remarks.hide()
+
+        self.plot = Plot("Figures", workbench.export)
+        self.tables: dict[str, TableView] = {}
+        self.tabs = tab_set("Tables", tabs or {})
+        self.tabs.setTabBarAutoHide(True)
+        self._halves = Halves(self.plot, self.tabs, (1, 1))
+        if beside:
+            self._halves.addWidget(beside)
+
+        self.origin, self.settings, self._all_settings = OriginBadge(), ElidedLabel(), FactsView()
+        self.settings.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        unfold = button("Settings", lambda: None, "link", "All that can change a number")
+        unfold.setCheckable(True)
+        unfold.toggled.connect(self._all_settings.setVisible)
+        self._all_settings.hide()
+        self.footer = row(self.origin, self.settings, unfold, spacing=10)
+        self.footer.setStretch(1, 1)
+
+        layout = column(self.verdict, self._notices, row(self._all_remarks, None), spacing=6)
+        if above:
+            layout.addWidget(above)
+        layout.addWidget(self._halves, 1)
+        layout.addStretch(0)
+        layout.addWidget(self._all_settings)
+        layout.addLayout(self.footer)
+        self.setLayout(layout)
+        workbench.changed.connect(lambda state: self.plot.save.setEnabled(state.idle))
+
+    def show_content(self, content: ResultContent, links: Links | None = None) -> None:
+        """`links` follow the verdict's own."""
+        self.content = content
+        self.say(self.verdict, content.verdict, links)
+        if content.remarks != self._remarks:
+            self._remarks = content.remarks
+            self._list_remarks()
+        self._show_tables(content.tables)
+        self.plot.show_figures(content.figures)
+        self.plot.setVisible(bool(content.figures))
+        self._halves.setVisible(bool(content.figures or content.tables))
+        self.origin.show_origin(simulated=content.simulated)
+        self.origin.setVisible(content.simulated is not None)
+        self.settings.setText(" · ".join(f"{name}: {text}" for name, text in content.settings))
+        self._all_settings.show_facts(content.settings)
+
+    def say(self, notice: Notice, message: Message, links: Links | None = None) -> None:
+        """Show a message in the window's terms, with links to its places."""
+        workbench = self._workbench
+        all_links = {**links_to(workbench, message.places), **(links or {})}
+        notice.show_message(workbench.glossary.message(message), all_links)
+
+    def clear(self) -> None:
+        self.content = None
+        self.plot.clear()
+
+    def follow(self, place: Place | None) -> None:
+        if place and place.file.is_file():
+            self._workbench.reveal(*place)
+
+    def _list_remarks(self) -> None:
+        """Failures come first, and only a few until the user asks, to leave room for the rest."""
+        clear(self._notices)
+        remarks = sorted(self._remarks, key=lambda remark: remark.tone is not Tone.BAD)
+        unfolded = self._all_remarks.isChecked()
+        for remark in remarks[: _MOST_REMARKS if unfolded else _FEW_REMARKS]:
+            self._notices.addWidget(notice := Notice())
+            self.say(notice, remark)
+        more = f"Show {len(remarks) - _FEW_REMARKS:,} more"
+        self._all_remarks.setText("Show fewer" if unfolded else more)
+        self._all_remarks.setVisible(len(remarks) > _FEW_REMARKS)
+
+    def _show_tables(self, tables: Mapping[str, Table]) -> None:
+        for title in self.tables.keys() - tables.keys():
+            self.tabs.removeTab(self.tabs.indexOf(self.tables[title]))
+            self.tables.pop(title).deleteLater()
+        for title, table in tables.items():
+            if title not in self.tables:
+                view = self.tables[title] = TableView(title)
+                view.followed.connect(self.follow)
+                view.chosen.connect(partial(self.row_chosen.emit, title))
+                self.tabs.addTab(view, literal(title))
+            self.tables[title].show_table(table)
+        self.tabs.setVisible(bool(tables))

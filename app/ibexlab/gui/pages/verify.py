@@ -1,0 +1,126 @@
+"""The Verify page: many inputs, each checked against the reference or a file of vectors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QSizePolicy
+
+from ibexlab.base.presentation import Place, Tone
+from ibexlab.experiment.manifest import FILE_NAME
+from ibexlab.gui.model.job import Context
+from ibexlab.gui.model.state import State
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.job_page import JobPage, Request
+from ibexlab.gui.pages.result_view import FactsView, ResultContent, ResultView, links_to
+from ibexlab.gui.panels.options import HeldFields, SessionForm
+from ibexlab.gui.widgets.basics import action, column, frame
+from ibexlab.gui.widgets.hex_view import HexView
+from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.option_form import OptionForm
+from ibexlab.measure.verify import NoVerdictError, Verification, verify
+
+_VECTOR_SUFFIXES = (".rsp", ".kat", ".txt", ".csv", ".tsv")
+_NO_REFERENCE = (
+    "Random inputs need a reference, and this experiment has none.",
+    'Choose a file of vectors, or name a reference in experiment.toml: reference = "host" for the '
+    'same C built for this computer, or reference = "FILE.py:FUNCTION".',
+)
+
+
+class VerifyPage(JobPage[Verification]):
+    title = verb = "Verify"
+    command, owners, activity = "verify", (verify,), "Verifying"
+    introduction = (
+        "Check the output for many inputs",
+        "Random inputs are checked against the experiment's reference. A NIST .rsp, LWC KAT or CSV "
+        "file brings its own answers, and you can drop one on this window.",
+    )
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self.form = OptionForm(self.options[name] for name in ("random", "vectors", "parity"))
+        self.form.boxes["vectors"].setPlaceholderText(".rsp, KAT or CSV, in place of random inputs")
+        self.session = SessionForm(workbench)
+        self.hold = HeldFields(workbench, "They stay fixed, and fill what a file lacks")
+        self._choose_file = action(self, "Choose a &vector file…", self._browse, "Ctrl+Shift+V")
+        self.advice = Notice()
+
+        self.counts, self.cause, self.bytes = FactsView(), Notice(), HexView()
+        self.bytes.setAccessibleName("Inputs and output of the failure")
+        self.bytes.setMinimumHeight(4 * self.bytes.fontMetrics().lineSpacing() + 12)
+        self.bytes.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        counts = frame(column(self.counts, margins=(12, 8)), "card")
+        view = ResultView(workbench, above=counts, beside=frame(column(self.cause, self.bytes)))
+        self.lay_out(
+            frame(column(self.form, self.session, self.hold, self.advice, spacing=6)), view
+        )
+        self.remembered = [self.form, self.hold]
+
+        view.row_chosen.connect(self._show_failure)
+        self.form.changed.connect(self.redraw)
+        self.hold.toggled.connect(self.redraw)
+
+    def request(self) -> Request:
+        return self.form.values() | self.workbench.state.input_values(self.hold.fields)
+
+    @staticmethod
+    def work(request: Request, context: Context) -> Verification:
+        try:
+            return verify(context.session, **request)
+        except NoVerdictError as error:
+            return error.verification
+
+    def show_result(self, result: Verification, content: ResultContent) -> None:
+        super().show_result(result, content)
+        self.counts.show_facts(result.counts())
+        for failures in self.view.tables.values():
+            failures.setColumnHidden(1, result.file is None)
+            failures.selectRow(0)
+
+    def forget(self) -> None:
+        self.advice.hide()  # its link is to one experiment's manifest
+        self.form.boxes["vectors"].clear()
+        super().forget()
+
+    def draw(self, state: State, outdated: str | None) -> None:
+        self._choose_file.setEnabled(state.ready)
+        self.counts.setEnabled(not outdated)
+        from_file = bool(self.form.texts["vectors"].strip())
+        self.form.boxes["random"].setEnabled(not from_file)
+        self.form.offer("parity", not state.kind.observable)
+        unchecked = state.configuration and state.configuration.settings.reference is None
+        if not unchecked or from_file or self.form.texts.get("parity") == "on" or state.error:
+            self.advice.hide()
+        elif self.advice.isHidden():
+            manifest = {f"Edit {FILE_NAME}": self.workbench.edit_manifest} if state.editable else {}
+            links = {"Choose a vector file…": self._browse, **manifest}
+            self.advice.say(Tone.STRONG, *_NO_REFERENCE, links)
+
+    def menu_actions(self) -> Sequence[QAction]:
+        return [self._choose_file]
+
+    def take_file(self, path: Path) -> bool:
+        if suits := path.suffix.lower() in _VECTOR_SUFFIXES and path.is_file():
+            self.form.boxes["vectors"].setText(str(path))
+        return suits
+
+    def _browse(self) -> None:
+        self.wanted.emit()
+        self.form.browse("vectors")
+
+    def _show_failure(self, _table: str, index: int) -> None:
+        assert self.result is not None
+        failure, file = self.result.failures[index], self.result.file
+        run, comparison = failure.result, failure.result.comparison
+        places = [Place(file, failure.line)] if file else []
+        places += run.error.as_message().places if run.error else ()
+        detail = self.workbench.glossary.translate(failure.message)
+        self.cause.say(Tone.QUIET, failure.record, detail, links_to(self.workbench, places))
+        if comparison and run.status == "ok":
+            focus = comparison.first_difference or 0
+            self.bytes.show_bytes(run.fields, comparison.expected, focus, run.inputs)
+        else:
+            self.bytes.show_bytes({}, inputs=run.inputs)

@@ -1,1 +1,0 @@
-"""The Verify page: the experiment against its reference and its vector files."""

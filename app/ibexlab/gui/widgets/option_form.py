@@ -1,0 +1,111 @@
+"""A form whose controls follow from declared options."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
+
+from ibexlab.base.options import ChoiceOption, FileOption, ListOption, Option, SwitchOption
+from ibexlab.gui.model.state import read_options
+from ibexlab.gui.widgets import dialogs
+from ibexlab.gui.widgets.basics import button, drop_down, grid, label, row, tooltip
+from ibexlab.gui.widgets.form_values import set_text, text_of
+from ibexlab.measure.options import ONE_A_LINE
+
+
+class OptionForm(QWidget):
+    """A labelled control for each option, `columns` of them in a row."""
+
+    changed = Signal()
+
+    def __init__(self, options: Iterable[Option], columns: int = 1) -> None:
+        super().__init__()
+        self.options = {option.name: option for option in options}
+        self.boxes: dict[str, Any] = {}
+        self.cells: dict[str, list[QWidget]] = {}
+        """Each option's control, with its label and its button."""
+        self.setLayout(layout := grid(stretching=1, down=6))
+        layout.setContentsMargins(0, 0, 0, 0)
+        for index, (name, option) in enumerate(self.options.items()):
+            box = self.boxes[name] = self._make_box(option)
+            box.setAccessibleName(option.label)
+            box.setToolTip(tooltip(option.help.removesuffix(" Repeat it.")))
+            title = label("" if isinstance(box, QCheckBox) else option.label, "muted")
+            controls: list[QWidget] = [box]
+            if isinstance(option, FileOption):
+                controls.append(browse := button("File…", partial(self.browse, name)))
+                browse.setAccessibleName(f"Choose: {option.label}")
+            line, place = divmod(index, columns)
+            layout.addWidget(title, line, 2 * place)
+            layout.addLayout(row(*controls, spacing=5), line, 2 * place + 1)
+            layout.setColumnStretch(2 * place + 1, 1)
+            self.cells[name] = [title, *controls]
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """What the controls hold. One that is disabled or hidden in the form counts as empty."""
+        boxes = self.boxes.items()
+        used = {n: box for n, box in boxes if box.isEnabledTo(self) and box.isVisibleTo(self)}
+        return {name: text_of(box) or "" for name, box in used.items()}
+
+    def values(self) -> dict[str, Any]:
+        """Those that are not at their default, checked. Raises InputError."""
+        return read_options(self.options.values(), self.texts)
+
+    def words(self) -> list[str]:
+        """The same for the command line."""
+        values = self.values().items()
+        return [word for name, value in values for word in self.options[name].command_words(value)]
+
+    def fill(self, texts: Mapping[str, str]) -> None:
+        """An option that `texts` lacks goes back to its default."""
+        for name, option in self.options.items():
+            text = texts.get(name, "")
+            if isinstance(option, SwitchOption):
+                text = text or ("on" if option.default else "off")
+            elif isinstance(option, ChoiceOption):
+                text = text or option.default or ""
+            set_text(self.boxes[name], text)
+
+    def reset(self) -> None:
+        self.fill({})
+
+    def offer(self, name: str, offered: bool) -> None:
+        """Show or hide an option. A hidden one has its default."""
+        for widget in self.cells[name]:
+            widget.setVisible(offered)
+
+    def browse(self, name: str) -> None:
+        option, box = self.options[name], self.boxes[name]
+        ask = dialogs.ask_folder if option.metavar == "DIR" else dialogs.ask_file
+        start = next(map(Path, option.split(box.text())), None)
+        if path := ask(self, option.label, start):
+            box.setText(str(path))
+
+    def _make_box(self, option: Option) -> QCheckBox | QComboBox | QLineEdit | QPlainTextEdit:
+        if isinstance(option, SwitchOption):
+            tick = QCheckBox(option.label)
+            tick.setChecked(bool(option.default))
+            tick.toggled.connect(self.changed)
+            return tick
+        if isinstance(option, ChoiceOption):
+            choice = drop_down()
+            choice.addItems([""] * (option.default is None) + list(option.choices))
+            choice.setCurrentText(option.default or "")
+            choice.currentIndexChanged.connect(self.changed)
+            return choice
+        box: QLineEdit | QPlainTextEdit
+        if isinstance(option, ListOption) and option.item == ONE_A_LINE:
+            box = QPlainTextEdit(tabChangesFocus=True, placeholderText="One on each line")
+            box.setProperty("role", "field")
+            box.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 14)
+        else:
+            default = () if option.default in (None, (), {}) else option.spell(option.default)
+            box = QLineEdit(placeholderText=option.empty or " ".join(default))
+        box.textChanged.connect(self.changed)
+        return box

@@ -1,0 +1,152 @@
+"""A read-only view of a Table, which sorts by any column and keeps its order as rows arrive."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Sequence
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTableView, QWidget
+
+from ibexlab.base.presentation import Table, Text, Tone, as_text
+from ibexlab.gui.theme import THEME
+from ibexlab.gui.widgets.basics import tooltip
+
+_Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_Role = Qt.ItemDataRole
+# Qt asks for seven roles of each cell that it paints, and looking up an enum's member is slow.
+_TEXT, _ALIGNMENT = _Role.DisplayRole, _Role.TextAlignmentRole
+_INK, _TIP = _Role.ForegroundRole, _Role.ToolTipRole
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_PADDING, _WIDEST_COLUMN = 18, 360
+_TEXTS_MEASURED = 12
+
+
+def _sort_key(entry: Text) -> tuple[bool, float, str]:
+    """Numbers first and by value, also those that are text, such as key sizes."""
+    number = float(entry.content) if entry.content.isdecimal() else entry.number
+    return number is None, number or 0, entry.content
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.headings: Sequence[str] = ()
+        self.numeric: Sequence[bool] = ()
+        self.rows: Sequence[Sequence[object]] = ()
+        self.sorted_by = (-1, Qt.SortOrder.AscendingOrder)
+
+    def rowCount(self, parent: _Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: _Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> object:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.headings):
+            return None
+        if role == _ALIGNMENT:
+            return self._alignment(section)
+        return self.title(section) if role == _TEXT else None
+
+    def title(self, column: int) -> str:
+        """With the arrow in the text: Qt's own would cover a heading that is set to the right."""
+        sorted_column, order = self.sorted_by
+        arrow = " ▲" if order == Qt.SortOrder.AscendingOrder else " ▼"
+        return self.headings[column] + arrow * (column == sorted_column)
+
+    def data(self, index: _Index, role: int = _TEXT) -> object:
+        if role not in (_TEXT, _ALIGNMENT, _INK, _TIP):
+            return None
+        entry = as_text(self.rows[index.row()][index.column()])
+        if role == _TEXT:
+            return entry.content
+        if role == _ALIGNMENT:
+            return self._alignment(index.column())
+        if role == _INK and entry.tone is not Tone.PLAIN:
+            return QColor(THEME.colours.ink(entry.tone))
+        return tooltip(entry.content) if role == _TIP else None
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        return _RIGHT if self.numeric[column] else _LEFT
+
+
+class TableView(QTableView):
+    chosen = Signal(int)
+    """The current row has changed. The number is its index in the Table."""
+    picked = Signal(int)
+    """A row has been clicked, or Enter pressed on it."""
+    followed = Signal(object)
+    """Likewise, with the Place that the row leads to, or None."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName(name)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setProperty("role", "card")
+        self.table = Table((), ())
+        self._order: list[int] = []
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.selectionModel().currentRowChanged.connect(self._announce)
+        for signal in self.clicked, self.activated:
+            signal.connect(self._pick)
+
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSectionsClickable(True)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(self._arrange)
+
+    def show_table(self, table: Table) -> None:
+        if table.headings != self.table.headings:
+            self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.table = table
+        self._arrange()
+
+    def select(self, index: int) -> None:
+        """By its index in the Table."""
+        self.selectRow(self._order.index(index))
+        self.scrollTo(self.currentIndex(), QTableView.ScrollHint.PositionAtCenter)
+
+    def _arrange(self) -> None:
+        header, model, rows = self.horizontalHeader(), self._model, self.table.rows
+        column = header.sortIndicatorSection()
+        self._order = list(range(len(rows)))
+        if column >= 0:
+            falling = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+            self._order.sort(key=lambda row: _sort_key(as_text(rows[row][column])), reverse=falling)
+        scrolled = self.verticalScrollBar().value()
+        model.beginResetModel()
+        model.headings, model.numeric = self.table.headings, self.table.numeric
+        model.rows = [rows[row] for row in self._order]
+        model.sorted_by = (column, header.sortIndicatorOrder())
+        model.endResetModel()
+        self._fit_columns()
+        header.setStretchLastSection(bool(model.headings) and not model.numeric[-1])
+        self.verticalScrollBar().setValue(scrolled)
+
+    def _fit_columns(self) -> None:
+        """By the longest texts. Qt would ask the model about every cell, several times over."""
+        for column in range(len(self._model.headings)):
+            cells = {str(row[column]) for row in self.table.rows}
+            texts = *heapq.nlargest(_TEXTS_MEASURED, cells, len), self._model.title(column)
+            width = max(map(self.fontMetrics().horizontalAdvance, texts)) + _PADDING
+            self.setColumnWidth(column, min(width, _WIDEST_COLUMN))
+
+    def _pick(self, index: QModelIndex) -> None:
+        self.picked.emit(row := self._order[index.row()])
+        self.followed.emit(self.table.places[row] if self.table.places else None)
+
+    def _announce(self, current: QModelIndex) -> None:
+        if current.isValid():
+            self.chosen.emit(self._order[current.row()])
