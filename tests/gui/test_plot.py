@@ -6,14 +6,15 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage, QWheelEvent
+from PySide6.QtWidgets import QApplication
 
 from gui.driver import MAIN, pixel_of
-from ibexlab.base.figure import SAMPLES, Axis, Clock, Figure, Series
+from ibexlab.base.figure import CYCLES, SAMPLES, Axis, Clock, Figure, Series
+from ibexlab.base.thinning import envelope
 from ibexlab.gui.plots.plot import Plot
-from ibexlab.gui.plots.thinning import envelope
-from ibexlab.gui.theme import DARK, THEME
+from ibexlab.gui.theme import THEME
 
 MILLION = 1_000_000
 Key = Qt.Key
@@ -122,13 +123,77 @@ def test_a_bar_of_several_cycles_is_read_as_their_range():
     assert figure.say_point(1002.5, 1) == "1,000 to 1,005 cycles: 1 run"
 
 
-def test_it_is_saved_in_the_theme_as_png_svg_and_csv(plot, choose_file, tmp_path):
+def cells(count):
+    """The second has no value."""
+    names = [f"IMPL=<b>{number}</b>" for number in range(count)]
+    values = [np.nan if number == 1 else 1000 + number for number in range(count)]
+    labels = ["failed" if number == 1 else f"{value:,}" for number, value in enumerate(values)]
+    bars = Series("cycles", range(count), values, "bars", labels=labels)
+    return {"Cycles": Figure("cells", Axis("", "", categories=names), CYCLES, [bars])}
+
+
+def written(plot):
+    """The texts beside bars and points, from the top."""
+    items = [item for item in plot.canvas.box.allChildren() if type(item).__name__ == "TextItem"]
+    return [item.toPlainText().strip() for item in sorted(items, key=lambda item: item.y())]
+
+
+def test_bars_over_names_lie_down_and_a_missing_value_has_only_its_text(plot, qtbot):
+    plot.show_figures(cells(3))
+    qtbot.waitUntil(lambda: plot.canvas.box.width() > 500)
+    picture = plot.canvas.view.grab().toImage()
+    filled = [picture.pixelColor(pixel_of(plot, 900, row)).name() for row in range(3)]
+    assert filled == [THEME.colours.info, THEME.colours.surface, THEME.colours.info]
+    assert pixel_of(plot, 0, 0).y() < pixel_of(plot, 0, 2).y()
+    assert written(plot) == ["1,000", "failed", "1,002"]
+    assert not plot.canvas.scroll_bar.isVisible() and not plot.cursors.isVisible()
+    qtbot.mouseClick(plot.canvas.view.viewport(), Qt.LeftButton, pos=pixel_of(plot, 500, 1))
+    assert plot.readout.text() == "IMPL=<b>1</b>: failed"
+
+
+def test_hundreds_of_bars_scroll_and_keep_their_place_while_more_come(plot, qtbot):
+    plot.show_figures(cells(500))
+    qtbot.waitUntil(lambda: 10 < len(written(plot)) < 30)
+    at, down = QPoint(400, 100), QPoint(0, -120)
+    turn = QWheelEvent(at, at, QPoint(), down, Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
+    QApplication.sendEvent(plot.canvas.view.viewport(), turn)
+    assert written(plot)[0] == "1,003"
+    qtbot.keyClick(plot, Key.Key_End)
+    plot.show_figures(cells(600))
+    assert written(plot)[-1] == "1,499"
+
+    plot.show_figures({"Trace": trace(np.arange(100.0))})
+    assert in_view(plot)[0] < 0 < 99 < in_view(plot)[1] < 110
+    assert pixel_of(plot, 0, 0).y() > pixel_of(plot, 0, 50).y()
+    assert not written(plot) and not plot.canvas.scroll_bar.isVisible()
+
+
+def test_points_have_their_labels(plot, qtbot):
+    dots = Series("", [100, 300], [50, 20], "points", labels=["small", "fast"])
+    plot.show_figures({"Area": Figure("area", Axis("Area", "gates"), CYCLES, [dots])})
+    qtbot.waitUntil(lambda: plot.canvas.box.width() > 600)
+    assert written(plot) == ["fast", "small"]
+    qtbot.mouseClick(plot.canvas.view.viewport(), Qt.LeftButton, pos=pixel_of(plot, 300, 25))
+    assert plot.readout.text() == "fast · 300 gates: 20 cycles"
+
+
+def test_a_file_shows_the_part_that_is_in_view(plot, qtbot, choose_file, tmp_path):
+    plot.show_figures(spikes({}))
+    qtbot.keyClicks(plot, "+" * 10)
+    choose_file(tmp_path / "plot.svg")
+    plot.save.menu().actions()[0].trigger()
+    words = set(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
+    assert "490,000" in words and "200,000" not in words
+
+
+def test_it_is_saved_as_svg_pdf_png_and_csv(plot, choose_file, tmp_path):
     plot.show_figures({"Trace": trace(np.array([1.5, 2.5, 0, 0, 0.1], np.float32))})
     THEME.choose("dark")
-    for suffix, action in zip(("png", "svg", "csv"), plot.save.menu().actions(), strict=True):
-        choose_file(tmp_path / f"plot.{suffix}")
+    for kind, action in zip(("svg", "pdf", "png", "csv"), plot.save.menu().actions(), strict=True):
+        choose_file(tmp_path / f"plot.{kind}")
         action.trigger()
-    assert QImage(str(tmp_path / "plot.png")).pixelColor(2, 2).name() == DARK.surface
+    assert QImage(str(tmp_path / "plot.png")).pixelColor(2, 2).name() == "#ffffff"
+    assert (tmp_path / "plot.pdf").read_bytes().startswith(b"%PDF")
     words = "".join(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
     assert "Time (samples)" in words and "Clock (cycles)" in words
     rows = (tmp_path / "plot.csv").read_text().splitlines()
@@ -140,28 +205,19 @@ LOADING = """
 import sys, threading
 from PySide6.QtWidgets import QApplication
 import ibexlab.gui.window
-from ibexlab.gui.model.jobs import JobRunner
-from ibexlab.gui.plots.plot import Plot
+from ibexlab.base import charts
+from ibexlab.base.figure import BLANK
 
-print({"pyqtgraph", "paramiko"} & set(sys.modules))
-threads = set()
-
-def watch(event, arguments):
-    if event == "import" and arguments[0].startswith(("pyqtgraph", "PySide6")):
-        threads.add(threading.current_thread().name)
-
-def work(progress):
-    plot.preload(jobs)
-    import ibexlab.gui.pages.traces.feed
-
-sys.addaudithook(watch)
-application = QApplication([])
-plot, jobs = Plot("", print), JobRunner(application)
-jobs.start("Job", work, lambda _: application.exit(), lambda _: application.exit(1))
-print(application.exec(), threads, plot.canvas is not None)
+print({"pyqtgraph", "paramiko", "matplotlib", "scipy"} & set(sys.modules))
+before = set(sys.modules)
+job = threading.Thread(target=charts.render, args=([BLANK], ".png"))
+job.start()
+job.join()
+added = {name.partition(".")[0] for name in set(sys.modules) - before}
+print(added & {"matplotlib", "PySide6", "pyqtgraph"})
 """
 
 
-def test_the_slow_libraries_come_late_and_qt_classes_never_from_a_job():
+def test_the_slow_libraries_come_late_and_saving_imports_no_qt_class_on_a_job():
     printed = subprocess.check_output([sys.executable, "-c", LOADING], cwd=MAIN.with_name("app"))
-    assert printed.decode().splitlines() == ["set()", "0 {'MainThread'} True"]
+    assert printed.decode().splitlines() == ["set()", "{'matplotlib'}"]

@@ -87,8 +87,6 @@ def test_json(exported):
 
 
 def test_chart(exported):
-    chart = ElementTree.fromstring(exported(".svg"))
-    texts = [element.text for element in chart.iterfind("{*}text")]
-    assert texts[2 : 2 + 2 * len(NAMES) : 2] == [f"V={name}" for name in NAMES]
-    assert texts[3 : 2 + 2 * len(NAMES) : 2] == ["1,201 unverified"] * 5 + ["failed"]
-    assert [float(bar.get("width")) > 0 for bar in chart.findall("{*}rect")[1:]][-2:] == [1, 0]
+    texts = [text.text for text in ElementTree.fromstring(exported(".svg")).iterfind(".//{*}text")]
+    assert [text for text in texts if text.startswith("V=")] == [f"V={name}" for name in NAMES]
+    assert (texts.count("1,201 unverified"), texts.count("failed")) == (5, 1)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     Values = Sequence[float] | NDArray[Any]
 
+BAR_SHARE = 0.8  # of its width is filled, and the rest is the gap to the next
 _ROUNDING = 1e-6  # of a cycle, so that a sample that begins exactly on its edge counts as in it
 
 
@@ -58,6 +59,9 @@ class Clock:
     def cycle_at(self, sample: float) -> float:
         return self.first_cycle + sample * self.cycles_per_sample
 
+    def sample_at(self, cycle: float) -> float:
+        return (cycle - self.first_cycle) / self.cycles_per_sample
+
     def cycle_of(self, sample: float) -> int:
         return math.floor(self.cycle_at(sample) + _ROUNDING)
 
@@ -73,6 +77,11 @@ class Series:
     bar_width: float = 1
     labels: Sequence[str] = ()
     """A text beside each bar or point. A `y` that is NaN has only that."""
+
+    @property
+    def room(self) -> float:
+        """To leave on either side along x, so that a lone bar does not fill the plot."""
+        return 3 * self.bar_width if self.style == "bars" else 0.5
 
 
 @dataclass(frozen=True)
@@ -91,15 +100,19 @@ class Figure:
     title: str = ""
     notes: Sequence[str] = ()
     """The settings and warnings, which a file carries in small print."""
+    span: tuple[float, float] | None = None
+    """The part of x that a file shows, if not all of it."""
 
-    def say_point(self, x: float, y: float) -> str:
+    def say_point(self, x: float, y: float, label: str = "") -> str:
+        if self.x.categories:
+            return f"{self.x.categories[round(x)]}: {label or self.y.say(y)}"
         if self.clock:
             where = f"Sample {round(x):,}, cycle {self.clock.cycle_of(x):,}"
         elif reach := (self.series[0].bar_width - 1) / 2:
             where = f"{x - reach:,.12g} to {self.x.say(x + reach)}"
         else:
             where = self.x.say(x)
-        return f"{where}: {self.y.say(y)}"
+        return f"{label}{' · ' * bool(label)}{where}: {self.y.say(y)}"
 
     def say_distance(self, distance: float) -> str:
         parts = [self.x.say(distance)]
@@ -116,4 +129,8 @@ class Figure:
             for series in self.series:
                 for x, y in zip(series.x, series.y, strict=True):
                     where = self.x.categories[int(x)] if self.x.categories else x
-                    write_row([series.name, where, *([clock.cycle_of(x)] if clock else []), y])
+                    cycle = [clock.cycle_of(x)] if clock else []
+                    write_row([series.name, where, *cycle, "" if math.isnan(y) else y])
+
+
+BLANK = Figure("", Axis("", ""), Axis("", ""), ())

@@ -10,16 +10,21 @@ from __future__ import annotations
 
 import html
 import itertools
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from ibexlab.base import charts
+from ibexlab.base.arguments import as_path
+from ibexlab.base.errors import InputError
 from ibexlab.base.figure import Figure
 
 _MAX_BYTES_SHOWN = 8192
 _MAX_BYTES_COMPARED = 128
+_NO_FORMULAS = 'class="tex2jax_ignore mathjax_ignore"'  # or MathJax would start one at a $
 
 
 class Tone(Enum):
@@ -186,6 +191,19 @@ class Result(Presentable):
         notes = [*self.remarks(), *settings]
         return {title: replace(figure, notes=notes) for title, figure in figures.items()}
 
+    def save_chart(self, file: str | os.PathLike[str], title: str | None = None) -> None:
+        """Draw the figures into one file, with the settings and warnings in small print.
+
+        Args:
+            file: Its suffix names the format: .svg, .pdf or .png.
+            title: The one figure to draw, by its key in `figures()`. By default, all of them.
+        """
+        figures = self.figures()
+        if not (chosen := [each for name, each in figures.items() if title in (None, name)]):
+            remedy = f"Choose from: {', '.join(figures)}." if figures else "Print it instead."
+            raise InputError(f"This result has no figure{f' {title!r}' * bool(title)}.", remedy)
+        charts.save(chosen, as_path("file", file))
+
     def to_json(self) -> dict[str, Any]:
         raise NotImplementedError
 
@@ -195,6 +213,12 @@ class Result(Presentable):
         for table in self.tables().values():
             yield from ("", table)
         yield from ("", Facts(self.settings()))
+
+    def _repr_html_(self) -> str:
+        if not (figures := list(self.figures().values())):
+            return super()._repr_html_()
+        svg = charts.render(figures, ".svg").decode()
+        return f"{super()._repr_html_()}<div {_NO_FORMULAS}>{svg[svg.index('<svg') :]}</div>"
 
 
 def _lines(block: Block) -> Iterator[str]:
@@ -248,5 +272,4 @@ def _element(tag: str, value: object, style: str = "") -> str:
         for at, character in enumerate(text.content)
     )
     css = f"text-align:left;white-space:pre-wrap;overflow-wrap:anywhere;{style};{_CSS[text.tone]}"
-    # The class keeps MathJax from reading a $ as the start of a formula.
-    return f'<{tag} class="tex2jax_ignore mathjax_ignore" style="{css}">{content}</{tag}>'
+    return f'<{tag} {_NO_FORMULAS} style="{css}">{content}</{tag}>'

@@ -10,7 +10,6 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from ibexlab import desktop
-from ibexlab.gui.fluency import keep_fluid
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.theme import ICONS
 from ibexlab.gui.window import MainWindow
@@ -33,6 +32,5 @@ def run(experiment: str | None) -> int:
     watchful.timeout.connect(lambda: None)
     watchful.start()
 
-    keep_fluid(application, lambda: window.workbench.state.idle)
     window.show_on_screen()
     return application.exec()

@@ -1,1 +1,1 @@
-"""Plots. Pages use `figure` and `plot`; the rest needs NumPy and pyqtgraph, and is loaded late."""
+"""Plots. Pages use `plot`; the rest needs NumPy and pyqtgraph, and is loaded late."""

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPaintDevice, QPainter
-from PySide6.QtWidgets import QGraphicsGridLayout, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
+from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 
-from ibexlab.base.figure import CYCLES, Axis, Figure
+from ibexlab.base.figure import BLANK, CYCLES, Axis, Figure
+from ibexlab.base.thinning import meant
 from ibexlab.gui.plots.cursors import Cursors
 from ibexlab.gui.plots.curves import Curves
 from ibexlab.gui.plots.ruler import Ruler
-from ibexlab.gui.plots.thinning import meant
 from ibexlab.gui.theme import THEME
-from ibexlab.gui.widgets.basics import column
+from ibexlab.gui.widgets.basics import row
 
 _ZOOM_STEP = 0.7
 _PAN_SHARE = 0.1
 _MARGIN_SHARE = 0.02
 _FEWEST_IN_VIEW = 4
 _REACH_PIXELS = 4
-_BLANK = Figure("", Axis("", ""), Axis("", ""), ())
+_NAMES_SHARE = 0.45
 
 
 def _outline(figure: Figure) -> object:
@@ -31,7 +31,7 @@ def _outline(figure: Figure) -> object:
 
 
 class Canvas(QWidget):
-    """Zooms and pans along x, while y follows what is in view."""
+    """Zooms and pans along x, while y follows what is in view. Bars over names scroll instead."""
 
     read = Signal(str)
     """What the cursors or the crosshair are at."""
@@ -39,63 +39,59 @@ class Canvas(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.figure = _BLANK
+        self.figure = BLANK
         self._zoomed = False
         self._pointer: QPointF | None = None
-        self._pointed: tuple[float, float] | None = None
+        self._pointed: tuple[float, float, str] | None = None
 
-        # Not a PlotWidget, which spends most of its time on menus that are never shown.
-        self.view = pg.GraphicsView()
-        self.box = pg.ViewBox(enableMenu=False, defaultPadding=0)
-        self.box.disableAutoRange()
-        self.box.setMouseEnabled(x=True, y=False)
-        self.curves, self.cursors = Curves(self.box), Cursors(self.box)
         self.rulers = {side: Ruler(side) for side in ("top", "left", "bottom")}
+        self.box = pg.ViewBox(enableMenu=False, defaultPadding=0)
+        self.view = pg.PlotWidget(viewBox=self.box, axisItems=self.rulers, enableMenu=False)
+        self.view.hideButtons()
+        self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.box.disableAutoRange()
+        self.rulers["top"].unlinkFromView()  # it counts cycles, not samples
+        self.curves, self.cursors = Curves(self.view.plotItem), Cursors(self.box)
         self.marker, self._crosshair = pg.InfiniteLine(), pg.InfiniteLine()
         self._level = pg.InfiniteLine(angle=0)
         for line, depth in (self.marker, -1), (self._crosshair, 2), (self._level, 2):
             line.hide()
             line.setZValue(depth)
             self.box.addItem(line, ignoreBounds=True)
-        self._lay_out()
+        self.scroll_bar = QScrollBar(Qt.Orientation.Vertical)
+        self.scroll_bar.setAccessibleName("Bars in view")
+        self.view.viewport().installEventFilter(self)
+        self.setLayout(row(self.view, self.scroll_bar, spacing=0))
+        self.setMinimumHeight(90)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
         self.view.scene().sigMouseMoved.connect(self._follow)
         self.view.scene().sigMouseClicked.connect(self._click)
         self.box.sigRangeChangedManually.connect(self._note_zoom)
-        self.box.sigXRangeChanged.connect(lambda: self._draw())
-        self.box.sigResized.connect(lambda: self._draw())
+        for moved in self.box.sigXRangeChanged, self.box.sigResized, self.scroll_bar.valueChanged:
+            moved.connect(self._draw)
         self.cursors.changed.connect(self._read_out)
         THEME.changed.connect(self._restyle)
 
-    def _lay_out(self) -> None:
-        self._sheet = pg.GraphicsWidget()
-        self._grid = QGraphicsGridLayout()
-        self._sheet.setLayout(self._grid)
-        self._grid.setSpacing(0)
-        self._grid.addItem(self.rulers["top"], 0, 1)
-        self._grid.addItem(self.rulers["left"], 1, 0)
-        self._grid.addItem(self.box, 1, 1)
-        self._grid.addItem(self.rulers["bottom"], 2, 1)
-        for side in "left", "bottom":
-            self.rulers[side].linkToView(self.box)
-        self.curves.legend.setParentItem(self._sheet)
-        self.curves.legend.anchor((1, 0), (1, 0), (-10, 3))
-        self.view.setCentralItem(self._sheet)
-        self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setLayout(column(self.view))
-        self.setMinimumHeight(90)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    @property
+    def lying(self) -> bool:
+        return bool(self.figure.x.categories)
+
+    @property
+    def zoomed_span(self) -> tuple[float, float] | None:
+        return tuple(self.box.viewRange()[0]) if self._zoomed else None
 
     def show_figure(self, figure: Figure) -> None:
         """Zoom and cursors stay while a figure grows, and among those of the same samples."""
         before, self.figure = self.figure, figure
-        self.curves.take(figure.series)
+        self.curves.take(figure)
         if _outline(figure) != _outline(before):
             self._restyle()
         if figure.name != before.name and not (figure.clock and figure.clock == before.clock):
             self.reset()
         low, high = self._bounds()
-        self.box.setLimits(xMin=low, xMax=high, minXRange=min(_FEWEST_IN_VIEW, high - low))
+        fewest = 0 if self.lying else min(_FEWEST_IN_VIEW, high - low)
+        self.box.setLimits(xMin=low, xMax=high, minXRange=fewest)
         if not self._zoomed:
             self.fit()
         self._draw()
@@ -104,6 +100,7 @@ class Canvas(QWidget):
     def reset(self) -> None:
         self.cursors.show(False)
         self.mark(None)
+        self.scroll_bar.setValue(0)
         self.fit()
 
     def mark(self, x: float | None) -> None:
@@ -163,21 +160,17 @@ class Canvas(QWidget):
 
     # Drawing
 
-    def paint_on(self, device: QPaintDevice, fineness: int) -> None:
-        self._point_at(None)
-        self._draw(fineness, device.devicePixelRatioF())
-        area = QRectF(self.view.viewport().rect())
-        with QPainter(device) as painter:
-            painter.fillRect(area, QColor(THEME.colours.surface))
-            self.view.scene().render(painter, area, area)
-        self._draw()
-
     def _restyle(self) -> None:
         colours, figure = THEME.colours, self.figure
+        self.curves.rebuild()
         self.view.setBackground(colours.surface)
-        for ruler, axis in zip(self.rulers.values(), (CYCLES, figure.y, figure.x), strict=True):
+        self.box.setMouseEnabled(x=not self.lying, y=False)
+        self.rulers["left"].setWidth(None)
+        self.box.invertY(self.lying)
+        sides = (figure.x, figure.y) if self.lying else (figure.y, figure.x)
+        for ruler, axis in zip(self.rulers.values(), (CYCLES, *sides), strict=True):
             ruler.show_axis(axis)
-        self.rulers["top"].setVisible(bool(figure.clock and not figure.clock.counts_samples))
+        self.view.showAxis("top", bool(figure.clock and not figure.clock.counts_samples))
         if figure.clock and figure.clock.counts_samples:
             self.rulers["bottom"].show_axis(Axis("Time", "samples, one a clock cycle"))
         for line in self._crosshair, self._level:
@@ -185,16 +178,17 @@ class Canvas(QWidget):
         self.marker.setPen(colours.selection, width=7)
         self.cursors.whole = figure.x.whole
         self.cursors.restyle()
-        self.curves.rebuild()
-        legend = len(figure.series) > 1
-        self._grid.setContentsMargins(6, 6 + legend * (self.fontMetrics().height() + 2), 14, 6)
+        legend = (len(figure.series) > 1) * (self.fontMetrics().height() + 2)
+        self.view.plotItem.layout.setContentsMargins(6, 6 + legend, 14, 6)
         self._draw()
 
-    def _draw(self, fineness: float = 0, pixel_ratio: float = 0) -> None:
-        """Both are in points of the device to one of the window's, and by default the screen's."""
-        (low, high), screen = self.box.viewRange()[0], self.devicePixelRatioF()
-        columns = max(round(self.box.width() * (fineness or screen)), 1)
-        heights = self.curves.draw(low, high, columns, pixel_ratio or screen, saving=bool(fineness))
+    def _draw(self) -> None:
+        if self.lying:
+            self._draw_rows()
+            return
+        self.scroll_bar.hide()
+        low, high = self.box.viewRange()[0]
+        heights = self.curves.draw(low, high, self.devicePixelRatioF())
         if len(heights):
             bottom, top = float(heights.min()), float(heights.max())
             margin = 2 * _MARGIN_SHARE * (top - bottom) or 1
@@ -202,9 +196,21 @@ class Canvas(QWidget):
         if clock := self.figure.clock:
             self.rulers["top"].setRange(clock.cycle_at(low), clock.cycle_at(high))
 
+    def _draw_rows(self) -> None:
+        """As many bars as have room for their names, from where the scroll bar stands."""
+        names, metrics = self.figure.x.categories, self.fontMetrics()
+        room = max(int(self.box.height() / (metrics.height() + 4)), 1)
+        self.scroll_bar.setRange(0, max(len(names) - room, 0))
+        self.scroll_bar.setPageStep(room)
+        self.scroll_bar.setVisible(len(names) > room)
+        rows = range(len(names))[self.scroll_bar.value() :][:room]
+        self.box.setYRange(rows[0] - 0.5, rows[0] - 0.5 + min(room, 2 * len(names)))
+        self.curves.draw(rows[0], rows[-1], self.devicePixelRatioF())
+        self.rulers["left"].show_names(rows, names, metrics, int(_NAMES_SHARE * self.width()))
+
     def _bounds(self) -> tuple[float, float]:
         low, high = self.curves.span()
-        margin = _MARGIN_SHARE * (high - low)
+        margin = 0 if self.lying else _MARGIN_SHARE * (high - low)
         return low - margin, high + margin
 
     def _width(self) -> float:
@@ -222,6 +228,9 @@ class Canvas(QWidget):
 
     # The pointer
 
+    def eventFilter(self, _view: QObject, event: QEvent) -> bool:
+        return event.type() == QEvent.Type.Wheel and self.lying and self.scroll_bar.event(event)
+
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
 
@@ -230,10 +239,13 @@ class Canvas(QWidget):
         x, y = self.curves.points[0] if self.curves.points else ((), ())
         if place is not None and self.box.sceneBoundingRect().contains(place) and len(x):
             at, reach = self.box.mapSceneToView(place), _REACH_PIXELS * self.box.viewPixelSize()[0]
-            index = meant(*self.curves.points[0], (at.x(), at.y()), reach)
-            self._pointed = float(x[index]), float(y[index])
-            self._crosshair.setValue(self._pointed[0])
-            self._level.setValue(self._pointed[1])
+            aim = ((at.y(), at.x()), 0) if self.lying else ((at.x(), at.y()), reach)
+            index = meant(*self.curves.points[0], *aim)
+            labels = self.figure.series[0].labels
+            self._pointed = float(x[index]), float(y[index]), labels[index] if labels else ""
+            across, up = np.nan_to_num(self._pointed[:2])
+            self._crosshair.setValue(up if self.lying else across)
+            self._level.setValue(across if self.lying else up)
         for line in self._crosshair, self._level:
             line.setVisible(self._pointed is not None)
         self._read_out()

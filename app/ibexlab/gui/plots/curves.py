@@ -4,38 +4,39 @@ from __future__ import annotations
 
 import html
 import itertools
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from ibexlab.base.figure import Series
-from ibexlab.gui.plots.thinning import Points, between, envelope
+from ibexlab.base.figure import BAR_SHARE, BLANK, Figure, Series
+from ibexlab.base.thinning import Points, between, envelope
 from ibexlab.gui.theme import THEME
 
-_BAR_SHARE = 0.8
-_ROOM_FOR_BARS = 3
 _MOST_SMOOTHED = 150  # points: a dense line is slow to draw smooth and wide, and blurred by it
 _MOST_DOTTED = 40
+_MOST_LABELS = 100
+_ROOM_FOR_LABELS = 0.3  # of the longest bar
 
 
 class Curves:
-    def __init__(self, box: pg.ViewBox) -> None:
-        self._box = box
-        self.legend = pg.LegendItem(colCount=4, frame=False)
+    def __init__(self, plot: pg.PlotItem) -> None:
+        self._box = plot.vb
+        self.legend = pg.LegendItem(colCount=4, frame=False, offset=(-10, 3))
+        self.legend.setParentItem(plot)
         self.legend.layout.setContentsMargins(0, 0, 0, 0)
         self.legend.setEnabled(False)  # it is neither dragged nor clicked
         self._items: list[Any] = []
         self._inks: list[str] = []
+        self._labels: list[pg.TextItem] = []
         self._dots = pg.ScatterPlotItem(pen=None, size=6)
-        box.addItem(self._dots, ignoreBounds=True)
+        self._box.addItem(self._dots, ignoreBounds=True)
         self.points: list[tuple[Points, Points]] = []
-        self._series: Sequence[Series] = ()
+        self._figure = BLANK
 
     def rebuild(self) -> None:
-        colours, series = THEME.colours, self._series
+        colours, series = THEME.colours, self._figure.series
         for item in self._items:
             self._box.removeItem(item)
         self.legend.clear()
@@ -48,40 +49,51 @@ class Curves:
             if len(series) > 1:
                 self.legend.addItem(item, html.escape(each.name))
 
-    def take(self, series: Sequence[Series]) -> None:
-        self._series = series
-        self.points = [(np.asarray(each.x), np.asarray(each.y)) for each in series]
+    def take(self, figure: Figure) -> None:
+        self._figure = figure
+        self.points = [(np.asarray(each.x), np.asarray(each.y)) for each in figure.series]
 
     def span(self) -> tuple[float, float]:
-        """Along x, with room to either side."""
+        """From left to right, with room to either side."""
         drawn = [x for x, _ in self.points if len(x)]
         if not drawn:
             return 0, 1
-        first = self._series[0]
-        room = _ROOM_FOR_BARS * first.bar_width if first.style == "bars" else 0.5
+        if self._figure.x.categories:
+            ends = np.concatenate([[0], *(y for _, y in self.points)])
+            return float(np.nanmin(ends)), float(np.nanmax(ends)) * (1 + _ROOM_FOR_LABELS) or 1
+        room = self._figure.series[0].room
         return min(float(x[0]) for x in drawn) - room, max(float(x[-1]) for x in drawn) + room
 
-    def draw(
-        self, low: float, high: float, columns: int, pixel_ratio: float, *, saving: bool
-    ) -> Points:
-        """Returns the heights that have to be in view."""
+    def draw(self, low: float, high: float, pixel_ratio: float) -> Points:
+        """Draw what lies from `low` to `high` on x. Returns the heights that have to be in view."""
         heights: list[Any] = [[]]
         self._dots.clear()
+        while self._labels:
+            self._box.removeItem(self._labels.pop())
         for item, ink, series, (x, y) in zip(
-            self._items, self._inks, self._series, self.points, strict=True
+            self._items, self._inks, self._figure.series, self.points, strict=True
         ):
+            shown = between(x, low - series.bar_width / 2, high + series.bar_width / 2)
+            if len(labels := series.labels[shown]) <= _MOST_LABELS:
+                for text, at, height in zip(labels, x[shown], y[shown], strict=False):
+                    self._write(text, at, height, (low + high) / 2)
             if series.style == "bars":
-                item.setOpts(x=x, height=y, width=_BAR_SHARE * series.bar_width)
-                reach = series.bar_width / 2
-                y = np.append(y[between(x, low - reach, high + reach)], 0)
+                known = np.isfinite(y[shown])
+                x, y, width = x[shown][known], y[shown][known], BAR_SHARE * series.bar_width
+                if self._figure.x.categories:
+                    item.setOpts(x=y / 2, width=y, y=x, height=width)
+                else:
+                    item.setOpts(x=x, height=y, width=width)
+                item.setVisible(len(x) > 0)
+                y = np.append(y, 0)
             elif series.style == "points":
                 item.setData(x, y, antialias=True)
             elif series.style == "levels":
                 across = np.tile([low, high], len(y)), y.repeat(2)
                 item.setData(*across, connect="pairs", pen=_pen(series, ink, pixel_ratio))
             else:
-                x, y = envelope(x, y, low, high, columns)
-                sparse = len(x) <= (columns if saving else _MOST_SMOOTHED)
+                x, y = envelope(x, y, low, high, max(round(self._box.width() * pixel_ratio), 1))
+                sparse = len(x) <= _MOST_SMOOTHED
                 pen = _pen(series, ink, pixel_ratio) if sparse else pg.mkPen(ink)
                 item.setData(x, y, antialias=sparse, pen=pen)
                 if series.style == "line" and len(x) <= _MOST_DOTTED:
@@ -89,6 +101,15 @@ class Curves:
             heights.append(y)
         joined = np.concatenate(heights)
         return np.extract(np.isfinite(joined), joined)
+
+    def _write(self, text: str, x: float, y: float, middle: float) -> None:
+        """After a bar that lies down, or on that side of a point where there is more room."""
+        lying = bool(self._figure.x.categories)
+        ink, y = (THEME.colours.bad, 0) if np.isnan(y) else (THEME.colours.muted, y)
+        label = pg.TextItem(f" {text} ", ink, anchor=(int(x > middle and not lying), 0.5))
+        label.setPos(*((y, x) if lying else (x, y)))
+        self._labels.append(label)
+        self._box.addItem(label, ignoreBounds=True)
 
 
 def _pen(series: Series, ink: str, pixel_ratio: float) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,10 +12,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QFrame, QMenu
 
+from ibexlab.base import charts
 from ibexlab.base.figure import Figure
 from ibexlab.gui.model.jobs import JobRunner
-from ibexlab.gui.plots.loading import load_canvas
-from ibexlab.gui.plots.saving import FORMATS
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,
@@ -53,7 +53,7 @@ COMMANDS = {
     "Esc": Command("Let go, then hide cursors", lambda canvas: canvas.let_go()),
 }
 _SAME_KEYS = {"=": "+", "Enter": "Return"}
-_HINT = "Scroll to zoom, right-click for keys"
+_HINT, _ROWS_HINT = "Scroll to zoom, right-click for keys", "Point at a bar for its full name"
 
 
 class Plot(QFrame):
@@ -78,8 +78,8 @@ class Plot(QFrame):
         self.cursors.setCheckable(True)
         self.fit = button("Fit", partial(self._do, "0"), "link", "Show all (0)")
         formats = QMenu("Save", self)
-        for kind in FORMATS:
-            formats.addAction(action(self, f"{kind}…", partial(self._save, kind)))
+        for suffix in *charts.FORMATS, ".csv":
+            formats.addAction(action(self, f"{suffix[1:].upper()}…", partial(self._save, suffix)))
         self.save = menu_button("Save", formats)
         top = row(self.picker, self.caption, self.save)
         top.setStretch(1, 1)
@@ -93,12 +93,12 @@ class Plot(QFrame):
         return self._figures.get(self.picker.currentText())
 
     def preload(self, jobs: JobRunner) -> None:
-        """For a job's thread, ahead of a first figure: pyqtgraph is slow to import and to start."""
-        if self.canvas is None:
-            load_canvas(jobs)
-            jobs.wait_for(self._made_canvas)
+        jobs.wait_for(self._made_canvas)
 
     def _made_canvas(self) -> Canvas:
+        """Imports pyqtgraph, which is slow, but must not be left to a job: PySide registers each
+        subclass of a Qt class in a table that the window's thread reads without a lock.
+        """
         if self.canvas is None:
             from ibexlab.gui.plots.canvas import Canvas
 
@@ -135,12 +135,16 @@ class Plot(QFrame):
         key = QKeySequence(event.key()).toString()
         key = _SAME_KEYS.get(key, key)
         chorded = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
-        if key in COMMANDS and not event.modifiers() & chorded:
+        if self.canvas and self.canvas.lying:
+            self.canvas.scroll_bar.keyPressEvent(event)
+        elif key in COMMANDS and not event.modifiers() & chorded:
             self._do(key)
         else:
             super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.canvas and self.canvas.lying:
+            return
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         for key, command in COMMANDS.items():
@@ -150,6 +154,8 @@ class Plot(QFrame):
     def _show_picked(self) -> None:
         if figure := self.figure:
             self.caption.setText(figure.caption)
+            for tool in self.cursors, self.fit:
+                tool.setVisible(not figure.x.categories)
             self._made_canvas().show_figure(figure)
 
     def _do(self, key: str) -> None:
@@ -162,14 +168,16 @@ class Plot(QFrame):
 
     def _read_out(self, text: str) -> None:
         canvas = self._made_canvas()
-        self.readout.setText(text or " · ".join(filter(None, [canvas.figure.hint, _HINT])))
+        hints = canvas.figure.hint, _ROWS_HINT if canvas.lying else _HINT
+        self.readout.setText(text or " · ".join(filter(None, hints)))
         self.cursors.setChecked(canvas.cursors.shown)
 
-    def _save(self, kind: str) -> None:
+    def _save(self, suffix: str) -> None:
         if (figure := self.figure) is None:
             return
-        suffix = f".{kind.lower()}"
-        start = Path(figure.name + suffix)
-        if path := dialogs.ask_destination(self, "Save plot", start, f"{kind} (*{suffix})"):
-            write = partial(FORMATS[kind](self._made_canvas()), path)
-            self._export(path, write, partial(self.readout.setText, f"✓ Saved {path}"))
+        figure = replace(figure, span=self._made_canvas().zoomed_span)
+        start, kind = Path(figure.name + suffix), f"{suffix[1:].upper()} (*{suffix})"
+        if path := dialogs.ask_destination(self, "Save plot", start, kind):
+            write = figure.save_csv if suffix == ".csv" else partial(charts.save, [figure])
+            confirm = partial(self.readout.setText, f"✓ Saved {path}")
+            self._export(path, partial(write, path), confirm)

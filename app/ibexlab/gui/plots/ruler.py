@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import html
+from collections.abc import Sequence
 
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
 
 from ibexlab.base.figure import Axis
 from ibexlab.gui.theme import THEME
+
+_GAP = 12
 
 
 class Ruler(pg.AxisItem):  # type: ignore[misc]
@@ -26,6 +31,14 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
         self.setPen(colours.border)
         self.setTextPen(colours.muted)
         self.setLabel(html.escape(axis.caption), color=colours.muted)
+        self.setTicks(None)
+
+    def show_names(self, rows: range, names: Sequence[str], font: QFontMetrics, most: int) -> None:
+        """Names in place of the numbers of `rows`, shortened to `most` pixels."""
+        width = min(font.horizontalAdvance(max(names, key=len)) + _GAP, most)
+        middle = Qt.TextElideMode.ElideMiddle
+        self.setTicks([[(row, font.elidedText(names[row], middle, width)) for row in rows]])
+        self.setWidth(width + _GAP)
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         levels = super().tickSpacing(low, high, size)[:2]

@@ -1,4 +1,4 @@
-"""Sweeps as CSV, Markdown, LaTeX, JSON and an SVG bar chart. Names stay text in all of them."""
+"""Sweeps as CSV, Markdown, LaTeX, JSON and charts. Names stay text in all of them."""
 
 from __future__ import annotations
 
@@ -6,13 +6,14 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ibexlab.base import files
+from ibexlab.base import charts, files
 from ibexlab.base.errors import InputError
+from ibexlab.base.figure import BLANK
 from ibexlab.measure.sweep import table
-from ibexlab.measure.sweep.chart import bar_chart
 from ibexlab.measure.sweep.result import SweepResult, verdict_on
 
 JSON_FORMAT = 1
@@ -146,6 +147,13 @@ def _write_csv(results: Sequence[SweepResult], path: Path) -> None:
             write_row(row)
 
 
+def _write_chart(results: Sequence[SweepResult], path: Path) -> None:
+    """Where no cell has a count, the chart is empty and says why."""
+    figures = [figure for result in results for figure in result.figures().values()]
+    notes = [remark for result in results for remark in result.remarks()]
+    charts.save(figures or [replace(BLANK, title=verdict_on(results), notes=notes)], path)
+
+
 def _as_text(text_of: Callable[[Sequence[SweepResult]], str]) -> _Writer:
     return lambda results, path: files.write_bytes(path, text_of(results).encode(errors="replace"))
 
@@ -155,7 +163,7 @@ FORMATS: dict[str, _Writer] = {
     ".md": _as_text(as_markdown),
     ".tex": _as_text(as_latex),
     ".json": _as_text(lambda results: json.dumps(as_json(results), indent=2) + "\n"),
-    ".svg": _as_text(bar_chart),
+    **dict.fromkeys(charts.FORMATS, _write_chart),
 }
 
 
@@ -166,7 +174,7 @@ def check_destination(path: Path) -> None:
 
 
 def export(results: Sequence[SweepResult], file: str | os.PathLike[str]) -> None:
-    """Write the format that the suffix names: .csv, .md, .tex, .json or .svg."""
+    """Write the format that the suffix names."""
     path = Path(file)
     check_destination(path)
     FORMATS[path.suffix.lower()](results, path)

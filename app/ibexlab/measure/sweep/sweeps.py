@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from ibexlab.base.arguments import as_path
+from ibexlab.base.figure import Figure
 from ibexlab.base.presentation import Block, Message, Result
 from ibexlab.measure.sweep import export
-from ibexlab.measure.sweep.chart import bar_chart
 from ibexlab.measure.sweep.result import SweepResult, verdict_on
 from ibexlab.measure.sweep.table import Value
 
@@ -28,6 +28,14 @@ class Sweeps(Result, list[SweepResult]):
     def remarks(self) -> Iterator[Message]:
         return (remark for result in self for remark in result.remarks())
 
+    def figures(self) -> dict[str, Figure]:
+        """With several sweeps, each title starts with the name of its sweep."""
+        return {
+            f"{result.matrix.plan.name or number}: " * (len(self) > 1) + title: figure
+            for number, result in enumerate(self, 1)
+            for title, figure in result.figures().items()
+        }
+
     def records(self) -> list[dict[str, Value]]:
         """A dictionary a cell, with the columns of the CSV export, as pandas.DataFrame takes it."""
         headings, rows = export.flat_table(self)
@@ -42,7 +50,7 @@ class Sweeps(Result, list[SweepResult]):
         """Save the tables, or their charts.
 
         Args:
-            file: Its suffix names the format: .csv, .md, .tex, .json or .svg.
+            file: Its suffix names the format: .csv, .md, .tex, .json, .svg, .pdf or .png.
         """
         export.export(self, as_path("file", file))
 
@@ -54,6 +62,3 @@ class Sweeps(Result, list[SweepResult]):
             yield from result.present()
         if len(self) > 1:
             yield self.verdict
-
-    def _repr_html_(self) -> str:
-        return super()._repr_html_() + bar_chart(self)

@@ -1,0 +1,128 @@
+"""Figures as SVG, PDF and PNG, drawn by Matplotlib with no display and on any thread.
+
+Matplotlib takes about a second to import, so it is imported when the first chart is drawn.
+"""
+
+from __future__ import annotations
+
+import io
+import math
+import re
+import textwrap
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ibexlab.base import files
+from ibexlab.base.errors import InputError
+from ibexlab.base.figure import BAR_SHARE, CYCLES, Figure, Series
+
+# Each format's metadata leaves out the date, so that the same figures give the same bytes.
+FORMATS: dict[str, dict[str, None]] = {
+    ".svg": {"Date": None},
+    ".pdf": {"CreationDate": None},
+    ".png": {},
+}
+_STYLE = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "lines.linewidth": 0.8,
+    "text.parse_math": False,  # a user's $ is no formula
+    "pdf.fonttype": 42,  # embedded TrueType: publishers refuse Type 3
+    "svg.fonttype": "none",  # text, not outlines
+    "svg.hashsalt": "ibexlab",  # or the ids are random
+}
+_WIDTH, _HEIGHT, _ROW, _GAP = 5.5, 2.4, 0.19, 0.75  # in inches; a row holds a bar
+_DPI = 300
+_MOST_LABELS = 300
+_NOTE_LETTERS = 120
+_STYLE_LOCK = threading.Lock()  # Matplotlib has one style for the whole process
+
+
+def check_destination(path: Path) -> None:
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"Cannot save a chart as {path.name}.", f"End it in {', '.join(FORMATS)}.")
+    files.require_writable(path)
+
+
+def save(figures: Sequence[Figure], path: Path) -> None:
+    check_destination(path)
+    files.write_bytes(path, render(figures, path.suffix.lower()))
+
+
+def render(figures: Sequence[Figure], suffix: str) -> bytes:
+    """The figures one below the other. Neighbours that have the same notes share them."""
+    import matplotlib.figure
+    import matplotlib.style
+
+    with _STYLE_LOCK, matplotlib.style.context(["default", _STYLE]):
+        # On a page of one square inch, places are in inches. It is cut to its content when saved.
+        page, top = matplotlib.figure.Figure(figsize=(1, 1)), 0.0
+        for figure, following in zip(figures, [*figures[1:], None], strict=True):
+            height = _ROW * min(len(figure.x.categories), _MOST_LABELS) or _HEIGHT
+            axes = page.add_axes((0, top - height, _WIDTH, height))
+            _draw(axes, figure)
+            if following is None or following.notes != figure.notes:
+                lines = (textwrap.fill(_printable(note), _NOTE_LETTERS) for note in figure.notes)
+                left, bottom = page.get_tightbbox().min
+                page.text(left, bottom - 0.1, "\n".join(lines), size=6.5, color="0.3", va="top")
+            top = page.get_tightbbox().y0 - _GAP
+        content, metadata = io.BytesIO(), FORMATS[suffix]
+        page.savefig(content, format=suffix[1:], dpi=_DPI, bbox_inches="tight", metadata=metadata)
+    return content.getvalue()
+
+
+def _draw(axes: Any, figure: Figure) -> None:
+    drawn = [_draw_series(axes, figure, each, f"C{n}") for n, each in enumerate(figure.series)]
+    axes.set_title(_printable(" · ".join(filter(None, [figure.title, figure.caption]))), loc="left")
+    if len(figure.series) > 1:
+        titles = [_printable(series.name) for series in figure.series]
+        axes.legend(drawn, titles, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    if figure.span:
+        axes.set_xlim(figure.span)
+    names = figure.x.categories
+    along, across = (axes.yaxis, axes.xaxis) if names else (axes.xaxis, axes.yaxis)
+    rulers = [(along, figure.x), (across, figure.y)]
+    if (clock := figure.clock) and not clock.counts_samples:
+        rulers.append((axes.secondary_xaxis(1, (clock.cycle_at, clock.sample_at)).xaxis, CYCLES))
+    for ruler, axis in rulers:
+        ruler.set_label_text(_printable(axis.caption))
+        ruler.get_major_locator().set_params(nbins=6, integer=axis.whole, min_n_ticks=1)
+        ruler.set_major_formatter(lambda value, _: f"{round(value, 12) + 0:,.12g}")
+    if names:
+        named = range(0, len(names), math.ceil(len(names) / _MOST_LABELS))
+        axes.set_yticks(named, [_printable(names[at]) for at in named])
+        axes.set_ylim(len(names) - 0.4, -0.6)
+
+
+def _draw_series(axes: Any, figure: Figure, series: Series, ink: str) -> Any:
+    """Returns what stands for it in the legend."""
+    import numpy as np
+
+    from ibexlab.base.thinning import envelope
+
+    x, y = np.asarray(series.x), np.asarray(series.y)
+    if len(series.labels) <= _MOST_LABELS:
+        for text, *place in zip(series.labels, x, np.nan_to_num(y), strict=False):
+            at = place[::-1] if figure.x.categories else place
+            axes.annotate(_printable(text), at, (5, 0), textcoords="offset points", va="center")
+    if series.style == "levels":
+        return axes.hlines(y, 0, 1, ink, "--", transform=axes.get_yaxis_transform())
+    if series.style == "points" or not len(x):
+        return axes.scatter(x, y, 16, ink)
+    if figure.x.categories and series.style == "bars":
+        return axes.barh(x, np.nan_to_num(y), BAR_SHARE, color=ink)
+    low, high = figure.span or (x[0] - series.room, x[-1] + series.room)
+    axes.update_datalim([(low, 0), (high, 0)], updatey=False)
+    if series.style == "bars":
+        return axes.bar(x, y, BAR_SHARE * series.bar_width, color=ink, edgecolor=ink, lw=0.5)
+    thinned = envelope(x, y, low, high, round(_WIDTH * _DPI))
+    return axes.plot(*thinned, "-" if series.style == "line" else "--", color=ink)[0]
+
+
+def _printable(text: str) -> str:
+    """Without the characters that XML or a font cannot hold."""
+    return re.sub("[\0-\x1f\ud800-\udfff\ufffe\uffff]", " ", text)
