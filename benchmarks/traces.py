@@ -16,7 +16,7 @@ from measuring import ROOT, median_seconds, report
 
 from ibexlab.traces import Campaign
 from ibexlab.traces.analysis.classes import ClassSums, aes_first_round_model
-from ibexlab.traces.analysis.ttest import TTest
+from ibexlab.traces.analysis.welch import TTest
 
 _KEY_BYTES = 16
 

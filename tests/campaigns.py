@@ -1,11 +1,14 @@
 """Small programs to capture, and ways to look at a whole campaign."""
 
+import sys
+
 import h5py
 import numpy as np
 import trsfile
 
 from calling import ibexlab
 from ibexlab.traces import Campaign, CaptureOptions, CapturePlan
+from ibexlab.traces.analysis import ANALYSES, Analysis
 from ibexlab.traces.capture import capture
 
 FIELDS = """
@@ -103,3 +106,65 @@ def answer(*arguments, status=0):
 
 def refusal(*arguments):
     return answer(*arguments, status=2)["error"]["message"]
+
+
+TOY_ANALYSIS = """
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from ibexlab.base.options import IntegerOption
+from ibexlab.base.presentation import Tone, number
+from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, checked_samples
+from ibexlab.traces.result import line_of
+
+
+@dataclass(frozen=True)
+class Peak(AnalysisResult):
+    highest: np.ndarray
+    allowed: int
+
+    @property
+    def ok(self):
+        return self.highest.max() <= self.allowed
+
+    @property
+    def verdict(self):
+        tone, which = (Tone.GOOD, "No") if self.ok else (Tone.BAD, "A")
+        return self.say(tone, f"{which} sample is above {self.allowed}.")
+
+    def tables(self):
+        row, sample = [number(float(self.highest.max()))], self.samples[self.highest.argmax()]
+        return {"Peak": self.sample_table(["power"], [row], [[sample]])}
+
+    def figures(self):
+        line = line_of("highest", self.highest, self.samples.start)
+        return self.annotated({"Highest": self.sample_figure("", line, "of each sample")})
+
+    def to_json(self):
+        return super().to_json() | {"highest": float(self.highest.max())}
+
+
+def peak(
+    campaign,
+    *,
+    allowed: Annotated[int, IntegerOption("The most that a sample may have.")] = 1000,
+    samples: SampleRange = WHOLE,
+    progress,
+):
+    chosen = checked_samples(campaign, samples, progress)
+    batches = campaign.read("Searching", progress, chosen)
+    highest = np.max([batch.traces.max(axis=0) for batch in batches], axis=0)
+    return Peak(campaign, chosen, campaign.rows - campaign.faults, highest, allowed)
+"""
+
+
+def add_toy_analysis(monkeypatch, folder):
+    """One file and one row."""
+    (folder / "toy_analysis.py").write_text(TOY_ANALYSIS)
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setitem(ANALYSES, "peak", Analysis("Highest sample", "toy_analysis:peak"))
+    # The command reads the table as it loads. Afterwards, the first copy of it is put back.
+    monkeypatch.setitem(sys.modules, "ibexlab.cli.analyzing", None)
+    del sys.modules["ibexlab.cli.analyzing"]

@@ -32,17 +32,17 @@ def test_clipping_is_seen_and_a_broken_capture_resumes(launch, rig, tmp_path):
     page = user.turn_to("Traces")
     form = page.form
     user.wait(form.board.count)
-    user.pick(form.kind, "Random")
+    user.pick(form.boxes["kind"], "random")
     user.pick(form.scope, "rigol")
-    user.fill(form.address, scope.resource)
-    user.fill(form.scope_options, "trigger_wait=0.02")
+    user.fill(form.boxes["address"], scope.resource)
+    user.fill(form.boxes["scope_options"], "trigger_wait=0.02")
     user.fill(form.traces, "12")
-    user.fill(form.cycles, "20:120")
-    user.fill(form.folder, str(folder := tmp_path / "campaign"))
-    user.do(page.setup.check)
+    user.fill(form.boxes["cycles"], "20:120")
+    user.fill(form.boxes["out"], str(folder := tmp_path / "campaign"))
+    user.do(page.check_button)
     assert "12 of 12 pilot traces are clipped" in user.shown()
-    user.pick(page.setup.plot.picker, "Extremes")
-    lowest, floor = page.setup.plot.figure.series[1].y, scope.middle_volts - 128 * 0.001
+    user.pick(page.view.plot.picker, "Extremes")
+    lowest, floor = page.view.plot.figure.series[1].y, scope.middle_volts - 128 * 0.001
     assert len(lowest) == 400 and np.isclose(lowest, floor).sum() > 20
 
     scope.volts_per_step = 0.004
@@ -52,11 +52,11 @@ def test_clipping_is_seen_and_a_broken_capture_resumes(launch, rig, tmp_path):
     kept = Campaign(folder).rows
     assert 0 < kept < 12
     assert "The scope saw no trigger" in user.shown()
-    assert f"Stopped after {kept} traces, which are kept" in user.shown()
+    user.see(f"{kept} of 12 traces are kept in {folder}")
 
     scope.misses = lambda edge: False
-    user.do(page.view.resume)
-    assert "campaign · 12 traces" in user.shown()
+    user.do(page.campaign.resume)
+    assert "Captured 12 traces" in user.shown()
     assert "no trigger" not in user.shown()
     wires.assert_paired(Campaign(folder), per_cycle=4)
-    assert page.view.plot.figure.say_point(399, 0).startswith("Sample 399, cycle 119")
+    assert page.campaign.view.plot.figure.say_point(399, 0).startswith("Sample 399, cycle 119")

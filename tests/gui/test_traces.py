@@ -3,7 +3,10 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
+from calling import ibexlab
+from campaigns import add_toy_analysis
 from gui.driver import INVERT, PATIENCE_MS, column_of, pixel_of
+from ibexlab.traces.analysis import ANALYSES
 from ibexlab.traces.store import Campaign
 
 
@@ -13,35 +16,43 @@ def test_a_leak_leads_to_its_line_also_after_an_edit(
     folder = make_experiment({"main.c": INVERT})
     user = launch(folder)
     page = user.turn_to("Traces")
-    form, view, source = page.form, page.view, page.view.source
+    form, campaign, view, source = (
+        page.form,
+        page.campaign,
+        page.campaign.view,
+        page.campaign.source,
+    )
     user.fill(form.traces, "200")
-    user.fill(form.noise, "<b>")
-    user.do(page.setup.check)
-    assert "The noise '<b>' is not a number" in user.shown()
-    user.fill(form.noise, "0.5")
-    user.fill(form.weights["store"], "3")
-    user.fill(form.folder, str(twin := tmp_path / "from the shell"))
-    user.do(page.setup.check)
+    user.fill(form.boxes["noise"], "<b>")
+    user.do(page.check_button)
+    assert "“Noise” takes a number, not '<b>'" in user.shown()
+    user.fill(form.boxes["noise"], "0.5")
+    user.fill(form.boxes["weights"], "store=3")
+    user.fill(form.boxes["out"], str(twin := tmp_path / "from the shell"))
+    user.do(page.check_button)
     assert "200 traces: about" in user.shown()
     assert "has no reference" in user.shown()
-    assert page.setup.plot.isVisible() and not twin.exists()
+    assert page.view.plot.isVisible() and not twin.exists()
     assert user.run_copied_command()["traces"] == 200
 
     user.run()
     assert "never overwritten" in user.shown()
-    user.fill(form.folder, "")
+    user.fill(form.boxes["out"], "")
     user.run()
     assert "✗ A first-order leak" in user.shown()
     assert "Simulated and uncalibrated" in user.shown()
     rows = np.arange(200)
-    ours = Campaign(view.overview.campaign.folder)
+    ours = Campaign(campaign.campaign.folder)
     assert np.array_equal(ours.values("traces", rows), Campaign(twin).values("traces", rows))
-    user.see(column_of(view.table, "source")[0])
-    second, viewport = view.findings.samples[1][0], view.plot.canvas.view.viewport()
+    leaks = view.tables["Leaks"]
+    user.see(column_of(leaks, "source")[0].split()[0])
+    user.click_row(leaks, 0)
+    assert user.window.editors.document.path == folder / "main.c", "never the campaign's copy"
+    second, viewport = int(column_of(leaks, "sample")[1]), view.plot.canvas.view.viewport()
     peak = pixel_of(view.plot, second, view.plot.figure.series[0].y[second])
     user.qtbot.mouseClick(viewport, Qt.MouseButton.LeftButton, pos=peak)
     user.see(f"Sample {second}, cycle {second} ·")
-    assert (view.table.currentIndex().row(), view.plot.canvas.marker.value()) == (1, second)
+    assert (leaks.currentIndex().row(), view.plot.canvas.marker.value()) == (1, second)
     user.do(source.split)
     assert "t without noise: " in user.shown()
     line = source.code.line
@@ -55,64 +66,66 @@ def test_a_leak_leads_to_its_line_also_after_an_edit(
     assert source.code.toPlainText() == INVERT and source.code.isReadOnly()
     assert not source.edit.isVisible()
 
-    user.pick(view.statistic, "t-test on pairs")
-    user.fill(view.samples, "10:30")
-    user.do(view.analyse)
+    user.qtbot.keyClick(campaign.form.boxes["pairs"], Qt.Key.Key_Space)
+    user.fill(campaign.form.boxes["samples"], "10:")
+    user.do(campaign.analyse)
+    assert "second-order" in user.shown()
     assert f"max |t| {user.run_copied_command(last=True)['max_t']:,.1f}" in user.shown()
     choose_file(exported := tmp_path / "traces.npz")
-    page.formats.actions()[-1].trigger()
+    campaign.formats.actions()[-1].trigger()
     user.wait(lambda: user.state.idle)
     assert len(np.load(exported)["traces"]) == 200
+    assert user.run_copied_command(last=True)["verdict"] in user.shown()
 
 
 def test_closing_keeps_a_campaign_which_then_opens_and_resumes(launch, make_experiment, tmp_path):
     user = launch(make_experiment({"main.c": INVERT}))
     page = user.turn_to("Traces")
     user.fill(page.form.traces, "1000000")
-    user.fill(page.form.folder, str(folder := tmp_path / "campaign"))
-    user.click(page.setup.capture)
-    user.wait(page.view.plot.isVisible, PATIENCE_MS)
+    user.fill(page.form.boxes["out"], str(folder := tmp_path / "campaign"))
+    user.click(page.capture_button)
+    user.wait(page.campaign.view.plot.isVisible, PATIENCE_MS)
     assert not user.state.idle
     user.window.close()
     user.wait(user.window.isHidden)
     kept = Campaign(folder).rows
-    assert kept == page.view.overview.rows > 0
+    assert kept == page.campaign.campaign.rows > 0
 
     user = launch("aes")
     page = user.turn_to("Traces")
     user.drop(folder)
     user.wait(lambda: user.state.idle)
-    assert f"{kept:,} of 1,000,000 traces" in user.shown()
-    user.fill(page.view.total, str(kept + 50))
-    user.do(page.view.resume)
+    assert f"Stopped after {kept:,} trace" in user.shown()
+    user.fill(page.campaign.total, str(kept + 50))
+    user.do(page.campaign.resume)
     assert Campaign(folder).rows == kept + 50
-    assert page.view.resume.text() == "Extend to"
+    assert page.campaign.resume.text() == "Extend to"
 
 
 def test_cpa_finds_the_key_and_snr_its_bytes(launch):
     user = launch("aes")
     page = user.turn_to("Traces")
-    user.pick(page.form.kind, "Random")
+    user.pick(page.form.boxes["kind"], "random")
     user.fill(page.form.traces, "600")
-    user.fill(page.form.noise, "0")
-    user.fill(page.form.cycles, ":900")
+    user.fill(page.form.boxes["noise"], "0")
+    user.fill(page.form.boxes["cycles"], ":900")
     user.run()
     user.turn_to("Run")
     user.choose("Analyse the campaign")
     user.wait(lambda: user.state.idle)
     assert page.isVisible()
-    assert len(column_of(page.view.table, "SNR")) == 16
-    user.pick(page.view.statistic, "CPA on AES")
-    user.do(page.view.analyse)
-    assert "CPA on 600 simulated traces finds the whole key" in user.shown()
-    assert page.view.plot.canvas.figure.series[0].y[-1] == 1
+    assert len(column_of(page.campaign.view.tables["Peaks"], "SNR")) == 16
+    user.pick(page.campaign.analysis, "CPA on AES")
+    user.do(page.campaign.analyse)
+    assert "CPA finds the whole key" in user.shown()
+    assert page.campaign.view.plot.canvas.figure.series[0].y[-1] == 1
 
 
 def test_a_campaign_shows_its_settings_and_warnings_and_no_empty_verdict(launch, make_experiment):
     user = launch(make_experiment({"main.c": INVERT}))
     page = user.turn_to("Traces")
     user.fill(page.form.traces, "4")
-    user.fill(page.form.noise, "0.25")
+    user.fill(page.form.boxes["noise"], "0.25")
     user.run()
     for words in "probe: noise 0.25", "seed 0", "has no reference", "gives no verdict":
         assert words in user.shown()
@@ -125,9 +138,82 @@ def test_a_scope_shows_its_wiring_and_enters_the_command(launch):
     user.pick(page.form.scope, "rigol")
     user.pick(page.form.board, "ulx3s")
     user.see("J1 gp0")
-    user.fill(page.form.scope_options, "chanel=2")
+    user.fill(page.form.boxes["scope_options"], "chanel=2")
     user.see("no option called 'chanel'")
-    user.fill(page.form.scope_options, "channel=3")
+    user.fill(page.form.boxes["scope_options"], "channel=3")
     user.see("Channel 3")
-    user.fill(page.form.address, "TCPIP::127.0.0.1::5555::SOCKET")
+    user.fill(page.form.boxes["address"], "TCPIP::127.0.0.1::5555::SOCKET")
     assert "rigol:TCPIP::127.0.0.1::5555::SOCKET --scope-option channel=3" in page.command_line()
+
+
+def capture_masking(launch, traces):
+    user = launch("masking")
+    page = user.turn_to("Traces")
+    user.fill(page.form.traces, str(traces))
+    user.run()
+    return user, page.campaign
+
+
+def verdict_of(view):
+    return f"{view.verdict.title.text().lstrip('✓✗ ')} {view.verdict.detail.text()}"
+
+
+def printed(*command):
+    return " ".join(ibexlab(*command)[1].split())
+
+
+def test_the_verdict_names_its_build_when_the_window_has_another(launch):
+    user, campaign = capture_masking(launch, 100)
+    assert "Out of date" not in user.shown()
+    user.window.workbench.choose({"VERSION": "repaired"})
+    for _ in "as captured", "as analysed afterwards":
+        assert campaign.view.verdict.isVisible()
+        assert "A first-order leak" in verdict_of(campaign.view)
+        assert "masking VERSION=leaking on ibex" in verdict_of(campaign.view)
+        assert "Out of date. The parameters have changed" in user.shown()
+        user.do(campaign.analyse)
+
+    user.run()
+    assert "No first-order leak" in verdict_of(campaign.view)
+    assert "VERSION=repaired" in verdict_of(campaign.view)
+    assert "Out of date" not in user.shown()
+
+
+def test_the_snr_of_noise_is_set_against_the_ceiling(launch):
+    user = launch("masking")
+    campaign = (page := user.turn_to("Traces")).campaign
+    user.pick(page.form.boxes["kind"], "random")
+    user.fill(page.form.boxes["cycles"], ":1")  # before the shares meet
+    user.run()
+    user.do(campaign.analyse)
+    noise = user.run_copied_command(last=True)
+    assert noise["floor"] < noise["max_snr"] < noise["ceiling"]
+    assert "shows no leak" in verdict_of(campaign.view)
+    assert f"peaks of up to {noise['ceiling']:.3f}" in verdict_of(campaign.view)
+    assert list(campaign.view.plot.figure.series[1].y) == [noise["ceiling"]]
+
+
+def test_terminal_and_window_give_the_same_verdicts(launch):
+    user, campaign = capture_masking(launch, 600)
+    folder = campaign.campaign.folder
+    resumed = printed("capture", "masking", "--out", folder, "--resume")
+    assert resumed.startswith(verdict_of(campaign.view))
+    verdicts = set()
+    for name, analysis in ANALYSES.items():
+        user.pick(campaign.analysis, analysis.title)
+        user.do(campaign.analyse)
+        assert printed("analyze", folder, name).startswith(verdict_of(campaign.view))
+        verdicts.add(verdict_of(campaign.view))
+    assert len(verdicts) == len(ANALYSES)
+
+
+def test_a_new_analysis_reaches_the_window(launch, monkeypatch, tmp_path):
+    add_toy_analysis(monkeypatch, tmp_path)
+    user, campaign = capture_masking(launch, 30)
+    user.pick(campaign.analysis, "Highest sample")
+    user.fill(campaign.form.boxes["allowed"], "3")
+    user.do(campaign.analyse)
+    assert "✗ A sample is above 3." in user.shown()
+    assert user.state.last_command.endswith("peak --allowed 3")
+    assert campaign.view.plot.figure.caption == "of each sample"
+    user.see(f"Sample {column_of(campaign.view.tables['Peak'], 'sample')[0]}, cycle")

@@ -54,6 +54,8 @@ def folder(tmp_path, monkeypatch):
         ("load x.bit --target ", "jtag pynq:"),
         ("bitstream p", "pynq-z2 pynq-z2-jtag"),
         ("analyze traces ", "cpa snr ttest"),
+        ("analyze traces ttest --s", "--samples --split"),
+        ("analyze traces snr --s", "--samples"),
         ("capture aes --plan fixed-vs-r", "fixed-vs-random"),
         ("capture aes --scope r", "rigol"),
         ("new mine --template as", "ascon asm"),

@@ -7,7 +7,7 @@ import pytest
 from calling import ibexlab
 from campaigns import LEAK_IN_CYCLE_20, UNEQUAL, answer, assembly, record, refusal
 from ibexlab.traces import Campaign, attack_aes, signal_to_noise, t_test
-from ibexlab.traces.analysis import attacks
+from ibexlab.traces.analysis import labels
 
 KEY = "2b7e151628aed2a6abf7158809cf4f3c"
 TWO_CLASSES = ("--plan", "fixed-vs-random")
@@ -40,7 +40,7 @@ def test_several_passes_give_what_one_does(aes, monkeypatch):
     key, ratios = attack_aes(campaign, **options), signal_to_noise(campaign, **options)
     assert key.key.hex() == KEY[4:8]
     assert ratios.snr.max() > 3 * ratios.floor
-    monkeypatch.setattr(attacks, "_MOST_SUMS", 256 * 2 * 40)
+    monkeypatch.setattr(labels, "_MOST_SUMS", 256 * 2 * 40)
     in_passes = attack_aes(campaign, **options)
     assert in_passes.scores == pytest.approx(key.scores)
     assert (in_passes.peaks == key.peaks).all()
@@ -146,6 +146,8 @@ def test_the_peaks_of_noise_stay_below_the_ceiling_and_those_of_a_leak_do_not(ae
     campaign = Campaign(aes)
     leak = signal_to_noise(campaign, samples=(0, 150))
     assert leak.snr.max() > leak.ceiling
+    assert f"above the {leak.ceiling:.3f}" in leak.verdict
     # The first round knows nothing of the ciphertext.
     noise = signal_to_noise(campaign, by="result", samples=(0, 150))
     assert 1.2 * noise.floor < noise.snr.max() < noise.ceiling < 1.7 * noise.floor
+    assert "shows no leak" in noise.verdict

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from ibexlab.traces.analysis.classes import ClassSums, aes_first_round_model
-from ibexlab.traces.analysis.ttest import LARGEST_T, PairTest, TTest, threshold
+from ibexlab.traces.analysis.welch import LARGEST_T, PairTest, TTest, threshold
 from ibexlab.traces.store import Batch
 
 ROWS, WIDTH = 3072, 12
@@ -103,7 +104,22 @@ def test_constant_samples_give_numbers():
 @pytest.mark.parametrize("points", [1, 1000, 10**7])
 @pytest.mark.parametrize("traces", [10, 50, 1000, 10**7])
 def test_the_threshold_is_students_with_bonferronis_correction(points, traces):
-    stats = pytest.importorskip("scipy.stats")
-    exact = stats.t.isf(stats.norm.sf(4.5) / points, traces - 1) * np.sqrt(traces / (traces - 1))
-    assert 0.9999 < threshold(points, traces) / exact < (1.07 if traces < 50 else 1.002)
+    students = threshold(points, traces) * np.sqrt((traces - 1) / traces)
+    assert points * stats.t.sf(students, traces - 1) == pytest.approx(stats.norm.sf(4.5))
     assert threshold(points, traces) >= 4.5
+
+
+@pytest.mark.parametrize(
+    ("points", "of_release"),
+    [(1, (5.09, 4.55, 4.50)), (1000, (7.07, 5.90, 5.80)), (10**6, (9.06, 7.04, 6.86))],
+)
+def test_the_thresholds_are_those_that_the_first_release_listed(points, of_release):
+    found = [threshold(points, traces) for traces in (50, 500, 50_000)]
+    assert found == pytest.approx(of_release, abs=0.011)
+
+
+def test_noise_exceeds_its_ceiling_as_often_as_was_asked():
+    rng, sums = np.random.default_rng(2), ClassSums(1, 20_000)
+    labels = rng.integers(0, 8, (20, 1), np.uint8)
+    sums.add(rng.standard_normal((20, 20_000), np.float32), labels)
+    assert (sums.snr() > sums.snr_of_noise(0.05)[1]).mean() == pytest.approx(0.05, abs=0.005)

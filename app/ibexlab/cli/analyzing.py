@@ -1,63 +1,50 @@
-"""`ibexlab analyze`. NumPy and Zarr load only when it runs."""
+"""`ibexlab analyze`, whose analyses and their options come from the table of analyses."""
 
 from __future__ import annotations
 
-from enum import StrEnum
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ibexlab.base import charts
 from ibexlab.base.errors import InputError
-from ibexlab.base.options import RangeOption
+from ibexlab.base.options import ChoiceOption, FileOption, options_of
 from ibexlab.base.progress import Progress
-from ibexlab.cli.command import Report, command, status_of
+from ibexlab.cli.command import OptionsOf, Report, Values, command
+from ibexlab.traces import analysis
+from ibexlab.traces.analysis import ANALYSES
+from ibexlab.traces.store import Campaign
 
-
-class Statistic(StrEnum):
-    TTEST = "ttest"
-    SNR = "snr"
-    CPA = "cpa"
+_OWN = {name: options_of(row.load()) for name, row in ANALYSES.items()}
+_ALL = OptionsOf(*(row.load() for row in ANALYSES.values()))
+TAKEN_BY = {o.flag: [n for n in _OWN if key in _OWN[n]] for key, o in _ALL.options.items()}
+"""The analyses that have each option."""
+for _key, _option in _ALL.options.items():
+    _help = f"For {', '.join(TAKEN_BY[_option.flag])}. {_option.help}"
+    _ALL.options[_key] = replace(_option, help=_help)
+_TITLES = " ".join(f"{name}: {row.title}." for name, row in ANALYSES.items())
 
 
 @command
 def analyze(
     campaign: Annotated[Path, typer.Argument(metavar="DIR")],
-    statistic: Annotated[Statistic, typer.Argument(metavar="ttest|snr|cpa")],
+    name: Annotated[str, typer.Argument(metavar="|".join(ANALYSES), help=_TITLES)],
+    typed: Annotated[Values, _ALL],
     progress: Progress,
-    samples: Annotated[str, typer.Option(metavar="A:B", help="Only these samples.")] = ":",
-    order: Annotated[int, typer.Option(metavar="1|2", help="Of the t-test.")] = 1,
-    pairs: Annotated[
-        bool, typer.Option("--pairs", help="Second order, on every pair of samples.")
-    ] = False,
-    split: Annotated[
-        bool, typer.Option("--split", help="Split the strongest leak by the probe's signals.")
-    ] = False,
-    by: Annotated[
-        str | None,
-        typer.Option(metavar="FIELD", help="The bytes for snr and cpa, as in data[0:4]."),
-    ] = None,
+    chart: Annotated[Path | None, FileOption("Save the charts as .svg, .pdf or .png.")] = None,
 ) -> Report:
-    from ibexlab.traces.analysis import attacks, leakage, reports
-    from ibexlab.traces.store import Campaign
-
-    is_test = statistic == Statistic.TTEST
-    if (by and is_test) or (not is_test and (order != 1 or pairs or split)) or (pairs and split):
-        remedy = "ttest takes --order, and --pairs or --split; snr and cpa take --by."
-        raise InputError(f"These options do not go with {statistic}.", remedy)
-    opened, span = Campaign(campaign), RangeOption("", label="Samples").parse([samples])
-    if statistic == Statistic.SNR:
-        ratios = attacks.signal_to_noise(opened, by=by, samples=span, progress=progress)
-        return Report(ratios.to_json(), ratios.present)
-    if statistic == Statistic.CPA:
-        key = attacks.attack_aes(opened, by=by, samples=span, progress=progress)
-        return Report(key.to_json(), key.present)
-
-    found = leakage.t_test(opened, order=order, pairs=pairs, samples=span, progress=progress)
-    summary = found.to_json()
-    if split and found.leaks:
-        strongest = found.leaks[0].sample
-        summary["signals"] = leakage.split_by_signal(
-            opened, strongest, order=order, progress=progress
-        )
-    return Report(summary, lambda: reports.t_test_report(summary), status_of(not found.leaks))
+    own = _OWN[ChoiceOption("", label="Analysis", choices=tuple(ANALYSES)).check(name)]
+    given = {key: value for key, value in typed.items() if value != _ALL.options[key].default}
+    if foreign := [_ALL.options[key].flag for key in given if key not in own]:
+        remedy = f"It takes {', '.join(option.flag for option in own.values()) or 'none'}."
+        raise InputError(f"These options do not go with {name}: {', '.join(foreign)}.", remedy)
+    if chart:
+        charts.check_destination(chart)
+    result = analysis.analyze(Campaign(campaign), name, progress=progress, **given)
+    if chart and result.figures():
+        result.save_chart(chart)
+    elif chart:
+        progress.note("This result has no figure, so no chart is saved.")
+    return Report.of(result, passed=result.ok)

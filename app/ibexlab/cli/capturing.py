@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -10,16 +9,15 @@ import typer
 
 from ibexlab.base import files
 from ibexlab.base.errors import InputError
-from ibexlab.base.options import FileOption, Option, SwitchOption
-from ibexlab.base.presentation import Block, Facts, Text, Tone
+from ibexlab.base.options import Option, SwitchOption
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command, status_of
 from ibexlab.cli.options import ExperimentName, SessionValues, open_session
 from ibexlab.cli.resuming import require_no_conflict
 from ibexlab.targets import SIMULATOR
 from ibexlab.traces import capture as engine
-from ibexlab.traces.export import export_traces
-from ibexlab.traces.plan import CapturePlan, plan_with
+from ibexlab.traces.export import Exported
+from ibexlab.traces.plan import CapturePlan, Folder, plan_with
 from ibexlab.traces.setup import Setup
 from ibexlab.traces.store import Campaign
 from ibexlab.traces.wiring import wiring
@@ -32,14 +30,15 @@ def capture(
     how: Annotated[Values, OptionsOf(engine.CaptureOptions)],
     setup: SessionValues,
     progress: Progress,
-    out: Annotated[Path | None, FileOption("A new folder for the campaign.", metavar="DIR")] = None,
+    out: Folder = None,
     resume: Annotated[bool, SwitchOption("Continue or extend the campaign.")] = False,
     check: Annotated[bool, SwitchOption("Only run the known answer and the pilot traces.")] = False,
     board: Annotated[str | None, Option("Show how to wire this board to the scope.")] = None,
 ) -> Report:
     def announce(found: Setup) -> None:
-        for label, text in _setup_rows(found):
-            progress.note(f"{label}: {text}")
+        progress.note(found.verdict)
+        for warning in found.warnings:
+            progress.note(f"warning: {warning}")
 
     plan = plan_with(**what)
     wires = wiring(board, plan.scope, plan.scope_options) if board else []
@@ -49,10 +48,9 @@ def capture(
     if check:
         with open_session(experiment, setup, progress) as session:
             found = engine.check_setup(session, plan, options, out)
-        origin = found.answer.result.provenance
+        origin = found.provenance
         more = {"wiring": [wire._asdict() for wire in wires], "provenance": origin.to_json()}
-        rows = [*origin.facts(), *_setup_rows(found)]
-        return Report(found.to_json() | more, lambda: [Facts(rows)], status_of(not found.faults))
+        return Report(found.to_json() | more, found.present, status_of(not found.faults))
     if out is None:
         raise InputError("The campaign needs a folder.", "Name a new one with --out DIR.")
 
@@ -64,21 +62,9 @@ def capture(
     else:
         with open_session(experiment, setup, progress) as session:
             done = engine.capture(session, out, plan, options)
-    return Report.of(done, passed=not done.campaign.faults, stopped=done.ending == "stopped")
-
-
-def _setup_rows(setup: Setup) -> list[tuple[str, str]]:
-    answer = setup.answer
-    return [
-        ("known answer", "matches the reference" if answer.result.match else "ran, unchecked"),
-        ("window", f"{answer.window_name}, {answer.cycles:,} cycles, {setup.samples:,} samples"),
-        (
-            "estimate",
-            f"{setup.traces:,} traces in {timedelta(seconds=round(setup.seconds))}, "
-            f"{setup.disk_bytes / 1e6:,.1f} MB",
-        ),
-        *(("warning", warning) for warning in setup.warnings),
-    ]
+    if done.ending != "complete":
+        progress.note("--resume continues the campaign.")
+    return Report.of(done, passed=done.ok, stopped=done.ending == "stopped")
 
 
 @command
@@ -88,15 +74,4 @@ def export(
     progress: Progress,
     with_faults: Annotated[bool, SwitchOption("Also the rows whose run went wrong.")] = False,
 ) -> Report:
-    opened = Campaign(campaign)
-    count = export_traces(opened, file, with_faults=with_faults, progress=progress)
-    left_out, samples = opened.rows - count, opened.width(faults=with_faults)
-    summary = {"file": str(file), "traces": count, "samples": samples, "left_out": left_out}
-    rows = [
-        ("file", file),
-        ("traces", f"{count:,}, and {left_out:,} faults left out"),
-        ("origin", opened.notice),
-        *opened.settings(),
-    ]
-    blocks: list[Block] = [Facts(rows), *(Text(text, Tone.WARNING) for text in opened.warnings)]
-    return Report(summary | opened.origin_json(), lambda: blocks)
+    return Report.of(Exported.write(campaign, file, progress, with_faults=with_faults))

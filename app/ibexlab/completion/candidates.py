@@ -65,7 +65,11 @@ class _Line:
         missing = self._command["arguments"][len(self._arguments) :]
         if missing and not typed.startswith("-"):
             return self._values("", missing[0], typed)
-        return [Candidate(name, about["help"]) for name, about in self._command["options"].items()]
+        return [
+            Candidate(name, about["help"])
+            for name, about in self._command["options"].items()
+            if missing or "only_with" not in about or self._arguments[-1] in about["only_with"]
+        ]
 
     def _metavar(self, option: str) -> str:
         options = self._command["options"]
@@ -92,10 +96,6 @@ class _Line:
                 return _targets(self._name, typed)
             case "--template", _:
                 return _plain([*_bundled(paths.STARTERS), *_bundled(paths.EXPERIMENTS)])
-            case "--plan", _:
-                from ibexlab.traces.plan import KINDS
-
-                return _plain(KINDS)
             case "--scope", _:
                 from ibexlab.traces.plan import PROBE
                 from ibexlab.traces.scopes import drivers

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from ibexlab.base import cache
 from ibexlab.base.installation import PACKAGE
@@ -17,6 +17,8 @@ class Parameter(TypedDict):
     metavar: str
     """Empty for a flag."""
     help: str
+    only_with: NotRequired[list[str]]
+    """The values of the command's last argument that it goes with."""
 
 
 class Command(TypedDict):
@@ -38,9 +40,12 @@ def _describe_into(folder: Path) -> None:
     import typer
 
     from ibexlab.cli import application
+    from ibexlab.cli.analyzing import TAKEN_BY
 
     group: Any = typer.main.get_command(application())
     described = {name: _describe(command) for name, command in group.commands.items()}
+    for flag, names in TAKEN_BY.items():
+        described["analyze"]["options"][flag]["only_with"] = names
     (folder / _FILE).write_text(json.dumps(described))
 
 

@@ -11,10 +11,11 @@ from ibexlab.base import lazy
 if TYPE_CHECKING:
     from ibexlab.api import capture_traces as capture_traces
     from ibexlab.api import resume_capture as resume_capture
-    from ibexlab.traces.analysis.attacks import attack_aes as attack_aes
-    from ibexlab.traces.analysis.attacks import signal_to_noise as signal_to_noise
-    from ibexlab.traces.analysis.leakage import split_by_signal as split_by_signal
-    from ibexlab.traces.analysis.leakage import t_test as t_test
+    from ibexlab.traces.analysis import analyze as analyze
+    from ibexlab.traces.analysis.cpa import attack_aes as attack_aes
+    from ibexlab.traces.analysis.snr import signal_to_noise as signal_to_noise
+    from ibexlab.traces.analysis.ttest import split_by_signal as split_by_signal
+    from ibexlab.traces.analysis.ttest import t_test as t_test
     from ibexlab.traces.capture import Captured as Captured
     from ibexlab.traces.capture import CaptureOptions as CaptureOptions
     from ibexlab.traces.export import export_traces as export_traces
@@ -26,10 +27,11 @@ else:
     _SOURCES = {
         "capture_traces": "ibexlab.api",
         "resume_capture": "ibexlab.api",
-        "attack_aes": "ibexlab.traces.analysis.attacks",
-        "signal_to_noise": "ibexlab.traces.analysis.attacks",
-        "split_by_signal": "ibexlab.traces.analysis.leakage",
-        "t_test": "ibexlab.traces.analysis.leakage",
+        "analyze": "ibexlab.traces.analysis",
+        "attack_aes": "ibexlab.traces.analysis.cpa",
+        "signal_to_noise": "ibexlab.traces.analysis.snr",
+        "split_by_signal": "ibexlab.traces.analysis.ttest",
+        "t_test": "ibexlab.traces.analysis.ttest",
         "CaptureOptions": "ibexlab.traces.capture",
         "Captured": "ibexlab.traces.capture",
         "export_traces": "ibexlab.traces.export",

@@ -57,6 +57,7 @@ class StoredPlan(_Stored):
 
     kind: str
     vary: list[str]
+    input: None = None
     fields: dict[str, str]
     inputs_file: _InnerPath | None
     window: str | None
@@ -109,7 +110,9 @@ class StoredChip(_Stored):
 
 
 class StoredSetup(_Stored):
-    """What later commands need of the set-up's report."""
+    """The set-up's report. Only what later commands need is checked."""
+
+    model_config = ConfigDict(extra="allow")
 
     known_answer: bool | None
     window: str

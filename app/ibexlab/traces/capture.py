@@ -21,12 +21,11 @@ from ibexlab.measure.session import Session
 from ibexlab.targets import Target
 from ibexlab.traces.bench import Bench, chip_facts
 from ibexlab.traces.captured import Captured as Captured
-from ibexlab.traces.captured import concluded
 from ibexlab.traces.continuity import require_continuity
 from ibexlab.traces.integrity import file_hashes
 from ibexlab.traces.live import Live
-from ibexlab.traces.plan import PROBE, CapturePlan, Job, Schedule
-from ibexlab.traces.probe import Probe, ProbeModel
+from ibexlab.traces.plan import PROBE, CapturePlan, Job, Rows, Schedule
+from ibexlab.traces.probe import NOTICE, Probe, ProbeModel
 from ibexlab.traces.setup import Setup, known_answer, try_out
 from ibexlab.traces.shots import Acquirer, Mark, Shot
 from ibexlab.traces.snapshot import (
@@ -56,9 +55,7 @@ class CaptureOptions:
         on_update: Gets the one growing Live a few times a second, on the capturing thread.
     """
 
-    traces: Annotated[
-        int | None, IntegerOption("How many rows in all.", empty="1,000", limit=limits.TRACES)
-    ] = None
+    traces: Rows = None
     jobs: Jobs = None
     scheduler: Annotated[
         str | None, Option("Simulate on this Dask cluster.", metavar="ADDRESS")
@@ -136,7 +133,7 @@ def resume(
             ending = "stopped"
         finally:  # after an error too, so that what is shown is what is kept
             live.flush()
-    return concluded(Campaign(folder), ending, live)
+    return Captured.of(Campaign(folder), ending, live)
 
 
 @contextlib.contextmanager
@@ -178,7 +175,7 @@ def _set_up(
     acquirer = _acquirer(session, model, options, session.progress.note)
     with contextlib.closing(acquirer):
         traces = options.traces or schedule.natural_count
-        setup = try_out(acquirer, schedule, answer, traces, folder, session)
+        setup = try_out(acquirer, plan, schedule, answer, traces, folder, session)
         if options.on_setup:
             options.on_setup(setup)
         yield setup, acquirer, schedule
@@ -216,6 +213,7 @@ def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
             "snapshot": snapshot.model_dump(),
             "provenance": answer.result.provenance.to_json(),
             "simulated": session.target.simulated,
+            "notice": NOTICE if session.target.simulated else "Measured.",
             "chip": chip_facts(session),
             "scope": scope_settings,
             "window": answer.window,

@@ -17,8 +17,10 @@ from numpy.typing import NDArray
 from ibexlab.base import files
 from ibexlab.base.arguments import as_path
 from ibexlab.base.errors import InputError
+from ibexlab.base.presentation import Message, Tone, count
 from ibexlab.base.progress import Progress
 from ibexlab.traces.attributes import SEAL
+from ibexlab.traces.result import CampaignResult
 from ibexlab.traces.store import Batch, Campaign, require_campaign
 
 FORMAT = 1
@@ -34,7 +36,7 @@ class _Table:
 
     campaign: Campaign
     with_faults: bool
-    progress: Progress
+    progress: Progress | None
 
     @property
     def count(self) -> int:
@@ -80,10 +82,33 @@ class _Table:
 
     def batches(self, *, with_traces: bool = True) -> Iterator[Batch]:
         samples = range(self.samples if with_traces else 0)
-        for batch in self.campaign.batches(samples, faults=self.with_faults):
-            self.progress.check()
-            self.progress.step("Exporting", int(batch.rows[-1]) + 1, self.campaign.rows)
-            yield batch
+        return self.campaign.read("Exporting", self.progress, samples, faults=self.with_faults)
+
+
+@dataclass(frozen=True)
+class Exported(CampaignResult):
+    file: Path
+    traces: int
+    samples: int
+
+    @classmethod
+    def write(
+        cls, folder: Path, file: Path, progress: Progress, *, with_faults: bool = False
+    ) -> Exported:
+        campaign = Campaign(folder)
+        traces = export_traces(campaign, file, with_faults=with_faults, progress=progress)
+        return cls(campaign, file, traces, campaign.width(faults=with_faults))
+
+    @property
+    def verdict(self) -> Message:
+        left_out = self.campaign.rows - self.traces
+        detail = f"{count(left_out, 'fault')} left out." * bool(left_out)
+        return Message(Tone.GOOD, f"Exported {count(self.traces, 'trace')} to {self.file}.", detail)
+
+    def to_json(self) -> dict[str, Any]:
+        sizes = {"traces": self.traces, "samples": self.samples}
+        left_out = self.campaign.rows - self.traces
+        return {"file": str(self.file), **sizes, "left_out": left_out, **super().to_json()}
 
 
 def _write_npz(table: _Table, path: Path) -> None:
@@ -193,24 +218,31 @@ def load_traces(
     with_faults: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, NDArray[Any]]:
-    """The arrays of an export, in memory: of all good rows, or of the first `limit`."""
+    """The arrays of an export, in memory and by name.
+
+    Args:
+        campaign: The traces to load.
+        limit: Load only so many rows, from the first on.
+        with_faults: Also the rows whose run went wrong.
+        progress: Gets the steps of the work, and can cancel it.
+    """
     require_campaign(campaign)
-    table = _Table(campaign, with_faults, progress or Progress())
+    table = _Table(campaign, with_faults, progress)
     if limit is not None and limit < 0:
         raise InputError(f"Cannot load {limit} traces.", "Give 0 or more.")
     campaign.verify(progress, traces=False)
-    count = table.count if limit is None else min(limit, table.count)
+    wanted = table.count if limit is None else min(limit, table.count)
     arrays = {}
     for name in "traces", "rows", *table.columns:
         (_, *width), dtype = table.shape_and_type(name)
-        arrays[name] = np.empty((count, *width), dtype)
+        arrays[name] = np.empty((wanted, *width), dtype)
     filled = 0
     for batch in table.batches():
-        taken = min(len(batch.rows), count - filled)
+        taken = min(len(batch.rows), wanted - filled)
         for name, array in arrays.items():
             array[filled : filled + taken] = table.values(name, batch)[:taken]
         filled += taken
-        if filled == count:
+        if filled == wanted:
             break
     return arrays
 
@@ -222,9 +254,13 @@ def export_traces(
     with_faults: bool = False,
     progress: Progress | None = None,
 ) -> int:
-    """Write the good rows, or all, in the format that the suffix names. Returns how many.
+    """Write the good rows to a file, padded with zeros to the longest. Returns how many.
 
-    Traces are padded with zeros to the longest, and `lengths` has their true lengths.
+    Args:
+        campaign: The traces to export.
+        path: The file, whose suffix names the format: .trs, .h5 or .npz.
+        with_faults: Also the rows whose run went wrong.
+        progress: Gets the steps of the work, and can cancel it.
     """
     require_campaign(campaign)
     path = as_path("path", path)
@@ -232,7 +268,7 @@ def export_traces(
         raise InputError(f"Cannot export to {path.name}.", f"End it in {', '.join(WRITERS)}.")
     files.require_writable(path)
     campaign.verify(progress, traces=False)
-    table = _Table(campaign, with_faults, progress or Progress())
+    table = _Table(campaign, with_faults, progress)
     if not table.count or not table.samples:
         raise InputError(f"{campaign.folder} has no trace to export.", "Resume the campaign.")
     with files.drafting(path) as draft:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Integral
+from pathlib import Path
 from random import Random
 from typing import Annotated, Any, NamedTuple
 
@@ -13,6 +14,7 @@ from ibexlab.base.arguments import replace_fields, several, suggest
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import (
     ChoiceOption,
+    FileOption,
     IntegerOption,
     MappingOption,
     NumberOption,
@@ -38,6 +40,13 @@ NO_END = 1 << 62
 
 RANDOM, FIXED_VS_RANDOM, FIXED_VS_FIXED = KINDS = ("random", "fixed-vs-random", "fixed-vs-fixed")
 
+Rows = Annotated[
+    int | None, IntegerOption("How many rows in all.", empty="1,000", limit=limits.TRACES)
+]
+Folder = Annotated[
+    Path | None, FileOption("A new folder for the campaign.", label="Folder", metavar="DIR")
+]
+
 
 @dataclass(frozen=True)
 class CapturePlan:
@@ -61,7 +70,12 @@ class CapturePlan:
     """
 
     kind: Annotated[
-        str, ChoiceOption("Which inputs the rows have.", flag="--plan", choices=KINDS)
+        str,
+        ChoiceOption(
+            "Random is for SNR and CPA, and the others for the t-test.",
+            flag="--plan",
+            choices=KINDS,
+        ),
     ] = RANDOM
     vary: Vary = ()
     input: Input = None
@@ -77,7 +91,8 @@ class CapturePlan:
     ] = 1
     scope: Annotated[str, Option("sim is the simulated probe.", metavar="NAME[:ADDRESS]")] = PROBE
     scope_options: Annotated[
-        Mapping[str, str], MappingOption("A setting of the scope's driver.", flag="--scope-option")
+        Mapping[str, str],
+        MappingOption("A setting of the scope's driver.", flag="--scope-option", label="Options"),
     ] = field(default_factory=dict)
     noise: Annotated[
         float,
@@ -86,7 +101,9 @@ class CapturePlan:
     weights: Annotated[
         Mapping[str, float],
         MappingOption(
-            "The weight of one of the probe's signals.",
+            f"The weight of one of the probe's signals: {', '.join(SIGNALS)}.",
+            label="Weights",
+            empty="1 each",
             flag="--weight",
             metavar="SIGNAL=W",
             values=NumberOption(

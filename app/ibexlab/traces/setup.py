@@ -13,15 +13,21 @@ from typing import Any
 import numpy as np
 
 from ibexlab.base.errors import CancelledError, InputError
+from ibexlab.base.figure import SAMPLES, Clock, Figure
+from ibexlab.base.presentation import Message, Result, Tone, count
+from ibexlab.base.progress_text import duration
+from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.windows import window_index
-from ibexlab.traces.plan import CapturePlan, Schedule
+from ibexlab.traces.plan import PROBE, CapturePlan, Schedule
+from ibexlab.traces.result import line_of, power_axis
 from ibexlab.traces.run_warnings import WarningKinds
 from ibexlab.traces.shots import Acquirer, Mark, Samples, Shot, run_warnings
 
 PILOT_TRACES = 100
 
+_PILOTS_SHOWN = 3
 _PILOT_SECONDS = 5.0
 _PILOT_SAMPLES = 1 << 24
 _ALIGNMENT_SAMPLES = 1 << 14
@@ -49,7 +55,8 @@ class KnownAnswer:
 
 
 @dataclass(frozen=True)
-class Setup:
+class Setup(Result):
+    plan: CapturePlan
     answer: KnownAnswer
     traces: int
     samples: int
@@ -60,6 +67,46 @@ class Setup:
     cycles_per_sample: float
     faults: int = 0
     """The pilot runs that went wrong."""
+
+    @property
+    def provenance(self) -> Provenance:
+        return self.answer.result.provenance
+
+    @property
+    def verdict(self) -> Message:
+        answer = self.answer
+        known = "matches the reference" if answer.result.match else "ran, unchecked"
+        return Message(
+            Tone.BAD if self.faults else Tone.WARNING if self.warnings else Tone.GOOD,
+            f"The known answer {known}{', but other inputs go wrong' * bool(self.faults)}.",
+            f"Window {answer.window_name}: {count(answer.cycles, 'cycle')}, "
+            f"{count(self.samples, 'sample')}. {count(self.traces, 'trace')}: about "
+            f"{duration(max(self.seconds, 1))}, and {self.disk_bytes / 1e6:,.1f} MB of disk.",
+        )
+
+    def remarks(self) -> list[Message]:
+        return [Message(Tone.WARNING, warning) for warning in self.warnings]
+
+    def settings(self) -> list[tuple[str, str]]:
+        return self.provenance.facts()
+
+    def figures(self) -> dict[str, Figure]:
+        """A few pilots together show their alignment, and the extremes of all any clipping."""
+        if not (pilots := self.pilots):
+            return {}
+        origin, shortest = self.provenance, min(map(len, pilots))
+        axes = SAMPLES, power_axis(simulated=origin.simulated, probed=self.plan.scope == PROBE)
+        clock = Clock(self.plan.first_cycle, self.cycles_per_sample, origin.clock_hz)
+        first = [line_of(f"pilot {n}", trace) for n, trace in enumerate(pilots[:_PILOTS_SHOWN], 1)]
+        stack = np.array([trace[:shortest] for trace in pilots])
+        extremes = [line_of("highest", stack.max(axis=0)), line_of("lowest", stack.min(axis=0))]
+        caption = f"of {count(len(pilots), 'pilot')}"
+        return self.annotated(
+            {
+                title: Figure(f"{origin.experiment}-{title.lower()}", *axes, lines, caption, clock)
+                for title, lines in (("Pilots", first), ("Extremes", extremes))
+            }
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -103,6 +150,7 @@ def known_answer(session: Session, plan: CapturePlan, schedule: Schedule) -> Kno
 
 def try_out(
     acquirer: Acquirer,
+    plan: CapturePlan,
     schedule: Schedule,
     answer: KnownAnswer,
     traces: int,
@@ -111,11 +159,11 @@ def try_out(
 ) -> Setup:
     """Take pilot traces, for a few seconds at most, and judge the set-up by them."""
     pilots: list[Shot] = []
-    count, started = min(PILOT_TRACES, traces), time.monotonic()
-    with contextlib.closing(acquirer.shots(map(schedule.job, range(count)))) as shots:
+    wanted, started = min(PILOT_TRACES, traces), time.monotonic()
+    with contextlib.closing(acquirer.shots(map(schedule.job, range(wanted)))) as shots:
         for shot in shots:
             pilots.append(shot)
-            session.progress.step("Taking pilot traces", len(pilots), count)
+            session.progress.step("Taking pilot traces", len(pilots), wanted)
             seconds = time.monotonic() - started
             enough = seconds > _PILOT_SECONDS or len(shot.samples) * len(pilots) > _PILOT_SAMPLES
             if enough and len(pilots) > 1:
@@ -138,10 +186,11 @@ def try_out(
         warnings.append(
             f"The campaign needs {disk_bytes / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free."
         )
-    duration = seconds / len(pilots) * traces
+    time_needed = seconds / len(pilots) * traces
     shapes, scale = [shot.samples for shot in good], acquirer.cycles_per_sample
     faults = len(pilots) - len(good)
-    return Setup(answer, traces, samples, duration, disk_bytes, shapes, warnings, scale, faults)
+    size = traces, samples, time_needed, disk_bytes
+    return Setup(plan, answer, *size, shapes, warnings, scale, faults)
 
 
 def _free_bytes(folder: Path) -> int:

@@ -59,7 +59,13 @@ class Batch:
 
 
 class Campaign(Presentable):
-    """The rows that a campaign had when it was opened. It may be read while it is captured."""
+    """The rows that a campaign had when it was opened. It may be read while it is captured.
+
+    Args:
+        folder: The one that a capture made.
+        mode: Zarr's mode. Only a capture needs another than "r".
+        store: The Zarr store through which a capture writes to the folder.
+    """
 
     def __init__(self, folder: str | Path, mode: Any = "r", *, store: Store | None = None) -> None:
         self.folder = as_path("folder", folder).absolute()
@@ -125,19 +131,6 @@ class Campaign(Presentable):
         """Those of the set-up and of the runs, which hold for all that is made of the traces."""
         return campaign_warnings(self.attributes)
 
-    def origin_json(self) -> dict[str, Any]:
-        """What every report's JSON says of the campaign behind it."""
-        return {
-            "simulated": self.simulated,
-            "notice": self.notice,
-            "format": self.attributes.ibexlab_campaign,
-            "provenance": self.attributes.provenance.to_json(),
-            "plan": self.details["plan"],
-            "scope": self.attributes.scope,
-            "settings": dict(self.settings()),
-            "warnings": self.warnings,
-        }
-
     @property
     def attributes(self) -> Attributes:
         """What `details` holds, checked and typed."""
@@ -196,7 +189,12 @@ class Campaign(Presentable):
         return [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]
 
     def batches(self, samples: range | None = None, *, faults: bool = False) -> Iterator[Batch]:
-        """The good rows, or with `faults` all; of each trace, the given samples."""
+        """The good rows, a few at a time.
+
+        Args:
+            samples: Those to read of each trace. By default all.
+            faults: Also give the rows whose run went wrong.
+        """
         samples = range(self.width(faults=faults)) if samples is None else samples
         for block in self._blocks(self.array("traces").chunks[0]):
             read = functools.partial(self.arrays.read, rows=block)
@@ -212,13 +210,30 @@ class Campaign(Presentable):
                     read("fixed")[chosen],
                 )
 
+    def read(
+        self,
+        title: str,
+        progress: Progress | None,
+        samples: range | None = None,
+        *,
+        faults: bool = False,
+    ) -> Iterator[Batch]:
+        """`batches`, as a step of `progress` with that title, which can be cancelled."""
+        for batch in self.batches(samples, faults=faults):
+            if progress:
+                progress.check()
+                progress.step(title, int(batch.rows[-1]) + 1, self.rows)
+            yield batch
+
     def _blocks(self, size: int) -> Iterator[range]:
         return (range(self.rows)[start : start + size] for start in range(0, self.rows, size))
 
     def verify(self, progress: Progress | None = None, *, traces: bool = True) -> None:
         """Raise an error that names the damage, unless the campaign is whole.
 
-        Who is about to read all traces anyway can leave them out: reading checks them.
+        Args:
+            progress: Gets the steps of the work, and can cancel it.
+            traces: False leaves out the samples, which are checked anyway when they are read.
         """
         attributes, progress = self.attributes, progress or Progress()
         if (self.folder / LOG).exists():
@@ -230,9 +245,8 @@ class Campaign(Presentable):
         for name in row_arrays(attributes):
             self.array(name)
         self._verify_rows(progress)
-        for batch in self.batches(faults=True) if traces else ():
-            progress.check()
-            progress.step("Checking the traces", int(batch.rows[-1]) + 1, self.rows)
+        for _ in self.read("Checking the traces", progress, faults=True) if traces else ():
+            pass
 
     def _verify_addresses(self) -> None:
         cycles = range(self.array("addresses").shape[0])
@@ -270,12 +284,15 @@ class Campaign(Presentable):
 
     def instruction_at(self, sample: int) -> Instruction | None:
         """What the fixed input executes in the middle of a sample."""
-        cycles = self.array("addresses").shape[0]
+        cycles = len(self._addresses)
         if self.cycle_of(sample) - self.cycle_of(0) >= cycles or sample < 0:
             return None
         index = min(int((sample + 0.5) * self.attributes.cycles_per_sample), cycles - 1)
-        (address,) = self.arrays.read("addresses", range(index, index + 1))
-        return self._instructions.get(int(address))
+        return self._instructions.get(int(self._addresses[index]))
+
+    @functools.cached_property
+    def _addresses(self) -> Any:
+        return self.arrays.read("addresses", range(self.array("addresses").shape[0]))
 
     @functools.cached_property
     def _instructions(self) -> dict[int, Instruction]:

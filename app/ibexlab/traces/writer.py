@@ -36,7 +36,6 @@ from ibexlab.traces.integrity import (
     row_checksums,
     write_file_list,
 )
-from ibexlab.traces.probe import NOTICE
 from ibexlab.traces.run_warnings import WarningKinds
 from ibexlab.traces.shots import Mark, Shot
 from ibexlab.traces.store import LOG, Batch, Campaign
@@ -71,7 +70,6 @@ def create_store(
     details |= {
         "ibexlab_campaign": FORMAT,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        "notice": NOTICE if details["simulated"] else "Measured.",
         "inputs": [field.name for field in interface.inputs],
         "outputs": [field.name for field in interface.outputs],
         "rows": 0,
@@ -80,22 +78,24 @@ def create_store(
         "longest": None,
         "widths": {},
         "run_warnings": [],
-        "salt": zlib.crc32(json.dumps([details["plan"], details["provenance"]]).encode()),
         "files_hash": write_file_list(folder, hashes),
     }
-    types = row_arrays(Attributes.model_validate(details))
-    details[SEAL] = seal_of(details)
+    attributes = Attributes.model_validate(details)
+    identity = json.dumps([attributes.plan.model_dump(), attributes.provenance.to_json()])
+    details |= {"salt": zlib.crc32(identity.encode())}
+    details |= {SEAL: seal_of(details)}
     group = zarr.open_group(folder, mode="a", zarr_format=3, attributes=details)
 
     width = min(max(samples, 1), _SAMPLES_PER_CHUNK)
     height = min(1 << ((_SAMPLES_PER_CHUNK // width).bit_length() - 1), _MOST_ROWS_PER_CHUNK)
+    types = row_arrays(attributes)
     widths = {"traces": width, CHECKSUMS: len(types)}
     for kind, fields in ("inputs", interface.inputs), ("outputs", interface.outputs):
         widths |= {f"{kind}/{field.name}": max(1, min(field.max_size, 256)) for field in fields}
     for name, dtype in (types | {CHECKSUMS: "uint32"}).items():
         columns = [widths[name]] if name in widths else []
         # Gaussian noise does not compress, while a converter's few levels do.
-        noise = name == "traces" and details["simulated"]
+        noise = name == "traces" and attributes.simulated
         group.create_array(
             name,
             shape=(0, *columns),

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import functools
-import math
-from statistics import NormalDist
+import itertools
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import fdtri
 
 Floats = NDArray[np.float64]
 
@@ -61,6 +63,12 @@ class ClassSums:
         within = np.maximum(variation - between, 1e-9 * variation)
         return _ratio(np.maximum(between, 0), within)
 
+    def snr_of_noise(self, chance: float) -> tuple[float, float]:
+        """What noise alone gives at one point: on average, and with that chance or less."""
+        between, within = self.classes - 1, self.traces - self.classes
+        # F's upper quantile is the inverse of this lower one, which keeps a tiny chance exact.
+        return between / within, between / within / float(fdtri(within, between, chance))
+
     def correlations(self, variable: int, model: Floats) -> Floats:
         """Pearson's, by guess and sample. `model` has a row a guess, and a column a class."""
         counts = self._counts[variable]
@@ -69,23 +77,47 @@ class ClassSums:
         return _ratio(centred @ self._sums[variable], scale)
 
 
+class GuessScores:
+    """The highest |correlation| of each guess after 10, 20, 50, 100... traces, and after all."""
+
+    def __init__(self, variables: int, model: Floats) -> None:
+        self._model = model
+        self.by_traces: dict[int, Floats] = {}
+        """Each by variable and guess."""
+        self.peaks = np.zeros((variables, len(model)), np.int64)
+        """The samples that give the last of those."""
+
+    def add(self, sums: ClassSums, batches: Iterable[tuple[Any, Any]], first_sample: int) -> None:
+        """Take in some of the samples of all traces, with their labels, through empty `sums`."""
+        checkpoints = (digit * 10**power for power in itertools.count(1) for digit in (1, 2, 5))
+        checkpoint = next(checkpoints)
+        for traces, labels in batches:
+            while len(traces):
+                if sums.traces == checkpoint:
+                    self._score(sums)
+                    checkpoint = next(checkpoints)
+                room = checkpoint - sums.traces
+                sums.add(traces[:room], labels[:room])
+                traces, labels = traces[room:], labels[room:]
+        if sums.traces:
+            self._score(sums, first_sample)
+
+    def _score(self, sums: ClassSums, first_sample: int | None = None) -> None:
+        scores = self.by_traces.setdefault(sums.traces, np.zeros(self.peaks.shape))
+        for variable, best in enumerate(scores):
+            strength = np.abs(sums.correlations(variable, self._model))
+            highest = strength.max(axis=1)
+            if first_sample is not None:
+                better = highest >= best
+                self.peaks[variable, better] = first_sample + strength.argmax(axis=1)[better]
+            np.maximum(best, highest, out=best)
+
+
 def _ratio(numerator: Floats, denominator: Floats) -> Floats:
     """Zero where nothing varies."""
     ratio = np.zeros_like(denominator)
     np.divide(numerator, denominator, where=denominator > 0, out=ratio)
     return ratio
-
-
-def f_quantile(chance: float, between: int, within: int) -> float | None:
-    """What F with these degrees of freedom exceeds with that chance, by Paulson's approximation.
-
-    It errs upwards for few degrees of freedom, and has no answer for very few.
-    """
-    z, a, b = -NormalDist().inv_cdf(chance), 2 / (9 * between), 2 / (9 * within)
-    if (denominator := (1 - b) ** 2 - z**2 * b) <= 0:
-        return None
-    spread = z * math.sqrt(a * denominator + b * (1 - a) ** 2)
-    return (((1 - a) * (1 - b) + spread) / denominator) ** 3
 
 
 @functools.cache

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ibexlab.traces.analysis.ttest import BASE_THRESHOLD, FEWEST_TRACES, Curve, TTest
+from ibexlab.traces.analysis.welch import BASE_THRESHOLD, FEWEST_TRACES, Curve, TTest
 from ibexlab.traces.plan import FIXED_VS_FIXED
 from ibexlab.traces.settings import NO_SIGNAL, has_no_signal
 from ibexlab.traces.store import Campaign

@@ -1,189 +1,234 @@
-"""Welch's t-test between the fixed and the random class, of first and second order.
-
-A value above the threshold shows that the classes differ. One below it shows only that these
-traces did not tell them apart.
-"""
+"""The t-test of a campaign, and the lines and signals behind its peaks."""
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass
-from statistics import NormalDist
-from typing import Any
+import functools
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ibexlab.traces.store import Batch
+from ibexlab.base import limits
+from ibexlab.base.errors import InputError
+from ibexlab.base.figure import Figure
+from ibexlab.base.options import IntegerOption, SwitchOption
+from ibexlab.base.presentation import Block, Message, Table, Text, Tone, count, number
+from ibexlab.base.progress import Progress
+from ibexlab.targets import SIMULATOR
+from ibexlab.traces.analysis.evidence import limits_of_verdict, why_no_verdict
+from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, checked_samples
+from ibexlab.traces.analysis.welch import FEWEST_TRACES, Curve, PairTest, TTest
+from ibexlab.traces.plan import RANDOM, SIGNALS, Job
+from ibexlab.traces.probe import flips
+from ibexlab.traces.result import CampaignResult, line_of
+from ibexlab.traces.snapshot import require_program, session_of
+from ibexlab.traces.store import Batch, Campaign, require_campaign
 
-BASE_THRESHOLD = 4.5
-LARGEST_T = 1e6
-"""Stands for infinity: without noise, two classes can each be constant, and differ."""
-FEWEST_TRACES = 3
-"""Of each class."""
+MAX_PAIR_SAMPLES = limits.PAIR_SAMPLES.most
+MAX_LEAKS_LISTED = 1000
+SPLIT_TRACES = 2000
 
-Floats = NDArray[np.float64]
-
-
-def threshold(points: int, traces: int) -> float:
-    """The |t| that any of `points` exceeds by chance as rarely as a single one exceeds 4.5.
-
-    `traces` is the size of the smaller class. With few, t has heavier tails than the normal
-    distribution; Peizer and Pratt's approximation to Student's allows for that.
-    """
-    normal = NormalDist()
-    z = -normal.inv_cdf(normal.cdf(-BASE_THRESHOLD) / max(points, 1))
-    freedom = traces - 1
-    exponent = z**2 * (freedom - 5 / 6) / (freedom - 2 / 3 + 0.1 / freedom) ** 2
-    # Student's t squared is freedom * expm1(exponent). Ours divides by n, and so is larger.
-    return min(math.sqrt(traces * math.expm1(exponent)), LARGEST_T / 2)
+_LEAKS_PRINTED = 10
 
 
 @dataclass(frozen=True)
-class Curve:
-    t: Floats
-    """Fixed less random: by sample, or by pair of samples. Zero where nothing is tested."""
-    points: int
-    traces: tuple[int, int]
-    """Of the fixed and of the random class."""
-    threshold: float
-    varying: int
-    """The points at which any two traces differ in what is compared. At no other can t rise."""
+class Leak:
+    sample: int
+    t: float
+    other_sample: int | None = None
+    """The second of a pair."""
 
     @property
-    def max_t(self) -> float:
-        return float(np.abs(self.t).max(initial=0))
+    def samples(self) -> list[int]:
+        return [self.sample] if self.other_sample is None else [self.sample, self.other_sample]
 
 
-def _welch(means: Floats, variances: Floats, counts: Any) -> tuple[Floats, NDArray[np.bool_]]:
-    """t, and where anything varies.
+@dataclass(frozen=True)
+class Assessment(AnalysisResult):
+    order: int
+    curve: Curve
+    signals: dict[str, float] | None = None
+    """The t of each of the probe's signals at the strongest leak, if that was asked for."""
 
-    Each argument has the fixed class first. Variances are of the population, as in SCALib.
+    @classmethod
+    def of(cls, campaign: Campaign, samples: range, order: int, curve: Curve) -> Assessment:
+        cautions = limits_of_verdict(campaign, curve)
+        return cls(campaign, samples, sum(curve.traces), order, curve, cautions=cautions)
+
+    @property
+    def leak_count(self) -> int:
+        return int(np.count_nonzero(np.abs(self.curve.t) > self.curve.threshold))
+
+    @functools.cached_property
+    def leaks(self) -> list[Leak]:
+        """The points above the threshold, strongest first; at most a thousand."""
+        t, leaks = self.curve.t, []
+        above = np.flatnonzero(np.abs(t) > self.curve.threshold)
+        for index in above[np.argsort(-np.abs(t.flat[above]), kind="stable")][:MAX_LEAKS_LISTED]:
+            first, *other = (self.samples[i] for i in np.unravel_index(index, t.shape))
+            leaks.append(Leak(first, float(t.flat[index]), *other))
+        return leaks
+
+    @property
+    def ok(self) -> bool:
+        return not self.leaks
+
+    @property
+    def verdict(self) -> Message:
+        curve, kind = self.curve, f"{'first' if self.order == 1 else 'second'}-order leak"
+        points = count(curve.points, "pair" if curve.t.ndim == 2 else "sample")
+        found = f"No {kind} shows at" if self.ok else f"A {kind} at {self.leak_count:,} of"
+        return self.say(
+            Tone.GOOD if self.ok else Tone.BAD,
+            f"{found} {points}: max |t| is {curve.max_t:,.2f}, "
+            f"and the threshold {curve.threshold:.2f}.",
+            " ({:,} fixed, {:,} random)".format(*curve.traces),
+        )
+
+    def tables(self) -> dict[str, Table]:
+        tables: dict[str, Table] = {}
+        if leaks := self.leaks:
+            rows = [[Text(f"{leak.t:+,.1f}", number=abs(leak.t))] for leak in leaks]
+            tables["Leaks"] = self.sample_table(["t"], rows, [leak.samples for leak in leaks])
+        if self.signals:
+            by_signal = [(name, number(t, "+,.1f")) for name, t in self.signals.items()]
+            headings = ["signal at the strongest leak", "t without noise"]
+            tables["Signals"] = Table(headings, by_signal)
+        return tables
+
+    def figures(self) -> dict[str, Figure]:
+        return self.annotated({"t-curve": t_figure(self, self.curve, self.samples.start)})
+
+    def present(self) -> Iterator[Block]:
+        return map(strongest_only, super().present())
+
+    def to_json(self) -> dict[str, Any]:
+        def described(leak: Leak) -> dict[str, Any]:
+            first, *other = map(self.place_json, leak.samples)
+            return first | {"t": leak.t} | ({"with": other[0]} if other else {})
+
+        return super().to_json() | {
+            "classes": dict(zip(("fixed", "random"), self.curve.traces, strict=True)),
+            "order": self.order,
+            "max_t": self.curve.max_t,
+            "threshold": self.curve.threshold,
+            "points": self.curve.points,
+            "varying_points": self.curve.varying,
+            "leak_count": self.leak_count,
+            "leaks": [described(leak) for leak in self.leaks],
+            **({"signals": self.signals} if self.signals else {}),
+        }
+
+
+def strongest_only(block: Block) -> Block:
+    """A printed report has only the first rows of the table of leaks."""
+    return replace(block, rows=block.rows[:_LEAKS_PRINTED]) if isinstance(block, Table) else block
+
+
+def t_figure(result: CampaignResult, curve: Curve, first: int = 0) -> Figure:
+    """Of pairs it shows, for each sample, the strongest pair that has it."""
+    line, levels = line_of("t", curve.t, first), [curve.threshold, -curve.threshold]
+    if curve.t.ndim == 2:
+        strongest = np.maximum(np.abs(curve.t).max(axis=0), np.abs(curve.t).max(axis=1))
+        line, levels = line_of("strongest-pair", strongest, first), levels[:1]
+    caption = f"max |t| {curve.max_t:,.1f} · threshold {curve.threshold:.2f}"
+    return result.sample_figure("t", line, caption, *levels)
+
+
+def t_test(
+    campaign: Campaign,
+    *,
+    order: Annotated[int, IntegerOption("1 compares means, and 2 variances.", metavar="1|2")] = 1,
+    pairs: Annotated[bool, SwitchOption("Second order, on every pair of samples.")] = False,
+    split: Annotated[
+        bool, SwitchOption("Split the strongest leak by the probe's signals.")
+    ] = False,
+    samples: SampleRange = WHOLE,
+    progress: Progress | None = None,
+) -> Assessment:
+    """Compare the fixed class with the other. Raises InputError if no leak could have shown.
+
+    Args:
+        campaign: Traces of two classes.
+        order: 1 compares each sample's means, and 2 its variances.
+        pairs: Test every two samples instead, which is of second order.
+        split: Also give `signals`, which is `split_by_signal` at the strongest leak.
+        samples: The range (start, end) to test, without its end. By default all.
+        progress: Gets the steps of the work, and can cancel it.
     """
-    difference = means[0] - means[1]
-    spread = np.sqrt((np.maximum(variances, 0) / np.maximum(counts, 1)).sum(axis=0))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        t = np.where(difference == 0, 0, difference / spread)
-    return np.clip(t, -LARGEST_T, LARGEST_T), (difference != 0) | (spread > 0)
+    _require_classes(campaign, order)
+    if pairs and split:
+        raise InputError("Pairs do not go with a split by signal.", "Choose one or the other.")
+    chosen = checked_samples(campaign, samples, progress, common=pairs)
+    if pairs and len(chosen) > MAX_PAIR_SAMPLES:
+        cause = f"{len(chosen):,} samples make too many pairs."
+        raise InputError(cause, f"Choose a range of at most {MAX_PAIR_SAMPLES:,}.")
+    test = PairTest(len(chosen)) if pairs else TTest(order)
+    for batch in campaign.read("Testing", progress, chosen):
+        test.add(batch)
+    curve = test.curve()
+    if (why := why_no_verdict(campaign, curve, test.traces)) or curve is None:
+        raise InputError(f"No verdict. {why}")
+    found = Assessment.of(campaign, chosen, 2 if pairs else order, curve)
+    if split and found.leaks:
+        signals = split_by_signal(campaign, found.leaks[0].sample, order=order, progress=progress)
+        return replace(found, signals=signals)
+    return found
 
 
-class TTest:
-    """Sample by sample. Order 1 compares the means, and order 2 the variances."""
+def split_by_signal(
+    campaign: Campaign, sample: int, *, order: int = 1, progress: Progress | None = None
+) -> dict[str, float]:
+    """The t of each of the probe's signals alone at one sample, without noise.
 
-    def __init__(self, order: int) -> None:
-        self._order = order
-        self._traces = [0, 0]
-        # By class and sample. Sums are of the distance to the class's first trace, which keeps
-        # them small and makes a constant sample's exactly zero.
-        self._origins = np.zeros((2, 0))
-        self._sums = np.zeros((2 * order + 1, 2, 0))  # of the powers from 0 up
+    Args:
+        campaign: Of two classes, from the probe. Its first 2,000 rows are simulated again.
+        sample: The one to split, such as that of a leak.
+        order: Of the t-test: 1 or 2.
+        progress: Gets the steps of the work, and can cancel it.
+    """
+    _require_classes(campaign, order)
+    stored, progress = campaign.attributes, progress or Progress()
+    campaign.verify(progress, traces=False)
+    if not stored.plan.probed:
+        raise InputError("A scope's trace cannot be split by signal.", "Rehearse it on the probe.")
+    if not 0 <= sample < campaign.samples:
+        raise InputError(f"There is no sample {sample}: the traces have {campaign.samples:,}.")
+    first = campaign.cycle_of(sample)
+    end = min(campaign.cycle_of(sample + 1), stored.plan.stop_cycle)
+    jobs = itertools.islice(_stored_jobs(campaign, sample), SPLIT_TRACES)
 
-    def add(self, batch: Batch) -> None:
-        width = batch.traces.shape[1]
-        if (more := width - self._origins.shape[1]) > 0:
-            self._origins = np.pad(self._origins, ((0, 0), (0, more)))
-            self._sums = np.pad(self._sums, ((0, 0), (0, 0), (0, more)))
-        for group, chosen in enumerate([batch.fixed, ~batch.fixed]):
-            if chosen.any():
-                self._add_class(group, batch.traces[chosen], batch.lengths[chosen])
-
-    def _add_class(self, group: int, traces: NDArray[np.float32], lengths: Any) -> None:
-        width = traces.shape[1]
-        sums, origin = self._sums[:, group, :width], self._origins[group, :width]
-        np.copyto(origin, traces[lengths.argmax()], where=sums[0] == 0)
-        values = traces - origin
-        if lengths.min() < width:
-            present = np.arange(width) < lengths[:, None]
-            values *= present
-            sums[0] += present.sum(axis=0)
-        else:
-            sums[0] += len(traces)
-        sums[1] += values.sum(axis=0)
-        if self._order == 1:
-            sums[2] += np.einsum("ij,ij->j", values, values)
-        else:
-            squares = values * values
-            sums[2] += squares.sum(axis=0)
-            sums[3] += np.einsum("ij,ij->j", squares, values)
-            sums[4] += np.einsum("ij,ij->j", squares, squares)
-        self._traces[group] += len(traces)
-
-    @property
-    def traces(self) -> tuple[int, int]:
-        return self._traces[0], self._traces[1]
-
-    def mean(self) -> Floats:
-        """Of both classes together."""
-        counts = self._sums[0]
-        totals = (self._sums[1] + counts * self._origins).sum(axis=0)
-        return np.asarray(totals / np.maximum(counts.sum(axis=0), 1))
-
-    def curve(self) -> Curve | None:
-        """None until both classes have a few traces."""
-        counts = self._sums[0]
-        # Where traces differ in length, the samples that few of them have are left out.
-        enough = np.maximum(np.array(self._traces)[:, None] / 2, FEWEST_TRACES)
-        tested = (counts >= enough).all(axis=0)
-        if not tested.any():
-            return None
-        _, mean, square, *higher = self._sums / np.maximum(counts, 1)
-        variance = square - mean**2
-        if self._order == 1:
-            t, varies = _welch(mean + self._origins, variance, counts)
-        else:
-            fourth = higher[1] - 4 * mean * higher[0] + 6 * mean**2 * square - 3 * mean**4
-            t, varies = _welch(variance, fourth - variance**2, counts)
-        points, fewest = int(tested.sum()), int(counts[:, tested].min())
-        varying = int((varies & tested).sum())
-        return Curve(t * tested, points, self.traces, threshold(points, fewest), varying)
+    test, done = TTest(order), 0
+    with session_of(campaign.folder, stored.snapshot, SIMULATOR, progress) as session:
+        require_program(campaign.folder, stored, session)
+        while block := list(itertools.islice(jobs, 50)):
+            progress.step("Splitting by signal", done, min(SPLIT_TRACES, campaign.rows))
+            span = stored.window, first, end
+            runs = flips(session, block, *span, without_extensions=stored.probe_ignores_extensions)
+            # Each signal takes the place of a sample.
+            signals = np.array([counts.sum(axis=0) for _, counts in runs], np.float32)
+            rows = np.array([job.row for job in block])
+            fixed = np.array([job.fixed for job in block])
+            test.add(Batch(rows, signals, np.full(len(block), len(SIGNALS)), fixed))
+            done += len(block)
+    if (curve := test.curve()) is None:
+        cause = f"A t-test needs at least {FEWEST_TRACES} good traces of each class."
+        raise InputError(cause, "Resume the campaign with more.")
+    return dict(zip(SIGNALS, curve.t.tolist(), strict=True))
 
 
-class PairTest:
-    """Second order on every pair of samples: compares the means of their centred products."""
+def _stored_jobs(campaign: Campaign, sample: int) -> Iterator[Job]:
+    for batch in campaign.batches(range(sample, sample + 1)):
+        jobs = map(Job, batch.rows.tolist(), campaign.inputs_of(batch.rows), batch.fixed.tolist())
+        yield from itertools.compress(jobs, batch.lengths)
 
-    def __init__(self, width: int) -> None:
-        self._counts = np.zeros(2)
-        self._origins = np.zeros((2, width))
-        self._sums = np.zeros((2, width))
-        self._products = np.zeros((3, 2, width, width))  # sums of x y, of x² y and of x² y²
 
-    def add(self, batch: Batch) -> None:
-        whole = batch.lengths == self._sums.shape[1]
-        for group, chosen in enumerate([batch.fixed & whole, ~batch.fixed & whole]):
-            if not chosen.any():
-                continue
-            if not self._counts[group]:
-                self._origins[group] = batch.traces[chosen][0]
-            values = batch.traces[chosen] - self._origins[group]
-            squares = values * values
-            self._counts[group] += len(values)
-            self._sums[group] += values.sum(axis=0)
-            for sums, (left, right) in zip(
-                self._products[:, group],
-                [(values, values), (squares, values), (squares, squares)],
-                strict=True,
-            ):
-                sums += left.T @ right
-
-    @property
-    def traces(self) -> tuple[int, int]:
-        return int(self._counts[0]), int(self._counts[1])
-
-    def curve(self) -> Curve | None:
-        """t is a matrix, filled on and above its diagonal."""
-        if self._counts.min() < FEWEST_TRACES:
-            return None
-        counts = self._counts[:, None, None]
-        xy, xxy, xxyy = self._products / counts
-        xyy = xxy.transpose(0, 2, 1)
-        x = (self._sums / self._counts[:, None])[:, :, None]
-        xx = np.einsum("gii->gi", xy)[:, :, None]
-        y, yy = x.transpose(0, 2, 1), xx.transpose(0, 2, 1)
-
-        covariance = xy - x * y
-        mean_square = xxyy - 2 * (y * xxy + x * xyy) + y**2 * xx + x**2 * yy + 4 * x * y * xy
-        mean_square -= 3 * x**2 * y**2
-        t, varies = _welch(covariance, mean_square - covariance**2, counts)
-        t, varies = np.triu(t), np.triu(varies)
-        points = len(t) * (len(t) + 1) // 2
-        return Curve(t, points, self.traces, threshold(points, min(self.traces)), int(varies.sum()))
+def _require_classes(campaign: Campaign, order: int) -> None:
+    require_campaign(campaign)
+    if order not in (1, 2):
+        raise InputError(f"There is no t-test of order {order}.", "Choose 1 or 2.")
+    if campaign.attributes.plan.kind == RANDOM:
+        cause = "The campaign has only random inputs, and a t-test compares two classes."
+        raise InputError(cause, "Capture with the plan fixed-vs-random.")

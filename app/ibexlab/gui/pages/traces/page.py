@@ -1,127 +1,118 @@
-"""The Traces page: a set-up and a campaign, and the commands that lead to their jobs."""
+"""The Traces page: the set-up of a capture with its check, and the campaign that it makes."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QPushButton
 
-from ibexlab.gui.model.capture_choice import campaigns_folder
-from ibexlab.gui.model.command_line import extended
+from ibexlab.base.presentation import Result
+from ibexlab.gui.model.job import Context, Needs
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.pages.job_progress import JobProgress
-from ibexlab.gui.pages.page import Page
-from ibexlab.gui.pages.traces import capturing, reading
-from ibexlab.gui.pages.traces.result import CampaignView
-from ibexlab.gui.pages.traces.setup import SetupView
-from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import action, button, column, frame, row, tab_set
+from ibexlab.gui.pages.job_page import JobPage, Request
+from ibexlab.gui.pages.result_view import ResultContent, ResultView
+from ibexlab.gui.pages.traces import work
+from ibexlab.gui.pages.traces.campaign import CampaignView
+from ibexlab.gui.pages.traces.form import CaptureForm
+from ibexlab.gui.widgets.basics import action, button, column, frame, row, scrolling, tab_set
+from ibexlab.gui.widgets.halves import Halves
+from ibexlab.traces.plan import CapturePlan, plan_with
 
 _SET_UP, _CAMPAIGN = range(2)
-_FORMATS = {".trs": "Riscure TRS", ".h5": "HDF5", ".npz": "NumPy NPZ"}
 
 
-class TracesPage(Page):
-    title = "Traces"
-    verb = "Capture"
-    wide = True
+def _check(request: Request, context: Context) -> Result:
+    return work.capture(context, check=True, **request)
+
+
+class TracesPage(JobPage[Result]):
+    title, verb, wide = "Traces", "Capture", True
+    command, owners, activity = "capture", (CapturePlan, plan_with, work.capture), "Taking traces"
+    introduction = (
+        "Find the line whose power leaks",
+        "Check set-up runs a known answer and pilot traces, and stores nothing. "
+        "Capture starts a campaign. Try it on the bundled aes and masking.",
+    )
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self.setup = SetupView(workbench, self.check, self.go)
-        self.form = self.setup.form
-        self.remembered = [self.form]
-        self.view = CampaignView(workbench)
-        self._capturing = capturing.Capturing(workbench, self.setup, self.view)
-        self._reading = reading.Reading(workbench, self.view)
-        self.progress = JobProgress(workbench, *capturing.JOBS, *reading.JOBS)
-        self._open = action(self, "Open a campai&gn…", self._ask_campaign, "Ctrl+Alt+O")
+        self.form, self.campaign = CaptureForm(workbench, self.options), CampaignView(workbench)
         self._check = action(self, "Check the &set-up for traces", self.check, "Shift+F5")
-        self._analyse = self._pressing(self.view.analyse, "&Analyse the campaign", "Ctrl+Shift+A")
-        self._resume = self._pressing(self.view.resume, "R&esume or extend it", "Ctrl+R")
-        self.formats = QMenu("Export t&races", self)
-        for suffix, kind in _FORMATS.items():
-            keys = "Ctrl+Shift+G" if suffix == ".trs" else ""
-            self.formats.addAction(action(self, f"{kind}…", partial(self._export, suffix), keys))
-        self.open_button = button("Open campaign…", self._open.trigger, "link")
-        self.export_button = button("Export…", self._offer_formats, "link", "TRS, HDF5 or NPZ")
-        self.tabs = tab_set("Steps", {"Set-up": self.setup, "Campaign": self.view})
-        self.tabs.setCornerWidget(frame(row(self.open_button, self.export_button, spacing=12)))
-        self.setLayout(layout := column(spacing=6, margins=(14, 6)))
-        layout.addWidget(self.tabs, 1)
-        layout.addWidget(self.progress)
+        self.check_button = button("Check set-up", self.check, tip="Stores nothing (Shift+F5)")
+        self.capture_button = button("Capture", self.go, tip="Check, and start a campaign (F5)")
+        buttons = row(None, self.check_button, self.capture_button)
+        controls = frame(column(scrolling(frame(column(self.form, None))), buttons))
+        self.tabs = tab_set("Steps", {})
+        self.lay_out(controls, ResultView(workbench))
 
-        self.view.resume_requested.connect(self._capturing.resume)
-        self.view.analysis_requested.connect(self._reading.analyse)
-        self.view.split_requested.connect(self._reading.split)
-        self.view.wanted.connect(self._turn_to_campaign)
-        workbench.changed.connect(self._draw)
-        workbench.opened.connect(lambda: self.tabs.setCurrentIndex(_SET_UP))
-        self._draw(workbench.state)
+        # The check's result stands beside the form, and both on a tab beside the campaign's.
+        self.body.removeItem(self.outcome)
+        self.outcome.insertWidget(0, self.form.wiring)
+        halves = Halves(controls, scrolling(frame(self.outcome)), (6, 5))
+        self.tabs.addTab(frame(column(halves, margins=(0, 4))), "Set-up")
+        self.tabs.addTab(self.campaign, "Campaign")
+        self.tabs.setTabEnabled(_CAMPAIGN, False)
+        self.tabs.setCornerWidget(self.campaign.links)
+        self.body.addWidget(self.tabs, 1)
+        for progress in self.progress, self.campaign.progress:
+            self.body.addWidget(progress)
 
-    def start(self) -> None:
+        self.form.changed.connect(self.redraw)
+        self.campaign.wanted.connect(self._turn_to_campaign)
+
+    @property
+    def needs(self) -> Needs:  # type: ignore[override]
+        return Needs.OBSERVABLE_SESSION if self.form.probed else Needs.SESSION
+
+    def request(self) -> Request:
+        return self.form.values()
+
+    @staticmethod
+    def work(request: Request, context: Context) -> Result:
+        return work.capture(context, check=False, **request)
+
+    def words(self, state: State, request: Request) -> list[str]:
+        return super().words(state, {"out": work.unused_folder(state), **request})
+
+    def go(self) -> None:
         self.tabs.setCurrentIndex(_SET_UP)
-        self._capturing.start(only_check=False)
+        super().go()
 
     def check(self) -> None:
         self.wanted.emit()
         self.tabs.setCurrentIndex(_SET_UP)
-        self.workbench.echo(lambda: extended(self.command_line(), "--check"))
-        self._capturing.start(only_check=True)
+        self.workbench.echo(lambda: self.command_line("--check"))
+        self.start(_check)
 
-    def command_line(self) -> str:
-        return self._capturing.command_line()
+    def show_result(self, result: Result, content: ResultContent) -> None:
+        from ibexlab.traces.result import CampaignResult
+
+        if isinstance(result, CampaignResult):
+            self.campaign.show_result(result, content, self.origin.state if self.origin else None)
+        else:
+            super().show_result(result, content)
+
+    def forget(self) -> None:
+        self.form.reset()
+        self.tabs.setCurrentIndex(_SET_UP)
+        super().forget()
+
+    def draw(self, state: State, outdated: str | None) -> None:
+        self.form.draw(state)
+        self._check.setEnabled(state.ready)
 
     def take_file(self, path: Path) -> bool:
         if is_campaign := (path / "zarr.json").is_file():
-            self._reading.open(path)
+            self.campaign.open(path)
         return is_campaign
 
     def menu_actions(self) -> Sequence[QAction]:
-        return [self._check, self._open, self._analyse, self._resume, self.formats.menuAction()]
-
-    def _pressing(self, control: QPushButton, text: str, keys: str) -> QAction:
-        """A menu's way to a button of the campaign."""
-
-        def press() -> None:
-            self.wanted.emit()
-            self._turn_to_campaign()
-            control.click()
-
-        return action(self, text, press, keys)
-
-    def _ask_campaign(self) -> None:
-        if folder := dialogs.ask_folder(self, "Select a campaign's folder", campaigns_folder()):
-            self.wanted.emit()
-            self._reading.open(folder)
+        return [self._check, *self.campaign.menu_actions]
 
     def _turn_to_campaign(self) -> None:
-        self._draw(self.workbench.state)
-        self.tabs.setCurrentIndex(_CAMPAIGN)
-
-    def _offer_formats(self) -> None:
-        self.formats.popup(self.export_button.mapToGlobal(self.export_button.rect().bottomLeft()))
-
-    def _export(self, suffix: str) -> None:
-        if (overview := self.view.overview) is None:
-            return
-        start = Path(overview.campaign.folder.name + suffix)
-        kinds = f"{_FORMATS[suffix]} (*{suffix})"
-        if named := dialogs.ask_destination(self, "Export traces", start, kinds):
+        if not self.busy:  # a capture's first rows must not take the user from another page
             self.wanted.emit()
-            self._turn_to_campaign()
-            self._reading.export(named if named.suffix else named.with_suffix(suffix))
-
-    def _draw(self, state: State) -> None:
-        shown = self.view.overview is not None
-        self.tabs.setTabEnabled(_CAMPAIGN, shown)
-        self._check.setEnabled(state.ready)
-        for opener in self._open, self.open_button:
-            opener.setEnabled(state.idle)
-        self.export_button.setEnabled(state.idle and shown)
-        for each in self._analyse, self._resume, self.formats.menuAction(), *self.formats.actions():
-            each.setEnabled(state.idle and shown)
+        self.tabs.setTabEnabled(_CAMPAIGN, True)
+        self.tabs.setCurrentIndex(_CAMPAIGN)

@@ -21,6 +21,7 @@ from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.documents import Document, read_document
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import ElidedLabel, button, column, label, row
+from ibexlab.traces.plan import RANDOM
 
 if TYPE_CHECKING:
     from ibexlab.toolchain.code_map import Instruction
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class _Place:
+class _SampleOrigin:
     sample: int
     cycle: int
     instruction: Instruction | None
@@ -36,14 +37,14 @@ class _Place:
     """The open experiment's file, if that still reads as the campaign's copy does."""
 
 
-def _look_up(campaign: Campaign, sample: int, experiment: Experiment | None) -> _Place:
+def _look_up(campaign: Campaign, sample: int, experiment: Experiment | None) -> _SampleOrigin:
     instruction, original = campaign.instruction_at(sample), None
     if experiment and instruction and (copy := instruction.file):
         copied_folder = campaign.folder / campaign.attributes.snapshot.experiment
         file = Path(os.path.normpath(experiment.path / os.path.relpath(copy, copied_folder)))
         with suppress(OSError):
             original = file if file.read_bytes() == copy.read_bytes() else None
-    return _Place(sample, campaign.cycle_of(sample), instruction, original)
+    return _SampleOrigin(sample, campaign.cycle_of(sample), instruction, original)
 
 
 class SampleSource(QFrame):
@@ -55,7 +56,7 @@ class SampleSource(QFrame):
         self.setProperty("role", "card")
         self._workbench = workbench
         self._answer = LatestAnswer(self, workbench.report)
-        self._place: _Place | None = None
+        self._place: _SampleOrigin | None = None
         self._other: Callable[[], None] = lambda: None
         self.document: Document | None = None
         self.code: CodeEdit | None = None
@@ -77,10 +78,6 @@ class SampleSource(QFrame):
         self.setLayout(self._layout)
         self.clear()
 
-    @property
-    def empty(self) -> bool:
-        return self._place is None
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._centre_line()
 
@@ -93,13 +90,14 @@ class SampleSource(QFrame):
             part.hide()
         self._show_file(None)
 
-    def show_samples(self, campaign: Campaign, samples: Sequence[int], *, splits: bool) -> None:
+    def show_samples(self, campaign: Campaign, samples: Sequence[int]) -> None:
         """The first of one or two. A link leads to the other."""
+        plan = campaign.attributes.plan
 
-        def show(place: _Place) -> None:
-            self._other = partial(self.show_samples, campaign, samples[::-1], splits=splits)
+        def show(place: _SampleOrigin) -> None:
+            self._other = partial(self.show_samples, campaign, samples[::-1])
             self.other.setVisible(len(set(samples)) > 1)
-            self.split.setVisible(splits and len(samples) == 1)
+            self.split.setVisible(plan.probed and plan.kind != RANDOM and len(samples) == 1)
             self._show_place(place)
             self.shown.emit(place.sample)
 
@@ -114,7 +112,7 @@ class SampleSource(QFrame):
             self.signals.show()
             self._centre_line()
 
-    def _show_place(self, place: _Place) -> None:
+    def _show_place(self, place: _SampleOrigin) -> None:
         self._place, found = place, place.instruction
         facts = [f"Sample {place.sample:,}, cycle {place.cycle:,}"]
         if found:

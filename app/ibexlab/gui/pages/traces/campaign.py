@@ -1,0 +1,283 @@
+"""A campaign, growing or stored: what can be done with it, and the latest result of that."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMenu, QWidget
+
+from ibexlab.base.errors import InputError
+from ibexlab.base.figure import Figure
+from ibexlab.base.options import options_of
+from ibexlab.base.presentation import Result
+from ibexlab.gui.model.command_line import plain_command, words_for
+from ibexlab.gui.model.job import Context, Job, Needs
+from ibexlab.gui.model.state import State, read_options
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.job_progress import JobProgress
+from ibexlab.gui.pages.page import mark_outdated
+from ibexlab.gui.pages.result_view import ResultContent, ResultView
+from ibexlab.gui.pages.traces import work
+from ibexlab.gui.pages.traces.source import SampleSource
+from ibexlab.gui.widgets import dialogs
+from ibexlab.gui.widgets.basics import (
+    action,
+    button,
+    column,
+    drop_down,
+    frame,
+    line_edit,
+    menu_button,
+    row,
+)
+from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.option_form import OptionForm
+from ibexlab.measure.session import Session
+from ibexlab.traces.analysis import ANALYSES
+from ibexlab.traces.plan import RANDOM
+
+if TYPE_CHECKING:
+    from ibexlab.traces.result import CampaignResult
+    from ibexlab.traces.store import Campaign
+
+_JOBS = "Opening the campaign", "Resuming", "Analysing", "Exporting traces"
+_OPENING, _RESUMING, _ANALYSING, _EXPORTING = _JOBS
+_FORMATS = {".trs": "Riscure TRS", ".h5": "HDF5", ".npz": "NumPy NPZ"}
+
+
+def _described(
+    job: Callable[[Context], CampaignResult], context: Context
+) -> tuple[CampaignResult, ResultContent]:
+    return (result := job(context)), ResultContent.of(result)
+
+
+class CampaignView(QWidget):
+    wanted = Signal()
+    """There is something here that the user should see."""
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self.result: CampaignResult | None = None
+        self._captured_in: State | None = None
+        self._overview: Mapping[str, Figure] = {}
+        """The capture's figures, which stay on offer behind those of an analysis."""
+        self._forms: dict[str, OptionForm] = {}
+        self.progress = JobProgress(workbench, *_JOBS)
+        workbench.glossary.add_command("analyze", "“Analyse” on the Traces page")
+
+        self._open = action(self, "Open a campai&gn…", self._ask_campaign, "Ctrl+Alt+O")
+        self.formats = QMenu("Export t&races", self)
+        for suffix, kind in _FORMATS.items():
+            keys = "Ctrl+Shift+G" if suffix == ".trs" else ""
+            self.formats.addAction(action(self, f"{kind}…", partial(self._export, suffix), keys))
+        self._on_campaign = [
+            action(self, "&Analyse the campaign", self._analyse, "Ctrl+Shift+A"),
+            action(self, "R&esume or extend it", self._resume, "Ctrl+R"),
+            self.formats.menuAction(),
+        ]
+        self.menu_actions = [self._open, *self._on_campaign]
+        self.export = menu_button("Export", self.formats)
+        self.links = frame(row(button("Open campaign…", self._open.trigger, "link"), self.export))
+
+        self.analysis = drop_down()
+        self.analysis.setAccessibleName("Analysis")
+        for name, analysis in ANALYSES.items():
+            self.analysis.addItem(analysis.title, name)
+        self.analyse, self.resume = button("Analyse", self._analyse), button("", self._resume)
+        self.total = line_edit("Traces in all", "", "How many the campaign should have in the end")
+        self.total.setMaximumWidth(12 * self.fontMetrics().horizontalAdvance("0"))
+        self._asking = column(row(self.analysis, self.analyse, None, self.resume, self.total))
+        self._controls = frame(self._asking)
+
+        self.outdated, self.exported, self.view = Notice(), Notice(), ResultView(workbench)
+        self.source = SampleSource(workbench, self._split)
+        halves: Any = self.view.tabs.parentWidget()
+        self._details = frame(details := column(spacing=6))
+        details.addWidget(self.view.tabs, 4)
+        details.addWidget(self.source, 5)
+        halves.addWidget(self._details)
+        self.setLayout(layout := column(self._controls, self.outdated, self.exported, spacing=6))
+        layout.addWidget(self.view, 1)
+
+        self.source.shown.connect(self.view.plot.mark)
+        self.source.shown.connect(self._details.show)
+        self.view.plot.clicked.connect(self._show_clicked)
+        self.view.row_chosen.connect(self._show_row)
+        self.analysis.currentIndexChanged.connect(self._show_form)
+        self.total.returnPressed.connect(self._resume)
+        workbench.changed.connect(self._draw)
+        self._draw(workbench.state)
+
+    @property
+    def campaign(self) -> Campaign:
+        assert self.result is not None
+        return self.result.campaign
+
+    @property
+    def form(self) -> OptionForm:
+        return self._forms[self.analysis.currentData()]
+
+    def open(self, folder: Path) -> None:
+        if self.result:
+            self.wanted.emit()
+        self._submit(_OPENING, partial(work.review, folder))
+
+    def show_result(
+        self, result: CampaignResult, content: ResultContent, captured_in: State | None = None
+    ) -> None:
+        from ibexlab.traces.analysis.result import AnalysisResult
+
+        same = self.result and result.campaign.folder == self.campaign.folder
+        self.result, stored = result, result.campaign.attributes
+        if not same or (captured_in and captured_in is not self._captured_in):
+            self._begin(captured_in)
+        if not isinstance(result, AnalysisResult):
+            self._overview = content.figures
+        figures = {**content.figures, **self._overview, **content.figures}
+        # A row leads to the read-only source here, since an edit would damage the campaign's copy.
+        tables = {title: replace(table, places=()) for title, table in content.tables.items()}
+        self.view.show_content(replace(content, figures=figures, tables=tables))
+        if isinstance(result, AnalysisResult):
+            self.view.plot.show_figures(figures, next(iter(figures), None))
+        self.view.plot.mark(None)
+        self.source.clear()
+        self._details.setVisible(bool(tables))
+        if tables:
+            self.view.tables[next(iter(tables))].selectRow(0)
+        unfinished = stored.rows < stored.planned
+        self.resume.setText("Resume to" if unfinished else "Extend to")
+        self.total.setPlaceholderText(f"{stored.planned if unfinished else 2 * stored.rows:,}")
+        self._draw(self._workbench.state)
+
+    def _begin(self, captured_in: State | None) -> None:
+        self._captured_in = captured_in
+        self.view.clear()
+        for form in self._forms.values():
+            form.reset()
+        has_classes = self.campaign.attributes.plan.kind != RANDOM
+        suits = [has_classes or not analysis.needs_classes for analysis in ANALYSES.values()]
+        self.analysis.setCurrentIndex(suits.index(True))
+        self._show_form()
+        self.wanted.emit()
+
+    def _echo(self, *command: str) -> None:
+        self.wanted.emit()
+        self._workbench.echo(partial(plain_command, *command))
+
+    def _submit(
+        self, title: str, job: Callable[[Context], CampaignResult], needs: Needs = Needs.NOTHING
+    ) -> None:
+        def finish(done: tuple[CampaignResult, ResultContent]) -> None:
+            self.show_result(*done)
+            self._workbench.log(done[1].verdict)
+
+        def preview(result: CampaignResult) -> None:
+            self.show_result(result, ResultContent.of(result))
+
+        self._workbench.submit(Job(title, partial(_described, job), needs), finish, preview)
+
+    def _show_form(self) -> None:
+        name = self.analysis.currentData()
+        if name not in self._forms:  # only now, since an analysis's module loads NumPy
+            options = options_of(ANALYSES[name].load()).values()
+            form = self._forms[name] = OptionForm(options, columns=max(len(options), 1))
+            self._workbench.glossary.add_options(options)
+            self._asking.addWidget(form)
+            for box in form.boxes.values():
+                if hasattr(box, "returnPressed"):
+                    box.returnPressed.connect(self._analyse)
+        for form in self._forms.values():
+            form.setVisible(form is self.form)
+
+    def _analyse(self) -> None:
+        name, folder = self.analysis.currentData(), self.campaign.folder
+        with self._reporting():
+            self._echo("analyze", str(folder), name, *self.form.words())
+            self._submit(_ANALYSING, partial(work.analyze, folder, name, self.form.values()))
+
+    def _resume(self) -> None:
+        stored, folder, state = (
+            self.campaign.attributes,
+            self.campaign.folder,
+            self._workbench.state,
+        )
+        typed = {"traces": self.total.text().strip() or self.total.placeholderText()}
+        on_chip = not stored.plan.probed
+        link = {"target": state.address, "secure_send": state.secure_send} if on_chip else {}
+        with self._reporting():
+            values: dict[str, Any] = read_options(options_of(work.capture).values(), typed) | link
+            self.total.clear()
+            words = words_for(values | {"out": folder}, work.capture, Session)
+            self._echo("capture", stored.provenance.experiment, "--resume", *words)
+            job = partial(work.resume, folder, values["traces"], on_chip)
+            self._submit(_RESUMING, job, Needs.TARGET if on_chip else Needs.NOTHING)
+
+    @contextlib.contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._workbench.report(error)
+
+    def _split(self, sample: int) -> None:
+        folder, order = self.campaign.folder, getattr(self.result, "order", 1)
+        options = f"--split --order {order} --samples {sample}:{sample + 1}".split()
+        self._echo("analyze", str(folder), "ttest", *options)
+        job = Job(_ANALYSING, partial(work.split, folder, sample, order))
+        self._workbench.submit(job, partial(self.source.show_signals, sample))
+
+    def _export(self, suffix: str) -> None:
+        def confirm(exported: Result) -> None:
+            self.exported.show_message(exported.verdict)
+            self._workbench.log(exported.verdict)
+
+        folder, kinds = self.campaign.folder, f"{_FORMATS[suffix]} (*{suffix})"
+        if file := dialogs.ask_destination(
+            self, "Export traces", Path(folder.name + suffix), kinds
+        ):
+            file = file if file.suffix else file.with_suffix(suffix)
+            self._echo("export", str(folder), str(file))
+            self._workbench.submit(Job(_EXPORTING, partial(work.export, folder, file)), confirm)
+
+    def _ask_campaign(self) -> None:
+        if folder := dialogs.ask_folder(
+            self, "Select a campaign's folder", work.campaigns_folder()
+        ):
+            self.open(folder)
+
+    def _show_clicked(self, x: float) -> None:
+        if not (self.view.plot.figure and self.view.plot.figure.clock):
+            return
+        for table in self.view.tables.values():
+            table.selectionModel().clear()
+            for index, samples in enumerate(getattr(table.table, "samples", ())):
+                if samples[0] == round(x):
+                    table.select(index)
+                    return
+        self.source.show_samples(self.campaign, [round(x)])
+
+    def _show_row(self, title: str, index: int) -> None:
+        samples: Sequence[Sequence[int]] = getattr(self.view.tables[title].table, "samples", ())
+        if samples:
+            self.source.show_samples(self.campaign, samples[index])
+
+    def _draw(self, state: State) -> None:
+        if state.job not in (None, _EXPORTING):
+            self.exported.hide()
+        for control in self._controls, self.source.split, self.links:
+            control.setEnabled(state.idle)
+        for each in *self._on_campaign, *self.formats.actions():
+            each.setEnabled(state.idle and self.result is not None)
+        self._open.setEnabled(state.idle)
+        self.export.setEnabled(self.result is not None)
+        # The verdict stays, since it names its build. This says that the window has another.
+        built = (self._captured_in or state).recipe
+        changed = state.outdates(replace(state.basis, recipe=built))
+        mark_outdated(self.outdated, changed if self._captured_in else None)

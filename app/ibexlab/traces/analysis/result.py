@@ -1,0 +1,97 @@
+"""What every analysis has: a range of samples to read, and a result that says what it rests on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Annotated, Any
+
+from ibexlab.base.errors import InputError
+from ibexlab.base.options import RangeOption
+from ibexlab.base.presentation import Message, Table, Tone, number
+from ibexlab.base.progress import Progress
+from ibexlab.traces.result import CampaignResult
+from ibexlab.traces.store import Campaign, require_campaign
+
+SampleRange = Annotated[tuple[int, int | None], RangeOption("Only these samples.", empty="all")]
+WHOLE = (0, None)
+
+
+def checked_samples(
+    campaign: Campaign, span: SampleRange, progress: Progress | None, *, common: bool = True
+) -> range:
+    """Check the campaign, and find `span` among the samples that all traces have, or else any."""
+    require_campaign(campaign)
+    campaign.verify(progress, traces=False)
+    # Also a range, whose first two members would pass for the ends.
+    ends = span if isinstance(span, tuple | list) else ()
+    if len(ends) != 2 or not all(end is None or isinstance(end, Integral) for end in ends):
+        raise InputError(f"samples cannot be {span!r:.40}.", "Give (start, end).")
+    if campaign.rows == campaign.faults:
+        raise InputError(f"{campaign.folder} has no good trace.", "Resume the campaign.")
+    available = campaign.shortest if common else campaign.samples
+    if samples := range(available)[span[0] : span[1]]:
+        return samples
+    raise InputError(f"The range holds none of the traces' {available:,} samples.")
+
+
+@dataclass(frozen=True)
+class SampleTable(Table):
+    samples: Sequence[Sequence[int]] = ()
+    """For each row, the sample or the pair of samples that it is about."""
+
+
+@dataclass(frozen=True)
+class AnalysisResult(CampaignResult):
+    samples: range
+    traces: int
+    """How many were used."""
+
+    def say(self, tone: Tone, headline: str, classes: str = "") -> Message:
+        """A verdict, with the traces, the samples and the build that it is of."""
+        campaign, samples = self.campaign, self.samples
+        parts = [
+            f"{self.traces:,} traces{classes}",
+            f"samples {samples.start}:{samples.stop} of {campaign.samples:,}",
+            f"{campaign.faults:,} faults left out" * bool(campaign.faults),
+            f"{self._unused:,} of the fixed class left out" * bool(self._unused),
+        ]
+        basis = f"From {', '.join(filter(None, parts))}. {self.subject}"
+        return Message(self.cautious(tone), headline, basis)
+
+    def sample_table(
+        self,
+        headings: list[str],
+        rows: Iterable[Iterable[object]],
+        samples: Sequence[Sequence[int]],
+    ) -> SampleTable:
+        """`rows`, each followed by its one or two `samples` and the source behind them."""
+        cells, places = [list(row) for row in rows], []
+        for row, its in zip(cells, samples, strict=True):
+            found = list(map(self.campaign.instruction_at, its))
+            places.append(found[0].source if found[0] else None)
+            for sample, one in zip(its, found, strict=True):
+                where = one and f"{one.source_line if one.file else one.function}  {one.text}"
+                row += [number(sample), where or "no source"]
+        more = ["sample", "source", "with", "its source"][: len(cells[0]) - len(headings)]
+        return SampleTable([*headings, *more], cells, places, samples=samples)
+
+    def place_json(self, sample: int) -> dict[str, Any]:
+        instruction = self.campaign.instruction_at(sample)
+        where = instruction.to_json() if instruction else {"file": None, "line": None}
+        return {"sample": sample, "cycle": self.campaign.cycle_of(sample), **where}
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "traces": self.traces,
+            "left_out": self.campaign.faults,
+            "unused": self._unused,
+            "samples": [self.samples.start, self.samples.stop],
+            "trace_samples": self.campaign.samples,
+            **super().to_json(),
+        }
+
+    @property
+    def _unused(self) -> int:
+        return self.campaign.rows - self.campaign.faults - self.traces

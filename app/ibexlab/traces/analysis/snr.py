@@ -1,0 +1,97 @@
+"""The signal-to-noise ratio of a field's bytes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ibexlab.base.figure import Figure
+from ibexlab.base.presentation import Message, Table, Tone, number
+from ibexlab.base.progress import Progress
+from ibexlab.traces.analysis.classes import Floats
+from ibexlab.traces.analysis.labels import By, Labels
+from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, checked_samples
+from ibexlab.traces.result import line_of
+from ibexlab.traces.store import Campaign
+
+_CEILING_CHANCE = 0.05
+_FEWEST_SPARE_TRACES = 5  # beyond one a class; with fewer, hardly any leak could reach the ceiling
+
+
+@dataclass(frozen=True)
+class SignalToNoise(AnalysisResult):
+    field: str
+    offsets: range
+    snr: Floats
+    """By byte and sample."""
+    floor: float
+    """What noise alone gives, on average, with this many traces."""
+    ceiling: float
+    """What noise alone exceeds anywhere in one campaign of twenty."""
+
+    @property
+    def verdict(self) -> Message:
+        peak, ceiling = self.snr.max(), self.ceiling
+        start = f"The SNR of {self.field} peaks at {peak:.3f}"
+        if peak > ceiling:
+            chance = "that noise alone exceeds in one campaign of twenty"
+            return self.say(Tone.STRONG, f"{start}, above the {ceiling:.3f} {chance}.")
+        noise = f"noise alone gives peaks of up to {ceiling:.3f}"
+        return self.say(Tone.PLAIN, f"{start}, which shows no leak: {noise}.")
+
+    def _peaks(self) -> list[tuple[int, float, int]]:
+        """Each byte's offset, its highest SNR, and the sample that has it."""
+        curves = zip(self.offsets, self.snr, strict=True)
+        return [(at, float(curve.max()), self.samples[curve.argmax()]) for at, curve in curves]
+
+    def tables(self) -> dict[str, Table]:
+        peaks = self._peaks()
+        rows = [[f"{self.field}[{at}]", number(snr, ".3f")] for at, snr, _ in peaks]
+        return {"Peaks": self.sample_table(["byte", "SNR"], rows, [peak[2:] for peak in peaks])}
+
+    def figures(self) -> dict[str, Figure]:
+        line = line_of("snr", self.snr.max(axis=0), self.samples.start)
+        caption = f"the highest of any byte · noise alone averages {self.floor:.3f}"
+        return self.annotated({"SNR": self.sample_figure("SNR", line, caption, self.ceiling)})
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {
+            "field": self.field,
+            "max_snr": float(self.snr.max()),
+            "floor": self.floor,
+            "ceiling": self.ceiling,
+            "peaks": [{"byte": at, "snr": v} | self.place_json(s) for at, v, s in self._peaks()],
+        }
+
+
+def signal_to_noise(
+    campaign: Campaign,
+    *,
+    by: By = None,
+    samples: SampleRange = WHOLE,
+    progress: Progress | None = None,
+) -> SignalToNoise:
+    """How much of each sample's variance the value of each byte explains.
+
+    Args:
+        campaign: The traces. Those of the fixed class are left out.
+        by: An input or output, or a range of it. By default the primary input's first 16 bytes.
+        samples: The range (start, end) to analyse, without its end. By default all.
+        progress: Gets the steps of the work, and can cancel it.
+    """
+    chosen = checked_samples(campaign, samples, progress)
+    labels, parts = Labels(campaign, by, progress), []
+    for part, sums in labels.passes(chosen):
+        for traces, values in labels.stream(part, "Summing"):
+            sums.add(traces, values)
+        labels.require_variety(sums, sums.classes + _FEWEST_SPARE_TRACES)
+        parts.append(sums.snr())
+    snr, cautions = np.hstack(parts), labels.warnings()
+    if constant := ", ".join(str(labels.columns[index]) for index in sums.constant_variables):
+        cautions.insert(0, f"The bytes {constant} do not vary, so their SNR means nothing.")
+    noise = sums.snr_of_noise(_CEILING_CHANCE / snr.size)
+    return SignalToNoise(
+        campaign, chosen, sums.traces, labels.field, labels.columns, snr, *noise, cautions=cautions
+    )

@@ -1,0 +1,90 @@
+"""What all that is made of a campaign says of it: its build, its settings and its warnings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ibexlab.base.figure import SAMPLES, Axis, Clock, Figure, Series
+from ibexlab.base.presentation import Message, Result, Tone
+from ibexlab.traces.store import Campaign
+
+
+def origin(simulated: bool) -> str:
+    return "Simulated" if simulated else "Measured"
+
+
+def power_axis(*, simulated: bool, probed: bool) -> Axis:
+    return Axis(origin(simulated), "bit flips" if probed else "scope units", whole=False)
+
+
+def line_of(name: str, values: NDArray[np.floating], first: int = 0) -> Series:
+    return Series(name, np.arange(first, first + len(values)), values)
+
+
+@dataclass(frozen=True)
+class CampaignResult(Result):
+    campaign: Campaign
+    cautions: Sequence[str] = field(default=(), kw_only=True)
+    """The warnings of this result, beside those of the campaign."""
+
+    @property
+    def ok(self) -> bool:
+        """False for a negative verdict, which is exit status 1 on the command line."""
+        return True
+
+    @property
+    def simulated(self) -> bool:
+        return self.campaign.simulated
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.cautions, *self.campaign.warnings]
+
+    @property
+    def subject(self) -> str:
+        """The build that was captured, since the experiment may have changed afterwards."""
+        stored = self.campaign.attributes
+        snapshot = stored.snapshot
+        chosen = (f"{name}={value}" for name, value in snapshot.parameters.items())
+        build = " ".join([stored.provenance.experiment, *chosen, *snapshot.flags])
+        unmasked = ", with the random source at zero" * (snapshot.rng == "zero")
+        return f"{origin(stored.simulated)} traces of {build} on {snapshot.core}{unmasked}."
+
+    def cautious(self, tone: Tone) -> Tone:
+        """A verdict that comes with warnings must not look like a clean one."""
+        return Tone.WARNING if self.warnings and tone != Tone.BAD else tone
+
+    def remarks(self) -> Iterable[Message]:
+        return [Message(Tone.WARNING, warning) for warning in self.warnings]
+
+    def settings(self) -> list[tuple[str, str]]:
+        return [("origin", self.campaign.notice), *self.campaign.settings()]
+
+    def sample_figure(self, quantity: str, line: Series, caption: str, *levels: float) -> Figure:
+        """A `quantity` over the samples, or if that is empty the power. `levels` are thresholds."""
+        stored = self.campaign.attributes
+        y = power_axis(simulated=stored.simulated, probed=stored.plan.probed)
+        y = Axis(f"{y.title} {quantity}", "", whole=False) if quantity else y
+        series = [line, Series("threshold", [line.x[0]] * len(levels), levels, "levels")]
+        clock = Clock(stored.plan.first_cycle, stored.cycles_per_sample, stored.chip.clock)
+        name, hint = f"{self.campaign.folder.name}-{line.name}", "Click a peak for its line"
+        return Figure(name, SAMPLES, y, series if levels else [line], caption, clock, hint)
+
+    def to_json(self) -> dict[str, Any]:
+        stored = self.campaign.attributes
+        return {
+            "verdict": self.verdict,
+            "simulated": stored.simulated,
+            "notice": stored.notice,
+            "format": stored.ibexlab_campaign,
+            "provenance": stored.provenance.to_json(),
+            "plan": stored.plan.model_dump(),
+            "scope": stored.scope,
+            "settings": dict(self.campaign.settings()),
+            "warnings": self.warnings,
+        }
