@@ -1,11 +1,12 @@
 """Hex as people type and save it."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
 from ibexlab import InputError
-from ibexlab.base import files
+from ibexlab.base import files, limits
 from ibexlab.experiment import hexdata
 from ibexlab.experiment.hexdata import parse_hex, read_data, save_data
 
@@ -13,7 +14,6 @@ from ibexlab.experiment.hexdata import parse_hex, read_data, save_data
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Puts a boundary between blocks into every few tokens."""
-    monkeypatch.setattr(hexdata, "_BLOCK", 48)
     monkeypatch.setattr(files, "_BLOCK", 48)
 
 
@@ -33,11 +33,37 @@ def test_the_output_of_xxd_is_a_c_array():
     )
 
 
+@pytest.fixture
+def small_limit(monkeypatch, small_blocks):
+    monkeypatch.setattr(limits, "DECORATED_HEX", replace(limits.DECORATED_HEX, most=100))
+
+
 @pytest.mark.parametrize("digits", [47, 95, 97, 143, 145, 1001])
-def test_half_a_byte_is_noticed_across_blocks(tmp_path, small_blocks, digits):
-    (tmp_path / "x").write_text("a" * digits + " b")
-    with pytest.raises(InputError, match="odd number"):
+@pytest.mark.parametrize("ending", ["", "\n", " b"])
+def test_half_a_byte_is_noticed_across_blocks(tmp_path, small_limit, digits, ending):
+    (tmp_path / "x").write_text("a" * digits + ending)
+    with pytest.raises(InputError, match="half a byte"):
         read_data(tmp_path / "x")
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("ab\n" * 50 + "cd # end", "line 51, column 4: .* must be plain hex"),
+        ("0xab, " * 50, "line 1, column 2: .* must be plain hex"),
+        ("000000 00 11 22 33\n" * 50, "address in a hex dump"),
+    ],
+)
+def test_a_large_file_must_be_plain(tmp_path, small_limit, text, fault):
+    (tmp_path / "x").write_text(text)
+    with pytest.raises(InputError, match=fault):
+        read_data(tmp_path / "x")
+
+
+def test_a_large_file_comes_in_small_pieces(tmp_path, small_limit):
+    save_data(tmp_path / "x", content := random.Random(0).randbytes(5000))
+    pieces = list(hexdata.stream_data(tmp_path / "x"))
+    assert b"".join(pieces) == content and max(map(len, pieces)) <= 48
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,13 @@
 """Hex in any spelling gives its bytes, wherever the blocks of a file end."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ibexlab import InputError
-from ibexlab.base import files
-from ibexlab.experiment import hexdata
+from ibexlab.base import files, limits
 from ibexlab.experiment.hexdata import parse_hex, read_data
 
 GAPS = ["", " ", ":", ", ", "\n", "\r\n", "\t", "\xa0", " // 0xff\n", " # ff\r", " /* ff\nff */ "]
@@ -14,7 +15,7 @@ FORMS = ["{:02x}", "{:02X}", "0x{:02x}", "0X{:02X}", "\\x{:02x}", "0x{:x},"]
 PIECES = [*"0123456789abcdefABCDEFxg{}[];,:#*/ \n", "0x", "\\x", "/*", "*/", "//", "00" * 30]
 
 contents = st.binary(max_size=8) | st.binary(min_size=60, max_size=200)
-block_sizes = st.integers(48, 70)  # a declaration must fit into one
+block_sizes = st.integers(1, 70)
 
 
 @st.composite
@@ -33,8 +34,9 @@ def spellings(draw):
 
 @pytest.fixture
 def read_file(tmp_path, monkeypatch):
-    def read(raw, block_size):
-        monkeypatch.setattr(hexdata, "_BLOCK", block_size)
+    def read(raw, block_size, most_decorated=limits.DECORATED_HEX.most):
+        limit = replace(limits.DECORATED_HEX, most=most_decorated)
+        monkeypatch.setattr(limits, "DECORATED_HEX", limit)
         monkeypatch.setattr(files, "_BLOCK", block_size)
         (tmp_path / "clé 1.txt").write_bytes(raw)
         return read_data(tmp_path / "clé 1.txt")
@@ -73,11 +75,22 @@ def test_digits_and_spaces_mean_what_they_do_to_python(words, space):
     assert or_none(parse_hex, text) == (bytes.fromhex(text) if is_whole else None)
 
 
+@given(
+    st.lists(st.sampled_from(["ab", "0F", "12" * 9, "7", " ", ",", ":", "\r\n", "\t", "\xa0"])),
+    st.sampled_from(["utf-8", "utf-16"]),
+    block_sizes,
+)
+def test_plain_hex_means_the_same_streamed_and_whole(read_file, pieces, encoding, block_size):
+    text = "ff " + "".join(pieces)
+    assert or_none(read_file, text.encode(encoding), block_size, 0) == or_none(parse_hex, text)
+
+
 @given(st.lists(contents, min_size=1, max_size=4), st.data(), block_sizes)
 def test_a_stray_character_is_placed_exactly(read_file, rows, data, block_size):
     lines = [row.hex() for row in rows]
     line = data.draw(st.integers(0, len(lines) - 1))
     column = data.draw(st.integers(0, len(lines[line])))
+    most_decorated = data.draw(st.sampled_from([0, 1 << 20]))
     lines[line] = f"{lines[line][:column]}?{lines[line][column:]}"
     with pytest.raises(InputError, match=rf"line {line + 1}, column {column + 1}: '\?'"):
-        read_file("\r\n".join(lines).encode(), block_size)
+        read_file("\r\n".join(lines).encode(), block_size, most_decorated)

@@ -55,7 +55,7 @@ _NAME_SOURCES = "Choose the experiment's own folder, or name its sources in expe
 _RUNAWAY = "Look for a huge array, .rept or .space, or a macro or include that runs away."
 
 DATA_FILE = _size("A hex or .bin file", 1024 * MB)
-HEX_COMMENT = _size("A comment in a hex file", MB)
+DECORATED_HEX = _size("A hex file with comments, prefixes or brackets", 16 * MB)
 VECTOR_FILE = _size("A file of vectors or inputs", 256 * MB)
 RECORDS = Limit("The records in a file of vectors or inputs", 0, 2_000_000, _SPLIT)
 VALUES = Limit("The lines or values in a file of vectors or inputs", 0, 10_000_000, _SPLIT)

@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import string
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NoReturn, Protocol
 
 from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
 from ibexlab.experiment import pasted
 
-_BLOCK = 1 << 16
 _BYTES_PER_LINE = 32
+_TOO_WIDE = "is wider than a byte, so its order is unclear"
 _REMEDY = "Write two hex digits a byte, such as 00 1f a0 or {0x00, 0x1f, 0xa0}."
 
-_PLAIN = re.compile("[0-9a-fA-F]*")
-_TOKEN = re.compile(
-    r"""
-      (?P<gap>[\s,:]+)
-    | (?P<comment>(?://|\#)[^\r\n\0-\x08\x0e-\x1f]*|/\*.*?\*/)  # or raw bytes could pass for one
-    | (?P<prefix>0[xX]|\\x)?(?P<digits>[0-9a-fA-F]+(?!(?<=0)[xX]))
-    | (?P<mark>[{}\[\];])
-    """,
-    re.VERBOSE | re.DOTALL,
-)
+_SEPARATORS = " \t\n,:"
+_PLAIN = re.compile(f"(?:[0-9a-fA-F]{{2}}|[{_SEPARATORS}])*+")
+# A comment holds no control character, or raw bytes could pass for one.
+_GAP = re.compile(r"(?:[\s,:]+|(?://|#)[^\r\n\0-\x08\x0e-\x1f]*|/\*.*?\*/)*+", re.DOTALL)
+_NUMBER = r"(?P<prefix>0[xX]|\\x)?(?P<digits>[0-9a-fA-F]+(?!(?<=0)[xX]))"
+_TOKEN = re.compile(rf"(?:{_NUMBER}|(?P<mark>[{{}}\[\];])|(?P<stray>.)){_GAP.pattern}", re.DOTALL)
 # What comes before the brace in `static const uint8_t key[16] = {`.
 _DECLARATION = re.compile(r"[A-Za-z_][\w \t]{0,200}\[(?P<size>[^\]\n]*)\]\s*=\s*(?=\{)")
 _WIDE_TYPE = re.compile(r"\b(?:(?:u|u?int)(?:16|32|64)(?:_t)?|short|int|long)(?=\s)")
@@ -40,168 +38,137 @@ _DECIMAL = re.compile("[1-9][0-9]{0,17}")
 _CLOSER = {"{": "}", "[": "]"}
 
 
-class _HexReader:
-    """Turns text into bytes piece by piece, so that a file of any size can stream through."""
+@dataclass(frozen=True)
+class _Text:
+    """Hex text, with the place in its source at which it starts."""
 
-    def __init__(self, source: str, file: Path | None) -> None:
-        self._source = source
-        self._file = file
-        self._line = 1
-        self._column = 1
-        self._open: list[str] = []
-        self._started = False
-        self._in_array = False
-        self._prefixed: bool | None = None  # whether the numbers between brackets have 0x
-        self._declared: int | None = None  # the array's size, where that is a plain number
-        self._elements = 0
-        self._decimal = True  # whether every element so far could be a decimal number
-        self._in_number = False  # the previous piece ended inside a long run of digits
+    text: str
+    source: str
+    file: Path | None = None
+    line: int = 1
+    column: int = 1
 
-    def read(self, pieces: Iterable[str]) -> Iterator[bytes]:
-        rest = ""
-        for piece in pieces:
-            content, rest = self._scan(rest + pasted.as_it_looks(piece), last=False)
-            if len(rest) > limits.HEX_COMMENT.most:
-                self._fail(rest, 0, f"this comment does not end within {limits.HEX_COMMENT}")
-            yield content
-        yield self._scan(rest, last=True)[0]
-        if self._open:
-            self._fail("", 0, f"the closing {self._open[-1]} is missing")
+    def after(self, position: int) -> _Text:
+        lines = self.text.count("\n", 0, position)
+        column = position - self.text.rfind("\n", 0, position) if lines else self.column + position
+        return replace(self, text=self.text[position:], line=self.line + lines, column=column)
 
-    def _scan(self, text: str, *, last: bool) -> tuple[bytes, str]:
-        """The bytes in `text`, and its end, which may be a token that the next piece completes."""
-        content = bytearray()
-        position = 0
-        while position < len(text):
-            if not last and len(text) - position < _BLOCK:
-                break
-            if not self._started and _DUMP.match(text, position):
-                fault = "this looks like the address in a hex dump"
-                self._fail(text, position, fault, "Remove the addresses, or dump with xxd -p.")
-            if not self._started and (declaration := _DECLARATION.match(text, position)):
-                if wide := _WIDE_TYPE.search(declaration[0]):
-                    fault = f"{wide[0]} is wider than a byte, so its order is unclear"
-                    self._fail(text, position + wide.start(), fault)
-                self._started = self._in_array = self._prefixed = True
-                size = declaration["size"].strip()
-                self._declared = int(size) if _DECIMAL.fullmatch(size) else None
-                position = declaration.end()
-            if self._in_array and not self._open and (length := _LENGTH.match(text, position)):
-                position = length.end()
-                continue
-            token = _TOKEN.match(text, position)
-            if not last and _ends_in_comment(text, position, token):
-                break
-            if token is None:
-                self._refuse_character(text, position)
-            if token["digits"] and not last and token.end() >= len(text) - 1:
-                self._check_element(token)
-                digits = token["digits"][: (len(token["digits"]) - 2) & ~1]
-                content += bytes.fromhex(digits)
-                position = token.start("digits") + len(digits)
-                self._started = self._in_number = True
-                break
-            content += self._take(token)
-            position = token.end()
-        self._line, self._column = self._place(text, position)
-        return bytes(content), text[position:]
-
-    def _take(self, token: re.Match[str]) -> bytes:
-        if token["digits"]:
-            self._check_element(token)
-        continued, self._in_number = self._in_number, False
-        text, start = token.string, token.start()
-        if mark := token["mark"]:
-            self._started = True
-            if mark in _CLOSER:
-                self._open.append(_CLOSER[mark])
-            elif mark != ";" and (not self._open or self._open.pop() != mark):
-                self._fail(text, start, f"this {mark} closes nothing")
-            elif mark != ";" and not self._open:
-                self._check_list(token)
-        if not (digits := token["digits"]):
-            return b""
-        self._started = True
-        if token["prefix"] and len(digits) == 1:
-            return bytes([int(digits, 16)])
-        if len(digits) % 2:
-            if token.end() < len(text) and not _TOKEN.match(text, token.end()):
-                self._refuse_character(text, token.end())
-            what = "the digits that end" if continued else f"the {len(digits)} digits that start"
-            where = token.end() if continued else start
-            self._fail(text, where, f"{what} here are an odd number, which leaves half a byte")
-        return bytes.fromhex(digits)
-
-    def _check_element(self, token: re.Match[str]) -> None:
-        """Between brackets, a number must mean what it would in C."""
-        if not self._open or self._in_number:
-            return
-        text, start, digits = token.string, token.start(), token["digits"]
-        self._elements += 1
-        self._decimal &= len(token[0]) == 2 and bool(_DECIMAL.fullmatch(token[0]))
-        if self._prefixed is None:
-            self._prefixed = bool(token["prefix"])
-        if self._prefixed != bool(token["prefix"]):
-            which = digits[:16] if self._prefixed else "the number before this"
-            self._fail(text, start, f"{which} has no 0x, so in C it is not hexadecimal")
-        if token["prefix"] and len(digits) > 2:
-            fault = f"0x{digits[:16]} is wider than a byte, so its order is unclear"
-            self._fail(text, start, fault)
-
-    def _check_list(self, closer: re.Match[str]) -> None:
-        """C pads a short array with zeros, and Python prints a list of bytes in decimal."""
-        text, start = closer.string, closer.start()
-        if self._declared not in (None, self._elements):
-            fault = f"the array is declared with {self._declared} bytes, and lists {self._elements}"
-            self._fail(text, start, fault, "List every byte, or leave the size out.")
-        if self._decimal and self._elements > 1:
-            remedy = "If they are hex, put 0x before each, or leave out the brackets."
-            self._fail(text, start, "the numbers in this list may be decimal", remedy)
-
-    def _refuse_character(self, text: str, position: int) -> NoReturn:
-        if text.startswith(("0x", "0X"), position):
-            self._fail(text, position, "0x has no digits")
-        self._fail(text, position, f"{pasted.describe(text[position])} is not a hex digit")
-
-    def _place(self, text: str, position: int) -> tuple[int, int]:
-        lines = text.count("\n", 0, position)
-        column = position - text.rfind("\n", 0, position) if lines else self._column + position
-        return self._line + lines, column
-
-    def _fail(self, text: str, position: int, fault: str, remedy: str = "") -> NoReturn:
-        line, column = self._place(text, position)
-        if not remedy:
-            remedy = _REMEDY + (" A file of raw bytes must end in .bin." if self._file else "")
-        raise InputError(
-            f"{self._source}, line {line}, column {column}: {fault}.",
-            remedy,
-            file=self._file,
-            line=line if self._file else None,
+    def error(self, position: int, fault: str, remedy: str = "") -> InputError:
+        at = self.after(position)
+        return InputError(
+            f"{self.source}, line {at.line}, column {at.column}: {fault}.",
+            remedy or _REMEDY + " A file of raw bytes must end in .bin." * bool(self.file),
+            file=self.file,
+            line=at.line if self.file else None,
         )
 
+    def end_of(self, pattern: re.Pattern[str]) -> int:
+        return found.end() if (found := pattern.match(self.text)) else 0
 
-def _ends_in_comment(text: str, position: int, token: re.Match[str] | None) -> bool:
-    if token is None:
-        return text.startswith("/*", position)
-    return bool(token["comment"]) and token.end() == len(text)
+    def refuse_dump(self) -> None:
+        if _DUMP.match(self.text, start := self.end_of(_GAP)):
+            remedy = "Remove the addresses, or dump with xxd -p."
+            raise self.error(start, "this looks like the address in a hex dump", remedy)
+
+
+def _parse(hex_text: _Text) -> bytes:
+    """Any spelling. Between brackets, a number must mean what it would in C."""
+    text, start, error = hex_text.text, hex_text.end_of(_GAP), hex_text.error
+    hex_text.refuse_dump()
+    with suppress(ValueError):
+        return bytes.fromhex(text)
+    size, prefixed = "", None
+    if declaration := _DECLARATION.match(text, start):
+        if wide := _WIDE_TYPE.search(declaration[0]):
+            raise error(start + wide.start(), f"{wide[0]} {_TOO_WIDE}")
+        size, prefixed, start = declaration["size"].strip(), True, declaration.end()
+        array, brace, rest = text.partition("}")
+        text = array + brace + _LENGTH.sub(lambda found: " " * len(found[0]), rest)
+
+    closers: list[str] = []
+    content, elements, decimal = bytearray(), 0, True
+    for token in _TOKEN.finditer(text, start):
+        at, (prefix, digits, mark) = token.start(), token.group("prefix", "digits", "mark")
+        if digits and closers:
+            elements += 1
+            decimal &= not prefix and len(digits) == 2 and bool(_DECIMAL.fullmatch(digits))
+            prefixed = bool(prefix) if prefixed is None else prefixed
+            if prefixed != bool(prefix):
+                which = digits[:16] if prefixed else "the number before this"
+                raise error(at, f"{which} has no 0x, so in C it is not hexadecimal")
+            if prefix and len(digits) > 2:
+                raise error(at, f"0x{digits[:16]} {_TOO_WIDE}")
+        if not mark:
+            content += _bytes_of(token, hex_text)
+        elif mark in _CLOSER:
+            closers.append(_CLOSER[mark])
+        elif mark == ";":
+            continue
+        elif not closers or closers.pop() != mark:
+            raise error(at, f"this {mark} closes nothing")
+        elif not closers and _DECIMAL.fullmatch(size) and int(size) != elements:  # C would pad it
+            fault = f"the array is declared with {size} bytes, and lists {elements}"
+            raise error(at, fault, "List every byte, or leave the size out.")
+        elif not closers and decimal and elements > 1:  # as Python prints a list of bytes
+            remedy = "If they are hex, put 0x before each, or leave out the brackets."
+            raise error(at, "the numbers in this list may be decimal", remedy)
+    if closers:
+        raise error(len(text), f"the closing {closers[-1]} is missing")
+    return bytes(content)
+
+
+def _bytes_of(token: re.Match[str], hex_text: _Text) -> bytes:
+    if digits := token["digits"]:
+        if len(digits) % 2 == 0 or (token["prefix"] and len(digits) == 1):
+            return bytes.fromhex(digits.zfill(2))
+        following = _TOKEN.match(token.string, token.end())
+        if token.end() > token.end("digits") or not following or not following["stray"]:
+            fault = f"the {len(digits)} digits that start here are an odd number"
+            raise hex_text.error(token.start(), f"{fault}, which leaves half a byte")
+        token = following  # which has cut the number short
+    if token.string.startswith(("0x", "0X"), token.start()):
+        raise hex_text.error(token.start(), "0x has no digits")
+    raise hex_text.error(token.start(), f"{pasted.describe(token['stray'])} is not a hex digit")
+
+
+def _stream_plain(pieces: Iterable[str], rest: _Text) -> Iterator[bytes]:
+    """Pairs of digits and separators, in flat memory."""
+    for piece in itertools.chain(pieces, ["\n\n"]):  # which shows up a last half byte
+        rest = replace(rest, text=rest.text + piece)
+        end = rest.end_of(_PLAIN)
+        if end < len(rest.text) - 1:  # one digit may wait for its partner in the next piece
+            at = end + (rest.text[end] in string.hexdigits)
+            if rest.text[at] in _SEPARATORS:
+                raise rest.error(end, "this digit has no partner, which leaves half a byte")
+            fault = f"{pasted.describe(rest.text[at])} is not a hex digit"
+            limit = f"a file above {limits.DECORATED_HEX} must be plain hex"
+            raise rest.error(at, f"{fault}, and {limit}", "Write it as xxd -p does, or as .bin.")
+        yield bytes.fromhex(rest.text[:end].replace(",", "").replace(":", ""))
+        rest = rest.after(end)
+
+
+def _stream_hex(path: Path) -> Iterator[bytes]:
+    pieces = map(pasted.as_it_looks, files.stream_text(path, limits.DATA_FILE.most))
+    head, size = [], 0
+    for piece in pieces:  # its size is counted, since a pipe has none
+        head.append(piece)
+        if (size := size + len(piece)) > limits.DECORATED_HEX.most:
+            _Text(head[0], str(path), path).refuse_dump()
+            yield from _stream_plain(itertools.chain(head, pieces), _Text("", str(path), path))
+            return
+    yield _parse(_Text("".join(head), str(path), path))
 
 
 def parse_hex(text: str, source: str = "Hex text") -> bytes:
     """The bytes that `text` spells. An error calls the text `source` and names the position."""
-    if _PLAIN.fullmatch(text) and len(text) % 2 == 0:  # as nearly all values in a vector file are
-        return bytes.fromhex(text)
-    return b"".join(_HexReader(source, None).read([text]))
+    if text.isalnum():  # as nearly all values in a vector file are
+        with suppress(ValueError):
+            return bytes.fromhex(text)
+    return _parse(_Text(pasted.as_it_looks(text), source))
 
 
 def is_raw(path: Path) -> bool:
     return path.suffix.lower() == ".bin"
-
-
-def stream_file(path: Path) -> Iterator[bytes]:
-    """The bytes of a .bin or hex file, in pieces of no particular size."""
-    if is_raw(path):
-        return files.stream_bytes(path, limits.DATA_FILE.most)
-    return _HexReader(str(path), path).read(files.stream_text(path, limits.DATA_FILE.most))
 
 
 Data = bytes | str | Path
@@ -220,7 +187,8 @@ def stream_data(data: Data, source: str = "Hex text") -> Iterator[bytes]:
     elif isinstance(data, str) and data == "@":
         raise InputError("@ is not followed by the name of a file.", "Write @FILE, unspaced.")
     elif file := file_of(data):
-        yield from stream_file(file)
+        raw = is_raw(file)
+        yield from files.stream_bytes(file, limits.DATA_FILE.most) if raw else _stream_hex(file)
     elif isinstance(data, str):
         yield parse_hex(data, source)
     else:
@@ -241,12 +209,8 @@ def read_at_most(data: Data, most: int, source: str) -> bytes:
     return bytes(content)
 
 
-class Sink(Protocol):
-    def __call__(self, content: bytes, /) -> object: ...
-
-
 @contextmanager
-def saving(path: Path) -> Iterator[Sink]:
+def saving(path: Path) -> Iterator[Callable[[bytes], object]]:
     """A function that appends bytes to a .bin or hex file, which appears when the block ends."""
     with files.replacing(path) as stream:
         if is_raw(path):
