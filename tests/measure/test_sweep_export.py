@@ -8,7 +8,8 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from ibexlab import open_experiment
+import ibexlab
+from ibexlab import Plan, open_experiment
 from ibexlab.base.progress import Progress
 from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
 from ibexlab.measure.sweep.export import export
@@ -90,3 +91,12 @@ def test_chart(exported):
     texts = [text.text for text in ElementTree.fromstring(exported(".svg")).iterfind(".//{*}text")]
     assert [text for text in texts if text.startswith("V=")] == [f"V={name}" for name in NAMES]
     assert (texts.count("1,201 unverified"), texts.count("failed")) == (5, 1)
+
+
+def test_a_sweep_without_any_count_has_a_chart_that_says_why(make_experiment, tmp_path):
+    results = ibexlab.sweep(make_experiment({"main.c": "int main(void) { return 1; }"}), Plan())
+    for suffix in "svg", "pdf", "png":
+        results.export(tmp_path / f"chart.{suffix}")
+    assert "1 of 1 cell failed." in (tmp_path / "chart.svg").read_text()
+    assert (tmp_path / "chart.pdf").read_bytes().startswith(b"%PDF")
+    assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
