@@ -6,7 +6,15 @@ import re
 from collections.abc import Mapping
 
 from PySide6.QtCore import QMimeData, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QResizeEvent, QTextCursor, QTextFormat
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QKeyEvent,
+    QKeySequence,
+    QResizeEvent,
+    QTextCursor,
+    QTextFormat,
+)
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 
 from ibexlab.gui.editor.gutter import Gutter
@@ -15,6 +23,8 @@ from ibexlab.gui.model.documents import Document
 from ibexlab.gui.theme import THEME, code_font
 
 _TAB_COLUMNS = 4
+_ONE_INDENT = re.compile(f" {{0,{_TAB_COLUMNS - 1}}}[ \t]")
+_SHIFT = Qt.KeyboardModifier.ShiftModifier
 _EDITING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Backspace, Qt.Key.Key_Delete)
 
 
@@ -57,8 +67,12 @@ class CodeEdit(QPlainTextEdit):
         self._shade_lines()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() != Qt.Key.Key_Shift:  # Escape and then Tab or Shift+Tab leave the editor
+            self.setTabChangesFocus(event.key() == Qt.Key.Key_Escape)
         if self.isReadOnly() and _edits(event):
             self.refused.emit()
+        elif event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab) and not self.isReadOnly():
+            self._indent(back=event.key() == Qt.Key.Key_Backtab or event.modifiers() == _SHIFT)
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             cursor = self.textCursor()
             before = cursor.block().text()[: cursor.positionInBlock()]
@@ -67,6 +81,10 @@ class CodeEdit(QPlainTextEdit):
         else:
             super().keyPressEvent(event)
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.setTabChangesFocus(False)
+        super().focusInEvent(event)
+
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         """A dropped folder is for the window to open."""
         return not source.hasUrls() and super().canInsertFromMimeData(source)
@@ -74,6 +92,26 @@ class CodeEdit(QPlainTextEdit):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.gutter.setFixedHeight(self.viewport().height())
+
+    def _indent(self, *, back: bool) -> None:
+        """The selected lines, with a tab if the file is indented with tabs and else with spaces."""
+        step = "\t" if re.search(r"(?m)^\t", self.toPlainText()) else " " * _TAB_COLUMNS
+        cursor = self.textCursor()
+        if not (back or cursor.hasSelection()):
+            self.insertPlainText(step)
+            return
+        block = self.document().findBlock(cursor.selectionStart())
+        last = self.document().findBlock(cursor.selectionEnd() - cursor.hasSelection())
+        cursor.beginEditBlock()
+        for _ in range(last.blockNumber() - block.blockNumber() + 1):
+            edit = QTextCursor(block)
+            if back and (indent := _ONE_INDENT.match(block.text())):
+                edit.setPosition(block.position() + indent.end(), QTextCursor.MoveMode.KeepAnchor)
+                edit.removeSelectedText()
+            elif block.text() and not back:
+                edit.insertText(step)
+            block = block.next()
+        cursor.endEditBlock()
 
     def _make_room(self, width: int) -> None:
         self.setViewportMargins(width, 0, 0, 0)
