@@ -37,6 +37,53 @@ def test_saving_keeps_encoding_and_line_endings(launch, source, mark, encoding, 
     assert source.read_bytes() == original + "int y;".encode(encoding)
 
 
+def test_a_new_character_in_a_latin_1_file_leaves_the_old_bytes_and_is_noted(launch, source):
+    source.write_bytes(b"// caf\xe9\n")
+    user = launch(source.parent)
+    user.editor.appendPlainText("// \xe9 \N{GREEK SMALL LETTER ALPHA}")
+    with user.qtbot.waitSignal(user.window.editors.document.noted):
+        user.window.editors.save_current()
+    assert source.read_bytes() == b"// caf\xe9\n\n// \xe9 \xce\xb1"
+
+
+@pytest.mark.parametrize("step", ["    ", "\t"])
+def test_tab_indents_the_selected_lines_and_shift_tab_takes_it_back(launch, source, step):
+    source.write_text(original := f"one\n\n{step}two\nthree\n")
+    user = launch(source.parent)
+    editor, press = user.editor, user.qtbot.keyClick
+    editor.setFocus()
+    for _ in range(3):
+        press(editor, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
+    for _ in range(2):
+        press(editor, Qt.Key.Key_Tab)
+    assert editor.toPlainText() == f"{step * 2}one\n\n{step * 3}two\nthree\n"
+    press(editor, Qt.Key.Key_Backtab, Qt.KeyboardModifier.ShiftModifier)
+    assert editor.toPlainText() == f"{step}one\n\n{step * 2}two\nthree\n"
+    for _ in range(3):
+        editor.undo()
+    assert editor.toPlainText() == original
+
+
+def test_the_focus_stays_in_the_editor_unless_escape_comes_before_tab(launch, source):
+    source.write_text("  x")
+    user = launch(source.parent)
+    user.editor.setFocus()
+
+    def press(*keys):
+        for key in keys:
+            user.qtbot.keyClick(user.window.focusWidget(), key)
+
+    press(Qt.Key.Key_Backtab, Qt.Key.Key_Backtab, "a", Qt.Key.Key_Tab, "b")
+    assert user.editor.toPlainText() == "a    bx"
+    for way_out in Qt.Key.Key_Tab, Qt.Key.Key_Backtab:
+        user.editor.setFocus()
+        press(Qt.Key.Key_Escape, way_out)
+        assert user.window.focusWidget() is not user.editor
+    user.editor.setFocus()
+    press(Qt.Key.Key_Tab)
+    assert user.editor.toPlainText() == "a    b    x"
+
+
 def test_run_saves_edits_and_an_edit_outdates_the_result(launch, source):
     user = launch(source.parent)
     user.run()

@@ -14,7 +14,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import webencodings
 
@@ -27,36 +27,21 @@ _DRAFT_NAMES = {"draft", "campaign"}
 _UNLOCKED_DRAFT = re.compile(r"\.[0-9a-f]{32}\.partial")  # as version 0.1.0 leaves them
 
 
-def _decoder() -> io.IncrementalNewlineDecoder:
-    """To text with plain line feeds, from UTF-8 or from what a byte order mark says.
+def text_decoder(errors: str = "replace") -> Any:
+    """The one way in which users' bytes become text: UTF-8, or what a byte order mark says.
 
-    Other bytes become U+FFFD, which is harmless in a comment and is refused in data.
+    By default other bytes become U+FFFD, which is harmless in a comment and is refused in data.
     """
-    return io.IncrementalNewlineDecoder(webencodings.IncrementalDecoder("utf-8"), translate=True)
+    return webencodings.IncrementalDecoder("utf-8", errors)
 
 
 def decode_text(raw: bytes, path: Path) -> str:
-    text = _decoder().decode(raw, final=True)
+    """With plain line feeds."""
+    text = io.IncrementalNewlineDecoder(text_decoder(), translate=True).decode(raw, final=True)
     if "\0" in text:
         cause = f"{path.name} holds zero bytes: it is not text, or is UTF-16 or UTF-32."
         raise InputError(cause, "Save it as UTF-8.", file=path)
     return text
-
-
-@contextmanager
-def _reading(path: Path, limit: int) -> Iterator[BinaryIO]:
-    """A file of at most `limit` bytes, or a pipe such as /dev/stdin, whose reader must count."""
-    try:
-        status = path.stat()
-        _refuse_what_may_never_end(path, status.st_mode)
-        _check_size(path, status.st_size, limit)
-        stream = path.open("rb")
-    except OSError as error:
-        raise InputError(
-            f"Cannot read {path}: {error.strerror}.", "Check the name and its permissions."
-        ) from error
-    with stream:
-        yield stream
 
 
 def _refuse_what_may_never_end(path: Path, mode: int) -> None:
@@ -79,16 +64,23 @@ def _check_size(path: Path, size: int, limit: int) -> None:
 
 
 def stream_bytes(path: Path, limit: int) -> Iterator[bytes]:
-    size = 0
-    with _reading(path, limit) as stream:
-        while block := stream.read(_BLOCK):
-            size += len(block)
-            _check_size(path, size, limit)  # a pipe has no size to ask for
-            yield block
+    """Of a file, or of a pipe such as /dev/stdin. More than `limit` bytes are refused."""
+    try:
+        status, size = path.stat(), 0
+        _refuse_what_may_never_end(path, status.st_mode)
+        _check_size(path, status.st_size, limit)
+        with path.open("rb") as stream:
+            while block := stream.read(_BLOCK):
+                size += len(block)
+                _check_size(path, size, limit)  # a pipe has no size to ask for
+                yield block
+    except OSError as error:
+        remedy = "Check the name and its permissions."
+        raise InputError(f"Cannot read {path}: {error.strerror}.", remedy) from error
 
 
 def stream_text(path: Path, limit: int) -> Iterator[str]:
-    decoder = _decoder()
+    decoder = io.IncrementalNewlineDecoder(text_decoder(), translate=True)
     yield from map(decoder.decode, stream_bytes(path, limit))
     yield decoder.decode(b"", final=True)
 

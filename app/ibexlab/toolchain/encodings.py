@@ -48,7 +48,7 @@ def check_assembler_includes(text: bytes, search: Sequence[Path]) -> None:
 def hidden_characters(sources: Iterable[Path]) -> Iterator[Diagnostic]:
     """GCC takes a zero-width space for a letter, so an #ifdef can be false without a word."""
     for path in sources:
-        text = path.read_bytes().decode("utf-8-sig", errors="replace")
+        text = files.text_decoder().decode(path.read_bytes(), final=True)
         for found in () if text.isascii() else _HIDDEN_IN_DIRECTIVE.finditer(text):
             message = f"this directive holds the invisible {pasted.describe(found[1])}"
             yield Diagnostic("warning", message, path, text.count("\n", 0, found.start()) + 1)

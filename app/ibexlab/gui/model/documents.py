@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QPlainTextDocumentLayout
 
 from ibexlab.base import files, limits, paths
 from ibexlab.base.errors import InputError
-from ibexlab.gui.model.text_format import TextFormat, decode
+from ibexlab.gui.model.text_format import TextFormat
 
 _BUNDLED = (paths.EXPERIMENTS, paths.RUNTIME, paths.STARTERS)
 
@@ -27,8 +27,7 @@ class Document(QObject):
     noted = Signal(str)
 
     def __init__(self, path: Path, raw: bytes, parent: QObject) -> None:
-        text, text_format = decode(raw)
-        if "\0" in text:
+        if "\0" in (text_format := TextFormat(raw, path)).text:
             raise InputError(f"{path.name} is not a text file, so the editor cannot show it.")
         super().__init__(parent)
         self.path = path
@@ -40,7 +39,7 @@ class Document(QObject):
         """The file as it was when it was last read or saved."""
         self.content = QTextDocument(self)
         self.content.setDocumentLayout(QPlainTextDocumentLayout(self.content))
-        self.content.setPlainText(text)
+        self.content.setPlainText(text_format.text)
         self.content.setModified(False)
         self.content.modificationChanged.connect(self.changed)
 
@@ -60,7 +59,7 @@ class Document(QObject):
             self.disk = "gone"
         elif raw == self.original:
             self.disk = "same"
-        elif self.unsaved and decode(raw)[0] != self.text:
+        elif self.unsaved and TextFormat(raw, self.path).text != self.text:
             self.disk = "conflict"
         else:
             self.take_theirs()
@@ -69,8 +68,7 @@ class Document(QObject):
     def take_theirs(self) -> None:
         """Show the file on disk. Undo brings back the text that it replaces."""
         if (raw := self._read()) is not None:
-            text, self.format = decode(raw)
-            self.replace_text(text)
+            self.replace_text(TextFormat(raw, self.path).text)
             self._settle(raw)
 
     def keep_mine(self) -> None:
@@ -91,14 +89,9 @@ class Document(QObject):
                 "Choose above the editor which version to keep.",
                 file=self.path,
             )
-        try:
-            raw = self.format.encode(self.text)
-        except UnicodeEncodeError:
-            self.noted.emit(
-                f"{self.path.name} becomes UTF-8: {self.format.encoding} cannot hold its new text."
-            )
-            self.format = TextFormat(newline=self.format.newline)
-            raw = self.format.encode(self.text)
+        raw, added = self.format.encode(self.text), set(self.text) - set(self.format.text)
+        if self.format.has_stray_bytes and not "".join(added).isascii():
+            self.noted.emit(f"{self.path.name} is not all UTF-8, but its new characters are.")
         if raw != self.original:
             self.saving.emit()
         files.write_bytes(self.path, raw)
@@ -111,7 +104,7 @@ class Document(QObject):
             return None
 
     def _settle(self, raw: bytes) -> None:
-        self.original = raw
+        self.original, self.format = raw, TextFormat(raw, self.path)
         self.disk = "same"
         self.content.setModified(False)
         self.changed.emit()
