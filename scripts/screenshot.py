@@ -22,7 +22,7 @@ sys.path.insert(0, str(ROOT / "app"))
 from ibexlab.gui.model.preferences import Preferences  # noqa: E402
 from ibexlab.gui.pages.profile.page import ProfilePage  # noqa: E402
 from ibexlab.gui.pages.sweep.page import SweepPage  # noqa: E402
-from ibexlab.gui.pages.timing.page import TimingPage  # noqa: E402
+from ibexlab.gui.pages.timing import TimingPage  # noqa: E402
 from ibexlab.gui.pages.traces.page import TracesPage  # noqa: E402
 from ibexlab.gui.theme import THEME  # noqa: E402
 from ibexlab.gui.window import MainWindow  # noqa: E402
@@ -83,9 +83,9 @@ def main() -> None:
         for key_size in "256", "128":
             window.workbench.choose({"IMPL": "asm", "KEYSIZE": key_size})
             work(window)
-        wait_until(lambda: profile.view.sheet and profile.view.sheet.baseline_cycles)
-        profile.view.code.select(ROUND_INSTRUCTION)
-        profile.view.code.picked.emit(ROUND_INSTRUCTION)
+        wait_until(lambda: "against" in profile.view.verdict.detail.text())
+        profile.code.select(ROUND_INSTRUCTION)
+        profile.view.follow(profile.code.table.places[ROUND_INSTRUCTION])
         window.messages.log.clear()
         photograph(window, arguments.folder / "profile.png")
 

@@ -20,7 +20,7 @@ from ibexlab.gui.model.state import Stage, State
 from ibexlab.gui.pages.run.page import RunPage
 from ibexlab.gui.widgets.data_edit import DataEdit
 from ibexlab.gui.widgets.hex_view import HexView
-from ibexlab.gui.widgets.table import Table
+from ibexlab.gui.widgets.table_view import TableView
 from ibexlab.gui.window import MainWindow
 
 MAIN = Path(__file__).resolve().parents[2] / "main.py"
@@ -60,7 +60,7 @@ class Driver:
         assert widget.isVisible() and widget.isEnabled()
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
 
-    def click_row(self, table: Table, row: int) -> None:
+    def click_row(self, table: TableView, row: int) -> None:
         centre = table.visualRect(table.model().index(row, 0)).center()
         self.qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=centre)
 
@@ -152,12 +152,18 @@ class Driver:
         labels = self.window.findChildren(QLabel)
         return "\n".join(each.text() for each in labels if each.isVisible())
 
+    def verdict(self) -> str:
+        """That of the page on show, without the mark for its tone."""
+        notice = self.window.page_area.current.view.verdict
+        assert notice.isVisible()
+        return f"{notice.title.text().lstrip('✓✗')} {notice.detail.text()}".strip()
+
     def output(self) -> str:
-        return self.page.view.output.toPlainText()
+        return self.page.output.bytes.toPlainText()
 
     def marked_bytes(self, view: HexView | None = None) -> list[str]:
         marked = []
-        block = (view or self.page.view.output).document().begin()
+        block = (view or self.page.output.bytes).document().begin()
         while block.isValid():
             for span in block.textFormats():
                 if span.format.fontUnderline():
@@ -166,7 +172,7 @@ class Driver:
         return marked
 
 
-def column_of(table: Table, heading: str) -> list[str]:
+def column_of(table: TableView, heading: str) -> list[str]:
     model = table.model()
     for column in range(model.columnCount()):
         if model.headerData(column, Qt.Orientation.Horizontal).rstrip(" ▲▼") == heading:

@@ -27,12 +27,19 @@ def origins(page):
 def test_every_page_fits_a_small_screen_when_empty_and_when_full(launch):
     user = launch("aes")
     user.window.resize(*SMALL_SCREEN)
-    outcomes = "cycles", "100 passed", "Cycles, simulated", "peak stack", "Constant", "order leak"
+    outcomes = (
+        "cycles",
+        "100 runs passed",
+        "Cycles, simulated",
+        "peak stack",
+        "Constant",
+        "order leak",
+    )
     for title, outcome in zip(PAGES, outcomes, strict=True):
         page = user.turn_to(title)
         assert (faults(user.window), origins(page)) == ([], [])
         if title in ("Timing", "Traces"):
-            user.fill(page.form.runs if title == "Timing" else page.form.traces, "100")
+            user.fill(page.form.boxes["runs"] if title == "Timing" else page.form.traces, "100")
         user.run()
         user.see(outcome)
         assert (faults(user.window), origins(page)) == ([], ["SIMULATED"])
@@ -97,7 +104,7 @@ def test_tab_goes_through_a_page_as_it_is_read(launch):
     fields = [
         name for each in ("key", "iv", "data") for name in (each, f"Choose a file for {each}")
     ]
-    assert names == ["Hide editor", *fields, "Seed", "Cycle limit", "Chunk"]
+    assert names == ["Hide editor", *fields, "Seed", "Cycle limit", "Random source"]
     user.qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Backtab)
     assert name_of(user.window.focusWidget()) == "Cycle limit"
 

@@ -52,11 +52,11 @@ def test_a_serial_board_is_listed_checked_and_remembered(launch, make_experiment
         assert user.window.header.origin.text() == "HARDWARE"
 
         verify = user.turn_to("Verify")
-        user.fill(verify.count, "3")
+        user.fill(verify.form.boxes["random"], "3")
         user.do(panel.check.parity)
-        assert "3 passed" in user.shown()
+        assert "3 runs passed" in user.shown()
         assert "only against the simulator" in user.shown()
-        assert verify.command_line().endswith(f"--target serial:{board.port} --parity")
+        assert verify.command_line().endswith(f"--parity --target serial:{board.port}")
 
         profile = user.turn_to("Profile")
         user.run()

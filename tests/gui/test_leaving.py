@@ -77,13 +77,17 @@ def test_each_experiment_comes_back_as_it_was_left(launch, source):
     user.fill(user.window.parameters.flags, "-Os")
     user.fill(user.field(), "0102")
     user.fill(user.page.expected, "fefd")
-    user.fill(user.turn_to("Verify").file, "/vectors.rsp")
+    user.fill(user.turn_to("Verify").form.boxes["vectors"], "/vectors.rsp")
     sweep = user.turn_to("Sweep")
-    for widget in sweep.hold, *sweep.form.ticks["N"].buttons.values(), sweep.form.area:
+    for widget in (
+        sweep.hold,
+        *sweep.form.ticks["N"].buttons.values(),
+        sweep.form.others.boxes["area"],
+    ):
         widget.click()
-    user.fill(sweep.form.cores, "ibex, ibex+zbkb")
-    user.pick(sweep.form.baseline, "core=ibex")
-    user.fill(user.turn_to("Timing").form.lengths, "1, 2")
+    user.fill(sweep.form.others.boxes["cores"], "ibex, ibex+zbkb")
+    user.pick(sweep.form.others.boxes["baseline"], "core=ibex")
+    user.fill(user.turn_to("Timing").form.boxes["lengths"], "1, 2")
     traces = user.turn_to("Traces")
     user.wait(traces.form.board.count)
     user.pick(traces.form.scope, "rigol")

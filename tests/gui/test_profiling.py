@@ -35,7 +35,7 @@ def test_cycles_reach_the_margin_and_clicks_reach_lines(launch, make_experiment)
     page = user.turn_to("Profile")
     assert "every cycle is charged" in user.shown()
     user.run()
-    user.see("2 misaligned")
+    assert column_of(page.view.tables["Misaligned"], "misaligned") == ["1", "1"]
     cycles = user.run_copied_command()["cycles"]
     assert f"{cycles} cycles" in user.shown()
     for title in "Functions", "Lines", "Classes", "Causes":
@@ -46,8 +46,8 @@ def test_cycles_reach_the_margin_and_clicks_reach_lines(launch, make_experiment)
     user.click_row(functions, column_of(functions, "function").index("mix"))
     assert user.window.editors.document.path.name == "mix.S"
     assert {line: user.editor.gutter.notes[line] for line in (2, 6, 7)} == {2: "6", 6: "3", 7: "3"}
-    assert column_of(page.view.code, "source") == ["lw \\to, 1(sp)"] * 2 + ["ret"]
-    user.click_row(page.view.code, 0)
+    assert column_of(page.code, "source") == ["lw \\to, 1(sp)"] * 2 + ["ret"]
+    user.click_row(page.code, 0)
     assert user.editor.line == 2
 
     user.append(" ")
@@ -58,28 +58,29 @@ def test_cycles_reach_the_margin_and_clicks_reach_lines(launch, make_experiment)
 def test_a_window_is_compared_with_the_previous_or_a_pinned_profile(launch):
     user = launch("aes")
     page = user.turn_to("Profile")
-    page.window_choice.setCurrentText("cipher")
+    page.form.boxes["window"].setCurrentText("cipher")
     user.run()
     user.see("peak stack")
-    first = page.view.sheet.total.cycles
+    first = page.result.cycles
     user.click(page.pin)
     for size in "192", "256":
         user.pick(user.window.parameters.lists["KEYSIZE"], size)
         user.run()
-    user.see("Compared with KEYSIZE=128")
+    user.see("cycles of KEYSIZE=128")
     report = user.run_copied_command()
     assert (report["window"], report["comparison"]["cycles"]) == ("cipher", first)
     user.see(f"{report['cycles'] - first:+,} (")
+    assert user.verdict() == report["verdict"]
     assert (
         sum(map(int, column_of(page.view.tables["Causes"], "change"))) == report["cycles"] - first
     )
     user.pick(page.against, "Against previous")
-    user.see("Compared with KEYSIZE=192")
+    user.see("cycles of KEYSIZE=192")
 
 
 def test_a_run_without_a_profile_says_why(launch, make_experiment):
     user = launch(make_experiment({"main.c": "int main(void) { return 0; }"}))
     page = user.turn_to("Profile")
     user.run()
-    assert "There is no profile" in user.shown()
+    assert "Not measured" in user.shown()
     assert not page.pin.isEnabled()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from gui.driver import INVERT, PATIENCE_MS, column_of
 from ibexlab.chip.core import Core
+from ibexlab.gui.model.job import Job
 from ibexlab.gui.model.state import Stage
 from ibexlab.measure.session import Session
 
@@ -73,11 +74,11 @@ def test_each_step_of_the_thesis_by_itself(launch, make_experiment, choose_file,
 
     saved.write_text("ff00dd00")
     user.do(user.page.compare_button)
-    assert "Mismatch" in user.shown()
+    assert "✗ " in user.page.view.verdict.title.text()
     assert user.marked_bytes() == ["ee", "cc"]
 
     (tmp_path / "entrée 1.txt").write_text("00")
-    user.wait(lambda: "The input has changed" in user.shown())
+    user.wait(lambda: "entrée 1.txt has changed" in user.shown())
 
 
 def test_bad_input_is_explained_in_place(launch, make_experiment):
@@ -89,7 +90,7 @@ def test_bad_input_is_explained_in_place(launch, make_experiment):
     user.fill(user.field(), "00")
     user.fill(user.page.inputs.options.boxes["seed"], "many")
     user.run()
-    assert "not a whole number" in user.shown()
+    assert "“Seed” takes a whole number" in user.shown()
     assert "✗ failed" not in user.shown()
     user.fill(user.page.inputs.options.boxes["seed"], "0x10")
     user.run()
@@ -132,8 +133,8 @@ def test_a_trap_links_to_its_line_beside_the_log(launch, make_experiment):
         }"""
     user = launch(make_experiment({"main.c": source}))
     user.run()
-    assert "Trap" in user.shown() and "Not measured" in user.shown()
-    assert user.page.view.log.toPlainText() == "<b>before</b>"
+    assert "✗ " in user.shown() and "Not measured" in user.shown()
+    assert user.page.output.log.toPlainText() == "<b>before</b>"
     user.editor.go_to(1)
     user.follow_link("main.c:4")
     assert user.editor.line == 4
@@ -264,9 +265,10 @@ def test_the_chosen_core_reaches_the_simulator_and_the_commands(launch, make_exp
 def test_a_result_shows_its_own_origin_whatever_the_target(launch, make_experiment):
     user = launch(make_experiment({"main.c": INVERT}))
     user.run()
-    result, card = user.page.result, user.page.view.timer
-    card.show_result(replace(result, provenance=replace(result.provenance, simulated=False)), None)
-    assert (card.origin.text(), user.window.header.origin.text()) == ("MEASURED", "SIMULATED")
+    result, badge = user.page.result, user.page.view.origin
+    user.page.present(replace(result, provenance=replace(result.provenance, simulated=False)))
+    user.wait(lambda: badge.text() == "MEASURED")
+    assert user.window.header.origin.text() == "SIMULATED"
 
 
 def test_a_match_does_not_vouch_for_another_expected_output(launch, make_experiment):
@@ -276,10 +278,10 @@ def test_a_match_does_not_vouch_for_another_expected_output(launch, make_experim
     user.run()
     assert "the expected output." in user.shown() and user.page.result.match
     user.fill(user.page.expected, "f1")
-    assert "The expected output has changed" in user.shown()
+    assert "“Expected” has changed" in user.shown()
     assert not user.page.view.verdict.isVisible()
     user.do(user.page.compare_button)
-    assert "Mismatch" in user.shown() and "Out of date" not in user.shown()
+    assert "✗ " in user.page.view.verdict.title.text() and "Out of date" not in user.shown()
 
 
 def test_the_last_command_repeats_a_build_a_save_and_an_export(
@@ -291,7 +293,7 @@ def test_the_last_command_repeats_a_build_a_save_and_an_export(
     assert user.run_copied_command(last=True)["image_hash"] == user.state.program.image_hash
 
     timing = user.turn_to("Timing")
-    user.fill(timing.form.runs, "20")
+    user.fill(timing.form.boxes["runs"], "20")
     for page, entry in ("Run", "Save output…"), ("Timing", "Export timed runs…"):
         user.turn_to(page)
         user.run()
@@ -306,14 +308,15 @@ def test_the_last_command_repeats_a_build_a_save_and_an_export(
 
 
 def test_a_note_that_explains_a_wait_shows_beside_the_progress(launch):
-    def wait(progress):
+    def wait(context):
+        progress = context.progress
         progress.note("This takes a while.")
         while True:
             progress.check()
             time.sleep(0.01)
 
     user = launch()
-    user.window.workbench.start("Running", wait, print)
+    user.window.workbench.submit(Job("Running", wait))
     user.see("This takes a while.")
     user.do(user.page.progress.stop)
     assert "This takes a while." not in user.shown()

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from gui.driver import INVERT, PATIENCE_MS, column_of
+from ibexlab.gui.widgets.table_view import TableView
 from ibexlab.measure.sweep import export
 
 MANIFEST = """\
@@ -48,6 +49,10 @@ def user(launch, make_experiment):
     return launch(make_experiment(files))
 
 
+def table_of(page):
+    return next(iter(page.view.tables.values()), None) or TableView("")
+
+
 def tick(user, page, name, *values):
     for value in values:
         user.click(page.form.ticks[name].buttons[value])
@@ -62,14 +67,14 @@ def test_named_sweeps_run_while_the_chosen_program_is_broken(user):
     user.see("3 cells to build")
     user.run()
     user.see("1 of 3 cells failed")
-    user.wait(lambda: column_of(page.view.table, "status") == ["error", "ok"])
-    assert page.view.picker.currentText() == "broken: <b>Bold</b> & broken ✗"
+    user.wait(lambda: column_of(table_of(page), "status") == ["error", "ok"])
+    assert page.picker.currentText() == "✗ broken: <b>Bold</b> & broken"
     assert "no loops" in user.shown()
     user.follow_link("main.c:2")
     assert user.editor.isVisible() and user.editor.line == 2
-    user.pick(page.view.picker, "short")
-    assert column_of(page.view.table, "LOOPS") == ["5"]
-    assert user.run_copied_command()["rows"] == export.as_json(page.results)["rows"]
+    user.pick(page.picker, "short")
+    assert column_of(table_of(page), "LOOPS") == ["5"]
+    assert user.run_copied_command()["rows"] == export.as_json(page.result)["rows"]
     user.append(" ")
     assert "The sources have changed" in user.shown()
 
@@ -79,20 +84,20 @@ def test_a_custom_matrix_is_sorted_exported_and_repeated(user, choose_file, tmp_
     user.pick(page.choice, "Custom matrix")
     tick(user, page, "LOOPS", "5", "100")
     tick(user, page, "IDLE", "a", "b")
-    user.fill(page.form.lengths, "lots")
+    user.fill(page.form.others.boxes["lengths"], "lots")
     user.see("'lots' is not a length")
-    user.fill(page.form.lengths, "8")
-    user.fill(page.form.flags, "-Os -g")
-    user.pick(page.form.baseline, "LOOPS=5")
+    user.fill(page.form.others.boxes["lengths"], "8")
+    user.fill(page.form.others.boxes["flags"], "-Os -g")
+    user.pick(page.form.others.boxes["baseline"], "LOOPS=5")
     user.see("3 cells to build, verify and time.\nSkipped: LOOPS=100, IDLE=b")
     user.run()
-    table = page.view.table
+    table = table_of(page)
     user.wait(lambda: column_of(table, "LOOPS") == ["5", "5", "100"])
     user.see("IDLE did nothing")
     assert page.form.mapTo(page, page.form.rect().topRight()).x() < page.view.x()
     assert column_of(table, "change (%)")[0] == "+0.0"
-    cycles = [row.measurement.cycles for row in page.results[0].rows]
-    assert [bar.value for bar in page.view.chart.bars] == cycles
+    cycles = [row.measurement.cycles for row in page.result[0].rows]
+    assert list(page.view.plot.figure.series[0].y) == cycles
 
     heading = table.horizontalHeader().viewport()
     for order in ["5", "5", "100"], ["100", "5", "5"]:
@@ -103,8 +108,8 @@ def test_a_custom_matrix_is_sorted_exported_and_repeated(user, choose_file, tmp_
         choose_file(file := tmp_path / f"table{suffix}")
         item.trigger()
         user.see(f"Exported to {file}")
-        assert file.read_bytes().decode() == export.FORMATS[suffix](page.results)
-    assert user.run_copied_command()["rows"] == export.as_json(page.results)["rows"]
+        assert file.read_bytes().decode() == export.FORMATS[suffix](page.result)
+    assert user.run_copied_command()["rows"] == export.as_json(page.result)["rows"]
     tick(user, page, "IDLE", "b")
     assert "Out of date" in user.shown()
 
@@ -115,7 +120,7 @@ def test_rows_appear_at_once_and_survive_a_stop(user):
     tick(user, page, "LOOPS", "5", "1000000000")
     user.click(user.window.header.run)
     for _ in range(2):
-        user.wait(lambda: column_of(page.view.table, "LOOPS") == ["5"], PATIENCE_MS)
+        user.wait(lambda: column_of(table_of(page), "LOOPS") == ["5"], PATIENCE_MS)
         user.see("Sweeping: 1 of 2")
         user.do(page.progress.stop)
         user.see("Stopped after 1 of 2 cells")
@@ -131,13 +136,13 @@ def test_cores_commas_and_a_held_input_reach_the_command(launch, make_experiment
     user.fill(user.field(), "010203")
     page = user.turn_to("Sweep")
     tick(user, page, "MASK", "{1,2}", "{3,4}")
-    user.fill(page.form.cores, "ibex")
+    user.fill(page.form.others.boxes["cores"], "ibex")
     page.hold.click()
     user.run()
-    user.wait(lambda: column_of(page.view.table, "MASK") == ["{1,2}", "{3,4}"])
-    assert column_of(page.view.table, "core") == ["ibex"] * 2
-    assert user.run_copied_command()["rows"] == export.as_json(page.results)["rows"]
-    cycles = page.results[0].rows[0].measurement.cycles
+    user.wait(lambda: column_of(table_of(page), "MASK") == ["{1,2}", "{3,4}"])
+    assert column_of(table_of(page), "core") == ["ibex"] * 2
+    assert user.run_copied_command()["rows"] == export.as_json(page.result)["rows"]
+    cycles = page.result[0].rows[0].measurement.cycles
     user.turn_to("Run")
     user.run()
     assert user.page.result.cycles == cycles

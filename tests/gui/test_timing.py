@@ -8,13 +8,13 @@ from gui.driver import INVERT, PATIENCE_MS, column_of
 def test_a_leak_leads_to_its_line_and_its_repair_passes(launch, choose_file, tmp_path):
     user = launch("timing-leaks")
     page = user.turn_to("Timing")
-    user.fill(page.form.vary, "secret[0 : 8], data")
-    user.fill(page.form.runs, "60")
+    user.fill(page.form.boxes["vary"], "secret[0 : 8], data")
+    user.fill(page.form.boxes["runs"], "60")
     user.run()
     assert "✗ Not constant" in user.shown()
     report = user.run_copied_command()
     assert f"min {report['min']} · median {report['median']} · max {report['max']}" in user.shown()
-    assert len(user.marked_bytes(page.view.pair)) == 1
+    assert len(user.marked_bytes(page.pair)) == 1
 
     viewport = page.view.plot.canvas.view.viewport()
     user.qtbot.mouseClick(viewport, Qt.MouseButton.LeftButton, pos=viewport.rect().center())
@@ -26,38 +26,38 @@ def test_a_leak_leads_to_its_line_and_its_repair_passes(launch, choose_file, tmp
 
     user.pick(user.window.parameters.lists["VERSION"], "repaired")
     assert "Out of date" in user.shown()
-    user.fill(page.form.file, str(runs))
+    user.fill(page.form.boxes["inputs_file"], str(runs))
     user.run()
     assert "✓ Constant over" in user.shown()
     assert "in runs.csv" in user.shown()
-    assert not page.view.pair.isVisible()
+    assert not page.pair.isVisible()
 
 
 def test_a_stopped_session_keeps_what_it_has(launch):
     user = launch("aes")
     page = user.turn_to("Timing")
-    user.fill(page.form.runs, "1000000")
+    user.fill(page.form.boxes["runs"], "1000000")
     user.click(user.window.header.run)
     user.wait(page.view.plot.isVisible, PATIENCE_MS)
     assert not user.state.idle
     user.do(page.progress.stop)
-    assert f"stopped after {len(page.timing.trials):,} runs" in user.shown()
-    assert sum(page.view.plot.canvas.figure.series[0].y) == len(page.timing.trials)
-    assert column_of(page.view.spreads, "of") == ["All windows", "key_schedule", "cipher"]
+    assert f"ended early, after {len(page.result.trials):,} runs" in user.shown()
+    assert sum(page.view.plot.canvas.figure.series[0].y) == len(page.result.trials)
+    assert column_of(page.view.tables["Spread"], "window") == ["key_schedule", "cipher", "total"]
 
 
 def test_lengths_give_a_fit_and_mistakes_are_explained(launch, make_experiment):
     user = launch(make_experiment({"main.c": INVERT}))
     page = user.turn_to("Timing")
-    user.fill(page.form.vary, "<b>key")
+    user.fill(page.form.boxes["vary"], "<b>key")
     user.run()
     assert "'<b>key'" in user.shown()
-    user.fill(page.form.vary, "")
-    user.fill(page.form.lengths, "4, 16 64")
-    user.fill(page.form.runs, "30")
+    user.fill(page.form.boxes["vary"], "")
+    user.fill(page.form.boxes["lengths"], "4, 16 64")
+    user.fill(page.form.boxes["runs"], "30")
     user.run()
-    assert f"{page.timing.fit[0]:.2f} cycles a byte" in user.shown()
-    assert column_of(page.view.spreads, "of")[1:] == ["4 bytes", "16 bytes", "64 bytes"]
+    assert f"{page.result.fit[0]:.2f} cycles a byte" in user.shown()
+    assert column_of(page.view.tables["Lengths"], "length") == ["4", "16", "64"]
 
 
 def test_addresses_that_move_are_information(launch, make_experiment):
@@ -66,10 +66,10 @@ def test_addresses_that_move_are_information(launch, make_experiment):
     )
     user = launch(make_experiment({"main.c": lookup}))
     page = user.turn_to("Timing")
-    user.fill(page.form.runs, "10")
+    user.fill(page.form.boxes["runs"], "10")
     user.run()
     assert "✓ Constant" in user.shown()
     page.view.tabs.setCurrentIndex(2)
     assert "harmless on this chip" in user.shown()
-    user.click_row(page.view.addresses, 0)
+    user.click_row(page.view.tables["Addresses"], 0)
     assert user.editor.line == 5

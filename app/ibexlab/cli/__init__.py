@@ -6,13 +6,12 @@ import importlib
 import json
 import os
 import sys
-import traceback
 from collections.abc import Iterable, Sequence
 from typing import Annotated, NoReturn
 
 import typer
 
-from ibexlab.base import log, paths
+from ibexlab.base import log
 from ibexlab.base.errors import CancelledError, IbexLabError, InputError
 from ibexlab.cli import window
 from ibexlab.cli.command import ExitStatus, Verbose
@@ -134,7 +133,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except IbexLabError as error:
         status = _fail(error, arguments)
     except Exception as error:  # noqa: BLE001 - a bug, for which a user gets no traceback
-        status = _fail(_bug(error), arguments)
+        status = _fail(log.report_bug(error), arguments)
     sys.exit(int(status or 0))
 
 
@@ -147,14 +146,3 @@ def _fail(error: IbexLabError, arguments: Sequence[str]) -> ExitStatus:
     if stopped:
         return ExitStatus.INTERRUPTED
     return ExitStatus.BAD_INPUT if isinstance(error, InputError) else ExitStatus.UNREACHABLE
-
-
-def _bug(error: Exception) -> IbexLabError:
-    details = paths.cache_dir() / "last-error.txt"
-    try:
-        details.parent.mkdir(parents=True, exist_ok=True)
-        details.write_text("".join(traceback.format_exception(error)))
-    except OSError:
-        return IbexLabError(f"Unexpected {type(error).__name__}: {error}")
-    remedy = f"This is a fault of Ibex Lab. Please report it, with {details}."
-    return IbexLabError(f"Unexpected {type(error).__name__}: {error}", remedy)

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication, QDialog
 
 from ibexlab.gui.model.state import State
+from ibexlab.gui.opening import Opener
+from ibexlab.gui.panes import Panes
 from ibexlab.gui.widgets import dialogs
-
-if TYPE_CHECKING:
-    from ibexlab.gui.window import MainWindow
 
 
 class Closer(QObject):
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Panes, opener: Opener) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._opener = window, opener
         self._workbench = window.workbench
         self._waiting = False
         self._unattended = False
@@ -50,7 +47,7 @@ class Closer(QObject):
             workbench.stop()
             return False
         if not (self._unattended and workbench.drafts.write()):
-            if not self._window.opener.may_leave():
+            if not self._opener.may_leave():
                 return False
             workbench.drafts.discard()
         self._window.keep_settings()

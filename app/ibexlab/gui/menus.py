@@ -10,21 +10,24 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPlainTextEdit
 
 from ibexlab.experiment.experiment import bundled_experiments
+from ibexlab.gui.closing import Closer
+from ibexlab.gui.model.debug_log import DebugLog
 from ibexlab.gui.model.state import Stage, State
+from ibexlab.gui.opening import Opener
+from ibexlab.gui.panes import Panes
 from ibexlab.gui.theme import MODES, THEME
 from ibexlab.gui.widgets.basics import action, literal, tooltip
 from ibexlab.gui.widgets.copying import text_to_copy
 
 if TYPE_CHECKING:
     from ibexlab.gui.help.manual import Manual
-    from ibexlab.gui.window import MainWindow
 
 Condition = Callable[[State], bool]
 
 
 class Menus:
-    def __init__(self, window: MainWindow) -> None:
-        self._window = window
+    def __init__(self, window: Panes, opener: Opener, closer: Closer, log: DebugLog) -> None:
+        self._window, self._opener, self._closer, self._log = window, opener, closer, log
         self._conditions: dict[QAction, Condition] = {}
         self._ticks: dict[QAction, Condition] = {}
         self._manual: Manual | None = None
@@ -76,30 +79,28 @@ class Menus:
     # File
 
     def _fill_experiments(self) -> None:
-        window, menu = self._window, self.experiments
-        self._add(menu, "&New experiment…", window.opener.ask_new, "Ctrl+N")
-        self._add(menu, "&Open folder…", window.opener.ask_folder, "Ctrl+O")
-        self._add(menu, "Open E&LF…", window.opener.ask_elf, "Ctrl+Shift+O")
+        menu = self.experiments
+        self._add(menu, "&New experiment…", self._opener.ask_new, "Ctrl+N")
+        self._add(menu, "&Open folder…", self._opener.ask_folder, "Ctrl+O")
+        self._add(menu, "Open E&LF…", self._opener.ask_elf, "Ctrl+Shift+O")
         self.recent, self.bundled = menu.addMenu("Open &recent"), menu.addMenu("Open &bundled")
         self.recent.aboutToShow.connect(self._list_recent)
         self.bundled.aboutToShow.connect(self._list_bundled)
         self.bundled.setToolTipsVisible(True)
         self._conditions |= dict.fromkeys(menu.actions(), _is_idle)
-        self._add(
-            menu, "Make a &copy to edit…", window.opener.ask_copy, "Ctrl+Shift+N", _is_bundled
-        )
+        self._add(menu, "Make a &copy to edit…", self._opener.ask_copy, "Ctrl+Shift+N", _is_bundled)
 
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in self._window.preferences.recent():
-            self._add(self.recent, literal(str(path)), partial(self._window.opener.open, path))
+            self._add(self.recent, literal(str(path)), partial(self._opener.open, path))
         if self.recent.isEmpty():
             self.recent.addAction("None yet").setEnabled(False)
 
     def _list_bundled(self) -> None:
         self.bundled.clear()
         for each in bundled_experiments():
-            opener = partial(self._window.opener.open, each.path)
+            opener = partial(self._opener.open, each.path)
             made = self._add(self.bundled, literal(each.name), opener)
             made.setToolTip(tooltip(each.manifest.description))
 
@@ -107,7 +108,7 @@ class Menus:
         editors, workbench = self._window.editors, self._window.workbench
         menu.addActions(self.experiments.actions())
         menu.addSeparator()
-        self._add(menu, "N&ew file…", self._window.opener.ask_new_file, "Ctrl+Alt+N", _is_editable)
+        self._add(menu, "N&ew file…", self._opener.ask_new_file, "Ctrl+Alt+N", _is_editable)
         self._add(menu, "&Save", editors.save_current, "Ctrl+S")
         self._add(
             menu,
@@ -118,7 +119,7 @@ class Menus:
         )
         self._add(menu, "Close &file", editors.close_current, "Ctrl+W")
         menu.addSeparator()
-        self._add(menu, "&Quit", self._window.closer.quit, "Ctrl+Q")
+        self._add(menu, "&Quit", self._closer.quit, "Ctrl+Q")
 
     # Edit
 
@@ -257,6 +258,7 @@ class Menus:
         self._add(menu, "&Manual", self._show_manual, "F1")
         self._add(menu, "&Keyboard shortcuts", self._show_shortcuts, "Ctrl+K")
         self._add(menu, "&Check the installation", self._show_doctor, "Ctrl+F1", _is_idle)
+        self._add(menu, "&Debug log", self._show_log, "Ctrl+Shift+L")
         self._add(menu, "&About Ibex Lab", self._show_about, "Shift+F1")
 
     def _show_manual(self) -> None:
@@ -275,6 +277,11 @@ class Menus:
         from ibexlab.gui.help.doctor import Doctor
 
         Doctor(self._window, self._window.workbench).show()
+
+    def _show_log(self) -> None:
+        from ibexlab.gui.help.debug_log import DebugLogDialog
+
+        DebugLogDialog(self._window, self._log).show()
 
     def _show_about(self) -> None:
         from ibexlab.gui.help.about import About

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.sources import SOURCE_SUFFIXES
 from ibexlab.gui.panels.new_experiment import NewExperimentDialog
+from ibexlab.gui.panes import Panes
 from ibexlab.gui.widgets import dialogs
-
-if TYPE_CHECKING:
-    from ibexlab.gui.window import MainWindow
 
 
 class Opener:
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Panes) -> None:
         self._window = window
         self._workbench = window.workbench
 

@@ -13,6 +13,7 @@ from ibexlab.base.options import Option, checked
 from ibexlab.base.presentation import Block, Facts, Message, Result, Table, Tone, count, number
 from ibexlab.chip.memory_map import Observation
 from ibexlab.measure.options import Fields, Input
+from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.windows import window_index
@@ -60,6 +61,10 @@ class Profile(Result):
     """The one that is profiled; None for all."""
     instructions: dict[Instruction, Cost] = field(repr=False)
     """In order of address. Empty if the run was not measured."""
+
+    @property
+    def provenance(self) -> Provenance:
+        return self.result.provenance
 
     @property
     def total(self) -> Cost:

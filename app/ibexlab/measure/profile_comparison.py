@@ -20,6 +20,7 @@ from ibexlab.base.presentation import (
     number,
 )
 from ibexlab.measure.profile import Cost, Profile
+from ibexlab.measure.provenance import Provenance
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,10 @@ class ProfileComparison(Result):
 
     before: Profile
     after: Profile
+
+    @property
+    def provenance(self) -> Provenance:
+        return self.after.provenance
 
     @property
     def verdict(self) -> Message:

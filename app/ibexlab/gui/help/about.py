@@ -9,15 +9,16 @@ from PySide6.QtCore import qVersion
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ibexlab.base import paths
-from ibexlab.gui.help.sheet import HelpSheet
+from ibexlab.gui.help.dialog import HelpDialog
 from ibexlab.gui.model.state import State
-from ibexlab.gui.widgets.basics import button, column, grid, label
+from ibexlab.gui.pages.result_view import FactsView
+from ibexlab.gui.widgets.basics import button, column, label
 from ibexlab.version import VERSION
 
 _PURPOSE = "Exact cycle counts for cryptographic C and assembly, on a chip with two Ibex cores."
 
 
-class About(HelpSheet):
+class About(HelpDialog):
     def __init__(self, parent: QWidget, state: State) -> None:
         super().__init__(parent, "About Ibex Lab", letters=74, lines=22)
         title = f"Ibex Lab {VERSION}"
@@ -29,10 +30,7 @@ class About(HelpSheet):
             "Builds": str(paths.cache_dir()),
             "History, campaigns": str(paths.data_dir()),
         }
-        table = grid(stretching=1, across=16)
-        for index, (name, value) in enumerate(facts.items()):
-            table.addWidget(label(name, "muted"), index, 0)
-            table.addWidget(label(value, wrap=True), index, 1)
+        (table := FactsView()).show_facts(facts.items())
         tools = label("Help > Check the installation names the compiler and tools.", "muted")
         text = "\n".join([title, *(f"{name}: {value}" for name, value in facts.items())])
         self.lay_out(

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLayout, QMenu, QWidget
 
-from ibexlab.gui.help.sheet import HelpSheet
+from ibexlab.gui.help.dialog import HelpDialog
 from ibexlab.gui.plots.plot import COMMANDS
 from ibexlab.gui.widgets.basics import column, grid, heading, label, row
 
@@ -36,7 +36,7 @@ def _section(title: str, keys: Sequence[tuple[str, str]]) -> QLayout:
     return column(heading(title), table, spacing=4)
 
 
-class Shortcuts(HelpSheet):
+class Shortcuts(HelpDialog):
     def __init__(self, parent: QWidget, menus: Sequence[QMenu]) -> None:
         super().__init__(parent, "Keyboard shortcuts", letters=130, lines=44)
         sections = {_plain(menu.title()): list(_keys(menu)) for menu in menus}

@@ -5,8 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
@@ -19,41 +18,45 @@ class LatestAnswer(QObject):
     Answers arrive in order, so the final one is always that of the latest question.
     """
 
-    _answered = Signal(object)
+    _answered = Signal(object, object)
 
     def __init__(self, parent: QObject, on_error: Callable[[Exception], None]) -> None:
         super().__init__(parent)
         self._on_error = on_error
-        self._waiting: Callable[[], None] | None = None
+        self._waiting: tuple[Callable[[], Any], Callable[[Any], None]] | None = None
+        self._on_answer: Callable[[Any], None] | None = None
         self._working = False
-        self._wanted = False
         self._answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def ask(self, question: Callable[[], T], on_answer: Callable[[T], None]) -> None:
-        def work() -> None:
-            try:
-                ending = partial(on_answer, question())
-            except Exception as error:  # noqa: BLE001 - handed to the window, which shows it
-                ending = partial(self._on_error, error)
-            with suppress(RuntimeError):  # the window has closed
-                self._answered.emit(ending)
-
-        self._waiting = work
+        """`question` runs on another thread, and `on_answer` on the window's."""
+        self._waiting = question, on_answer
         self._start_next()
 
     def forget(self) -> None:
         """Drop the answers that are still to come."""
-        self._waiting, self._wanted = None, False
+        self._waiting = self._on_answer = None
 
     def _start_next(self) -> None:
         if self._waiting and not self._working:
-            work, self._waiting = self._waiting, None
-            self._working = self._wanted = True
-            threading.Thread(target=work, name="Background", daemon=True).start()
+            (question, self._on_answer), self._waiting = self._waiting, None
+            self._working = True
+            threading.Thread(target=self._work, args=[question], daemon=True).start()
 
-    @Slot(object)
-    def _deliver(self, ending: Callable[[], None]) -> None:
-        wanted, self._working = self._wanted, False
+    def _work(self, question: Callable[[], object]) -> None:
+        answer, failure = None, None
+        try:
+            answer = question()
+        except Exception as error:  # noqa: BLE001 - handed to the window, which shows it
+            failure = error
+        with suppress(RuntimeError):  # the window has closed
+            self._answered.emit(answer, failure)
+
+    @Slot(object, object)
+    def _deliver(self, answer: object, failure: Exception | None) -> None:
+        on_answer, self._working = self._on_answer, False
         self._start_next()
-        if wanted:
-            ending()
+        if on_answer and failure:
+            self._on_error(failure)
+        elif on_answer:
+            on_answer(answer)

@@ -65,9 +65,5 @@ def input_options(state: State, fields: Mapping[str, str]) -> Iterator[Option]:
     yield from (("field", f"{name}={text}") for name, text in values["fields"].items())
 
 
-def data(text: str) -> str:
-    return text
-
-
 def extended(line: str, *words: str) -> str:
     return f"{line} {shlex.join(words)}"

@@ -84,7 +84,8 @@ class Connection:
             session.upload()
             verified = ", and read back unchanged" * session.secure_send
             session.progress.note(f"Uploaded{verified}.")
-            self._publish(identity=session.target.identity)  # a simulator takes the new core
+            # A simulator has taken the new core, if there is one.
+            self._publish(identity=session.target.identity, read_back=session.secure_send)
         self._publish(uploaded_hash=session.program.image_hash, stage=None)
         return session
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import queue
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import closing, redirect_stdout
 from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, SignalInstance, Slot
@@ -13,6 +15,29 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal, SignalInstance, Slot
 from ibexlab.base.progress import Progress, Question, Step
 
 _REDRAW_MS = 80
+_MAX_PRINTED_LINES = 1000  # more would bury the window in events
+
+
+class _Printed(io.StringIO):
+    """Standard output while a job runs. It passes on whole lines."""
+
+    def __init__(self, on_line: Callable[[str], None]) -> None:
+        super().__init__()
+        self._on_line = on_line
+        self._lock = threading.Lock()  # a sweep calls references on several threads
+        self._pending, self._room = "", _MAX_PRINTED_LINES
+
+    def write(self, text: str) -> int:
+        with self._lock:
+            if self._room >= 0:
+                *lines, self._pending = (self._pending + text).split("\n")
+                for line in lines[: self._room + 1]:
+                    self._on_line(line if self._room else "Further printed lines are left out.")
+                    self._room -= 1
+        return len(text)
+
+    def close(self) -> None:
+        self.write("\n" * bool(self._pending))
 
 
 class JobRunner(QObject):
@@ -20,6 +45,8 @@ class JobRunner(QObject):
 
     stepped = Signal(Step)
     noted = Signal(str)
+    printed = Signal(str)
+    """A line that the work has printed, as an experiment's reference may."""
     asked = Signal(Question)
     """The work waits for `answer`."""
     published = Signal(object)
@@ -46,7 +73,8 @@ class JobRunner(QObject):
 
         def run() -> None:
             try:
-                ending = self.succeeded, work(progress)
+                with closing(_Printed(self.sender_of(self.printed))) as out, redirect_stdout(out):
+                    ending = self.succeeded, work(progress)
             except Exception as error:  # noqa: BLE001 - handed to the window, which shows it
                 ending = self.failed, error
             self.post(partial(self._finish, *ending))

@@ -114,6 +114,8 @@ class State:
     program: Program | None = None
     built_from: Recipe | None = None
     uploaded_hash: str | None = None
+    read_back: bool = False
+    """Whether that upload was by secure send."""
 
     job: str | None = None
     stage: Stage | None = None
@@ -195,10 +197,6 @@ class State:
     @property
     def basis(self) -> Basis:
         return Basis(self.recipe, self.stimulus, self.address)
-
-    def at(self, basis: Basis) -> State:
-        """With the choices from which a result came, to give the command that repeats it."""
-        return replace(self, recipe=basis.recipe, stimulus=basis.stimulus, address=basis.address)
 
     def can_do(self, stage: Stage) -> bool:
         return self.idle if stage is Stage.CONNECT else self.ready

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from ibexlab.base.errors import IbexLabError, InputError
+from ibexlab.base.log import report_bug
 from ibexlab.base.options import options_of
 from ibexlab.experiment.experiment import open_experiment
 from ibexlab.experiment.parameters import applicable
@@ -52,10 +53,7 @@ class Store(QObject):
     def report(self, error: BaseException, **changes: Any) -> None:
         """Show an error in place. One that is not ours is a bug, and is called that."""
         if not isinstance(error, IbexLabError):
-            error = IbexLabError(
-                f"Ibex Lab has a bug: {type(error).__name__}: {error}",
-                "Your files are unharmed. Please report this message and what led to it.",
-            )
+            error = report_bug(error)
         text = self.glossary.translate(str(error))
         self.logged.emit(error.output.rstrip() if isinstance(error, BuildError) else text)
         self.update(error=error, **changes)

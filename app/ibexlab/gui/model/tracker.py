@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from ibexlab.base import files
 from ibexlab.base.errors import InputError
 from ibexlab.experiment.sources import SOURCE_SUFFIXES
 from ibexlab.gui.model.documents import Document, Documents
@@ -16,6 +18,14 @@ from ibexlab.gui.model.store import Store
 from ibexlab.gui.model.watcher import Watcher
 
 _SHAPES_A_RESULT = (*SOURCE_SUFFIXES, ".h", ".toml", ".py", ".sv", ".vmem")
+_MAIN = re.compile(rb"\bmain\s*(?::|\([^;{]{0,200}\{)")  # its label, or its definition in C
+_SEARCHED, _SEARCHED_BYTES = 50, 200_000
+
+
+def _has_main(file: Path) -> bool:
+    with suppress(InputError):
+        return bool(_MAIN.search(files.read_bytes(file, _SEARCHED_BYTES)))
+    return False
 
 
 class Tracker(QObject):
@@ -42,16 +52,16 @@ class Tracker(QObject):
         if (unsaved := bool(self._documents.unsaved)) != self._store.state.unsaved:
             self._store.update(unsaved=unsaved)
 
-    def _take_listing(self, root: Path, files: tuple[Path, ...]) -> None:
+    def _take_listing(self, root: Path, listing: tuple[Path, ...]) -> None:
         if root != self._store.state.recipe.path:
             return
         first = not self._store.state.files
-        self._store.update(files=files)
-        sources = [file for file in files if file.suffix in SOURCE_SUFFIXES]
+        self._store.update(files=listing)
+        sources = [file for file in listing if file.suffix in SOURCE_SUFFIXES]
         if first and sources and not list(self._documents):
             with suppress(InputError):
-                main = min(sources, key=lambda file: (file.stem != "main", len(file.parts)))
-                self._documents.open(main)
+                sources.sort(key=lambda file: (file.stem != "main", len(file.parts)))
+                self._documents.open(next(filter(_has_main, sources[:_SEARCHED]), sources[0]))
 
     def _take_changes(self, root: Path, paths: frozenset[Path]) -> None:
         store, state = self._store, self._store.state

@@ -17,10 +17,10 @@ from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.model.command_line import build_command
 from ibexlab.gui.model.connection import Connection
-from ibexlab.gui.model.desk import Desk
 from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.jobs import JobRunner
 from ibexlab.gui.model.state import Basis, Stage, State
+from ibexlab.gui.model.workspace import Workspace
 from ibexlab.toolchain.diagnostics import BuildError, Diagnostic
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class _Running:
     begun: bool = False
 
 
-class Workbench(Desk):
+class Workbench(Workspace):
     """Widgets call its methods and draw its `state`; they do not talk to each other."""
 
     def __init__(self, parent: QObject, address: str) -> None:
@@ -55,6 +55,7 @@ class Workbench(Desk):
         self._running: _Running | None = None
         self.jobs = JobRunner(self)
         self.jobs.noted.connect(self.log)
+        self.jobs.printed.connect(self.logged)
         self.jobs.changed.connect(self._take_changes)
         self.jobs.published.connect(lambda part: self._running and self._running.on_partial(part))
         self.jobs.succeeded.connect(self._succeed)
@@ -86,7 +87,7 @@ class Workbench(Desk):
         on_sources = job.needs.program or job.needs is Needs.SOURCES
         if not (self.state.ready if on_sources else self.state.idle):
             return
-        if on_sources and not self.save(self.documents.unsaved):
+        if on_sources and not self.save_all():
             return
         self._running = _Running(job, on_done, on_partial, on_begin)
         self._store.update(job=job.title, stage=None, error=None)
@@ -151,12 +152,6 @@ class Workbench(Desk):
         job = Job(title, lambda c: (work(c.session, c.state), c.state.basis), needs)
         self.submit(job, lambda done: on_done(*done))
 
-    def measure_variants(
-        self, title: str, work: Callable[[State, Progress], T], on_done: Callable[[T, Basis], None]
-    ) -> None:
-        job = Job(title, lambda c: (work(c.state, c.progress), c.state.basis), Needs.SOURCES)
-        self.submit(job, lambda done: on_done(*done))
-
     def _begin(self, running: _Running) -> None:
         running.begun = True
         job, state, run = running.job, self.state, self._connection.run
@@ -183,14 +178,16 @@ class Workbench(Desk):
             self._begin(running)
 
     def _fail(self, error: Exception) -> None:
-        compiling = self.state.stage is Stage.COMPILE
         if isinstance(error, CancelledError):
             self.log(error.cause)
             self._store.update(job=None, stage=None, stopping=False)
             return
-        unbuilt = {"built_from": None, "diagnostics": _diagnostics(error)} if compiling else {}
-        self._store.report(error, job=None, stopping=False, **unbuilt)
-        in_sources = compiling or self.state.configuration is None
+        # A user's own SystemVerilog is compiled in the later stages, with the simulator.
+        stage, located = self.state.stage, isinstance(error, InputError) and error.file is not None
+        unbuilt = stage is Stage.COMPILE or (stage is not None and located)
+        changes = {"stage": Stage.COMPILE, "built_from": None, "diagnostics": _diagnostics(error)}
+        self._store.report(error, job=None, stopping=False, **(changes if unbuilt else {}))
+        in_sources = unbuilt or self.state.configuration is None
         if in_sources and isinstance(error, InputError) and error.file:
             with suppress(InputError):  # the error on show matters more than why it cannot open
                 self.revealed.emit(self.documents.open(error.file), error.line)
@@ -202,4 +199,8 @@ class Workbench(Desk):
 
 
 def _diagnostics(error: Exception) -> tuple[Diagnostic, ...]:
-    return tuple(error.diagnostics) if isinstance(error, BuildError) else ()
+    if isinstance(error, BuildError):
+        return error.diagnostics
+    if isinstance(error, InputError) and error.file:
+        return (Diagnostic("error", error.cause, error.file, error.line),)
+    return ()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,7 @@ from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page, mark_outdated
 from ibexlab.gui.pages.result_view import ResultContent, ResultView
 from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import column
+from ibexlab.gui.widgets.basics import column, row
 from ibexlab.gui.widgets.notice import Links, Notice
 from ibexlab.measure.session import Session
 
@@ -39,7 +39,7 @@ class Origin:
     state: State
     request: Request
     changed_files: set[Path] = field(default_factory=set)
-    """Those that the request names, and that have changed on disk since."""
+    """The watched files that have changed on disk since."""
 
 
 class JobPage(Page, Generic[R]):
@@ -81,7 +81,8 @@ class JobPage(Page, Generic[R]):
         for part in self._invitation, view:
             self.outcome.addWidget(part, 1)
         self.body = column(controls, margins=(14, 10))
-        self.body.addLayout(self.outcome, 1)
+        self.middle = row(self.outcome, spacing=10)
+        self.body.addLayout(self.middle, 1)
         self.setLayout(self.body)
         self.workbench.changed.connect(self.redraw)
         self.workbench.opened.connect(self.forget)
@@ -137,6 +138,9 @@ class JobPage(Page, Generic[R]):
         needs: Needs | None = None,
     ) -> None:
         """The arguments replace the page's own, for a variant of its job."""
+        # Saving comes first, since an edit to the manifest may change the input's fields.
+        if not (self.workbench.state.ready and self.workbench.save_all()):
+            return
         try:
             request = self.request()
         except InputError as error:
@@ -150,6 +154,12 @@ class JobPage(Page, Generic[R]):
         described = partial(_described, partial(work or self.work, request))
         job = Job(self.activity, described, needs or self.needs)
         self.workbench.submit(job, self._finish, self._take_partial, begin)
+
+    def adopt(self, origin: Origin, result: R) -> None:
+        """Take a small result that some other job has made."""
+        self._next_origin = origin
+        self.workbench.follow(set(_files(origin.request)))
+        self._finish((result, ResultContent.of(result)))
 
     def present(self, result: R, shown: Result | None = None) -> None:
         """Show a result, or `shown` in its name, once another thread has described it."""
@@ -169,7 +179,8 @@ class JobPage(Page, Generic[R]):
             confirm = partial(self.view.settings.setText, f"✓ Exported to {path}")
             self.workbench.export(path, partial(write, path), confirm)
 
-    def why_outdated(self) -> str | None:
+    def why_outdated(self, ignoring: Collection[str] = ()) -> str | None:
+        """What has changed since the result was made, apart from the options `ignoring`."""
         if (origin := self.origin) is None:
             return None
         basis, state = origin.state.basis, self.workbench.state
@@ -177,14 +188,15 @@ class JobPage(Page, Generic[R]):
             basis = replace(basis, address=state.address)
         if reason := state.outdates(basis, parameters=self.uses_parameters, fields=False):
             return reason
-        if origin.changed_files:
-            return f"{min(origin.changed_files).name} has changed"
+        used = {name: value for name, value in origin.request.items() if name not in ignoring}
+        if changed := origin.changed_files.intersection(_files(used)):
+            return f"{min(changed).name} has changed"
         try:
             request = self.request()
         except InputError:
             return "An option has changed"
         for name in {**origin.request, **request}:
-            if origin.request.get(name) != request.get(name):
+            if name not in ignoring and origin.request.get(name) != request.get(name):
                 if name in ("input", "fields"):
                     return "The input has changed"
                 return f"“{self.options[name].label}” has changed"
@@ -228,7 +240,7 @@ class JobPage(Page, Generic[R]):
 
     def _take_changed_files(self, paths: frozenset[Path]) -> None:
         for origin in filter(None, [self.origin, self._next_origin]):
-            origin.changed_files.update(paths.intersection(_files(origin.request)))
+            origin.changed_files.update(paths)
         self.redraw()
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame
 
+from ibexlab.base.presentation import Tone
 from ibexlab.base.progress import Step
 from ibexlab.base.progress_text import StepDescriber
 from ibexlab.gui.model.state import Stage, State
@@ -24,7 +25,7 @@ class JobProgress(QFrame):
         self._delay.timeout.connect(self.show)
         self._jobs = jobs
         self.setProperty("role", "notice")
-        set_tone(self, "info")
+        set_tone(self, Tone.STRONG)
         self._text = label(role="strong", wrap=True)
         self.note = ElidedLabel()
         self._stage: Stage | None = None

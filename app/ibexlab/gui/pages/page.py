@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -11,8 +11,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from ibexlab.base.presentation import Place, Tone
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.widgets.basics import button, place
+from ibexlab.gui.widgets.basics import button
 from ibexlab.gui.widgets.invitation import Invitation
 from ibexlab.gui.widgets.notice import Links, Notice
 
@@ -50,7 +51,7 @@ class Page(QWidget):
         return Invitation(title, text, start)
 
     def start(self) -> None:
-        """Do this page's work, through `Workbench.measure`."""
+        """Do this page's work, through `Workbench.submit`."""
         raise NotImplementedError
 
     def command_line(self) -> str:
@@ -67,12 +68,11 @@ class Page(QWidget):
 
 def mark_outdated(notice: Notice, reason: str | None) -> None:
     if reason:
-        notice.say("warning", f"Out of date. {reason}.")
+        notice.say(Tone.WARNING, f"Out of date. {reason}.")
     else:
         notice.hide()
 
 
-def link_to_source(workbench: Workbench, file: Path | None, line: int | None) -> Links:
-    if file is None or not file.is_file():
-        return {}
-    return {f"Go to {place(file, line)}": partial(workbench.reveal, file, line)}
+def links_to(workbench: Workbench, places: Iterable[Place | None]) -> Links:
+    found = (place for place in places if place and place.file.is_file())
+    return {f"Go to {place}": partial(workbench.reveal, *place) for place in found}

@@ -9,16 +9,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from ibexlab.base.errors import IbexLabError, TargetError
-from ibexlab.base.presentation import Tone
+from ibexlab.base.presentation import Place, Tone
 from ibexlab.chip.identity import WrongDesignError
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.pages.page import Page, link_to_source
+from ibexlab.gui.pages.page import Page, links_to
 from ibexlab.gui.pages.profile.page import ProfilePage
 from ibexlab.gui.pages.run.page import RunPage
 from ibexlab.gui.pages.sweep.page import SweepPage
-from ibexlab.gui.pages.timing.page import TimingPage
+from ibexlab.gui.pages.timing import TimingPage
 from ibexlab.gui.pages.traces.page import TracesPage
 from ibexlab.gui.pages.verify import VerifyPage
 from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
@@ -129,7 +129,7 @@ class PageArea(QWidget):
         self._error = error
         self._error_frame.setVisible(error is not None)
         if error is not None:
-            links = link_to_source(self._workbench, error.file, error.line)
+            links = links_to(self._workbench, [Place(error.file, error.line)] if error.file else [])
             if isinstance(error, TargetError):
                 offer = "Load a bitstream…" if isinstance(error, WrongDesignError) else "Target…"
                 links = {offer: self.connection_requested.emit}

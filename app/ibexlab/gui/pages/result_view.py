@@ -12,12 +12,14 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ibexlab.base.figure import Figure
 from ibexlab.base.presentation import Message, Place, Result, Table, Tone, as_text
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.page import links_to
 from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,
     button,
     clear,
     column,
+    frame,
     grid,
     label,
     literal,
@@ -57,11 +59,6 @@ class ResultContent:
             getattr(getattr(result, "provenance", result), "simulated", None),
             [cls.of(part) for part in result] if isinstance(result, list) else (),
         )
-
-
-def links_to(workbench: Workbench, places: Iterable[Place | None]) -> Links:
-    found = (place for place in places if place and place.file.is_file())
-    return {f"Go to {place}": partial(workbench.reveal, *place) for place in found}
 
 
 class FactsView(QWidget):
@@ -110,9 +107,9 @@ class ResultView(QWidget):
         self.tables: dict[str, TableView] = {}
         self.tabs = tab_set("Tables", tabs or {})
         self.tabs.setTabBarAutoHide(True)
-        self._halves = Halves(self.plot, self.tabs, (1, 1))
+        self.halves = Halves(self.plot, self.tabs, (1, 1))
         if beside:
-            self._halves.addWidget(beside)
+            self.halves.addWidget(beside)
 
         self.origin, self.settings, self._all_settings = OriginBadge(), ElidedLabel(), FactsView()
         self.settings.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -123,10 +120,11 @@ class ResultView(QWidget):
         self.footer = row(self.origin, self.settings, unfold, spacing=10)
         self.footer.setStretch(1, 1)
 
-        layout = column(self.verdict, self._notices, row(self._all_remarks, None), spacing=6)
+        self.remarks = frame(column(self._notices, row(self._all_remarks, None), spacing=2))
+        self.column = layout = column(self.verdict, self.remarks, spacing=6)
         if above:
             layout.addWidget(above)
-        layout.addWidget(self._halves, 1)
+        layout.addWidget(self.halves, 1)
         layout.addStretch(0)
         layout.addWidget(self._all_settings)
         layout.addLayout(self.footer)
@@ -143,7 +141,7 @@ class ResultView(QWidget):
         self._show_tables(content.tables)
         self.plot.show_figures(content.figures)
         self.plot.setVisible(bool(content.figures))
-        self._halves.setVisible(bool(content.figures or content.tables))
+        self.halves.setVisible(bool(content.figures or content.tables))
         self.origin.show_origin(simulated=content.simulated)
         self.origin.setVisible(content.simulated is not None)
         self.settings.setText(" · ".join(f"{name}: {text}" for name, text in content.settings))

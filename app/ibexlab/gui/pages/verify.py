@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QSizePolicy
 
 from ibexlab.base.presentation import Place, Tone
 from ibexlab.experiment.manifest import FILE_NAME
@@ -14,9 +13,10 @@ from ibexlab.gui.model.job import Context
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_page import JobPage, Request
-from ibexlab.gui.pages.result_view import FactsView, ResultContent, ResultView, links_to
+from ibexlab.gui.pages.page import links_to
+from ibexlab.gui.pages.result_view import FactsView, ResultContent, ResultView
 from ibexlab.gui.panels.options import HeldFields, SessionForm
-from ibexlab.gui.widgets.basics import action, column, frame
+from ibexlab.gui.widgets.basics import action, column, frame, yielding
 from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.option_form import OptionForm
@@ -48,10 +48,8 @@ class VerifyPage(JobPage[Verification]):
         self._choose_file = action(self, "Choose a &vector file…", self._browse, "Ctrl+Shift+V")
         self.advice = Notice()
 
-        self.counts, self.cause, self.bytes = FactsView(), Notice(), HexView()
+        self.counts, self.cause, self.bytes = FactsView(), Notice(), yielding(HexView(), lines=4)
         self.bytes.setAccessibleName("Inputs and output of the failure")
-        self.bytes.setMinimumHeight(4 * self.bytes.fontMetrics().lineSpacing() + 12)
-        self.bytes.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         counts = frame(column(self.counts, margins=(12, 8)), "card")
         view = ResultView(workbench, above=counts, beside=frame(column(self.cause, self.bytes)))
         self.lay_out(

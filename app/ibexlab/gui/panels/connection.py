@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from ibexlab.base.errors import IbexLabError, TargetError
+from ibexlab.base.presentation import Tone
 from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity, WrongDesignError
 from ibexlab.gui.model.preferences import Preferences
@@ -24,10 +27,19 @@ _JOBS = CONNECTING, CHECKING, BUILDING, LOADING
 _CHECKS, _BITSTREAM = range(2)
 
 
-def _describe(identity: Identity) -> str:
+def _core_name(identity: Identity, chosen: Core) -> str:
+    """A chip knows a user's own extensions only by a checksum of their sources."""
+    plain = Core.of(identity)
+    for core in plain, replace(plain, custom=chosen.custom):
+        if core.identity_word == identity.extensions:
+            return core.name
+    return f"{plain.name} with another experiment's extensions"
+
+
+def _describe(identity: Identity, chosen: Core) -> str:
     return (
         f"{'A simulated chip' if identity.simulated else 'Real hardware'}: "
-        f"{Core.of(identity).name} at {identity.clock_hz / 1e6:g} MHz, with "
+        f"{_core_name(identity, chosen)} at {identity.clock_hz / 1e6:g} MHz, with "
         f"{identity.code_bytes // 1024} KB for code and {identity.data_bytes // 1024} KB for data."
         f"\nDesign {identity.design_hash}, protocol {identity.protocol}."
     )
@@ -128,11 +140,13 @@ class ConnectionPanel(Dialog):
         self._error = error
         name = state.address if state.kind.place else f"the {state.kind.title.lower()}"
         if isinstance(error, WrongDesignError):
-            self.status.say("bad", error.cause, "Build and load Ibex Lab's bitstream below.")
+            self.status.say(Tone.BAD, error.cause, "Build and load Ibex Lab's bitstream below.")
         elif error:
-            self.status.say("bad", error.cause, error.remedy)
+            self.status.say(Tone.BAD, error.cause, self._workbench.glossary.translate(error.remedy))
         elif state.identity:
-            self.status.say("good", f"✓ Connected to {name}", _describe(state.identity))
+            self.status.say(
+                Tone.GOOD, f"✓ Connected to {name}", _describe(state.identity, state.core)
+            )
         else:
-            self.status.say("muted", f"Not connected. The next run connects to {name}.")
+            self.status.say(Tone.QUIET, f"Not connected. The next run connects to {name}.")
         self.status.setVisible(state.job not in (CONNECTING, LOADING))

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QMenu, QPushButton
 
+from ibexlab.base.presentation import Tone
 from ibexlab.gui.model.state import Stage, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import (
@@ -33,14 +34,16 @@ _TIPS = {
 _DOING = {Stage.CONNECT: "connecting…", Stage.COMPILE: "compiling…", Stage.UPLOAD: "uploading…"}
 
 
-def _describe(stage: Stage, state: State) -> tuple[str, str]:
+def _describe(stage: Stage, state: State) -> tuple[str, Tone]:
     if state.stage is stage:
-        return ("✗ failed", "bad") if state.idle else (_DOING[stage], "info")
+        return ("✗ failed", Tone.BAD) if state.idle else (_DOING[stage], Tone.STRONG)
     if not state.is_done(stage):
-        return "to do", "muted"
+        return "to do", Tone.QUIET
     if stage is Stage.COMPILE and state.program:
-        return f"✓ {state.program.code_bytes:,} B code", "good"
-    return "✓ connected" if stage is Stage.CONNECT else "✓ on the chip", "good"
+        return f"✓ {state.program.code_bytes:,} B code", Tone.GOOD
+    if stage is Stage.CONNECT:
+        return "✓ connected", Tone.GOOD
+    return "✓ read back" if state.read_back else "✓ on the chip", Tone.GOOD
 
 
 class StageButton(QPushButton):
@@ -143,7 +146,7 @@ class Header(QFrame):
             each.setEnabled(state.can_do(stage))
         self.send_mode.setCurrentIndex(int(state.secure_send))
         self.send_mode.setEnabled(state.idle)
-        set_tone(self.run, None if state.idle else "bad")
+        set_tone(self.run, None if state.idle else Tone.BAD)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_name()

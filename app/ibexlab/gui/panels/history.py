@@ -11,31 +11,31 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from ibexlab.base.presentation import Table, Text, Tone, number
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.parameters import defaults, describe
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import button, column, placeholder
-from ibexlab.gui.widgets.table import Entry, Heading, Table
+from ibexlab.gui.widgets.table_view import TableView
 from ibexlab.measure import history
 
 _RUNS_SHOWN = 100
 _EMPTY = "No runs yet. Every run of this experiment is kept here."
 _HEADINGS = (
-    Heading("time"),
-    Heading("status"),
-    Heading("cycles", numeric=True),
-    Heading("origin"),
-    Heading("code (B)", numeric=True),
-    Heading("data (B)", numeric=True),
-    Heading("parameters"),
-    Heading("image"),
-    Heading("flags"),
+    "time",
+    "status",
+    "cycles",
+    "origin",
+    "code (B)",
+    "data (B)",
+    "parameters",
+    "image",
+    "flags",
 )
 
-
-_Listed = Sequence[tuple[history.Entry, list[Entry]]]
+_Listed = Sequence[tuple[history.Entry, list[object]]]
 
 
 def _read(experiment: Experiment) -> _Listed:
@@ -43,24 +43,19 @@ def _read(experiment: Experiment) -> _Listed:
     return [(run, _row(run, default)) for run in history.recent(experiment.path, _RUNS_SHOWN)]
 
 
-def _row(run: history.Entry, default: dict[str, str]) -> list[Entry]:
-    def number(key: str) -> Entry:
-        return Entry("" if details[key] is None else f"{details[key]:,}", details[key])
-
+def _row(run: history.Entry, default: dict[str, str]) -> list[object]:
     details, origin = run.details, run.details["provenance"]
     chosen = {k: value for k, value in origin["parameters"].items() if value != default.get(k)}
     return [
-        Entry(f"{datetime.fromisoformat(run.time).astimezone():%d %b %H:%M}", run.id),
-        Entry(run.status, tone="good" if run.status == "ok" else "bad"),
-        number("cycles"),
-        Entry("simulated", tone="simulated")
-        if origin["simulated"]
-        else Entry("measured", tone="info"),
-        number("code_bytes"),
-        number("data_bytes"),
-        Entry(describe(chosen) or "defaults"),
-        Entry(origin["image_hash"][:8], tone="muted"),
-        Entry(" ".join(origin["flags"]), tone="muted"),
+        Text(f"{datetime.fromisoformat(run.time).astimezone():%d %b %H:%M}", number=run.id),
+        Text(run.status, Tone.GOOD if run.status == "ok" else Tone.BAD),
+        number(details["cycles"]),
+        "simulated" if origin["simulated"] else Text("measured", Tone.STRONG),
+        number(details["code_bytes"]),
+        number(details["data_bytes"]),
+        describe(chosen) or "defaults",
+        Text(origin["image_hash"][:8], Tone.QUIET),
+        Text(" ".join(origin["flags"]), Tone.QUIET),
     ]
 
 
@@ -74,7 +69,8 @@ class HistoryView(QWidget):
         self._reader = LatestAnswer(self, lambda error: self._show([], str(error)))
         self._runs: Sequence[history.Entry] = ()
         self._chosen: history.Entry | None = None
-        self.table = Table("History")
+        self.table = TableView("History")
+        self.table.setProperty("role", "")
         self.table.chosen.connect(lambda index: self._choose(self._runs[index]))
         self.table.activated.connect(self._restore)
         tip = "Its parameters, flags, core, input and seed. Sources stay as they are (Enter)"
@@ -129,7 +125,7 @@ class HistoryView(QWidget):
     def _show(self, listed: _Listed, otherwise: str = _EMPTY) -> None:
         self._runs, rows = [run for run, _ in listed], [row for _, row in listed]
         self._choose(None)
-        self.table.show_rows(_HEADINGS, rows)
+        self.table.show_table(Table(_HEADINGS, rows))
         self.table.setVisible(bool(rows))
         self._empty.setText(otherwise)
         self._empty.setVisible(not rows)

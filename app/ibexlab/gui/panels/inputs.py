@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import options_of
+from ibexlab.base.presentation import Tone, count
 from ibexlab.experiment.hexdata import file_of, parse_hex
 from ibexlab.experiment.interface import Field, Interface
 from ibexlab.gui.model.state import State
@@ -18,7 +19,6 @@ from ibexlab.gui.widgets.basics import (
     button,
     clear,
     column,
-    count,
     grid,
     heading,
     label,
@@ -41,7 +41,7 @@ class FieldRow:
         self.browse = button("File…", self.edit.browse, tip="Read it from a hex or .bin file")
         self.browse.setAccessibleName(f"Choose a file for {name}")
         self.fault = label(wrap=True)
-        set_tone(self.fault, "bad")
+        set_tone(self.fault, Tone.BAD)
 
     def draw(self, field: Field, text: str, *, chunked: bool) -> None:
         self.title.setToolTip(tooltip(f"{field.description}\n{field.sizes}".strip()))
@@ -51,7 +51,7 @@ class FieldRow:
         self.size.setText(size)
         self.fault.setText(fault)
         self.fault.setVisible(bool(fault))
-        set_tone(self.edit, "bad" if fault else None)
+        set_tone(self.edit, Tone.BAD if fault else None)
 
 
 def _inspect(field: Field, text: str, *, chunked: bool) -> tuple[str, str]:

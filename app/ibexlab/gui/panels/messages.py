@@ -5,14 +5,15 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from PySide6.QtGui import QColor, QShowEvent, QTextCursor
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTabWidget, QTreeWidget, QTreeWidgetItem
 
+from ibexlab.base.presentation import Place
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.panels.history import HistoryView
 from ibexlab.gui.theme import THEME, code_font
-from ibexlab.gui.widgets.basics import column, frame, place, placeholder, row, tooltip
+from ibexlab.gui.widgets.basics import column, frame, placeholder, row, tooltip
 from ibexlab.toolchain.diagnostics import Diagnostic
 
 _MAX_LOG_LINES = 5000
@@ -31,6 +32,9 @@ class Messages(QTabWidget):
         self.log.setAccessibleName("Log")
         self.log.setFont(code_font())
         self.log.document().setDocumentMargin(8)
+        self._following = True
+        self.log.verticalScrollBar().actionTriggered.connect(self._note_scrolling)
+        self.log.verticalScrollBar().rangeChanged.connect(self._scroll_to_end)
         self.problems = QTreeWidget()
         self.problems.setAccessibleName("Problems")
         self.problems.setColumnCount(3)
@@ -66,8 +70,14 @@ class Messages(QTabWidget):
                 self._reveal(self._diagnostics[index])
                 return
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self.log.moveCursor(QTextCursor.MoveOperation.End)  # it does not scroll while hidden
+    def _note_scrolling(self) -> None:
+        bar = self.log.verticalScrollBar()
+        self._following = bar.sliderPosition() >= bar.maximum()
+
+    def _scroll_to_end(self) -> None:
+        """Qt does that by itself only while the log is in view."""
+        if self._following:
+            self.log.verticalScrollBar().setValue(self.log.verticalScrollBar().maximum())
 
     def _append(self, text: str) -> None:
         if len(text) > _MAX_ENTRY_CHARACTERS:
@@ -90,7 +100,7 @@ class Messages(QTabWidget):
         self.problems.setVisible(bool(self._diagnostics))
         self._no_problems.setVisible(not self._diagnostics)
         for problem in self._diagnostics[:_MAX_PROBLEMS]:
-            where = place(problem.file, problem.line) if problem.file else ""
+            where = str(Place(problem.file, problem.line)) if problem.file else ""
             item = QTreeWidgetItem(self.problems, [problem.severity, where, problem.message])
             item.setForeground(0, QColor(inks[problem.severity]))
             item.setToolTip(2, tooltip(problem.message))

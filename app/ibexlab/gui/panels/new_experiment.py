@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from ibexlab.base.errors import InputError
+from ibexlab.base.presentation import Tone
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.starters import create_experiment, templates
 from ibexlab.gui.model.choices import typed_path
@@ -78,7 +79,7 @@ class NewExperimentDialog(Dialog):
         try:
             self.created = create_experiment(folder, self.template.currentText())
         except InputError as error:
-            self.notice.say("bad", error.cause, error.remedy)
+            self.notice.say(Tone.BAD, error.cause, error.remedy)
         else:
             self.accept()
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from ibexlab.base.progress import Progress
 from ibexlab.gui.model.command_line import plain_command
+from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.widgets.basics import button, clear, column, grid, label, row, set_tone
-from ibexlab.measure.selfcheck import Outcome, selfcheck
-from ibexlab.targets import Target
+from ibexlab.gui.widgets.basics import button, column, label, row
+from ibexlab.gui.widgets.checklist_view import ChecklistView
+from ibexlab.measure.checklist import Checked, Checklist
+from ibexlab.measure.selfcheck import selfcheck
 
 CHECKING = "Checking"
 _PURPOSE = (
@@ -23,18 +23,21 @@ _PURPOSE = (
 )
 
 
+def _check(context: Context) -> Checklist:
+    return Checklist(selfcheck(context.target, context.progress, context.publish))
+
+
 class SelfCheck(QWidget):
     def __init__(self, workbench: Workbench, check_parity: Callable[[], object]) -> None:
         super().__init__()
         self._workbench = workbench
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[Checked] = []
         self.start = button("Self-check", self.begin)
         self.parity = button("Check parity", check_parity, tip="On the Verify page")
-        self.verdict = label(role="strong")
         self._purpose = label(_PURPOSE, "muted", wrap=True)
-        self._lines = grid(stretching=1, across=12)
-        top = row(self.start, self.parity, None, self.verdict)
-        self.setLayout(column(top, self._purpose, self._lines, None, margins=(0, 6)))
+        self.view = ChecklistView()
+        top = row(self.start, self.parity, None)
+        self.setLayout(column(top, self._purpose, self.view, None, margins=(0, 6)))
 
     def command_line(self, address: str) -> str:
         return plain_command("selfcheck", "--target", address)
@@ -49,32 +52,19 @@ class SelfCheck(QWidget):
 
     def forget(self) -> None:
         self.outcomes = []
-        clear(self._lines)
-        self.verdict.clear()
+        self.view.clear()
         self._purpose.show()
 
     def begin(self) -> None:
-        def check(target: Target, progress: Progress) -> list[Outcome]:
-            post = self._workbench.jobs.post
-            return selfcheck(target, progress, lambda outcome: post(partial(self._add, outcome)))
-
         self.forget()
         self._workbench.echo(partial(self.command_line, self._workbench.state.address))
-        self._workbench.start_connected(CHECKING, check, self._finish)
+        self._workbench.submit(Job(CHECKING, _check, Needs.TARGET), self._finish, self._add)
 
-    def _add(self, outcome: Outcome) -> None:
-        name = label(f"{'✓' if outcome.ok else '✗'} {outcome.name}", "strong")
-        set_tone(name, "good" if outcome.ok else "bad")
-        self._lines.addWidget(name, len(self.outcomes), 0, Qt.AlignmentFlag.AlignTop)
-        self._lines.addWidget(label(outcome.detail, wrap=True), len(self.outcomes), 1)
+    def _add(self, outcome: Checked) -> None:
         self.outcomes.append(outcome)
         self._purpose.hide()
-        self.verdict.setText("Not finished")
-        set_tone(self.verdict, "muted")
+        self.view.show_checks(Checklist(self.outcomes, complete=False))
 
-    def _finish(self, outcomes: list[Outcome]) -> None:
-        failed, total = sum(not outcome.ok for outcome in outcomes), len(outcomes)
-        said = f"✗ {failed} of {total} checks failed" if failed else f"✓ All {total} checks passed"
-        self.verdict.setText(said)
-        set_tone(self.verdict, "bad" if failed else "good")
-        self._workbench.logged.emit(f"{self._workbench.state.address}: {said}.")
+    def _finish(self, checklist: Checklist) -> None:
+        self.view.show_checks(checklist)
+        self._workbench.log(f"{self._workbench.state.address}: {checklist.verdict}")

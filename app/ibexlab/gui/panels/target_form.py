@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QComboBox, QRadioButton, QWidget
 
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.preferences import Preferences
-from ibexlab.gui.model.state import SIMULATOR
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import button, drop_down, grid, label, line_edit, relist, tooltip
+from ibexlab.targets.address import DEFAULT_TARGET, KINDS, Address, TargetKind
 
 if TYPE_CHECKING:
     from ibexlab.targets.serial.ports import SerialPort
@@ -30,55 +30,57 @@ class TargetForm(QWidget):
     def __init__(self, workbench: Workbench, preferences: Preferences) -> None:
         super().__init__()
         self._finder = LatestAnswer(self, workbench.report)
-        titles = {SIMULATOR: "Simulator", "serial": "Serial port", "pynq": "PYNQ board"}
-        self.kinds = {kind: QRadioButton(title) for kind, title in titles.items()}
+        self.kinds = {name: QRadioButton(kind.title) for name, kind in KINDS.items()}
         self.port = drop_down()
         self.port.setAccessibleName("Serial port")
         self.port.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self._typed_port = line_edit("Serial port", "")
         self.port.setLineEdit(self._typed_port)
-        self.port.setEditText(preferences.place("serial"))
         self.refresh = button("Refresh", self.find_ports, tip="List the ports again")
         self.host = line_edit("PYNQ host", "HOST, or USER@HOST:PORT", "Reached over SSH")
-        self.host.setText(preferences.place("pynq"))
-        self.show_address(workbench.state.address)
+        self._places = {
+            name: {"serial": self._typed_port, "pynq": self.host}.get(name)
+            or line_edit(kind.title, kind.place)
+            for name, kind in KINDS.items()
+            if kind.place
+        }
 
         self.setLayout(layout := grid(stretching=1, down=6))
         layout.setContentsMargins(0, 0, 0, 0)
-        for index, choice in enumerate(self.kinds.values()):
+        for index, (name, choice) in enumerate(self.kinds.items()):
             layout.addWidget(choice, index, 0)
             choice.toggled.connect(self.changed)
-        layout.addWidget(label("The chip's RTL, cycle for cycle", "muted"), 0, 1, 1, 2)
-        layout.addWidget(self.port, 1, 1)
-        layout.addWidget(self.refresh, 1, 2)
-        layout.addWidget(self.host, 2, 1, 1, 2)
-
-        for used in self.port.activated, self._typed_port.textEdited:
-            used.connect(lambda: self.kinds["serial"].setChecked(True))
-        self.host.textEdited.connect(lambda: self.kinds["pynq"].setChecked(True))
-        self.port.editTextChanged.connect(self.changed)
-        self.host.textChanged.connect(self.changed)
+            if box := self._places.get(name):
+                box.setText(preferences.place(name))
+                box.textEdited.connect(choice.click)
+                box.textChanged.connect(self.changed)
+            if box is self._typed_port:
+                layout.addWidget(self.port, index, 1)
+                layout.addWidget(self.refresh, index, 2)
+                self.port.activated.connect(choice.click)
+            else:
+                layout.addWidget(box or label("Runs on this computer", "muted"), index, 1, 1, 2)
+        self.show_address(workbench.state.address)
 
     @property
-    def kind(self) -> str:
-        return next((kind for kind, each in self.kinds.items() if each.isChecked()), SIMULATOR)
+    def kind(self) -> TargetKind:
+        return KINDS[
+            next((n for n, each in self.kinds.items() if each.isChecked()), DEFAULT_TARGET)
+        ]
 
     @property
     def address(self) -> str | None:
         """As for `--target`. None while the port or host is missing."""
-        if (kind := self.kind) == SIMULATOR:
-            return SIMULATOR
-        typed = self.port.currentText() if kind == "serial" else self.host.text()
-        place = typed.strip().removeprefix(f"{kind}:")
-        return f"{kind}:{place}" if place else None
+        kind = self.kind
+        place = self._places[kind.name].text().strip() if kind.place else ""
+        address = Address(kind, place.removeprefix(f"{kind.name}:"))
+        return str(address) if address.place or not kind.place else None
 
-    def show_address(self, address: str) -> None:
-        kind, _, place = address.partition(":")
-        self.kinds.get(kind, self.kinds[SIMULATOR]).setChecked(True)
-        if kind == "serial":
-            self.port.setEditText(place)
-        elif kind == "pynq":
-            self.host.setText(place)
+    def show_address(self, text: str) -> None:
+        address = Address.parse(text)
+        self.kinds[address.kind.name].setChecked(True)
+        if address.place:
+            self._places[address.kind.name].setText(address.place)
 
     def find_ports(self) -> None:
         self._finder.ask(_find_ports, self._list_ports)

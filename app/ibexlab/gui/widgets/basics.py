@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPushButton,
     QScrollArea,
+    QSizePolicy,
     QStyle,
     QStyleOptionComboBox,
     QStylePainter,
@@ -31,6 +32,7 @@ from PySide6.QtWidgets import (
 from ibexlab.base.presentation import Tone
 from ibexlab.gui.theme import colour_name
 
+W = TypeVar("W", bound=QWidget)
 Part = QWidget | QLayout | None
 """An item of a row or a column. None is empty space that stretches."""
 
@@ -76,9 +78,10 @@ class _ElidedComboBox(QComboBox):
         super().showPopup()
 
 
-def drop_down() -> QComboBox:
+def drop_down(name: str = "") -> QComboBox:
     """A list whose longest item does not widen the window, and is whole once it is open."""
     box = _ElidedComboBox(minimumContentsLength=4, maxVisibleItems=20)
+    box.setAccessibleName(name)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     return box
 
@@ -138,10 +141,6 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def place(file: Path, line: int | None) -> str:
-    return f"{file.name}:{line}" if line else file.name
-
-
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -199,6 +198,13 @@ def scrolling(content: QWidget) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
     return area
+
+
+def yielding(box: W, *, lines: int) -> W:
+    """Have a box take the height that the others leave, but at least so many lines."""
+    box.setMinimumHeight(lines * box.fontMetrics().lineSpacing() + 12)
+    box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+    return box
 
 
 def tab_set(name: str, parts: Mapping[str, QWidget]) -> QTabWidget:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 Answer = QMessageBox.StandardButton
@@ -17,11 +18,6 @@ def ask_file(parent: QWidget, title: str, start: Path | None = None) -> Path | N
 
 def ask_folder(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
     return _path(QFileDialog.getExistingDirectory(parent, title, str(start or "")))
-
-
-def ask_data_destination(parent: QWidget, title: str, start: Path) -> Path | None:
-    kinds = "Hex text, or raw bytes if the name ends in .bin (*)"
-    return ask_destination(parent, title, start, kinds)
 
 
 def ask_destination(parent: QWidget, title: str, start: Path, kinds: str) -> Path | None:
@@ -61,6 +57,8 @@ def _message_box(parent: QWidget, title: str, text: str) -> QMessageBox:
 
 def _answer(box: QMessageBox, default: Answer) -> Answer:
     box.setDefaultButton(default)
+    for each in box.buttons():  # the desktop's tick and cross would contradict our captions
+        each.setIcon(QIcon())
     box.button(default).setProperty("role", "primary")
     answer = Answer(box.exec())
     box.deleteLater()

@@ -19,9 +19,15 @@ class Halves(QSplitter):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         # Above any minimum, so that only the ratios count. A part added later is like the second.
         self._sizes = [1000 * share for share in (*shares, shares[1])]
+        self._first, self._stacked = first, False
         self.addWidget(first)
         self.addWidget(second)
         self.setSizes(self._sizes)
+
+    def stack(self) -> None:
+        """Keep the second part above the first, at any width."""
+        self._stacked = True
+        self.addWidget(self._first)
 
     def minimumSizeHint(self) -> QSize:
         """The sum of the parts' widths would keep the page from ever getting narrow."""
@@ -31,7 +37,7 @@ class Halves(QSplitter):
         return self.minimumSizeHint()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        beside = self.width() >= _SIDE_BY_SIDE_WIDTH
+        beside = self.width() >= _SIDE_BY_SIDE_WIDTH and not self._stacked
         wanted = Qt.Orientation.Horizontal if beside else Qt.Orientation.Vertical
         if wanted != self.orientation():
             self.setOrientation(wanted)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,23 +13,30 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, Q
 from ibexlab.base.options import ChoiceOption, FileOption, ListOption, Option, SwitchOption
 from ibexlab.gui.model.state import read_options
 from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import button, drop_down, grid, label, row, tooltip
+from ibexlab.gui.widgets.basics import button, drop_down, grid, label, relist, row, tooltip
 from ibexlab.gui.widgets.form_values import set_text, text_of
 from ibexlab.measure.options import ONE_A_LINE
 
 
 class OptionForm(QWidget):
-    """A labelled control for each option, `columns` of them in a row."""
+    """A labelled control for each option, `columns` of them in a row.
+
+    An option that is `listed` gets a drop-down list, which `list_values` fills.
+    """
 
     changed = Signal()
 
-    def __init__(self, options: Iterable[Option], columns: int = 1) -> None:
+    def __init__(
+        self, options: Iterable[Option], columns: int = 1, listed: Collection[str] = ()
+    ) -> None:
         super().__init__()
+        self._listed = listed
         self.options = {option.name: option for option in options}
         self.boxes: dict[str, Any] = {}
         self.cells: dict[str, list[QWidget]] = {}
         """Each option's control, with its label and its button."""
-        self.setLayout(layout := grid(stretching=1, down=6))
+        self.grid = layout = grid(stretching=1, down=6)
+        self.setLayout(layout)
         layout.setContentsMargins(0, 0, 0, 0)
         for index, (name, option) in enumerate(self.options.items()):
             box = self.boxes[name] = self._make_box(option)
@@ -55,7 +62,20 @@ class OptionForm(QWidget):
 
     def values(self) -> dict[str, Any]:
         """Those that are not at their default, checked. Raises InputError."""
-        return read_options(self.options.values(), self.texts)
+        texts = self.texts
+        picked = {name: texts.pop(name, "") for name in self._listed}
+        values = read_options(self.options.values(), texts)
+        for name, text in picked.items():
+            if text and self.boxes[name].currentIndex() > 0:
+                values[name] = self.options[name].parse([text])
+        return values
+
+    def list_values(self, name: str, values: Iterable[str]) -> None:
+        """What is chosen stays so, if it is among them."""
+        box = self.boxes[name]
+        items = [box.itemText(0), *dict.fromkeys(values)]
+        if items != [box.itemText(index) for index in range(box.count())]:
+            relist(box, items)
 
     def words(self) -> list[str]:
         """The same for the command line."""
@@ -70,6 +90,8 @@ class OptionForm(QWidget):
                 text = text or ("on" if option.default else "off")
             elif isinstance(option, ChoiceOption):
                 text = text or option.default or ""
+            elif name in self._listed:
+                text = text or self.boxes[name].itemText(0)
             set_text(self.boxes[name], text)
 
     def reset(self) -> None:
@@ -93,10 +115,13 @@ class OptionForm(QWidget):
             tick.setChecked(bool(option.default))
             tick.toggled.connect(self.changed)
             return tick
-        if isinstance(option, ChoiceOption):
+        if isinstance(option, ChoiceOption) or option.name in self._listed:
             choice = drop_down()
-            choice.addItems([""] * (option.default is None) + list(option.choices))
-            choice.setCurrentText(option.default or "")
+            if isinstance(option, ChoiceOption):
+                choice.addItems([""] * (option.default is None) + list(option.choices))
+                choice.setCurrentText(option.default or "")
+            else:
+                choice.addItem(f"({option.empty or 'default'})")
             choice.currentIndexChanged.connect(self.changed)
             return choice
         box: QLineEdit | QPlainTextEdit

@@ -23,6 +23,11 @@ class SweepResult(Rows, Result):
     """The cells of one plan, with their counts."""
 
     @property
+    def simulated(self) -> bool | None:
+        """None until a cell has run."""
+        return bool(self.origins[0]["simulated"]) if self.origins else None
+
+    @property
     def verdict(self) -> Message:
         return verdict_on([self])
 
@@ -52,7 +57,7 @@ class SweepResult(Rows, Result):
         quantity, values = table.bars(self)
         if all(value is None for _, value in values):
             return {}
-        kind = "simulated" if self.origins[0]["simulated"] else "measured"
+        kind = "simulated" if self.simulated else "measured"
         speed = Axis(f"{quantity[0].upper()}{quantity[1:]} ({kind})", "", whole=False)
         title, notes = table.title(self), table.footnotes(self)
         name = "-".join([self.origins[0]["experiment"], self.matrix.plan.name or "sweep"])

@@ -99,6 +99,11 @@ def legend(result: Rows) -> list[str]:
     return [f"Cycles, {kind}. {subject.capitalize()} of {measured_name(result)}."]
 
 
+def explanation(result: Rows) -> list[str]:
+    """What the numbers are, and what each cell was compared with."""
+    return [*legend(result), *_evidence(result)]
+
+
 def notes(result: Rows) -> list[str]:
     """What a reader of the table must know: what it counts, on what evidence and settings."""
     lines = legend(result)

@@ -13,8 +13,6 @@ from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.timing.trials import Divergence, Histogram
 from ibexlab.toolchain.code_map import Instruction
 
-ABOUT_ADDRESSES = "That is harmless on this chip, and a leak on one with a cache."
-
 _TEXT_BARS, _TEXT_BAR_WIDTH, _FIGURE_BARS, _ADDRESSES_SHOWN = 12, 40, 200, 10
 
 
@@ -30,11 +28,15 @@ def address_table(accesses: Sequence[Instruction]) -> Table:
     return Table(["instructions", "place"], rows, [places[text] for text, _ in counts])
 
 
-def first_addresses(table: Table, accesses: int) -> Iterator[Block]:
-    yield (
+def about_addresses(accesses: int) -> str:
+    return (
         f"For information: the addresses of {accesses:,} loads and stores depend on the input. "
-        + ABOUT_ADDRESSES
+        "That is harmless on this chip, and a leak on one with a cache."
     )
+
+
+def first_addresses(table: Table, accesses: int) -> Iterator[Block]:
+    yield about_addresses(accesses)
     yield replace(table, rows=table.rows[:_ADDRESSES_SHOWN])
     if len(table.rows) > _ADDRESSES_SHOWN:
         yield f"The JSON form lists all {len(table.rows):,} places."

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import statistics
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ibexlab.base import files
 from ibexlab.base.arguments import as_path
 from ibexlab.base.figure import Figure
-from ibexlab.base.presentation import Block, Facts, Message, Result, Table, Tone, count
+from ibexlab.base.presentation import Block, Facts, Message, Place, Result, Table, Tone, count
 from ibexlab.chip.memory_map import Chip
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.provenance import Provenance, given_facts
@@ -79,6 +79,23 @@ class Timing(Result):
             self.unequal_path = self.unequal_path or (first, trial)
         self.differs_outside |= first.elapsed != trial.elapsed
 
+    def so_far(self) -> Timing:
+        """A copy that later runs do not change."""
+
+        def copied(histograms: Mapping[Any, Histogram]) -> dict[Any, Histogram]:
+            return {key: Histogram(each) for key, each in histograms.items()}
+
+        return replace(
+            self,
+            complete=False,
+            trials=list(self.trials),
+            total=Histogram(self.total),
+            windows=copied(self.windows),
+            _firsts=dict(self._firsts),
+            _compared_groups=set(self._compared_groups),
+            _by_length={rejected: copied(each) for rejected, each in self._by_length.items()},
+        )
+
     @property
     def by_length(self) -> dict[int, Histogram]:
         """Of the accepted inputs, if there are any: a rejection may skip most of the work."""
@@ -136,6 +153,20 @@ class Timing(Result):
             f"{len(self.trials):,} runs, all inputs{alike} took exactly the same cycles.",
             " ".join(self._reservations()),
         )
+
+    @property
+    def difference(self) -> Message | None:
+        """Where the runs of the two inputs of `divergence`, A and B, part."""
+        if (divergence := self.divergence) is None:
+            return None
+        times = "A takes {:,} cycles, and B {:,}.".format(*divergence.cycles)
+        if found := divergence.instruction:
+            places = filter(None, [found.source, found.macro and Place(*found.macro)])
+            headline = f"The runs part at {found.text} ({divergence.why})."
+            return Message(Tone.STRONG, headline, f"{times} Window: {divergence.window}.", places)
+        if not self.complete:
+            return Message(Tone.QUIET, "Let a session finish to find the instruction.", times)
+        return Message(Tone.WARNING, "In the simulator these two runs do not differ.", times)
 
     @property
     def _both_outcomes(self) -> bool:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel
 
-from ibexlab.gui.widgets.basics import clear, column, count, grid, label, row, set_tone
-from ibexlab.gui.widgets.origin_badge import OriginBadge
+from ibexlab.base.presentation import Tone, count
+from ibexlab.gui.widgets.basics import clear, column, grid, label, row, set_tone
 from ibexlab.measure.result import Change, RunResult
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def _difference(amount: int, unit: str, less: str, more: str, subject: str = "")
     size = count(abs(amount), unit) if unit else f"{abs(amount):,}"
     words = f"▼ {size} {less}" if amount < 0 else f"▲ {size} {more}" if amount else "unchanged"
     widget = label(f"{subject} {words}".strip())
-    set_tone(widget, "good" if amount < 0 else "warning" if amount else "muted")
+    set_tone(widget, Tone.GOOD if amount < 0 else Tone.WARNING if amount else Tone.QUIET)
     return widget
 
 
@@ -39,17 +39,16 @@ class TimerCard(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.cycles = _selectable(label(role="figure"))
-        self.origin = OriginBadge()
         self.detail = label(role="muted", wrap=True)
         self.windows = grid(stretching=0, across=16, down=2)
         self._change = grid(stretching=2, across=16, down=2)
-        summary = column(row(self.cycles, None, self.origin), self.detail, spacing=0)
+        self.top = row(self.cycles, None)
+        summary = column(self.top, self.detail, spacing=0)
         self.setLayout(column(summary, self.windows, self._change, spacing=6, margins=(12, 8)))
 
     def show_result(self, result: RunResult, program: Program | None) -> None:
         clear(self.windows)
         clear(self._change)
-        self.origin.show_origin(simulated=result.provenance.simulated)
         if result.cycles is None:
             self.cycles.setText("Not measured")
             self.detail.setText(f"Because {result.not_measured}.")

@@ -21,7 +21,18 @@ def _short(texts: Mapping[str, str]) -> dict[str, str]:
     return {name: text for name, text in texts.items() if len(text) <= _MAX_CHARACTERS}
 
 
-class Memory(QObject):
+def _upgraded(settings: Settings) -> Settings:
+    """The first release kept some boxes under other names."""
+    verify, run, sweep = (dict(settings.get(name, {})) for name in ("Verify", "run", "Sweep"))
+    if (number := verify.pop("Number of random inputs", None)) is not None:
+        file = verify.get("Path of the vector file", "") * (verify.get("Vector file") == "on")
+        verify |= {"Random inputs": number, "Vector file": file}
+    run.setdefault("max_cycles", run.pop("limit", ""))
+    sweep.setdefault("Area", sweep.get("Area of each core", "off"))
+    return settings | {"Verify": verify, "run": run, "Sweep": sweep}
+
+
+class ExperimentSettings(QObject):
     """Make it after the pages, which empty their forms when an experiment is opened."""
 
     def __init__(self, workbench: Workbench, pages: PageArea, preferences: Preferences) -> None:
@@ -54,11 +65,12 @@ class Memory(QObject):
         self._preferences.add_recent(experiment.path)
         if not (settings := self._preferences.settings(experiment.path)):
             return
+        settings = _upgraded(settings)
         build, run = settings.get("build", {}), settings.get("run", {})
         self._workbench.set_recipe(
             settings.get("parameters", {}), build.get("flags", ""), build.get("core", PLAIN_CORE)
         )
-        options = {"max_cycles" if n == "limit" else n: text for n, text in run.items() if text}
+        options = {name: text for name, text in run.items() if text}
         self._workbench.set_stimulus(Stimulus(settings.get("fields", {}), options))
         for page in self._pages:
             for form in page.remembered:

@@ -9,7 +9,7 @@ from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
 from ibexlab.gui.widgets.reading_order import Dialog
 
 
-class HelpSheet(Dialog):
+class HelpDialog(Dialog):
     def __init__(self, parent: QWidget, title: str, letters: int, lines: int) -> None:
         super().__init__(parent, title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -1,0 +1,174 @@
+"""The open experiment: its files, what the user has chosen for it, and the log."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from ibexlab.base import files
+from ibexlab.base.errors import InputError
+from ibexlab.experiment.experiment import Experiment, open_experiment
+from ibexlab.experiment.manifest import FILE_NAME, Manifest
+from ibexlab.gui.model.documents import Document, Documents
+from ibexlab.gui.model.drafts import Drafts
+from ibexlab.gui.model.state import Recipe, State, Stimulus
+from ibexlab.gui.model.store import Store
+from ibexlab.gui.model.tracker import Tracker
+
+LineNotes = Mapping[Path, Mapping[int, str]]
+"""By a file's resolved path, and then by line."""
+
+_BLANK_MANIFEST = b"""\
+# The manual's page on experiments (F1) lists all keys. Remove a # to use an example.
+format = 1
+
+# Check each output against the same C, built for this computer:
+# reference = "host"
+
+# Offer a choice, which the sources see as the macro ROUNDS:
+# [parameters.ROUNDS]
+# values = [10, 12, 14]
+"""
+
+
+class Workspace(QObject):
+    """Opens, edits and saves an experiment. Its subclass Workbench adds the jobs."""
+
+    leaving = Signal()
+    """Another experiment is about to be opened."""
+    opened = Signal(object)
+    """Another Experiment has been opened."""
+    revealed = Signal(object, object)
+    """The editor should show a Document, at a line or None."""
+    annotated = Signal(object)
+    """The editor's margin should show these LineNotes, and no others."""
+
+    def __init__(self, parent: QObject, address: str) -> None:
+        super().__init__(parent)
+        self._store = Store(self, State(address=address))
+        self.changed, self.logged = self._store.changed, self._store.logged
+        self.glossary = self._store.glossary
+        self.documents = Documents(self)
+        self.drafts = Drafts(self.documents)
+        tracker = Tracker(self._store, self.documents)
+        self.touched, self._watcher = tracker.touched, tracker.watcher
+
+    @property
+    def state(self) -> State:
+        return self._store.state
+
+    def close(self) -> None:
+        self._watcher.close()
+
+    def open(self, where: str | os.PathLike[str] | Experiment) -> bool:
+        """Change to another experiment. Open files are closed, saved or not."""
+        try:
+            experiment = open_experiment(where)
+        except InputError as error:
+            if error.file is None or error.file.name != FILE_NAME:
+                self.report(error)
+                return False
+            experiment = Experiment(error.file.parent, Manifest())  # to mend it in the editor
+        self.leaving.emit()
+        for document in self.documents:
+            self.documents.close(document)
+        self._watcher.watch(experiment.path)
+        self._watcher.follow([experiment.path] if experiment.path.is_file() else [])
+        self._store.configure(
+            Recipe(experiment.path),
+            experiment=experiment,
+            files=(),
+            stimulus=Stimulus(),
+            program=None,
+            built_from=None,
+            diagnostics=(),
+            stage=None,
+        )
+        self.opened.emit(experiment)
+        self.logged.emit(f"Opened {experiment.path}.")
+        for document in self.drafts.recover(experiment.path):
+            self.logged.emit(f"Recovered your unsaved edits to {document.path.name}.")
+        return True
+
+    def choose(self, parameters: Mapping[str, str]) -> None:
+        wanted = {**self.state.recipe.parameters, **parameters}
+        self._store.configure(replace(self.state.recipe, parameters=wanted))
+
+    def set_recipe(self, parameters: Mapping[str, str], flags: str, core: str) -> None:
+        recipe = replace(self.state.recipe, parameters=parameters, flags=flags, core=core)
+        self._store.configure(recipe)
+
+    def set_flags(self, flags: str) -> None:
+        self._store.configure(replace(self.state.recipe, flags=flags))
+
+    def set_core(self, core: str) -> None:
+        self._store.configure(replace(self.state.recipe, core=core))
+
+    def set_stimulus(self, stimulus: Stimulus) -> None:
+        self._store.update(stimulus=stimulus)
+
+    def set_secure_send(self, secure: bool) -> None:
+        self._store.update(secure_send=secure)
+
+    def follow(self, paths: Collection[Path]) -> None:
+        """Have `touched` report these files too, while this experiment is open."""
+        self._watcher.follow(paths)
+
+    def reveal(self, file: Path, line: int | None = None) -> None:
+        try:
+            self.revealed.emit(self.documents.open(file), line)
+        except InputError as error:
+            self.report(error)
+
+    def add_file(self, file: Path) -> None:
+        """Make it, unless it is there, and show it in the editor."""
+        try:
+            if not os.path.lexists(file):
+                files.write_bytes(file, _BLANK_MANIFEST if file.name == FILE_NAME else b"")
+        except InputError as error:
+            self.report(error)
+        else:
+            self.reveal(file)
+
+    def edit_manifest(self) -> None:
+        if self.state.experiment and self.state.editable:
+            self.add_file(self.state.experiment.manifest_path)
+
+    def save(self, documents: Collection[Document]) -> bool:
+        for document in documents:
+            try:
+                document.save()
+            except InputError as error:
+                self.report(error)
+                self.revealed.emit(document, None)
+                return False
+        return True
+
+    def save_all(self) -> bool:
+        """Save the edits, and apply those to the manifest. False if a file cannot be saved."""
+        if unsaved := self.documents.unsaved:
+            if not self.save(unsaved):
+                return False
+            self._store.configure(self.state.recipe)
+        return True
+
+    def log(self, text: str) -> None:
+        self.logged.emit(self.glossary.translate(text))
+
+    def report(self, error: BaseException) -> None:
+        self._store.report(error)
+
+    def echo(self, command_line: Callable[[], str]) -> None:
+        """Say which command does what the user has just asked for."""
+        with suppress(InputError):  # the work itself will say what is wrong
+            if (line := command_line()) != self.state.last_command:
+                self.logged.emit(f"$ {line}")
+                self._store.update(last_command=line)
+
+    def dismiss_error(self) -> None:
+        self._store.update(error=None, stage=None if self.state.idle else self.state.stage)

@@ -1,1 +1,0 @@
-"""The Timing page: whether the time taken depends on the input."""

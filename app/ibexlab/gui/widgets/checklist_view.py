@@ -1,0 +1,30 @@
+"""A list of checks, under the verdict on them."""
+
+from __future__ import annotations
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from ibexlab.gui.widgets.basics import clear, column, grid, label, set_tone
+from ibexlab.gui.widgets.notice import Notice, marked
+from ibexlab.measure.checklist import Checklist
+
+
+class ChecklistView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.verdict = Notice()
+        self._lines = grid(stretching=1, across=16)
+        self.setLayout(column(self.verdict, self._lines))
+
+    def show_checks(self, checklist: Checklist) -> None:
+        self.clear()
+        self.verdict.show_message(checklist.verdict)
+        for index, check in enumerate(checklist.remarks()):
+            set_tone(name := label(marked(check.tone, check.headline), "strong"), check.tone)
+            self._lines.addWidget(name, index, 0, Qt.AlignmentFlag.AlignTop)
+            self._lines.addWidget(label(check.detail, wrap=True), index, 1)
+
+    def clear(self) -> None:
+        self.verdict.hide()
+        clear(self._lines)
