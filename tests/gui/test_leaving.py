@@ -1,6 +1,9 @@
 """What is still there after the window has been closed, terminated or killed."""
 
+import json
+
 import pytest
+from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMessageBox
 
 from gui.driver import INVERT, PATIENCE_MS
@@ -105,6 +108,24 @@ def test_each_experiment_comes_back_as_it_was_left(launch, source):
     assert (area.current.title, area.wide) == ("Traces", False)
     user.wait(area.current.form.board.count)
     assert commands(user) == chosen
+
+
+def test_the_boxes_of_the_first_release_come_back(launch, source, tmp_path):
+    stored = {
+        "run": {"chunk": "", "seed": "3", "limit": "5000"},
+        "Verify": {
+            "Random inputs": "on",
+            "Number of random inputs": "12",
+            "Vector file": "off",
+            "Path of the vector file": "/unused.rsp",
+        },
+        "Sweep": {"Sweep": "Custom matrix", "Window": "(default)", "Area of each core": "on"},
+    }
+    store = QSettings(str(tmp_path / ".window.ini"), QSettings.Format.IniFormat)
+    store.setValue("experiments", json.dumps({str(source.parent): stored}))
+    user = launch(source.parent)
+    assert user.turn_to("Verify").command_line().endswith(" --random 12 --seed 3 --max-cycles 5000")
+    assert " --area " in user.turn_to("Sweep").command_line()
 
 
 def test_a_damaged_settings_file_gives_the_defaults(launch, tmp_path):

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from gui.driver import INVERT, PATIENCE_MS, column_of
+from ibexlab.gui.theme import THEME
 from ibexlab.gui.widgets.table_view import TableView
 from ibexlab.measure.sweep import export
 
@@ -108,10 +109,27 @@ def test_a_custom_matrix_is_sorted_exported_and_repeated(user, choose_file, tmp_
         choose_file(file := tmp_path / f"table{suffix}")
         item.trigger()
         user.see(f"Exported to {file}")
-        assert file.read_bytes().decode() == export.FORMATS[suffix](page.result)
+        page.result.export(again := tmp_path / f"again{suffix}")
+        assert file.read_bytes() == again.read_bytes()
     assert user.run_copied_command()["rows"] == export.as_json(page.result)["rows"]
     tick(user, page, "IDLE", "b")
     assert "Out of date" in user.shown()
+
+
+def test_only_the_status_is_coloured(user):
+    page = user.turn_to("Sweep")
+    user.pick(page.choice, "Custom matrix")
+    tick(user, page, "LOOPS", "0", "5")
+    user.fill(page.form.others.boxes["cores"], "ibex")
+    user.run()
+    model, headings = table_of(page).model(), table_of(page).table.headings
+    inks = {
+        (heading, row): ink.name()
+        for column, heading in enumerate(headings)
+        for row in range(2)
+        if (ink := model.index(row, column).data(Qt.ItemDataRole.ForegroundRole))
+    }
+    assert inks == {("status", 0): THEME.colours.bad, ("status", 1): THEME.colours.good}
 
 
 def test_rows_appear_at_once_and_survive_a_stop(user):

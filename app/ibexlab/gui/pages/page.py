@@ -40,8 +40,9 @@ class Page(QWidget):
 
     def go(self) -> None:
         """What the Run button does."""
-        self.workbench.echo(self.command_line)
-        self.start()
+        if self.workbench.save_all():
+            self.workbench.echo(self.command_line)
+            self.start()
 
     def invite(self, title: str, text: str) -> Invitation:
         """What to show while there is no result."""

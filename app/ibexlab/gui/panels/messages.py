@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QTextCursor
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTabWidget, QTreeWidget, QTreeWidgetItem
 
 from ibexlab.base.presentation import Place
@@ -75,14 +75,17 @@ class Messages(QTabWidget):
         self._following = bar.sliderPosition() >= bar.maximum()
 
     def _scroll_to_end(self) -> None:
-        """Qt does that by itself only while the log is in view."""
         if self._following:
             self.log.verticalScrollBar().setValue(self.log.verticalScrollBar().maximum())
 
     def _append(self, text: str) -> None:
         if len(text) > _MAX_ENTRY_CHARACTERS:
             text = text[:_MAX_ENTRY_CHARACTERS] + "\n(cut short)"
-        self.log.appendPlainText(f"{time.strftime('%H:%M:%S')}  {text}")
+        # Not by appendPlainText, after which a hidden log jumps to its cursor when it is shown.
+        end = QTextCursor(self.log.document())
+        end.movePosition(QTextCursor.MoveOperation.End)
+        end.insertText("\n" * (not end.atStart()) + f"{time.strftime('%H:%M:%S')}  {text}")
+        self._scroll_to_end()
 
     def _follow(self, state: State) -> None:
         if state.diagnostics != self._diagnostics:
