@@ -86,8 +86,7 @@ def test_the_window_words_no_verdict():
         or "verdict" in defines(tree)
         or any(call.endswith("verdict.say") for call in calls(tree))
     }
-    traces = {name for name in wording if name.startswith("pages/traces/")}
-    assert wording - traces == {"model/glossary.py"}  # which renames flags in a given Message
+    assert wording == {"model/glossary.py"}  # which renames flags in a given Message
 
 
 def test_no_widget_reaches_the_work_of_a_page(user, monkeypatch):
@@ -160,9 +159,7 @@ def test_a_run_takes_the_fields_of_a_manifest_that_is_not_saved_yet(user):
     user.fill(user.field(), "0f")
     (user.state.experiment.path / "main.c").write_text("int main(void) { return 0; }")
     user.window.workbench.edit_manifest()
-    user.editor.setPlainText(
-        'inputs.block.example = "00"\ninputs.block.size = 1'
-    )
+    user.editor.setPlainText('inputs.block.example = "00"\ninputs.block.size = 1')
     user.editor.document().setModified(True)
     user.run()
     assert user.state.error is None and user.page.result.inputs == {"block": b"\0"}

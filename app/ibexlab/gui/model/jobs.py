@@ -77,7 +77,7 @@ class JobRunner(QObject):
                     ending = self.succeeded, work(progress)
             except Exception as error:  # noqa: BLE001 - handed to the window, which shows it
                 ending = self.failed, error
-            self.post(partial(self._finish, *ending))
+            self._post(partial(self._finish, *ending))
 
         self._keep(Step(title))
         self.stepped.emit(self._latest)
@@ -95,14 +95,14 @@ class JobRunner(QObject):
 
     def sender_of(self, signal: SignalInstance) -> Callable[[object], None]:
         """For the job's thread: a function that has the window's thread emit a value."""
-        return lambda value: self.post(partial(signal.emit, value))
+        return lambda value: self._post(partial(signal.emit, value))
 
-    def post(self, call: Callable[[], object]) -> None:
+    def _post(self, call: Callable[[], object]) -> None:
         """Have the window's thread make a call."""
         self._posted.emit(call)
 
     def wait_for(self, call: Callable[[], object]) -> None:
-        """As `post`, but return when the call has been made, or raise what it has raised."""
+        """As `_post`, but return when the call has been made, or raise what it has raised."""
         made: Future[object] = Future()
 
         def make() -> None:
@@ -112,11 +112,11 @@ class JobRunner(QObject):
                 made.set_exception(error)
 
         # Through a timer, so that a row of these calls cannot crowd out other events.
-        self.post(partial(QTimer.singleShot, 1, self, make))
+        self._post(partial(QTimer.singleShot, 1, self, make))
         made.result()
 
     def _ask(self, question: Question) -> str | None:
-        self.post(partial(self.asked.emit, question))
+        self._post(partial(self.asked.emit, question))
         return self._answers.get()
 
     def _keep(self, step: Step) -> None:

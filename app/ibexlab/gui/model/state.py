@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from ibexlab.toolchain.diagnostics import Diagnostic
     from ibexlab.toolchain.program import Program
 
-SIMULATOR = DEFAULT_TARGET
 PLAIN_CORE = "ibex"
 _OWN_CONTROLS = "parameters", "flags", "core", "target", "secure_send", "waves"
 SESSION_OPTIONS = [each for each in options_of(Session).values() if each.name not in _OWN_CONTROLS]
@@ -77,20 +76,14 @@ class Stimulus:
     """Hex or @FILE. A field that is missing here has its example."""
     options: Mapping[str, str] = field(default_factory=dict)
     """The SESSION_OPTIONS and the chunk size, by name. None of them is empty."""
-    revision: int = 0
-    """Counts the changes to the files that `fields` names."""
 
     def text(self, of: Field) -> str:
         return self.fields.get(of.name, (of.example or b"").hex())
 
-    @property
-    def files(self) -> set[Path]:
-        return {path for text in self.fields.values() if (path := file_of(text))}
-
 
 @dataclass(frozen=True)
 class Basis:
-    """Everything that a result depends on. A page keeps it, to ask `State.outdates` later."""
+    """The choices in a State on which every result depends."""
 
     recipe: Recipe
     stimulus: Stimulus
@@ -208,10 +201,10 @@ class State:
             return False
         return stage is Stage.COMPILE or self.uploaded_hash == self.program.image_hash
 
-    def outdates(self, basis: Basis, *, parameters: bool = True, fields: bool = True) -> str | None:
+    def outdates(self, basis: Basis, *, parameters: bool = True) -> str | None:
         """Why a result no longer belongs to what the window shows, if that is so.
 
-        The keywords say whether it used the chosen parameters, flags and core, and the fields.
+        `parameters` says whether it used the chosen parameters, flags and core.
         """
         then, now = basis.recipe, self.recipe
         if parameters and then.parameters != now.parameters:
@@ -225,6 +218,4 @@ class State:
         for option in SESSION_OPTIONS:
             if basis.stimulus.options.get(option.name) != self.stimulus.options.get(option.name):
                 return f"The {option.label.lower()} has changed"
-        if fields and basis.stimulus != self.stimulus:
-            return "The input has changed"
         return "The target has changed" if basis.address != self.address else None

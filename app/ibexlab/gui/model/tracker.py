@@ -71,8 +71,6 @@ class Tracker(QObject):
             if document.path in paths:
                 document.refresh()
         self.touched.emit(paths)
-        if paths & state.stimulus.files:
-            store.update(stimulus=replace(state.stimulus, revision=state.stimulus.revision + 1))
         if self._count_revision(paths):
             store.configure(store.state.recipe, keep_error=state.configuration is not None)
 

@@ -8,24 +8,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject
 
 from ibexlab.base.errors import CancelledError, InputError
-from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.model.command_line import build_command
 from ibexlab.gui.model.connection import Connection
 from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.jobs import JobRunner
-from ibexlab.gui.model.state import Basis, Stage, State
+from ibexlab.gui.model.state import Stage, State
 from ibexlab.gui.model.workspace import Workspace
 from ibexlab.toolchain.diagnostics import BuildError, Diagnostic
-
-if TYPE_CHECKING:
-    from ibexlab.measure.session import Session
-    from ibexlab.targets import Target
 
 T = TypeVar("T")
 
@@ -92,7 +87,6 @@ class Workbench(Workspace):
         self._running = _Running(job, on_done, on_partial, on_begin)
         self._store.update(job=job.title, stage=None, error=None)
         if on_sources:  # first catch up with the disk, so that the State says what is built
-            self._watcher.follow(self.state.stimulus.files)
             self.jobs.start(job.title, lambda _: self._watcher.scan())
         else:
             self._begin(self._running)
@@ -128,29 +122,6 @@ class Workbench(Workspace):
             on_done()
 
         self.submit(Job("Exporting", lambda _: write()), confirm)
-
-    def start(
-        self, title: str, work: Callable[[Progress], T], on_done: Callable[[T], None]
-    ) -> None:
-        self.submit(Job(title, lambda context: work(context.progress)), on_done)
-
-    def start_connected(
-        self, title: str, work: Callable[[Target, Progress], T], on_done: Callable[[T], None]
-    ) -> None:
-        self.submit(Job(title, lambda c: work(c.target, c.progress), Needs.TARGET), on_done)
-
-    def measure(
-        self, title: str, work: Callable[[Session, State], T], on_done: Callable[[T, Basis], None]
-    ) -> None:
-        job = Job(title, lambda c: (work(c.session, c.state), c.state.basis), Needs.SESSION)
-        self.submit(job, lambda done: on_done(*done))
-
-    def observe(
-        self, title: str, work: Callable[[Session, State], T], on_done: Callable[[T, Basis], None]
-    ) -> None:
-        needs = Needs.OBSERVABLE_SESSION
-        job = Job(title, lambda c: (work(c.session, c.state), c.state.basis), needs)
-        self.submit(job, lambda done: on_done(*done))
 
     def _begin(self, running: _Running) -> None:
         running.begun = True

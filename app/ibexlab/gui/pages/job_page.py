@@ -23,7 +23,7 @@ from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page, mark_outdated
 from ibexlab.gui.pages.result_view import ResultContent, ResultView
 from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import column, row
+from ibexlab.gui.widgets.basics import column
 from ibexlab.gui.widgets.notice import Links, Notice
 from ibexlab.measure.session import Session
 
@@ -81,8 +81,7 @@ class JobPage(Page, Generic[R]):
         for part in self._invitation, view:
             self.outcome.addWidget(part, 1)
         self.body = column(controls, margins=(14, 10))
-        self.middle = row(self.outcome, spacing=10)
-        self.body.addLayout(self.middle, 1)
+        self.body.addLayout(self.outcome, 1)
         self.setLayout(self.body)
         self.workbench.changed.connect(self.redraw)
         self.workbench.opened.connect(self.forget)
@@ -186,7 +185,7 @@ class JobPage(Page, Generic[R]):
         basis, state = origin.state.basis, self.workbench.state
         if self.needs is Needs.OBSERVABLE_SESSION:
             basis = replace(basis, address=state.address)
-        if reason := state.outdates(basis, parameters=self.uses_parameters, fields=False):
+        if reason := state.outdates(basis, parameters=self.uses_parameters):
             return reason
         used = {name: value for name, value in origin.request.items() if name not in ignoring}
         if changed := origin.changed_files.intersection(_files(used)):

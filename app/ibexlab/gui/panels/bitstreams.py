@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from ibexlab.base.options import FileOption
 from ibexlab.base.presentation import Tone
 from ibexlab.chip.core import Core
 from ibexlab.gateware.bitstream.boards import BOARDS
@@ -63,7 +61,7 @@ class Bitstreams(QWidget):
             change.connect(self.changed)
 
     def command_line(self) -> str:
-        if (file := self._path) and (way := self._way_in):
+        if (file := dialogs.typed_path(self.file.text())) and (way := self._way_in):
             return plain_command("load", str(file), "--target", way)
         return self._build_command()
 
@@ -89,15 +87,13 @@ class Bitstreams(QWidget):
         )
 
     @property
-    def _path(self) -> Path | None:
-        return next(map(Path, FileOption("").split(self.file.text())), None)
-
-    @property
     def _way_in(self) -> str | None:
         return self._form.address if self._form.kind.loads_itself else loading.JTAG
 
     def _browse(self) -> None:
-        if path := dialogs.ask_file(self, "Select a bitstream", self._path):
+        if path := dialogs.ask_file(
+            self, "Select a bitstream", dialogs.typed_path(self.file.text())
+        ):
             self.file.setText(str(path))
 
     def _build(self) -> None:
@@ -124,7 +120,7 @@ class Bitstreams(QWidget):
         self._workbench.logged.emit(f"Wrote {built.file or built.folder}.")
 
     def _load(self) -> None:
-        if (file := self._path) and (way := self._way_in):
+        if (file := dialogs.typed_path(self.file.text())) and (way := self._way_in):
             self.outcome.hide()
             self._workbench.echo(self.command_line)
             job = Job(

@@ -12,7 +12,6 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.presentation import Tone
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.starters import create_experiment, templates
-from ibexlab.gui.model.choices import typed_path
 from ibexlab.gui.model.command_line import plain_command
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import button, column, label, row
@@ -64,7 +63,7 @@ class NewExperimentDialog(Dialog):
         self._show_command()
 
     def _show_command(self) -> None:
-        folder, template = typed_path(self.folder.text()), self.template.currentText()
+        folder, template = dialogs.typed_path(self.folder.text()), self.template.currentText()
         line = plain_command("new", str(folder), "--template", template) if folder else ""
         self.command.show_line(line, "Name a folder")
         self.create_button.setEnabled(folder is not None)
@@ -74,7 +73,7 @@ class NewExperimentDialog(Dialog):
             self.folder.setText(str(parent / Path(self.folder.text()).name))
 
     def _create(self) -> None:
-        if (folder := typed_path(self.folder.text())) is None:
+        if (folder := dialogs.typed_path(self.folder.text())) is None:
             return
         try:
             self.created = create_experiment(folder, self.template.currentText())

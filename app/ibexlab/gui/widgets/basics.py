@@ -29,6 +29,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ibexlab.base import presentation
 from ibexlab.base.presentation import Tone
 from ibexlab.gui.theme import colour_name
 
@@ -141,8 +142,7 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+count = presentation.count
 
 
 def set_tone(widget: QWidget, tone: Tone | str | None) -> None:

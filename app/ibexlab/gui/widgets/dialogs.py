@@ -9,6 +9,8 @@ from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
+from ibexlab.base.options import FileOption
+
 Answer = QMessageBox.StandardButton
 
 
@@ -68,6 +70,10 @@ def _answer(box: QMessageBox, default: Answer) -> Answer:
 def dropped_path(data: QMimeData) -> Path | None:
     urls = data.urls()
     return _path(urls[0].toLocalFile()) if len(urls) == 1 else None
+
+
+def typed_path(text: str) -> Path | None:
+    return next(map(Path, FileOption("").split(text)), None)
 
 
 def _path(name: str) -> Path | None:

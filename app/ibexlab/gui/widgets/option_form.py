@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -105,8 +104,7 @@ class OptionForm(QWidget):
     def browse(self, name: str) -> None:
         option, box = self.options[name], self.boxes[name]
         ask = dialogs.ask_folder if option.metavar == "DIR" else dialogs.ask_file
-        start = next(map(Path, option.split(box.text())), None)
-        if path := ask(self, option.label, start):
+        if path := ask(self, option.label, dialogs.typed_path(box.text())):
             box.setText(str(path))
 
     def _make_box(self, option: Option) -> QCheckBox | QComboBox | QLineEdit | QPlainTextEdit:

@@ -105,8 +105,11 @@ class SweepPage(JobPage[Sweeps]):
         above.setStretch(0, 1)
         view = ResultView(workbench, above=frame(column(above, self._legend, spacing=4)))
         view.halves.stack()  # the table is wide
+        self._middle = row(self._form_area, spacing=10)
         self.lay_out(frame(column(self._top, self.hold, self.preview)), view)
-        self.middle.insertWidget(0, self._form_area)
+        self.body.removeItem(self.outcome)
+        self._middle.addLayout(self.outcome)
+        self.body.addLayout(self._middle, 1)
         self.remembered = [self.choice, self.form, self.hold]
 
         for change in self.choice.currentIndexChanged, self.form.changed, self.hold.toggled:
@@ -174,10 +177,10 @@ class SweepPage(JobPage[Sweeps]):
     def _arrange(self) -> None:
         """The form stands beside the results where there is room, and else above them."""
         beside, ways = self.width() >= _SIDE_BY_SIDE_WIDTH, QBoxLayout.Direction
-        for layout in self._top, self.middle:
+        for layout in self._top, self._middle:
             layout.setDirection(ways.LeftToRight if beside else ways.TopToBottom)
-        self.middle.setStretch(0, 0 if beside else 1)
-        self.middle.setStretch(1, 4 if self.result else int(beside))
+        self._middle.setStretch(0, 0 if beside else 1)
+        self._middle.setStretch(1, 4 if self.result else int(beside))
         width = self.form.minimumSizeHint().width() + _SCROLL_BAR
         self._form_area.setMinimumSize(width * beside, _LEAST_FORM_HEIGHT)
 
