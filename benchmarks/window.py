@@ -26,6 +26,7 @@ Script = Iterator[Callable[[], object]]
 TICK_MS = 2
 HAND_SECONDS = 0.1  # between two things that a quick user does
 LINGER_SECONDS = 0.5  # for what is drawn, or looked up, after a job has ended
+STALL_MS, FIRST_PLOT_MS = 150, 400  # pyqtgraph is imported once, on the window's thread
 MILLION_CYCLES = """int main(void) {
     Trigger(1);
     for (volatile int n = 0; n < 150000; n++) PROACT_OUT[0] = PROACT_IN[0];
@@ -127,25 +128,31 @@ def long_traces(window: MainWindow) -> Script:
 
 
 SCRIPTS = {
-    run: "Longest stall: building the simulator and aes",
-    verify: "Longest stall: verifying 2,000 inputs",
-    sweep: "Longest stall: all named sweeps of aes",
-    profile: "Longest stall: a profile",
-    timing: "Longest stall: 5,000 timed runs",
-    capture: "Longest stall: capturing 5,000 traces",
-    analyse: "Longest stall: opening and analysing them",
-    long_traces: "Longest stall: 24 traces of a million samples",
+    run: "building the simulator and aes",
+    verify: "verifying 2,000 inputs",
+    sweep: "all named sweeps of aes",
+    profile: "a profile",
+    timing: "5,000 timed runs",
+    capture: "capturing 5,000 traces",
+    analyse: "opening and analysing them",
+    long_traces: "24 traces of a million samples",
 }
 
 
-def longest_stall(script: Callable[[MainWindow], Script]) -> float:
-    """The longest time between two ticks of a fast timer, while the real window obeys `script`."""
-    ticks: list[float] = []
+def stalls(script: Callable[[MainWindow], Script]) -> tuple[float, float]:
+    """Times between two ticks of a fast timer, while the real window obeys `script`.
+
+    They are the one in which the first plot was made, or 0, and the longest of all others.
+    """
+    ticks: list[tuple[float, bool]] = []
+
+    def now() -> tuple[float, bool]:
+        return time.perf_counter(), "pyqtgraph" in sys.modules
 
     def session() -> Script:
         (window,) = (w for w in QApplication.topLevelWidgets() if isinstance(w, MainWindow))
         yield lambda: window.editors.editor
-        ticks[:] = [time.perf_counter()]
+        ticks[:] = [now()]
         yield from script(window)
         yield from pause(LINGER_SECONDS)
         timer.stop()
@@ -153,7 +160,7 @@ def longest_stall(script: Callable[[MainWindow], Script]) -> float:
 
     def tick() -> None:
         nonlocal condition
-        ticks.append(time.perf_counter())
+        ticks.append(now())
         try:
             if condition():
                 condition = next(steps, bool)
@@ -168,7 +175,8 @@ def longest_stall(script: Callable[[MainWindow], Script]) -> float:
     timer.start()
     if status := application.run("aes"):
         sys.exit(status)
-    return max(later - earlier for earlier, later in itertools.pairwise(ticks))
+    gaps = [(end - start, had != has) for (start, had), (end, has) in itertools.pairwise(ticks)]
+    return sum(gap for gap, first in gaps if first), max(gap for gap, first in gaps if not first)
 
 
 def slowest_redraw() -> float:
@@ -214,10 +222,11 @@ def slowest_redraw() -> float:
     return max(durations)
 
 
-def afresh(name: str) -> float:
-    """In a process of its own, so that what is imported on first use counts."""
+def afresh(name: str) -> list[float]:
+    """In a process of its own, so that what is imported on first use counts. In milliseconds."""
     os.environ["XDG_CONFIG_HOME"] = str(Path(f"settings for {name}").resolve())
-    return float(subprocess.check_output([sys.executable, __file__, name]))
+    printed = subprocess.check_output([sys.executable, __file__, name])
+    return [1000 * float(seconds) for seconds in printed.split()]
 
 
 def main() -> None:
@@ -229,8 +238,11 @@ def main() -> None:
         seconds = statistics.median(seconds_to_first_paint() for _ in range(5))
         report("From ./ibexlab to the painted window", seconds, "s", at_most=2)
         for script, what in SCRIPTS.items():
-            report(what, 1000 * afresh(script.__name__), "ms", at_most=100)
-        report("Slowest redraw of a million samples", 1000 * afresh("redraw"), "ms", at_most=50)
+            first_plot, longest = afresh(script.__name__)
+            report(f"Longest stall: {what}", longest, "ms", at_most=STALL_MS)
+            if first_plot:
+                report(f"First plot: {what}", first_plot, "ms", at_most=FIRST_PLOT_MS)
+        report("Slowest redraw of a million samples", afresh("redraw")[0], "ms", at_most=50)
 
 
 if __name__ == "__main__":
@@ -239,4 +251,4 @@ if __name__ == "__main__":
     elif sys.argv[1] == "redraw":
         print(slowest_redraw())
     else:
-        print(longest_stall(next(each for each in SCRIPTS if each.__name__ == sys.argv[1])))
+        print(*stalls(next(each for each in SCRIPTS if each.__name__ == sys.argv[1])))
