@@ -77,7 +77,7 @@ def run(window: MainWindow) -> Script:
 
 
 def verify(window: MainWindow) -> Script:
-    turn_to(window, "Verify").count.setText("2000")
+    turn_to(window, "Verify").form.boxes["random"].setText("2000")
     yield from press(window)
 
 
@@ -93,26 +93,30 @@ def profile(window: MainWindow) -> Script:
 
 
 def timing(window: MainWindow) -> Script:
-    turn_to(window, "Timing").form.runs.setText("5000")
+    turn_to(window, "Timing").form.boxes["runs"].setText("5000")
     yield from press(window)
 
 
 def capture(window: MainWindow) -> Script:
     form = turn_to(window, "Traces").form
     form.traces.setText("5000")
-    form.folder.setText(str(Path("campaign").resolve()))
+    form.boxes["out"].setText(str(Path("campaign").resolve()))
     yield from press(window)
 
 
 def analyse(window: MainWindow) -> Script:
-    """Open what `capture` has left, and give it every statistic."""
+    """Open what `capture` has left, and give it every analysis."""
     page = turn_to(window, "Traces")
     page.take_file(Path("campaign").resolve())
     yield lambda: window.workbench.state.idle
-    for index in range(page.view.statistic.count()):
-        page.view.statistic.setCurrentIndex(index)
-        page.view.samples.setText(":400" if page.view.choice.statistic.pairs else "")
-        yield from press(window, page.view.analyse)
+    campaign = page.campaign
+    for index in range(campaign.analysis.count()):
+        campaign.analysis.setCurrentIndex(index)
+        yield from press(window, campaign.analyse)
+        if pairs := campaign.form.boxes.get("pairs"):
+            pairs.setChecked(True)
+            campaign.form.boxes["samples"].setText(":400")
+            yield from press(window, campaign.analyse)
 
 
 def long_traces(window: MainWindow) -> Script:
@@ -122,9 +126,9 @@ def long_traces(window: MainWindow) -> Script:
     yield from pause(HAND_SECONDS)
     page = turn_to(window, "Traces")
     page.form.traces.setText("24")
-    page.form.cycles.setText(":1000000")
+    page.form.boxes["cycles"].setText(":1000000")
     yield from press(window)
-    assert len(page.view.plot.figure.series[0].x) == 1_000_000
+    assert len(page.campaign.view.plot.figure.series[0].x) == 1_000_000
 
 
 SCRIPTS = {

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QFrame, QMenu
 
 from ibexlab.base import charts
 from ibexlab.base.figure import Figure
-from ibexlab.gui.model.jobs import JobRunner
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,
@@ -91,9 +90,6 @@ class Plot(QFrame):
     @property
     def figure(self) -> Figure | None:
         return self._figures.get(self.picker.currentText())
-
-    def preload(self, jobs: JobRunner) -> None:
-        jobs.wait_for(self._made_canvas)
 
     def _made_canvas(self) -> Canvas:
         """Imports pyqtgraph, which is slow, but must not be left to a job: PySide registers each
