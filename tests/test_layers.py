@@ -90,3 +90,14 @@ def test_nothing_below_the_front_ends_prints_or_knows_their_libraries(layer):
         assert not {name.partition(".")[0] for name in imports_of(module)} & FRONT_END_LIBRARIES
         nodes = (n for n in ast.walk(MODULES[module]) if isinstance(n, ast.Name | ast.Attribute))
         assert not set(map(ast.unparse, nodes)) & {"print", "sys.stdout", "sys.stderr"}
+
+
+def test_only_the_targets_know_which_of_them_is_a_simulator():
+    """The others ask what a target can do: `observable`, `is_exclusive`, `observer_of`."""
+    links = {"Simulator", "SimulatorLink", "SIMULATOR", "on_board"}
+    for module in (module for module in MODULES if layer_of(module) != "targets"):
+        for node in ast.walk(MODULES[module]):
+            name = getattr(node, "id", None) or getattr(node, "attr", None)
+            assert name not in links, f"{module}:{node.lineno}"
+            if isinstance(node, ast.Compare) and "target" in ast.unparse(node):
+                assert "'sim'" not in ast.unparse(node), f"{module}:{node.lineno}"

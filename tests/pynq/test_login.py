@@ -178,6 +178,7 @@ def test_sudo_gets_its_password_and_nothing_else_does(board, caplog):
     files = [file for file in board.root.rglob("*") if file.is_file()]
     holders = [file.name for file in files if board.PASSWORD.encode() in file.read_bytes()]
     assert holders == ["sudo-password"]  # and not last-command, nor sshd's log
+    assert "answering sudo" in caplog.text
     assert board.PASSWORD not in caplog.text
 
     with pytest.raises(TargetError, match="3 incorrect password attempts"):

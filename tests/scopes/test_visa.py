@@ -1,6 +1,7 @@
 """The kinds of connection, through pyvisa-py's real clients."""
 
 import contextlib
+import logging
 import os
 import subprocess
 import sys
@@ -30,6 +31,15 @@ def answering_over_vxi11(answers):
         contextlib.closing(Instrument(server.resource, 5)) as instrument,
     ):
         yield server, instrument
+
+
+def test_the_debug_log_has_each_command_and_answer(caplog):
+    caplog.set_level(logging.DEBUG, "ibexlab")
+    with answering_over_vxi11({"DATA?": block(b"abc"), "NEXT?": b"7"}) as (_, instrument):
+        instrument.block("DATA?")
+        instrument.text("NEXT?")
+    for line in "DATA?", "a block of 3 bytes", "NEXT?", "answers '7":
+        assert line in caplog.text
 
 
 def test_line_feeds_in_a_block_cost_no_vxi11_requests():

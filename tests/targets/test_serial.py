@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import getpass
+import logging
 import os
 import random
 import signal
@@ -55,6 +56,13 @@ def open_session(session_of):
 @pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setattr(link, "SILENCE_SECONDS", 1.5)
+
+
+def test_the_debug_log_has_each_frame(board, open_session, caplog):
+    caplog.set_level(logging.DEBUG, "ibexlab")
+    open_session(board.port).run(b"\x00")
+    for frame in "sent HELLO", "got IDENTITY", "sent GO", "got DATA":
+        assert frame in caplog.text
 
 
 def test_real_rates_and_the_way_back_to_the_initial_one(open_session):

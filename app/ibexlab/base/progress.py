@@ -52,18 +52,19 @@ class Progress:
         self._cancelled = threading.Event()
 
     def step(self, title: str, done: int = 0, total: int | None = None, detail: str = "") -> None:
+        """Report that `done` of `total` parts of the step `title` are over, with any `detail`."""
         if self._on_step:
             self._on_step(Step(title, done, total, detail))
 
     def note(self, text: str) -> None:
-        """Say something that is worth a line in a log: Python's own, unless there is a callback."""
+        """Pass `text` to the callback for notes or, if there is none, to Python's log."""
         if self._on_note:
             self._on_note(text)
         else:
             logging.getLogger("ibexlab").info("%s", text)
 
     def ask(self, question: Question) -> str:
-        """The user's answer. Declining cancels the work."""
+        """The user's answer to `question`. Declining cancels the work."""
         self.check()
         if self._on_ask is None:
             cause = f"There is no terminal on which to ask: {question.text}"

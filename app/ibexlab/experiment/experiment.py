@@ -49,7 +49,7 @@ class Experiment(Presentable):
         return self.path / FILE_NAME
 
     def core(self, text: str | Core) -> Core:
-        """The core of that name, in which the experiment's own extensions may occur."""
+        """The core that `text` names, in which the experiment's own extensions may occur."""
         return Core.parse(text, cores.own_extensions(self.manifest, self.manifest_path))
 
     def configure(
@@ -58,7 +58,13 @@ class Experiment(Presentable):
         flags: str | Sequence[str] = (),
         core: str | Core = "ibex",
     ) -> Configuration:
-        """Choose parameters, compiler flags that follow the manifest's, and the least core."""
+        """Choose one way to build the experiment.
+
+        Args:
+            parameters: A value for each parameter that is not to have its default.
+            flags: Compiler flags, which follow the manifest's.
+            core: The least core. Extensions that the experiment needs are added.
+        """
         core = self.core(core)
         picked = cores.pick_for(core, parameters or {}, self.manifest, self.manifest_path)
         chosen = choosing.choose(self.manifest, picked)
@@ -132,7 +138,11 @@ def bundled_experiments() -> list[Experiment]:
 
 
 def open_experiment(where: str | os.PathLike[str] | Experiment) -> Experiment:
-    """Open a folder of sources or of VMEM images, an ELF file, or a bundled experiment by name."""
+    """Open an experiment, and check its manifest.
+
+    Args:
+        where: A folder of sources or of VMEM images, an ELF file, or a bundled experiment's name.
+    """
     if isinstance(where, Experiment):
         return where
     require("experiment", where, str | os.PathLike, "a folder, or the name of a bundled one")

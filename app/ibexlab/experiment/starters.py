@@ -25,7 +25,7 @@ def templates() -> dict[str, Path]:
 
 
 def create_experiment(folder: str | os.PathLike[str], template: str = "c") -> Experiment:
-    """Copy a template into a folder that is new or empty."""
+    """Copy the starter or bundled experiment `template` to `folder`, which is new or empty."""
     require("template", template, str, "its name")
     folder, known = as_path("folder", folder), templates()
     if template not in known:

@@ -152,7 +152,11 @@ class Session:
         return self._code_map
 
     def on_simulator(self, waves: Path | None = None) -> Session:
-        """The same program and options on a simulator of its own, for another thread, say."""
+        """The same program and options on a simulator of its own, for another thread, say.
+
+        Args:
+            waves: A .vcd or .fst file in which to record its first run.
+        """
         _ = self.program, self.reference  # so that both sessions have the same
         twin = copy.copy(self)
         twin._address = observer_of(self._address or self.target)

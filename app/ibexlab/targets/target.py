@@ -47,7 +47,7 @@ class Target:
         self._link.close()
 
     def reopen(self, progress: Progress) -> None:
-        """Connect anew, after the connection was lost. May be tried again if it fails."""
+        """Connect anew after a loss, and tell `progress`. May be tried again if it fails."""
         if self._open_link is None:
             raise TargetError(f"{self.address} cannot be connected again.")
         core = self._link.core if isinstance(self._link, Simulator) else Core()
@@ -55,13 +55,13 @@ class Target:
         self._link = self._open_link(core, progress)
 
     def suits(self, core: Core) -> bool:
-        """A board may have more than is needed. The simulator is always exactly the core."""
+        """Whether programs for `core` run here. A board may have more; a simulator may not."""
         if isinstance(self._link, Simulator):
             return self._link.core == core
         return not core.missing_from(self.identity)
 
     def require(self, core: Core, progress: Progress) -> None:
-        """Change the simulator to `core`, or refuse a board that lacks a part of it."""
+        """Change a simulator to `core`, telling `progress`, or refuse a board that lacks it."""
         if self.suits(core):
             return
         if not (self.observable and self._open_link):
@@ -90,20 +90,26 @@ class Target:
         return isinstance(self._link, Simulator)
 
     def observing(self, kind: Observation, *arguments: int) -> AbstractContextManager[Observed]:
-        """Have one of the simulator's observers watch the runs inside the block."""
+        """Have an observer of this `kind`, set up with `arguments`, watch the block's runs."""
         if not isinstance(self._link, Simulator):
             cause = f"{self.address} cannot show what the core does in each cycle."
             raise InputError(cause, "Use the target sim: its cycle counts are the same.")
         return self._link.observing(kind, *arguments)
 
     def holds(self, program: Program, read_back: bool = False) -> bool:
-        """Whether `program` is uploaded, and if asked, whether that was by secure send."""
+        """Whether `program` is uploaded, and with `read_back`, whether by secure send."""
         return self._loaded == program.image_hash and (self._read_back or not read_back)
 
     def upload(
         self, program: Program, *, secure: bool = False, progress: Progress | None = None
     ) -> None:
-        """Load a program. Fast send compares checksums; secure send also reads everything back."""
+        """Load a program, and compare checksums.
+
+        Args:
+            program: As `Session.build` gives it.
+            secure: Also read everything back.
+            progress: Gets the steps of the work, and can cancel it.
+        """
         progress = progress or Progress()
         ranges = list(self._ranges(program))
         self._loaded = None
@@ -130,13 +136,14 @@ class Target:
         self._loaded, self._read_back = program.image_hash, secure
 
     def run(self, program: Program, operations: Iterable[Operation], progress: Progress) -> Answers:
-        """Send commands that start `program`. Cancelling leaves the answers incomplete."""
+        """Send `operations` that start `program`. If `progress` cancels, answers are missing."""
         if not self.holds(program):  # another session has used this target in between
             self.upload(program, secure=self._read_back, progress=progress)
         self._link.before_runs()
         return self.send(operations, progress)
 
     def send(self, operations: Iterable[Operation], progress: Progress) -> Answers:
+        """Send `operations` to the controller. `progress` can cancel them."""
         return Answers(self._exchange(operations, progress))
 
     def _exchange(self, operations: Iterable[Operation], progress: Progress) -> bytes:

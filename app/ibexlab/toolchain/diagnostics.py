@@ -45,7 +45,7 @@ class BuildError(InputError):
         self.output = output
 
     def with_hints(self, hints: Iterable[Diagnostic]) -> BuildError:
-        """With warnings that may explain why something is not defined."""
+        """This error with `hints`: warnings that may explain why something is not defined."""
         if not re.search("not defined|no main", self.cause):
             return self
         remedy = "\n".join([*map(str, hints), self.remedy])

@@ -115,7 +115,7 @@ class Program(Presentable):
         yield Facts([*self.sizes(), ("files", "\n".join(map(str, self.files.values()))), *warnings])
 
     def export(self, folder: str | os.PathLike[str]) -> dict[str, Path]:
-        """Copy the program's files out of the cache."""
+        """Copy the program's files from the cache to `folder`, and return them by kind."""
         destination = as_path("folder", folder).absolute()
         try:
             destination.mkdir(parents=True, exist_ok=True)

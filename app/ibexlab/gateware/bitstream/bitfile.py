@@ -43,16 +43,13 @@ def require_as_built(file: Path, content: bytes) -> None:
 def board_of(file: Path) -> Board:
     content = files.read_bytes(file, limits.BITSTREAM_FILE.most)
     require_as_built(file, content)
-    if content.startswith(_LATTICE_START) and (
-        part := re.search(rb"Part: ([\w-]+)", content[:256])
-    ):
-        signature = part[1].decode()
-    elif not content.startswith(xilinx_bit.PREAMBLE):
-        raise InputError(f"{file} is not a bitstream for a board that Ibex Lab knows.", _REMEDY)
-    elif parsed := xilinx_bit.parse(content):
-        signature = parsed.top
-    else:
-        raise InputError(f"{file} is damaged: it is not as long as it says.", "Copy it again.")
-    if board := board_signed(signature):
+    part = content.startswith(_LATTICE_START) and re.search(rb"Part: ([\w-]+)", content[:256])
+    if part and (board := board_signed(part[1].decode())):
         return board
-    raise InputError(f"{file} holds the design {signature!r}, which is not Ibex Lab's.", _REMEDY)
+    if not content.startswith(xilinx_bit.PREAMBLE):
+        raise InputError(f"{file} is not a bitstream for a board that Ibex Lab knows.", _REMEDY)
+    if not (parsed := xilinx_bit.parse(content)):
+        raise InputError(f"{file} is damaged: it is not as long as it says.", "Copy it again.")
+    if board := board_signed(parsed.top):
+        return board
+    raise InputError(f"{file} holds the design {parsed.top!r}, which is not Ibex Lab's.", _REMEDY)

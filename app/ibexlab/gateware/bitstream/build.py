@@ -54,9 +54,14 @@ def build_bitstream(
     *,
     estimate: bool = False,
 ) -> Bitstream:
-    """Build in the cache, and copy the result to `out`. Raises ToolError if timing is not met.
+    """Build the chip for a board. Raises ToolError if timing is not met.
 
-    With `estimate`, Yosys counts the resources of a design that can only be exported.
+    Args:
+        board: A name that `ibexlab bitstream --help` lists.
+        core: "ibex", with options such as "+zkn".
+        out: A folder for the result, which otherwise stays in the cache.
+        progress: Gets the steps and notes of the work, and can cancel it.
+        estimate: Have Yosys count the resources of a design that can only be exported.
     """
     require("board", board, str | Board, "its name")
     board, core, progress = board_named(board), Core.parse(core), progress or Progress()
