@@ -61,7 +61,7 @@ def impatient(monkeypatch):
 def test_the_debug_log_has_each_frame(board, open_session, caplog):
     caplog.set_level(logging.DEBUG, "ibexlab")
     open_session(board.port).run(b"\x00")
-    for frame in "sent HELLO", "got IDENTITY", "sent GO", "got DATA":
+    for frame in "sent frame HELLO", "got frame IDENTITY", "sent frame GO", "got frame DATA":
         assert frame in caplog.text
 
 
