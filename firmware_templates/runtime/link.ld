@@ -25,7 +25,7 @@ SECTIONS {
     .bss proact_data_start : { *(.sbss .sbss.* .bss .bss.* COMMON) }
 
     /* The C library keeps errno here. */
-    .tls : ALIGN(4) { *(.tdata .tdata.* .tbss .tbss.* .tcommon) }
+    .tls : ALIGN(4) { *(.tdata .tdata.*) *(.tbss .tbss.* .tcommon) }
     proact_thread_pointer = SIZEOF(.tls) ? ADDR(.tls) : 0;
     /* The linker gives zeroed thread-local data no room: it expects a copy for each thread. */
     . = SIZEOF(.tls) ? ADDR(.tls) + SIZEOF(.tls) : .;
@@ -53,6 +53,8 @@ SECTIONS {
         INPUT_SECTION_FLAGS(SHF_ALLOC) *(*)
         . = ALIGN(4);
     }
+    /* The linker adds this to position-independent code, and the wildcard above misses it. */
+    .got.plt : { *(.got.plt) }
     proact_data_end = .;
 
     /* Fields, windows and origin of the program, so that the ELF can be run on its own. */

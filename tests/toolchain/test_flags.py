@@ -142,6 +142,7 @@ def test_a_folders_flag_that_may_do_more_than_build_is_refused(make_experiment, 
 def test_ordinary_flags_need_no_consent(session_of, tmp_path):
     flags = "-O2 -g3 -Wextra -std=gnu11 -D A -I. -funroll-loops -falign-loops=4 -flto=auto -lm "
     flags += "--param max-unroll-times=2 -mno-relax -ffixed-t6 -Wl,--wrap,f -Wa,--defsym,B=1"
+    flags += " -fopt-info-vec"
     assert session_of(MAIN | {"experiment.toml": f'flags = "{flags}"'}).run().passed
     assert not read_flags(["-Xlinker", "--no-relax"], tmp_path).of(FlagKind.UNKNOWN)
 

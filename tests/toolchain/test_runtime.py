@@ -170,3 +170,20 @@ def test_52_kb_of_stack_and_what_the_heap_takes_of_it(session_of):
     assert "heap = 8192" in session_of(source, flags="-DALLOCATE=1").run("10").error.remedy
     smaller_heap = session_of({"experiment.toml": "heap = 4096"}, flags="-DALLOCATE=1")
     assert smaller_heap.run("10").log == "8 1"
+
+
+def test_position_independent_code_runs(session_of):
+    source = """.option pic; .globl main, value
+    main: TRIGGER_ON; la a0, value; lbu a0, 0(a0); TRIGGER_OFF
+        li a1, PROACT_OUT; sb a0, 0(a1); li a0, 0; ret
+    .data; value: .byte 7
+    """
+    result = session_of({"main.S": source}).run(b"\0")
+    assert (result.output, result.cycles) == (b"\7", 5)  # auipc, and two loads
+
+
+def test_thread_local_data_of_both_kinds_links_without_a_warning(session_of):
+    source = """_Thread_local int five = 5, zero __attribute__((aligned(64)));
+    int main(void) { zero += 2; PROACT_OUT[0] = five + zero; }"""
+    result = session_of(source).run(b"\0")
+    assert (result.output, result.warnings) == (b"\7", ())

@@ -59,6 +59,7 @@ _PATTERNS = {
             | stack-(?:usage|protector[\w-]*) | verbose-asm | ident | (?:max-errors|tabstop)=\d+
             | message-length=\d+ | diagnostics-(?:color(?:=\w+)?|show-[\w-]+) | tls-model=[\w-]+
             | (?:file|debug|macro)-prefix-map=.+ | random-seed=\w+ | analyzer | tree-vectorize
+            | opt-info[\w-]*
         )""",
     FlagKind.LINKER: rf"-[LlTuz]{_VALUE} | -no(?:stdlib|startfiles|defaultlibs) | {_VALUE}",
 }

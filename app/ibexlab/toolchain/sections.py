@@ -28,7 +28,8 @@ def check_sections(linked: Elf, description: Description | None, shown_name: str
             raise MisplacedError(
                 f"The section {section.name} of {shown_name}, {section.size:,} bytes at "
                 f"{section.address:#010x}, {fault}.",
-                "Build it from its sources, with no linker script or flag that moves a section.",
+                "Build it from its sources, with no linker script or flag that moves or adds a "
+                "section. Keep code in .text, constants in .rodata and variables in .data.",
             )
 
 
