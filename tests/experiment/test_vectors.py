@@ -209,6 +209,14 @@ BLOCK = 'reference = "host"\ninputs.data.size = 2\noutputs.result.size = 4'
         ("pt,ct,x,x\n0102,0a0b0c0d,0a0b0c0e,", "v.csv", "'x' may hold a second", 2),
         ("pt,crc\n0102,12345678", "v.csv", "'crc' may hold the answer", 2),
         ("pt,result (old)x\n0102,a2345678", "v.csv", "holds data", None),
+        ("pt,golden\n0102,dededededededed", "v.csv", "'golden' may hold the answer", 2),
+        ("pt,golden\n0102,3t7e3t7e3t7e3g==", "v.csv", "'golden' may hold the answer", 2),
+        (
+            "Count = 0\nPT = 0102\nCT = 0a0b0c0d\n\nCount = 1\nPT = 0102\nCX = 0a0b0c0e",
+            "v.rsp",
+            "cx may hold the answer",
+            7,
+        ),
         ("pt\n0102,0a0b0c0d", "v.csv", "more cells", 2),
         ("a,b\n0102,0a0b0c0d\npt,ct\n0102,0a0b0c0d", "v.csv", "data above the header", 2),
         (

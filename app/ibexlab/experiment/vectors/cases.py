@@ -87,6 +87,8 @@ class _Matcher:
         self._interface = interface
         self._unread = Unread(file, names, interface, self._parameter_keys)
         self._given = given
+        answer_keys = set[str]().union(*names.outputs.values())
+        self._has_answers = any(answer_keys & record.values.keys() for record in file.records)
         self._read: dict[str, bytes] = {}
         """What has been taken from the present record, by key."""
 
@@ -168,6 +170,8 @@ class _Matcher:
         unread = {*PLAINTEXT, *CIPHERTEXT, *DIGEST} - self._names.known
         if (valid or exit_code == 0) and not any(map(record.text, unread)):
             return Case(record.label, record.line, inputs, {})
+        if self._has_answers:  # so this record's may stand under a misspelt key
+            self._unread.refuse_answers(record, self._read, None)
         raise CannotRunError("the record has no expected output")
 
     def _input(self, record: VectorRecord, field: Field) -> bytes:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Collection, Mapping
 
 from ibexlab.base.errors import InputError
@@ -25,6 +26,8 @@ from ibexlab.experiment.vectors.records import (
 )
 
 _AS_REMARK = "If it is only a remark, start its heading with #."
+# Damaged hex, or Base64: too long for a number or a date, and no word.
+_ENCODED = re.compile(r"(?i)[\da-f]{15,}|(?=.*[\d+/=])[\da-z+/=]{16,}")
 
 
 class Unread:
@@ -100,6 +103,8 @@ class Unread:
         if not self._file.is_table and expected is not None:
             return False
         text = record.text(key)
+        if expected is None and hex_or_none(text) is None and _ENCODED.fullmatch(text):
+            return True
         return key in self._sized_like_outputs or (looks_like_data(text) and self._fits(text))
 
     def _fits(self, text: str) -> bool:
