@@ -6,9 +6,6 @@ from Crypto.Cipher import AES
 
 from ibexlab import Rejected
 
-# As in the manifest's examples. Lengths are no secret, so a check of timing must not vary them.
-EXAMPLE_LENGTHS = {"key": 16, "nonce": 12, "ad": 20, "data": 24}
-
 
 def start(inputs: dict[str, bytes], parameters: dict[str, str]):
     cipher = AES.new(inputs["key"], AES.MODE_CCM, inputs["nonce"], mac_len=int(parameters["TAG"]))
@@ -30,10 +27,7 @@ def reference(inputs: dict[str, bytes], parameters: dict[str, str]) -> bytes:
         raise Rejected from None
 
 
-def generator(rng: Random, parameters: dict[str, str], length: int | None) -> dict[str, bytes]:
-    """Something to decrypt: random bytes would all be rejected."""
-    lengths = dict(EXAMPLE_LENGTHS)
-    if length is not None:
-        lengths["data"] = length - int(parameters["TAG"])
-    inputs = {name: rng.randbytes(size) for name, size in lengths.items()}
-    return inputs | {"data": encrypt(inputs, parameters)}
+def generator(rng: Random, parameters: dict[str, str], draft: dict[str, bytes]) -> dict[str, bytes]:
+    """A genuine ciphertext, as long as the draft's: random bytes would all be rejected."""
+    plain = draft | {"data": draft["data"][: -int(parameters["TAG"])]}
+    return {"data": encrypt(plain, parameters)}

@@ -105,14 +105,7 @@ def reference(inputs: dict[str, bytes], parameters: dict[str, str]) -> bytes:
     return plaintext
 
 
-def generator(rng: Random, parameters: dict[str, str], length: int | None) -> dict[str, bytes]:
-    """When decrypting, `data` is a genuine ciphertext, and `length` includes its tag."""
-    if parameters["DIRECTION"] == "encrypt":
-        return {}  # any bytes will do
-    inputs = {
-        "key": rng.randbytes(16),
-        "nonce": rng.randbytes(16),
-        "ad": rng.randbytes(rng.choice((0, 7, 16, 41)) if length is None else 16),
-        "data": rng.randbytes(rng.randrange(140) if length is None else length - TAG_BYTES),
-    }
-    return inputs | {"data": reference(inputs, parameters | {"DIRECTION": "encrypt"})}
+def generator(rng: Random, parameters: dict[str, str], draft: dict[str, bytes]) -> dict[str, bytes]:
+    """A genuine ciphertext, as long as the draft's: random bytes would all be rejected."""
+    plain = draft | {"data": draft["data"][:-TAG_BYTES]}
+    return {"data": reference(plain, parameters | {"DIRECTION": "encrypt"})}

@@ -11,6 +11,7 @@ from ibexlab.base import paths
 
 DECRYPT = {"DIRECTION": "decrypt"}
 CHACHA, ASCON, CCM = "chacha20-poly1305/aead.c", "ascon/ascon.c", "aes-ccm/ccm.c"
+POLY = "chacha20-poly1305"
 SHA2, CTR = "common/sha2.h", "aes/modes/ctr/ctr.c"
 TAG_LOOP = "for (size_t i = 0; i < sizeof tag; i++)\n        difference"
 CCM_LOOP = "i < length; i++)\n        differences"
@@ -75,6 +76,20 @@ CHOSEN = {
     "no carry in CTR": ("aes", {"MODE": "ctr"}, CTR, "carry >>= 8", "carry = 0"),
     "short carry in CTR": ("aes", {"MODE": "ctr"}, CTR, "i >= 0 &&", "i >= 12 &&"),
     "last byte of the stream": ("aes", {"MODE": "ctr"}, CTR, "i < length;", "i + 1 < length;"),
+    "carry of 16 bits in CTR": ("aes", {"MODE": "ctr"}, CTR, "i >= 0 &&", "i >= 14 &&"),
+    "text's length in a byte": (POLY, DECRYPT, CHACHA, ", length};", ", (uint8_t)length};"),
+    "data's length in a byte": (POLY, DECRYPT, CHACHA, "{ad_length,", "{(uint8_t)ad_length,"),
+    "long text in CCM": ("aes-ccm", DECRYPT, CCM, "packet->text_length >> 8", "0"),
+    "long data in CCM": ("aes-ccm", DECRYPT, CCM, "(uint8_t)(length >> 8)", "0"),
+    "no carry to decrypt CCM": ("aes-ccm", DECRYPT, CCM, "ccm->counter.byte[14]++", "(void)0"),
+    "early end on a zero key": (
+        POLY,
+        DECRYPT,
+        CHACHA,
+        "    chacha20_start(",
+        "    for (volatile int i = 0; i < 32 && !(key[i] | key[0] | key[1] | key[2]); i++);\n"
+        "    chacha20_start(",
+    ),
     "padding of SHA-256": (
         "sha256",
         {},
@@ -139,9 +154,22 @@ def test_a_chosen_fault_is_caught(copies, name):
     source = (copies / file).read_text()
     assert source.count(right) == 1
     (copies / file).write_text(source.replace(right, wrong))
-    # Only `time` tries the counter of all ones that a long carry needs.
-    by_time = "early" in name or name == "short carry in CTR"
-    assert caught_by(copies / experiment, parameters) == ("time" if by_time else "verify")
+    assert caught_by(copies / experiment, parameters) == ("time" if "early" in name else "verify")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("experiment", "parameters", "file", "right", "wrong", "words"),
+    [
+        ("aes", {"MODE": "ctr"}, CTR, "i < length;", "i <= length;", "beyond the length"),
+        ("ascon", DECRYPT, ASCON, "memset(out, 0, length)", "(void)0", "leaves data"),
+    ],
+)
+def test_a_stray_write_gets_a_warning(copies, experiment, parameters, file, right, wrong, words):
+    assert not ibexlab.verify(copies / experiment, parameters=parameters).warnings
+    (copies / file).write_text((copies / file).read_text().replace(right, wrong))
+    (warning,) = ibexlab.verify(copies / experiment, parameters=parameters).warnings
+    assert words in warning.cause
 
 
 @pytest.mark.slow

@@ -20,9 +20,11 @@ from ibexlab.experiment.vectors.records import plain_key
 Damage = Callable[[bytes, Field], tuple[bytes, str]]
 """From a field's value, which is not empty, to another and the change in words."""
 
-# A check that is cut short misses one end of the tag, so the ends of the usual sizes come first.
-_TAG_OFFSETS = tuple(dict.fromkeys([-1, -16, -8, 0, -32, *range(-2, -32, -1), *range(1, 16)]))
-_TAG_FORGERIES_IN_A_ROW = 2
+# A tag stands last or first, and a check that is cut short misses one of its ends. So the ends of
+# the usual sizes come first, and each offset from the back has its like from the front.
+_DEPTHS = dict.fromkeys([7, 31, *range(1, 32)])
+_TAG_OFFSETS = (-1, 15, -16, 0, *(offset for depth in _DEPTHS for offset in (~depth, depth)))
+_TURNS_ON_TAGS = (True, True, True, True, False, False)
 _FLIPS_BEFORE_GIVING_UP = 5
 
 
@@ -49,16 +51,15 @@ class Forger:
         free = [field for field in interface.inputs if field.name not in fixed]
         # A change to a key, a nonce or associated data alters the whole tag. Only a change to the
         # tag itself shows that each of its bytes is checked, so those get most of the turns.
+        tagged = [f for f in free if not any(plain_key(f.name) in names for names in SIDE_INPUTS)]
         self._on_tags = [
-            _Way(field, _one_bit(_TAG_OFFSETS, rng), _FLIPS_BEFORE_GIVING_UP)
-            for field in free
-            if not any(plain_key(field.name) in names for names in SIDE_INPUTS)
+            _Way(field, _one_bit(_TAG_OFFSETS, rng), _FLIPS_BEFORE_GIVING_UP) for field in tagged
         ]
-        kinds = [_two_bits, _filled(0x00), *([] if same_lengths else [_shortened, _lengthened])]
+        kinds = [_filled(0x00), *([] if same_lengths else [_shortened, _lengthened]), _filled(0xFF)]
         self._others = [
-            *(_Way(field, kinds[0], 1) for field in free),
+            *(_Way(field, _two_bits(*at), 1) for field in tagged for at in ((-1, -5), (0, 4))),
             *(_Way(field, _one_bit((), rng), 1) for field in free),
-            *(_Way(field, kind, 1) for kind in (*kinds[1:], _filled(0xFF)) for field in free),
+            *(_Way(field, kind, 1) for kind in kinds for field in free),
         ]
         self._made = 0
 
@@ -70,7 +71,7 @@ class Forger:
     def forge(self, accepted: Inputs, rejects: Callable[[Inputs], bool]) -> Forgery | None:
         """A copy of `accepted` with one change, for which `rejects` holds."""
         queues = [self._on_tags, self._others]
-        if self._made % (_TAG_FORGERIES_IN_A_ROW + 1) == _TAG_FORGERIES_IN_A_ROW:
+        if not _TURNS_ON_TAGS[self._made % len(_TURNS_ON_TAGS)]:
             queues.reverse()
         for way in itertools.chain.from_iterable(map(_in_turn, queues)):
             value = accepted[way.field.name]
@@ -98,12 +99,16 @@ def _in_turn(ways: list[_Way]) -> Iterator[_Way]:
 
 
 def _one_bit(first_offsets: Sequence[int], rng: Random) -> Damage:
-    """At each of the given offsets, and after those anywhere."""
-    planned, bits = iter(first_offsets), itertools.cycle([7, *range(7)])
+    """At each of the given offsets, as soon as a value is long enough, and after those anywhere."""
+    planned, bits = list(first_offsets), itertools.cycle([7, *range(7)])
 
     def flip(value: bytes, field: Field) -> tuple[bytes, str]:
-        inside = (offset for offset in planned if -len(value) <= offset < len(value))
-        offset, bit = next(inside, rng.randrange(len(value))) % len(value), next(bits)
+        size = len(value)
+        inside = [offset for offset in planned if -size <= offset < size]
+        offset, bit = inside[0] % size if inside else rng.randrange(size), next(bits)
+        # In a field of one size, an offset from the back is also one from the front.
+        done = [offset, offset - size] if field.min_size == field.max_size else inside[:1]
+        planned[:] = [other for other in planned if other not in done]
         changed = bytearray(value)
         changed[offset] ^= 1 << bit
         return bytes(changed), f"bit {bit} of {field.name}[{offset}] flipped"
@@ -111,13 +116,17 @@ def _one_bit(first_offsets: Sequence[int], rng: Random) -> Damage:
     return flip
 
 
-def _two_bits(value: bytes, field: Field) -> tuple[bytes, str]:
+def _two_bits(*offsets: int) -> Damage:
     """They cancel out in a check that XORs or adds the differences, as bytes or as words."""
-    changed = bytearray(value)
-    offsets = [len(value) - 1, len(value) - 5] if len(value) >= 5 else [len(value) - 1, 0]
-    for offset in offsets:
-        changed[offset] ^= 0x80
-    return bytes(changed), f"bit 7 of {field.name}[{offsets[0]}] and [{offsets[1]}] flipped"
+
+    def flip(value: bytes, field: Field) -> tuple[bytes, str]:
+        changed = bytearray(value)
+        first, second = (at % len(value) for at in (offsets if len(value) >= 5 else (0, -1)))
+        changed[first] ^= 0x80
+        changed[second] ^= 0x80
+        return bytes(changed), f"bit 7 of {field.name}[{first}] and [{second}] flipped"
+
+    return flip
 
 
 def _filled(byte: int) -> Damage:

@@ -16,8 +16,8 @@ from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Chip, Controller, Ending, Option, Runtime
 from ibexlab.chip.protocol import Answers, Operation, RunRecord
 from ibexlab.experiment.experiment import Configuration
-from ibexlab.experiment.interface import Inputs
-from ibexlab.measure import faults
+from ibexlab.experiment.interface import Field, Inputs
+from ibexlab.measure import faults, leftovers
 from ibexlab.measure.faults import RuntimeWords
 from ibexlab.measure.guards import Guards
 from ibexlab.measure.options import DEFAULT_MAX_CYCLES
@@ -92,10 +92,17 @@ class Runner:
             self._option_word |= Option.HIGH_STACK.value
         self._guards = Guards(self._interface)
         self._reads = list(self._plan_reads())
+        self._minded: tuple[Field, ...] = ()
         self._build_warnings = tuple(
             Finding(str(warning), file=warning.file, line=warning.line)
             for warning in program.warnings
         )
+
+    def minding_leftovers(self) -> Runner:
+        """Have each run warn of stray data in its outputs, which takes reading them twice."""
+        self._minded = self._interface.outputs
+        self._reads = [*self._plan_reads(), *leftovers.reads(self._minded, _TO_CONTROLLER)]
+        return self
 
     def run(
         self, inputs: Iterable[Inputs], progress: Progress, indices: Iterable[int] | None = None
@@ -155,6 +162,8 @@ class Runner:
         record = answers.record()
         words, log, overrun = RuntimeWords(), "", None
         fields: dict[str, bytes] = {}
+        stray: list[Finding] = []
+        exit_code = _signed(record.value) if record.ending == Ending.EXIT else None
         if record.ending != Ending.HALTED:
             words = RuntimeWords(*_RUNTIME_WORDS.unpack(answers.take(_RUNTIME_WORDS.size)))
             log = _log_text(*answers.counted(Chip.BUFFER_BYTES))
@@ -166,13 +175,14 @@ class Runner:
             if broken := self._guards.overrun(answers, placed, words, ended_well):
                 # What lies beyond is the run-time's, and would be read as a log or a full heap.
                 overrun, words, log = broken, words._replace(heap_refused=0), ""
+            stray += leftovers.warnings(self._minded, answers, fields, exit_code)
 
         status, error = self._outcome(record, words, log, overrun)
         not_measured = _why_not_measured(record)
         top = self._program.stack_top
         return RunResult(
             status=status,
-            exit_code=_signed(record.value) if record.ending == Ending.EXIT else None,
+            exit_code=exit_code,
             inputs=inputs,
             fields=fields,
             log=log,
@@ -192,6 +202,7 @@ class Runner:
             disturbed=record.disturbed,
             warnings=(
                 *([overrun] if overrun and overrun is not error else ()),
+                *stray,
                 *self._build_warnings,
                 *faults.warnings(self._program, record, words),
             ),

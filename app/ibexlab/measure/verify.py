@@ -161,7 +161,12 @@ def random_cases(
         if reference is None:
             yield Case(label, None, inputs)
             continue
-        yield (case := reference_case(label, inputs, reference, run_seed(seed, run)))
+        try:
+            case = reference_case(label, inputs, reference, run_seed(seed, run))
+        except InputError:  # a library may refuse a weak key, such as one of zeros
+            inputs = maker.random(index, given, patterns=False)
+            case = reference_case(label, inputs, reference, run_seed(seed, run))
+        yield case
         run = next(runs)
         if not case.must_fail and (forgery := forger.forge(inputs, rejects)):
             label = f"{label}, with {forgery.change}"
@@ -213,8 +218,9 @@ def _judged_runs(
     with contextlib.ExitStack() as stack:
         sessions = [session, stack.enter_context(session.on_simulator())] if parity else [session]
         to_judge, *to_run = itertools.tee(cases, 1 + len(sessions))
+        quiet = session.progress.quiet()
         streams = [
-            each.runner().run((case.inputs for case in copy), session.progress.quiet())
+            each.runner().minding_leftovers().run((case.inputs for case in copy), quiet)
             for each, copy in zip(sessions, to_run, strict=True)
         ]
         for case, results in zip(to_judge, zip(*streams, strict=True), strict=True):

@@ -89,23 +89,22 @@ def trials_for(session: Session, plan: TimingPlan) -> Trials:
         cause = f"{runs} runs are too few for {len(plan.lengths)} lengths."
         raise InputError(cause, "Ask for two or more a length.")
     maker = InputMaker(session.configuration, session.program.interface, session.options.seed)
-    # Each run's inputs are kept, for the export and for the pair that diverges.
-    largest = maker.typical(max(plan.lengths), given) if plan.lengths else maker.nonempty(given)
-    limits.TIMING_INPUTS.check(runs * sum(map(len, largest.values())))
-    if session.configuration.settings.generator and not plan.vary:
-        numbered = zip(range(runs), itertools.cycle(plan.lengths or [None]))
-        generated = (maker.varied(index, length, given) for index, length in numbered)
-        forged = itertools.islice(_with_forgeries(session, generated, given, plan), runs)
-        return Trials("the generator's inputs", runs, forged, False, given)
-
     bases = [maker.typical(length, given) for length in plan.lengths] or [maker.nonempty(given)]
+    # Each run's inputs are kept, for the export and for the pair that diverges.
+    limits.TIMING_INPUTS.check(runs * max(sum(map(len, base.values())) for base in bases))
     ranges = _ranges(session.program.interface, plan.vary, bases, given)
     streams = [
         _variations(base, ranges, Random(f"{session.options.seed}/{index}"))
         for index, base in enumerate(bases)
     ]
     in_turn = itertools.islice(itertools.chain.from_iterable(zip(*streams, strict=True)), runs)
-    return Trials(f"values of {', '.join(map(str, ranges))}", runs, in_turn, True, given)
+    if plan.vary or not session.configuration.settings.generator:
+        return Trials(f"values of {', '.join(map(str, ranges))}", runs, in_turn, True, given)
+
+    drafts = enumerate(zip(in_turn, itertools.cycle(plan.lengths or [None])))
+    valid = (maker.made_valid(index, draft, length, given) for index, (draft, length) in drafts)
+    forged = itertools.islice(_with_forgeries(session, valid, given, plan), runs)
+    return Trials("the generator's inputs", runs, forged, False, given)
 
 
 def _with_forgeries(
