@@ -9,6 +9,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QGraphicsSimpleTextItem as Label
 
 from gui.driver import MAIN, pixel_of
 from ibexlab.base.figure import CYCLES, SAMPLES, Axis, Clock, Figure, Series
@@ -134,8 +135,8 @@ def cells(count):
 
 def written(plot):
     """The texts beside bars and points, from the top."""
-    items = [item for item in plot.canvas.box.allChildren() if type(item).__name__ == "TextItem"]
-    return [item.toPlainText().strip() for item in sorted(items, key=lambda item: item.y())]
+    items = [item for item in plot.canvas.box.allChildren() if isinstance(item, Label)]
+    return [item.text().strip() for item in sorted(items, key=lambda item: item.y())]
 
 
 def test_bars_over_names_lie_down_and_a_missing_value_has_only_its_text(plot, qtbot):

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QTransform
+from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
 from ibexlab.base.figure import BAR_SHARE, BLANK, Figure, Series
 from ibexlab.base.thinning import Points, between, envelope
@@ -29,7 +31,7 @@ class Curves:
         self.legend.setEnabled(False)  # it is neither dragged nor clicked
         self._items: list[Any] = []
         self._inks: list[str] = []
-        self._labels: list[pg.TextItem] = []
+        self._labels: list[QGraphicsSimpleTextItem] = []
         self._dots = pg.ScatterPlotItem(pen=None, size=6)
         self._box.addItem(self._dots, ignoreBounds=True)
         self.points: list[tuple[Points, Points]] = []
@@ -106,7 +108,12 @@ class Curves:
         """After a bar that lies down, or on that side of a point where there is more room."""
         lying = bool(self._figure.x.categories)
         ink, y = (THEME.colours.bad, 0) if np.isnan(y) else (THEME.colours.muted, y)
-        label = pg.TextItem(f" {text} ", ink, anchor=(int(x > middle and not lying), 0.5))
+        label = QGraphicsSimpleTextItem(f"  {text}  ")  # pyqtgraph's own takes 3 ms to make
+        label.setBrush(pg.mkBrush(ink))
+        label.setFlag(label.GraphicsItemFlag.ItemIgnoresTransformations)
+        size = label.boundingRect()
+        shift = -size.width() if x > middle and not lying else 0
+        label.setTransform(QTransform.fromTranslate(shift, -size.height() / 2))
         label.setPos(*((y, x) if lying else (x, y)))
         self._labels.append(label)
         self._box.addItem(label, ignoreBounds=True)

@@ -91,9 +91,11 @@ class Plot(QFrame):
     def figure(self) -> Figure | None:
         return self._figures.get(self.picker.currentText())
 
-    def _made_canvas(self) -> Canvas:
-        """Imports pyqtgraph, which is slow, but must not be left to a job: PySide registers each
-        subclass of a Qt class in a table that the window's thread reads without a lock.
+    def make_canvas(self) -> Canvas:
+        """Import pyqtgraph, which is slow. Do so before a job starts: beside one, it is far slower.
+
+        It must not be left to the job. PySide registers each subclass of a Qt class in a table
+        that the window's thread reads without a lock, and now and then that crashes the process.
         """
         if self.canvas is None:
             from ibexlab.gui.plots.canvas import Canvas
@@ -152,7 +154,7 @@ class Plot(QFrame):
             self.caption.setText(figure.caption)
             for tool in self.cursors, self.fit:
                 tool.setVisible(not figure.x.categories)
-            self._made_canvas().show_figure(figure)
+            self.make_canvas().show_figure(figure)
 
     def _do(self, key: str) -> None:
         if self.canvas:
@@ -160,10 +162,10 @@ class Plot(QFrame):
             COMMANDS[key].do(self.canvas)
 
     def _show_cursors(self) -> None:
-        self._made_canvas().cursors.show(self.cursors.isChecked())
+        self.make_canvas().cursors.show(self.cursors.isChecked())
 
     def _read_out(self, text: str) -> None:
-        canvas = self._made_canvas()
+        canvas = self.make_canvas()
         hints = canvas.figure.hint, _ROWS_HINT if canvas.lying else _HINT
         self.readout.setText(text or " · ".join(filter(None, hints)))
         self.cursors.setChecked(canvas.cursors.shown)
@@ -171,7 +173,7 @@ class Plot(QFrame):
     def _save(self, suffix: str) -> None:
         if (figure := self.figure) is None:
             return
-        figure = replace(figure, span=self._made_canvas().zoomed_span)
+        figure = replace(figure, span=self.make_canvas().zoomed_span)
         start, kind = Path(figure.name + suffix), f"{suffix[1:].upper()} (*{suffix})"
         if path := dialogs.ask_destination(self, "Save plot", start, kind):
             write = figure.save_csv if suffix == ".csv" else partial(charts.save, [figure])
