@@ -107,9 +107,9 @@ class ResultView(QWidget):
         self.tables: dict[str, TableView] = {}
         self.tabs = tab_set("Tables", tabs or {})
         self.tabs.setTabBarAutoHide(True)
-        self.halves = Halves(self.plot, self.tabs, (1, 1))
+        self.halves = Halves(self.plot, self.tabs, (4, 4))
         if beside:
-            self.halves.addWidget(beside)
+            self.halves.add(beside, 5)
 
         self.origin, self.settings, self._all_settings = OriginBadge(), ElidedLabel(), FactsView()
         self.settings.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

@@ -17,11 +17,14 @@ class Halves(QSplitter):
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.setProperty("role", "gap")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        # Above any minimum, so that only the ratios count. A part added later is like the second.
-        self._sizes = [1000 * share for share in (*shares, shares[1])]
+        self._sizes: list[int] = []
         self._first, self._stacked = first, False
-        self.addWidget(first)
-        self.addWidget(second)
+        self.add(first, shares[0])
+        self.add(second, shares[1])
+
+    def add(self, part: QWidget, share: int) -> None:
+        self.addWidget(part)
+        self._sizes.append(1000 * share)  # above any minimum, so that only the ratios count
         self.setSizes(self._sizes)
 
     def stack(self) -> None:

@@ -103,6 +103,9 @@ class ProfilePage(JobPage[ListedProfile]):
 
     def show_result(self, result: ListedProfile, content: ResultContent) -> None:
         super().show_result(result, content)
+        for view in self.view.tables.values():
+            for index, heading in enumerate(view.table.headings):
+                view.setColumnHidden(index, heading == "other")  # to leave room for the change
         kept = self._function in result.code
         self._list_function(self._function if kept else next(iter(result.functions), ""))
 
