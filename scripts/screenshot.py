@@ -85,7 +85,7 @@ def main() -> None:
             work(window)
         wait_until(lambda: "against" in profile.view.verdict.detail.text())
         profile.code.select(ROUND_INSTRUCTION)
-        profile.view.follow(profile.code.table.places[ROUND_INSTRUCTION])
+        window.workbench.go_to(profile.code.table.places[ROUND_INSTRUCTION])
         window.messages.log.clear()
         photograph(window, arguments.folder / "profile.png")
 
@@ -93,8 +93,8 @@ def main() -> None:
         window.page_area.show_page(traces)
         window.workbench.choose({"IMPL": "opt2"})
         work(window)
-        wait_until(traces.view.source.split.isVisible)
-        traces.view.source.split.click()
+        wait_until(traces.campaign.source.split.isVisible)
+        traces.campaign.source.split.click()
         wait_until(lambda: window.workbench.state.idle)
         photograph(window, arguments.folder / "traces.png")
 

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
-from gui.driver import INVERT, PATIENCE_MS
+from gui.driver import INVERT, PATIENCE_MS, column_of
 from ibexlab.base import paths
 from ibexlab.base.options import Option
 from ibexlab.doctor import Check
@@ -128,7 +128,7 @@ def test_a_mistake_in_systemverilog_is_a_problem_at_its_line(launch, tmp_path):
     user.run()
     line = text[: text.index("endmodule")].count("\n") + 1
     assert (user.window.editors.document.path, user.editor.line) == (module, line)
-    assert user.window.messages.problems.topLevelItem(0).text(1) == f"{module.name}:{line}"
+    assert column_of(user.window.messages.problems, "place") == [f"{module.name}:{line}"]
     statuses = {stage: each.status.text() for stage, each in user.window.header.stages.items()}
     assert [stage for stage in statuses if "failed" in statuses[stage]] == [Stage.COMPILE]
 

@@ -4,7 +4,6 @@ import csv
 import time
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from gui.driver import INVERT, PATIENCE_MS, column_of
@@ -119,10 +118,11 @@ def test_compiler_errors_jump_to_their_line(launch, make_experiment):
     assert "✗ failed" in user.shown()
 
     user.window.editors.close_current()
-    problems = user.window.messages.problems
-    middle = problems.visualItemRect(problems.topLevelItem(0)).center()
-    user.qtbot.mouseClick(problems.viewport(), Qt.MouseButton.LeftButton, pos=middle)
+    user.click_row(user.window.messages.problems, 0)
     assert (user.window.editors.document.path.name, user.editor.line) == ("helper.c", 3)
+    user.window.editors.close_current()
+    user.choose("Next problem")
+    assert f"helper.c:{user.editor.line}" == column_of(user.window.messages.problems, "place")[1]
 
 
 def test_a_trap_links_to_its_line_beside_the_log(launch, make_experiment):

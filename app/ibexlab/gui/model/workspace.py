@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ibexlab.base import files
 from ibexlab.base.errors import InputError
+from ibexlab.base.presentation import Place
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.manifest import FILE_NAME, Manifest
 from ibexlab.gui.model.documents import Document, Documents
@@ -124,6 +125,11 @@ class Workspace(QObject):
             self.revealed.emit(self.documents.open(file), line)
         except InputError as error:
             self.report(error)
+
+    def go_to(self, place: Place | None) -> None:
+        """Reveal a place, if there is one and its file exists."""
+        if place and place.file.is_file():
+            self.reveal(*place)
 
     def add_file(self, file: Path) -> None:
         """Make it, unless it is there, and show it in the editor."""

@@ -23,7 +23,8 @@ from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page, mark_outdated
 from ibexlab.gui.pages.result_view import ResultContent, ResultView
 from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import column
+from ibexlab.gui.widgets.basics import button, column
+from ibexlab.gui.widgets.invitation import Invitation
 from ibexlab.gui.widgets.notice import Links, Notice
 from ibexlab.measure.session import Session
 
@@ -71,7 +72,8 @@ class JobPage(Page, Generic[R]):
         workbench.glossary.add_command(self.command, f"the {self.title} page")
         self.progress = JobProgress(workbench, self.activity, delay_ms=self.progress_delay_ms)
         self.outdated = Notice()
-        self._invitation = self.invite(*self.introduction)
+        self._start_button = button(f"{self.verb}  (F5)", self.go)
+        self._invitation = Invitation(*self.introduction, self._start_button)
 
     def lay_out(self, controls: QWidget, view: ResultView) -> None:
         """The controls stand above the result. They are remembered for each experiment."""
@@ -131,6 +133,11 @@ class JobPage(Page, Generic[R]):
         origin = origin or Origin(self.workbench.state, self.request())
         return plain_command(self.command, *self.words(origin.state, origin.request), *more)
 
+    def go(self) -> None:
+        if self.workbench.save_all():
+            self.workbench.echo(self.command_line)
+            self.start()
+
     def start(
         self,
         work: Callable[[Request, Context], R] | None = None,
@@ -175,7 +182,7 @@ class JobPage(Page, Generic[R]):
         """Ask for a file, and have `write` called with it on a job's thread."""
         if self.origin and (path := dialogs.ask_destination(self, "Export", start, kinds)):
             self.workbench.echo(partial(self.command_line, flag, str(path), origin=self.origin))
-            confirm = partial(self.view.settings.setText, f"✓ Exported to {path}")
+            confirm = partial(self.view.confirm, f"Exported to {path}.")
             self.workbench.export(path, partial(write, path), confirm)
 
     def why_outdated(self, ignoring: Collection[str] = ()) -> str | None:
@@ -203,7 +210,8 @@ class JobPage(Page, Generic[R]):
 
     def redraw(self) -> None:
         state, content, busy = self.workbench.state, self.view.content, self.busy
-        self.controls.setEnabled(state.ready)
+        for control in self.controls, self._start_button:
+            control.setEnabled(state.ready)
         self._invitation.content.setVisible(not busy)
         self._invitation.setVisible(content is None)
         self.view.setVisible(content is not None)

@@ -13,8 +13,6 @@ from PySide6.QtWidgets import QWidget
 
 from ibexlab.base.presentation import Place, Tone
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.widgets.basics import button
-from ibexlab.gui.widgets.invitation import Invitation
 from ibexlab.gui.widgets.notice import Links, Notice
 
 
@@ -40,23 +38,10 @@ class Page(QWidget):
 
     def go(self) -> None:
         """What the Run button does."""
-        if self.workbench.save_all():
-            self.workbench.echo(self.command_line)
-            self.start()
-
-    def invite(self, title: str, text: str) -> Invitation:
-        """What to show while there is no result."""
-        start = button(f"{self.verb}  (F5)", self.go)
-        start.setEnabled(False)
-        self.workbench.changed.connect(lambda state: start.setEnabled(state.ready))
-        return Invitation(title, text, start)
-
-    def start(self) -> None:
-        """Do this page's work, through `Workbench.submit`."""
         raise NotImplementedError
 
     def command_line(self) -> str:
-        """The command that does what `start` would."""
+        """The command that does what `go` would."""
         raise NotImplementedError
 
     def take_file(self, path: Path) -> bool:

@@ -117,6 +117,8 @@ class ResultView(QWidget):
         unfold.setCheckable(True)
         unfold.toggled.connect(self._all_settings.setVisible)
         self._all_settings.hide()
+        self._confirmation = label(wrap=True)
+        self._confirmation.hide()
         self.footer = row(self.origin, self.settings, unfold, spacing=10)
         self.footer.setStretch(1, 1)
 
@@ -127,6 +129,7 @@ class ResultView(QWidget):
         layout.addWidget(self.halves, 1)
         layout.addStretch(0)
         layout.addWidget(self._all_settings)
+        layout.addWidget(self._confirmation)
         layout.addLayout(self.footer)
         self.setLayout(layout)
         workbench.changed.connect(lambda state: self.plot.save.setEnabled(state.idle))
@@ -134,6 +137,7 @@ class ResultView(QWidget):
     def show_content(self, content: ResultContent, links: Links | None = None) -> None:
         """`links` follow the verdict's own."""
         self.content = content
+        self._confirmation.hide()
         self.say(self.verdict, content.verdict, links)
         if content.remarks != self._remarks:
             self._remarks = content.remarks
@@ -153,13 +157,14 @@ class ResultView(QWidget):
         all_links = {**links_to(workbench, message.places), **(links or {})}
         notice.show_message(workbench.glossary.message(message), all_links)
 
+    def confirm(self, text: str) -> None:
+        """Say that something was done with the result. The log may be out of view."""
+        self._confirmation.setText(f"✓ {text}")
+        self._confirmation.show()
+
     def clear(self) -> None:
         self.content = None
         self.plot.clear()
-
-    def follow(self, place: Place | None) -> None:
-        if place and place.file.is_file():
-            self._workbench.reveal(*place)
 
     def _list_remarks(self) -> None:
         """Failures come first, and only a few until the user asks, to leave room for the rest."""
@@ -180,7 +185,7 @@ class ResultView(QWidget):
         for title, table in tables.items():
             if title not in self.tables:
                 view = self.tables[title] = TableView(title)
-                view.followed.connect(self.follow)
+                view.followed.connect(self._workbench.go_to)
                 view.chosen.connect(partial(self.row_chosen.emit, title))
                 self.tabs.addTab(view, literal(title))
             self.tables[title].show_table(table)

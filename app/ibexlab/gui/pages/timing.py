@@ -16,7 +16,7 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_page import JobPage, Request
 from ibexlab.gui.pages.result_view import ResultContent, ResultView
 from ibexlab.gui.panels.options import HeldFields, SessionForm
-from ibexlab.gui.widgets.basics import action, button, column, frame, label, yielding
+from ibexlab.gui.widgets.basics import action, action_button, column, frame, label, yielding
 from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.option_form import OptionForm
@@ -45,7 +45,7 @@ class TimingPage(JobPage[Timing]):
         self.session = SessionForm(workbench, columns=3)
         self.hold = HeldFields(workbench, "They replace the examples, and stay fixed unless named")
         self._export = action(self, "Export timed ru&ns…", self._export_runs, "Ctrl+Shift+T")
-        self.export_button = button("Export runs…", self._export.trigger, "link", "Each, as CSV")
+        self.export_button = action_button(self._export, "Export runs…", "link", "Each, as CSV")
 
         self.difference, self.pair = Notice(), yielding(HexView(), lines=3)
         self.pair.setAccessibleName("Two inputs that the program treats differently")
@@ -111,15 +111,14 @@ class TimingPage(JobPage[Timing]):
         generated = state.configuration and state.configuration.settings.generator
         boxes["vary"].setPlaceholderText("the generator's inputs" if generated else names)
         self.view.remarks.setVisible(not self.busy)  # one would say that it has ended early
-        for control in self._export, self.export_button:
-            control.setEnabled(state.idle and self.result is not None)
+        self._export.setEnabled(state.idle and self.result is not None)
 
     def menu_actions(self) -> Sequence[QAction]:
         return [self._export]
 
     def _reveal_difference(self) -> None:
         if self.result and (difference := self.result.difference) and difference.places:
-            self.view.follow(difference.places[0])
+            self.workbench.go_to(difference.places[0])
 
     def _export_runs(self) -> None:
         if timing := self.result:

@@ -5,21 +5,23 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from PySide6.QtGui import QColor, QTextCursor
-from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTabWidget, QTreeWidget, QTreeWidgetItem
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
-from ibexlab.base.presentation import Place
+from ibexlab.base.presentation import Place, Table, Text, Tone
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.panels.history import HistoryView
-from ibexlab.gui.theme import THEME, code_font
-from ibexlab.gui.widgets.basics import column, frame, placeholder, row, tooltip
+from ibexlab.gui.theme import code_font
+from ibexlab.gui.widgets.basics import column, frame, placeholder, row
+from ibexlab.gui.widgets.table_view import TableView
 from ibexlab.toolchain.diagnostics import Diagnostic
 
 _MAX_LOG_LINES = 5000
 _MAX_ENTRY_CHARACTERS = 30_000
 _MAX_PROBLEMS = 500
 _PROBLEMS = 1
+_TONES = {"error": Tone.BAD, "warning": Tone.WARNING, "note": Tone.QUIET}
 
 
 class Messages(QTabWidget):
@@ -35,17 +37,10 @@ class Messages(QTabWidget):
         self._following = True
         self.log.verticalScrollBar().actionTriggered.connect(self._note_scrolling)
         self.log.verticalScrollBar().rangeChanged.connect(self._scroll_to_end)
-        self.problems = QTreeWidget()
-        self.problems.setAccessibleName("Problems")
-        self.problems.setColumnCount(3)
-        self.problems.setHeaderHidden(True)
-        self.problems.setRootIsDecorated(False)
-        for index in 0, 1:
-            self.problems.header().setSectionResizeMode(
-                index, QHeaderView.ResizeMode.ResizeToContents
-            )
-        self.problems.itemClicked.connect(self._jump)
-        self.problems.itemActivated.connect(self._jump)
+        self.problems = TableView("Problems")
+        self.problems.setProperty("role", "")
+        self.problems.horizontalHeader().hide()
+        self.problems.followed.connect(workbench.go_to)
         self._no_problems = placeholder("The compiler's errors and warnings appear here.", margin=8)
         self.tabBar().setAccessibleName("Messages")
         self.addTab(self.log, "Log")
@@ -58,16 +53,15 @@ class Messages(QTabWidget):
 
         workbench.logged.connect(self._append)
         workbench.changed.connect(self._follow)
-        THEME.changed.connect(self._list_problems)
         self._list_problems()
 
     def go_to_next_problem(self) -> None:
-        shown, current = self.problems.topLevelItemCount(), self.problems.currentIndex().row()
+        shown, current = len(self.problems.table.rows), self.problems.currentIndex().row()
         for index in [*range(current + 1, shown), *range(current + 1)]:
             if self._diagnostics[index].severity != "note":
                 self.setCurrentIndex(_PROBLEMS)
-                self.problems.setCurrentIndex(self.problems.model().index(index, 0))
-                self._reveal(self._diagnostics[index])
+                self.problems.select(index)
+                self._workbench.go_to(self.problems.table.places[index])
                 return
 
     def _note_scrolling(self) -> None:
@@ -97,22 +91,14 @@ class Messages(QTabWidget):
                 self.setCurrentWidget(self.log)
 
     def _list_problems(self) -> None:
-        colours = THEME.colours
-        inks = {"error": colours.bad, "warning": colours.warning, "note": colours.muted}
-        self.problems.clear()
-        self.problems.setVisible(bool(self._diagnostics))
-        self._no_problems.setVisible(not self._diagnostics)
-        for problem in self._diagnostics[:_MAX_PROBLEMS]:
-            where = str(Place(problem.file, problem.line)) if problem.file else ""
-            item = QTreeWidgetItem(self.problems, [problem.severity, where, problem.message])
-            item.setForeground(0, QColor(inks[problem.severity]))
-            item.setToolTip(2, tooltip(problem.message))
+        problems = self._diagnostics[:_MAX_PROBLEMS]
+        places = [Place(each.file, each.line) if each.file else None for each in problems]
+        rows = [
+            (Text(each.severity, _TONES[each.severity]), place or "", each.message)
+            for each, place in zip(problems, places, strict=True)
+        ]
+        self.problems.show_table(Table(["severity", "place", "message"], rows, places))
+        self.problems.setVisible(bool(rows))
+        self._no_problems.setVisible(not rows)
         number = sum(problem.severity != "note" for problem in self._diagnostics)
         self.setTabText(_PROBLEMS, f"Problems ({number})" if number else "Problems")
-
-    def _jump(self, item: QTreeWidgetItem) -> None:
-        self._reveal(self._diagnostics[self.problems.indexOfTopLevelItem(item)])
-
-    def _reveal(self, problem: Diagnostic) -> None:
-        if problem.file:
-            self._workbench.reveal(problem.file, problem.line)

@@ -110,6 +110,13 @@ def button(text: str, on_click: Callable[[], object], role: str = "", tip: str =
     return widget
 
 
+def action_button(of: QAction, text: str, role: str = "", tip: str = "") -> QPushButton:
+    """It is enabled whenever its action is."""
+    widget = button(text, of.trigger, role, tip)
+    of.enabledChanged.connect(widget.setEnabled)
+    return widget
+
+
 def menu_button(text: str, menu: QMenu) -> QPushButton:
     widget = QPushButton(text)
     widget.setProperty("role", "menu")
@@ -203,7 +210,9 @@ def scrolling(content: QWidget) -> QScrollArea:
 def yielding(box: W, *, lines: int) -> W:
     """Have a box take the height that the others leave, but at least so many lines."""
     box.setMinimumHeight(lines * box.fontMetrics().lineSpacing() + 12)
-    box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+    policy = QSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+    policy.setVerticalStretch(1)
+    box.setSizePolicy(policy)
     return box
 
 

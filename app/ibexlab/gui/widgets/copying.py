@@ -14,7 +14,7 @@ def text_to_copy(widget: QWidget | None) -> str:
     if isinstance(widget, QLabel):
         return widget.selectedText()
     if isinstance(widget, QTreeWidget) and (item := widget.currentItem()):
-        return " ".join(filter(None, map(item.text, range(item.columnCount()))))
+        return item.text(0)
     return _with_tabs(widget) if isinstance(widget, QTableView) else ""
 
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 _SIDE_BY_SIDE_WIDTH = 860
-_LEAST_HEIGHT = 280
+_LEAST_HEIGHT = 230
 
 
 class Halves(QSplitter):

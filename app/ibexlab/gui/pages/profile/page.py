@@ -19,7 +19,7 @@ from ibexlab.gui.theme import code_font
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,
     action,
-    button,
+    action_button,
     column,
     drop_down,
     frame,
@@ -62,8 +62,8 @@ class ProfilePage(JobPage[ListedProfile]):
         self.form = OptionForm([self.options["window"]], listed=["window"])
         self.against = drop_down("Comparison")
         self.against.addItems([_PREVIOUS, _NOTHING])
-        self.pin = button("Pin", self._pin, tip="Compare later profiles with this one")
         self._pin_action = action(self, "&Pin the profile", self._pin, "Ctrl+P")
+        self.pin = action_button(self._pin_action, "Pin", tip="Later profiles are compared with it")
         choices = row(self.form, self.against, self.pin)
         for index in 0, 1:
             choices.setStretch(index, 1)
@@ -76,7 +76,7 @@ class ProfilePage(JobPage[ListedProfile]):
         self.lay_out(frame(column(choices, self._hints)), view)
 
         view.row_chosen.connect(self._list_dearest)
-        self.code.followed.connect(view.follow)
+        self.code.followed.connect(workbench.go_to)
         self.form.changed.connect(self.redraw)
         self.form.boxes["window"].activated.connect(self._change_window)
         self.against.activated.connect(self._compare)
@@ -129,8 +129,7 @@ class ProfilePage(JobPage[ListedProfile]):
             windows += [each.name for each in latest.profile.result.windows]
         self.form.list_values("window", windows)
         can_pin = latest is not None and latest.profile.ok and latest is not self._pinned
-        for control in self.pin, self._pin_action:
-            control.setEnabled(state.idle and can_pin)
+        self._pin_action.setEnabled(state.idle and can_pin)
         self._hints.setText(hints := " ".join(self._list_hints(state)))
         self._hints.setVisible(bool(hints))
         # After an edit the numbers would stand beside the wrong lines.

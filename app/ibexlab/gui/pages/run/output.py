@@ -23,8 +23,7 @@ class OutputView(QWidget):
         self.log.setProperty("role", "field")
         self.log.setAccessibleName("Program log")
         self.log.setFont(code_font())
-        self._log_frame = frame(printed := column(heading("Printed"), spacing=4))
-        printed.addWidget(self.log, 1)
+        self._log_frame = frame(column(heading("Printed"), self.log, spacing=4))
         self.setLayout(layout := column(row(heading("Output"), self._size, None, save), spacing=4))
         for part in self.bytes, self._log_frame:
             layout.addWidget(part, 1)

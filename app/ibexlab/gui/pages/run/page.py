@@ -18,7 +18,7 @@ from ibexlab.gui.pages.run.output import OutputView
 from ibexlab.gui.pages.run.timer_card import TimerCard
 from ibexlab.gui.panels.inputs import CHUNK, InputForm
 from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import action, button, column, frame, label, row
+from ibexlab.gui.widgets.basics import action, action_button, button, column, frame, label, row
 from ibexlab.gui.widgets.data_edit import DataEdit
 from ibexlab.measure.compare import compare
 from ibexlab.measure.result import RunResult
@@ -52,8 +52,8 @@ class RunPage(JobPage[RunResult]):
         self._save = action(self, "Save &output…", self._save_output, "Ctrl+D")
         self._compare = action(self, "Co&mpare output", self._compare_output, "Ctrl+M")
         self._waves = action(self, "Record a &waveform…", self._record_waves, "Ctrl+Shift+W")
-        self.save_button = button("Save output…", self._save.trigger, "link")
-        self.compare_button = button("Compare", self._compare.trigger)
+        self.save_button = action_button(self._save, "Save output…", "link")
+        self.compare_button = action_button(self._compare, "Compare")
         self.expected = DataEdit("Expected output", "Hex or @FILE")
         self.expected_file = button("File…", self.expected.browse, tip="Select a comparison file")
 
@@ -102,10 +102,8 @@ class RunPage(JobPage[RunResult]):
         has_output = state.idle and self.result is not None
         current = not (outdated and self.why_outdated(ignoring=["expect"]))
         self.timer.setEnabled(current)
-        for control in self._save, self.save_button:
-            control.setEnabled(has_output)
-        for control in self._compare, self.compare_button:
-            control.setEnabled(has_output and current and bool(self.expected.text.strip()))
+        self._save.setEnabled(has_output)
+        self._compare.setEnabled(has_output and current and bool(self.expected.text.strip()))
         for widget in self.expected, self.expected_file, self._waves:
             widget.setEnabled(state.ready)
 
