@@ -6,7 +6,6 @@ import io
 import queue
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import closing, redirect_stdout
 from functools import partial
 
@@ -100,20 +99,6 @@ class JobRunner(QObject):
     def _post(self, call: Callable[[], object]) -> None:
         """Have the window's thread make a call."""
         self._posted.emit(call)
-
-    def wait_for(self, call: Callable[[], object]) -> None:
-        """As `_post`, but return when the call has been made, or raise what it has raised."""
-        made: Future[object] = Future()
-
-        def make() -> None:
-            try:
-                made.set_result(call())
-            except Exception as error:  # noqa: BLE001 - handed back to the work
-                made.set_exception(error)
-
-        # Through a timer, so that a row of these calls cannot crowd out other events.
-        self._post(partial(QTimer.singleShot, 1, self, make))
-        made.result()
 
     def _ask(self, question: Question) -> str | None:
         self._post(partial(self.asked.emit, question))

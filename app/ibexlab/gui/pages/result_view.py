@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ibexlab.base.figure import Figure
-from ibexlab.base.presentation import Message, Place, Result, Table, Tone, as_text
+from ibexlab.base.presentation import Message, Result, Table, Tone, as_text
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import links_to
 from ibexlab.gui.plots.plot import Plot
