@@ -117,7 +117,7 @@ import numpy as np
 from ibexlab.base.options import IntegerOption
 from ibexlab.base.presentation import Tone, number
 from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, checked_samples
-from ibexlab.traces.result import line_of
+from ibexlab.traces.result import line_of, sample_figure
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ class Peak(AnalysisResult):
 
     def figures(self):
         line = line_of("highest", self.highest, self.samples.start)
-        return self.annotated({"Highest": self.sample_figure("", line, "of each sample")})
+        return self.annotated({"Highest": sample_figure(self.campaign, "", line, "of each sample")})
 
     def to_json(self):
         return super().to_json() | {"highest": float(self.highest.max())}
@@ -154,7 +154,7 @@ def peak(
     progress,
 ):
     chosen = checked_samples(campaign, samples, progress)
-    batches = campaign.read("Searching", progress, chosen)
+    batches = campaign.batches(chosen, progress=progress)
     highest = np.max([batch.traces.max(axis=0) for batch in batches], axis=0)
     return Peak(campaign, chosen, campaign.rows - campaign.faults, highest, allowed)
 """

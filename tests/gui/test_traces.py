@@ -95,7 +95,7 @@ def test_closing_keeps_a_campaign_which_then_opens_and_resumes(launch, make_expe
     page = user.turn_to("Traces")
     user.drop(folder)
     user.wait(lambda: user.state.idle)
-    assert f"Stopped after {kept:,} trace" in user.shown()
+    assert f"Stopped: {kept:,} of 1,000,000 traces" in user.shown()
     user.fill(page.campaign.total, str(kept + 50))
     user.do(page.campaign.resume)
     assert Campaign(folder).rows == kept + 50

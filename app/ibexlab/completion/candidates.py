@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ibexlab.base import paths
-from ibexlab.completion.grammar import Command, commands
+from ibexlab.completion.grammar import CommandSyntax, commands
 
 if TYPE_CHECKING:
     from ibexlab.experiment.experiment import Experiment
@@ -41,7 +41,7 @@ def candidates(words: Sequence[str], typed: str) -> list[Candidate]:
 class _Line:
     """One command, and what has been given to it so far."""
 
-    def __init__(self, name: str, command: Command, words: Sequence[str]) -> None:
+    def __init__(self, name: str, command: CommandSyntax, words: Sequence[str]) -> None:
         self._name, self._command = name, command
         self._arguments: list[str] = []
         self._options: dict[str, str] = {}

@@ -13,7 +13,7 @@ from ibexlab.base.progress import Progress
 _FILE = "grammar.json"
 
 
-class Parameter(TypedDict):
+class OptionSyntax(TypedDict):
     metavar: str
     """Empty for a flag."""
     help: str
@@ -21,18 +21,18 @@ class Parameter(TypedDict):
     """The values of the command's last argument that it goes with."""
 
 
-class Command(TypedDict):
+class CommandSyntax(TypedDict):
     help: str
     arguments: list[str]
     """Their metavars."""
-    options: dict[str, Parameter]
+    options: dict[str, OptionSyntax]
 
 
-def commands() -> dict[str, Command]:
+def commands() -> dict[str, CommandSyntax]:
     # Options are declared all over the package. Times are quicker to read than texts.
     key = [f"{file}:{file.stat().st_mtime_ns}" for file in sorted(PACKAGE.rglob("*.py"))]
     folder = cache.entry("completion", key, _describe_into, Progress())
-    described: dict[str, Command] = json.loads((folder / _FILE).read_bytes())
+    described: dict[str, CommandSyntax] = json.loads((folder / _FILE).read_bytes())
     return described
 
 
@@ -49,13 +49,15 @@ def _describe_into(folder: Path) -> None:
     (folder / _FILE).write_text(json.dumps(described))
 
 
-def _describe(command: Any) -> Command:
-    arguments, options = [], {"--help": Parameter(metavar="", help="List the options.")}
+def _describe(command: Any) -> CommandSyntax:
+    arguments, options = [], {"--help": OptionSyntax(metavar="", help="List the options.")}
     for parameter in command.params:
         metavar = parameter.metavar or parameter.name.upper()
         if parameter.param_type_name == "argument":
             arguments.append(metavar.strip("[]"))
             continue
-        option = Parameter(metavar="" if parameter.is_flag else metavar, help=parameter.help or "")
+        option = OptionSyntax(
+            metavar="" if parameter.is_flag else metavar, help=parameter.help or ""
+        )
         options |= dict.fromkeys([*parameter.opts, *parameter.secondary_opts], option)
-    return Command(help=command.help.splitlines()[0], arguments=arguments, options=options)
+    return CommandSyntax(help=command.help.splitlines()[0], arguments=arguments, options=options)

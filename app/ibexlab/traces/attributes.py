@@ -23,7 +23,7 @@ from pydantic import (
 
 from ibexlab.base.errors import InputError
 from ibexlab.measure.provenance import Provenance
-from ibexlab.traces.plan import NO_END, PROBE, CapturePlan
+from ibexlab.traces.plan import PROBE, CapturePlan
 
 FORMAT = 2
 SEAL = "seal"
@@ -72,10 +72,6 @@ class StoredPlan(_Stored):
     @property
     def probed(self) -> bool:
         return self.scope == PROBE
-
-    @property
-    def stop_cycle(self) -> int:
-        return NO_END if self.end_cycle is None else self.end_cycle
 
     def located_in(self, folder: Path) -> CapturePlan:
         values = self.model_dump()

@@ -27,7 +27,7 @@ from ibexlab.traces.live import Live
 from ibexlab.traces.plan import PROBE, CapturePlan, Job, Rows, Schedule
 from ibexlab.traces.probe import NOTICE, Probe, ProbeModel
 from ibexlab.traces.setup import Setup, known_answer, try_out
-from ibexlab.traces.shots import Acquirer, Mark, Shot
+from ibexlab.traces.shots import Acquirer, Mark
 from ibexlab.traces.snapshot import (
     addresses_by_cycle,
     files_of_reference,
@@ -133,7 +133,7 @@ def resume(
             ending = "stopped"
         finally:  # after an error too, so that what is shown is what is kept
             live.flush()
-    return Captured.of(Campaign(folder), ending, live)
+    return Captured.of(Campaign(folder), live, ending)
 
 
 @contextlib.contextmanager
@@ -246,19 +246,12 @@ def _fill(
             progress.step(title, shot.job.row + 1, planned, live.summary)
             faults_in_a_row = 0 if shot.mark == Mark.GOOD else faults_in_a_row + 1
             if faults_in_a_row:
-                log(f"row {shot.job.row} is marked {shot.mark.name.lower()}: {_why(shot)}")
+                unmeasured = shot.result.not_measured or "the window was not opened"
+                why = unmeasured if shot.mark == Mark.NOT_MEASURED else shot.result.verdict.headline
+                log(f"row {shot.job.row} is marked {shot.mark.name.lower()}: {why}")
             if faults_in_a_row == max_faults:
                 log(f"Stopping after {max_faults} faults in a row.")
                 return "faults"
             if shot.job.row + 1 < planned:
                 progress.check()
     return "complete"
-
-
-def _why(shot: Shot) -> str:
-    result = shot.result
-    if result.error:
-        return result.error.cause
-    if result.comparison and not result.match:
-        return result.comparison.summary
-    return result.not_measured or "the window was not opened"

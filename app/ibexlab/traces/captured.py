@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ibexlab.base.figure import Figure
-from ibexlab.base.presentation import Block, Message, Table, Tone, count
+from ibexlab.base.presentation import Message, Table, Tone, count
 from ibexlab.base.progress import Progress
 from ibexlab.traces.analysis.evidence import why_no_verdict
-from ibexlab.traces.analysis.ttest import Assessment, strongest_only
-from ibexlab.traces.live import Live, Preview
+from ibexlab.traces.analysis.ttest import LEAKS_PRINTED, Assessment, t_figure
+from ibexlab.traces.live import Live
 from ibexlab.traces.plan import RANDOM
-from ibexlab.traces.result import CampaignResult
+from ibexlab.traces.result import CampaignResult, line_of, sample_figure
 from ibexlab.traces.store import LOG, Campaign
 
 
@@ -24,41 +24,54 @@ class Captured(CampaignResult):
 
     Args:
         campaign: With all the rows that are kept.
-        ending: "complete", "stopped" (by the user) or "faults" (too many in a row).
+        ending: "complete", "stopped" (by the user), "faults" (too many in a row), or "running".
+        rows: How many were captured. While it is running, `campaign` may lack the latest.
+        charts: The t-curve, the last trace and the mean.
         max_t: The highest |t|, or None if nothing was compared.
         threshold: The |t| above which a sample leaks.
         classes: The good traces of the fixed and of the random class.
         points: How many samples the t-test compared.
         no_verdict: Why nothing follows from the t-test, if so.
         assessment: Otherwise the t-test, as `t_test` gives it.
-        preview: The last trace and the mean, for the figures.
         cautions: The warnings of the t-test.
     """
 
+    rows_printed = LEAKS_PRINTED
+
     ending: str
+    rows: int
+    charts: dict[str, Figure] = field(repr=False)
     max_t: float | None = None
     threshold: float | None = None
     classes: tuple[int, int] | None = None
     points: int = 0
     no_verdict: str | None = None
     assessment: Assessment | None = field(default=None, repr=False)
-    preview: Preview | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, campaign: Campaign, ending: str, live: Live) -> Captured:
+    def of(cls, campaign: Campaign, live: Live, ending: str = "running") -> Captured:
+        """Unlike `live` it never changes, so another thread may draw it."""
         curve = live.curve
-        known: dict[str, Any] = {"preview": live.preview()}
-        if campaign.attributes.plan.kind == RANDOM:
-            return cls(campaign, ending, **known)
+        charts = {"t-curve": t_figure(campaign, curve)} if curve and curve.varying else {}
+        for title, name, values, caption in (
+            ("Latest trace", "trace", live.latest, count(len(live.latest), "sample")),
+            ("Mean", "mean", live.mean, f"of {count(live.rows - live.faults, 'trace')}"),
+        ):
+            if len(values):
+                charts[title] = sample_figure(campaign, "", line_of(name, values), caption)
+        untested = cls(campaign, ending, live.rows, charts)
+        if ending == "running" or campaign.attributes.plan.kind == RANDOM:
+            return untested
         if not live.caught_up:
-            return cls(campaign, ending, no_verdict="It was stopped before it had read the rows.")
+            return replace(untested, no_verdict="It was stopped before it had read the rows.")
+        known: dict[str, Any] = {}
         why = why_no_verdict(campaign, curve, live.classes)
         if curve and curve.varying:
             known |= {"max_t": curve.max_t, "threshold": curve.threshold, "points": curve.points}
         if curve and not why:
             test = Assessment.of(campaign, range(campaign.samples), 1, curve)
             known |= {"assessment": test, "cautions": test.cautions}
-        return cls(campaign, ending, classes=live.classes, no_verdict=why, **known)
+        return replace(untested, classes=live.classes, no_verdict=why, **known)
 
     @property
     def ok(self) -> bool:
@@ -66,15 +79,14 @@ class Captured(CampaignResult):
 
     def _findings(self) -> Iterator[Message]:
         """The weightiest first."""
-        campaign, traces = self.campaign, count(self.campaign.rows, "trace")
+        campaign, traces = self.campaign, count(self.rows, "trace")
         if self.ending == "faults":
-            headline = f"Stopped after {traces}: too many runs in a row went wrong."
-            yield Message(
-                Tone.BAD, headline, f"{campaign.folder / LOG} says what happened to each."
-            )
-        elif self.ending == "stopped":
-            headline = f"Stopped after {traces}, which are kept in {campaign.folder}."
-            yield Message(Tone.WARNING, headline, self.subject)
+            log = f"{campaign.folder / LOG} says what happened to each."
+            yield Message(Tone.BAD, f"Stopped after {traces}: too many in a row went wrong.", log)
+        elif self.ending != "complete":
+            planned, stopped = count(campaign.attributes.planned, "trace"), self.ending == "stopped"
+            kept = f"{'Stopped: ' * stopped}{self.rows:,} of {planned} are in {campaign.folder}."
+            yield Message(Tone.WARNING if stopped else Tone.PLAIN, kept, self.subject)
         elif not (self.assessment or self.no_verdict):
             faults = f", of which {campaign.faults:,} went wrong" * (not self.ok)
             tone = self.cautious(Tone.GOOD) if self.ok else Tone.BAD
@@ -96,13 +108,11 @@ class Captured(CampaignResult):
         return self.assessment.tables() if self.assessment else {}
 
     def figures(self) -> dict[str, Figure]:
-        return self.annotated(self.preview.figures() if self.preview else {})
+        return self.annotated(self.charts)
 
     def settings(self) -> list[tuple[str, str]]:
-        return [*self.campaign.facts(), *self.campaign.settings(), ("ending", self.ending)]
-
-    def present(self) -> Iterator[Block]:
-        return map(strongest_only, super().present())
+        folder, *facts = self.campaign.facts()
+        return [*facts, *self.campaign.settings(), folder, ("ending", self.ending)]
 
     def to_json(self) -> dict[str, Any]:
         campaign = self.campaign
@@ -130,4 +140,4 @@ def review(folder: Path, on_update: Callable[[Live], None], progress: Progress) 
     live.catch_up(progress)
     live.flush()
     ending = "stopped" if campaign.rows < campaign.attributes.planned else "complete"
-    return Captured.of(campaign, ending, live)
+    return Captured.of(campaign, live, ending)

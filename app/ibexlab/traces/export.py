@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+import sys
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -31,16 +32,17 @@ _TRS_LONGEST_ROW = 65_535
 
 
 @dataclass(frozen=True)
-class _Table:
+class _Rows:
     """The rows to export, and the name of each column beside the traces."""
 
     campaign: Campaign
     with_faults: bool
     progress: Progress | None
+    limit: int = sys.maxsize
 
     @property
     def count(self) -> int:
-        return self.campaign.rows - (0 if self.with_faults else self.campaign.faults)
+        return min(self.campaign.rows - self.campaign.faults * (not self.with_faults), self.limit)
 
     @property
     def samples(self) -> int:
@@ -59,12 +61,11 @@ class _Table:
         """The campaign's array for each exported name. A field yields a name that is taken."""
         columns = {name: name for name in ("lengths", "marks", "fixed", "cycles", "run_seeds")}
         taken = ("traces", "rows", "notice", "settings")
-        for kind in "input", "output":
-            for field in self.campaign.field_names(f"{kind}s"):
-                name = field
-                while any(one in (*columns, *taken) for one in (name, f"{name}_lengths")):
-                    name = f"{kind}_{name}"
-                columns |= {name: f"{kind}s/{field}", f"{name}_lengths": f"{kind}_lengths/{field}"}
+        for values, lengths in self.campaign.attributes.field_arrays.items():
+            kind, _, name = values.partition("s/")
+            while any(one in (*columns, *taken) for one in (name, f"{name}_lengths")):
+                name = f"{kind}_{name}"
+            columns |= {name: values, f"{name}_lengths": lengths}
         return columns
 
     def shape_and_type(self, name: str) -> tuple[tuple[int, ...], Any]:
@@ -82,7 +83,20 @@ class _Table:
 
     def batches(self, *, with_traces: bool = True) -> Iterator[Batch]:
         samples = range(self.samples if with_traces else 0)
-        return self.campaign.read("Exporting", self.progress, samples, faults=self.with_faults)
+        faults, progress = self.with_faults, self.progress
+        return self.campaign.batches(samples, faults=faults, progress=progress, title="Exporting")
+
+    def fill(self, make_array: Callable[..., Any]) -> dict[str, Any]:
+        """Copy each column into the array that `make_array(name, shape, type)` gives for it."""
+        names, start = ("traces", "rows", *self.columns), 0
+        arrays = {name: make_array(name, *self.shape_and_type(name)) for name in names}
+        for batch in self.batches():
+            end = min(start + len(batch.rows), self.count)
+            for name, array in arrays.items():
+                array[start:end] = self.values(name, batch)[: end - start]
+            if (start := end) == self.limit:
+                break
+        return arrays
 
 
 @dataclass(frozen=True)
@@ -111,49 +125,44 @@ class Exported(CampaignResult):
         return {"file": str(self.file), **sizes, "left_out": left_out, **super().to_json()}
 
 
-def _write_npz(table: _Table, path: Path) -> None:
+def _write_npz(rows: _Rows, path: Path) -> None:
     with zipfile.ZipFile(path, "w") as archive:
-        for name in "traces", "rows", *table.columns:
-            shape, dtype = table.shape_and_type(name)
+        for name in "traces", "rows", *rows.columns:
+            shape, dtype = rows.shape_and_type(name)
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 header = {"descr": dtype.str, "fortran_order": False, "shape": shape}
                 np.lib.format.write_array_header_1_0(member, header)
-                for batch in table.batches(with_traces=name == "traces"):
-                    member.write(table.values(name, batch).tobytes())
-        for name, text in ("notice", table.campaign.notice), ("settings", table.settings):
+                for batch in rows.batches(with_traces=name == "traces"):
+                    member.write(rows.values(name, batch).tobytes())
+        for name, text in ("notice", rows.campaign.notice), ("settings", rows.settings):
             with archive.open(f"{name}.npy", "w") as member:
                 np.lib.format.write_array(member, np.array(text))
 
 
-def _write_hdf5(table: _Table, path: Path) -> None:
+def _write_hdf5(rows: _Rows, path: Path) -> None:
     import h5py
 
-    names = ["traces", "rows", *table.columns]
+    names = ["traces", "rows", *rows.columns]
     # HDF5 can crash when a write fails, so see first that there is room.
-    size = sum(math.prod(shape) * kind.itemsize for shape, kind in map(table.shape_and_type, names))
+    size = sum(math.prod(shape) * kind.itemsize for shape, kind in map(rows.shape_and_type, names))
     with path.open("wb") as trial:
         os.posix_fallocate(trial.fileno(), 0, size + _HDF5_OVERHEAD_BYTES)
     with h5py.File(path, "w") as file:
-        file.attrs.update(notice=table.campaign.notice, settings=table.settings)
-        datasets = {name: file.create_dataset(name, *table.shape_and_type(name)) for name in names}
-        start = 0
-        for batch in table.batches():
-            for name, dataset in datasets.items():
-                dataset[start : start + len(batch.rows)] = table.values(name, batch)
-            start += len(batch.rows)
+        file.attrs.update(notice=rows.campaign.notice, settings=rows.settings)
+        rows.fill(file.create_dataset)
 
 
-def _write_trs(table: _Table, path: Path) -> None:
+def _write_trs(rows: _Rows, path: Path) -> None:
     import trsfile
     from trsfile import Header, SampleCoding, Trace, TracePadding
     from trsfile.parametermap import TraceParameterMap, TraceSetParameterMap
     from trsfile.traceparameter import ByteArrayParameter, LongArrayParameter, StringParameter
 
-    campaign = table.campaign
-    names = _trs_names(table)
+    campaign = rows.campaign
+    names = _trs_names(rows)
     of_set = TraceSetParameterMap()
     of_set["IBEXLAB:NOTICE"] = StringParameter(campaign.notice)
-    settings = table.settings
+    settings = rows.settings
     parts = [
         settings[at : at + _TRS_LONGEST_VALUE] for at in range(0, len(settings), _TRS_LONGEST_VALUE)
     ]
@@ -172,8 +181,8 @@ def _write_trs(table: _Table, path: Path) -> None:
     with trsfile.open(
         str(path), "w", engine="TrsEngine", headers=headers, padding_mode=TracePadding.AUTO
     ) as file:
-        for batch in table.batches():
-            columns = {key: table.values(name, batch) for key, name in names.items()}
+        for batch in rows.batches():
+            columns = {key: rows.values(name, batch) for key, name in names.items()}
             traces = []
             for index, samples in enumerate(batch.traces):
                 parameters = TraceParameterMap()
@@ -186,9 +195,9 @@ def _write_trs(table: _Table, path: Path) -> None:
             file.extend(traces)
 
 
-def _trs_names(table: _Table) -> dict[str, str]:
+def _trs_names(rows: _Rows) -> dict[str, str]:
     """By the name in the file: Inspector's standard ones first, then every column."""
-    columns, attributes = table.columns, table.campaign.attributes
+    columns, attributes = rows.columns, rows.campaign.attributes
     name_of = {array: name for name, array in columns.items()}
     standard = {
         "INPUT": f"inputs/{attributes.primary}",
@@ -197,13 +206,13 @@ def _trs_names(table: _Table) -> dict[str, str]:
     }
     names = {key: name_of[array] for key, array in standard.items() if array in name_of}
     names |= {name: name for name in ("rows", *columns) if name not in names}
-    sizes = {key: (*table.shape_and_type(name)[0], 8)[1] for key, name in names.items()}
+    sizes = {key: (*rows.shape_and_type(name)[0], 8)[1] for key, name in names.items()}
     if max(sizes.values()) > _TRS_LONGEST_VALUE or sum(sizes.values()) > _TRS_LONGEST_ROW:
         raise InputError("The fields are too long for a TRS file.", "Export to .h5 or .npz.")
     return {key: name for key, name in names.items() if sizes[key]}
 
 
-WRITERS: dict[str, Callable[[_Table, Path], None]] = {
+WRITERS: dict[str, Callable[[_Rows, Path], None]] = {
     ".trs": _write_trs,
     ".h5": _write_hdf5,
     ".hdf5": _write_hdf5,
@@ -227,24 +236,11 @@ def load_traces(
         progress: Gets the steps of the work, and can cancel it.
     """
     require_campaign(campaign)
-    table = _Table(campaign, with_faults, progress)
     if limit is not None and limit < 0:
         raise InputError(f"Cannot load {limit} traces.", "Give 0 or more.")
     campaign.verify(progress, traces=False)
-    wanted = table.count if limit is None else min(limit, table.count)
-    arrays = {}
-    for name in "traces", "rows", *table.columns:
-        (_, *width), dtype = table.shape_and_type(name)
-        arrays[name] = np.empty((wanted, *width), dtype)
-    filled = 0
-    for batch in table.batches():
-        taken = min(len(batch.rows), wanted - filled)
-        for name, array in arrays.items():
-            array[filled : filled + taken] = table.values(name, batch)[:taken]
-        filled += taken
-        if filled == wanted:
-            break
-    return arrays
+    rows = _Rows(campaign, with_faults, progress, sys.maxsize if limit is None else limit)
+    return rows.fill(lambda _, shape, dtype: np.empty(shape, dtype))
 
 
 def export_traces(
@@ -268,13 +264,13 @@ def export_traces(
         raise InputError(f"Cannot export to {path.name}.", f"End it in {', '.join(WRITERS)}.")
     files.require_writable(path)
     campaign.verify(progress, traces=False)
-    table = _Table(campaign, with_faults, progress)
-    if not table.count or not table.samples:
+    rows = _Rows(campaign, with_faults, progress)
+    if not rows.count or not rows.samples:
         raise InputError(f"{campaign.folder} has no trace to export.", "Resume the campaign.")
     with files.drafting(path) as draft:
         try:
-            WRITERS[path.suffix.lower()](table, draft)
+            WRITERS[path.suffix.lower()](rows, draft)
         except (OSError, RuntimeError) as error:  # HDF5 reports a full disk as the latter
             cause = f"Cannot write {path}: {getattr(error, 'strerror', None) or error}."
             raise InputError(cause, "Check that the disk has room for it.") from error
-    return table.count
+    return rows.count

@@ -4,52 +4,17 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
-from ibexlab.base.figure import Figure
-from ibexlab.base.presentation import Message, Tone, count
 from ibexlab.base.progress import Progress
-from ibexlab.traces.analysis.ttest import t_figure
 from ibexlab.traces.analysis.welch import Curve, Floats, TTest
 from ibexlab.traces.plan import RANDOM
-from ibexlab.traces.result import CampaignResult, line_of
 from ibexlab.traces.shots import Mark, Samples, Shot
 from ibexlab.traces.store import Batch, Campaign
 
 _UPDATE_SECONDS = 0.25
 _MOST_SAMPLES_WAITING = 1 << 21
-
-
-@dataclass(frozen=True)
-class Preview(CampaignResult):
-    """A campaign at one moment. Unlike a Live it never changes, so another thread may draw it."""
-
-    rows: int
-    faults: int
-    latest: Samples
-    mean: Floats
-    curve: Curve | None
-
-    @property
-    def verdict(self) -> Message:
-        planned = count(max(self.rows, self.campaign.attributes.planned), "trace")
-        faults = f", with {count(self.faults, 'fault')}" * bool(self.faults)
-        headline = f"{self.rows:,} of {planned} are kept in {self.campaign.folder}{faults}."
-        return Message(Tone.PLAIN, headline, self.subject)
-
-    def figures(self) -> dict[str, Figure]:
-        figures = (
-            {"t-curve": t_figure(self, self.curve)} if self.curve and self.curve.varying else {}
-        )
-        for title, name, values, caption in (
-            ("Latest trace", "trace", self.latest, count(len(self.latest), "sample")),
-            ("Mean", "mean", self.mean, f"of {count(self.rows - self.faults, 'trace')}"),
-        ):
-            if len(values):
-                figures[title] = self.sample_figure("", line_of(name, values), caption)
-        return self.annotated(figures)
 
 
 class Live:
@@ -82,14 +47,10 @@ class Live:
     def classes(self) -> tuple[int, int]:
         return self._test.traces
 
-    def preview(self) -> Preview:
-        campaign = Campaign(self.campaign.folder)  # the writer's own changes as it writes
-        return Preview(campaign, self.rows, self.faults, self.latest, self.mean, self.curve)
-
     def catch_up(self, progress: Progress) -> None:
         """Check and take in the rows that are stored: all, or if it is cancelled none."""
         test = TTest(order=1)
-        for batch in self.campaign.read("Reading the rows so far", progress):
+        for batch in self.campaign.batches(progress=progress, title="Reading the rows so far"):
             self.latest = batch.traces[-1, : batch.lengths[-1]]
             if self._wanted:
                 test.add(batch)

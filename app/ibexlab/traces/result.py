@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ibexlab.base.figure import SAMPLES, Axis, Clock, Figure, Series
-from ibexlab.base.presentation import Message, Result, Tone
+from ibexlab.base.presentation import Block, Message, Result, Table, Tone
 from ibexlab.traces.store import Campaign
 
 
@@ -26,8 +26,24 @@ def line_of(name: str, values: NDArray[np.floating], first: int = 0) -> Series:
     return Series(name, np.arange(first, first + len(values)), values)
 
 
+def sample_figure(
+    campaign: Campaign, quantity: str, line: Series, caption: str, *levels: float
+) -> Figure:
+    """A `quantity` over the samples, or if that is empty the power. `levels` are thresholds."""
+    stored = campaign.attributes
+    y = power_axis(simulated=stored.simulated, probed=stored.plan.probed)
+    y = Axis(f"{y.title} {quantity}", "", whole=False) if quantity else y
+    series = [line, Series("threshold", [line.x[0]] * len(levels), levels, "levels")]
+    clock = Clock(stored.plan.first_cycle, stored.cycles_per_sample, stored.chip.clock)
+    name, hint = f"{campaign.folder.name}-{line.name}", "Click a peak for its line"
+    return Figure(name, SAMPLES, y, series if levels else [line], caption, clock, hint)
+
+
 @dataclass(frozen=True)
 class CampaignResult(Result):
+    rows_printed: ClassVar[int | None] = None
+    """Of each table, in a terminal or a notebook. By default all."""
+
     campaign: Campaign
     cautions: Sequence[str] = field(default=(), kw_only=True)
     """The warnings of this result, beside those of the campaign."""
@@ -65,15 +81,13 @@ class CampaignResult(Result):
     def settings(self) -> list[tuple[str, str]]:
         return [("origin", self.campaign.notice), *self.campaign.settings()]
 
-    def sample_figure(self, quantity: str, line: Series, caption: str, *levels: float) -> Figure:
-        """A `quantity` over the samples, or if that is empty the power. `levels` are thresholds."""
-        stored = self.campaign.attributes
-        y = power_axis(simulated=stored.simulated, probed=stored.plan.probed)
-        y = Axis(f"{y.title} {quantity}", "", whole=False) if quantity else y
-        series = [line, Series("threshold", [line.x[0]] * len(levels), levels, "levels")]
-        clock = Clock(stored.plan.first_cycle, stored.cycles_per_sample, stored.chip.clock)
-        name, hint = f"{self.campaign.folder.name}-{line.name}", "Click a peak for its line"
-        return Figure(name, SAMPLES, y, series if levels else [line], caption, clock, hint)
+    def present(self) -> Iterator[Block]:
+        for block in super().present():
+            yield (
+                replace(block, rows=block.rows[: self.rows_printed])
+                if isinstance(block, Table)
+                else block
+            )
 
     def to_json(self) -> dict[str, Any]:
         stored = self.campaign.attributes

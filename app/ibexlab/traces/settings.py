@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ibexlab.chip.core import MEMORY_OPTIONS
+from ibexlab.measure.provenance import given_facts
 from ibexlab.traces.attributes import Attributes, StoredPlan
 from ibexlab.traces.plan import FIXED_VS_FIXED, SIGNALS
 
 NO_SIGNAL = "Every weight of the probe is 0, so the traces hold nothing of the program."
-
-_HEX_DIGITS_SHOWN = 64
 
 
 def setting_facts(attributes: Attributes) -> list[tuple[str, str]]:
@@ -57,9 +56,9 @@ def _inputs(plan: StoredPlan) -> Iterator[str]:
         yield f"varying {' '.join(plan.vary)}"
     elif plan.kind != FIXED_VS_FIXED:
         yield "varying the default"
-    for name, value in plan.fields.items():
-        cut = len(value) > _HEX_DIGITS_SHOWN
-        yield f"{name}={value[:_HEX_DIGITS_SHOWN]}{f'... ({len(value) // 2:,} bytes)' * cut}"
+    yield from (
+        text for _, text in given_facts({n: bytes.fromhex(v) for n, v in plan.fields.items()})
+    )
     yield f"{'other ' * bool(plan.fields)}fixed values from the examples"
 
 

@@ -22,8 +22,7 @@ from ibexlab.measure.session import Session
 from ibexlab.measure.windows import window_index
 from ibexlab.traces.plan import PROBE, CapturePlan, Schedule
 from ibexlab.traces.result import line_of, power_axis
-from ibexlab.traces.run_warnings import WarningKinds
-from ibexlab.traces.shots import Acquirer, Mark, Samples, Shot, run_warnings
+from ibexlab.traces.shots import Acquirer, Mark, Samples, Shot, merged, run_warnings
 
 PILOT_TRACES = 100
 
@@ -100,7 +99,7 @@ class Setup(Result):
         first = [line_of(f"pilot {n}", trace) for n, trace in enumerate(pilots[:_PILOTS_SHOWN], 1)]
         stack = np.array([trace[:shortest] for trace in pilots])
         extremes = [line_of("highest", stack.max(axis=0)), line_of("lowest", stack.min(axis=0))]
-        caption = f"of {count(len(pilots), 'pilot')}"
+        caption = f"from {count(len(pilots), 'pilot trace')}"
         return self.annotated(
             {
                 title: Figure(f"{origin.experiment}-{title.lower()}", *axes, lines, caption, clock)
@@ -129,10 +128,8 @@ def known_answer(session: Session, plan: CapturePlan, schedule: Schedule) -> Kno
     if result.status == "stopped":
         raise CancelledError
     if not (result.match or result.passed):
-        error, comparison = result.error, result.comparison
-        why = error.message if error else comparison.summary if comparison else ""
-        file, line = (error.file, error.line) if error else (None, None)
-        cause = f"The known answer fails. {why}"
+        file, line = (result.error.file, result.error.line) if result.error else (None, None)
+        cause = f"The known answer fails. {result.verdict}"
         raise KnownAnswerError(cause, "Nothing is captured.", file=file, line=line)
     if result.cycles is None:
         raise InputError(f"There is nothing to capture: {result.not_measured}.")
@@ -173,11 +170,10 @@ def try_out(
     samples = max(len(shot.samples) for shot in pilots)
     fields = sum(map(len, [*answer.result.inputs.values(), answer.result.output]))
     disk_bytes = traces * (samples * _SAMPLE_BYTES + fields)
-    warnings = list(_signal_warnings(good, acquirer.cycles_per_sample))
-    kinds = WarningKinds()
-    warnings += kinds.new(run_warnings(answer.result))
+    signal = list(_signal_warnings(good, acquirer.cycles_per_sample))
+    warnings = merged(signal, run_warnings(answer.result))
     for shot in good:
-        warnings += kinds.new(run_warnings(shot.result), shot.job.row)
+        warnings = merged(warnings, run_warnings(shot.result), shot.job.row)
     if len(good) < len(pilots):
         warnings.append(f"{len(pilots) - len(good)} of {len(pilots)} pilot runs went wrong.")
     if answer.result.match is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass
@@ -15,6 +16,9 @@ from ibexlab.measure.result import RunResult
 from ibexlab.traces.plan import Job
 
 Samples = NDArray[np.float32]
+
+_MOST_KINDS_OF_WARNING = 50
+_ROW_OR_COUNT = re.compile(r"^First in row \d+: |\b\d[\d,]*\b(?= )")
 
 
 class Mark(IntEnum):
@@ -76,6 +80,15 @@ def run_warnings(result: RunResult) -> list[str]:
     elif result.match and not result.output:
         found.append("The output is empty, so the reference has checked nothing.")
     return found
+
+
+def merged(known: list[str], warnings: Iterable[str], row: int | None = None) -> list[str]:
+    """`known`, and those of `warnings` that differ from them in more than a count."""
+    for warning in warnings:
+        kinds = {_ROW_OR_COUNT.sub("", text) for text in known}
+        if len(kinds) < _MOST_KINDS_OF_WARNING and _ROW_OR_COUNT.sub("", warning) not in kinds:
+            known = [*known, warning if row is None else f"First in row {row}: {warning}"]
+    return known
 
 
 class Acquirer(ABC):

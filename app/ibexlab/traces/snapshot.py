@@ -47,13 +47,8 @@ def session_of(
     """The session of the campaign in `folder`, made from its own copies."""
     return Session(
         folder / snapshot.experiment,
-        parameters=snapshot.parameters,
-        flags=snapshot.flags,
-        core=snapshot.core,
+        **snapshot.model_dump(exclude={"experiment"}),
         target=target,
-        seed=snapshot.seed,
-        max_cycles=snapshot.max_cycles,
-        rng=snapshot.rng,
         secure_send=secure_send,
         program=load_prebuilt(folder / _PROGRAM, progress),
         progress=progress,

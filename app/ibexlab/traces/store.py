@@ -188,15 +188,27 @@ class Campaign(Presentable):
         columns = [self.field_values(f"inputs/{name}", rows) for name in names]
         return [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]
 
-    def batches(self, samples: range | None = None, *, faults: bool = False) -> Iterator[Batch]:
+    def batches(
+        self,
+        samples: range | None = None,
+        *,
+        faults: bool = False,
+        progress: Progress | None = None,
+        title: str = "Reading",
+    ) -> Iterator[Batch]:
         """The good rows, a few at a time.
 
         Args:
             samples: Those to read of each trace. By default all.
             faults: Also give the rows whose run went wrong.
+            progress: Gets the steps of the work, and can cancel it.
+            title: Of those steps.
         """
         samples = range(self.width(faults=faults)) if samples is None else samples
         for block in self._blocks(self.array("traces").chunks[0]):
+            if progress:
+                progress.check()
+                progress.step(title, block.stop, self.rows)
             read = functools.partial(self.arrays.read, rows=block)
             kept = faults | (read("marks") == Mark.GOOD)
             traces = read("traces") if samples else np.empty((len(block), 0), np.float32)
@@ -209,21 +221,6 @@ class Campaign(Presentable):
                     lengths[chosen],
                     read("fixed")[chosen],
                 )
-
-    def read(
-        self,
-        title: str,
-        progress: Progress | None,
-        samples: range | None = None,
-        *,
-        faults: bool = False,
-    ) -> Iterator[Batch]:
-        """`batches`, as a step of `progress` with that title, which can be cancelled."""
-        for batch in self.batches(samples, faults=faults):
-            if progress:
-                progress.check()
-                progress.step(title, int(batch.rows[-1]) + 1, self.rows)
-            yield batch
 
     def _blocks(self, size: int) -> Iterator[range]:
         return (range(self.rows)[start : start + size] for start in range(0, self.rows, size))
@@ -241,20 +238,14 @@ class Campaign(Presentable):
         if attributes.has_checksums:
             require_listed_files(self.folder, attributes.files_hash)
         require_snapshot(self.folder, attributes, self._instructions.values())
-        self._verify_addresses()
+        if not (known := np.isin(self._addresses, list(self._instructions))).all():
+            why = f"it lacks {self._addresses[~known].min():#x}, which is in the array addresses"
+            raise DamagedCampaignError(self.folder, "instructions.json", why)
         for name in row_arrays(attributes):
             self.array(name)
         self._verify_rows(progress)
-        for _ in self.read("Checking the traces", progress, faults=True) if traces else ():
+        for _ in self.batches(faults=True, progress=progress, title="Checking") if traces else ():
             pass
-
-    def _verify_addresses(self) -> None:
-        cycles = range(self.array("addresses").shape[0])
-        for start in cycles[::_BYTES_CHECKED_AT_ONCE]:
-            used = self.arrays.read("addresses", cycles[start : start + _BYTES_CHECKED_AT_ONCE])
-            if unknown := set(np.unique(used).tolist()) - set(self._instructions):
-                why = f"it lacks {min(unknown):#x}, which is in the array addresses"
-                raise DamagedCampaignError(self.folder, "instructions.json", why)
 
     def _verify_rows(self, progress: Progress) -> None:
         """Read every array but the traces, and see that the attributes count what is there."""

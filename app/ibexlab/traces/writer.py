@@ -36,8 +36,7 @@ from ibexlab.traces.integrity import (
     row_checksums,
     write_file_list,
 )
-from ibexlab.traces.run_warnings import WarningKinds
-from ibexlab.traces.shots import Mark, Shot
+from ibexlab.traces.shots import Mark, Shot, merged
 from ibexlab.traces.store import LOG, Batch, Campaign
 
 _SAMPLES_PER_CHUNK = 1 << 20
@@ -125,7 +124,6 @@ class Writer:
             self._held = stack.pop_all()
         attributes = self.campaign.attributes
         self._arrays = [*row_arrays(attributes), *[CHECKSUMS] * attributes.has_checksums]
-        self._warned = WarningKinds([*attributes.setup.warnings, *attributes.run_warnings])
         self._waiting: list[Shot] = []
         self._saved_at = time.monotonic()
         self._may_cut = False
@@ -186,14 +184,16 @@ class Writer:
         good = [shot for shot in shots if shot.mark == Mark.GOOD]
         extremes = [len(shot.samples) for shot in good]
         extremes += [n for n in (before.shortest, before.longest) if n is not None]
-        warnings = [text for shot in good for text in self._warned.new(shot.warnings, shot.job.row)]
+        warnings = before.setup.warnings + before.run_warnings
+        for shot in good:
+            warnings = merged(warnings, shot.warnings, shot.job.row)
         self._update(
             rows=end,
             faults=before.faults + len(shots) - len(good),
             shortest=min(extremes, default=None),
             longest=max(extremes, default=None),
             widths=widths,
-            run_warnings=before.run_warnings + warnings,
+            run_warnings=warnings[len(before.setup.warnings) :],
         )
         self._saved_at, self._may_cut = time.monotonic(), True
 

@@ -3,38 +3,29 @@
 from __future__ import annotations
 
 import itertools
-from dataclasses import dataclass
 
 import numpy as np
 from Crypto.Cipher import AES
-from numpy.typing import NDArray
 
 from ibexlab.traces.store import Campaign
 
 _BLOCK = AES.block_size
 _ROWS_TRIED = 32
-
-
-@dataclass(frozen=True)
-class _Fit:
-    fits: bool
-    """Whether another field holds the AES encryption of the attacked blocks."""
-    key_array: str | None = None
-    """The input that holds the key of that, unless only the best guess does."""
+_GUESS = "guess"  # in place of an input, for a program whose key is built in
 
 
 def key_and_misfit(
     campaign: Campaign, array: str, columns: range, guess: bytes
 ) -> tuple[bytes | None, list[str]]:
     """The bytes that the attack should find, if known, and why the model may not fit."""
-    fit = _fit(campaign, array, columns, guess)
-    if fit.fits and fit.key_array is None:
+    source = _source_of_key(campaign, array, columns, guess)
+    if source == _GUESS:
         return guess, []
-    key = _constant_value(campaign, fit.key_array or "inputs/key")
+    key = _constant_value(campaign, source or "inputs/key")
     # Every block meets the same first round key.
-    places = [column % _BLOCK for column in columns] if fit.fits else columns
+    places = [column % _BLOCK for column in columns] if source else columns
     true_key = bytes(key[at] for at in places) if key and max(places) < len(key) else None
-    if not fit.fits:
+    if not source:
         cause = (
             "The model does not fit, or may not: no field holds the AES encryption of "
             f"{array.partition('/')[2]} under an input or the best guess, as in another "
@@ -47,9 +38,10 @@ def key_and_misfit(
     return true_key, [f"{cause} A key that is not found is then no sign of resistance."]
 
 
-def _fit(campaign: Campaign, array: str, columns: range, guess: bytes) -> _Fit:
-    """Try each input as the key, and then `guess`, for a program whose key is built in."""
-    rows = _random_rows(campaign)
+def _source_of_key(campaign: Campaign, array: str, columns: range, guess: bytes) -> str | None:
+    """The input, or _GUESS, under which another field holds the attacked blocks' encryption."""
+    random = (row for batch in campaign.batches(range(0)) for row in batch.rows[~batch.fixed])
+    rows = np.fromiter(itertools.islice(random, _ROWS_TRIED), np.int64)
     fields = {name: campaign.field_values(name, rows) for name in campaign.attributes.field_arrays}
     plaintexts = fields.pop(array)
     starts = range(columns.start - columns.start % _BLOCK, columns.stop, _BLOCK)
@@ -61,13 +53,11 @@ def _fit(campaign: Campaign, array: str, columns: range, guess: bytes) -> _Fit:
         ciphertexts = list(map(AES.new(key, AES.MODE_ECB).encrypt, blocks))
         return any(all(c in values[row] for c in ciphertexts) for values in fields.values())
 
-    keys: dict[str | None, list[bytes]] = {
-        name: values for name, values in fields.items() if name.startswith("inputs/")
-    }
-    for name, values in (keys | {None: [guess] * len(rows)}).items():
+    keys = {name: values for name, values in fields.items() if name.startswith("inputs/")}
+    for name, values in (keys | {_GUESS: [guess] * len(rows)}).items():
         if all(encrypts(key, row) for row, key in enumerate(values)):
-            return _Fit(True, name)
-    return _Fit(False)
+            return name
+    return None
 
 
 def _constant_value(campaign: Campaign, array: str) -> bytes | None:
@@ -81,12 +71,3 @@ def _constant_value(campaign: Campaign, array: str) -> bytes | None:
             if len(values) > 1:
                 return None
     return values.pop() if values else None
-
-
-def _random_rows(campaign: Campaign) -> NDArray[np.int64]:
-    rows: list[int] = []
-    for batch in campaign.batches(range(0)):
-        rows += batch.rows[~batch.fixed].tolist()
-        if len(rows) >= _ROWS_TRIED:
-            break
-    return np.array(rows[:_ROWS_TRIED], np.int64)

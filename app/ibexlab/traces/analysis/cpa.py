@@ -90,7 +90,10 @@ class KeyRecovery(AnalysisResult):
             Series("worst byte", self.checkpoints, ranks.max(axis=1)),
             Series("mean", self.checkpoints, ranks.mean(axis=1), "dashes"),
         ]
-        axes = Axis(origin(self.campaign.simulated), "traces"), Axis("Rank of the true key", "")
+        axes = (
+            Axis("", f"{origin(self.simulated).lower()} traces"),
+            Axis("Rank of the true key", ""),
+        )
         figure = Figure(
             f"{self.campaign.folder.name}-rank", *axes, lines, "rank 1 is the best guess"
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -84,12 +85,7 @@ def _lengths_differ(campaign: Campaign) -> bool:
 
 
 def _classes_differ(campaign: Campaign) -> bool:
-    batches = (batch for batch in campaign.batches(range(0)) if batch.fixed.any())
-    first = next(batches)
+    first = next(batch for batch in campaign.batches(range(0)) if batch.fixed.any())
     (fixed,) = campaign.inputs_of(first.rows[first.fixed][:1])
-    others = 0
-    for batch in campaign.batches(range(0)):
-        others += sum(inputs != fixed for inputs in campaign.inputs_of(batch.rows))
-        if others >= FEWEST_TO_PASS:
-            return True
-    return False
+    inputs = (row for batch in campaign.batches(range(0)) for row in campaign.inputs_of(batch.rows))
+    return FEWEST_TO_PASS in itertools.accumulate(int(row != fixed) for row in inputs)

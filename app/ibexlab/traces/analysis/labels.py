@@ -29,8 +29,9 @@ class Labels:
     def __init__(self, campaign: Campaign, by: str | None, progress: Progress | None) -> None:
         require("by", by, str | None, "a field's name, or a range such as 'data[0:4]'")
         part = parse_range(by or campaign.attributes.primary)
+        # An input wins over an output of the same name.
         arrays = {
-            n: f"{kind}/{n}" for kind in ("outputs", "inputs") for n in campaign.field_names(kind)
+            name.partition("/")[2]: name for name in reversed(campaign.attributes.field_arrays)
         }
         if part.field not in arrays:
             cause = f"There is no field called {part.field!r}."
@@ -66,7 +67,7 @@ class Labels:
 
     def stream(self, samples: range, title: str) -> Iterator[tuple[Any, Any]]:
         """Traces and labels. The fixed class of a t-test would only skew the statistics."""
-        for batch in self._campaign.read(title, self._progress, samples):
+        for batch in self._campaign.batches(samples, progress=self._progress, title=title):
             if (random := ~batch.fixed).any():
                 labels = self._campaign.values(self.array, batch.rows)[:, self.columns]
                 yield batch.traces[random], labels[random]

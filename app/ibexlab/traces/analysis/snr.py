@@ -13,7 +13,7 @@ from ibexlab.base.progress import Progress
 from ibexlab.traces.analysis.classes import Floats
 from ibexlab.traces.analysis.labels import By, Labels
 from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, checked_samples
-from ibexlab.traces.result import line_of
+from ibexlab.traces.result import line_of, sample_figure
 from ibexlab.traces.store import Campaign
 
 _CEILING_CHANCE = 0.05
@@ -54,7 +54,8 @@ class SignalToNoise(AnalysisResult):
     def figures(self) -> dict[str, Figure]:
         line = line_of("snr", self.snr.max(axis=0), self.samples.start)
         caption = f"the highest of any byte · noise alone averages {self.floor:.3f}"
-        return self.annotated({"SNR": self.sample_figure("SNR", line, caption, self.ceiling)})
+        figure = sample_figure(self.campaign, "SNR", line, caption, self.ceiling)
+        return self.annotated({"SNR": figure})
 
     def to_json(self) -> dict[str, Any]:
         return super().to_json() | {

@@ -14,23 +14,22 @@ from ibexlab.base import limits
 from ibexlab.base.errors import InputError
 from ibexlab.base.figure import Figure
 from ibexlab.base.options import IntegerOption, SwitchOption
-from ibexlab.base.presentation import Block, Message, Table, Text, Tone, count, number
+from ibexlab.base.presentation import Message, Table, Text, Tone, count, number
 from ibexlab.base.progress import Progress
 from ibexlab.targets import SIMULATOR
 from ibexlab.traces.analysis.evidence import limits_of_verdict, why_no_verdict
 from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, checked_samples
 from ibexlab.traces.analysis.welch import FEWEST_TRACES, Curve, PairTest, TTest
-from ibexlab.traces.plan import RANDOM, SIGNALS, Job
+from ibexlab.traces.plan import NO_END, RANDOM, SIGNALS, Job
 from ibexlab.traces.probe import flips
-from ibexlab.traces.result import CampaignResult, line_of
+from ibexlab.traces.result import line_of, sample_figure
 from ibexlab.traces.snapshot import require_program, session_of
 from ibexlab.traces.store import Batch, Campaign, require_campaign
 
 MAX_PAIR_SAMPLES = limits.PAIR_SAMPLES.most
 MAX_LEAKS_LISTED = 1000
 SPLIT_TRACES = 2000
-
-_LEAKS_PRINTED = 10
+LEAKS_PRINTED = 10
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,8 @@ class Leak:
 
 @dataclass(frozen=True)
 class Assessment(AnalysisResult):
+    rows_printed = LEAKS_PRINTED
+
     order: int
     curve: Curve
     signals: dict[str, float] | None = None
@@ -99,10 +100,7 @@ class Assessment(AnalysisResult):
         return tables
 
     def figures(self) -> dict[str, Figure]:
-        return self.annotated({"t-curve": t_figure(self, self.curve, self.samples.start)})
-
-    def present(self) -> Iterator[Block]:
-        return map(strongest_only, super().present())
+        return self.annotated({"t-curve": t_figure(self.campaign, self.curve, self.samples.start)})
 
     def to_json(self) -> dict[str, Any]:
         def described(leak: Leak) -> dict[str, Any]:
@@ -122,19 +120,14 @@ class Assessment(AnalysisResult):
         }
 
 
-def strongest_only(block: Block) -> Block:
-    """A printed report has only the first rows of the table of leaks."""
-    return replace(block, rows=block.rows[:_LEAKS_PRINTED]) if isinstance(block, Table) else block
-
-
-def t_figure(result: CampaignResult, curve: Curve, first: int = 0) -> Figure:
+def t_figure(campaign: Campaign, curve: Curve, first: int = 0) -> Figure:
     """Of pairs it shows, for each sample, the strongest pair that has it."""
     line, levels = line_of("t", curve.t, first), [curve.threshold, -curve.threshold]
     if curve.t.ndim == 2:
         strongest = np.maximum(np.abs(curve.t).max(axis=0), np.abs(curve.t).max(axis=1))
         line, levels = line_of("strongest-pair", strongest, first), levels[:1]
     caption = f"max |t| {curve.max_t:,.1f} · threshold {curve.threshold:.2f}"
-    return result.sample_figure("t", line, caption, *levels)
+    return sample_figure(campaign, "t", line, caption, *levels)
 
 
 def t_test(
@@ -166,7 +159,7 @@ def t_test(
         cause = f"{len(chosen):,} samples make too many pairs."
         raise InputError(cause, f"Choose a range of at most {MAX_PAIR_SAMPLES:,}.")
     test = PairTest(len(chosen)) if pairs else TTest(order)
-    for batch in campaign.read("Testing", progress, chosen):
+    for batch in campaign.batches(chosen, progress=progress, title="Testing"):
         test.add(batch)
     curve = test.curve()
     if (why := why_no_verdict(campaign, curve, test.traces)) or curve is None:
@@ -197,7 +190,7 @@ def split_by_signal(
     if not 0 <= sample < campaign.samples:
         raise InputError(f"There is no sample {sample}: the traces have {campaign.samples:,}.")
     first = campaign.cycle_of(sample)
-    end = min(campaign.cycle_of(sample + 1), stored.plan.stop_cycle)
+    end = min(campaign.cycle_of(sample + 1), stored.plan.end_cycle or NO_END)
     jobs = itertools.islice(_stored_jobs(campaign, sample), SPLIT_TRACES)
 
     test, done = TTest(order), 0

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from ibexlab.base.errors import InputError
+from ibexlab import traces
 from ibexlab.base.figure import Figure
 from ibexlab.base.options import options_of
 from ibexlab.base.presentation import Result
 from ibexlab.gui.model.command_line import plain_command, words_for
 from ibexlab.gui.model.job import Context, Job, Needs
-from ibexlab.gui.model.state import State, read_options
+from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import mark_outdated
@@ -49,12 +48,6 @@ if TYPE_CHECKING:
 _JOBS = "Opening the campaign", "Resuming", "Analysing", "Exporting traces"
 _OPENING, _RESUMING, _ANALYSING, _EXPORTING = _JOBS
 _FORMATS = {".trs": "Riscure TRS", ".h5": "HDF5", ".npz": "NumPy NPZ"}
-
-
-def _described(
-    job: Callable[[Context], CampaignResult], context: Context
-) -> tuple[CampaignResult, ResultContent]:
-    return (result := job(context)), ResultContent.of(result)
 
 
 class CampaignView(QWidget):
@@ -88,6 +81,7 @@ class CampaignView(QWidget):
 
         self.analysis = drop_down()
         self.analysis.setAccessibleName("Analysis")
+        self.analysis.setMinimumContentsLength(max(len(row.title) for row in ANALYSES.values()))
         for name, analysis in ANALYSES.items():
             self.analysis.addItem(analysis.title, name)
         self.analyse, self.resume = button("Analyse", self._analyse), button("", self._resume)
@@ -132,23 +126,23 @@ class CampaignView(QWidget):
     def show_result(
         self, result: CampaignResult, content: ResultContent, captured_in: State | None = None
     ) -> None:
-        from ibexlab.traces.analysis.result import AnalysisResult
-
         same = self.result and result.campaign.folder == self.campaign.folder
         self.result, stored = result, result.campaign.attributes
-        if not same or (captured_in and captured_in is not self._captured_in):
+        if new := not same or (captured_in and captured_in is not self._captured_in):
             self._begin(captured_in)
-        if not isinstance(result, AnalysisResult):
+        keeps_line = not (new or content.tables or self.view.tables)  # as during a capture
+        if isinstance(result, traces.Captured):
             self._overview = content.figures
         figures = {**content.figures, **self._overview, **content.figures}
         # A row leads to the read-only source here, since an edit would damage the campaign's copy.
         tables = {title: replace(table, places=()) for title, table in content.tables.items()}
         self.view.show_content(replace(content, figures=figures, tables=tables))
-        if isinstance(result, AnalysisResult):
+        if not isinstance(result, traces.Captured):
             self.view.plot.show_figures(figures, next(iter(figures), None))
-        self.view.plot.mark(None)
-        self.source.clear()
-        self._details.setVisible(bool(tables))
+        if not keeps_line:
+            self.view.plot.mark(None)
+            self.source.hide()
+            self._details.setVisible(bool(tables))
         if tables:
             self.view.tables[next(iter(tables))].selectRow(0)
         unfinished = stored.rows < stored.planned
@@ -174,6 +168,9 @@ class CampaignView(QWidget):
     def _submit(
         self, title: str, job: Callable[[Context], CampaignResult], needs: Needs = Needs.NOTHING
     ) -> None:
+        def described(context: Context) -> tuple[CampaignResult, ResultContent]:
+            return (result := job(context)), ResultContent.of(result)
+
         def finish(done: tuple[CampaignResult, ResultContent]) -> None:
             self.show_result(*done)
             self._workbench.log(done[1].verdict)
@@ -181,7 +178,7 @@ class CampaignView(QWidget):
         def preview(result: CampaignResult) -> None:
             self.show_result(result, ResultContent.of(result))
 
-        self._workbench.submit(Job(title, partial(_described, job), needs), finish, preview)
+        self._workbench.submit(Job(title, described, needs), finish, preview)
 
     def _show_form(self) -> None:
         name = self.analysis.currentData()
@@ -198,33 +195,22 @@ class CampaignView(QWidget):
 
     def _analyse(self) -> None:
         name, folder = self.analysis.currentData(), self.campaign.folder
-        with self._reporting():
-            self._echo("analyze", str(folder), name, *self.form.words())
-            self._submit(_ANALYSING, partial(work.analyze, folder, name, self.form.values()))
+        self.wanted.emit()
+        self._workbench.echo(
+            lambda: plain_command("analyze", str(folder), name, *self.form.words())
+        )
+        self._submit(_ANALYSING, partial(work.analyze, folder, name, self.form.texts))
 
     def _resume(self) -> None:
-        stored, folder, state = (
-            self.campaign.attributes,
-            self.campaign.folder,
-            self._workbench.state,
-        )
-        typed = {"traces": self.total.text().strip() or self.total.placeholderText()}
-        on_chip = not stored.plan.probed
+        stored, state = self.campaign.attributes, self._workbench.state
+        folder, on_chip = self.campaign.folder, not stored.plan.probed
+        total = self.total.text().strip() or self.total.placeholderText()
         link = {"target": state.address, "secure_send": state.secure_send} if on_chip else {}
-        with self._reporting():
-            values: dict[str, Any] = read_options(options_of(work.capture).values(), typed) | link
-            self.total.clear()
-            words = words_for(values | {"out": folder}, work.capture, Session)
-            self._echo("capture", stored.provenance.experiment, "--resume", *words)
-            job = partial(work.resume, folder, values["traces"], on_chip)
-            self._submit(_RESUMING, job, Needs.TARGET if on_chip else Needs.NOTHING)
-
-    @contextlib.contextmanager
-    def _reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self._workbench.report(error)
+        words = ["--out", str(folder), "--resume", "--traces", total, *words_for(link, Session)]
+        self._echo("capture", stored.provenance.experiment, *words)
+        needs = Needs.TARGET if on_chip else Needs.NOTHING
+        self._submit(_RESUMING, partial(work.resume, folder, total, on_chip), needs)
+        self.total.clear()
 
     def _split(self, sample: int) -> None:
         folder, order = self.campaign.folder, getattr(self.result, "order", 1)
@@ -239,17 +225,14 @@ class CampaignView(QWidget):
             self._workbench.log(exported.verdict)
 
         folder, kinds = self.campaign.folder, f"{_FORMATS[suffix]} (*{suffix})"
-        if file := dialogs.ask_destination(
-            self, "Export traces", Path(folder.name + suffix), kinds
-        ):
+        start = Path(folder.name + suffix)
+        if file := dialogs.ask_destination(self, "Export traces", start, kinds):
             file = file if file.suffix else file.with_suffix(suffix)
             self._echo("export", str(folder), str(file))
             self._workbench.submit(Job(_EXPORTING, partial(work.export, folder, file)), confirm)
 
     def _ask_campaign(self) -> None:
-        if folder := dialogs.ask_folder(
-            self, "Select a campaign's folder", work.campaigns_folder()
-        ):
+        if folder := dialogs.ask_folder(self, "Open a campaign", work.campaigns_folder()):
             self.open(folder)
 
     def _show_clicked(self, x: float) -> None:
@@ -264,8 +247,7 @@ class CampaignView(QWidget):
         self.source.show_samples(self.campaign, [round(x)])
 
     def _show_row(self, title: str, index: int) -> None:
-        samples: Sequence[Sequence[int]] = getattr(self.view.tables[title].table, "samples", ())
-        if samples:
+        if samples := getattr(self.view.tables[title].table, "samples", None):
             self.source.show_samples(self.campaign, samples[index])
 
     def _draw(self, state: State) -> None:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtGui import QAction
 
+from ibexlab import traces
 from ibexlab.base.presentation import Result
 from ibexlab.gui.model.job import Context, Needs
 from ibexlab.gui.model.state import State
@@ -48,9 +50,9 @@ class TracesPage(JobPage[Result]):
         self.lay_out(controls, ResultView(workbench))
 
         # The check's result stands beside the form, and both on a tab beside the campaign's.
-        self.body.removeItem(self.outcome)
         self.outcome.insertWidget(0, self.form.wiring)
-        halves = Halves(controls, scrolling(frame(self.outcome)), (6, 5))
+        outcome: Any = self.body.takeAt(1)
+        halves = Halves(controls, scrolling(frame(outcome)), (6, 5))
         self.tabs.addTab(frame(column(halves, margins=(0, 4))), "Set-up")
         self.tabs.addTab(self.campaign, "Campaign")
         self.tabs.setTabEnabled(_CAMPAIGN, False)
@@ -87,9 +89,7 @@ class TracesPage(JobPage[Result]):
         self.start(_check)
 
     def show_result(self, result: Result, content: ResultContent) -> None:
-        from ibexlab.traces.result import CampaignResult
-
-        if isinstance(result, CampaignResult):
+        if isinstance(result, traces.Captured):
             self.campaign.show_result(result, content, self.origin.state if self.origin else None)
         else:
             super().show_result(result, content)

@@ -1,4 +1,4 @@
-"""What the page's jobs do on their thread. Each imports what it needs, to keep start-up light."""
+"""What the page's jobs do on their thread. What needs NumPy loads only then."""
 
 from __future__ import annotations
 
@@ -7,12 +7,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ibexlab import traces
 from ibexlab.base import paths
+from ibexlab.base.options import options_of
 from ibexlab.base.presentation import Result
 from ibexlab.gui.model.job import Context
-from ibexlab.gui.model.state import State
+from ibexlab.gui.model.state import State, read_options
 from ibexlab.gui.pages.job_page import Request
-from ibexlab.traces import analysis
+from ibexlab.traces.analysis import ANALYSES
 from ibexlab.traces.plan import Folder, Rows, plan_with
 
 if TYPE_CHECKING:
@@ -44,10 +46,11 @@ def capture(
     return engine.capture(context.session, folder, plan_with(**plan), options)
 
 
-def resume(folder: Path, traces: int, on_chip: bool, context: Context) -> CampaignResult:
+def resume(folder: Path, typed: str, on_chip: bool, context: Context) -> CampaignResult:
     from ibexlab.traces import capture as engine
 
-    state, options = context.state, engine.CaptureOptions(traces, on_update=_previews(context))
+    total = read_options(options_of(capture).values(), {"traces": typed})
+    state, options = context.state, engine.CaptureOptions(**total, on_update=_previews(context))
     target = context.target if on_chip else state.observed.address
     return engine.resume(folder, options, target, context.progress, secure_send=state.secure_send)
 
@@ -58,17 +61,14 @@ def review(folder: Path, context: Context) -> CampaignResult:
     return captured.review(folder, _previews(context), context.progress)
 
 
-def analyze(folder: Path, name: str, options: Request, context: Context) -> CampaignResult:
-    from ibexlab.traces.store import Campaign
-
-    return analysis.analyze(Campaign(folder), name, progress=context.progress, **options)
+def analyze(folder: Path, name: str, typed: Request, context: Context) -> CampaignResult:
+    options = read_options(options_of(ANALYSES[name].load()).values(), typed)
+    return traces.analyze(traces.Campaign(folder), name, progress=context.progress, **options)
 
 
 def split(folder: Path, sample: int, order: int, context: Context) -> dict[str, float]:
-    from ibexlab.traces.analysis.ttest import split_by_signal
-    from ibexlab.traces.store import Campaign
-
-    return split_by_signal(Campaign(folder), sample, order=order, progress=context.progress)
+    campaign = traces.Campaign(folder)
+    return traces.split_by_signal(campaign, sample, order=order, progress=context.progress)
 
 
 def export(folder: Path, file: Path, context: Context) -> CampaignResult:
@@ -78,4 +78,7 @@ def export(folder: Path, file: Path, context: Context) -> CampaignResult:
 
 
 def _previews(context: Context) -> Callable[[Live], None]:
-    return lambda live: context.publish(live.preview())
+    """The writer's own Campaign changes as it writes, so the window gets another."""
+    return lambda live: context.publish(
+        traces.Captured.of(traces.Campaign(live.campaign.folder), live)
+    )
