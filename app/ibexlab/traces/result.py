@@ -83,11 +83,10 @@ class CampaignResult(Result):
 
     def present(self) -> Iterator[Block]:
         for block in super().present():
-            yield (
-                replace(block, rows=block.rows[: self.rows_printed])
-                if isinstance(block, Table)
-                else block
-            )
+            if isinstance(block, Table):
+                yield replace(block, rows=block.rows[: self.rows_printed])
+            else:
+                yield block
 
     def to_json(self) -> dict[str, Any]:
         stored = self.campaign.attributes

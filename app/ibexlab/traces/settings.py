@@ -56,9 +56,8 @@ def _inputs(plan: StoredPlan) -> Iterator[str]:
         yield f"varying {' '.join(plan.vary)}"
     elif plan.kind != FIXED_VS_FIXED:
         yield "varying the default"
-    yield from (
-        text for _, text in given_facts({n: bytes.fromhex(v) for n, v in plan.fields.items()})
-    )
+    given = {name: bytes.fromhex(value) for name, value in plan.fields.items()}
+    yield from dict(given_facts(given)).values()
     yield f"{'other ' * bool(plan.fields)}fixed values from the examples"
 
 

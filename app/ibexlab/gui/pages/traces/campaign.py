@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QWidget
@@ -92,11 +92,10 @@ class CampaignView(QWidget):
 
         self.outdated, self.exported, self.view = Notice(), Notice(), ResultView(workbench)
         self.source = SampleSource(workbench, self._split)
-        halves: Any = self.view.tabs.parentWidget()
         self._details = frame(details := column(spacing=6))
         details.addWidget(self.view.tabs, 4)
         details.addWidget(self.source, 5)
-        halves.addWidget(self._details)
+        self.view.halves.addWidget(self._details)
         self.setLayout(layout := column(self._controls, self.outdated, self.exported, spacing=6))
         layout.addWidget(self.view, 1)
 

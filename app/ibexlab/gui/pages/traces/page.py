@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtGui import QAction
 
@@ -51,8 +50,8 @@ class TracesPage(JobPage[Result]):
 
         # The check's result stands beside the form, and both on a tab beside the campaign's.
         self.outcome.insertWidget(0, self.form.wiring)
-        outcome: Any = self.body.takeAt(1)
-        halves = Halves(controls, scrolling(frame(outcome)), (6, 5))
+        self.body.removeItem(self.outcome)
+        halves = Halves(controls, scrolling(frame(self.outcome)), (6, 5))
         self.tabs.addTab(frame(column(halves, margins=(0, 4))), "Set-up")
         self.tabs.addTab(self.campaign, "Campaign")
         self.tabs.setTabEnabled(_CAMPAIGN, False)
