@@ -92,7 +92,7 @@ class CapturePlan:
     scope: Annotated[str, Option("sim is the simulated probe.", metavar="NAME[:ADDRESS]")] = PROBE
     scope_options: Annotated[
         Mapping[str, str],
-        MappingOption("A setting of the scope's driver.", flag="--scope-option", label="Options"),
+        MappingOption("A driver's setting.", flag="--scope-option", label="Scope's options"),
     ] = field(default_factory=dict)
     noise: Annotated[
         float,

@@ -30,7 +30,7 @@ _EQUIPMENT = (
     ChoiceOption(
         "sim is the simulated probe.", name="scope", label="Scope", choices=(PROBE,), default=PROBE
     ),
-    Option("", name="address", label="Address", empty="A VISA resource, or a serial number"),
+    Option("", name="address", label="Scope's address", empty="VISA resource or serial number"),
     ChoiceOption("Whose wiring is shown.", name="board", label="Board", choices=(), default=""),
 )
 
@@ -65,6 +65,7 @@ class CaptureForm(QWidget):
         self._declared = [options[name] for name in (*_OF_PROBE, "scope_options", "out")]
         known = {**options, **{option.name: option for option in _EQUIPMENT}}
         self._bench = OptionForm(known[name] for name in ("scope", *_OF_PROBE, *_OF_SCOPE, "out"))
+        self.remembered = [self._plan, self._hold, self._bench]
         self.boxes = self._plan.boxes | self._bench.boxes
         self.boxes["kind"].setCurrentText(FIXED_VS_RANDOM)
         self.boxes["out"].setPlaceholderText("a new one, beside earlier campaigns")

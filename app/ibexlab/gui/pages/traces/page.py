@@ -47,6 +47,7 @@ class TracesPage(JobPage[Result]):
         controls = frame(column(scrolling(frame(column(self.form, None))), buttons))
         self.tabs = tab_set("Steps", {})
         self.lay_out(controls, ResultView(workbench))
+        self.remembered = self.form.remembered
 
         # The check's result stands beside the form, and both on a tab beside the campaign's.
         self.outcome.insertWidget(0, self.form.wiring)
