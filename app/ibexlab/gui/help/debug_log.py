@@ -27,6 +27,7 @@ class DebugLogDialog(HelpDialog):
         self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.text.setAccessibleName("Debug log")
         self.text.setFont(code_font())
+        self.text.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self._note = label(_ABOUT, wrap=True)
         self.save = button("Save…", self._save)
         self.lay_out(column(self._note, self.text), button("Refresh", self._refresh), self.save)
@@ -35,6 +36,7 @@ class DebugLogDialog(HelpDialog):
     def _refresh(self) -> None:
         self.text.setPlainText(self._log.text())
         self.text.moveCursor(QTextCursor.MoveOperation.End)
+        self.text.moveCursor(QTextCursor.MoveOperation.StartOfLine)
 
     def _save(self) -> None:
         start = Path("ibexlab-debug.log")
