@@ -120,9 +120,8 @@ class Exported(CampaignResult):
         return Message(Tone.GOOD, f"Exported {count(self.traces, 'trace')} to {self.file}.", detail)
 
     def to_json(self) -> dict[str, Any]:
-        sizes = {"traces": self.traces, "samples": self.samples}
-        left_out = self.campaign.rows - self.traces
-        return {"file": str(self.file), **sizes, "left_out": left_out, **super().to_json()}
+        sizes = {"samples": self.samples, "left_out": self.campaign.rows - self.traces}
+        return {"file": str(self.file), "traces": self.traces, **sizes, **super().to_json()}
 
 
 def _write_npz(rows: _Rows, path: Path) -> None:

@@ -174,8 +174,8 @@ def try_out(
     warnings = merged(signal, run_warnings(answer.result))
     for shot in good:
         warnings = merged(warnings, run_warnings(shot.result), shot.job.row)
-    if len(good) < len(pilots):
-        warnings.append(f"{len(pilots) - len(good)} of {len(pilots)} pilot runs went wrong.")
+    if faults := len(pilots) - len(good):
+        warnings.append(f"{faults} of {len(pilots)} pilot runs went wrong.")
     if answer.result.match is None:
         warnings.append("The experiment has no reference, so outputs are not checked.")
     if folder and disk_bytes > (free := _free_bytes(folder)):
@@ -184,7 +184,6 @@ def try_out(
         )
     time_needed = seconds / len(pilots) * traces
     shapes, scale = [shot.samples for shot in good], acquirer.cycles_per_sample
-    faults = len(pilots) - len(good)
     size = traces, samples, time_needed, disk_bytes
     return Setup(plan, answer, *size, shapes, warnings, scale, faults)
 
