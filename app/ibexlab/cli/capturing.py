@@ -14,7 +14,7 @@ from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command, status_of
 from ibexlab.cli.options import ExperimentName, SessionValues, open_session
 from ibexlab.cli.resuming import require_no_conflict
-from ibexlab.targets import SIMULATOR
+from ibexlab.targets import DEFAULT_TARGET
 from ibexlab.traces import capture as engine
 from ibexlab.traces.export import Exported
 from ibexlab.traces.plan import CapturePlan, Folder, plan_with
@@ -57,7 +57,7 @@ def capture(
     files.clear_drafts(out)
     if resume and out.exists() and any(out.glob("*")):
         require_no_conflict(Campaign(out), experiment, setup | what)
-        target, secure_send = setup.get("target", SIMULATOR), setup.get("secure_send", False)
+        target, secure_send = setup.get("target", DEFAULT_TARGET), setup.get("secure_send", False)
         done = engine.resume(out, options, target, progress, secure_send=secure_send)
     else:
         with open_session(experiment, setup, progress) as session:

@@ -16,7 +16,7 @@ from ibexlab.base.figure import Figure
 from ibexlab.base.options import IntegerOption, SwitchOption
 from ibexlab.base.presentation import Message, Table, Text, Tone, count, number
 from ibexlab.base.progress import Progress
-from ibexlab.targets import SIMULATOR
+from ibexlab.targets import DEFAULT_TARGET
 from ibexlab.traces.analysis.evidence import limits_of_verdict, why_no_verdict
 from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, checked_samples
 from ibexlab.traces.analysis.welch import FEWEST_TRACES, Curve, PairTest, TTest
@@ -194,7 +194,7 @@ def split_by_signal(
     jobs = itertools.islice(_stored_jobs(campaign, sample), SPLIT_TRACES)
 
     test, done = TTest(order), 0
-    with session_of(campaign.folder, stored.snapshot, SIMULATOR, progress) as session:
+    with session_of(campaign.folder, stored.snapshot, DEFAULT_TARGET, progress) as session:
         require_program(campaign.folder, stored, session)
         while block := list(itertools.islice(jobs, 50)):
             progress.step("Splitting by signal", done, min(SPLIT_TRACES, campaign.rows))
