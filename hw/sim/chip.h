@@ -119,10 +119,10 @@ class Chip {
                              model_.seen_load_bus_o,   model_.seen_store_bus_o,
                              model_.seen_instruction_o};
         if (model_.seen_counting_o) {
-            observer_->on_cycle({model_.seen_window_o, model_.seen_pc_o, model_.seen_begins_o != 0,
-                                 model_.seen_waiting_o != 0, model_.seen_accesses_o != 0,
-                                 model_.seen_address_o, model_.seen_register_flips_o,
-                                 wires ^ wires_before_});
+            observer_->on_cycle({model_.seen_window_o, model_.seen_offset_o, model_.seen_pc_o,
+                                 model_.seen_begins_o != 0, model_.seen_waiting_o != 0,
+                                 model_.seen_accesses_o != 0, model_.seen_address_o,
+                                 model_.seen_register_flips_o, wires ^ wires_before_});
         }
         wires_before_ = wires;
         if (was_running_ && !model_.running_o) {

@@ -35,6 +35,7 @@ module ibexlab_sim (
   input  logic        observe_i,
   output logic        seen_counting_o,  // the timer counted it
   output logic [31:0] seen_window_o,
+  output logic [63:0] seen_offset_o,  // the window's cycles before this one
   output logic [31:0] seen_pc_o,
   output logic        seen_begins_o,
   output logic        seen_waiting_o,
@@ -65,6 +66,7 @@ module ibexlab_sim (
       if (executing) seen_pc_o <= u_soc.u_target.pc;
       seen_counting_o <= running_o && u_soc.u_target.counting;
       seen_window_o   <= u_soc.u_target.window_count;
+      seen_offset_o   <= u_soc.u_target.u_timer.cycles_q;
       seen_begins_o   <= executing && u_soc.u_target.u_core.u_ibex.instr_new_id;
       seen_waiting_o  <= !executing;
       seen_accesses_o <= u_soc.u_target.bus.req;

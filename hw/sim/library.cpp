@@ -54,33 +54,10 @@ EXPORT size_t chip_serial_receive(Chip *chip, uint8_t *bytes, size_t capacity) {
     return count;
 }
 
-// Replaces the observer. Any kind but those of memory_map.Observation leaves none.
 EXPORT void chip_observe(Chip *chip, uint32_t kind, const uint64_t *arguments) {
-    switch (kind) {
-    case PROACT_OBSERVATION_PROFILE:
-        return chip->observe(std::make_unique<Profiler>());
-    case PROACT_OBSERVATION_FINGERPRINT:
-        return chip->observe(std::make_unique<Fingerprinter>());
-    case PROACT_OBSERVATION_PATH:
-        return chip->observe(
-            std::make_unique<PathSampler>(arguments[0], arguments[1], arguments[2]));
-    case PROACT_OBSERVATION_PROBE:
-        return chip->observe(
-            std::make_unique<Probe>(arguments[0], arguments[1], arguments[2], arguments[3] != 0));
-    case PROACT_OBSERVATION_ADDRESSES:
-        return chip->observe(
-            std::make_unique<AddressRecorder>(arguments[0], arguments[1], arguments[2]));
-    default:
-        return chip->observe(nullptr);
-    }
+    chip->observe(make_observer(kind, arguments));
 }
 
-EXPORT size_t chip_observed_bytes(Chip *chip) {
-    return chip->observer().results.size();
-}
-
-EXPORT void chip_take_observed(Chip *chip, uint8_t *bytes) {
-    auto &results = chip->observer().results;
-    std::copy(results.begin(), results.end(), bytes);
-    results.clear();
+EXPORT size_t chip_take_observed(Chip *chip, const uint8_t **bytes) {
+    return chip->observer().take(bytes);
 }

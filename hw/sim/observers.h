@@ -1,30 +1,20 @@
-// What watches the target's observation port. ibexlab/targets/observers.py reads the results.
+// What watches the target, on the RTL and on the model. ibexlab/targets/observers.py reads the
+// results.
 #pragma once
 
-#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <map>
-#include <unordered_map>
+#include <memory>
 #include <vector>
 
 #include "proact_map.h"
-
-// The values on the core's main wires, or the bits in which two sets of them differ.
-struct Wires {
-    uint32_t operand_a, operand_b, result, ibex_result, load_bus, store_bus, instruction;
-
-    Wires operator^(const Wires &other) const {
-        return {operand_a ^ other.operand_a,    operand_b ^ other.operand_b,
-                result ^ other.result,          ibex_result ^ other.ibex_result,
-                load_bus ^ other.load_bus,      store_bus ^ other.store_bus,
-                instruction ^ other.instruction};
-    }
-};
+#include "wires.h"
 
 // One cycle inside a window.
 struct Cycle {
     uint32_t window; // counted from 0
+    uint64_t offset; // the window's cycles before this one
     uint32_t pc;     // while the core waits for an instruction: that of the one before
     bool begins;     // the instruction's first cycle
     bool waiting;    // for an instruction to be fetched
@@ -34,204 +24,136 @@ struct Cycle {
     Wires flips; // since the cycle before
 };
 
+// Offsets in a window, from `first` up to `end`.
+struct Span {
+    uint64_t first, end;
+};
+
+class Probe;
+
 class Observer {
   public:
     virtual ~Observer() = default;
     virtual void on_cycle(const Cycle &cycle) = 0;
     virtual void on_run_end() = 0;
 
-    std::vector<uint8_t> results;
+    // The cycles that it needs to be shown. The model is much quicker in the others.
+    virtual Span span_in(uint32_t /*window*/) const {
+        return {0, UINT64_MAX};
+    }
+
+    // Itself, if the model may write its samples directly.
+    virtual Probe *as_probe() {
+        return nullptr;
+    }
+
+    // What it has noted since the last call, which is made between runs. Valid until the next run.
+    size_t take(const uint8_t **bytes) {
+        *bytes = results_.data();
+        const size_t size = used_;
+        used_ = 0;
+        return size;
+    }
 
   protected:
+    uint8_t *room(size_t bytes) {
+        if (used_ + bytes > results_.size()) {
+            results_.resize(used_ + used_ / 4 + bytes);
+        }
+        return results_.data() + used_;
+    }
+
     template <typename... Values> void emit(Values... values) {
-        (append(values), ...);
+        ((std::memcpy(room(sizeof values), &values, sizeof values), used_ += sizeof values), ...);
     }
 
-    static uint64_t mix(uint64_t hash, uint64_t value) {
-        hash = (hash ^ value) * 0x9e3779b97f4a7c15;
-        return hash ^ hash >> 29;
-    }
-
-    static uint64_t mix_place(uint64_t hash, const Cycle &cycle) {
-        return mix(hash, uint64_t{cycle.window} << 32 | cycle.pc);
-    }
-
-  private:
-    template <typename Value> void append(Value value) {
-        results.resize(results.size() + sizeof value);
-        std::memcpy(&results[results.size() - sizeof value], &value, sizeof value);
-    }
+    std::vector<uint8_t> results_;
+    size_t used_ = 0;
 };
 
-// Counts the cycles of each instruction in each window. Its size is fixed by the program's.
-class Profiler : public Observer {
-  public:
-    void on_cycle(const Cycle &cycle) override {
-        auto &slots = windows_[std::min<uint32_t>(cycle.window, PROACT_CHIP_WINDOWS)];
-        const size_t index = (cycle.pc - PROACT_TARGET_CODE) / 2;
-        if (index >= kMaxSlots) {
-            return; // a wild jump, which is about to trap
-        }
-        if (index >= slots.size()) {
-            slots.resize(index + 1);
-        }
-        Slot &slot = slots[index];
-        slot.executions += cycle.begins;
-        slot.busy += !cycle.waiting;
-        slot.waiting += cycle.waiting;
-        slot.accesses += cycle.accesses;
-    }
-
-    void on_run_end() override {
-        for (uint64_t window = 0; window <= PROACT_CHIP_WINDOWS; window++) {
-            for (uint64_t index = 0; index < windows_[window].size(); index++) {
-                const Slot &slot = windows_[window][index];
-                if (slot.busy || slot.waiting) {
-                    emit(window, PROACT_TARGET_CODE + 2 * index, slot);
-                }
-            }
-            windows_[window].clear();
-        }
-    }
-
-  private:
-    static constexpr size_t kMaxSlots = 1 << 19;
-
-    struct Slot {
-        uint64_t executions, busy, waiting, accesses;
-    };
-
-    std::vector<Slot> windows_[PROACT_CHIP_WINDOWS + 1]; // the last is for all later ones
-};
-
-// Gives each run a hash of where the core was in every cycle, and names the loads and stores whose
-// addresses differ between runs with equal hashes.
-class Fingerprinter : public Observer {
-  public:
-    void on_cycle(const Cycle &cycle) override {
-        path_ = mix_place(path_, cycle);
-        if (cycle.accesses) {
-            uint64_t &hash = addresses_[cycle.pc];
-            hash = mix(hash + 1, cycle.address);
-        }
-    }
-
-    void on_run_end() override {
-        std::vector<uint64_t> differing;
-        if (const auto first = first_by_path_.find(path_); first != first_by_path_.end()) {
-            for (auto known = first->second.begin(); known != first->second.end();) {
-                if (addresses_[known->first] == known->second) {
-                    ++known;
-                } else {
-                    differing.push_back(known->first);
-                    known = first->second.erase(known); // once is enough
-                }
-            }
-        } else if (first_by_path_.size() < kMaxPaths) {
-            first_by_path_[path_] = addresses_;
-        }
-        emit(path_, uint64_t{differing.size()});
-        for (const uint64_t pc : differing) {
-            emit(pc);
-        }
-        path_ = 0;
-        addresses_.clear();
-    }
-
-  private:
-    static constexpr size_t kMaxPaths = 256;
-    using HashByPc = std::unordered_map<uint32_t, uint64_t>;
-
-    uint64_t path_ = 0;
-    HashByPc addresses_;
-    std::map<uint64_t, HashByPc> first_by_path_;
-};
-
-// Notes the PC, and a hash of all before it, at `count` cycles: `first`, and every `stride` after.
-// A coarse pass and a fine one find where two runs part, however long they are.
-class PathSampler : public Observer {
-  public:
-    PathSampler(uint64_t first, uint64_t stride, uint64_t count)
-        : next_(first), stride_(stride), left_(count) {}
-
-    void on_cycle(const Cycle &cycle) override {
-        path_ = mix_place(path_, cycle);
-        if (cycles_++ == next_ && left_) {
-            emit(path_, cycle.pc, cycle.window);
-            next_ += stride_;
-            left_--;
-        }
-    }
-
-    void on_run_end() override {}
-
-  private:
-    uint64_t next_, stride_, left_;
-    uint64_t cycles_ = 0, path_ = 0;
-};
-
-// Notes something about each cycle from `first` up to `end` of one window. A run's notes follow
-// their size in bytes.
+// Notes something about each cycle in a span of one window. A run's notes follow their size in
+// bytes.
 class SpanRecorder : public Observer {
   public:
-    SpanRecorder(uint64_t window, uint64_t first, uint64_t end)
-        : window_(window), first_(first), end_(end) {}
+    SpanRecorder(uint64_t window, Span span) : window_(window), span_(span) {}
+
+    Span span_in(uint32_t window) const override {
+        return window == window_ ? span_ : Span{0, 0};
+    }
 
     void on_cycle(const Cycle &cycle) override {
-        if (cycle.window == window_) {
-            if (first_ <= cycles_ && cycles_ < end_) {
-                note(cycle);
-            }
-            cycles_++;
+        if (cycle.window == window_ && span_.first <= cycle.offset && cycle.offset < span_.end) {
+            note(cycle);
         }
     }
 
     void on_run_end() override {
-        emit(uint64_t{notes_.size()});
-        results.insert(results.end(), notes_.begin(), notes_.end());
-        notes_.clear();
-        cycles_ = 0;
+        const uint64_t size = noted_;
+        std::memcpy(room(sizeof size), &size, sizeof size);
+        used_ += sizeof size + size;
+        noted_ = 0;
+    }
+
+    // How many more bytes of this run's notes have been written, at `next_note`.
+    void keep(size_t bytes) {
+        noted_ += bytes;
     }
 
   protected:
     virtual void note(const Cycle &cycle) = 0;
 
-    std::vector<uint8_t> notes_;
+    uint8_t *next_note(size_t bytes) {
+        const size_t start = sizeof(uint64_t) + noted_;
+        return room(start + bytes) + start;
+    }
 
   private:
-    uint64_t window_, first_, end_;
-    uint64_t cycles_ = 0;
+    uint64_t window_;
+    Span span_;
+    size_t noted_ = 0;
 };
 
 // How many bits flip in each signal, in the order of ibexlab.traces.plan.SIGNALS. Campaigns of
 // format 1 are extended `without_extensions`, since that is the result which their rows hold.
 class Probe : public SpanRecorder {
   public:
-    Probe(uint64_t window, uint64_t first, uint64_t end, bool without_extensions)
-        : SpanRecorder(window, first, end), without_extensions_(without_extensions) {}
+    static constexpr size_t kSignals = 6;
+
+    Probe(uint64_t window, Span span, bool without_extensions)
+        : SpanRecorder(window, span), without_extensions_(without_extensions) {}
+
+    static void count(uint32_t register_flips, const Wires &flips, uint8_t *sample) {
+        const auto ones = [](uint64_t bits) {
+            return static_cast<uint8_t>(__builtin_popcountll(bits));
+        };
+        sample[0] = ones(register_flips);
+        sample[1] = ones(flips.operand_a) + ones(flips.operand_b);
+        sample[2] = ones(flips.result);
+        sample[3] = ones(flips.load_bus);
+        sample[4] = ones(flips.store_bus);
+        sample[5] = ones(flips.instruction);
+    }
+
+    Probe *as_probe() override {
+        return without_extensions_ ? nullptr : this;
+    }
+
+    uint8_t *room_for(size_t cycles) {
+        return next_note(cycles * kSignals);
+    }
 
   private:
+    void note(const Cycle &cycle) override {
+        Wires flips = cycle.flips;
+        if (without_extensions_) {
+            flips.result = flips.ibex_result;
+        }
+        count(cycle.register_flips, flips, room_for(1));
+        keep(kSignals);
+    }
+
     bool without_extensions_;
-
-    void note(const Cycle &cycle) override {
-        const Wires &flips = cycle.flips;
-        const uint64_t operands = uint64_t{flips.operand_a} << 32 | flips.operand_b;
-        const uint32_t result = without_extensions_ ? flips.ibex_result : flips.result;
-        for (const uint64_t bits :
-             std::initializer_list<uint64_t>{cycle.register_flips, operands, result, flips.load_bus,
-                                             flips.store_bus, flips.instruction}) {
-            notes_.push_back(static_cast<uint8_t>(__builtin_popcountll(bits)));
-        }
-    }
 };
 
-// The PC of each cycle.
-class AddressRecorder : public SpanRecorder {
-    using SpanRecorder::SpanRecorder;
-
-    void note(const Cycle &cycle) override {
-        for (int shift = 0; shift < 32; shift += 8) {
-            notes_.push_back(static_cast<uint8_t>(cycle.pc >> shift));
-        }
-    }
-};
+// One of memory_map.Observation, or none.
+std::unique_ptr<Observer> make_observer(uint32_t kind, const uint64_t *arguments);

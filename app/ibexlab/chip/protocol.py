@@ -79,12 +79,12 @@ def run(seed: int, max_cycles: int, options: int) -> Operation:
     )
 
 
-def pack(operations: Iterable[Operation]) -> Iterator[bytes]:
+def pack(operations: Iterable[Operation], packet_bytes: int = Chip.PACKET_BYTES) -> Iterator[bytes]:
     """As few requests as possible whose responses are sure to fit."""
     parts: list[bytes] = []
     asked, answered = 0, 4
     for request, answer_bytes in operations:
-        if max(asked + len(request), answered + answer_bytes) > Chip.PACKET_BYTES:
+        if max(asked + len(request), answered + answer_bytes) > packet_bytes:
             yield b"".join(parts)
             parts, asked, answered = [], 0, 4
         parts.append(request)

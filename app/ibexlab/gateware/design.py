@@ -55,6 +55,26 @@ class Design:
 
 
 def design_for(core: Core, progress: Progress) -> Design:
+    others, ours = _modules(core, progress)
+    hashed = design_hash(core, progress)
+    packages = {
+        "ibexlab_map_pkg.sv": views.systemverilog_package(),
+        "ibexlab_config_pkg.sv": _config_package(core, hashed),
+        "ibexlab_firmware_pkg.sv": firmware.firmware_package(progress),
+    }
+    generated = cache.folder_of("packages", packages, progress)
+    files = (*others, *(generated / name for name in packages), *ours)
+    return Design(files, (_PRIMITIVES, _COVERAGE_MACROS, ASSERTION_MACROS.parent), hashed)
+
+
+def design_hash(core: Core, progress: Progress) -> str:
+    others, ours = _modules(core, progress)
+    sources = cache.digest_files([*others, *ours, *sorted(firmware.SOURCES.iterdir())])
+    return cache.digest([sources, views.systemverilog_package(), core.name])[:16]
+
+
+def _modules(core: Core, progress: Progress) -> tuple[list[Path], list[Path]]:
+    """Ibex with its extensions, and the chip around it."""
     ibex = [_PRIMITIVES / f"{name}.sv" for name in _PRIMITIVE_PACKAGES]
     ibex += [_IBEX / "rtl" / f"ibex_{name}.sv" for name in _IBEX_MODULES]
     ours = sorted(
@@ -63,18 +83,7 @@ def design_for(core: Core, progress: Progress) -> Design:
     extended = _extended_files(core, progress)
     if extended:
         ibex.remove(_IBEX_CORE)
-    memory_map = views.systemverilog_package()
-    sources = cache.digest_files([*ibex, *extended, *ours, *sorted(firmware.SOURCES.iterdir())])
-    design_hash = cache.digest([sources, memory_map, core.name])[:16]
-
-    packages = {
-        "ibexlab_map_pkg.sv": memory_map,
-        "ibexlab_config_pkg.sv": _config_package(core, design_hash),
-        "ibexlab_firmware_pkg.sv": firmware.firmware_package(progress),
-    }
-    generated = cache.folder_of("packages", packages, progress)
-    files = (*ibex, *extended, *(generated / name for name in packages), *ours)
-    return Design(files, (_PRIMITIVES, _COVERAGE_MACROS, ASSERTION_MACROS.parent), design_hash)
+    return [*ibex, *extended], ours
 
 
 def _extended_files(core: Core, progress: Progress) -> list[Path]:

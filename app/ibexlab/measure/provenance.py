@@ -10,6 +10,7 @@ from typing import Any
 from ibexlab.base.presentation import hex_text
 
 _BYTES_SHOWN = 32
+_BY_ENGINE = {None: "", "model": ", by the model", "rtl": ", by the RTL"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Provenance:
     version: str
     own_flags: tuple[str, ...] | None = None
     """Those of `flags` that the manifest and the user added. None where that is not known."""
+    engine: str | None = None
+    """The simulator that gave the number: "model" or "rtl". None for a board."""
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Provenance:
@@ -42,7 +45,8 @@ class Provenance:
         lists: dict[str, Any] = {
             name: tuple(value) for name, value in known.items() if isinstance(value, list)
         }
-        return cls(**known | lists)
+        before_the_model: dict[str, Any] = {"engine": "rtl" if stored.get("simulator") else None}
+        return cls(**before_the_model | known | lists)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -65,7 +69,7 @@ class Provenance:
         return [
             ("program", " ".join([self.experiment, *choices])),
             ("compiler", ", ".join(filter(None, tools))),
-            ("target", f"{self.kind} on {self.core}"),
+            ("target", f"{self.kind} on {self.core}{_BY_ENGINE[self.engine]}"),
             ("set-up", ", ".join(setup)),
         ]
 

@@ -81,6 +81,7 @@ class Runner:
             target=target.address,
             simulated=target.simulated,
             simulator=target.simulator,
+            engine=target.engine,
             clock_hz=target.identity.clock_hz,
             seed=options.seed,
             rng=options.rng,

@@ -30,17 +30,16 @@ class TargetKind:
         return f"{self.name}:{self.place}" if self.place else self.name
 
 
+def _simulator(name: str, title: str, opener: str) -> TargetKind:
+    return TargetKind(name, title, opener, observable=True, exclusive=False, simulated=True)
+
+
 KINDS = {
     kind.name: kind
     for kind in (
-        TargetKind(
-            "sim",
-            "Simulator",
-            "ibexlab.targets.simulator:SimulatorLink",
-            observable=True,
-            exclusive=False,
-            simulated=True,
-        ),
+        _simulator("sim", "Simulator", "ibexlab.targets.model:model_or_rtl"),
+        _simulator("model", "Simulator, only the model", "ibexlab.targets.model:ModelLink"),
+        _simulator("rtl", "Simulator, only the RTL", "ibexlab.targets.simulator:SimulatorLink"),
         TargetKind("serial", "Serial port", "ibexlab.targets.serial.link:SerialLink", "PORT"),
         TargetKind(
             "pynq", "PYNQ board", "ibexlab.targets.pynq:PynqLink", "HOST", loads_itself=True
@@ -48,6 +47,8 @@ KINDS = {
     )
 }
 DEFAULT_TARGET = "sim"
+REFERENCE_TARGET = "rtl"
+"""What the others must equal."""
 PATTERNS = ", ".join(kind.pattern for kind in KINDS.values())
 
 

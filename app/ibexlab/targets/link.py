@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity
-from ibexlab.chip.memory_map import Observation
+from ibexlab.chip.memory_map import Chip, Observation
 from ibexlab.targets.observers import Observed
 
 
@@ -19,6 +19,10 @@ class Link(ABC):
     identity: Identity
     simulator: str | None = None
     """The program that simulates the chip, with its version, if it runs in this process."""
+    engine: str | None = None
+    """Which kind of simulator that is: "model" or "rtl"."""
+    packet_bytes: int = Chip.PACKET_BYTES
+    """The most that one request or one response may hold."""
 
     @abstractmethod
     def exchange(self, requests: Sequence[bytes], progress: Progress) -> list[bytes]:

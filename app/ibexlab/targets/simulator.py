@@ -24,6 +24,8 @@ _WAVE_FORMATS: dict[str, WaveFormat] = {".vcd": "vcd", ".fst": "fst"}
 
 
 class SimulatorLink(Simulator):
+    engine = "rtl"
+
     def __init__(self, core: Core, waves: Path | None, progress: Progress) -> None:
         self.core = core
         wave_format = None

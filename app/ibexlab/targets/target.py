@@ -86,6 +86,11 @@ class Target:
         return self._link.simulator
 
     @property
+    def engine(self) -> str | None:
+        """Which simulator this is: "model" or "rtl". None for a board."""
+        return self._link.engine
+
+    @property
     def observable(self) -> bool:
         return isinstance(self._link, Simulator)
 
@@ -147,7 +152,7 @@ class Target:
         return Answers(self._exchange(operations, progress))
 
     def _exchange(self, operations: Iterable[Operation], progress: Progress) -> bytes:
-        requests = list(protocol.pack(operations))
+        requests = list(protocol.pack(operations, self._link.packet_bytes))
         try:
             responses = self._link.exchange(requests, progress)
         except TargetError:

@@ -1,0 +1,68 @@
+"""What the two simulators' C interfaces share: a chip's life, and its observer."""
+
+from __future__ import annotations
+
+import ctypes
+import weakref
+from collections.abc import Mapping
+from ctypes import c_size_t, c_uint32, c_uint64, c_void_p
+from pathlib import Path
+from typing import Any
+
+from ibexlab.base.errors import TargetError, ToolError
+from ibexlab.chip.memory_map import Observation
+
+Signatures = Mapping[str, tuple[Any, list[Any]]]
+"""The result and the arguments of each function."""
+
+CHIP_SIGNATURES: Signatures = {
+    "chip_destroy": (None, [c_void_p]),
+    "chip_observe": (None, [c_void_p, c_uint32, c_void_p]),
+    "chip_take_observed": (c_size_t, [c_void_p, c_void_p]),
+}
+
+
+def load(path: Path, signatures: Signatures, brief: tuple[str, ...] = ()) -> ctypes.CDLL:
+    """Calls give up Python's lock, except `brief` ones, which would only wait to get it back."""
+    try:
+        library = ctypes.CDLL(str(path))
+    except OSError as error:
+        cause = f"Cannot load the simulator: {error}."
+        raise ToolError(cause, f"Delete {path.parent}, and it will be built again.") from error
+    for name in brief:
+        setattr(library, name, getattr(ctypes.PyDLL(str(path)), name))
+    for name, (result, arguments) in signatures.items():
+        function = getattr(library, name)
+        function.restype, function.argtypes = result, arguments
+    return library
+
+
+class NativeChip:
+    """Time passes only inside a call. Long calls free the GIL, so chips can run side by side."""
+
+    def __init__(self, library: ctypes.CDLL, *arguments: int) -> None:
+        self._library = library
+        self._pointer = library.chip_create(*arguments)
+        self._destroy = weakref.finalize(self, library.chip_destroy, self._pointer)
+        self._destroy.atexit = False  # another thread may still be inside the library
+
+    @property
+    def _chip(self) -> int:
+        if not self._destroy.alive:
+            raise TargetError("The simulator has been closed.", "Connect again.")
+        return int(self._pointer)
+
+    def observe(self, kind: Observation, *arguments: int) -> None:
+        self._library.chip_observe(self._chip, kind, (c_uint64 * len(arguments))(*arguments))
+
+    def take_observed(self) -> bytes:
+        return self._bytes_from(self._library.chip_take_observed)
+
+    def _bytes_from(self, function: Any) -> bytes:
+        """For a function that gives an address, and returns a size."""
+        start = c_void_p()
+        size = function(self._chip, ctypes.byref(start))
+        return bytes((ctypes.c_char * size).from_address(start.value)) if start.value else b""
+
+    def close(self) -> None:
+        self._destroy()

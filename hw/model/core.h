@@ -1,0 +1,505 @@
+// Ibex, cycle by cycle: RV32IMC with two pipeline stages and the fast multiplier, on memories that
+// answer in the next cycle.
+//
+// Each instruction's function lists its cycles: every call of cycle(), retire() or idle() is one.
+//
+//   ALU, fence, CSR, extension, branch not taken     1
+//   load, store                                      2, and 3 across two words
+//   mul; mulh, mulhsu, mulhu                         3; 4
+//   division                                         37, and 2 by zero
+//   jal, jalr, fence.i                               2 and the landing
+//   taken branch, mret                               3 and the landing
+//   setting bits of mstatus or mie                   3
+//   trap                                             3; for a load or store, its own and 2
+//   landing                                          1 if the target needs two words, else 0
+//
+// The prefetch buffer needs no model. It fetches a word a cycle, and no instruction uses more, so
+// it only ever runs empty straight after a jump.
+#pragma once
+
+#include "bus.h"
+#include "decoder.h"
+#include "watchers.h"
+
+// No instruction takes more cycles.
+constexpr uint64_t kLongestInstruction = 37;
+
+template <typename Watcher> class Core {
+  public:
+    Core(State &state, Code &code, const Extensions &extensions, Watcher watcher)
+        : watcher(watcher), state_(state), code_(code), extensions_(extensions), bus_(state, code),
+          in_(state.run.next), now_(state.run.counts.cycles),
+          retired_(state.run.counts.instructions) {}
+
+    // Executes the instructions that begin before the cycle `until`, or stops at one that needs
+    // the exact watcher. With `until` one cycle ahead, this is a single step.
+    void run(uint64_t until) {
+        until_ = until;
+        while (now_ < until_) {
+            watcher.begin(*in_);
+            if (Watcher::kExact && state_.run.asleep) {
+                idle(*in_);
+            } else {
+                execute();
+            }
+        }
+        state_.run.next = in_;
+        state_.run.counts = {now_, retired_};
+    }
+
+    Watcher watcher;
+
+  private:
+    // clang-format off
+    void execute() {
+        switch (in_->action) {
+        case Action::kAdd:   return finish(compute(Alu::kAdd, rs1(), rs2()));
+        case Action::kSub:   return finish(compute(Alu::kSub, rs1(), rs2()));
+        case Action::kXor:   return finish(compute(Alu::kXor, rs1(), rs2()));
+        case Action::kOr:    return finish(compute(Alu::kOr, rs1(), rs2()));
+        case Action::kAnd:   return finish(compute(Alu::kAnd, rs1(), rs2()));
+        case Action::kSll:   return finish(compute(Alu::kShiftLeft, rs1(), rs2()));
+        case Action::kSrl:   return finish(compute(Alu::kShiftRight, rs1(), rs2()));
+        case Action::kSra:   return finish(compute(Alu::kShiftRightSigned, rs1(), rs2()));
+        case Action::kSlt:   return finish(compute(Alu::kLess, rs1(), rs2()));
+        case Action::kSltu:  return finish(compute(Alu::kLessUnsigned, rs1(), rs2()));
+
+        case Action::kAddi:  return finish(compute(Alu::kAdd, rs1(), immediate()));
+        case Action::kXori:  return finish(compute(Alu::kXor, rs1(), immediate()));
+        case Action::kOri:   return finish(compute(Alu::kOr, rs1(), immediate()));
+        case Action::kAndi:  return finish(compute(Alu::kAnd, rs1(), immediate()));
+        case Action::kSlli:  return finish(compute(Alu::kShiftLeft, rs1(), immediate()));
+        case Action::kSrli:  return finish(compute(Alu::kShiftRight, rs1(), immediate()));
+        case Action::kSrai:  return finish(compute(Alu::kShiftRightSigned, rs1(), immediate()));
+        case Action::kSlti:  return finish(compute(Alu::kLess, rs1(), immediate()));
+        case Action::kSltiu: return finish(compute(Alu::kLessUnsigned, rs1(), immediate()));
+        case Action::kAuipc: return finish(compute(Alu::kAdd, in_->pc, immediate()));
+
+        case Action::kLb:  return load<int8_t>();
+        case Action::kLbu: return load<uint8_t>();
+        case Action::kLh:  return load<int16_t>();
+        case Action::kLhu: return load<uint16_t>();
+        case Action::kLw:  return load<uint32_t>();
+        case Action::kSb:  return store(1);
+        case Action::kSh:  return store(2);
+        case Action::kSw:  return store(4);
+
+        case Action::kBeq:  return branch(Alu::kEqual);
+        case Action::kBne:  return branch(Alu::kNotEqual);
+        case Action::kBlt:  return branch(Alu::kLess);
+        case Action::kBge:  return branch(Alu::kNotLess);
+        case Action::kBltu: return branch(Alu::kLessUnsigned);
+        case Action::kBgeu: return branch(Alu::kNotLessUnsigned);
+        case Action::kJal:  return jump(in_->pc, code_.target_of(*in_));
+        case Action::kJalr: return jump(rs1(), code_.at((rs1() + immediate()) & ~1u));
+
+        case Action::kMul:    return multiply();
+        case Action::kMulh:   return multiply_high(true, true);
+        case Action::kMulhsu: return multiply_high(true, false);
+        case Action::kMulhu:  return multiply_high(false, false);
+        case Action::kDiv:
+        case Action::kDivu:
+        case Action::kRem:
+        case Action::kRemu:   return divide();
+
+        case Action::kExtension:
+        case Action::kUsersOpcode: return extension();
+
+        case Action::kContinue: in_ = in_->target; return;
+
+        case Action::kCsr:
+        case Action::kEcall:
+        case Action::kEbreak:
+        case Action::kMret:
+        case Action::kDret:
+        case Action::kWfi:
+        case Action::kIllegal:
+        case Action::kFetchFault: return hands_over() ? void() : system();
+        }
+        __builtin_unreachable();
+    }
+    // clang-format on
+
+    ////////////
+    // Cycles //
+    ////////////
+
+    // The store bus always carries the register that bits 24:20 name, turned as for a store to
+    // the adder's address, whatever the instruction is.
+    void show(const Instruction &held, const Datapath &path, Tick::Kind kind, uint32_t flips) {
+        const uint32_t store_bus = rotated_left(state_.registers[held.rs2], 8 * path.adder);
+        const uint32_t without_extensions = extension_at_work_ ? path.adder : path.result;
+        const Wires wires = {path.a,          path.b,    path.result, without_extensions,
+                             state_.load_bus, store_bus, held.word};
+        watcher.see({now_++, kind, held.pc, path.adder, flips, wires});
+        extension_at_work_ = false;
+    }
+
+    void cycle(const Datapath &path, Tick::Kind kind = Tick::kBusy) {
+        show(*in_, path, kind, 0);
+    }
+
+    // An instruction's last cycle, at whose end its destination takes `value`.
+    void retire(const Datapath &path, uint32_t value) {
+        const uint8_t rd = in_->rd;
+        const bool too_late = ended();
+        show(*in_, path, Tick::kBusy, rd == kNoRegister ? 0 : state_.registers[rd] ^ value);
+        retired_++;
+        if (!too_late) {
+            state_.registers[rd] = value;
+        }
+        if (__builtin_expect(rd == kStackPointer, false) && !ended()) { // seen a cycle later
+            state_.run.monitor.note_stack_pointer(value, state_.data.bytes);
+            bus_.follow_stack_pointer(value);
+        }
+    }
+
+    void finish(const Datapath &path) {
+        retire(path, path.result);
+        in_++;
+    }
+
+    // A cycle in which nothing is executed. What the decode stage holds still drives the wires.
+    void idle(const Instruction &held) {
+        show(held, Watcher::kSeesWires ? driven_by(held, false) : Datapath{}, Tick::kWaiting, 0);
+    }
+
+    // A cycle in which the instruction is present, but only the controller acts on it.
+    void linger(const Instruction &held) {
+        show(held, driven_by(held, true), Tick::kBusy, 0);
+    }
+
+    Datapath driven_by(const Instruction &held, bool first_cycle) {
+        const uint32_t rs1 = state_.registers[held.rs1], rs2 = state_.registers[held.rs2];
+        if (const Claim claim = claim_of(held, rs1, rs2); claim.match) {
+            return through_extension(rs1, rs2, claim);
+        }
+        const Controls controls =
+            first_cycle ? controls_of(held.word, held.length, true) : held.idle;
+        const uint32_t choices[] = {rs1, held.pc, held.rs1, 0};
+        const uint32_t a = choices[controls.a];
+        const uint32_t b = controls.b == Controls::kRs2 ? rs2 : controls.immediate;
+        if (controls.operation == Alu::kDivider) {
+            return {a, b, state_.run.last_product, -b};
+        }
+        // The shifter is set up for the second half of a rotation, which this Ibex does not have.
+        const bool reversed = !first_cycle && is_shift(controls.operation);
+        return reversed ? Datapath{a, b, compute(controls.operation, a, -b).result, a + b}
+                        : compute(controls.operation, a, b);
+    }
+
+    bool ended() const {
+        return Watcher::kExact && state_.run.ending;
+    }
+
+    // Whether this instruction is left undone, for the exact watcher.
+    bool hands_over() {
+        if (!Watcher::kExact) {
+            until_ = 0;
+        }
+        return !Watcher::kExact;
+    }
+
+    uint32_t rs1() const {
+        return state_.registers[in_->rs1];
+    }
+
+    uint32_t rs2() const {
+        return state_.registers[in_->rs2];
+    }
+
+    uint32_t immediate() const {
+        return in_->immediate;
+    }
+
+    //////////////////////
+    // Loads and stores //
+    //////////////////////
+
+    // A request goes out in one cycle, and is answered in the next. An access across two words
+    // makes a second request in between, whose address the ALU computes.
+
+    template <typename Value> void load() {
+        const Datapath sum = compute(Alu::kAdd, rs1(), immediate());
+        const uint32_t address = sum.adder, offset = address % 4;
+        const bool split = offset + sizeof(Value) > 4;
+        if ((split || !bus_.surely_answers_read(address)) && hands_over()) {
+            return;
+        }
+        cycle(sum, Tick::kAccess);
+        std::optional<uint32_t> fault;
+        if (!bus_.read(address) && Watcher::kExact) {
+            fault = address;
+        }
+        uint32_t value = state_.load_bus >> 8 * offset;
+        if (split) {
+            const uint32_t second = address - offset + 4;
+            second_request(address);
+            if (!bus_.read(second) && !fault) {
+                fault = second;
+            }
+            value |= state_.load_bus << (32 - 8 * offset);
+        }
+        if (fault) {
+            return access_fault(sum, Cause::kLoadFault, *fault);
+        }
+        retire(sum, static_cast<uint32_t>(static_cast<Value>(value)));
+        in_++;
+    }
+
+    void store(uint32_t size) {
+        const Datapath sum = compute(Alu::kAdd, rs1(), immediate());
+        const uint32_t address = sum.adder, room = 4 - address % 4;
+        const bool split = size > room;
+        if ((split || !bus_.is_open_data(address)) && hands_over()) {
+            return;
+        }
+        std::optional<uint32_t> fault;
+        if (!bus_.write(address, rs2(), split ? room : size, now_, in_->pc)) {
+            fault = address;
+        }
+        cycle(sum, Tick::kAccess);
+        if (split && !ended()) {
+            const uint32_t second = address + room;
+            if (!bus_.write(second, rs2() >> 8 * room, size - room, now_, in_->pc) && !fault) {
+                fault = second;
+            }
+            second_request(address);
+        }
+        if (fault) {
+            return access_fault(sum, Cause::kStoreFault, *fault);
+        }
+        cycle(sum);
+        retired_++;
+        in_++;
+    }
+
+    void second_request(uint32_t address) {
+        if (!ended()) {
+            state_.run.monitor.note_split_access(in_->pc);
+        }
+        cycle(compute(Alu::kAdd, address, 4), Tick::kAccess);
+    }
+
+    ////////////////////////
+    // Branches and jumps //
+    ////////////////////////
+
+    // There is one ALU, so comparing and adding the offset take a cycle each. By then the next
+    // instruction has entered the decode stage. It is dropped, but its operands reach the wires.
+    void branch(Alu comparison) {
+        const Datapath decision = compute(comparison, rs1(), rs2());
+        cycle(decision);
+        retired_++;
+        if (!decision.result) {
+            in_++;
+            return;
+        }
+        cycle(compute(Alu::kAdd, in_->pc, immediate()));
+        const Instruction &skipped = in_[1];
+        idle(skipped);
+        land(code_.target_of(*in_), skipped);
+    }
+
+    // The target is fetched while the ALU computes the return address.
+    void jump(uint32_t base, Instruction *target) {
+        cycle(compute(Alu::kAdd, base, immediate()));
+        const Datapath link = compute(Alu::kAdd, in_->pc, in_->length);
+        retire(link, link.result);
+        land(target, *in_);
+    }
+
+    void land(Instruction *target, const Instruction &held) {
+        if (target->late) {
+            idle(held);
+        }
+        in_ = target;
+        if (Watcher::kSeesWires) {
+            state_.run.landed_at = now_;
+        }
+    }
+
+    /////////////////////////////////
+    // Multiplication and division //
+    /////////////////////////////////
+
+    // One product of two halves in each cycle, added to what is there so far.
+    void multiply() {
+        const uint32_t a = rs1(), b = rs2();
+        const uint32_t first = (a & 0xffff) * (b & 0xffff);
+        cycle({a, b, first, -b});
+        cycle({a, b, first + (a * (b >> 16) << 16), -b});
+        finish({a, b, state_.run.last_product = a * b, -b});
+    }
+
+    void multiply_high(bool a_is_signed, bool b_is_signed) {
+        const uint32_t a = rs1(), b = rs2();
+        const Halves x(a, a_is_signed), y(b, b_is_signed);
+        const auto showing = [a, b](int64_t sum) {
+            return Datapath{a, b, static_cast<uint32_t>(sum), -b};
+        };
+        int64_t sum = x.low * y.low;
+        cycle(showing(sum));
+        sum = x.low * y.high + (sum >> 16);
+        cycle(showing(sum));
+        sum += x.high * y.low;
+        cycle(showing(sum));
+        sum = x.high * y.high + (sum >> 16);
+        state_.run.last_product = static_cast<uint32_t>(sum);
+        finish(showing(sum));
+    }
+
+    // Long division of the magnitudes, a bit a cycle. The result wires show the shared register.
+    void divide() {
+        const bool is_signed = !bit(in_->word, 12), wants_remainder = bit(in_->word, 13);
+        const uint32_t a = rs1(), b = rs2();
+        const bool a_negative = is_signed && bit(a, 31), b_negative = is_signed && bit(b, 31);
+        cycle({a, b, state_.run.last_product, -b}); // is b zero?
+        uint32_t result = wants_remainder ? a : UINT32_MAX;
+        if (b) {
+            const uint32_t dividend = a_negative ? -a : a, divisor = b_negative ? -b : b;
+            cycle({a, b, result, -a});
+            cycle({a, b, result, -b});
+            uint32_t remainder = 0;
+            for (int position = 31; position >= 0; position--) {
+                remainder = remainder << 1 | bit(dividend, position);
+                cycle({a, b, remainder, remainder - divisor});
+                remainder -= remainder >= divisor ? divisor : 0;
+            }
+            result = wants_remainder ? dividend % divisor : dividend / divisor;
+            cycle({a, b, result, -result});
+            if (wants_remainder ? a_negative : a_negative != b_negative) {
+                result = -result;
+            }
+        }
+        finish({a, b, state_.run.last_product = result, -b});
+    }
+
+    ////////////////
+    // Extensions //
+    ////////////////
+
+    Claim claim_of(const Instruction &held, uint32_t a, uint32_t b) const {
+        if (held.module != kNoModule) {
+            return extensions_.built_in[held.module](held.word, a, b);
+        }
+        return has_users_opcode(held.word) ? extensions_.ask_users(held.word, a, b) : Claim{};
+    }
+
+    // Ibex is shown an `add`, and the module's result takes the place of the sum.
+    Datapath through_extension(uint32_t a, uint32_t b, Claim claim) {
+        extension_at_work_ = true;
+        return {a, b, claim.result, a + b};
+    }
+
+    void extension() {
+        if (const Claim claim = claim_of(*in_, rs1(), rs2()); claim.match) {
+            finish(through_extension(rs1(), rs2(), claim));
+        } else if (!hands_over()) {
+            illegal();
+        }
+    }
+
+    ////////////////////
+    // CSRs and traps //
+    ////////////////////
+
+    void system() {
+        Csrs &csrs = state_.run.csrs;
+        switch (in_->action) {
+        case Action::kCsr:
+            return access_csr();
+        case Action::kEcall:
+            return trap(*in_, csrs.in_user_mode() ? Cause::kUserCall : Cause::kMachineCall, 0);
+        case Action::kEbreak:
+            return trap(*in_, Cause::kBreakpoint, 0);
+        case Action::kFetchFault: { // perhaps only of its second half
+            const bool straddles = in_->pc - PROACT_TARGET_CODE < code_.bytes();
+            return trap(*in_, Cause::kFetchFault, in_->pc + 2 * straddles);
+        }
+        case Action::kIllegal:
+            return illegal();
+        default:
+            return privileged();
+        }
+    }
+
+    void access_csr() {
+        enum Operation { kWrite = 1, kSet, kClear };
+        const uint32_t operation = bits(in_->word, 13, 12), number = in_->word >> 20;
+        const bool writes = operation == kWrite || in_->rs1 != 0;
+        Csrs &csrs = state_.run.csrs;
+        const std::optional<uint32_t> old = csrs.read(number, writes, {now_, retired_});
+        if (!old) {
+            return illegal();
+        }
+        const Datapath path = driven_by(*in_, true);
+        if (writes) {
+            const uint32_t value = operation == kWrite ? path.a
+                                   : operation == kSet ? *old | path.a
+                                                       : *old & ~path.a;
+            csrs.write(number, value, {now_, retired_});
+        }
+        retire(path, *old);
+        if (writes && operation != kClear && Csrs::flushes(number)) {
+            flush(*in_);
+        }
+        in_++;
+    }
+
+    // mret, wfi and dret. Ibex counts them as retired, even where they are illegal.
+    void privileged() {
+        Csrs &csrs = state_.run.csrs;
+        retired_++;
+        if (in_->action == Action::kMret && !csrs.in_user_mode()) {
+            linger(*in_);
+            flush(*in_);
+            land(code_.at(csrs.leave_trap()), *in_);
+        } else if (in_->action == Action::kWfi && csrs.may_sleep()) {
+            linger(*in_);
+            flush(*in_);
+            state_.run.asleep = true;
+        } else {
+            illegal();
+        }
+    }
+
+    void illegal() {
+        const bool landed = state_.run.landed_at == now_;
+        const uint32_t value = in_->length == 4 ? in_->word : code_.halfword(in_->pc);
+        trap(landed ? code_.as_first_fetched(*in_) : *in_, Cause::kIllegalInstruction, value);
+    }
+
+    void trap(const Instruction &held, Cause cause, uint32_t value) {
+        linger(held);
+        enter_handler(held, cause, value);
+    }
+
+    void access_fault(const Datapath &sum, Cause cause, uint32_t address) {
+        cycle(sum);
+        enter_handler(*in_, cause, address);
+    }
+
+    void enter_handler(const Instruction &held, Cause cause, uint32_t value) {
+        flush(held);
+        in_ = code_.at(state_.run.csrs.enter_trap(cause, held.pc, value));
+    }
+
+    // The controller empties the decode stage in one cycle, and waits for a fetch in the next.
+    void flush(const Instruction &held) {
+        linger(held);
+        idle(held);
+    }
+
+    State &state_;
+    Code &code_;
+    const Extensions &extensions_;
+    Bus bus_;
+
+    // Copies of the state's busiest members, which the compiler can keep in registers.
+    Instruction *in_;
+    uint64_t now_, retired_;
+
+    uint64_t until_ = 0;
+    bool extension_at_work_ = false;
+};

@@ -1,0 +1,153 @@
+#include "observers.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+namespace {
+
+uint64_t mix(uint64_t hash, uint64_t value) {
+    hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 29;
+}
+
+uint64_t mix_place(uint64_t hash, const Cycle &cycle) {
+    return mix(hash, uint64_t{cycle.window} << 32 | cycle.pc);
+}
+
+// Counts the cycles of each instruction in each window. Its size is fixed by the program's.
+class Profiler : public Observer {
+  public:
+    void on_cycle(const Cycle &cycle) override {
+        auto &slots = windows_[std::min<uint32_t>(cycle.window, PROACT_CHIP_WINDOWS)];
+        const size_t index = (cycle.pc - PROACT_TARGET_CODE) / 2;
+        if (index >= kMaxSlots) {
+            return; // a wild jump, which is about to trap
+        }
+        if (index >= slots.size()) {
+            slots.resize(index + 1);
+        }
+        Slot &slot = slots[index];
+        slot.executions += cycle.begins;
+        slot.busy += !cycle.waiting;
+        slot.waiting += cycle.waiting;
+        slot.accesses += cycle.accesses;
+    }
+
+    void on_run_end() override {
+        for (uint64_t window = 0; window <= PROACT_CHIP_WINDOWS; window++) {
+            for (uint64_t index = 0; index < windows_[window].size(); index++) {
+                const Slot &slot = windows_[window][index];
+                if (slot.busy || slot.waiting) {
+                    emit(window, PROACT_TARGET_CODE + 2 * index, slot);
+                }
+            }
+            windows_[window].clear();
+        }
+    }
+
+  private:
+    static constexpr size_t kMaxSlots = 1 << 19;
+
+    struct Slot {
+        uint64_t executions, busy, waiting, accesses;
+    };
+
+    std::vector<Slot> windows_[PROACT_CHIP_WINDOWS + 1]; // the last is for all later ones
+};
+
+// Gives each run a hash of where the core was in every cycle, and names the loads and stores whose
+// addresses differ between runs with equal hashes.
+class Fingerprinter : public Observer {
+  public:
+    void on_cycle(const Cycle &cycle) override {
+        path_ = mix_place(path_, cycle);
+        if (cycle.accesses) {
+            uint64_t &hash = addresses_[cycle.pc];
+            hash = mix(hash + 1, cycle.address);
+        }
+    }
+
+    void on_run_end() override {
+        std::vector<uint64_t> differing;
+        if (const auto first = first_by_path_.find(path_); first != first_by_path_.end()) {
+            for (auto known = first->second.begin(); known != first->second.end();) {
+                if (addresses_[known->first] == known->second) {
+                    ++known;
+                } else {
+                    differing.push_back(known->first);
+                    known = first->second.erase(known); // once is enough
+                }
+            }
+        } else if (first_by_path_.size() < kMaxPaths) {
+            first_by_path_[path_] = addresses_;
+        }
+        emit(path_, uint64_t{differing.size()});
+        for (const uint64_t pc : differing) {
+            emit(pc);
+        }
+        path_ = 0;
+        addresses_.clear();
+    }
+
+  private:
+    static constexpr size_t kMaxPaths = 256;
+    using HashByPc = std::unordered_map<uint32_t, uint64_t>;
+
+    uint64_t path_ = 0;
+    HashByPc addresses_;
+    std::map<uint64_t, HashByPc> first_by_path_;
+};
+
+// Notes the PC, and a hash of all before it, at `count` cycles: `first`, and every `stride` after.
+// A coarse pass and a fine one find where two runs part, however long they are.
+class PathSampler : public Observer {
+  public:
+    PathSampler(uint64_t first, uint64_t stride, uint64_t count)
+        : next_(first), stride_(stride), left_(count) {}
+
+    void on_cycle(const Cycle &cycle) override {
+        path_ = mix_place(path_, cycle);
+        if (cycles_++ == next_ && left_) {
+            emit(path_, cycle.pc, cycle.window);
+            next_ += stride_;
+            left_--;
+        }
+    }
+
+    void on_run_end() override {}
+
+  private:
+    uint64_t next_, stride_, left_;
+    uint64_t cycles_ = 0, path_ = 0;
+};
+
+// The PC of each cycle.
+class AddressRecorder : public SpanRecorder {
+    using SpanRecorder::SpanRecorder;
+
+    void note(const Cycle &cycle) override {
+        std::memcpy(next_note(sizeof cycle.pc), &cycle.pc, sizeof cycle.pc);
+        keep(sizeof cycle.pc);
+    }
+};
+
+} // namespace
+
+std::unique_ptr<Observer> make_observer(uint32_t kind, const uint64_t *arguments) {
+    switch (kind) {
+    case PROACT_OBSERVATION_PROFILE:
+        return std::make_unique<Profiler>();
+    case PROACT_OBSERVATION_FINGERPRINT:
+        return std::make_unique<Fingerprinter>();
+    case PROACT_OBSERVATION_PATH:
+        return std::make_unique<PathSampler>(arguments[0], arguments[1], arguments[2]);
+    case PROACT_OBSERVATION_PROBE:
+        return std::make_unique<Probe>(arguments[0], Span{arguments[1], arguments[2]},
+                                       arguments[3] != 0);
+    case PROACT_OBSERVATION_ADDRESSES:
+        return std::make_unique<AddressRecorder>(arguments[0], Span{arguments[1], arguments[2]});
+    default:
+        return nullptr;
+    }
+}
