@@ -4,9 +4,11 @@
 
 namespace {
 
-bool can_fall_through(Action action) {
-    return action != Action::kJal && action != Action::kJalr && action != Action::kIllegal &&
-           action != Action::kFetchFault;
+bool can_fall_through(const Instruction &instruction) {
+    if (instruction.action == Action::kSystem) {
+        return instruction.system == System::kCsr;
+    }
+    return instruction.action != Action::kJal && instruction.action != Action::kJalr;
 }
 
 } // namespace
@@ -32,17 +34,17 @@ uint32_t Code::halfword(uint32_t address) const {
 
 Instruction Code::fetch(uint32_t pc) const {
     Instruction instruction = decode(pc, halfword(pc + 2) << 16 | halfword(pc));
-    if (instruction.action == Action::kIllegal && instruction.length == 4) {
+    if (instruction.action == Action::kSystem && instruction.length == 4) {
         instruction.module = extensions_.module_for(instruction.word);
-        if (instruction.module != kNoModule) {
+        // Whether a user's module claims an instruction may depend on the operands.
+        if (instruction.module != kNoModule || has_users_opcode(instruction.word)) {
             instruction.action = Action::kExtension;
-        } else if (has_users_opcode(instruction.word)) {
-            instruction.action = Action::kUsersOpcode;
         }
     }
     const uint32_t offset = pc - PROACT_TARGET_CODE;
     if (offset > bytes_ - instruction.length) {
-        instruction.action = Action::kFetchFault;
+        instruction.action = Action::kSystem;
+        instruction.system = System::kFetchFault;
         instruction.late = pc & 2;
     }
     return instruction;
@@ -63,7 +65,7 @@ Instruction *Code::decode_from(uint32_t pc) {
             }
             by_address_[offset / 2] = &instruction;
         }
-        if (!can_fall_through(instruction.action)) {
+        if (!can_fall_through(instruction)) {
             return first;
         }
     }

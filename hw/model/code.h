@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "extensions.h"
+#include "instruction.h"
 #include "proact_map.h"
 
 class Code {

@@ -19,106 +19,84 @@
 
 #include "bus.h"
 #include "decoder.h"
-#include "watchers.h"
+#include "tick.h"
 
 // No instruction takes more cycles.
 constexpr uint64_t kLongestInstruction = 37;
 
 template <typename Watcher> class Core {
   public:
-    Core(State &state, Code &code, const Extensions &extensions, Watcher watcher)
-        : watcher(watcher), state_(state), code_(code), extensions_(extensions), bus_(state, code),
-          in_(state.run.next), now_(state.run.counts.cycles),
-          retired_(state.run.counts.instructions) {}
-
     // Executes the instructions that begin before the cycle `until`, or stops at one that needs
-    // the exact watcher. With `until` one cycle ahead, this is a single step.
-    void run(uint64_t until) {
-        until_ = until;
-        while (now_ < until_) {
-            watcher.begin(*in_);
-            if (Watcher::kExact && state_.run.asleep) {
-                idle(*in_);
-            } else {
-                execute();
+    // the exact watcher.
+    //
+    // Each action ends in a jump of its own to the next, which the host predicts far better than
+    // one shared `switch`. Flattening keeps the core's variables in the host's registers.
+    __attribute__((flatten)) static Watcher
+    run(State &state, Code &code, const Extensions &extensions, Watcher watcher, uint64_t until) {
+        static const void *const kActions[] = {
+#define ACTION(name, call) &&name,
+#include "actions.def"
+#undef ACTION
+        };
+        Core core(state, code, extensions, watcher, until);
+#define NEXT_ACTION                                                                                \
+    if (!core.begins_another()) {                                                                  \
+        goto done;                                                                                 \
+    }                                                                                              \
+    goto *kActions[static_cast<int>(core.in_->action)];
+#define ACTION(name, call)                                                                         \
+    name:                                                                                          \
+    core.call;                                                                                     \
+    NEXT_ACTION
+
+        NEXT_ACTION
+#include "actions.def"
+#undef ACTION
+#undef NEXT_ACTION
+
+    done:
+        return core.leave();
+    }
+
+    // Executes one instruction. After wfi it passes one cycle, since nothing can wake the target.
+    static void step(State &state, Code &code, const Extensions &extensions, Watcher watcher) {
+        Core core(state, code, extensions, watcher, 0);
+        core.watcher_.begin(*core.in_);
+        if (state.run.asleep) {
+            core.idle(*core.in_);
+        } else {
+            switch (core.in_->action) {
+#define ACTION(name, call)                                                                         \
+    case Action::name:                                                                             \
+        core.call;                                                                                 \
+        break;
+#include "actions.def"
+#undef ACTION
             }
         }
-        state_.run.next = in_;
-        state_.run.counts = {now_, retired_};
+        core.leave();
     }
-
-    Watcher watcher;
 
   private:
-    // clang-format off
-    void execute() {
-        switch (in_->action) {
-        case Action::kAdd:   return finish(compute(Alu::kAdd, rs1(), rs2()));
-        case Action::kSub:   return finish(compute(Alu::kSub, rs1(), rs2()));
-        case Action::kXor:   return finish(compute(Alu::kXor, rs1(), rs2()));
-        case Action::kOr:    return finish(compute(Alu::kOr, rs1(), rs2()));
-        case Action::kAnd:   return finish(compute(Alu::kAnd, rs1(), rs2()));
-        case Action::kSll:   return finish(compute(Alu::kShiftLeft, rs1(), rs2()));
-        case Action::kSrl:   return finish(compute(Alu::kShiftRight, rs1(), rs2()));
-        case Action::kSra:   return finish(compute(Alu::kShiftRightSigned, rs1(), rs2()));
-        case Action::kSlt:   return finish(compute(Alu::kLess, rs1(), rs2()));
-        case Action::kSltu:  return finish(compute(Alu::kLessUnsigned, rs1(), rs2()));
+    Core(State &state, Code &code, const Extensions &extensions, Watcher watcher, uint64_t until)
+        : state_(state), code_(code), extensions_(extensions), bus_(state, code), watcher_(watcher),
+          in_(state.run.next), now_(state.run.counts.cycles),
+          retired_(state.run.counts.instructions), until_(until) {}
 
-        case Action::kAddi:  return finish(compute(Alu::kAdd, rs1(), immediate()));
-        case Action::kXori:  return finish(compute(Alu::kXor, rs1(), immediate()));
-        case Action::kOri:   return finish(compute(Alu::kOr, rs1(), immediate()));
-        case Action::kAndi:  return finish(compute(Alu::kAnd, rs1(), immediate()));
-        case Action::kSlli:  return finish(compute(Alu::kShiftLeft, rs1(), immediate()));
-        case Action::kSrli:  return finish(compute(Alu::kShiftRight, rs1(), immediate()));
-        case Action::kSrai:  return finish(compute(Alu::kShiftRightSigned, rs1(), immediate()));
-        case Action::kSlti:  return finish(compute(Alu::kLess, rs1(), immediate()));
-        case Action::kSltiu: return finish(compute(Alu::kLessUnsigned, rs1(), immediate()));
-        case Action::kAuipc: return finish(compute(Alu::kAdd, in_->pc, immediate()));
-
-        case Action::kLb:  return load<int8_t>();
-        case Action::kLbu: return load<uint8_t>();
-        case Action::kLh:  return load<int16_t>();
-        case Action::kLhu: return load<uint16_t>();
-        case Action::kLw:  return load<uint32_t>();
-        case Action::kSb:  return store(1);
-        case Action::kSh:  return store(2);
-        case Action::kSw:  return store(4);
-
-        case Action::kBeq:  return branch(Alu::kEqual);
-        case Action::kBne:  return branch(Alu::kNotEqual);
-        case Action::kBlt:  return branch(Alu::kLess);
-        case Action::kBge:  return branch(Alu::kNotLess);
-        case Action::kBltu: return branch(Alu::kLessUnsigned);
-        case Action::kBgeu: return branch(Alu::kNotLessUnsigned);
-        case Action::kJal:  return jump(in_->pc, code_.target_of(*in_));
-        case Action::kJalr: return jump(rs1(), code_.at((rs1() + immediate()) & ~1u));
-
-        case Action::kMul:    return multiply();
-        case Action::kMulh:   return multiply_high(true, true);
-        case Action::kMulhsu: return multiply_high(true, false);
-        case Action::kMulhu:  return multiply_high(false, false);
-        case Action::kDiv:
-        case Action::kDivu:
-        case Action::kRem:
-        case Action::kRemu:   return divide();
-
-        case Action::kExtension:
-        case Action::kUsersOpcode: return extension();
-
-        case Action::kContinue: in_ = in_->target; return;
-
-        case Action::kCsr:
-        case Action::kEcall:
-        case Action::kEbreak:
-        case Action::kMret:
-        case Action::kDret:
-        case Action::kWfi:
-        case Action::kIllegal:
-        case Action::kFetchFault: return hands_over() ? void() : system();
-        }
-        __builtin_unreachable();
+    bool begins_another() {
+        watcher_.begin(*in_);
+        return __builtin_expect(now_ < until_, true);
     }
-    // clang-format on
+
+    Watcher leave() {
+        state_.run.next = in_;
+        state_.run.counts = {now_, retired_};
+        return watcher_;
+    }
+
+    void go_on_elsewhere() {
+        in_ = in_->target;
+    }
 
     ////////////
     // Cycles //
@@ -131,7 +109,7 @@ template <typename Watcher> class Core {
         const uint32_t without_extensions = extension_at_work_ ? path.adder : path.result;
         const Wires wires = {path.a,          path.b,    path.result, without_extensions,
                              state_.load_bus, store_bus, held.word};
-        watcher.see({now_++, kind, held.pc, path.adder, flips, wires});
+        watcher_.see({now_++, kind, held.pc, path.adder, flips, wires});
         extension_at_work_ = false;
     }
 
@@ -210,6 +188,22 @@ template <typename Watcher> class Core {
 
     uint32_t immediate() const {
         return in_->immediate;
+    }
+
+    ////////////////
+    // Arithmetic //
+    ////////////////
+
+    void with_register(Alu operation) {
+        finish(compute(operation, rs1(), rs2()));
+    }
+
+    void with_immediate(Alu operation) {
+        finish(compute(operation, rs1(), immediate()));
+    }
+
+    void add_to_pc() {
+        finish(compute(Alu::kAdd, in_->pc, immediate()));
     }
 
     //////////////////////
@@ -301,6 +295,14 @@ template <typename Watcher> class Core {
         land(code_.target_of(*in_), skipped);
     }
 
+    void jump_relative() {
+        jump(in_->pc, code_.target_of(*in_));
+    }
+
+    void jump_to_register() {
+        jump(rs1(), code_.at((rs1() + immediate()) & ~1u));
+    }
+
     // The target is fetched while the ALU computes the return address.
     void jump(uint32_t base, Instruction *target) {
         cycle(compute(Alu::kAdd, base, immediate()));
@@ -332,9 +334,10 @@ template <typename Watcher> class Core {
         finish({a, b, state_.run.last_product = a * b, -b});
     }
 
-    void multiply_high(bool a_is_signed, bool b_is_signed) {
+    void multiply_high() {
+        const uint32_t funct3 = bits(in_->word, 14, 12); // mulh, mulhsu or mulhu
         const uint32_t a = rs1(), b = rs2();
-        const Halves x(a, a_is_signed), y(b, b_is_signed);
+        const Halves x(a, funct3 != 3), y(b, funct3 == 1);
         const auto showing = [a, b](int64_t sum) {
             return Datapath{a, b, static_cast<uint32_t>(sum), -b};
         };
@@ -405,19 +408,22 @@ template <typename Watcher> class Core {
     ////////////////////
 
     void system() {
+        if (hands_over()) {
+            return;
+        }
         Csrs &csrs = state_.run.csrs;
-        switch (in_->action) {
-        case Action::kCsr:
+        switch (in_->system) {
+        case System::kCsr:
             return access_csr();
-        case Action::kEcall:
+        case System::kEcall:
             return trap(*in_, csrs.in_user_mode() ? Cause::kUserCall : Cause::kMachineCall, 0);
-        case Action::kEbreak:
+        case System::kEbreak:
             return trap(*in_, Cause::kBreakpoint, 0);
-        case Action::kFetchFault: { // perhaps only of its second half
+        case System::kFetchFault: { // perhaps only of its second half
             const bool straddles = in_->pc - PROACT_TARGET_CODE < code_.bytes();
             return trap(*in_, Cause::kFetchFault, in_->pc + 2 * straddles);
         }
-        case Action::kIllegal:
+        case System::kIllegal:
             return illegal();
         default:
             return privileged();
@@ -451,11 +457,11 @@ template <typename Watcher> class Core {
     void privileged() {
         Csrs &csrs = state_.run.csrs;
         retired_++;
-        if (in_->action == Action::kMret && !csrs.in_user_mode()) {
+        if (in_->system == System::kMret && !csrs.in_user_mode()) {
             linger(*in_);
             flush(*in_);
             land(code_.at(csrs.leave_trap()), *in_);
-        } else if (in_->action == Action::kWfi && csrs.may_sleep()) {
+        } else if (in_->system == System::kWfi && csrs.may_sleep()) {
             linger(*in_);
             flush(*in_);
             state_.run.asleep = true;
@@ -495,11 +501,12 @@ template <typename Watcher> class Core {
     Code &code_;
     const Extensions &extensions_;
     Bus bus_;
+    Watcher watcher_;
 
     // Copies of the state's busiest members, which the compiler can keep in registers.
     Instruction *in_;
     uint64_t now_, retired_;
 
-    uint64_t until_ = 0;
+    uint64_t until_;
     bool extension_at_work_ = false;
 };

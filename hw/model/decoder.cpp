@@ -1,13 +1,14 @@
 #include "decoder.h"
 
 #include "compressed.h"
+#include "extensions.h"
 
 namespace {
 
 using A = Action;
 
 // Each of these tables is indexed by funct3.
-constexpr A kNone = A::kIllegal;
+constexpr A kNone = A::kSystem; // unless it is a system instruction, it is illegal
 constexpr A kLoads[] = {A::kLb, A::kLh, A::kLw, kNone, A::kLbu, A::kLhu, kNone, kNone};
 constexpr A kStores[] = {A::kSb, A::kSh, A::kSw, kNone, kNone, kNone, kNone, kNone};
 constexpr A kBranches[] = {A::kBeq, A::kBne, kNone, kNone, A::kBlt, A::kBge, A::kBltu, A::kBgeu};
@@ -16,8 +17,8 @@ constexpr A kWithRegister[] = {A::kAdd, A::kSll, A::kSlt, A::kSltu,
 constexpr A kAlternatives[] = {A::kSub, kNone, kNone, kNone, kNone, A::kSra, kNone, kNone};
 constexpr A kWithImmediate[] = {A::kAddi, A::kSlli, A::kSlti, A::kSltiu,
                                 A::kXori, A::kSrli, A::kOri,  A::kAndi};
-constexpr A kMultiplications[] = {A::kMul, A::kMulh, A::kMulhsu, A::kMulhu,
-                                  A::kDiv, A::kDivu, A::kRem,    A::kRemu};
+constexpr A kMultiplications[] = {A::kMul, A::kMulh, A::kMulh, A::kMulh,
+                                  A::kDiv, A::kDiv,  A::kDiv,  A::kDiv};
 
 constexpr Alu kDefault = Alu::kLessUnsigned; // what the ALU does when it is not told otherwise
 constexpr Alu kArithmetic[] = {Alu::kAdd, Alu::kShiftLeft,  Alu::kLess, Alu::kLessUnsigned,
@@ -28,20 +29,20 @@ constexpr Alu kComparisons[] = {Alu::kEqual,        Alu::kNotEqual,       kDefau
 
 constexpr uint32_t kAlternative = 0x20, kMultiply = 0x01; // values of funct7
 
-Action system_action(uint32_t word) {
+System system_instruction(uint32_t word) {
     switch (word) {
     case kEcallWord:
-        return A::kEcall;
+        return System::kEcall;
     case kEbreakWord:
-        return A::kEbreak;
+        return System::kEbreak;
     case kMretWord:
-        return A::kMret;
+        return System::kMret;
     case kDretWord:
-        return A::kDret;
+        return System::kDret;
     case kWfiWord:
-        return A::kWfi;
+        return System::kWfi;
     default:
-        return bits(word, 13, 12) ? A::kCsr : kNone;
+        return bits(word, 6, 0) == kSystem && bits(word, 13, 12) ? System::kCsr : System::kIllegal;
     }
 }
 
@@ -74,8 +75,6 @@ Action action_of(uint32_t word) {
                                         : kNone;
     case kMiscMem: // fence is an addition without a destination, fence.i a jump to what follows
         return funct3 == 0 ? A::kAddi : funct3 == 1 ? A::kJal : kNone;
-    case kSystem:
-        return system_action(word);
     default:
         return kNone;
     }
@@ -144,7 +143,8 @@ Instruction decode(uint32_t pc, uint32_t fetched) {
     const auto [word, legal] = expand(fetched);
     const uint32_t opcode = bits(word, 6, 0), rd = bits(word, 11, 7);
     Instruction instruction = {};
-    instruction.action = legal ? action_of(word) : Action::kIllegal;
+    instruction.action = legal ? action_of(word) : kNone;
+    instruction.system = legal ? system_instruction(word) : System::kIllegal;
     instruction.rd = rd && opcode != kMiscMem ? rd : kNoRegister;
     instruction.rs1 = opcode == kLui ? 0 : bits(word, 19, 15);
     instruction.rs2 = bits(word, 24, 20);

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "instruction.h"
+constexpr uint8_t kNoModule = 0xff;
 
 struct Claim {
     uint32_t result;

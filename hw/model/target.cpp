@@ -7,12 +7,47 @@
 namespace {
 
 constexpr uint64_t kResetCycles = 3; // until the first instruction begins
-constexpr uint64_t kProbedAtOnce = 1 << 12;
 
 // The last cycle in which an instruction may begin, if it must be over before `cycle`.
 uint64_t well_before(uint64_t cycle) {
     return cycle - std::min(cycle, kLongestInstruction + 1);
 }
+
+class ExactWatcher {
+  public:
+    static constexpr bool kExact = true, kSeesWires = true;
+
+    ExactWatcher(State &state, Observer *observer) : state_(state), observer_(observer) {}
+
+    void begin(const Instruction &instruction) {
+        pc_ = instruction.pc;
+        begins_ = !state_.run.asleep;
+    }
+
+    void see(const Tick &tick) {
+        RunState &run = state_.run;
+        if (run.ending) { // in the middle of this instruction
+            return;
+        }
+        if (observer_ && run.timer.counts(tick.now)) {
+            observer_->on_cycle({run.timer.count, run.timer.cycles_before(tick.now), pc_, begins_,
+                                 tick.kind == Tick::kWaiting, tick.kind == Tick::kAccess,
+                                 tick.address, tick.register_flips, tick.wires ^ state_.wires});
+        }
+        state_.wires = tick.wires;
+        begins_ = false;
+        if (run.asked || tick.now == run.settings.limit) {
+            const uint32_t kind = run.asked.value_or(PROACT_ENDING_LIMIT);
+            run.ending = {kind, tick.wires.store_bus, tick.pc, tick.now};
+        }
+    }
+
+  private:
+    State &state_;
+    Observer *observer_;
+    uint32_t pc_ = 0;
+    bool begins_ = false;
+};
 
 } // namespace
 
@@ -54,43 +89,27 @@ void Target::end() {
     }
 }
 
-// Covers as many cycles as a quick watcher can, which may be none.
+// Covers as many cycles as the quickest watcher that will do can, which may be none.
 void Target::advance(uint64_t until) {
     const RunState &run = state.run;
-    const uint64_t now = run.counts.cycles;
-    if (!observer || !run.timer.counts(now)) {
-        return run_blind(until);
-    }
-    const Span span = observer->span_in(run.timer.count);
-    const uint64_t offset = run.timer.cycles_before(now);
+    const uint64_t now = run.counts.cycles, offset = run.timer.cycles_before(now);
+    const Span span =
+        observer && run.timer.counts(now) ? observer->span_in(run.timer.count) : Span{};
+    const uint64_t within_span =
+        std::min(until, now + std::min(well_before(span.end - offset), kWatchedAtOnce));
     if (offset >= span.end) {
         run_blind(until);
     } else if (offset < span.first) { // a span's first sample needs the wires of the cycle before
         run_blind(std::min(until, now + well_before(span.first - offset)));
-    } else if (Probe *probe = observer->as_probe(); probe && !run.asleep) {
-        run_probed(std::min(until, now + std::min(well_before(span.end - offset), kProbedAtOnce)),
-                   *probe);
+    } else if (run.asleep) {
+        return;
+    } else if (Probe *probe = observer->as_probe()) {
+        run_probed(within_span, *probe);
+    } else if (!observer->reads_wires()) {
+        run_traced(within_span);
     }
-}
-
-// Flattened, so that the whole interpreter is one loop with its variables in registers.
-__attribute__((flatten, noinline)) void Target::run_blind(uint64_t until) {
-    if (state.run.asleep) {
-        state.run.counts.cycles = std::max(state.run.counts.cycles, until);
-    } else {
-        Core(state, code, extensions, BlindWatcher{}).run(until);
-    }
-}
-
-__attribute__((flatten, noinline)) void Target::run_probed(uint64_t until, Probe &probe) {
-    uint8_t *const room = probe.room_for(kProbedAtOnce + kLongestInstruction);
-    Core core(state, code, extensions, ProbeWatcher{state.wires, room});
-    core.run(until);
-    state.wires = core.watcher.before;
-    probe.keep(core.watcher.samples - room);
 }
 
 void Target::step() {
-    Core(state, code, extensions, ExactWatcher(state, observer.get()))
-        .run(state.run.counts.cycles + 1);
+    Core<ExactWatcher>::step(state, code, extensions, {state, observer.get()});
 }

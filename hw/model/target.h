@@ -26,9 +26,14 @@ class Target {
     std::unique_ptr<Observer> observer;
 
   private:
+    static constexpr uint64_t kWatchedAtOnce = 1 << 12; // cycles
+
     void advance(uint64_t until);
-    void run_blind(uint64_t until);
-    void run_probed(uint64_t until, Probe &probe);
     void step();
     void end();
+
+    // Each compiles the core anew, and has a file of its own so that they build side by side.
+    void run_blind(uint64_t until);
+    void run_traced(uint64_t until);
+    void run_probed(uint64_t until, Probe &probe);
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_map>
 
 namespace {
 
@@ -62,8 +61,16 @@ class Fingerprinter : public Observer {
   public:
     void on_cycle(const Cycle &cycle) override {
         path_ = mix_place(path_, cycle);
-        if (cycle.accesses) {
-            uint64_t &hash = addresses_[cycle.pc];
+        if (cycle.accesses) { // and so it lies in code memory
+            const size_t slot = (cycle.pc - PROACT_TARGET_CODE) / 2;
+            if (slot >= index_by_slot_.size()) {
+                index_by_slot_.resize(slot + 1, kNone);
+            }
+            if (index_by_slot_[slot] == kNone) {
+                index_by_slot_[slot] = accesses_.size();
+                accesses_.push_back({cycle.pc, false, 0});
+            }
+            uint64_t &hash = accesses_[index_by_slot_[slot]].hash;
             hash = mix(hash + 1, cycle.address);
         }
     }
@@ -71,32 +78,43 @@ class Fingerprinter : public Observer {
     void on_run_end() override {
         std::vector<uint64_t> differing;
         if (const auto first = first_by_path_.find(path_); first != first_by_path_.end()) {
-            for (auto known = first->second.begin(); known != first->second.end();) {
-                if (addresses_[known->first] == known->second) {
-                    ++known;
-                } else {
-                    differing.push_back(known->first);
-                    known = first->second.erase(known); // once is enough
+            // The same path meets the same accesses, in the same order.
+            for (size_t i = 0; i < std::min(accesses_.size(), first->second.size()); i++) {
+                if (Access &known = first->second[i];
+                    !known.named && known.hash != accesses_[i].hash) {
+                    differing.push_back(known.pc);
+                    known.named = true;
                 }
             }
         } else if (first_by_path_.size() < kMaxPaths) {
-            first_by_path_[path_] = addresses_;
+            first_by_path_[path_] = accesses_;
         }
         emit(path_, uint64_t{differing.size()});
         for (const uint64_t pc : differing) {
             emit(pc);
         }
+        for (const Access &access : accesses_) {
+            index_by_slot_[(access.pc - PROACT_TARGET_CODE) / 2] = kNone;
+        }
+        accesses_.clear();
         path_ = 0;
-        addresses_.clear();
     }
 
   private:
     static constexpr size_t kMaxPaths = 256;
-    using HashByPc = std::unordered_map<uint32_t, uint64_t>;
+    static constexpr uint32_t kNone = UINT32_MAX;
+
+    // One load or store, and a hash of all the addresses that it used.
+    struct Access {
+        uint32_t pc;
+        bool named; // once is enough
+        uint64_t hash;
+    };
 
     uint64_t path_ = 0;
-    HashByPc addresses_;
-    std::map<uint64_t, HashByPc> first_by_path_;
+    std::vector<Access> accesses_;
+    std::vector<uint32_t> index_by_slot_;
+    std::map<uint64_t, std::vector<Access>> first_by_path_;
 };
 
 // Notes the PC, and a hash of all before it, at `count` cycles: `first`, and every `stride` after.

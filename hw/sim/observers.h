@@ -42,6 +42,10 @@ class Observer {
         return {0, UINT64_MAX};
     }
 
+    virtual bool reads_wires() const {
+        return false;
+    }
+
     // Itself, if the model may write its samples directly.
     virtual Probe *as_probe() {
         return nullptr;
@@ -132,6 +136,10 @@ class Probe : public SpanRecorder {
         sample[3] = ones(flips.load_bus);
         sample[4] = ones(flips.store_bus);
         sample[5] = ones(flips.instruction);
+    }
+
+    bool reads_wires() const override {
+        return true;
     }
 
     Probe *as_probe() override {

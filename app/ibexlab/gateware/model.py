@@ -16,6 +16,7 @@ from ibexlab.base.threads import processors
 from ibexlab.base.tools import HOST_CXX, VERILATOR, execute, output_of
 from ibexlab.chip.core import Core
 from ibexlab.chip.extensions import CustomExtension
+from ibexlab.gateware.design import ASSERTION_MACROS
 from ibexlab.gateware.verilate import verilator_version
 from ibexlab.toolchain.compiler import map_folder
 
@@ -29,6 +30,10 @@ _FLAGS = (
     *("-std=c++17", "-fPIC", "-fvisibility=hidden", "-fno-stack-protector"),
     # Without the instruction that counts bits, the probe has a quarter of its speed.
     *["-mpopcnt"] * (platform.machine() == "x86_64"),
+)
+_OPTIMISED = (
+    *("-O2", "-fno-tree-vectorize", "-fno-devirtualize"),  # these two only cost time here
+    *("-fno-gcse", "-fno-crossjumping"),  # or GCC merges the actions' jumps into one
 )
 _VERILATOR_OPTIONS = ("--cc", "--prefix", "Vmodule", "-Wno-fatal", "-O3", "--x-assign", "fast")
 
@@ -63,11 +68,11 @@ def model_library(progress: Progress, sources: Path = SOURCES) -> Path:
         progress.note("Building the model of the chip. This takes a few seconds, once.")
         with files.scratch_folder() as scratch:
             _copy(inputs, scratch)
-            # The interpreter takes as long as all the rest, so it starts first.
-            units = sorted(scratch.glob("*.cpp"), key=lambda unit: unit.name != "target.cpp")
-            _link(_compile(units, scratch, ["-O2"], progress), folder, progress)
+            # Those that hold the interpreter take longest, so they start first.
+            units = sorted(scratch.glob("*.cpp"), key=lambda unit: not unit.match("run_*"))
+            _link(_compile(units, scratch, _OPTIMISED, progress), folder, progress)
 
-    key = [HOST_CXX.fingerprint(), cache.digest_files(inputs), *_FLAGS]
+    key = [HOST_CXX.fingerprint(), cache.digest_files(inputs), *_FLAGS, *_OPTIMISED]
     return cache.entry("models", key, build_into, progress) / _LIBRARY
 
 
@@ -85,8 +90,12 @@ def module_libraries(core: Core, progress: Progress) -> dict[str, Path]:
 def _module(name: str, custom: CustomExtension | None, progress: Progress) -> Path:
     top = f"ibexlab_ext_{name}"
     source = custom.source if custom else (_EXTENSIONS / f"{top}.sv").read_text()
-    headers = (SOURCES / name for name in ("extensions.h", "instruction.h", "alu.h"))
-    inputs = [_EXTENSIONS / "ibexlab_ext_pkg.sv", SOURCES / _MODULE_WRAPPER, *headers]
+    inputs = [
+        _EXTENSIONS / "ibexlab_ext_pkg.sv",
+        SOURCES / _MODULE_WRAPPER,
+        SOURCES / "extensions.h",
+    ]
+    inputs.append(ASSERTION_MACROS)
 
     def build_into(folder: Path) -> None:
         progress.step(f"Building the extension {name}")
