@@ -16,6 +16,7 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 VECTORS = Path(__file__).resolve().parents[2] / "shared" / "vectors"
+ON_THE_RTL = {"chip", "extensions", "targets", "pynq", "bitstreams"}
 
 
 def pytest_configure(config):
@@ -46,9 +47,22 @@ def private_user_folders(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def simulator():
+def rtl():
+    with connect("rtl") as target:
+        yield target
+
+
+@pytest.fixture(scope="session")
+def model():
     with connect("sim") as target:
         yield target
+
+
+@pytest.fixture(scope="module")
+def simulator(request):
+    """The RTL for the tests of the chip, its firmware and the links; the default for the rest."""
+    on_rtl = not ON_THE_RTL.isdisjoint(request.path.relative_to(Path(__file__).parent).parts)
+    return request.getfixturevalue("rtl" if on_rtl else "model")
 
 
 @pytest.fixture

@@ -285,7 +285,7 @@ def selfcheck(
     """Check a target's link, memory and timer, and compare it with the simulator.
 
     Args:
-        target: "sim", "serial:PORT" or "pynq:HOST".
+        target: "sim", "model", "rtl", "serial:PORT" or "pynq:HOST".
         core: The core to simulate, or whose extensions a board must have.
         progress: Gets the steps and notes of the work, and can cancel it.
     """

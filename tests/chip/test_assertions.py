@@ -78,6 +78,6 @@ def test_a_users_simulator_has_none_and_counts_the_same(simulator, monkeypatch):
     checked = Session("aes", target=simulator).run()
     monkeypatch.delenv(ASSERTIONS)
     assert not names_in_simulator()
-    with Session("aes") as session:
+    with Session("aes", target="rtl") as session:
         plain = session.run()
     assert (plain.output, plain.windows) == (checked.output, checked.windows)

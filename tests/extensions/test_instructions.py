@@ -27,7 +27,7 @@ STANDARD = [
 
 @pytest.fixture(scope="module")
 def extended():
-    with ibexlab.connect(core=EVERYTHING) as target:
+    with ibexlab.connect("rtl", core=EVERYTHING) as target:
         yield target
 
 

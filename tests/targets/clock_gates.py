@@ -20,4 +20,4 @@ BOARD_GATES = {
 def simulator_with_gate(name):
     library = functools.partial(simulator_library, clock_gate=BOARD_GATES[name])
     with mock.patch("ibexlab.targets.simulator.simulator_library", library):
-        return connect("sim")
+        return connect("rtl")

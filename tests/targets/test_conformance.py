@@ -59,14 +59,14 @@ LARGE_FIELDS = {
 GATES = [pytest.param(name, marks=pytest.mark.slow) for name in BOARD_GATES]
 
 
-@pytest.fixture(scope="module", params=["sim", "serial", "pynq", *GATES])
+@pytest.fixture(scope="module", params=["model", "rtl", "serial", "pynq", *GATES])
 def target(request):
     if request.param in BOARD_GATES:
         with simulator_with_gate(request.param) as simulator:
             yield simulator
         return
     with contextlib.ExitStack() as stack:
-        address = "sim"
+        address = request.param
         if request.param == "serial":
             address = f"serial:{stack.enter_context(emulated_board()).port}"
         elif request.param == "pynq":
@@ -162,7 +162,9 @@ def test_secure_send_finds_what_it_wrote(target, session_of):
 
 
 @pytest.mark.parametrize(
-    "target", ["sim", pytest.param("serial", marks=pytest.mark.slow), "pynq", *GATES], indirect=True
+    "target",
+    ["model", "rtl", pytest.param("serial", marks=pytest.mark.slow), "pynq", *GATES],
+    indirect=True,
 )
 def test_selfcheck(target):
     outcomes = selfcheck(target, Progress())

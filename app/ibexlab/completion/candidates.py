@@ -170,7 +170,7 @@ def _targets(command: str, typed: str) -> list[Candidate]:
     if command == "load":
         return [Candidate("jtag"), pynq]
     if not typed.startswith("serial:"):
-        return [Candidate("sim"), Candidate("serial:", final=False), pynq]
+        return [*map(Candidate, ("sim", "model", "rtl")), Candidate("serial:", final=False), pynq]
 
     from ibexlab.targets.serial.ports import available_ports
 

@@ -200,7 +200,7 @@ class Menus:
             "Check &parity",
             window.check_parity,
             "Shift+F9",
-            lambda state: state.ready and not state.kind.observable,
+            lambda state: state.ready and not state.kind.is_reference,
         )
         self._add(menu, "&Bitstream…", lambda: window.show_connection().show_bitstreams(), "Ctrl+B")
 

@@ -11,19 +11,19 @@ _SOURCE = "the simulator"
 
 
 def difference(on_target: RunResult, simulated: RunResult) -> str | None:
-    """The first thing in which a run differs from the simulator's, or None."""
+    """The first thing in which a run differs from the RTL's, or None."""
     if on_target.status == simulated.status and (
         wrong := differing_bytes(on_target.output, simulated.output)
     ):
-        return f"The output differs from the simulator's, first at offset {wrong[0]}."
+        return f"The output differs from the RTL's, first at offset {wrong[0]}."
     for (what, ours), (_, theirs) in zip(_facts(on_target), _facts(simulated), strict=False):
         if ours != theirs:
-            return f"The {what} is {ours!r} on the target, and {theirs!r} in the simulator."
+            return f"The {what} is {ours!r} on the target, and {theirs!r} on the RTL."
     return None
 
 
 def with_parity(result: RunResult, simulated: RunResult) -> RunResult:
-    """`result`, with a difference from the simulator as its verdict."""
+    """`result`, with a difference from the RTL as its verdict."""
     if found := difference(result, simulated):
         comparison = Comparison(_SOURCE, simulated.output, False, found)
         return replace(result, comparison=comparison, error=None)

@@ -1,4 +1,4 @@
-"""Whether a target works, and gives what the simulator gives."""
+"""Whether a target works, and gives what the RTL gives."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from ibexlab.chip.memory_map import Controller
 from ibexlab.measure.parity import difference
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
-from ibexlab.targets import DEFAULT_TARGET, Target, connect
+from ibexlab.targets import REFERENCE_TARGET, Target, connect
 from ibexlab.targets.clock import measure_clock_hz
 from ibexlab.toolchain.program import Description, Program
 from ibexlab.toolchain.vmem import Segment
@@ -62,7 +62,7 @@ def selfcheck(
     target: Target, progress: Progress, on_outcome: Callable[[Outcome], None] | None = None
 ) -> list[Outcome]:
     """Run every check; one that fails does not stop the rest. Replaces the chip's program."""
-    with connect(DEFAULT_TARGET, core=Core.of(target.identity), progress=progress) as simulator:
+    with connect(REFERENCE_TARGET, core=Core.of(target.identity), progress=progress) as simulator:
         checks = _Checks(target, simulator, progress)
         steps = {
             "identity": checks.identity,
@@ -161,7 +161,7 @@ class _Checks:
                     raise _WrongError(f"{runs.parameters.get('CHECK', 'aes')}: {found}")
         if not count:
             raise _WrongError("No program ran, so there is nothing to compare.")
-        return f"{count} runs have the simulator's output and cycles"
+        return f"{count} runs have the RTL's output and cycles"
 
     def clock(self) -> str:
         claimed = self._target.identity.clock_hz

@@ -51,8 +51,8 @@ class Session:
         parameters: A value for each parameter that is not to have its default.
         flags: Compiler flags, which follow the manifest's.
         core: "ibex", with options such as "+zkn". Extensions that the experiment needs are added.
-        target: "sim", "serial:PORT" or "pynq:HOST", which is closed with the session; or a
-            connected Target, which stays open.
+        target: An address as for `connect`, which is closed with the session; or a connected
+            Target, which stays open.
         seed: From which the chip's random source, and all random inputs, follow.
         max_cycles: After which a run ends as a timeout. By default the manifest's, or 100 million.
         rng: "seeded", or "zero" to have proact_random() give zeros.
@@ -157,10 +157,16 @@ class Session:
         Args:
             waves: A .vcd or .fst file in which to record its first run.
         """
+        twin = self.on(observer_of(self._address or self.target))
+        twin._waves = waves
+        return twin
+
+    def on(self, target: str | Target) -> Session:
+        """The same program and options on another `target`."""
         _ = self.program, self.reference  # so that both sessions have the same
         twin = copy.copy(self)
-        twin._address = observer_of(self._address or self.target)
-        twin._target, twin._waves = None, waves
+        twin._address, twin._target = (target, None) if isinstance(target, str) else (None, target)
+        twin._waves = None
         return twin
 
     def reconnect(self) -> None:

@@ -27,6 +27,7 @@ from ibexlab.measure.result import Finding, RunResult, merge_warnings
 from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
 from ibexlab.measure.verification import Failure, Verification
+from ibexlab.targets import REFERENCE_TARGET
 
 __all__ = ["Failure", "NoVerdictError", "NothingToRunError", "Verification", "verify"]
 
@@ -34,7 +35,7 @@ DEFAULT_RANDOM_RUNS = 100
 MAX_FAILURES_KEPT = 100
 
 _VECTOR = "the vector"
-_ALSO_SIMULATED = ", also against the simulator"
+_ALSO_SIMULATED = ", also against the RTL"
 
 
 class NoVerdictError(InputError):
@@ -81,7 +82,7 @@ def verify(
     ] = None,
     input: Input = None,
     fields: Fields = None,
-    parity: Annotated[bool, SwitchOption("Also demand the simulator's output and cycles.")] = False,
+    parity: Annotated[bool, SwitchOption("Also demand the RTL's output and cycles.")] = False,
 ) -> Verification:
     """Run the records of `vectors`, or else `random` seeded inputs.
 
@@ -127,14 +128,14 @@ def verify_random(
             'Give a file of vectors, or add reference = "host" or reference = "FILE.py:FUNCTION" '
             "to experiment.toml.",
         )
-    if session.reference is None and session.target.observable:
+    if session.reference is None and session.target.is_reference:
         raise InputError(
-            "Without a reference, the simulator would only be compared with itself.",
-            "Choose a board as the target.",
+            "Without a reference, the RTL would only be compared with itself.",
+            "Choose the model or a board as the target.",
         )
     source = f"{count:,} random inputs, seed {session.options.seed}"
     if parity:
-        source += _ALSO_SIMULATED if session.reference else ", only against the simulator"
+        source += _ALSO_SIMULATED if session.reference else ", only against the RTL"
     cases = itertools.islice(random_cases(session, given, range(count)), count)
     return run_cases(session, cases, count, Verification(source, given=given), parity=parity)
 
@@ -216,7 +217,9 @@ def _judged_runs(
     session: Session, cases: Iterable[Case], parity: bool
 ) -> Iterator[tuple[Case, RunResult]]:
     with contextlib.ExitStack() as stack:
-        sessions = [session, stack.enter_context(session.on_simulator())] if parity else [session]
+        sessions = [session]
+        if parity:
+            sessions.append(stack.enter_context(session.on(REFERENCE_TARGET)))
         to_judge, *to_run = itertools.tee(cases, 1 + len(sessions))
         quiet = session.progress.quiet()
         streams = [

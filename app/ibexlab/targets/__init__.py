@@ -9,11 +9,19 @@ from ibexlab.base.arguments import file_or_none
 from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
-from ibexlab.targets.address import DEFAULT_TARGET, Address
+from ibexlab.targets.address import DEFAULT_TARGET, REFERENCE_TARGET, Address
 from ibexlab.targets.link import Link
 from ibexlab.targets.target import Target
 
-__all__ = ["DEFAULT_TARGET", "SIMULATOR", "Target", "connect", "is_exclusive", "observer_of"]
+__all__ = [
+    "DEFAULT_TARGET",
+    "REFERENCE_TARGET",
+    "SIMULATOR",
+    "Target",
+    "connect",
+    "is_exclusive",
+    "observer_of",
+]
 
 SIMULATOR = DEFAULT_TARGET  # its first name
 
@@ -28,7 +36,8 @@ def connect(
     """Open a connection to a chip. Close it, or use it in a `with` statement.
 
     Args:
-        address: "sim", "serial:PORT" or "pynq:HOST".
+        address: "sim" for the model where it is exact and else the RTL, "model" or "rtl" for only
+            that one, "serial:PORT" or "pynq:HOST".
         core: The core to simulate. A board has the one in its bitstream.
         waves: A .vcd or .fst file in which the simulator records its first run.
         progress: Gets the steps and notes of the work, and any question for a password.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 from ibexlab.base.arguments import require
 from ibexlab.base.errors import InputError
@@ -24,31 +25,52 @@ class TargetKind:
     """None where only the chip can say: a serial port may lead to a simulator too."""
     loads_itself: bool = False
     """Whether a bitstream goes through this connection, and not over JTAG."""
+    confirmed: bool = False
+    """Whether the numbers of a table are measured again on the reference target."""
+    about: str = ""
+
+    @property
+    def is_reference(self) -> bool:
+        return self.name == REFERENCE_TARGET
 
     @property
     def pattern(self) -> str:
         return f"{self.name}:{self.place}" if self.place else self.name
 
 
-def _simulator(name: str, title: str, opener: str) -> TargetKind:
-    return TargetKind(name, title, opener, observable=True, exclusive=False, simulated=True)
+DEFAULT_TARGET = "sim"
+REFERENCE_TARGET = "rtl"
+"""What every other target must equal."""
 
-
+_simulator = partial(TargetKind, observable=True, exclusive=False, simulated=True)
 KINDS = {
     kind.name: kind
     for kind in (
-        _simulator("sim", "Simulator", "ibexlab.targets.model:model_or_rtl"),
-        _simulator("model", "Simulator, only the model", "ibexlab.targets.model:ModelLink"),
-        _simulator("rtl", "Simulator, only the RTL", "ibexlab.targets.simulator:SimulatorLink"),
+        _simulator(
+            "sim",
+            "Simulator",
+            "ibexlab.targets.model:model_or_rtl",
+            about="The fast model where it is exact, else the RTL",
+            confirmed=True,
+        ),
+        _simulator(
+            "model",
+            "Model",
+            "ibexlab.targets.model:ModelLink",
+            about="Only the model, which refuses what it cannot do",
+        ),
+        _simulator(
+            "rtl",
+            "RTL",
+            "ibexlab.targets.simulator:SimulatorLink",
+            about="Only the chip's own sources, in Verilator",
+        ),
         TargetKind("serial", "Serial port", "ibexlab.targets.serial.link:SerialLink", "PORT"),
         TargetKind(
             "pynq", "PYNQ board", "ibexlab.targets.pynq:PynqLink", "HOST", loads_itself=True
         ),
     )
 }
-DEFAULT_TARGET = "sim"
-REFERENCE_TARGET = "rtl"
-"""What the others must equal."""
 PATTERNS = ", ".join(kind.pattern for kind in KINDS.values())
 
 

@@ -16,6 +16,7 @@ from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity, WrongDesignError
 from ibexlab.chip.memory_map import Controller, Observation, Reply
 from ibexlab.chip.protocol import Answers, Operation
+from ibexlab.targets.address import KINDS, REFERENCE_TARGET
 from ibexlab.targets.link import Link, Simulator
 from ibexlab.targets.observers import Observed
 from ibexlab.toolchain.program import Program
@@ -89,6 +90,16 @@ class Target:
     def engine(self) -> str | None:
         """Which simulator this is: "model" or "rtl". None for a board."""
         return self._link.engine
+
+    @property
+    def is_reference(self) -> bool:
+        """Whether this is the RTL in this process, with which the others are compared."""
+        return self.engine == REFERENCE_TARGET
+
+    @property
+    def needs_confirming(self) -> bool:
+        """Whether a number for a table must be measured again on the reference."""
+        return self.observable and not self.is_reference and KINDS[self.address].confirmed
 
     @property
     def observable(self) -> bool:

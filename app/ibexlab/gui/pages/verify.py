@@ -88,7 +88,7 @@ class VerifyPage(JobPage[Verification]):
         self.counts.setEnabled(not outdated)
         from_file = bool(self.form.texts["vectors"].strip())
         self.form.boxes["random"].setEnabled(not from_file)
-        self.form.offer("parity", not state.kind.observable)
+        self.form.offer("parity", not state.kind.is_reference)
         unchecked = state.configuration and state.configuration.settings.reference is None
         if not unchecked or from_file or self.form.texts.get("parity") == "on" or state.error:
             self.advice.hide()

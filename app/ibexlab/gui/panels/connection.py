@@ -138,7 +138,7 @@ class ConnectionPanel(Dialog):
         if isinstance(error, WrongDesignError) and error is not self._error:
             self.show_bitstreams()
         self._error = error
-        name = state.address if state.kind.place else f"the {state.kind.title.lower()}"
+        name = state.address if state.kind.place else "the simulator"
         if isinstance(error, WrongDesignError):
             self.status.say(Tone.BAD, error.cause, "Build and load Ibex Lab's bitstream below.")
         elif error:

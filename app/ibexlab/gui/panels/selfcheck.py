@@ -19,7 +19,7 @@ from ibexlab.measure.selfcheck import selfcheck
 CHECKING = "Checking"
 _PURPOSE = (
     "Self-check tries the link, every bit of memory, the timer, a trap and AES, and compares "
-    "output and cycles with the simulator's. Parity does the last for your own experiment."
+    "output and cycles with the RTL's. Parity does the last for your own experiment."
 )
 
 
@@ -46,7 +46,7 @@ class SelfCheck(QWidget):
         """`chosen` says whether the form above shows the target that is in use."""
         connected = chosen and state.identity is not None
         self.start.setEnabled(state.idle and connected)
-        self.parity.setEnabled(state.ready and connected and not state.kind.observable)
+        self.parity.setEnabled(state.ready and connected and not state.kind.is_reference)
         if not connected and state.idle:
             self.forget()
 

@@ -59,7 +59,7 @@ class TargetForm(QWidget):
                 layout.addWidget(self.refresh, index, 2)
                 self.port.activated.connect(choice.click)
             else:
-                layout.addWidget(box or label("Runs on this computer", "muted"), index, 1, 1, 2)
+                layout.addWidget(box or label(KINDS[name].about, "muted"), index, 1, 1, 2)
         self.show_address(workbench.state.address)
 
     @property

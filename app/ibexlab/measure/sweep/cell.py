@@ -7,12 +7,14 @@ from dataclasses import asdict, replace
 from ibexlab.base.errors import CancelledError
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.vectors.cases import Case
+from ibexlab.measure.parity import difference
 from ibexlab.measure.result import Finding, RunResult
 from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.rows import Measurement
 from ibexlab.measure.verification import Failure, Verification
 from ibexlab.measure.verify import random_cases, reference_case, run_cases
+from ibexlab.targets import Target
 
 RANDOM_CHECKS = 4
 """Inputs on which a cell must match its reference, besides the timed one and their forgeries."""
@@ -29,11 +31,17 @@ def checks_for(session: Session, inputs: Inputs) -> list[Case]:
 
 
 def measure_cell(
-    session: Session, inputs: Inputs, checks: list[Case], window: str | None
+    session: Session, inputs: Inputs, checks: list[Case], window: str | None, rtl: Target | None
 ) -> Measurement:
-    result = next(session.runner().run([inputs], session.progress))
-    if result.status == "stopped":
-        raise CancelledError
+    """With `rtl`, the cell is timed there too. The two must agree, and the RTL's run is kept."""
+    result = _timed(session, inputs)
+    if rtl and result.status == "ok":  # a timeout could take the RTL a minute to reach
+        modelled, result = result, _timed(session.on(rtl), inputs)
+        if found := difference(modelled, result):
+            cause = f"The model and the RTL disagree, which is a bug in Ibex Lab. {found}"
+            return Measurement(
+                "error", Finding(cause, "Report it, and use --target rtl.").to_json()
+            )
     program = session.program
     facts = Measurement(
         "ok",
@@ -64,6 +72,13 @@ def measure_cell(
             warnings=[warning.message for warning in (*checked.gaps, *result.warnings)],
         )
     return _with_counts(facts, result, window, session)
+
+
+def _timed(session: Session, inputs: Inputs) -> RunResult:
+    result = next(session.runner().run([inputs], session.progress))
+    if result.status == "stopped":
+        raise CancelledError
+    return result
 
 
 def _failed(facts: Measurement, failure: Failure) -> Measurement:

@@ -43,7 +43,7 @@ from ibexlab.measure.sweep.plan import Cell, Matrix, Plan, expand
 from ibexlab.measure.sweep.result import summarise
 from ibexlab.measure.sweep.rows import Measurement
 from ibexlab.measure.sweep.sweeps import Sweeps
-from ibexlab.targets import DEFAULT_TARGET, Target, connect, is_exclusive
+from ibexlab.targets import DEFAULT_TARGET, REFERENCE_TARGET, Target, connect, is_exclusive
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ class _Workers:
             for name, data in (options.fields or {}).items()
         }
         self.pool = ThreadPoolExecutor(job_count(options.jobs, options.target))
-        self._targets: dict[tuple[int, str], Target] = {}
+        self._targets: dict[tuple[int, str, str], Target] = {}
         self._saved: list[str] = []
         self._first_complaint = threading.Lock()
         self._started = time.time()
@@ -172,7 +172,7 @@ class _Workers:
 
     def measure(self, cell: Cell, plan: Plan) -> Measurement:
         self._progress.check()
-        target = self._target_for(cell.core)
+        target = self._target_for(cell.core, self._options.target)
         try:
             session = self._session(cell, target)
             self._files_read.update(session.program.dependencies)
@@ -213,13 +213,12 @@ class _Workers:
             progress=self._progress,
         )
 
-    def _target_for(self, core: str) -> Target:
-        given = self._options.target
+    def _target_for(self, core: str, given: str | Target) -> Target:
         if is_exclusive(given) and isinstance(given, Target):
             return given
-        key = (threading.get_ident(), "" if is_exclusive(given) else core)
+        address = given if isinstance(given, str) else given.address
+        key = (threading.get_ident(), address, "" if is_exclusive(given) else core)
         if key not in self._targets:
-            address = given if isinstance(given, str) else given.address
             wanted = self._experiment.core(core)
             self._targets[key] = connect(address, core=wanted, progress=self._progress)
         return self._targets[key]
@@ -245,7 +244,10 @@ class _Workers:
         with self._without_history_if_need_be(), contextlib.suppress(ValidationError):
             if self._options.resume and (saved := history.saved_cell(key)):
                 return TypeAdapter(Measurement).validate_python(saved)  # or else measure it again
-        measurement = replace(measure_cell(session, inputs, checks, window), given=list(given))
+        rtl = None
+        if session.target.needs_confirming:
+            rtl = self._target_for(session.core.name, REFERENCE_TARGET)
+        measurement = replace(measure_cell(session, inputs, checks, window, rtl), given=list(given))
         with self._without_history_if_need_be():
             history.save_cell(key, asdict(measurement))
         return measurement
