@@ -105,7 +105,7 @@ def test_a_sweep_fails_where_the_two_disagree(model_a_cycle_short):
     status, report, _ = ibexlab("sweep", "sha256", "--json")
     (row,) = report["rows"]
     assert (status != 0, row["status"], row["cycles"]) == (True, "error", None)
-    assert "The model and the RTL disagree" in row["error"]["cause"]
+    assert "The model and the RTL disagree" in row["error"]["message"]
 
 
 def test_parity_and_selfcheck_compare_the_model_with_the_rtl(model_a_cycle_short):

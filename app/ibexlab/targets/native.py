@@ -62,7 +62,7 @@ class NativeChip:
         """For a function that gives an address, and returns a size."""
         start = c_void_p()
         size = function(self._chip, ctypes.byref(start))
-        return bytes((ctypes.c_char * size).from_address(start.value)) if start.value else b""
+        return ctypes.string_at(start, size)
 
     def close(self) -> None:
         self._destroy()
