@@ -3,11 +3,17 @@
 import contextlib
 import os
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+RELEASE = "62bf694"
+CURRENT = [sys.executable, str(ROOT / "main.py")]
+"""The command of this checkout, started just as `released` starts the release's."""
 
 
 def median_seconds(work: Callable[[], object], repeats: int = 5) -> float:
@@ -27,6 +33,18 @@ def one_core() -> Iterator[None]:
         yield
     finally:
         os.sched_setaffinity(0, cores)
+
+
+@contextlib.contextmanager
+def released() -> Iterator[list[str]]:
+    """The command of the first release, unpacked into a temporary folder.
+
+    Its first use compiles its Python, and may build its simulator: run it once before timing it.
+    """
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE])
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yield [sys.executable, str(Path(folder, "main.py"))]
 
 
 def report(what: str, value: float, unit: str, *, at_least: float = 0, at_most: float = 0) -> None:
