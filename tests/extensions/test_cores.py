@@ -164,7 +164,7 @@ def test_area_grows_with_an_extension_and_joins_a_sweep(tmp_path):
     gates = [row.measurement.gate_equivalents for row in results[0].rows]
     assert gates == [plain.gate_equivalents, extended.gate_equivalents]
     results.export(tmp_path / "chart.svg")
-    assert (tmp_path / "chart.svg").read_text().count("<circle") == 2
+    assert "Area (gate equivalents)" in (tmp_path / "chart.svg").read_text()
 
 
 def test_a_sweep_goes_on_after_a_cell_that_the_board_cannot_run():

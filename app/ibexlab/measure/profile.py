@@ -172,6 +172,7 @@ class Profile(Result):
         return self.result.settings()
 
     def present(self, lines: int = LINES_SHOWN) -> Iterator[Block]:
+        """The report, with the costliest `lines` of the source."""
         yield from (self.verdict, *self.remarks())
         for title, table in self.tables().items():
             yield from ("", replace(table, rows=table.rows[:lines]) if title == "Lines" else table)

@@ -50,7 +50,7 @@ class Captured(CampaignResult):
 
     @classmethod
     def of(cls, campaign: Campaign, live: Live, ending: str = "running") -> Captured:
-        """Unlike `live` it never changes, so another thread may draw it."""
+        """`campaign` as `live` has it, with its `ending`. Another thread may draw this copy."""
         curve = live.curve
         charts = {"t-curve": t_figure(campaign, curve)} if curve and curve.varying else {}
         for title, name, values, caption in (

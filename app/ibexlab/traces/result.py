@@ -72,7 +72,7 @@ class CampaignResult(Result):
         return f"{origin(stored.simulated)} traces of {build} on {snapshot.core}{unmasked}."
 
     def cautious(self, tone: Tone) -> Tone:
-        """A verdict that comes with warnings must not look like a clean one."""
+        """`tone`, unless that would make a verdict with warnings look like a clean one."""
         return Tone.WARNING if self.warnings and tone != Tone.BAD else tone
 
     def remarks(self) -> Iterable[Message]:

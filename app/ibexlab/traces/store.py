@@ -137,7 +137,7 @@ class Campaign(Presentable):
         return self.arrays.attributes
 
     def array(self, name: str) -> Any:
-        """The Zarr array itself, whose rows nothing checks."""
+        """The Zarr array `name` itself, whose rows nothing checks."""
         return self.arrays.open(name)
 
     @property
@@ -171,19 +171,20 @@ class Campaign(Presentable):
         return self.attributes.notice
 
     def field_names(self, kind: str) -> list[str]:
-        """Of the "inputs" or the "outputs"."""
+        """Of the fields of one `kind`: "inputs" or "outputs"."""
         return list({"inputs": self.attributes.inputs, "outputs": self.attributes.outputs}[kind])
 
     def values(self, name: str, rows: NDArray[np.int64]) -> Any:
-        """The entries of an array in ascending `rows`; a field's as wide as its longest."""
+        """The entries of the array `name` in ascending `rows`; a field's as wide as its longest."""
         return self.arrays.read(name, range(rows[0], rows[-1] + 1))[rows - rows[0]]
 
     def field_values(self, array: str, rows: NDArray[np.int64]) -> list[bytes]:
-        """The bytes of a field such as inputs/key, without padding."""
+        """The bytes in `rows` of a field's `array`, such as inputs/key, without padding."""
         lengths = self.values(self.attributes.field_arrays[array], rows)
         return [row[:n].tobytes() for row, n in zip(self.values(array, rows), lengths, strict=True)]
 
     def inputs_of(self, rows: NDArray[np.int64]) -> list[Inputs]:
+        """The fields of each of the `rows`, by name."""
         names = self.attributes.inputs
         columns = [self.field_values(f"inputs/{name}", rows) for name in names]
         return [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]
@@ -269,12 +270,12 @@ class Campaign(Presentable):
             raise DamagedCampaignError(self.folder, _GROUP, why)
 
     def cycle_of(self, sample: int) -> int:
-        """The cycle of the window in which a sample begins."""
+        """The cycle of the window in which `sample` begins."""
         attributes = self.attributes
         return int(attributes.plan.first_cycle + sample * attributes.cycles_per_sample + 1e-6)
 
     def instruction_at(self, sample: int) -> Instruction | None:
-        """What the fixed input executes in the middle of a sample."""
+        """What the fixed input executes in the middle of `sample`."""
         cycles = len(self._addresses)
         if self.cycle_of(sample) - self.cycle_of(0) >= cycles or sample < 0:
             return None

@@ -57,6 +57,7 @@ class Timing(Result):
     _by_length: dict[bool, dict[int, Histogram]] = field(default_factory=dict, repr=False)
 
     def add(self, trial: Trial) -> None:
+        """Count one more `trial`."""
         self.trials.append(trial)
         self.faults += trial.cycles is None or trial.match is False
         self.to_reject += trial.to_reject
