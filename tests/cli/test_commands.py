@@ -209,22 +209,24 @@ def test_waves_show_the_trigger_and_change_no_count(ibexlab, folder, tmp_path):
     assert levels == ["0", "1", "0"]
 
 
-def test_ctrl_c_ends_an_endless_loop_and_says_where_it_was(make_experiment, simulator):
+@pytest.mark.parametrize("target", ["model", "rtl"])
+def test_ctrl_c_ends_an_endless_loop_and_says_where_it_was(make_experiment, target, simulator, rtl):
     endless = make_experiment({"main.c": "int main(void) {\nfor (;;);\n}"})
     # The signal is sent when the simulator has been running the program for a while.
     script = """if True:
-        import itertools, os, signal, sys
+        import sys
+        from ibexlab import Progress
         from ibexlab.cli import main
-        from ibexlab.targets.simulator import SimulatorLink, VerilatedChip
-        idle, slices = VerilatedChip.idle, itertools.count()
-        def announce(chip):
-            if next(slices) == 3:
+        step = Progress.step
+        def announce(progress, title, *others):
+            if title == "Running, cycles so far":
+                Progress.step = step
                 print("running", file=sys.stderr, flush=True)
-            idle(chip)
-        SimulatorLink.before_runs = lambda _: setattr(VerilatedChip, "idle", announce)
+        Progress.step = announce
         main()
     """
-    command = [sys.executable, "-c", script, "run", endless, "--json"]
+    command = [sys.executable, "-c", script, "run", endless, "--json", "--target", target]
+    command += ["--max-cycles", str(1 << 50)]
     environment = {**os.environ, "PYTHONPATH": str(ROOT / "app")}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, env=environment, text=True, **pipes) as process:

@@ -55,7 +55,7 @@ def test_a_serial_board_is_listed_checked_and_remembered(launch, make_experiment
         user.fill(verify.form.boxes["random"], "3")
         user.do(panel.check.parity)
         assert "3 runs passed" in user.shown()
-        assert "only against the simulator" in user.shown()
+        assert "only against the RTL" in user.shown()
         assert verify.command_line().endswith(f"--parity --target serial:{board.port}")
 
         profile = user.turn_to("Profile")

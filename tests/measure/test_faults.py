@@ -94,7 +94,7 @@ def test_stopping_an_endless_loop_says_where_it_was(session_of):
             threading.Timer(0.2, progress.cancel).start()
 
     progress = Progress(stop_soon)
-    result = session_of(FAULTY, progress=progress).run("0b")
+    result = session_of(FAULTY, progress=progress, max_cycles=1 << 50).run("0b")
     assert (result.status, result.cycles, result.error.function) == ("stopped", None, "spin")
     assert session_of(FAULTY).run("00").output == b"\x2a"
 
@@ -118,7 +118,7 @@ def test_a_link_that_discards_writes_fails_the_upload(make_experiment, monkeypat
         return exchange(link, requests, progress)
 
     folder = make_experiment({"main.c": "int main(void) { return 3; }"})
-    with connect("sim") as target:
+    with connect("rtl") as target:
         session = Session(folder, target=target, secure_send=secure)
         with monkeypatch.context() as patch:
             patch.setattr(simulator_module.SimulatorLink, "exchange", discarding)

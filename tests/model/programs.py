@@ -286,6 +286,9 @@ class Generator:
             )
         if form == 6:
             return port(Port.TRIGGER_ON)
+        if form == 7 and rng.randrange(4) == 0:  # an early end, perhaps in half of a split store
+            ending = rng.choice([Port.EXIT, Port.TRAP]) + rng.randint(-3, 3)
+            return store(rng.randrange(3), 0, self.rs(), Target.PORTS + ending)
         offset = rng.choice([rng.randint(-4, 8), rng.randint(-4, 8), rng.randint(-4, 33)])
         return self.load_or_store(0, Target.PORTS + offset)
 

@@ -111,7 +111,7 @@ def test_too_long_an_input_is_refused_before_anything_is_sent(target, session_of
 def test_fields_longer_than_a_packet(target, session_of, sent):
     message = random.Random(1).randbytes(9001)
     assert session_of(LARGE_FIELDS, target=target).run(message).output == message[::-1]
-    assert max(map(len, sent)) < len(message)
+    assert max(map(len, sent)) <= target._link.packet_bytes
 
 
 def test_a_batch_gives_in_order_what_the_simulator_gives(target, session_of):

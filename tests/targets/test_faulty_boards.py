@@ -91,7 +91,7 @@ def test_selfcheck_reports_each_check_as_it_ends_and_can_be_stopped(simulator):
 @pytest.mark.parametrize(
     ("from_chip", "message"),
     [
-        (count_one_too_many, "window 1 is 101 on the target, and 100 in the simulator"),
+        (count_one_too_many, "window 1 is 101 on the target, and 100 on the RTL"),
         (lambda r: r.replace(b"\xa5\0\0\0", b"\xa4\0\0\0"), "output differs"),
     ],
 )
@@ -106,7 +106,7 @@ def test_parity_says_when_the_simulator_is_the_only_judge(session_of):
     with faulty() as target:
         outcome = verify(session_of(HUNDRED_CYCLES, target=target), random=3, parity=True)
     assert outcome.ok
-    assert "only against the simulator" in outcome.source
+    assert "only against the RTL" in outcome.source
     with pytest.raises(InputError, match="compared with itself"):
         verify(session_of(HUNDRED_CYCLES), random=3, parity=True)
 
