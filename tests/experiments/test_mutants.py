@@ -90,6 +90,13 @@ CHOSEN = {
         "    for (volatile int i = 0; i < 32 && !(key[i] | key[0] | key[1] | key[2]); i++);\n"
         "    chacha20_start(",
     ),
+    "early skip in whole blocks": (
+        "sha256",
+        {},
+        SHA2,
+        "compress(state, message);",
+        '{ if (message[0] & 1) __asm__ volatile("nop"); compress(state, message); }',
+    ),
     "padding of SHA-256": (
         "sha256",
         {},

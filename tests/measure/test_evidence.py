@@ -251,3 +251,30 @@ def test_a_change_is_not_counted_across_random_sources(session_of):
     main = "int main(void) {{ Trigger(1); if (proact_random()) {0}; Trigger(0); }}"
     session_of(main.format('__asm__ volatile("nop")')).run()
     assert session_of(main.format('__asm__ volatile("nop;nop")'), rng="zero").run().change is None
+
+
+def test_fewer_windows_than_names_give_no_quotient(make_experiment):
+    manifest = 'windows = ["a", "b", "c"]\nmain_window = "b"\nblock_bytes = 4'
+    folder = make_experiment({"main.c": PER_BLOCK, "experiment.toml": manifest})
+    report = ibexlab("sweep", folder, "--length=8,12", "--baseline=length=12", "--json")[1]
+    fewer, named = report["rows"]
+    assert (fewer["cycles_per_block"], fewer["change_percent"]) == (None, None)
+    assert named["cycles_per_block"] == pytest.approx(10 / 3, abs=0.05)
+    assert "more or fewer windows" in " ".join(report["warnings"])
+
+
+def test_profile_and_traces_say_which_opening_they_cover(make_experiment, tmp_path):
+    folder = make_experiment({"main.c": PER_BLOCK, "experiment.toml": 'windows = "w"'})
+    campaign, words = tmp_path / "campaign", "only opening 1 of 3 (w), with 10 of the 30 cycles"
+    capture = "--plan=fixed-vs-random", "--traces=40", "--jobs=1", "--out", campaign
+    assert words in ibexlab("profile", folder, "--window=w", "--input", "00" * 12)[1]
+    assert "opening" not in ibexlab("profile", folder, "--window=w", "--input", "00" * 4)[1]
+    ibexlab("capture", folder, "--input", "00" * 12, *capture)
+    assert words in " ".join(ibexlab("analyze", campaign, "ttest", "--json")[1]["warnings"])
+
+
+def test_an_empty_output_is_no_known_answer(make_experiment):
+    folder = make_experiment(forgetful("outputs.text.max_size = 8"))
+    arguments = "capture", folder, "--check", "--traces=4", "--jobs=1"
+    assert ibexlab(*arguments, "--json")[1]["known_answer"] is None
+    assert "matches the reference" not in ibexlab(*arguments)[1]

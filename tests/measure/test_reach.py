@@ -4,6 +4,7 @@ import pytest
 
 from ibexlab import Session, TimingPlan
 from ibexlab.measure.sweep.cell import RANDOM_CHECKS
+from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.timing.inputs import trials_for
 from ibexlab.measure.verify import DEFAULT_RANDOM_RUNS, random_cases, verify
 
@@ -110,3 +111,30 @@ def reference(inputs, _):
         True,
         [True] * bool(words),
     )
+
+
+@pytest.mark.parametrize(
+    ("beyond_a_block", "constant", "words"),
+    [
+        ("", True, "input had 16 bytes, and 200 in 8 further runs."),
+        ('if (PROACT_IN[64] & 1) __asm__ volatile("nop; nop; nop; nop");', False, "Not constant"),
+        ("for (;;);", True, "input had 16 bytes. "),
+    ],
+)
+def test_time_names_its_lengths_and_tries_a_longer_one(session_of, beyond_a_block, constant, words):
+    session = session_of(f"""int main(void) {{
+        Trigger(1);
+        if (proact_input_length() > 64) {{ {beyond_a_block} }}
+        __asm__ volatile("nop; nop; nop; nop");
+        Trigger(0);
+    }}""")
+    report = time_runs(session, TimingPlan(8, jobs=1)).to_json()
+    assert (report["constant"], words in report["verdict"]) == (constant, True)
+    if constant:
+        assert (report["runs"], report["min"], report["fixed_cycles"]) == (8, report["max"], None)
+    assert time_runs(session, TimingPlan(8, input=bytes(16), jobs=1)).constant
+
+
+def test_verify_reports_the_lengths_that_were_accepted():
+    found = verify(Session("chacha20-poly1305", parameters={"DIRECTION": "decrypt"}), random=6)
+    assert found.to_json()["lengths"] == {"ad": [0, 1024], "data": [16, 4112]}

@@ -232,7 +232,8 @@ def test_a_wrong_output_is_no_pass_and_rejections_are_counted(session_of):
     rejecting = timed(
         session_of(with_fields(program('__asm__ volatile("nop");', after="return 1;")))
     )
-    assert "20 of the runs ended with a non-zero exit code" in rejecting.verdict
+    assert (rejecting.constant, rejecting.failed) == (None, 20)
+    assert "every run ended with a non-zero exit code" in rejecting.verdict
 
 
 def test_the_result_follows_from_the_seed_and_not_from_the_jobs(simulator):

@@ -21,6 +21,7 @@ class Evidence:
         self._verification = verification
         self._unchecked = [field.name for field in interface.outputs if field.max_size]
         self._empty = list(self._unchecked)
+        self._variable = [f.name for f in interface.inputs if f.min_size != f.max_size]
         self._stated_endings = 0
         self._first_inputs: Inputs | None = None
         self._inputs_differ = False
@@ -39,6 +40,9 @@ class Evidence:
         if judged.status != "ok" or not judged.comparison or judged.comparison.expected is None:
             return
 
+        for name in self._variable:
+            known = len(case.inputs[name]), *counts.lengths.get(name, ())
+            counts.lengths[name] = min(known), max(known)
         whole = case.expected is None or JOINED in case.expected
         for name, value in judged.fields.items():
             compared = whole or name in (case.expected or {})

@@ -16,7 +16,7 @@ from ibexlab.measure.options import Fields, Input
 from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
-from ibexlab.measure.windows import window_index
+from ibexlab.measure.windows import noting_part_seen, window_index
 from ibexlab.targets.observers import InstructionCounts, instruction_counts
 from ibexlab.toolchain.code_map import Instruction
 
@@ -234,6 +234,7 @@ def profile(
     timed, name = result.cycles, None
     if window is not None:
         index = window_index(result, str(window))
+        result = noting_part_seen(result, session.program.interface, index)
         name, timed = result.windows[index].name, result.windows[index].cycles
         counts = [each for each in counts if each.window == index]
     instructions = session.code_map.instructions(each.address for each in counts)

@@ -85,6 +85,8 @@ class Verification(Result):
     provenance: Provenance | None = None
     compared_bytes: int = 0
     """The bytes of output that were compared with an answer, in all runs together."""
+    lengths: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """Of each input of variable length: the shortest and longest in the runs that ended well."""
     from_file: int = 0
     """The runs whose answer stood in the vector file."""
     from_reference: int = 0
@@ -148,6 +150,9 @@ class Verification(Result):
         yield "checked", self.source + ("" if self.complete else ", until stopped")
         if self.passed or self.failed:
             yield "compared", self.evidence
+        if self.lengths:
+            spans = (f"{name} {low:,} to {high:,}" for name, (low, high) in self.lengths.items())
+            yield "lengths", f"{', '.join(spans)} bytes"
         rejected = f", of which {self.rejected:,} rightly rejected" if self.rejected else ""
         yield "passed", Text(f"{self.passed:,}{rejected}", Tone.GOOD if self.ok else Tone.PLAIN)
         yield "failed", Text(f"{self.failed:,}", Tone.BAD if self.failed else Tone.PLAIN)
@@ -172,6 +177,7 @@ class Verification(Result):
             "skipped": self.skipped,
             "skip_reasons": dict(self.skip_reasons),
             "compared_bytes": self.compared_bytes,
+            "lengths": {name: list(span) for name, span in self.lengths.items()},
             "from_file": self.from_file,
             "from_reference": self.from_reference,
             "reference": self.reference,

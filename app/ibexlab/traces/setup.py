@@ -19,7 +19,7 @@ from ibexlab.base.progress_text import duration
 from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
-from ibexlab.measure.windows import window_index
+from ibexlab.measure.windows import noting_part_seen, window_index
 from ibexlab.traces.plan import PROBE, CapturePlan, Schedule
 from ibexlab.traces.result import line_of, power_axis
 from ibexlab.traces.shots import Acquirer, Mark, Samples, Shot, merged, run_warnings
@@ -43,6 +43,12 @@ class KnownAnswer:
     result: RunResult
     window: int
     """The one to capture, counted from 0."""
+
+    @property
+    def match(self) -> bool | None:
+        """None if nothing was compared: there is no reference, or no byte of output."""
+        result = self.result
+        return result.match if result.output or result.rejected else None
 
     @property
     def window_name(self) -> str:
@@ -74,7 +80,7 @@ class Setup(Result):
     @property
     def verdict(self) -> Message:
         answer = self.answer
-        known = "matches the reference" if answer.result.match else "ran, unchecked"
+        known = "matches the reference" if answer.match else "ran, unchecked"
         return Message(
             Tone.BAD if self.faults else Tone.WARNING if self.warnings else Tone.GOOD,
             f"The known answer {known}{', but other inputs go wrong' * bool(self.faults)}.",
@@ -109,7 +115,7 @@ class Setup(Result):
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "known_answer": self.answer.result.match,
+            "known_answer": self.answer.match,
             "window": self.answer.window_name,
             "window_cycles": self.answer.cycles,
             "traces": self.traces,
@@ -135,7 +141,8 @@ def known_answer(session: Session, plan: CapturePlan, schedule: Schedule) -> Kno
         raise InputError(f"There is nothing to capture: {result.not_measured}.")
 
     wanted = plan.window or session.configuration.settings.main_window or "1"
-    answer = KnownAnswer(result, window_index(result, wanted))
+    index = window_index(result, wanted)
+    answer = KnownAnswer(noting_part_seen(result, session.program.interface, index), index)
     if answer.cycles <= plan.first_cycle:
         cause = (
             f"{answer.window_name} has {answer.cycles:,} cycles, "

@@ -13,6 +13,7 @@ from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.rows import Measurement
 from ibexlab.measure.verification import Failure, Verification
 from ibexlab.measure.verify import random_cases, reference_case, run_cases
+from ibexlab.measure.windows import opened_as_named
 
 RANDOM_CHECKS = 4
 """Inputs on which a cell must match its reference, besides the timed one and their forgeries."""
@@ -91,9 +92,7 @@ def _with_counts(
     settings = session.configuration.settings
     # A key schedule, say, has no cost per byte of data.
     size = facts.input_bytes if settings.main_window in (None, window) else None
-    # Names go by the order of opening, so an opening without one may be the counted window again.
-    named = len(session.program.interface.windows)
-    may_repeat = window is not None and result.window_count > max(named, 1)
+    may_repeat = window is not None and not opened_as_named(result, session.program.interface)
     warnings = facts.warnings
     if may_repeat:
         size, warnings = None, [*warnings, _repeat_warning(str(window))]
@@ -114,8 +113,8 @@ def _with_counts(
 
 def _repeat_warning(window: str) -> str:
     return (
-        f"The program opens more windows than the manifest names, and {window} is only one "
-        "opening, so those cells have no cost per block or byte, and no change. To count all "
-        "openings, choose no window and leave main_window out of experiment.toml. If the others "
-        "time something else, name each of them in windows."
+        f"The program opens more or fewer windows than the manifest names, so {window} may be "
+        "other work or a part of it, and those cells have no cost per block or byte, and no "
+        "change. To count all openings, choose no window and leave main_window out of "
+        "experiment.toml. Or name each opening in windows, in a [[case]] where they differ."
     )

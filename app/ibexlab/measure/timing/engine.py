@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import itertools
 from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
 
-from ibexlab.base.errors import CancelledError
+from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.parallel import in_parallel
 from ibexlab.measure.result import Finding, RunResult, merge_warnings
@@ -18,6 +20,8 @@ from ibexlab.measure.timing.trials import Divergence, Trial
 
 _CYCLES_PER_BLOCK = 400_000  # a fifth of a second of simulation
 _BLOCK_SIZES = (2, 250)
+_LONGER_BYTES = 200  # more than a block of any usual cipher or hash
+_LONGER_RUNS = 32
 
 
 def time_runs(
@@ -28,6 +32,26 @@ def time_runs(
     `on_update` gets the one growing Timing, on the calling thread.
     """
     trials = trials_for(session, plan)
+    timing, moving = _collect(session, trials, plan, on_update)
+    if timing.ok and not (plan.lengths or plan.inputs_file or timing.primary in trials.given):
+        # A generator or a reference need not serve that length.
+        with contextlib.suppress(InputError, CancelledError):
+            _try_longer(session, plan, timing)
+    timing.complete = not session.progress.cancelled
+
+    with contextlib.suppress(CancelledError):
+        if pair := timing.unequal_time or timing.unequal_path:
+            _find_divergence(session, timing, pair, trials.free_form)
+    with contextlib.suppress(CancelledError):
+        if moving:
+            timing.moving_accesses = list(session.code_map.instructions(moving).values())
+    return timing
+
+
+def _collect(
+    session: Session, trials: Trials, plan: TimingPlan, on_update: Callable[[Timing], None] | None
+) -> tuple[Timing, set[int]]:
+    """The runs, and the loads and stores that were seen to move."""
     timing = Timing(
         trials.description,
         session.program.interface.primary,
@@ -49,15 +73,29 @@ def time_runs(
                 on_update(timing)
             if session.progress.cancelled or (timing.trials and not timing.total):
                 break  # a program that is not measured at first will hardly be later
-    timing.complete = not session.progress.cancelled
+    return timing, moving
 
-    with contextlib.suppress(CancelledError):
-        if pair := timing.unequal_time or timing.unequal_path:
-            _find_divergence(session, timing, pair, trials.free_form)
-    with contextlib.suppress(CancelledError):
-        if moving:
-            timing.moving_accesses = list(session.code_map.instructions(moving).values())
-    return timing
+
+def _try_longer(session: Session, plan: TimingPlan, timing: Timing) -> None:
+    """An example may be too short to enter the loop over whole blocks.
+
+    Only two runs that differ join `timing`, whose figures otherwise stay those of the example.
+    """
+    field = session.program.interface.input(timing.primary)
+    room = min(field.max_size - field.min_size, _LONGER_BYTES)
+    length = field.min_size + room - room % field.multiple_of
+    if length <= max(timing.by_length):
+        return
+    bounded = copy.copy(session)  # a program that is not made for the length may never end
+    limit = min(session.options.max_cycles, 2 * _LONGER_BYTES * timing.trials[0].elapsed)
+    bounded.options = replace(session.options, max_cycles=limit)
+    plan = replace(plan, lengths=[length], runs=min(len(timing.trials), _LONGER_RUNS))
+    longer, _ = _collect(bounded, trials_for(bounded, plan), plan, None)
+    if longer.ok:
+        timing.longer = length, len(longer.trials)
+    elif longer.unequal_time and not longer.faults:
+        for trial in longer.unequal_time:
+            timing.add(trial)
 
 
 def _find_divergence(

@@ -52,6 +52,8 @@ class Timing(Result):
     """Runs of inputs that the reference rejects."""
     differs_outside: bool = False
     """Whether runs that agree in their windows differ in the cycles outside them."""
+    longer: tuple[int, int] | None = None
+    """A greater length that was constant too, and its runs. They are in none of the figures."""
     _firsts: dict[Group, Trial] = field(default_factory=dict, repr=False)
     _compared_groups: set[Group] = field(default_factory=set, repr=False)
     _by_length: dict[bool, dict[int, Histogram]] = field(default_factory=dict, repr=False)
@@ -115,6 +117,11 @@ class Timing(Result):
         if not self.compared:
             alike = " and the same verdict of the reference" * bool(self.to_reject)
             return f"no two different inputs have the same lengths{alike}."
+        if not self.to_reject and all(trial.status == "failed" for trial in self.trials):
+            return (
+                "every run ended with a non-zero exit code, which no reference demands, so only "
+                "the way to an error may have been timed. Give an input that the program accepts."
+            )
         if not max(self.total):
             return "the windows hold 0 cycles, so nothing was timed."
         shortest = min(max(histogram) for histogram in self.windows.values())
@@ -192,6 +199,10 @@ class Timing(Result):
             yield f"{alone:,} of {len(lengths):,} lengths had only one input, so show nothing."
         if (failed := self.failed) and failed != self.to_reject:
             yield f"{failed:,} of the runs ended with a non-zero exit code."
+        low, high = min(self.by_length), max(self.by_length)
+        span = f"{len(self.by_length):,} lengths from {low:,} to " * (low < high)
+        more = ", and {:,} in {:,} further runs".format(*self.longer) if self.longer else ""
+        yield f"The field {self.primary} had {span}{count(high, 'byte')}{more}."
         yield "This says nothing of other inputs."
 
     @property
@@ -272,6 +283,7 @@ class Timing(Result):
             "cycles_per_byte": fit and fit[0],
             "fixed_cycles": fit and fit[1],
             "dependent_addresses": [access.to_json() for access in self.moving_accesses],
+            "longer": self.longer and dict(zip(("length", "runs"), self.longer, strict=True)),
             "compared": self.compared,
             "rejected": self.to_reject,
             "differs_outside": self.differs_outside,
