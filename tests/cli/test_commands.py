@@ -181,6 +181,14 @@ def test_a_missing_tool_is_status_3_with_the_command_that_installs_it(
 def test_doctor_finds_this_machine_healthy(ibexlab):
     status, report, _ = ibexlab("doctor", "--json")
     assert (status, report["ok"]) == (0, True)
+    assert set(report["checks"][0]) == {"name", "ok", "detail", "remedy", "required"}
+    assert report["verdict"].startswith("All ")
+    assert ibexlab("doctor")[1].startswith(report["verdict"])
+
+
+def test_the_help_gives_a_switch_no_type(ibexlab):
+    text = ibexlab("cache", "--help")[1]
+    assert "--clear" in text and "bool" not in text
 
 
 def test_a_cache_that_cannot_be_written_is_status_3(ibexlab, folder, monkeypatch):

@@ -79,6 +79,7 @@ def test_selfcheck_names_what_is_wrong(faults, failing, detail, monkeypatch):
     assert (status, report["ok"]) == (1, False)
     assert [check["name"] for check in failed] == failing.split()
     assert detail in failed[0]["detail"]
+    assert report["verdict"].endswith(f"failed: {', '.join(failing.split())}.")
 
 
 def test_selfcheck_reports_each_check_as_it_ends_and_can_be_stopped(simulator):

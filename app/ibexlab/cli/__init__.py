@@ -7,9 +7,10 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from ibexlab.base import log
 from ibexlab.base.errors import CancelledError, IbexLabError, InputError
@@ -40,10 +41,7 @@ _COMMANDS = {
         "Find out whether the cycle count depends on the input, and at which instruction.",
     ),
     "capture": ("capturing", "Capture power traces, with the simulated probe or an oscilloscope."),
-    "analyze": (
-        "analyzing",
-        "Look for leakage in a campaign: a t-test, the SNR, or CPA on AES's first round.",
-    ),
+    "analyze": ("analyzing", "Look for leakage in a campaign, with one of several analyses."),
     "export": ("capturing", "Export a campaign as Riscure TRS, HDF5 or NPZ."),
     "area": (
         "area",
@@ -80,11 +78,29 @@ _COMMANDS = {
 }
 
 
+class _PlainSwitches:
+    """Typer shows <bool> beside a switch that has no metavar, also beside its own --help."""
+
+    def get_params(self, context: Any) -> Any:
+        parameters = super().get_params(context)  # type: ignore[misc]
+        for parameter in parameters:
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""
+        return parameters
+
+
+class _Command(_PlainSwitches, TyperCommand): ...
+
+
+class _Group(_PlainSwitches, TyperGroup): ...
+
+
 def application(names: Iterable[str] = _COMMANDS) -> typer.Typer:
     """Only the named commands are loaded, since the others would slow every start."""
     app = typer.Typer(
         help="Exact cycle counts for cryptographic C and assembly, on a chip with two Ibex cores. "
         "Without a command, opens the window.",
+        cls=_Group,
         add_completion=False,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
@@ -97,7 +113,7 @@ def application(names: Iterable[str] = _COMMANDS) -> typer.Typer:
         if loaded:
             attribute = name + "_" * (name == "list")
             function = getattr(importlib.import_module(f"ibexlab.cli.{module}"), attribute)
-        app.command(name, help=summary)(function)
+        app.command(name, cls=_Command, help=summary)(function)
     return app
 
 

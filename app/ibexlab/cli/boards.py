@@ -10,12 +10,13 @@ from typing import Annotated
 
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import SwitchOption
-from ibexlab.base.presentation import Table, Text, Tone
+from ibexlab.base.presentation import Table
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.cli.command import Report, cancel_on, command, status_of
 from ibexlab.cli.options import ExtensionsOf, named_core
 from ibexlab.measure import selfcheck as checking
+from ibexlab.measure.checklist import Checklist
 from ibexlab.measure.options import CoreName, TargetName
 from ibexlab.targets import DEFAULT_TARGET, connect
 from ibexlab.targets.serial.emulated import EmulatedBoard
@@ -28,21 +29,9 @@ def selfcheck(
 ) -> Report:
     with connect(str(target), core=core, progress=progress) as connected:
         connected.require(Core.parse(core), progress)
-        outcomes = checking.selfcheck(connected, progress)
-    ok = all(outcome.ok for outcome in outcomes)
-    rows = [
-        (
-            Text("ok", Tone.GOOD) if found.ok else Text("FAILED", Tone.BAD),
-            found.name,
-            found.detail,
-        )
-        for found in outcomes
-    ]
-    return Report(
-        {"ok": ok, "identity": asdict(connected.identity), "checks": list(map(asdict, outcomes))},
-        lambda: [Table(["", "check", "found"], rows)],
-        status_of(ok),
-    )
+        checklist = Checklist(checking.selfcheck(connected, progress))
+    summary = checklist.to_json() | {"identity": asdict(connected.identity)}
+    return Report(summary, checklist.present, status_of(checklist.ok))
 
 
 @command

@@ -11,12 +11,13 @@ from ibexlab import desktop as desktop_entry
 from ibexlab.base import cache as build_cache
 from ibexlab.base import limits, paths
 from ibexlab.base.errors import InputError
-from ibexlab.base.installation import PACKAGE, with_own_command
+from ibexlab.base.installation import PACKAGE
 from ibexlab.base.options import IntegerOption, SwitchOption
-from ibexlab.base.presentation import Table, Text, Tone, number
+from ibexlab.base.presentation import Table, Text, number
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import ExitStatus, Report, command
 from ibexlab.doctor import examine
+from ibexlab.measure.checklist import Checklist
 
 _SHELLS = ("bash", "zsh", "fish")
 _DAY_SECONDS = 24 * 60 * 60
@@ -24,21 +25,9 @@ _DAY_SECONDS = 24 * 60 * 60
 
 @command
 def doctor(progress: Progress) -> Report:
-    checks = examine(progress)
-    healthy = all(check.ok or not check.required for check in checks)
-    rows = [
-        (
-            Text("ok", Tone.GOOD) if check.ok else Text("missing", Tone.BAD),
-            check.name,
-            f"{check.detail}\n{with_own_command(check.remedy)}".strip(),
-        )
-        for check in checks
-    ]
-    return Report(
-        {"ok": healthy, "checks": [asdict(check) for check in checks]},
-        lambda: [Table(["", "check", "found"], rows)],
-        ExitStatus.SUCCESS if healthy else ExitStatus.UNREACHABLE,
-    )
+    checklist = Checklist(examine(progress))
+    status = ExitStatus.SUCCESS if checklist.ok else ExitStatus.UNREACHABLE
+    return Report(checklist.to_json(), checklist.present, status)
 
 
 @command

@@ -5,6 +5,7 @@ from __future__ import annotations
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from ibexlab.base.presentation import as_text
 from ibexlab.gui.widgets.basics import clear, column, grid, label, set_tone
 from ibexlab.gui.widgets.notice import Notice, marked
 from ibexlab.measure.checklist import Checklist
@@ -20,10 +21,11 @@ class ChecklistView(QWidget):
     def show_checks(self, checklist: Checklist) -> None:
         self.clear()
         self.verdict.show_message(checklist.verdict)
-        for index, check in enumerate(checklist.remarks()):
-            set_tone(name := label(marked(check.tone, check.headline), "strong"), check.tone)
-            self._lines.addWidget(name, index, 0, Qt.AlignmentFlag.AlignTop)
-            self._lines.addWidget(label(check.detail, wrap=True), index, 1)
+        for index, row in enumerate(checklist.tables()["Checks"].rows):
+            status, name, found = map(as_text, row)
+            set_tone(title := label(marked(status.tone, name.content), "strong"), status.tone)
+            self._lines.addWidget(title, index, 0, Qt.AlignmentFlag.AlignTop)
+            self._lines.addWidget(label(found.content, wrap=True), index, 1)
 
     def clear(self) -> None:
         self.verdict.hide()
