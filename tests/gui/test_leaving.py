@@ -128,6 +128,21 @@ def test_the_boxes_of_the_first_release_come_back(launch, source, tmp_path):
     assert " --area " in user.turn_to("Sweep").command_line()
 
 
+def test_the_traces_form_of_the_first_release_comes_back(launch, source, tmp_path):
+    boxes = {
+        "Plan": "Fixed vs fixed",
+        "Scope": "Simulated probe",
+        "Weight of registers": "2",
+        "Weight of operands": "",
+        "Weight of load": " 0.5",
+    }
+    store = QSettings(str(tmp_path / ".window.ini"), QSettings.Format.IniFormat)
+    store.setValue("experiments", json.dumps({str(source.parent): {"Traces": boxes}}))
+    request = launch(source.parent).turn_to("Traces").request()
+    assert (request["kind"], request["scope"]) == ("fixed-vs-fixed", "sim")
+    assert request["weights"] == {"registers": 2, "load": 0.5}
+
+
 def test_a_damaged_settings_file_gives_the_defaults(launch, tmp_path):
     (tmp_path / ".window.ini").write_bytes(
         b"[General]\nexperiments=[1\nrecent=@Variant(\\0)\ntheme=pink\npage=\xff\n[layout]\nwindow=3"

@@ -13,6 +13,7 @@ from ibexlab.gui.model.state import PLAIN_CORE, Stimulus
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page_area import PageArea
 from ibexlab.gui.widgets.form_values import fill_form, read_form
+from ibexlab.traces.plan import PROBE, SIGNALS
 
 _MAX_CHARACTERS = 20_000
 
@@ -29,7 +30,14 @@ def _upgraded(settings: Settings) -> Settings:
         verify |= {"Random inputs": number, "Vector file": file}
     run.setdefault("max_cycles", run.pop("limit", ""))
     sweep.setdefault("Area", sweep.get("Area of each core", "off"))
-    return settings | {"Verify": verify, "run": run, "Sweep": sweep}
+    traces = dict(settings.get("Traces", {}))
+    if "Plan" in traces:
+        traces["Plan"] = traces["Plan"].lower().replace(" ", "-")
+    if traces.get("Scope") == "Simulated probe":
+        traces["Scope"] = PROBE
+    weights = {name: traces.pop(f"Weight of {name}", "").strip() for name in SIGNALS}
+    traces.setdefault("Weights", " ".join(f"{name}={w}" for name, w in weights.items() if w))
+    return settings | {"Verify": verify, "run": run, "Sweep": sweep, "Traces": traces}
 
 
 class ExperimentSettings(QObject):
