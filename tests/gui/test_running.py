@@ -267,7 +267,7 @@ def test_a_result_shows_its_own_origin_whatever_the_target(launch, make_experime
     user = launch(make_experiment({"main.c": INVERT}))
     user.run()
     result, badge = user.page.result, user.page.view.origin
-    user.page.present(replace(result, provenance=replace(result.provenance, simulated=False)))
+    user.page.feed.present(replace(result, provenance=replace(result.provenance, simulated=False)))
     user.wait(lambda: badge.text() == "MEASURED")
     assert user.window.header.origin.text() == "SIMULATED"
 

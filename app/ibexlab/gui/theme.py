@@ -52,7 +52,7 @@ class Colours:
     string: str
     number: str
 
-    def ink(self, tone: Tone | str) -> str:
+    def ink(self, tone: Tone) -> str:
         return str(getattr(self, colour_name(tone)))
 
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTextEdit, QWidget
 
+from ibexlab.base.presentation import Tone
 from ibexlab.gui.widgets.basics import button, column, label, row, set_tone
 
 _Flag = QTextDocument.FindFlag
@@ -79,4 +80,4 @@ class FindBar(QWidget):
             editor.setTextCursor(found)
         missing = bool(text) and found.isNull()
         self.verdict.setText("Not found" if missing else "")
-        set_tone(self.query, "bad" if missing else None)
+        set_tone(self.query, Tone.BAD if missing else None)

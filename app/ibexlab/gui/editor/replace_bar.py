@@ -6,9 +6,10 @@ from collections.abc import Callable
 
 from PySide6.QtGui import QTextCursor
 
+from ibexlab.base.presentation import count
 from ibexlab.gui.editor.code_edit import CodeEdit
 from ibexlab.gui.editor.find_bar import FindBar
-from ibexlab.gui.widgets.basics import button, count, frame, line_edit, row
+from ibexlab.gui.widgets.basics import button, frame, line_edit, row
 
 
 class ReplaceBar(FindBar):

@@ -8,13 +8,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from ibexlab.base.errors import InputError
+from ibexlab.base.presentation import Tone
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.editor.code_edit import CodeEdit
 from ibexlab.gui.editor.replace_bar import ReplaceBar
-from ibexlab.gui.model.desk import LineNotes
 from ibexlab.gui.model.documents import Document
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.model.workspace import LineNotes
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import button, column, frame, literal, row, tooltip
 from ibexlab.gui.widgets.invitation import Invitation
@@ -172,14 +173,14 @@ class EditorTabs(QWidget):
         document = self.document
         if document and document.disk == "conflict":
             self.notice.say(
-                "warning",
+                Tone.WARNING,
                 f"{document.path.name} was changed by another program while you edited it.",
                 "Whichever version you keep, Undo brings back the other.",
                 {"Keep mine": self._keep_mine, "Load theirs": self._take_theirs},
             )
         elif document and document.disk == "gone":
             self.notice.say(
-                "warning",
+                Tone.WARNING,
                 f"{document.path.name} is no longer on disk.",
                 links={"Save it again": self.save_current, "Close it": self.close_current},
             )
@@ -203,12 +204,12 @@ class EditorTabs(QWidget):
         document, experiment = self.document, self._workbench.state.experiment
         if document and document.bundled and experiment and experiment.bundled:
             self.notice.say(
-                "info",
+                Tone.STRONG,
                 f"{experiment.name} comes with Ibex Lab, and stays as it is.",
                 links={"Make a copy to edit…": self.copy_requested.emit},
             )
         else:
-            self.notice.say("info", "This file is read-only.")
+            self.notice.say(Tone.STRONG, "This file is read-only.")
         self._notice_frame.show()
 
     def _announce_position(self) -> None:

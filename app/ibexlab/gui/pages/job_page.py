@@ -14,14 +14,13 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.options import options_of
 from ibexlab.base.presentation import Result, Tone
 from ibexlab.experiment.hexdata import file_of
-from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.command_line import experiment_word, plain_command, words_for
 from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page, mark_outdated
-from ibexlab.gui.pages.result_view import ResultContent, ResultView
+from ibexlab.gui.pages.result_view import ResultContent, ResultFeed, ResultView
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import button, column
 from ibexlab.gui.widgets.invitation import Invitation
@@ -58,6 +57,8 @@ class JobPage(Page, Generic[R]):
     introduction: ClassVar[tuple[str, str]]
     """A title and a text, shown while there is no result."""
     needs: ClassVar[Needs] = Needs.SESSION
+    plots: ClassVar[bool] = True
+    """Whether its results have figures, for which the canvas is then made before the job."""
     progress_delay_ms: ClassVar[int] = 0
     """For a job that mostly ends sooner than this: the page then does not flicker."""
 
@@ -66,7 +67,9 @@ class JobPage(Page, Generic[R]):
         self.result: R | None = None
         self.origin: Origin | None = None
         self._next_origin: Origin | None = None
-        self._describer = LatestAnswer(self, workbench.report)
+        self.feed: ResultFeed[R] = ResultFeed(workbench, self._show)
+        self.feed.arrived.connect(self._adopt_origin)
+        self.feed.finished.connect(self.finished)
         self.options = {n: each for o in self.owners for n, each in options_of(o).items()}
         workbench.glossary.add_options(self.options.values())
         workbench.glossary.add_command(self.command, f"the {self.title} page")
@@ -157,23 +160,20 @@ class JobPage(Page, Generic[R]):
             self._next_origin = Origin(state, request)
 
         self.workbench.follow(set(_files(request)))
-        described = partial(_described, partial(work or self.work, request))
-        job = Job(self.activity, described, needs or self.needs)
-        self.workbench.submit(job, self._finish, self._take_partial, begin)
+        if self.plots:
+            self.view.plot.make_canvas()
+        job = Job(self.activity, partial(work or self.work, request), needs or self.needs)
+        self.feed.submit(job, begin)
 
     def adopt(self, origin: Origin, result: R) -> None:
         """Take a small result that some other job has made."""
         self._next_origin = origin
         self.workbench.follow(set(_files(origin.request)))
-        self._finish((result, ResultContent.of(result)))
-
-    def present(self, result: R, shown: Result | None = None) -> None:
-        """Show a result, or `shown` in its name, once another thread has described it."""
-        self._describer.ask(partial(ResultContent.of, shown or result), partial(self._show, result))
+        self.feed.finish(result, ResultContent.of(result))
 
     def forget(self) -> None:
         """Another experiment has been opened."""
-        self._describer.forget()
+        self.feed.forget()
         self.result = self.origin = self._next_origin = None
         self.view.clear()
         self.redraw()
@@ -223,17 +223,6 @@ class JobPage(Page, Generic[R]):
         self.view.verdict.setVisible(not (pending or (reason and vouches)))
         self.draw(state, reason)
 
-    def _take_partial(self, result: R) -> None:
-        self._adopt_origin()
-        self.present(result)
-
-    def _finish(self, described: tuple[R, ResultContent]) -> None:
-        self._describer.forget()
-        self._adopt_origin()
-        self._show(*described)
-        self.workbench.log(described[1].verdict)
-        self.finished(described[0])
-
     def _adopt_origin(self) -> None:
         """The old result goes only when a new one comes, so a failed build leaves it on show."""
         if self.origin is not self._next_origin:
@@ -249,11 +238,6 @@ class JobPage(Page, Generic[R]):
         for origin in filter(None, [self.origin, self._next_origin]):
             origin.changed_files.update(paths)
         self.redraw()
-
-
-def _described(work: Callable[[Context], R], context: Context) -> tuple[R, ResultContent]:
-    result = work(context)
-    return result, ResultContent.of(result)
 
 
 def _files(values: Mapping[str, Any]) -> Iterator[Path]:

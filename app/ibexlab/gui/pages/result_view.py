@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ibexlab.base.figure import Figure
 from ibexlab.base.presentation import Message, Result, Table, Tone, as_text
+from ibexlab.gui.model.background import LatestAnswer
+from ibexlab.gui.model.job import Context, Job
+from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.page import links_to
 from ibexlab.gui.plots.plot import Plot
@@ -32,6 +36,7 @@ from ibexlab.gui.widgets.notice import Links, Notice
 from ibexlab.gui.widgets.origin_badge import OriginBadge
 from ibexlab.gui.widgets.table_view import TableView
 
+R = TypeVar("R", bound=Result)
 _FEW_REMARKS, _MOST_REMARKS = 3, 200
 
 
@@ -59,6 +64,41 @@ class ResultContent:
             getattr(getattr(result, "provenance", result), "simulated", None),
             [cls.of(part) for part in result] if isinstance(result, list) else (),
         )
+
+
+class ResultFeed(LatestAnswer, Generic[R]):
+    """Brings results to `show`, each with its content, which another thread has worked out."""
+
+    arrived = Signal()
+    """A job has given a result, partial or final, that is about to be shown."""
+    finished = Signal(object)
+    """The final result is on show."""
+
+    def __init__(self, workbench: Workbench, show: Callable[[R, ResultContent], None]) -> None:
+        super().__init__(workbench, workbench.report)
+        self._workbench, self._show = workbench, show
+
+    def submit(self, job: Job[R], on_begin: Callable[[State], object] = lambda _: None) -> None:
+        def described(context: Context) -> tuple[R, ResultContent]:
+            return (result := job.work(context)), ResultContent.of(result)
+
+        whole = Job(job.title, described, job.needs)
+        self._workbench.submit(whole, lambda done: self.finish(*done), self._preview, on_begin)
+
+    def present(self, result: R, shown: Result | None = None) -> None:
+        """Show a result, or `shown` in its name, once another thread has described it."""
+        self.ask(partial(ResultContent.of, shown or result), partial(self._show, result))
+
+    def finish(self, result: R, content: ResultContent) -> None:
+        self.forget()
+        self.arrived.emit()
+        self._show(result, content)
+        self._workbench.log(content.verdict)
+        self.finished.emit(result)
+
+    def _preview(self, result: R) -> None:
+        self.arrived.emit()
+        self.present(result)
 
 
 class FactsView(QWidget):

@@ -33,6 +33,7 @@ _NO_REFERENCE = (
 class VerifyPage(JobPage[Verification]):
     title = verb = "Verify"
     command, owners, activity = "verify", (verify,), "Verifying"
+    plots = False
     introduction = (
         "Check the output for many inputs",
         "Random inputs are checked against the experiment's reference. A NIST .rsp, LWC KAT or CSV "

@@ -33,23 +33,23 @@ Export = Callable[[Path, Callable[[], object], Callable[[], None]], None]
 """Has a file written away from the window's thread, as `Workbench.export` does."""
 
 
-class Command(NamedTuple):
+class KeyBinding(NamedTuple):
     text: str
     do: Callable[[Canvas], object]
 
 
-COMMANDS = {
-    "+": Command("Zoom in", lambda canvas: canvas.zoom(1)),
-    "-": Command("Zoom out", lambda canvas: canvas.zoom(-1)),
-    "0": Command("Show all", lambda canvas: canvas.fit()),
-    "Left": Command("Step left", lambda canvas: canvas.step(-1)),
-    "Right": Command("Step right", lambda canvas: canvas.step(1)),
-    "Home": Command("Go to the start", lambda canvas: canvas.jump(-1)),
-    "End": Command("Go to the end", lambda canvas: canvas.jump(1)),
-    "1": Command("Hold cursor 1", lambda canvas: canvas.hold_cursor(0)),
-    "2": Command("Hold cursor 2", lambda canvas: canvas.hold_cursor(1)),
-    "Return": Command("Source at the held cursor", lambda canvas: canvas.choose()),
-    "Esc": Command("Let go, then hide cursors", lambda canvas: canvas.let_go()),
+KEY_BINDINGS = {
+    "+": KeyBinding("Zoom in", lambda canvas: canvas.zoom(1)),
+    "-": KeyBinding("Zoom out", lambda canvas: canvas.zoom(-1)),
+    "0": KeyBinding("Show all", lambda canvas: canvas.fit()),
+    "Left": KeyBinding("Step left", lambda canvas: canvas.step(-1)),
+    "Right": KeyBinding("Step right", lambda canvas: canvas.step(1)),
+    "Home": KeyBinding("Go to the start", lambda canvas: canvas.jump(-1)),
+    "End": KeyBinding("Go to the end", lambda canvas: canvas.jump(1)),
+    "1": KeyBinding("Hold cursor 1", lambda canvas: canvas.hold_cursor(0)),
+    "2": KeyBinding("Hold cursor 2", lambda canvas: canvas.hold_cursor(1)),
+    "Return": KeyBinding("Source at the held cursor", lambda canvas: canvas.choose()),
+    "Esc": KeyBinding("Let go, then hide cursors", lambda canvas: canvas.let_go()),
 }
 _SAME_KEYS = {"=": "+", "Enter": "Return"}
 _HINT, _ROWS_HINT = "Scroll to zoom, right-click for keys", "Point at a bar for its full name"
@@ -135,7 +135,7 @@ class Plot(QFrame):
         chorded = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
         if self.canvas and self.canvas.lying:
             self.canvas.scroll_bar.keyPressEvent(event)
-        elif key in COMMANDS and not event.modifiers() & chorded:
+        elif key in KEY_BINDINGS and not event.modifiers() & chorded:
             self._do(key)
         else:
             super().keyPressEvent(event)
@@ -145,8 +145,8 @@ class Plot(QFrame):
             return
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for key, command in COMMANDS.items():
-            menu.addAction(action(menu, f"{command.text}\t{key}", partial(self._do, key)))
+        for key, binding in KEY_BINDINGS.items():
+            menu.addAction(action(menu, f"{binding.text}\t{key}", partial(self._do, key)))
         menu.popup(event.globalPos())
 
     def _show_picked(self) -> None:
@@ -159,7 +159,7 @@ class Plot(QFrame):
     def _do(self, key: str) -> None:
         if self.canvas:
             self.setFocus()
-            COMMANDS[key].do(self.canvas)
+            KEY_BINDINGS[key].do(self.canvas)
 
     def _show_cursors(self) -> None:
         self.make_canvas().cursors.show(self.cursors.isChecked())

@@ -29,7 +29,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ibexlab.base import presentation
 from ibexlab.base.presentation import Tone
 from ibexlab.gui.theme import colour_name
 
@@ -147,9 +146,6 @@ def tooltip(text: str) -> str:
 def literal(text: str) -> str:
     """For buttons, tabs and menus, where a single & would mark a shortcut."""
     return text.replace("&", "&&")
-
-
-count = presentation.count
 
 
 def set_tone(widget: QWidget, tone: Tone | str | None) -> None:

@@ -28,9 +28,7 @@ class Notice(QFrame):
     def show_message(self, message: Message, links: Links | None = None) -> None:
         self.say(message.tone, marked(message.tone, message.headline), message.detail, links)
 
-    def say(
-        self, tone: Tone | str, title: str, detail: str = "", links: Links | None = None
-    ) -> None:
+    def say(self, tone: Tone, title: str, detail: str = "", links: Links | None = None) -> None:
         set_tone(self, tone)
         set_tone(self.title, tone)
         self.title.setText(_fitted(title))

@@ -43,7 +43,7 @@ class _Kept(NamedTuple):
 class ProfilePage(JobPage[ListedProfile]):
     title = verb = "Profile"
     command, owners, activity = "profile", (profile,), "Profiling"
-    needs = Needs.OBSERVABLE_SESSION
+    needs, plots = Needs.OBSERVABLE_SESSION, False
     introduction = (
         "See where the cycles go",
         "The Run page's input is run once, and every cycle is charged to an instruction, a line "
@@ -154,7 +154,8 @@ class ProfilePage(JobPage[ListedProfile]):
     def _compare(self) -> None:
         if result := self.result:
             baseline = self._baseline
-            self.present(result, ProfileComparison(baseline.profile, result) if baseline else None)
+            compared = ProfileComparison(baseline.profile, result) if baseline else None
+            self.feed.present(result, compared)
 
     def _pin(self) -> None:
         self._pinned = self._latest

@@ -39,7 +39,7 @@ def _compared(result: RunResult, expected: str, _: Context) -> RunResult:
 class RunPage(JobPage[RunResult]):
     title = verb = "Run"
     command, owners, activity = "run", (Session.run,), "Running"
-    progress_delay_ms = 600
+    progress_delay_ms, plots = 600, False
     introduction = (
         "Count the cycles of one run",
         "The program is compiled, sent to the chip and run on the input above. You get its output, "

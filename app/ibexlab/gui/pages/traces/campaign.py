@@ -21,7 +21,7 @@ from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import mark_outdated
-from ibexlab.gui.pages.result_view import ResultContent, ResultView
+from ibexlab.gui.pages.result_view import ResultContent, ResultFeed, ResultView
 from ibexlab.gui.pages.traces import work
 from ibexlab.gui.pages.traces.source import SampleSource
 from ibexlab.gui.widgets import dialogs
@@ -62,6 +62,7 @@ class CampaignView(QWidget):
         self._overview: Mapping[str, Figure] = {}
         """The capture's figures, which stay on offer behind those of an analysis."""
         self._forms: dict[str, OptionForm] = {}
+        self._feed: ResultFeed[CampaignResult] = ResultFeed(workbench, self.show_result)
         self.progress = JobProgress(workbench, *_JOBS)
         workbench.glossary.add_command("analyze", "“Analyse” on the Traces page")
 
@@ -167,17 +168,8 @@ class CampaignView(QWidget):
     def _submit(
         self, title: str, job: Callable[[Context], CampaignResult], needs: Needs = Needs.NOTHING
     ) -> None:
-        def described(context: Context) -> tuple[CampaignResult, ResultContent]:
-            return (result := job(context)), ResultContent.of(result)
-
-        def finish(done: tuple[CampaignResult, ResultContent]) -> None:
-            self.show_result(*done)
-            self._workbench.log(done[1].verdict)
-
-        def preview(result: CampaignResult) -> None:
-            self.show_result(result, ResultContent.of(result))
-
-        self._workbench.submit(Job(title, described, needs), finish, preview)
+        self.view.plot.make_canvas()
+        self._feed.submit(Job(title, job, needs))
 
     def _show_form(self) -> None:
         name = self.analysis.currentData()
