@@ -96,7 +96,7 @@ module ibexlab_mailbox import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
     .clk_i,
     .bus_i      (route(controller_i, device == ControllerResponse[27:24])),
     .rdata_o    (),
-    .read_req_i (read_i),
+    .read_req_i (read_i && from_response),
     .read_addr_i(32'(read_addr_i)),
     .read_data_o(response_rdata)
   );
