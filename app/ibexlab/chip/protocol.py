@@ -18,6 +18,10 @@ _RECORD = struct.Struct("<6I2Q2I")  # in the order of memory_map.Record
 
 PIECE_BYTES = 2048
 """Longer ranges are cut to this, so that packets fill up well."""
+WRITE_HEAD_BYTES = _WORDS[3].size
+"""What comes before the content in a write."""
+SEED_IN_RUN = (4, 8)
+"""The offset and the size of the seed in a command to run."""
 
 
 class Operation(NamedTuple):
@@ -119,15 +123,15 @@ class Answers:
     """
 
     def __init__(self, content: bytes) -> None:
-        self._content = content
-        self._position = 0
+        self.content = content
+        self.position = 0
 
     def take(self, size: int) -> bytes:
-        start = self._position
-        self._position += padded(size)
-        if self._position > len(self._content):
+        start = self.position
+        self.position += padded(size)
+        if self.position > len(self.content):
             raise EOFError
-        return self._content[start : start + size]
+        return self.content[start : start + size]
 
     def word(self) -> int:
         return int.from_bytes(self.take(4), "little")

@@ -9,7 +9,7 @@ from random import Random
 from ibexlab.base.errors import InputError, Rejected
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Field, Inputs, Interface
-from ibexlab.experiment.reference import load_function
+from ibexlab.experiment.reference import UserFunction
 
 _DEFAULT_LENGTH = 16
 _FREE_LENGTH_EVERY = 5  # so that all planned lengths lie within the first 50 inputs
@@ -28,8 +28,8 @@ class InputMaker:
         self._interface = interface
         self._seed = seed
         named = configuration.settings.generator is not None
-        self._generator = load_function(configuration, "generator") if named else None
-        self._takes = inspect.signature(self._generator).parameters if self._generator else ()
+        self._generator = UserFunction(configuration, "generator") if named else None
+        self._takes = set(inspect.signature(self._generator).parameters) if self._generator else ()
 
     def random(self, index: int, fixed: Inputs | None = None, *, patterns: bool = True) -> Inputs:
         """Every field at random, but those in `fixed`.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
 import re
 import sys
@@ -27,14 +26,23 @@ Reference = Callable[[Inputs, int], bytes | None]
 
 
 def load_python_reference(configuration: Configuration) -> Reference:
-    function = load_function(configuration, "reference")
-    names = [field.name for field in configuration.interface.outputs]
+    return _PythonReference(configuration)
 
-    def reference(inputs: Inputs, run_seed: int) -> bytes | None:
+
+class _PythonReference:
+    def __init__(self, configuration: Configuration) -> None:
+        self._configuration = configuration
+        self._function = UserFunction(configuration, "reference")
+
+    def __call__(self, inputs: Inputs, run_seed: int) -> bytes | None:
         try:
-            answer = function(dict(inputs), dict(configuration.parameters))
+            answer = self._function(dict(inputs), dict(self._configuration.parameters))
         except Rejected:
             return None
+        return answer if type(answer) is bytes else self._joined(answer)
+
+    def _joined(self, answer: object) -> bytes:
+        names = [field.name for field in self._configuration.interface.outputs]
         parts: list[Any] = (
             [answer.get(name) for name in names] if isinstance(answer, Mapping) else [answer]
         )
@@ -43,15 +51,45 @@ def load_python_reference(configuration: Configuration) -> Reference:
                 f"The reference returned {answer!r:.60}.",
                 f"It must return bytes, or a dict with bytes for {', '.join(names)}; or raise "
                 "ibexlab.Rejected.",
-                file=configuration.experiment.manifest_path,
+                file=self._configuration.experiment.manifest_path,
             )
         return b"".join(parts)
 
-    return reference
+
+class UserFunction:
+    """The function that the manifest names as `key`, with its failures turned into messages.
+
+    Another process that unpickles it loads the files anew, and refuses them if they were edited.
+    """
+
+    def __init__(self, configuration: Configuration, key: str) -> None:
+        self._origin = configuration, key
+        self._path, self.__wrapped__ = _load(configuration, key)
+        self._versions = {file: _version(file) for file in _IMPORTED_BY[self._path]}
+
+    def __call__(self, *arguments: object, **options: object) -> Any:
+        try:
+            return self.__wrapped__(*arguments, **options)
+        except Rejected:
+            raise
+        except (Exception, SystemExit) as error:
+            raise _failure(self._path, error) from error
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return UserFunction, self._origin, self._versions
+
+    def __setstate__(self, versions: dict[Path, tuple[int, int]]) -> None:
+        for file, version in versions.items():
+            if _version(file) != version:
+                raise InputError(f"{file.name} was edited after it was loaded.", file=file)
 
 
-def load_function(configuration: Configuration, key: str) -> Callable[..., Any]:
-    """The function that the manifest names as `key`, with its failures turned into messages."""
+def _version(file: Path) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_ctime_ns, status.st_size
+
+
+def _load(configuration: Configuration, key: str) -> tuple[Path, Callable[..., Any]]:
     manifest = configuration.experiment.manifest_path
     file_name, _, name = getattr(configuration.settings, key).partition(":")
     path, name = manifest.parent / file_name, name or key
@@ -71,17 +109,7 @@ def load_function(configuration: Configuration, key: str) -> Callable[..., Any]:
         raise mistake(
             manifest, [key], f"{file_name} has no function {name}", suggest(name, defined)
         )
-
-    @functools.wraps(function)
-    def guarded(*arguments: object, **options: object) -> Any:
-        try:
-            return function(*arguments, **options)
-        except Rejected:
-            raise
-        except (Exception, SystemExit) as error:
-            raise _failure(path, error) from error
-
-    return guarded
+    return path, function
 
 
 def python_files(configuration: Configuration) -> set[Path]:

@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ibexlab.chip.memory_map import Chip, Runtime, Target
-from ibexlab.chip.protocol import Answers, padded
+from ibexlab.chip.protocol import padded
 from ibexlab.experiment.interface import OUTPUT, Field, Interface
 from ibexlab.measure.faults import RuntimeWords
+from ibexlab.measure.frames import RunAnswers
 from ibexlab.measure.result import Finding
 
 # Not zero, so that an overrun of zeros shows too.
@@ -30,8 +31,13 @@ class _Guard:
     canaries: tuple[int, ...] = ()
     """The addresses of the words that the host fills. The others are zero, or hold a length."""
 
+    @property
+    def field_bytes(self) -> int:
+        """How many of its first bytes are the field's last."""
+        return self.field.address + self.field.max_size - self.address
+
     def is_broken(self, found: bytes, placed: dict[int, bytes], log_length: int) -> bool:
-        start = self.field.address + self.field.max_size - self.address
+        start = self.field_bytes
         if self.address == Target.LOG:
             start = log_length  # the log has a right to these
         words = range(self.address, self.address + self.size, 4)
@@ -50,14 +56,14 @@ class Guards:
         self._below_runtime = max(below, key=_place, default=None)
 
     def overrun(
-        self, answers: Answers, placed: dict[int, bytes], words: RuntimeWords, ended_well: bool
+        self, answers: RunAnswers, placed: dict[int, bytes], words: RuntimeWords, ended_well: bool
     ) -> Finding | None:
         """Takes the `ranges` from `answers`. `placed` is all that was written, by address."""
-        broken = [
-            guard.field
-            for guard in self._guards
-            if guard.is_broken(answers.take(guard.size), placed, words.log_length)
-        ]
+        broken = []
+        for guard in self._guards:
+            answers.repeats_output(answers.position, guard.field_bytes)
+            if guard.is_broken(answers.take(guard.size), placed, words.log_length):
+                broken.append(guard.field)
         # A write that leaps over a guard may still land on the words that describe a fault.
         fault_words = words.fault_pc, words.fault_value, words.fault_sp, words.fault_ra
         if self._below_runtime and ended_well and any(fault_words):

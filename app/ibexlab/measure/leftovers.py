@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ibexlab.chip import protocol
-from ibexlab.chip.protocol import Answers, Operation
+from ibexlab.chip.protocol import Operation
 from ibexlab.experiment.interface import Field
+from ibexlab.measure.frames import RunAnswers
 from ibexlab.measure.result import Finding
 
 _BYTES_BEHIND = 16
@@ -30,14 +31,20 @@ def reads(outputs: tuple[Field, ...], offset: int) -> Iterator[Operation]:
 
 
 def warnings(
-    outputs: tuple[Field, ...], answers: Answers, results: dict[str, bytes], exit_code: int | None
+    outputs: tuple[Field, ...],
+    answers: RunAnswers,
+    results: dict[str, bytes],
+    exit_code: int | None,
 ) -> Iterator[Finding]:
     """Takes the answers to `reads`."""
     for field in outputs:
         seen = result = results[field.name]
         if field.length_address is not None:
-            seen = answers.take(min(_BYTES_BEHIND, field.max_size))
-            if rest := field.max_size - len(seen):
+            head = min(_BYTES_BEHIND, field.max_size)
+            answers.repeats_output(answers.position, min(head, len(result)))
+            seen = answers.take(head)
+            if rest := field.max_size - head:
+                answers.repeats_output(answers.position + 4, len(result) - head)
                 seen += answers.counted(rest)[1]
         if exit_code and len(set(seen)) > _VALUES_IN_A_STATUS:
             yield Finding(

@@ -1,13 +1,10 @@
-"""Spreading a session's runs over several simulators."""
+"""Spreading a session's runs over this process and others, each with a simulator of its own."""
 
 from __future__ import annotations
 
 import contextlib
-import itertools
-import queue
-from collections import deque
+import time
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from ibexlab.base.threads import processors
@@ -16,6 +13,9 @@ from ibexlab.targets import Target, is_exclusive
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
+
+SECONDS_ALONE = 0.3
+"""Work that is over by then would be over before a worker could join."""
 
 
 def job_count(wanted: int | None, target: str | Target) -> int:
@@ -31,33 +31,18 @@ def in_parallel(
 ) -> Generator[Outcome, None, None]:
     """`work(session, task)` for each task, in order. Only a few tasks are ahead at any time.
 
-    Threads are enough, since the simulator runs without Python's lock. Close the generator.
+    This process begins at once. If the work lasts, `jobs` - 1 others join it, since references hold
+    Python's lock. They get `work` once, and it must pickle, as must tasks and outcomes. An error is
+    raised in its task's turn, and so is a cancellation. Close the generator.
     """
-    count = job_count(jobs, session.target)
-    with contextlib.ExitStack() as stack:
-        idle: queue.SimpleQueue[Session] = queue.SimpleQueue()
-        idle.put(session)
-        for _ in range(count - 1):
-            twin = stack.enter_context(session.on_simulator())
-            twin.progress = session.progress.quiet()
-            idle.put(twin)
+    others = job_count(jobs, session.target) - 1
+    remaining, started = iter(tasks), time.monotonic()
+    for task in remaining:
+        session.progress.check()
+        yield work(session, task)
+        if others and time.monotonic() - started >= SECONDS_ALONE:
+            from ibexlab.measure.pool import Pool  # short work does not pay for loading it
 
-        def perform(task: Task) -> Outcome:
-            worker = idle.get()
-            try:
-                return work(worker, task)
-            finally:
-                idle.put(worker)
-
-        pool = ThreadPoolExecutor(count)
-        stack.callback(pool.shutdown, cancel_futures=True)
-        submitted = (pool.submit(perform, task) for task in tasks)
-        pending: deque[Future[Outcome]] = deque(itertools.islice(submitted, 2 * count))
-        try:
-            while pending:
-                outcome = pending.popleft().result()
-                pending.extend(itertools.islice(submitted, 1))
-                yield outcome
-        except KeyboardInterrupt:
-            session.progress.cancel()  # or the pool would wait for the runs under way
-            raise
+            with contextlib.closing(Pool(session, work, others)) as pool:
+                yield from pool.outcomes(remaining)
+            return

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import itertools
 import struct
 import time
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ibexlab.base.errors import CancelledError
 from ibexlab.base.progress import Progress
 from ibexlab.chip import memory_map, protocol
 from ibexlab.chip.core import Core
-from ibexlab.chip.memory_map import Chip, Controller, Ending, Option, Runtime
-from ibexlab.chip.protocol import Answers, Operation, RunRecord
+from ibexlab.chip.memory_map import Chip, Ending, Option, Runtime
+from ibexlab.chip.protocol import Operation, RunRecord
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Field, Inputs
 from ibexlab.measure import faults, leftovers
+from ibexlab.measure.block import Block
+from ibexlab.measure.commands import TO_CONTROLLER, Commands, Lengths
 from ibexlab.measure.faults import RuntimeWords
+from ibexlab.measure.frames import Frames, RunAnswers
 from ibexlab.measure.guards import Guards
 from ibexlab.measure.options import DEFAULT_MAX_CYCLES
 from ibexlab.measure.provenance import Provenance
@@ -31,7 +36,6 @@ _SECONDS_PER_GROUP = 0.1
 _LARGEST_GROUP = 1024
 _LOG_CUT_MARK = "\n[log cut: {} more bytes did not fit]\n"
 _RUNTIME_WORDS = struct.Struct(f"<{Runtime.BYTES // 4}I")
-_TO_CONTROLLER = Controller.DATA - memory_map.Target.DATA
 
 
 @dataclass(frozen=True)
@@ -92,8 +96,8 @@ class Runner:
         if program.stack_bottom == memory_map.Target.HIGH_DATA:
             self._option_word |= Option.HIGH_STACK.value
         self._guards = Guards(self._interface)
-        self._reads = list(self._plan_reads())
         self._minded: tuple[Field, ...] = ()
+        self._commands = self._plan_commands()
         self._build_warnings = tuple(
             Finding(str(warning), file=warning.file, line=warning.line)
             for warning in program.warnings
@@ -102,7 +106,7 @@ class Runner:
     def minding_leftovers(self) -> Runner:
         """Have each run warn of stray data in its outputs, which takes reading them twice."""
         self._minded = self._interface.outputs
-        self._reads = [*self._plan_reads(), *leftovers.reads(self._minded, _TO_CONTROLLER)]
+        self._commands = self._plan_commands()
         return self
 
     def run(
@@ -118,48 +122,78 @@ class Runner:
             progress.check()
             progress.step("Running")
             started = time.monotonic()
-            jobs = [(run_seed(self._options.seed, index), row) for index, row in group]
-            commands = [command for job in jobs for command in self._commands(*job)]
-            answers = self._target.run(self._program, commands, progress)
+            block = self.run_block([row[0] for row in group], [row[1] for row in group], progress)
             # Large groups save round trips; short ones keep results and progress flowing.
             took = max(time.monotonic() - started, 1e-6)
             size = max(1, min(int(size * _SECONDS_PER_GROUP / took), 8 * size, _LARGEST_GROUP))
-            for seed, row in jobs:
-                try:
-                    result = self._result(answers, seed, row)
-                except EOFError:
-                    raise CancelledError from None
-                yield result
+            yield from block.results()
+            if block.stopped:
+                yield block.stopped
+            if len(block) + bool(block.stopped) < len(group):
+                raise CancelledError
+
+    def run_block(
+        self, indices: Sequence[int], inputs: Sequence[Inputs], progress: Progress
+    ) -> Block:
+        """Run all `inputs` in one go, with the seeds of `indices`. `progress` can cut it short."""
+        seed_of = {index: run_seed(self._options.seed, index) for index in set(indices)}
+        seeds = [seed_of[index] for index in indices]
+        sizes = ([len(row[field.name]) for row in inputs] for field in self._interface.inputs)
+        lengths = list(zip(*sizes, strict=True)) or [()] * len(inputs)
+        commands = self._commands.of_runs(inputs, lengths, seeds, self._target.packet_bytes)
+        answers = self._target.run(self._program, commands, progress)
+        block = Block(tuple(field.name for field in self._interface.outputs))
+        with contextlib.suppress(EOFError):
+            self._fill(block, answers.content, zip(inputs, lengths, seeds, strict=True))
+        block.inputs, block.seeds = list(inputs[: len(block)]), seeds[: len(block)]
+        block.complete = len(block) == len(inputs)
+        return block
+
+    def _fill(
+        self, block: Block, content: bytes, rows: Iterable[tuple[Inputs, Lengths, int]]
+    ) -> None:
+        """Add each run to `block`, and interpret only those whose frame is new."""
+        known: dict[Lengths, Frames] = defaultdict(Frames)
+        position = 0
+        for inputs, lengths, seed in rows:
+            if found := known[lengths].find(content, position):
+                kind, outputs, position = found
+            else:
+                answers = RunAnswers(content, position)
+                result = self._result(answers, seed, inputs)
+                if result.status == "stopped":
+                    block.stopped = result
+                    return
+                kind, outputs = len(block.examples), tuple(result.fields.values())
+                block.examples.append(result)
+                # What a program leaves in its outputs when it rejects an input may earn a warning.
+                if layout := answers.layout(outputs_matter=result.exit_code != 0):
+                    known[lengths].add(layout, content, position, kind)
+                position = answers.position
+            block.kinds.append(kind)
+            block.outputs.append(outputs)
 
     def _plan_reads(self) -> Iterator[Operation]:
-        runtime = memory_map.Target.RUNTIME + _TO_CONTROLLER
+        runtime = memory_map.Target.RUNTIME + TO_CONTROLLER
         yield from protocol.read(runtime, Runtime.BYTES)
-        log = memory_map.Target.LOG + _TO_CONTROLLER
+        log = memory_map.Target.LOG + TO_CONTROLLER
         yield from protocol.read_counted(log, Chip.BUFFER_BYTES, runtime + Runtime.LOG_LENGTH)
         for field in self._interface.outputs:
-            address = field.address + _TO_CONTROLLER
+            address = field.address + TO_CONTROLLER
             if field.length_address is None:
                 yield from protocol.read(address, field.max_size)
             else:
-                count_address = field.length_address + _TO_CONTROLLER
+                count_address = field.length_address + TO_CONTROLLER
                 yield from protocol.read_counted(address, field.max_size, count_address)
         for address, size in self._guards.ranges:
-            yield from protocol.read(address + _TO_CONTROLLER, size)
+            yield from protocol.read(address + TO_CONTROLLER, size)
 
-    def _placed(self, inputs: Inputs) -> list[tuple[int, bytes]]:
-        return sorted([*self._interface.placed(inputs), *self._guards.canaries])
+    def _plan_commands(self) -> Commands:
+        run = protocol.run(0, self._options.max_cycles, self._option_word)
+        reads = [*self._plan_reads(), *leftovers.reads(self._minded, TO_CONTROLLER)]
+        return Commands(self._interface, self._guards.canaries, run, reads)
 
-    def _commands(self, seed: int, inputs: Inputs) -> list[Operation]:
-        commands = [protocol.RESTORE]
-        for address, content in _join_neighbours(self._placed(inputs)):
-            commands += protocol.write(address + _TO_CONTROLLER, content)
-        return [
-            *commands,
-            protocol.run(seed, self._options.max_cycles, self._option_word),
-            *self._reads,
-        ]
-
-    def _result(self, answers: Answers, seed: int, inputs: Inputs) -> RunResult:
+    def _result(self, answers: RunAnswers, seed: int, inputs: Inputs) -> RunResult:
         record = answers.record()
         words, log, overrun = RuntimeWords(), "", None
         fields: dict[str, bytes] = {}
@@ -172,7 +206,7 @@ class Runner:
             ended_well = record.ending == Ending.EXIT and not record.value
             if not ended_well:  # a program that rejects its input may leave a length at -1
                 overrun = None
-            placed = dict(self._placed(inputs))
+            placed = dict(self._commands.placed(inputs))
             if broken := self._guards.overrun(answers, placed, words, ended_well):
                 # What lies beyond is the run-time's, and would be read as a log or a full heap.
                 overrun, words, log = broken, words._replace(heap_refused=0), ""
@@ -210,13 +244,10 @@ class Runner:
             overran=overrun is not None,
         )
 
-    def _output_fields(self, answers: Answers) -> tuple[dict[str, bytes], Finding | None]:
+    def _output_fields(self, answers: RunAnswers) -> tuple[dict[str, bytes], Finding | None]:
         fields, overrun = {}, None
         for field in self._interface.outputs:
-            if field.length_address is None:
-                fields[field.name] = answers.take(field.max_size)
-                continue
-            length, fields[field.name] = answers.counted(field.max_size)
+            length, fields[field.name] = answers.output(field)
             if length > field.max_size:
                 overrun = Finding(
                     f"The length of the field {field.name} is {length} bytes, but it holds "
@@ -239,16 +270,6 @@ class Runner:
         if record.value:
             return "failed", faults.failure(self._program, _signed(record.value), words, log)
         return "ok", None
-
-
-def _join_neighbours(ranges: list[tuple[int, bytes]]) -> list[tuple[int, bytes]]:
-    joined: list[tuple[int, bytes]] = []
-    for address, content in ranges:
-        if joined and joined[-1][0] + len(joined[-1][1]) == address:
-            joined[-1] = (joined[-1][0], joined[-1][1] + content)
-        else:
-            joined.append((address, content))
-    return joined
 
 
 def _signed(word: int) -> int:

@@ -102,6 +102,11 @@ class Target:
         return self.observable and not self.is_reference and KINDS[self.address].confirmed
 
     @property
+    def packet_bytes(self) -> int:
+        """The most that one request, or one response, holds."""
+        return self._link.packet_bytes
+
+    @property
     def observable(self) -> bool:
         return isinstance(self._link, Simulator)
 
