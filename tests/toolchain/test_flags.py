@@ -178,4 +178,4 @@ def test_the_users_word_lets_a_wrapper_run(make_experiment, monkeypatch, way):
     for _ in range(2):
         Session(folder, flags=WRAPPING * (way == "own flags"), progress=progress).build()
     assert (folder / "ran").exists()
-    assert ["-wrapper" in text for text in asked] == [True] * (way == "answer")
+    assert [WRAPPING in text for text in asked] == [True] * (way == "answer")

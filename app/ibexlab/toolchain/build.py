@@ -65,7 +65,7 @@ def build(
     progress.step("Compiling")
     compiler = find_compiler(progress)
     SREC_CAT.find()  # say that it is missing before the work, not after
-    given = permitted_flags(configuration, progress)
+    given = permitted_flags(configuration, compiler, progress)
     _refuse_stopping_flags([flag.words[0] for flag in given.items])
     flags = (
         f"-march={core.compile_isa}",

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import shlex
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress, Question
 from ibexlab.experiment.experiment import Configuration
-from ibexlab.toolchain.compiler import find_compiler
+from ibexlab.toolchain.compiler import Compiler
 from ibexlab.toolchain.flags import FlagKind, Flags, read_flags
 
 TRUST_VARIABLE = "IBEXLAB_TRUST"
@@ -20,20 +22,28 @@ _agreed: set[tuple[Path, str]] = set()
 _asking = threading.Lock()  # the cells of a sweep are built side by side
 
 
-def permitted_flags(configuration: Configuration, progress: Progress) -> Flags:
+def permitted_flags(configuration: Configuration, compiler: Compiler, progress: Progress) -> Flags:
     """The flags of a build, once the user has agreed to those that need it."""
-    folder, optimisations = configuration.experiment.path, find_compiler(progress).optimisations
+    folder, optimisations = configuration.experiment.path, compiler.optimisations
     flags = read_flags(configuration.flags, folder, optimisations)
     if not flags.of(FlagKind.UNKNOWN) or _is_trusted(folder):
         return flags
 
     brought = (read_flags(words, folder, optimisations) for words in configuration.folder_flags)
-    doubtful = dict.fromkeys(str(flag) for each in brought for flag in each.of(FlagKind.UNKNOWN))
+    doubtful = dict.fromkeys(flag for each in brought for flag in _unknown(each))
     with _asking:
         if new := [flag for flag in doubtful if (folder, flag) not in _agreed]:
             progress.ask(_question(folder, new))
             _agreed.update((folder, flag) for flag in new)
     return flags
+
+
+def _unknown(flags: Flags) -> Iterator[str]:
+    """Each with the word after it, if that is no option: it may be the flag's value."""
+    for flag, following in itertools.zip_longest(flags.items, flags.items[1:]):
+        if flag.kind is FlagKind.UNKNOWN:
+            has_value = following and not following.words[0].startswith("-")
+            yield f"{flag} {following}" if has_value else str(flag)
 
 
 def _is_trusted(folder: Path) -> bool:
