@@ -40,8 +40,7 @@ def timeout(program: Program, record: RunRecord) -> Finding:
     return _at(
         program,
         f"The cycle limit of {record.elapsed:,} was reached",
-        "If the program needs longer, raise it: --max-cycles, Cycle limit in the window, or "
-        "max_cycles in experiment.toml.",
+        "If the program needs longer, raise it: --max-cycles, or max_cycles in experiment.toml.",
         record.pc,
     )
 
@@ -49,7 +48,7 @@ def timeout(program: Program, record: RunRecord) -> Finding:
 def stop(program: Program, record: RunRecord) -> Finding:
     if not record.elapsed:
         return Finding("Stopped before the program began.")
-    remedy = "Left alone, a run ends at the cycle limit, which --max-cycles or Cycle limit raises."
+    remedy = "Left alone, a run ends at the cycle limit, which --max-cycles raises."
     return _at(program, f"Stopped after {record.elapsed:,} cycles", remedy, record.pc)
 
 
