@@ -12,10 +12,11 @@ from ibexlab.base.progress import Progress
 from ibexlab.base.tools import Finished, execute
 
 _MESSAGE_BYTES_KEPT = 1 << 21
-# Both streams go to files, so that the limit on a file's size covers them too.
+# Both streams go to files, so that the limit on a file's size covers them too. The pipe stays
+# open as 3: its end tells Python at once that the compiler is done, where it would else poll.
 _SCRIPT = """
 ulimit -c 0; ulimit -S -v {kilobytes}; ulimit -S -f {blocks}; ulimit -S -t {seconds}
-exec "$@" >"$0/stdout" 2>"$0/stderr"
+exec "$@" 3>&1 >"$0/stdout" 2>"$0/stderr"
 """
 _OUT_OF_MEMORY = re.compile(rb"out of memory|memory exhausted|Cannot allocate memory")
 _OUT_OF_TIME = re.compile(rb"CPU time limit exceeded")

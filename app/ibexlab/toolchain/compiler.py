@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import re
@@ -78,12 +79,16 @@ def binutil(name: str) -> Path:
 
 def map_folder(progress: Progress) -> Path:
     """A folder with the memory map for C, assembly and the linker."""
-    texts = {
+    return cache.folder_of("map", _map_texts(), progress)
+
+
+@functools.cache
+def _map_texts() -> dict[str, str]:
+    return {
         "proact_map.h": views.c_header(),
         "proact_map.inc": views.assembly_symbols(),
         "proact_map.ld": views.linker_symbols(),
     }
-    return cache.folder_of("map", texts, progress)
 
 
 def find_compiler(progress: Progress) -> Compiler:

@@ -12,6 +12,7 @@ import os
 import re
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -159,9 +160,11 @@ class UnitCompiler:
             chosen = stand_in = into / "source.s"
             more += _for_assembler(paths.RUNTIME / "proact.inc")
         stand_in.write_bytes(binding.text if binding else text)
-        messages = self._gcc(source, *more, "-c", chosen, "-o", into / _OBJECT)[1]
+        calls = [[*more, "-c", chosen, "-o", into / _OBJECT]]
         if chosen == source and binding:
-            self._gcc(source, "-fsyntax-only", "-w", "-dumpdir", f"{into}/", stand_in)
+            calls.append(["-fsyntax-only", "-w", "-dumpdir", f"{into}/", stand_in])
+        with ThreadPoolExecutor() as pool:
+            (_, messages), *_ = pool.map(lambda call: self._gcc(source, *call), calls)
         if chosen == source and self._preprocess(source)[0] != text:
             raise _EditedMeanwhileError
         stand_in.unlink(missing_ok=True)
