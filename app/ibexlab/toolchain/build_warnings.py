@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.sources import idle_excludes, passed_over
 from ibexlab.toolchain.diagnostics import Diagnostic
@@ -15,6 +16,7 @@ from ibexlab.toolchain.elf import Elf
 from ibexlab.toolchain.libraries import BaseIsa
 from ibexlab.toolchain.lines import locate_all
 from ibexlab.toolchain.link import TrialLink
+from ibexlab.toolchain.listing import disassemble
 
 _FILES_NAMED = 10
 _GENERATORS = re.compile(r"rand|rand_r|random|[dejlmn]rand48")
@@ -93,7 +95,7 @@ def about_link(trial: TrialLink, isa: BaseIsa) -> Iterator[Diagnostic]:
             )
 
 
-def about_random_numbers(linked: Elf, path: Path, listing: str) -> list[Diagnostic]:
+def about_random_numbers(linked: Elf, path: Path, progress: Progress) -> list[Diagnostic]:
     """Each run starts from the same memory, so the C library's generators repeat themselves."""
     names = list(filter(_GENERATORS.fullmatch, linked.symbols))
     places = locate_all(path, [linked.symbols[name] for name in names])
@@ -103,7 +105,7 @@ def about_random_numbers(linked: Elf, path: Path, listing: str) -> list[Diagnost
     if not theirs:
         return []
     pattern = rf"^ *([0-9a-f]+):\t.*<({'|'.join(theirs)})>$"
-    calls = re.findall(pattern, listing, re.MULTILINE)
+    calls = re.findall(pattern, disassemble(path, progress), re.MULTILINE)
     callers = zip(locate_all(path, [int(address, 16) for address, _ in calls]), calls, strict=True)
     at, name = next(((at, c[1]) for at, c in callers if not at.in_library), (None, min(theirs)))
     seeded = ", unless its seed differs" * any(seeder in linked.symbols for seeder in _SEEDERS)

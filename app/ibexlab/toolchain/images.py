@@ -11,13 +11,11 @@ from pathlib import Path
 from ibexlab.base import cache, files, limits
 from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
-from ibexlab.base.tools import output_of
 from ibexlab.chip.memory_map import Target
 from ibexlab.experiment.experiment import CODE_IMAGE, DATA_IMAGE
 from ibexlab.toolchain import build_warnings, elf
-from ibexlab.toolchain.compiler import binutil
 from ibexlab.toolchain.diagnostics import Diagnostic
-from ibexlab.toolchain.program import ELF, LISTING, Description, Program
+from ibexlab.toolchain.program import ELF, Description, Program
 from ibexlab.toolchain.sections import MisplacedError, check_sections
 from ibexlab.toolchain.vmem import Segment, read_vmem, write_vmem
 
@@ -26,14 +24,14 @@ _WARNINGS = "warnings.json"
 _LARGEST_MEMORY = 1 << 20
 _DESCRIPTION = re.compile(r"/\* ibexlab (\{.*\}) \*/")
 
-LAYOUT_VERSION = "2"
+LAYOUT_VERSION = "3"
 """Part of the cache key of every folder that `derive_files` fills."""
 
 
 def derive_files(
     folder: Path, shown_name: str, progress: Progress, warnings: Sequence[Diagnostic] = ()
 ) -> None:
-    """Add the images, the listing, the sizes and the warnings to a folder with program.elf."""
+    """Add the images, the sizes and the warnings to a folder with program.elf."""
     linked = elf.read_elf(folder / ELF)
     described = (
         Description.decode(linked.description, Path(shown_name)) if linked.description else None
@@ -54,10 +52,6 @@ def derive_files(
     comment = f"ibexlab {description}" if description else "code"
     write_vmem(folder / CODE_IMAGE, _segment(code, Target.CODE), comment, progress)
     write_vmem(folder / DATA_IMAGE, _segment(data, Target.DATA), "data", progress)
-    listing = output_of(
-        [binutil("objdump"), "--disassemble", "--source", ELF], progress, cwd=folder
-    )
-    (folder / LISTING).write_text(listing, encoding="utf-8")
 
     heap = linked.symbols.get("proact_heap_end", 0) - linked.symbols.get("proact_heap", 0)
     sizes = {
@@ -66,7 +60,7 @@ def derive_files(
         "stack_top": linked.symbols.get("proact_stack_top"),
     }
     (folder / _SIZES).write_text(json.dumps(sizes))
-    found = [*warnings, *build_warnings.about_random_numbers(linked, folder / ELF, listing)]
+    found = [*warnings, *build_warnings.about_random_numbers(linked, folder / ELF, progress)]
     (folder / _WARNINGS).write_text(json.dumps(list(map(asdict, found)), default=str))
 
 
@@ -83,12 +77,10 @@ def _segment(sections: Sequence[elf.Section], base: int) -> Segment:
 def load_derived(folder: Path) -> Program:
     """The program in a folder that `derive_files` has filled."""
     program = _load_images(folder)
-    more = {name: folder / name for name in (ELF, LISTING)}
     stored = json.loads((folder / _WARNINGS).read_text())
     warnings = [Diagnostic(**one | {"file": one["file"] and Path(one["file"])}) for one in stored]
-    program = replace(
-        program, files=more | program.files, **json.loads((folder / _SIZES).read_text())
-    )
+    sizes = json.loads((folder / _SIZES).read_text())
+    program = replace(program, stored_files={ELF: folder / ELF, **program.stored_files}, **sizes)
     return _warned(program, warnings)
 
 

@@ -17,10 +17,10 @@ from ibexlab.chip.core import MEMORY_OPTIONS, PLAIN_BYTES, Core
 from ibexlab.chip.memory_map import Target
 from ibexlab.experiment.interface import Field, Interface
 from ibexlab.toolchain.diagnostics import Diagnostic
+from ibexlab.toolchain.listing import LISTING, listing_of
 from ibexlab.toolchain.vmem import Image
 
 ELF = "program.elf"
-LISTING = "program.lst"
 DESCRIPTION_FORMAT = 1
 
 
@@ -73,7 +73,8 @@ class Program(Presentable):
     code: Image = field(repr=False)
     data: Image = field(repr=False)
     """The two images as read from the VMEM files, which are what is uploaded."""
-    files: dict[str, Path]
+    stored_files: dict[str, Path]
+    """All of `files` but the listing."""
     description: Description
     code_bytes: int
     data_bytes: int
@@ -96,7 +97,22 @@ class Program(Presentable):
 
     @property
     def elf(self) -> Path | None:
-        return self.files.get(ELF)
+        return self.stored_files.get(ELF)
+
+    @functools.cached_property
+    def files(self) -> dict[str, Path]:
+        """The ELF, the listing and the images, by name. The listing is made at the first look."""
+        if self.elf is None:
+            return self.stored_files
+        listing = listing_of(self.elf, with_source=not self._edited_since())
+        return {ELF: self.elf, LISTING: listing, **self.stored_files}
+
+    def _edited_since(self) -> bool:
+        try:
+            now = cache.digest_files(self.dependencies)
+        except OSError:
+            return True
+        return bool(self.dependencies) and now != self.description.source_hash
 
     @functools.cached_property
     def image_hash(self) -> str:
