@@ -1,8 +1,8 @@
 /* Data memory, from the bottom:  stack | .bss and heap | .data | fields | run-time | IN OUT log
  *
  * The stack lies lowest, so that it overflows into a bus error instead of into the tables. It gets
- * all that is free: the toolchain links once to measure the data, then sets proact_data_start
- * and proact_stack_top. In a larger memory it lies above the buffers instead.
+ * all that is free. In a larger memory it lies above the buffers instead. The toolchain checks
+ * the estimates of proact_data_start and proact_stack_top, and sets both if either is wrong.
  *
  * There is no global pointer. With one, the cycle count of an access would depend on where the
  * linker happened to put the variable. */
@@ -19,6 +19,10 @@ SECTIONS {
         *(.text .text.*)
         INPUT_SECTION_FLAGS(SHF_EXECINSTR) *(*)
     }
+
+    /* The linker lays out the sections several times, and takes this from the pass before. */
+    PROVIDE(proact_data_start = proact_next_start);
+    PROVIDE(proact_stack_top = proact_data_start);
 
     /* The linker drops an empty section together with its address, so that is set apart too. */
     . = proact_data_start;
@@ -56,6 +60,9 @@ SECTIONS {
     /* The linker adds this to position-independent code, and the wildcard above misses it. */
     .got.plt : { *(.got.plt) }
     proact_data_end = .;
+    proact_next_start = ABSOLUTE(MAX(PROACT_TARGET_DATA,
+        (proact_upper_limit - MIN(ABSOLUTE(.) - proact_data_start, proact_upper_limit))
+        & -MAX(16, MAX(ALIGNOF(.bss), ALIGNOF(.data)))));
 
     /* Fields, windows and origin of the program, so that the ELF can be run on its own. */
     .ibexlab 0 (INFO) : { KEEP(*(.ibexlab)) }

@@ -197,7 +197,7 @@ def _link(
             trial = linker.trial(description, folder)
             inputs.update(trial.inputs)
             whole = replace(description, source_hash=cache.digest_files(sorted(inputs)))
-            trial.linker.finish(trial.elf, whole, folder)
+            trial.linker.finish(trial, whole, folder)
         except LinkError as error:
             failure = link_advice.link_error(error.output, error.units, configuration)
             passed_over = build_warnings.about_sources(configuration, read)

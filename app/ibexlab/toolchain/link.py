@@ -1,7 +1,13 @@
-"""Linking objects into a program that fits the chip."""
+"""Linking objects into a program that fits the chip.
+
+Where data starts depends on its size, which only a link shows. The linker script estimates the
+place in its own passes, and for most programs that one link is final. `_placement` has the last
+word: if it differs, or there is a reason to look at the relocations, the program is linked again.
+"""
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from collections.abc import Sequence
@@ -43,7 +49,7 @@ class LinkError(Exception):
 
 @dataclass(frozen=True)
 class TrialLink:
-    """A link at the bottom of data memory, which shows what the program is made of."""
+    """A link which shows what the program is made of."""
 
     linker: Linker
     """With the objects and flags that the final link must have."""
@@ -52,6 +58,8 @@ class TrialLink:
     inputs: list[Path]
     """The user's files that the linker read."""
     definitions: list[Definition]
+    final_for: Description | None
+    """The one in it, unless it was made only to be inspected."""
 
 
 @dataclass(frozen=True)
@@ -66,33 +74,53 @@ class Linker:
     """The sources that have been compiled again, for the sake of their own memset or the like."""
 
     def trial(self, description: Description, into: Path) -> TrialLink:
+        with contextlib.suppress(LinkError):  # the other link reports it, free of any estimate
+            trial = self._traced(description, into, inspect=False)
+            if _is_settled(trial.elf) and not (trial.elf.unloaded or self._own(trial.definitions)):
+                return trial
+        return self._inspected(description, into)
+
+    def finish(self, trial: TrialLink, description: Description, into: Path) -> None:
+        """Leave program.elf in `into`, where `trial` was made."""
+        data, stack = _placement(trial.elf, description, self.core)
+        placed = (
+            trial.elf.symbols.get("proact_data_start"),
+            trial.elf.symbols.get("proact_stack_top"),
+        )
+        if trial.final_for != description or placed != (data, stack):
+            self._run(description, into, [_place_at(data, stack)])
+
+    def _inspected(self, description: Description, into: Path) -> TrialLink:
+        trial = self._traced(description, into, inspect=True)
+        _check_references(trial.elf, into / ELF)
+        mended = self._with_own_functions(trial.definitions, trial.elf, into / ELF)
+        return trial if mended is self else mended._inspected(description, into)
+
+    def _traced(self, description: Description, into: Path, *, inspect: bool) -> TrialLink:
+        """To `inspect`, link at the bottom of data memory and keep the relocations."""
         rule = into / "inputs.d"
         # Only the trace has the members of a thin archive, and only the rule has the scripts.
-        asked = ["-Wl,--emit-relocs,--trace,--trace", "-Xlinker", f"--dependency-file={rule}"]
-        trace, messages = self._run(description, into, Target.DATA, Target.DATA, asked)
+        asked = ["-Wl,--trace,--trace", "-Xlinker", f"--dependency-file={rule}"]
+        if inspect:
+            asked += ["-Wl,--emit-relocs", _place_at(Target.DATA, Target.DATA)]
+        trace, messages = self._run(description, into, asked)
         names = re.findall(r"^(.+):$", os.fsdecode(rule.read_bytes()), re.MULTILINE)
         rule.unlink()
         compiler, folder = self.unit_compiler.compiler, self.unit_compiler.folder
         inputs = compiler.users_files([*names, *trace.splitlines()], folder)
         inputs = [file for file in inputs if not file.is_relative_to(into)]
 
-        linked = read_elf(into / ELF)
-        _check_references(linked, into / ELF)
         objects = [unit.object for unit in self.units]
         defined = own_functions.definitions([*objects, *inputs], self.progress)
-        mended = self._with_own_functions(defined, linked, into / ELF)
-        if mended is not self:
-            return mended.trial(description, into)
-        return TrialLink(self, linked, messages, inputs, defined)
+        final_for = None if inspect else description
+        return TrialLink(self, read_elf(into / ELF), messages, inputs, defined, final_for)
 
-    def finish(self, trial: Elf, description: Description, into: Path) -> None:
-        """Leave program.elf in `into`."""
-        self._run(description, into, *_placement(trial, description, self.core), [])
+    def _own(self, defined: list[Definition]) -> set[str]:
+        return {one.name for one in defined} & self.unit_compiler.compiler.built_in_functions
 
     def _with_own_functions(self, defined: list[Definition], linked: Elf, path: Path) -> Linker:
         """See toolchain.own_functions. This very linker if there is nothing to mend."""
-        built_in = self.unit_compiler.compiler.built_in_functions
-        own = {one.name for one in defined if one.name in built_in}
+        own = self._own(defined)
         if not own:
             return self
         if self.unit_compiler.optimises_at_link:
@@ -106,9 +134,7 @@ class Linker:
         units = [as_written.compile(u.source) if u.source in sources else u for u in self.units]
         return replace(self, units=units, mended=self.mended | sources) if sources else self
 
-    def _run(
-        self, description: Description, into: Path, data: int, stack: int, more: Sequence[str]
-    ) -> tuple[str, str]:
+    def _run(self, description: Description, into: Path, more: Sequence[str]) -> tuple[str, str]:
         text = ",".join(map(str, description.encode().encode()))
         extras = _EXTRAS.format(heap_bytes=description.heap_bytes, description=text)
         (into / "extras.s").write_text(extras)
@@ -116,9 +142,7 @@ class Linker:
         command: list[str | Path] = [compiler.path, *compiler.library_flags, *self.runtime]
         command += [*(unit.object for unit in self.units), *self.flags, *more]
         command += ["-nostartfiles", "-Wl,--gc-sections", "-T", paths.RUNTIME / "link.ld"]
-        command += [
-            f"-Wl,--defsym=proact_data_start={data:#x},--defsym=proact_stack_top={stack:#x}"
-        ]
+        command += [f"-Wl,--defsym=proact_upper_limit={description.interface.lowest_address:#x}"]
         # In the DWARF 5 of code that is made at the link, addr2line finds no file names. And for
         # more than one job GCC writes the flags into a Makefile, where $(...) would be run.
         command += ["-gdwarf-4", "-flto=1"] if self.unit_compiler.optimises_at_link else ["-g0"]
@@ -127,6 +151,25 @@ class Linker:
         if finished.status:
             raise LinkError(finished.messages, self.units)
         return os.fsdecode(finished.stdout), finished.messages
+
+
+def _place_at(data: int, stack: int) -> str:
+    return f"-Wl,--defsym=proact_data_start={data:#x},--defsym=proact_stack_top={stack:#x}"
+
+
+def _alignment(linked: Elf) -> int:
+    """Wherever data starts on a multiple of this, it has the same size."""
+    of_sections = (s.alignment for s in linked.sections if s.address >= Target.DATA)
+    return max(_STACK_ALIGNMENT, linked.symbols.get("proact_data_alignment", 0), *of_sections)
+
+
+def _is_settled(linked: Elf) -> bool:
+    """Whether data lies where the symbols say. The estimate can still move in the last pass."""
+    start = linked.symbols.get("proact_data_start")
+    addresses = [section.address for section in linked.sections if section.address >= Target.DATA]
+    return (
+        start is not None and start % _alignment(linked) == 0 and min(addresses or [start]) == start
+    )
 
 
 def _check_references(linked: Elf, path: Path) -> None:
@@ -141,8 +184,8 @@ def _check_references(linked: Elf, path: Path) -> None:
 
 
 def _placement(trial: Elf, description: Description, core: Core) -> tuple[int, int]:
-    """Where data starts and where the stack begins, from a trial link at the bottom."""
-    if "proact_data_end" not in trial.symbols:
+    """Where data starts and where the stack begins, from a trial link."""
+    if not trial.symbols.keys() >= {"proact_data_start", "proact_data_end"}:
         cause = "The flags remove the program's symbols, without which its data cannot be placed."
         raise InputError(cause, "Leave out -s and the like. Symbols take no room on the chip.")
     code = [section for section in trial.sections if section.address < Target.DATA]
@@ -155,10 +198,8 @@ def _placement(trial: Elf, description: Description, core: Core) -> tuple[int, i
             "The core option code256k gives more memory.",
         )
 
-    data = [section for section in trial.sections if section not in code]
-    alignment = max([_STACK_ALIGNMENT, *(section.alignment for section in data)])
-    alignment = max(alignment, trial.symbols["proact_data_alignment"])
-    data_bytes = trial.symbols["proact_data_end"] - Target.DATA
+    alignment = _alignment(trial)
+    data_bytes = trial.symbols["proact_data_end"] - trial.symbols["proact_data_start"]
     top = (description.interface.lowest_address - data_bytes) // alignment * alignment
     bottom, end = int(Target.DATA), description.interface.lowest_address
     if Target.DATA + core.data_bytes > Target.HIGH_DATA:
