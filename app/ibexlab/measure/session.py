@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from ibexlab.base.arguments import file_or_none, or_default, require
 from ibexlab.base.errors import CancelledError, InputError
@@ -37,8 +37,10 @@ from ibexlab.measure.runner import Runner, RunOptions
 from ibexlab.targets import DEFAULT_TARGET, Target, connect, observer_of
 from ibexlab.toolchain import host
 from ibexlab.toolchain.build import build
-from ibexlab.toolchain.code_map import CodeMap
 from ibexlab.toolchain.program import Program
+
+if TYPE_CHECKING:
+    from ibexlab.toolchain.code_map import CodeMap
 
 
 class Session:
@@ -148,6 +150,8 @@ class Session:
     @property
     def code_map(self) -> CodeMap:
         if self._code_map is None:
+            from ibexlab.toolchain.code_map import CodeMap  # which a plain run does without
+
             self._code_map = CodeMap.of(self.program, self.configuration, self.core, self.progress)
         return self._code_map
 

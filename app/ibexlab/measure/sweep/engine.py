@@ -23,7 +23,6 @@ from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.interface import read_value
 from ibexlab.experiment.reference import python_files
-from ibexlab.gateware.area import gate_equivalents
 from ibexlab.measure import history
 from ibexlab.measure.options import (
     CycleLimit,
@@ -185,6 +184,8 @@ class _Workers:
             return Measurement("error", Finding.of(error).to_json())
         if not plan.area:
             return measurement
+        from ibexlab.gateware.area import gate_equivalents  # it would delay the window's start
+
         return replace(measurement, gate_equivalents=gate_equivalents(session.core, self._progress))
 
     def edit_warnings(self) -> Iterator[str]:
