@@ -5,7 +5,7 @@ import random
 import pytest
 
 from ibexlab import InputError, open_experiment
-from ibexlab.experiment.parameters import combinations
+from matrices import combinations
 
 FIELDS = """
 [inputs]

@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator
 import pytest
 
 from ibexlab.experiment.experiment import open_experiment
-from ibexlab.experiment.parameters import Parameters, choose, combinations
+from ibexlab.experiment.parameters import Parameters, choose
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.targets import Target, connect
-from matrices import name_of, quick_or_slow
+from matrices import combinations, name_of, quick_or_slow
 
 AES = open_experiment("aes")
 IMPLEMENTATIONS = [name for name in AES.manifest.parameters["IMPL"].values if name != "fastest"]

@@ -23,8 +23,8 @@ from ibexlab import (
     verify,
 )
 from ibexlab.experiment.generate import InputMaker
-from ibexlab.experiment.parameters import Parameters, choose, combinations
-from matrices import quick_or_slow
+from ibexlab.experiment.parameters import Parameters, choose
+from matrices import combinations, quick_or_slow
 
 CCM = open_experiment("aes-ccm")
 IMPLEMENTATIONS = [name for name in CCM.manifest.parameters["IMPL"].values if name != "fastest"]

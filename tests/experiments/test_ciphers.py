@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 
 from ibexlab import Session, Target, TimingPlan, connect, create_experiment, open_experiment
-from ibexlab.experiment.parameters import Parameters, combinations
+from ibexlab.experiment.parameters import Parameters
 from ibexlab.experiment.vectors.cases import read_cases
 from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.verify import verify
+from matrices import combinations
 
 # Base instructions cost the same on every core, so one simulator serves all versions.
 CORE = "ibex+zkn+zks+xascon+xaes"

@@ -237,3 +237,14 @@ def test_a_new_page_is_its_options_and_its_work(launch, make_experiment, monkeyp
     assert "“Unit” has changed" in user.shown() and "It makes" not in user.shown()
     user.window.workbench.open("aes")
     assert page.result is None and "Twice" in user.shown()
+
+
+def test_only_a_page_that_plots_makes_its_canvas_before_the_job(launch):
+    user = launch("timing-leaks")
+    for title, plots in ("Run", False), ("Timing", True):
+        page = user.turn_to(title)
+        assert page.view.plot.canvas is None
+        page.start()
+        assert (page.busy, page.view.plot.canvas is not None) == (True, plots)
+        user.window.workbench.stop()
+        user.wait(lambda: user.state.idle, 60_000)

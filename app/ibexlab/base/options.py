@@ -326,9 +326,3 @@ def checked(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _
         return function(*arguments, **keywords)
 
     return checking
-
-
-def command_words(owner: Callable[..., Any], values: Mapping[str, Any]) -> list[str]:
-    """The command line's words for those of `values` that are options of `owner`."""
-    options = options_of(owner).items()
-    return [w for name, option in options for w in option.command_words(values.get(name))]

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from ibexlab.base.options import FileOption, Option, SwitchOption
+from ibexlab.base.options import Option, SwitchOption
 from ibexlab.base.presentation import Facts
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import Report, command
-from ibexlab.cli.options import ExtensionsOf, named_core
+from ibexlab.cli.options import CopyTo, ExtensionsOf, named_core
 from ibexlab.gateware.bitstream.boards import BOARDS
 from ibexlab.gateware.bitstream.build import Bitstream, build_bitstream
 from ibexlab.gateware.bitstream.vivado import BUILD_COMMAND
@@ -33,9 +33,7 @@ def bitstream(
     progress: Progress,
     core: CoreName = "ibex",
     experiment: ExtensionsOf = None,
-    out: Annotated[
-        Path | None, FileOption("Copy the files here, out of the cache.", metavar="DIR")
-    ] = None,
+    out: CopyTo = None,
     estimate: Annotated[
         bool, SwitchOption("Without Vivado, count the resources with Yosys.")
     ] = False,

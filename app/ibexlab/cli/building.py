@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Annotated
 
-from ibexlab.base.options import FileOption
 from ibexlab.base.presentation import Facts
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command
-from ibexlab.cli.options import ExperimentName, open_session
+from ibexlab.cli.options import CopyTo, ExperimentName, open_session
 from ibexlab.measure.session import Session
 
 _FOR_RUNS = ("target", "seed", "max_cycles", "rng", "secure_send", "waves")
@@ -20,9 +18,7 @@ def build(
     experiment: ExperimentName,
     setup: Annotated[Values, OptionsOf(Session, without=_FOR_RUNS)],
     progress: Progress,
-    out: Annotated[
-        Path | None, FileOption("Copy the files here, out of the cache.", metavar="DIR")
-    ] = None,
+    out: CopyTo = None,
 ) -> Report:
     program = open_session(experiment, setup, progress).program
     files = [str(file) for file in (program.export(out) if out else program.files).values()]

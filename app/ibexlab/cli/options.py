@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ibexlab.base.options import Option
+from ibexlab.base.options import FileOption, Option
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.cli.command import OptionsOf, Values
@@ -23,6 +24,7 @@ ExperimentName = Annotated[
     ),
 ]
 SessionValues = Annotated[Values, OptionsOf(Session, without=["waves"])]
+CopyTo = Annotated[Path | None, FileOption("Copy the files here, out of the cache.", metavar="DIR")]
 ExtensionsOf = Annotated[str | None, Option("Whose own extensions --core may name.", metavar="EXP")]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -82,15 +81,6 @@ def applicable(manifest: Manifest, wanted: Mapping[str, str]) -> Parameters:
     }:
         chosen |= without_effect
     return chosen
-
-
-def combinations(manifest: Manifest) -> Iterator[Parameters]:
-    """Every valid choice of parameters."""
-    for values in itertools.product(*(p.values for p in manifest.parameters.values())):
-        try:
-            yield choose(manifest, dict(zip(manifest.parameters, values, strict=True)))
-        except ForbiddenError:
-            continue
 
 
 def settings_for(manifest: Manifest, parameters: Parameters, path: Path) -> Settings:

@@ -16,7 +16,7 @@ from ibexlab.base.presentation import Tone
 
 ICONS = Path(__file__).with_name("icons")
 MODES = ("system", "light", "dark")
-_TEXT_SCALES = {"small": 0.88, "title": 1.3, "tally": 1.55, "figure": 2.3}  # of the system's font
+_TEXT_SCALES = {"small": 0.88, "title": 1.3, "figure": 2.3}  # of the system's font
 _LEAST_POINTS = 9
 _COLOUR_NAMES = {Tone.PLAIN: "text", Tone.STRONG: "info", Tone.QUIET: "muted"}
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from ibexlab.base.presentation import Tone
-from ibexlab.gui.widgets.basics import button, column, label, row, set_tone
+from ibexlab.gui.widgets.basics import button, column, label, line_edit, row, set_tone
 
 _Flag = QTextDocument.FindFlag
 
@@ -19,8 +19,7 @@ class FindBar(QWidget):
         super().__init__()
         self._current_editor = current_editor
         self.match_case = False
-        self.query = QLineEdit(placeholderText="Find")
-        self.query.setAccessibleName("Find")
+        self.query = line_edit("Find", "Find")
         self.query.textEdited.connect(lambda: self._search(again=False))
         self.query.returnPressed.connect(self.find_next)
         self.verdict = label(role="muted")

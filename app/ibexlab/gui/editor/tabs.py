@@ -60,8 +60,7 @@ class EditorTabs(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._empty)
         self._stack.addWidget(self.tabs)
-        self.setLayout(layout := column(self._notice_frame, self._stack, self.find_bar, spacing=0))
-        layout.setStretch(1, 1)
+        self.setLayout(column(self._notice_frame, (self._stack, 1), self.find_bar, spacing=0))
 
         workbench.documents.opened.connect(self._add)
         workbench.documents.closed.connect(self._remove)

@@ -13,16 +13,11 @@ class HelpDialog(Dialog):
     def __init__(self, parent: QWidget, title: str, letters: int, lines: int) -> None:
         super().__init__(parent, title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        metrics = self.fontMetrics()
-        wanted = self.size()
-        wanted.setWidth(letters * metrics.horizontalAdvance("n"))
-        wanted.setHeight(lines * metrics.lineSpacing())
-        self.resize(wanted.boundedTo(parent.size()))
+        self.resize_for(parent, letters, lines)
 
     def lay_out(self, content: QLayout, *footer: QWidget) -> None:
         close = button("Close", self.close)
         close.setDefault(True)
-        self.setLayout(layout := column(spacing=12, margins=(18, 16)))
-        layout.addWidget(scrolling(frame(content)), 1)
-        layout.addLayout(row(*footer, None, close, spacing=12))
+        body, buttons = scrolling(frame(content)), row(*footer, None, close, spacing=12)
+        self.setLayout(column((body, 1), buttons, spacing=12, margins=(18, 16)))
         close.setFocus()

@@ -55,6 +55,7 @@ class JobRunner(QObject):
     succeeded = Signal(object)
     failed = Signal(object)
     _posted = Signal(object)
+    """A call for the window's thread to make."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -76,7 +77,7 @@ class JobRunner(QObject):
                     ending = self.succeeded, work(progress)
             except Exception as error:  # noqa: BLE001 - handed to the window, which shows it
                 ending = self.failed, error
-            self._post(partial(self._finish, *ending))
+            self._posted.emit(partial(self._finish, *ending))
 
         self._keep(Step(title))
         self.stepped.emit(self._latest)
@@ -94,14 +95,10 @@ class JobRunner(QObject):
 
     def sender_of(self, signal: SignalInstance) -> Callable[[object], None]:
         """For the job's thread: a function that has the window's thread emit a value."""
-        return lambda value: self._post(partial(signal.emit, value))
-
-    def _post(self, call: Callable[[], object]) -> None:
-        """Have the window's thread make a call."""
-        self._posted.emit(call)
+        return lambda value: self._posted.emit(partial(signal.emit, value))
 
     def _ask(self, question: Question) -> str | None:
-        self._post(partial(self.asked.emit, question))
+        self._posted.emit(partial(self.asked.emit, question))
         return self._answers.get()
 
     def _keep(self, step: Step) -> None:

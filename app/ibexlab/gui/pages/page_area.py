@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
@@ -14,8 +14,9 @@ from ibexlab.chip.identity import WrongDesignError
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.pages.page import Page, links_to
+from ibexlab.gui.pages.job_page import JobPage
 from ibexlab.gui.pages.profile.page import ProfilePage
+from ibexlab.gui.pages.result_view import links_to
 from ibexlab.gui.pages.run.page import RunPage
 from ibexlab.gui.pages.sweep.page import SweepPage
 from ibexlab.gui.pages.timing import TimingPage
@@ -24,6 +25,7 @@ from ibexlab.gui.pages.verify import VerifyPage
 from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
 from ibexlab.gui.widgets.notice import Notice
 
+Page = JobPage[Any]
 P = TypeVar("P", bound=Page)
 PAGES: tuple[type[Page], ...] = (
     RunPage,
@@ -63,8 +65,7 @@ class PageArea(QWidget):
         self._error_frame.setContentsMargins(0, 10, 0, 0)
         self._error_frame.hide()
         self._strip = frame(row(self.tabs, None, links, spacing=0), "strip")
-        self.setLayout(layout := column(self._strip, self._error_frame, spacing=0))
-        layout.addWidget(self._stack, 1)
+        self.setLayout(column(self._strip, self._error_frame, (self._stack, 1), spacing=0))
 
         self.tabs.currentChanged.connect(self._arrange)
         workbench.changed.connect(self._draw)

@@ -11,12 +11,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ibexlab.base.figure import Figure
-from ibexlab.base.presentation import Message, Result, Table, Tone, as_text
+from ibexlab.base.presentation import Message, Place, Result, Table, Tone, as_text
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.job import Context, Job
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.pages.page import links_to
 from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,
@@ -101,6 +100,11 @@ class ResultFeed(LatestAnswer, Generic[R]):
         self.present(result)
 
 
+def links_to(workbench: Workbench, places: Iterable[Place | None]) -> Links:
+    found = (place for place in places if place and place.file.is_file())
+    return {f"Go to {place}": partial(workbench.reveal, *place) for place in found}
+
+
 class FactsView(QWidget):
     """Labels on the left, values on the right."""
 
@@ -159,8 +163,7 @@ class ResultView(QWidget):
         self._all_settings.hide()
         self._confirmation = label(wrap=True)
         self._confirmation.hide()
-        self.footer = row(self.origin, self.settings, unfold, spacing=10)
-        self.footer.setStretch(1, 1)
+        self.footer = row(self.origin, (self.settings, 1), unfold, spacing=10)
 
         self.remarks = frame(column(self._notices, row(self._all_remarks, None), spacing=2))
         self.column = layout = column(self.verdict, self.remarks, spacing=6)

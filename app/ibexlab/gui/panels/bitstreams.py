@@ -17,11 +17,10 @@ from ibexlab.gui.model.command_line import experiment_word, plain_command
 from ibexlab.gui.model.job import Job, Needs
 from ibexlab.gui.model.state import PLAIN_CORE, State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.pages.page import mark_outdated
 from ibexlab.gui.panels.target_form import TargetForm
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import button, column, drop_down, grid, label, line_edit
-from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.notice import Notice, mark_outdated
 from ibexlab.targets import loading
 
 BUILDING, LOADING = "Building the bitstream", "Loading the bitstream"
@@ -37,8 +36,7 @@ class Bitstreams(QWidget):
         self._workbench = workbench
         self._form = form
         self._connect = connect
-        self.board = drop_down()
-        self.board.setAccessibleName("Board")
+        self.board = drop_down("Board")
         for board in BOARDS.values():
             self.board.addItem(board.summary, board.name)
         self.build = button("Build", self._build, tip="The first build takes minutes")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from ibexlab.base.errors import IbexLabError, TargetError
@@ -52,9 +52,7 @@ class ConnectionPanel(Dialog):
 
     def __init__(self, parent: QWidget, workbench: Workbench, preferences: Preferences) -> None:
         super().__init__(parent, "Target")
-        metrics = self.fontMetrics()
-        wanted = QSize(86 * metrics.horizontalAdvance("n"), 38 * metrics.lineSpacing())
-        self.resize(wanted.boundedTo(parent.size()))
+        self.resize_for(parent, letters=86, lines=38)
         self._workbench = workbench
         self._preferences = preferences
         self._last_job: str | None = None
@@ -73,12 +71,9 @@ class ConnectionPanel(Dialog):
         self.command = CommandBox()
 
         buttons = row(self.connect_button, self.disconnect_button, None)
-        layout = column(
-            self.form, buttons, self.status, self.progress, spacing=10, margins=(16, 14)
-        )
-        layout.addWidget(self.tabs, 1)
-        layout.addLayout(row(self.command, button("Close", self.close), spacing=12))
-        self.setLayout(layout)
+        footer = row(self.command, button("Close", self.close), spacing=12)
+        parts = self.form, buttons, self.status, self.progress, (self.tabs, 1), footer
+        self.setLayout(column(*parts, spacing=10, margins=(16, 14)))
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(False)
         self.connect_button.setDefault(True)

@@ -17,6 +17,7 @@ from ibexlab.gui.widgets.basics import (
     column,
     label,
     literal,
+    menu_button,
     row,
     set_tone,
     tooltip,
@@ -89,10 +90,8 @@ class Header(QFrame):
         self.setProperty("role", "header")
         self._run_or_stop = run_or_stop
 
-        self.experiment = QPushButton()
-        self.experiment.setProperty("role", "title")
+        self.experiment = menu_button("", experiments, "title")
         self.experiment.setAccessibleName("Experiment")
-        self.experiment.setMenu(experiments)
         self.experiment.setMinimumWidth(_NAME_WIDTHS[0])
         self._name = ""
         self._description = ElidedLabel()
@@ -114,12 +113,10 @@ class Header(QFrame):
         self.run = button("", run_or_stop.trigger, "primary", "Do whichever steps are due (F5)")
         self.run.setFixedSize(self.fontMetrics().horizontalAdvance("▶  Capture") + 46, height)
 
-        self._layout = layout = row(self.experiment, spacing=12, margins=(10, 8))
-        layout.addWidget(self._description, 1)
-        layout.addLayout(column(None, self.origin, None))
-        layout.addLayout(row(self.target, *self.stages.values(), self.send_mode, spacing=6))
-        layout.addWidget(self.run)
-        self.setLayout(layout)
+        steps = row(self.target, *self.stages.values(), self.send_mode, spacing=6)
+        parts = self.experiment, (self._description, 1), column(None, self.origin, None), steps
+        self._layout = row(*parts, self.run, spacing=12, margins=(10, 8))
+        self.setLayout(self._layout)
 
         workbench.changed.connect(self._draw)
         run_or_stop.changed.connect(self._draw_run)

@@ -6,7 +6,7 @@ import itertools
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from ibexlab.base.errors import InputError
 from ibexlab.base.presentation import Tone
@@ -14,7 +14,7 @@ from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.starters import create_experiment, templates
 from ibexlab.gui.model.command_line import plain_command
 from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import button, column, label, row
+from ibexlab.gui.widgets.basics import button, column, label, line_edit, row
 from ibexlab.gui.widgets.command_box import CommandBox
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.reading_order import Dialog
@@ -32,9 +32,8 @@ class NewExperimentDialog(Dialog):
         self.template.setAccessibleName("Start from")
         self.template.addItems(list(templates()))
         self.template.setCurrentText(template)
-        self.folder = QLineEdit()
+        self.folder = line_edit("New folder", "")
         self._suggested = ""
-        self.folder.setAccessibleName("New folder")
         self._about = label(role="muted", wrap=True)
         self._about.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self._about.setAlignment(Qt.AlignmentFlag.AlignTop)

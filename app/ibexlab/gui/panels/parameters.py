@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
 from ibexlab.experiment.manifest import FILE_NAME, Parameter
 from ibexlab.experiment.parameters import describe, holds
@@ -21,10 +21,11 @@ from ibexlab.gui.widgets.basics import (
     grid,
     heading,
     label,
+    line_edit,
     row,
-    show_text,
     tooltip,
 )
+from ibexlab.gui.widgets.form_values import set_text
 
 
 class ParameterForm(QWidget):
@@ -38,9 +39,8 @@ class ParameterForm(QWidget):
         self._grid = grid(stretching=1)
         self.declare = button("Declare some…", workbench.edit_manifest, "link", f"In {FILE_NAME}")
         self._none = frame(row(label("None.", "muted"), self.declare, None, spacing=5))
-        self.flags = QLineEdit(placeholderText="Extra compiler flags")
-        self.flags.setAccessibleName("Extra compiler flags")
-        self.flags.setToolTip("They follow the manifest's, as in -Os -funroll-loops")
+        tip = "They follow the manifest's, as in -Os -funroll-loops"
+        self.flags = line_edit("Extra compiler flags", "Extra compiler flags", tip)
         self.flags.textEdited.connect(workbench.set_flags)
         self.core = CoreChooser(workbench)
         chosen = column(heading("Parameters"), self._grid, self._none, self._dormant, spacing=6)
@@ -53,7 +53,7 @@ class ParameterForm(QWidget):
         if parameters != self._parameters:
             self._rebuild(parameters)
         self.declare.setVisible(state.editable)
-        show_text(self.flags, state.recipe.flags)
+        set_text(self.flags, state.recipe.flags)
         self.flags.setEnabled(state.ready and not (state.experiment and state.experiment.prebuilt))
         chosen, dormant = state.recipe.parameters, []
         for name, box in self.lists.items():
@@ -72,12 +72,11 @@ class ParameterForm(QWidget):
         self._parameters = parameters
         self._none.setVisible(not parameters)
         clear(self._grid)
-        self.lists = {name: drop_down() for name in parameters}
+        self.lists = {name: drop_down(name) for name in parameters}
         self._titles = {name: label(name) for name in parameters}
         for index, (name, box) in enumerate(self.lists.items()):
             box.setToolTip(tooltip(parameters[name].description))
             box.addItems(parameters[name].values)
-            box.setAccessibleName(name)
             box.textActivated.connect(partial(self._choose, name))
             self._grid.addWidget(self._titles[name], index, 0)
             self._grid.addWidget(box, index, 1)

@@ -31,8 +31,7 @@ class TargetForm(QWidget):
         super().__init__()
         self._finder = LatestAnswer(self, workbench.report)
         self.kinds = {name: QRadioButton(kind.title) for name, kind in KINDS.items()}
-        self.port = drop_down()
-        self.port.setAccessibleName("Serial port")
+        self.port = drop_down("Serial port")
         self.port.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self._typed_port = line_edit("Serial port", "")
         self.port.setLineEdit(self._typed_port)

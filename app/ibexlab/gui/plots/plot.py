@@ -68,8 +68,7 @@ class Plot(QFrame):
         self._figures: Mapping[str, Figure] = {}
         self.canvas: Canvas | None = None
 
-        self.picker = drop_down()
-        self.picker.setAccessibleName("Plot on show")
+        self.picker = drop_down("Plot on show")
         self.picker.setMinimumContentsLength(9)
         self.picker.activated.connect(self._show_picked)
         self.caption, self.readout = ElidedLabel("strong"), ElidedLabel()
@@ -80,10 +79,8 @@ class Plot(QFrame):
         for suffix in *charts.FORMATS, ".csv":
             formats.addAction(action(self, f"{suffix[1:].upper()}…", partial(self._save, suffix)))
         self.save = menu_button("Save", formats)
-        top = row(self.picker, self.caption, self.save)
-        top.setStretch(1, 1)
-        bottom = row(self.readout, self.cursors, self.fit, spacing=12)
-        bottom.setStretch(0, 1)
+        top = row(self.picker, (self.caption, 1), self.save)
+        bottom = row((self.readout, 1), self.cursors, self.fit, spacing=12)
         self._layout = column(top, bottom, spacing=2, margins=(8, 5))
         self.setLayout(self._layout)
 

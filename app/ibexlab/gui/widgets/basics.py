@@ -33,8 +33,8 @@ from ibexlab.base.presentation import Tone
 from ibexlab.gui.theme import colour_name
 
 W = TypeVar("W", bound=QWidget)
-Part = QWidget | QLayout | None
-"""An item of a row or a column. None is empty space that stretches."""
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""An item of a row or column, perhaps with its share of the spare room. None is empty space."""
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -95,12 +95,6 @@ def relist(box: QComboBox, items: Sequence[str]) -> None:
         box.setCurrentText(chosen)
 
 
-def show_text(box: QLineEdit, text: str) -> None:
-    """Setting the text that a box has already would move its cursor."""
-    if box.text() != text:
-        box.setText(text)
-
-
 def button(text: str, on_click: Callable[[], object], role: str = "", tip: str = "") -> QPushButton:
     widget = QPushButton(text)
     widget.setProperty("role", role)
@@ -116,9 +110,9 @@ def action_button(of: QAction, text: str, role: str = "", tip: str = "") -> QPus
     return widget
 
 
-def menu_button(text: str, menu: QMenu) -> QPushButton:
+def menu_button(text: str, menu: QMenu, role: str = "menu") -> QPushButton:
     widget = QPushButton(text)
-    widget.setProperty("role", "menu")
+    widget.setProperty("role", role)
     widget.setMenu(menu)
     return widget
 
@@ -169,13 +163,14 @@ def _fill(
 ) -> QBoxLayout:
     layout.setSpacing(spacing)
     layout.setContentsMargins(*margins, *margins)
-    for part in parts:
+    for item in parts:
+        part, share = item if isinstance(item, tuple) else (item, 0)
         if part is None:
             layout.addStretch(1)
         elif isinstance(part, QWidget):
-            layout.addWidget(part)
+            layout.addWidget(part, share)
         else:
-            layout.addLayout(part)
+            layout.addLayout(part, share)
     return layout
 
 

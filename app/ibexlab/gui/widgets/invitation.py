@@ -19,6 +19,5 @@ class Invitation(QWidget):
         choices = row(None, *buttons, None, margins=(0, 6))
         self.content = frame(column(self.title, self.text, choices, spacing=6))
         self.content.setMaximumWidth(_LINE_LETTERS * self.fontMetrics().horizontalAdvance("n"))
-        centred = row(None, self.content, None, margins=(8, 0))
-        centred.setStretch(1, 100)
+        centred = row(None, (self.content, 100), None, margins=(8, 0))
         self.setLayout(column(None, centred, None))

@@ -43,6 +43,13 @@ class Notice(QFrame):
         self.show()
 
 
+def mark_outdated(notice: Notice, reason: str | None) -> None:
+    if reason:
+        notice.say(Tone.WARNING, f"Out of date. {reason}.")
+    else:
+        notice.hide()
+
+
 def marked(tone: Tone, text: str) -> str:
     """With a sign for the tone, so that colour alone does not carry it."""
     return {Tone.GOOD: "✓ ", Tone.BAD: "✗ "}.get(tone, "") + text

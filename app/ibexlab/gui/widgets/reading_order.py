@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QDialog,
     QGridLayout,
@@ -47,6 +47,12 @@ class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
+
+    def resize_for(self, parent: QWidget, letters: int, lines: int) -> None:
+        """To hold so much text, but no larger than `parent`."""
+        metrics = self.fontMetrics()
+        wanted = QSize(letters * metrics.horizontalAdvance("n"), lines * metrics.lineSpacing())
+        self.resize(wanted.boundedTo(parent.size()))
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return focus_next(self, forwards)

@@ -77,10 +77,8 @@ class _Model(QAbstractTableModel):
 class TableView(QTableView):
     chosen = Signal(int)
     """The current row has changed. The number is its index in the Table."""
-    picked = Signal(int)
-    """A row has been clicked, or Enter pressed on it."""
     followed = Signal(object)
-    """Likewise, with the Place that the row leads to, or None."""
+    """A row has been clicked, or Enter pressed on it. With the Place that it leads to, or None."""
 
     def __init__(self, name: str) -> None:
         super().__init__(showGrid=False, wordWrap=False)
@@ -144,7 +142,7 @@ class TableView(QTableView):
             self.setColumnWidth(column, min(width, _WIDEST_COLUMN))
 
     def _pick(self, index: QModelIndex) -> None:
-        self.picked.emit(row := self._order[index.row()])
+        row = self._order[index.row()]
         self.followed.emit(self.table.places[row] if self.table.places else None)
 
     def _announce(self, current: QModelIndex) -> None:

@@ -64,9 +64,7 @@ class ProfilePage(JobPage[ListedProfile]):
         self.against.addItems([_PREVIOUS, _NOTHING])
         self._pin_action = action(self, "&Pin the profile", self._pin, "Ctrl+P")
         self.pin = action_button(self._pin_action, "Pin", tip="Later profiles are compared with it")
-        choices = row(self.form, self.against, self.pin)
-        for index in 0, 1:
-            choices.setStretch(index, 1)
+        choices = row((self.form, 1), (self.against, 1), self.pin)
         self._hints = label(role="muted", wrap=True)
 
         self.code, self._code_title = TableView("Instructions"), ElidedLabel("strong")

@@ -24,9 +24,8 @@ class OutputView(QWidget):
         self.log.setAccessibleName("Program log")
         self.log.setFont(code_font())
         self._log_frame = frame(column(heading("Printed"), self.log, spacing=4))
-        self.setLayout(layout := column(row(heading("Output"), self._size, None, save), spacing=4))
-        for part in self.bytes, self._log_frame:
-            layout.addWidget(part, 1)
+        top = row(heading("Output"), self._size, None, save)
+        self.setLayout(column(top, (self.bytes, 1), (self._log_frame, 1), spacing=4))
 
     def show_result(self, result: RunResult) -> None:
         self._size.setText(count(len(result.output), "byte"))

@@ -58,8 +58,7 @@ class RunPage(JobPage[RunResult]):
         self.expected_file = button("File…", self.expected.browse, tip="Select a comparison file")
 
         self.timer, self.output = TimerCard(), OutputView(self.save_button)
-        body = frame(layout := column(self.timer))
-        layout.addWidget(self.output, 1)
+        body = frame(column(self.timer, (self.output, 1)))
         view = ResultView(workbench, above=body)
         view.column.setStretchFactor(body, 1)
         self.timer.top.addWidget(view.origin)

@@ -88,10 +88,7 @@ class SweepPage(JobPage[Sweeps]):
         self.form = MatrixForm(self.options)
         self._form_area = scrolling(self.form)
         self._form_area.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self._top = row()
-        for part in self.choice, self.session:
-            self._top.addWidget(part, 1)
-
+        self._top = row((self.choice, 1), (self.session, 1))
         self._formats = QMenu("E&xport sweep", self)
         for suffix in export.FORMATS:
             name = _FORMAT_NAMES.get(suffix, suffix[1:].upper())
@@ -101,8 +98,7 @@ class SweepPage(JobPage[Sweeps]):
             )
         self.export_button = menu_button("Export", self._formats)
         self._legend = label(role="muted", wrap=True)
-        above = row(self.picker, self.export_button)
-        above.setStretch(0, 1)
+        above = row((self.picker, 1), self.export_button)
         view = ResultView(workbench, above=frame(column(above, self._legend, spacing=4)))
         view.halves.stack()  # the table is wide
         self._middle = row(self._form_area, spacing=10)

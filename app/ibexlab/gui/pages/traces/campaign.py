@@ -20,7 +20,6 @@ from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
-from ibexlab.gui.pages.page import mark_outdated
 from ibexlab.gui.pages.result_view import ResultContent, ResultFeed, ResultView
 from ibexlab.gui.pages.traces import work
 from ibexlab.gui.pages.traces.source import SampleSource
@@ -35,7 +34,7 @@ from ibexlab.gui.widgets.basics import (
     menu_button,
     row,
 )
-from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.notice import Notice, mark_outdated
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.measure.session import Session
 from ibexlab.traces.analysis import ANALYSES
@@ -80,8 +79,7 @@ class CampaignView(QWidget):
         self.export = menu_button("Export", self.formats)
         self.links = frame(row(button("Open campaign…", self._open.trigger, "link"), self.export))
 
-        self.analysis = drop_down()
-        self.analysis.setAccessibleName("Analysis")
+        self.analysis = drop_down("Analysis")
         self.analysis.setMinimumContentsLength(max(len(row.title) for row in ANALYSES.values()))
         for name, analysis in ANALYSES.items():
             self.analysis.addItem(analysis.title, name)
@@ -93,12 +91,11 @@ class CampaignView(QWidget):
 
         self.outdated, self.exported, self.view = Notice(), Notice(), ResultView(workbench)
         self.source = SampleSource(workbench, self._split)
-        self._details = frame(details := column(spacing=6))
-        details.addWidget(self.view.tabs, 4)
-        details.addWidget(self.source, 5)
+        self._details = frame(column((self.view.tabs, 4), (self.source, 5), spacing=6))
         self.view.halves.addWidget(self._details)
-        self.setLayout(layout := column(self._controls, self.outdated, self.exported, spacing=6))
-        layout.addWidget(self.view, 1)
+        self.setLayout(
+            column(self._controls, self.outdated, self.exported, (self.view, 1), spacing=6)
+        )
 
         self.source.shown.connect(self.view.plot.mark)
         self.source.shown.connect(self._details.show)
