@@ -1,12 +1,12 @@
 """The speed of time and profile. An argument sets the length of the profiled run, in cycles."""
 
 import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from measuring import ROOT, median_seconds, one_core, report
+from measuring import median_seconds, one_core, report
+from rows import rows_against_release
 
 from ibexlab import Session
 from ibexlab.measure.profile import profile
@@ -17,16 +17,6 @@ _LOOP = """int main(void) {
     for (volatile uint32_t turns = *(uint32_t *)PROACT_IN; turns; turns--);
     Trigger(0);
 }"""
-
-
-def aes_runs() -> None:
-    command = [sys.executable, str(ROOT / "main.py"), "time", "aes", "--jobs", "2", "--runs"]
-
-    def run(count: int) -> None:
-        subprocess.run([*command, str(count)], check=True, stdout=subprocess.DEVNULL)
-
-    run(2)  # builds
-    report("10,000 AES runs of time", median_seconds(lambda: run(10_000), 3), "s", at_most=15)
 
 
 def long_profile(cycles: int) -> None:
@@ -50,5 +40,5 @@ def _peak_megabytes() -> float:
 
 
 if __name__ == "__main__":
-    aes_runs()
+    rows_against_release(["time", "aes", "--runs"], at_least=35)
     long_profile(int(sys.argv[1]) if sys.argv[1:] else 100_000_000)

@@ -150,6 +150,7 @@ def verify(
     random: int | None = None,
     fields: Mapping[str, Data] | None = None,
     parity: bool = False,
+    jobs: int | None = None,
     **options: Unpack[Options],
 ) -> Verification:
     """Check an experiment on many inputs. Raises InputError if nothing could be compared.
@@ -160,11 +161,12 @@ def verify(
         random: Without `vectors`, how many seeded inputs to check against the reference (100).
         fields: Values that stay fixed, and fill the fields that the file lacks.
         parity: Whether a board must also give the simulator's output and cycles.
+        jobs: Simulators at a time, by default one a processor. It changes no result.
         options: The keyword arguments of Session.
     """
     with Session(experiment, **options) as session:
         return verifying.verify(
-            session, vectors=vectors, random=random, fields=fields, parity=parity
+            session, vectors=vectors, random=random, fields=fields, parity=parity, jobs=jobs
         )
 
 

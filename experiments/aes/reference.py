@@ -1,13 +1,13 @@
-"""What the program must compute, according to an independent library."""
+"""What the program must compute, according to an independent library: OpenSSL."""
 
-from Crypto.Cipher import AES
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+_MODES_WITH_IV = {"cbc": modes.CBC, "ctr": modes.CTR}  # in CTR, all 128 bits count
+_ECB = modes.ECB()
 
 
 def reference(inputs: dict[str, bytes], parameters: dict[str, str]) -> bytes:
-    key, iv, data = inputs["key"], inputs["iv"], inputs["data"]
-    if parameters["MODE"] == "ctr":
-        # Without a nonce, all 128 bits count. Decrypting is the same operation.
-        return AES.new(key, AES.MODE_CTR, nonce=b"", initial_value=iv).encrypt(data)
-    chained = parameters["MODE"] == "cbc"
-    cipher = AES.new(key, AES.MODE_CBC, iv) if chained else AES.new(key, AES.MODE_ECB)
-    return cipher.decrypt(data) if parameters["DIRECTION"] == "decrypt" else cipher.encrypt(data)
+    mode = _MODES_WITH_IV.get(parameters["MODE"])
+    cipher = Cipher(algorithms.AES(inputs["key"]), mode(inputs["iv"]) if mode else _ECB)
+    context = cipher.decryptor() if parameters["DIRECTION"] == "decrypt" else cipher.encryptor()
+    return context.update(inputs["data"]) + context.finalize()

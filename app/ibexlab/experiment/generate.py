@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping
 from random import Random
 
 from ibexlab.base.errors import InputError, Rejected
@@ -30,6 +31,14 @@ class InputMaker:
         named = configuration.settings.generator is not None
         self._generator = UserFunction(configuration, "generator") if named else None
         self._takes = set(inspect.signature(self._generator).parameters) if self._generator else ()
+        self._sizes = {
+            field.name: range(field.min_size, field.max_size + 1, field.multiple_of)
+            for field in interface.inputs
+        }
+        self._planned: dict[int, dict[str, int]] = {}
+        for field in interface.inputs:
+            for index, length in self._planned_lengths(field):
+                self._planned.setdefault(index, {})[field.name] = length
 
     def random(self, index: int, fixed: Inputs | None = None, *, patterns: bool = True) -> Inputs:
         """Every field at random, but those in `fixed`.
@@ -37,32 +46,33 @@ class InputMaker:
         The first indices try extreme lengths, then those at which the usual blocks end or their
         padding changes. With `patterns`, some put runs of zeros or ones in the fixed-size fields.
         """
-        rng, primary = self._rng(index), self._interface.input(self._interface.primary)
-        length = self._planned_length(primary, index, primary.min_size)  # which may be a tag's
+        rng, patterned = self._rng(index), patterns and index in _PATTERNED
+        planned = self._planned.get(index, {})
         draft = {}
-        for field in self._interface.inputs:
-            size = length if field is primary else self._planned_length(field, index)
-            value = rng.randbytes(_random_size(field, rng) if size is None else size)
-            if patterns and index in _PATTERNED and field.min_size == field.max_size:
+        for name, sizes in self._sizes.items():
+            value = rng.randbytes(planned[name] if name in planned else _random_size(sizes, rng))
+            if patterned and sizes.stop - sizes.start == 1:
                 value = _with_run(value, _PATTERNED.index(index), rng)
-            draft[field.name] = value
-        fixed = fixed or {}
+            draft[name] = value
+        fixed, length = fixed or {}, planned.get(self._interface.primary)
         try:
             values = self._generated(rng, length, draft | fixed)
         except InputError:  # a generator need not serve every length
             values = self._generated(rng)
         return draft | values | fixed
 
-    def _planned_length(self, field: Field, index: int, overhead: int = 0) -> int | None:
-        rounds, place = divmod(index + 1, _FREE_LENGTH_EVERY)
-        if not place or field.min_size == field.max_size:
-            return None
+    def _planned_lengths(self, field: Field) -> Iterator[tuple[int, int]]:
+        """Indices, each with the length that `field` has there."""
+        if field.min_size == field.max_size:
+            return
+        overhead = field.min_size * (field.name == self._interface.primary)  # which may be a tag's
         own = self._configuration.settings.block_bytes
         edges = [*_EDGES, *((own - 1, own, own + 1) if own else ())]
-        sizes = _sizes(field)
+        sizes = self._sizes[field.name]
         planned = [sizes[:2][-1], sizes[0], sizes[-1]]
         planned += [overhead + edge for edge in edges if overhead + edge in sizes]
-        return planned[index - rounds] if index - rounds < len(planned) else None
+        indices = (index for index in itertools.count() if (index + 1) % _FREE_LENGTH_EVERY)
+        yield from zip(indices, planned, strict=False)
 
     def typical(self, length: int | None, fixed: Inputs | None = None) -> Inputs:
         """The example, with a primary field of `length` bytes and random data where it has none."""
@@ -146,14 +156,10 @@ class InputMaker:
             raise InputError(cause, "Correct the experiment's Python.") from error
 
 
-def _sizes(field: Field) -> range:
-    return range(field.min_size, field.max_size + 1, field.multiple_of)
-
-
-def _random_size(field: Field, rng: Random) -> int:
+def _random_size(sizes: range, rng: Random) -> int:
     """Evenly over the orders of magnitude: short inputs find most faults, and are quick."""
-    sizes = _sizes(field)
-    return sizes[min(len(sizes), int((len(sizes) + 1) ** rng.random())) - 1]
+    count, share = len(sizes), rng.random()
+    return sizes[min(count, int((count + 1) ** share)) - 1] if count > 1 else sizes[0]
 
 
 def _with_run(value: bytes, turn: int, rng: Random) -> bytes:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from ibexlab.base.progress import Progress
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.reference import Reference
 from ibexlab.measure.compare import REFERENCE, compare
 from ibexlab.measure.result import RunResult
+
+_ANSWERS_BETWEEN_CHECKS = 16
 
 
 @dataclass
@@ -40,10 +44,15 @@ class Block:
         index = self.output_names.index(name)
         return [outputs[index] for outputs in self.outputs]
 
-    def check(self, reference: Reference | None) -> list[int]:
-        """Ask the `reference` about every run. Gives the rows that `unmatched` gives."""
+    def check(self, reference: Reference | None, progress: Progress | None = None) -> list[int]:
+        """Ask the `reference` about every run, unless `progress` cancels. Gives `unmatched`."""
         if reference is not None:
-            self.expected = list(map(reference, self.inputs, self.seeds))
+            answers, expected = map(reference, self.inputs, self.seeds), []
+            while some := list(itertools.islice(answers, _ANSWERS_BETWEEN_CHECKS)):
+                expected += some
+                if progress and len(expected) < len(self):
+                    progress.check()
+            self.expected = expected
         return self.unmatched()
 
     def unmatched(self) -> list[int]:

@@ -27,14 +27,15 @@ class Evidence:
         self._inputs_differ = False
         self._some_outputs: set[bytes] = set()
 
-    def add(self, case: Case, judged: RunResult) -> None:
+    def add(self, case: Case, judged: RunResult, runs: int) -> None:
+        """`runs` counts this one, and those that differ from it in nothing that matters here."""
         counts = self._verification
         answered = case.must_fail or case.expected is not None
         if answered and case.in_file:
-            counts.from_file += 1
+            counts.from_file += runs
             self._stated_endings += not case.expected
         elif counts.reference:
-            counts.from_reference += 1
+            counts.from_reference += runs
         self._first_inputs = self._first_inputs or case.inputs
         self._inputs_differ |= case.inputs != self._first_inputs
         if judged.status != "ok" or not judged.comparison or judged.comparison.expected is None:
@@ -46,7 +47,7 @@ class Evidence:
         whole = case.expected is None or JOINED in case.expected
         for name, value in judged.fields.items():
             compared = whole or name in (case.expected or {})
-            counts.compared_bytes += len(value) * compared
+            counts.compared_bytes += len(value) * compared * runs
             if value and name in self._empty:
                 self._empty.remove(name)
             if value and compared and name in self._unchecked:

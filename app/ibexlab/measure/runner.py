@@ -119,7 +119,6 @@ class Runner:
         numbered = zip(itertools.count() if indices is None else indices, inputs, strict=False)
         size = 1
         while group := list(itertools.islice(numbered, size)):
-            progress.check()
             progress.step("Running")
             started = time.monotonic()
             block = self.run_block([row[0] for row in group], [row[1] for row in group], progress)
@@ -136,6 +135,7 @@ class Runner:
         self, indices: Sequence[int], inputs: Sequence[Inputs], progress: Progress
     ) -> Block:
         """Run all `inputs` in one go, with the seeds of `indices`. `progress` can cut it short."""
+        progress.check()
         seed_of = {index: run_seed(self._options.seed, index) for index in set(indices)}
         seeds = [seed_of[index] for index in indices]
         sizes = ([len(row[field.name]) for row in inputs] for field in self._interface.inputs)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 
@@ -32,11 +32,11 @@ class PathSample(NamedTuple):
     window: int
 
 
-@dataclass(frozen=True)
-class Fingerprint:
-    path: int
-    moving_accesses: tuple[int, ...]
-    """Loads and stores that this run is the first to show with other addresses on the same path."""
+class Fingerprints(NamedTuple):
+    paths: list[int]
+    """One for each run."""
+    moving_accesses: set[int]
+    """Loads and stores that had other addresses in two runs with the same path."""
 
 
 def instruction_counts(observed: bytes) -> Iterator[InstructionCounts]:
@@ -47,7 +47,12 @@ def path_samples(observed: bytes) -> list[PathSample]:
     return list(map(PathSample._make, struct.iter_unpack("<QII", observed)))
 
 
-def fingerprints(observed: bytes) -> Iterator[Fingerprint]:
-    words = (word for (word,) in struct.iter_unpack("<Q", observed))
-    for path in words:
-        yield Fingerprint(path, tuple([next(words) for _ in range(next(words))]))
+def fingerprints(observed: bytes, runs: int) -> Fingerprints:
+    """Of the first `runs`. Each has its path, a count, and that many accesses."""
+    found = Fingerprints([], set())
+    words = iter(struct.unpack(f"<{len(observed) // 8}Q", observed))
+    for path in itertools.islice(words, runs):
+        found.paths.append(path)
+        if count := next(words):
+            found.moving_accesses.update(itertools.islice(words, count))
+    return found

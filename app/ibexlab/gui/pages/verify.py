@@ -41,7 +41,8 @@ class VerifyPage(JobPage[Verification]):
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self.form = OptionForm(self.options[name] for name in ("random", "vectors", "parity"))
+        names = "random", "vectors", "jobs", "parity"
+        self.form = OptionForm(self.options[name] for name in names)
         self.form.boxes["vectors"].setPlaceholderText(".rsp, KAT or CSV, in place of random inputs")
         self.session = SessionForm(workbench)
         self.hold = HeldFields(workbench, "They stay fixed, and fill what a file lacks")
@@ -88,6 +89,7 @@ class VerifyPage(JobPage[Verification]):
         self.counts.setEnabled(not outdated)
         from_file = bool(self.form.texts["vectors"].strip())
         self.form.boxes["random"].setEnabled(not from_file)
+        self.form.offer("jobs", not state.kind.exclusive)
         self.form.offer("parity", not state.kind.is_reference)
         unchecked = state.configuration and state.configuration.settings.reference is None
         if not unchecked or from_file or self.form.texts.get("parity") == "on" or state.error:

@@ -8,12 +8,13 @@ from ibexlab.base.errors import CancelledError
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.vectors.cases import Case
 from ibexlab.measure.parity import difference
+from ibexlab.measure.random_cases import random_cases, reference_case
 from ibexlab.measure.result import Finding, RunResult
 from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.rows import Measurement
 from ibexlab.measure.verification import Failure, Verification
-from ibexlab.measure.verify import random_cases, reference_case, run_cases
+from ibexlab.measure.verify import run_cases
 from ibexlab.measure.windows import opened_as_named
 from ibexlab.targets import Target
 

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
-import itertools
 import operator
-from collections.abc import Sequence
 from dataclasses import replace
 
-from ibexlab.base.errors import CancelledError
 from ibexlab.chip.memory_map import Observation
 from ibexlab.experiment.interface import Inputs
-from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
+from ibexlab.measure.timing.running import run_trials
 from ibexlab.measure.timing.trials import Divergence, Trial
-from ibexlab.targets.observers import PathSample, fingerprints, path_samples
+from ibexlab.targets.observers import PathSample, path_samples
 from ibexlab.toolchain.code_map import LOADS, STORES
 
 _STRIDE = 4096
@@ -26,36 +22,6 @@ _WHY = {
     "div": "division",
     **dict.fromkeys(LOADS + STORES, "misaligned access"),
 }
-
-
-def run_trials(
-    session: Session, inputs: Sequence[Inputs]
-) -> tuple[list[tuple[Trial, RunResult]], set[int]]:
-    """The runs that finish before any cancellation, and the accesses seen to move.
-
-    All have the same run seed, so that only the input can make a difference.
-    """
-    runner, results = session.runner(), []
-    with contextlib.ExitStack() as stack:
-        observed = None
-        if session.target.observable:
-            observed = stack.enter_context(session.target.observing(Observation.FINGERPRINT))
-        with contextlib.suppress(CancelledError):
-            for result in runner.run(inputs, session.progress.quiet(), itertools.repeat(0)):
-                if result.status != "stopped":
-                    results.append(session.check(result))
-        prints = list(fingerprints(observed()))[: len(results)] if observed else []
-    paths = [found.path for found in prints]
-    trials = [(_trial(r, path), r) for r, path in itertools.zip_longest(results, paths)]
-    return trials, {address for found in prints for address in found.moving_accesses}
-
-
-def _trial(run: RunResult, path: int | None) -> Trial:
-    to_reject = run.comparison is not None and run.comparison.expected is None
-    match = False if run.overran else run.match
-    return Trial(
-        run.inputs, run.status, match, run.cycles, run.windows, path, to_reject, run.elapsed_cycles
-    )
 
 
 def explain(simulator: Session, first: Trial, second: Trial) -> Divergence:
@@ -94,9 +60,9 @@ def shrink(simulator: Session, first: Trial, second: Trial) -> tuple[Trial, Tria
         mixed = {name: bytearray(value) for name, value in start.inputs.items()}
         for name, offset in places[:middle]:
             mixed[name][offset] = goal[name][offset]
-        trials, _ = run_trials(simulator, [{name: bytes(value) for name, value in mixed.items()}])
+        timed = run_trials(simulator, [{name: bytes(value) for name, value in mixed.items()}])
         simulator.progress.check()
-        trial = trials[0][0]
+        trial = timed.examples[0]
         if trial.cycles is None or trial.group != first.group:
             break
         by_time = first.timing != second.timing

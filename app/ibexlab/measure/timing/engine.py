@@ -4,22 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import copy
-import itertools
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 from ibexlab.base.errors import CancelledError, InputError
-from ibexlab.experiment.interface import Inputs
-from ibexlab.measure.parallel import in_parallel
-from ibexlab.measure.result import Finding, RunResult, merge_warnings
+from ibexlab.measure.result import merge_warnings
 from ibexlab.measure.session import Session
-from ibexlab.measure.timing.divergence import explain, run_trials, shrink
+from ibexlab.measure.timing.divergence import explain, shrink
 from ibexlab.measure.timing.inputs import TimingPlan, Trials, trials_for
+from ibexlab.measure.timing.running import timed_blocks
 from ibexlab.measure.timing.summary import Timing
-from ibexlab.measure.timing.trials import Divergence, Trial
+from ibexlab.measure.timing.trials import Divergence, Runs, Trial
 
-_CYCLES_PER_BLOCK = 400_000  # a fifth of a second of simulation
-_BLOCK_SIZES = (2, 250)
 _LONGER_BYTES = 200  # more than a block of any usual cipher or hash
 _LONGER_RUNS = 32
 
@@ -60,14 +56,13 @@ def _collect(
         given=trials.given,
     )
     moving: set[int] = set()
-    blocks = _blocks_of_runs(session, trials, plan)
+    blocks = timed_blocks(session, trials, plan)
     with contextlib.suppress(CancelledError), contextlib.closing(blocks):
-        for runs, addresses in blocks:
-            moving |= addresses
-            for trial, result in runs:
-                timing.add(trial)
-                timing.first_fault = timing.first_fault or _fault(result)
-                timing.warnings = merge_warnings(timing.warnings, result.warnings)
+        for inputs, timed in blocks:
+            moving |= timed.moving
+            timing.add_runs(Runs(timed.examples, timed.kinds, inputs[: len(timed.kinds)]))
+            timing.first_fault = timing.first_fault or timed.first_fault
+            timing.warnings = merge_warnings(timing.warnings, timed.warnings)
             session.progress.step("Timing", len(timing.trials), trials.count)
             if on_update:
                 on_update(timing)
@@ -107,25 +102,3 @@ def _find_divergence(
         if not timing.unequal_time and first.timing != second.timing:
             timing.add(second)  # two differences had cancelled out, so the time is not constant
         timing.divergence = explain(simulator, first, second)
-
-
-def _blocks_of_runs(
-    session: Session, trials: Trials, plan: TimingPlan
-) -> Generator[tuple[list[tuple[Trial, RunResult]], set[int]], None, None]:
-    opening = list(itertools.islice(trials.inputs, 2))
-    runs, addresses = run_trials(session, opening)
-    yield runs, addresses
-
-    smallest, largest = _BLOCK_SIZES
-    size = min(max(_CYCLES_PER_BLOCK // (runs[0][1].elapsed_cycles + 1), smallest), largest)
-    size = max(size, 2 * len(plan.lengths))  # addresses are only compared within a block
-    blocks: Iterator[list[Inputs]] = iter(lambda: list(itertools.islice(trials.inputs, size)), [])
-    yield from in_parallel(session, run_trials, blocks, plan.jobs)
-
-
-def _fault(result: RunResult) -> Finding | None:
-    if result.cycles is None or result.overran:
-        return result.error or Finding(f"Not measured: {result.not_measured}.")
-    if result.comparison and not result.comparison.match:
-        return Finding(result.comparison.summary, "Find out more with 'ibexlab verify'.")
-    return None

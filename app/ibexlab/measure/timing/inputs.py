@@ -145,13 +145,16 @@ def _variations(base: Inputs, ranges: Sequence[ByteRange], rng: Random) -> Itera
     if not parts:
         yield from itertools.repeat(base)
 
+    sized = [(part, len(part.read(base))) for part in parts]
+
     def all_filled(byte: int | None) -> Inputs:
-        inputs = base
-        for part in parts:
-            size = len(part.read(base))
-            inputs = part.written(
-                inputs, rng.randbytes(size) if byte is None else bytes([byte]) * size
-            )
+        inputs = dict(base)
+        for part, size in sized:
+            content = rng.randbytes(size) if byte is None else bytes([byte]) * size
+            if size == len(base[part.field]):
+                inputs[part.field] = content
+            else:
+                inputs = part.written(inputs, content)
         return inputs
 
     # A comparison leaks only near equality, which random values never reach.

@@ -17,7 +17,8 @@ from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.provenance import Provenance, given_facts
 from ibexlab.measure.result import Finding
 from ibexlab.measure.timing import report
-from ibexlab.measure.timing.trials import Divergence, Group, Histogram, Trial
+from ibexlab.measure.timing.trial_log import TrialLog
+from ibexlab.measure.timing.trials import Divergence, Group, Histogram, Runs, Trial
 from ibexlab.toolchain.code_map import Instruction
 
 _ANSWER = {False: "accepts", True: "rejects"}
@@ -31,7 +32,7 @@ class Timing(Result):
     """What was varied, in words."""
     primary: str
     provenance: Provenance
-    trials: list[Trial] = field(default_factory=list, repr=False)
+    trials: TrialLog = field(default_factory=TrialLog, repr=False)
     total: Histogram = field(default_factory=Histogram)
     windows: dict[str, Histogram] = field(default_factory=dict)
     compared: int = 0
@@ -54,26 +55,42 @@ class Timing(Result):
     """Whether runs that agree in their windows differ in the cycles outside them."""
     longer: tuple[int, int] | None = None
     """A greater length that was constant too, and its runs. They are in none of the figures."""
+    failed: int = 0
+    """Measured runs that ended with a non-zero exit code, as when a tag is rejected."""
     _firsts: dict[Group, Trial] = field(default_factory=dict, repr=False)
     _compared_groups: set[Group] = field(default_factory=set, repr=False)
     _by_length: dict[bool, dict[int, Histogram]] = field(default_factory=dict, repr=False)
 
     def add(self, trial: Trial) -> None:
         """Count one more `trial`."""
-        self.trials.append(trial)
-        self.faults += trial.cycles is None or trial.match is False
-        self.to_reject += trial.to_reject
+        self.add_runs(Runs([trial], [0], [trial.inputs]))
+
+    def add_runs(self, runs: Runs) -> None:
+        """Count the next `runs`."""
+        self.trials.add(runs)
+        by_kind: list[list[Inputs]] = [[] for _ in runs.examples]
+        for kind, inputs in zip(runs.kinds, runs.inputs, strict=True):
+            by_kind[kind].append(inputs)
+        for trial, alike in zip(runs.examples, by_kind, strict=True):
+            self._count(trial, alike)
+
+    def _count(self, trial: Trial, alike: list[Inputs]) -> None:
+        """`alike` has the inputs of `trial`, and of later runs that differ in nothing else."""
+        runs = len(alike)
+        self.faults += runs * (trial.cycles is None or trial.match is False)
+        self.to_reject += runs * trial.to_reject
         if trial.cycles is None:
             return
-        self.total[trial.cycles] += 1
+        self.failed += runs * (trial.status == "failed")
+        self.total[trial.cycles] += runs
         for window in trial.windows:
-            self.windows.setdefault(window.name, Histogram())[window.cycles] += 1
+            self.windows.setdefault(window.name, Histogram())[window.cycles] += runs
         by_length = self._by_length.setdefault(trial.to_reject, {})
-        by_length.setdefault(len(trial.inputs[self.primary]), Histogram())[trial.cycles] += 1
+        by_length.setdefault(len(trial.inputs[self.primary]), Histogram())[trial.cycles] += runs
 
         first = self._firsts.setdefault(trial.group, trial)
-        if first.inputs != trial.inputs:
-            self.compared += 1
+        if others := runs - alike.count(first.inputs):
+            self.compared += others
             self._compared_groups.add(trial.group)
         if first.timing != trial.timing:
             self.unequal_time = self.unequal_time or (first, trial)
@@ -91,7 +108,7 @@ class Timing(Result):
         return replace(
             self,
             complete=False,
-            trials=list(self.trials),
+            trials=self.trials.copy(),
             total=Histogram(self.total),
             windows=copied(self.windows),
             _firsts=dict(self._firsts),
@@ -117,7 +134,7 @@ class Timing(Result):
         if not self.compared:
             alike = " and the same verdict of the reference" * bool(self.to_reject)
             return f"no two different inputs have the same lengths{alike}."
-        if not self.to_reject and all(trial.status == "failed" for trial in self.trials):
+        if not self.to_reject and self.failed == len(self.trials):
             return (
                 "every run ended with a non-zero exit code, which no reference demands, so only "
                 "the way to an error may have been timed. Give an input that the program accepts."
@@ -131,11 +148,6 @@ class Timing(Result):
                 "input. The work to be timed may lie there."
             )
         return None
-
-    @property
-    def failed(self) -> int:
-        """Measured runs that ended with a non-zero exit code, as when a tag is rejected."""
-        return sum(trial.status == "failed" and trial.cycles is not None for trial in self.trials)
 
     @property
     def ok(self) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import itertools
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -41,6 +42,18 @@ class Trial(NamedTuple):
     @property
     def timing(self) -> tuple[int | None, tuple[Window, ...]]:
         return self.cycles, self.windows
+
+
+class Runs(NamedTuple):
+    """Consecutive runs. Those of one kind differ only in their inputs."""
+
+    examples: list[Trial]
+    """The first run of each kind, in order."""
+    kinds: list[int]
+    inputs: Sequence[Inputs]
+
+    def trial(self, row: int) -> Trial:
+        return self.examples[self.kinds[row]]._replace(inputs=self.inputs[row])
 
 
 class Histogram(Counter[int]):
