@@ -11,7 +11,7 @@ from ibexlab.base.errors import TargetError
 from ibexlab.base.progress import Progress
 from ibexlab.measure.session import Session
 from ibexlab.targets import Target
-from ibexlab.traces.analysis.leakage import t_test
+from ibexlab.traces.analysis.ttest import t_test
 from ibexlab.traces.bench import Bench, ChangedSetupError
 from ibexlab.traces.capture import CaptureOptions, capture, resume
 from ibexlab.traces.plan import Job

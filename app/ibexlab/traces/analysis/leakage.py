@@ -1,3 +1,0 @@
-"""The first name of the module `ttest`."""
-
-from ibexlab.traces.analysis.ttest import *  # noqa: F403
