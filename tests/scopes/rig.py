@@ -3,8 +3,8 @@
 import numpy as np
 
 from ibexlab.measure.runner import Runner
-from ibexlab.traces.plan import Job
 from ibexlab.traces.probe import flips
+from ibexlab.traces.schedule import PlannedRows
 
 VOLTS_PER_FLIP = 0.002
 
@@ -17,20 +17,21 @@ class Wires:
         self.before_run = lambda: None
         self.runs = 0
         self._twin = None
-        run = Runner.run
+        run_block = Runner.run_block
 
-        def wired_run(runner, inputs, progress, indices=None):
+        def wired_run(runner, indices, inputs, progress):
             wired = self._twin is not None and runner._target is not self._twin.target
             if wired:
                 self.runs += 1
                 self.before_run()
-            for result in run(runner, inputs, progress, indices):
+            block = run_block(runner, indices, inputs, progress)
+            for result in block.results():
                 window = max(runner._options.pin_window - 1, 0)
                 if wired and len(volts := self.power(result.inputs, window)):
                     self.on_edge(volts)
-                yield result
+            return block
 
-        monkeypatch.setattr(Runner, "run", wired_run)
+        monkeypatch.setattr(Runner, "run_block", wired_run)
 
     def attach(self, session):
         self.close()
@@ -38,7 +39,7 @@ class Wires:
         return session
 
     def power(self, inputs, window=0):
-        ((_, counts),) = flips(self._twin, [Job(0, inputs, False)], window, 0, 1 << 62)
+        (counts,) = flips(self._twin, PlannedRows([0], [inputs], [False]), window, 0, 1 << 62)
         return counts.sum(axis=1) * VOLTS_PER_FLIP
 
     def close(self):

@@ -14,7 +14,7 @@ from ibexlab.targets import Target
 from ibexlab.traces.analysis.ttest import t_test
 from ibexlab.traces.bench import Bench, ChangedSetupError
 from ibexlab.traces.capture import CaptureOptions, capture, resume
-from ibexlab.traces.plan import Job
+from ibexlab.traces.schedule import Schedule
 from ibexlab.traces.shots import Mark
 from ibexlab.traces.store import Campaign
 from serial_boards import Cable, emulated_board
@@ -217,11 +217,12 @@ def test_the_trigger_pin_follows_the_chosen_window(plug_in, make_experiment, tmp
         Session(folder, waves=waves) as session,
         contextlib.closing(Bench(session, fake.plan(), 1, 30, print)) as bench,
     ):
-        (shot,) = bench.shots([Job(0, session.program.interface.complete(b"1"), False)])
+        (shot,) = bench.shots(Schedule(session, fake.plan(kind="fixed-vs-fixed")), range(1))
+        cycles = session.run(b"1").windows[1].cycles
     header, _, changes = waves.read_text().partition("$enddefinitions")
     pin, clock = (re.search(rf"(\S+) {name} \$end", header)[1] for name in ("trigger_o", "clk_i"))
     lines = changes.split("\n")
     assert lines.count(f"1{pin}") == 1
     pulse = lines[lines.index(f"1{pin}") :]
     pulse = pulse[: pulse.index(f"0{pin}")]
-    assert pulse.count(f"0{clock}") == shot.cycles + 1 == shot.result.windows[1].cycles + 1
+    assert pulse.count(f"0{clock}") == shot.arrays["cycles"][0] + 1 == cycles + 1

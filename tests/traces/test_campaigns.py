@@ -32,7 +32,7 @@ from ibexlab.traces.writer import Writer
 
 MAIN = Path(__file__).resolve().parents[2] / "main.py"
 FORMAT_1 = Path(__file__).with_name("format-1.zip")
-ROWS = 5000
+ROWS = 50_000
 
 # By the first byte's lowest three bits. 0, 6 and 7 are good.
 FAULTY = checked("""
@@ -110,8 +110,9 @@ def test_a_campaign_that_is_killed_again_and_again_equals_an_unbroken_one(unbrok
     moments = [
         (".ibexlab-*/campaign", 0),  # while the folder is being made
         ("c/events.log", 0),
-        ("c/traces/c/1", 1),  # between two arrays of one save
-        ("c/output_lengths/result/c/2", 2048),  # around the count of rows
+        ("c/traces/c/1", 0),  # with traces beyond the count
+        ("c/marks/c/1", 16_384),  # between two arrays of one save
+        ("c/output_lengths/result/c/2", 32_768),  # around the count of rows
     ]
     for pattern, fewest_rows in moments:
         with capturing(out) as process:
@@ -132,8 +133,8 @@ def test_a_campaign_that_is_killed_again_and_again_equals_an_unbroken_one(unbrok
 def test_a_write_that_fails_loses_no_stored_row(unbroken, simulator, tmp_path):
     record(Session("masking", target=simulator), tmp_path, 1500, kind="fixed-vs-random")
 
-    def limit_file_size():  # the traces' chunk fits, but the run seeds' does not
-        resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192))
+    def limit_file_size():  # the traces' chunks fit, but the run seeds' do not
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
     with capturing(tmp_path, preexec_fn=limit_file_size) as process:
         message = json.load(process.stdout)["error"]["message"]
@@ -224,6 +225,7 @@ def small(tmp_path_factory):
         "--flags=-Os",
         "--vary=secret[0:1]",
         "--window=2",
+        "--function=main",
         f"--inputs={__file__}",
     ],
     ids=lambda option: option.partition("=")[0],
@@ -255,7 +257,7 @@ def test_a_second_writer_is_kept_out(small):
 
 def test_a_resume_notices_rows_that_it_would_not_have_made(small, tmp_path, monkeypatch):
     copy = shutil.copytree(small, tmp_path / "c")
-    monkeypatch.setattr(np.random, "default_rng", lambda s: np.random.Generator(np.random.SFC64(s)))
+    monkeypatch.setattr("ibexlab.traces.probe.add_noise", lambda *_: None)
     failure = answer("capture", "masking", "--out", copy, "--resume", "--traces", 20, status=3)
     assert "does not reproduce row 9" in failure["error"]["message"]
 
@@ -271,7 +273,7 @@ def test_damage_is_not_taken_for_data(small, tmp_path, file, damage):
 
 def test_stopping_keeps_the_rows(unbroken, simulator, tmp_path):
     record(Session("masking", target=simulator), tmp_path, 5, kind="fixed-vs-random")
-    progress = Progress(lambda step: step.done == 40 and progress.cancel())
+    progress = Progress(lambda step: step.done >= 40 and progress.cancel())
     done = resume_capture(tmp_path, CaptureOptions(10**9), target=simulator, progress=progress)
     assert done.ending == "stopped"
     assert 40 <= done.campaign.rows < ROWS

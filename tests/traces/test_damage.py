@@ -10,7 +10,7 @@ import zarr
 
 from campaigns import answer, assert_same_rows, contents, record, refusal
 from ibexlab import InputError, Session
-from ibexlab.traces import Campaign, CaptureOptions, load_traces, resume_capture
+from ibexlab.traces import Campaign, CaptureOptions, layout, load_traces, resume_capture
 
 FORMAT_1 = Path(__file__).with_name("format-1.zip")
 
@@ -19,7 +19,10 @@ def capture_masking(folder, simulator, traces, seed=0):
     inputs = folder / "inputs.txt"
     inputs.write_text("".join(f"{n * 0x01234567:08x}\n" for n in range(1, 100)))
     session = Session("masking", target=simulator, seed=seed)
-    return record(session, folder / "c", traces, kind="fixed-vs-random", inputs_file=inputs).folder
+    with pytest.MonkeyPatch.context() as patch:  # so that every array has several chunks
+        patch.setattr(layout, "_MOST_ROWS_PER_CHUNK", 1024)
+        plan = {"kind": "fixed-vs-random", "inputs_file": inputs}
+        return record(session, folder / "c", traces, **plan).folder
 
 
 @pytest.fixture(scope="module")
@@ -236,12 +239,13 @@ def test_format_1_is_not_resumed_with_another_program(old):
     assert "damaged in program" in refusal("capture", "masking", "--out", old, "--resume")
 
 
-def test_format_1_is_extended_to_the_rows_of_a_new_campaign(old, simulator, tmp_path):
+def test_format_1_is_extended_with_its_own_streams(old, simulator, tmp_path, monkeypatch):
     before = contents(old)
     done = resume_capture(old, CaptureOptions(1100, jobs=1), target=simulator)
     assert (done.campaign.rows, done.campaign.details["ibexlab_campaign"]) == (1100, 1)
     for name, values in contents(old).items():
         np.testing.assert_array_equal(values[:40], before[name])
+    monkeypatch.setattr("ibexlab.traces.capture.STREAMS", 1)
     record(Session("masking", target=simulator), tmp_path / "new", 1100, kind="fixed-vs-random")
     for name in "traces", "fixed", "inputs/secret", "run_seeds":
         np.testing.assert_array_equal(contents(old)[name], contents(tmp_path / "new")[name])

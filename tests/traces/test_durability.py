@@ -44,7 +44,7 @@ def test_the_count_of_rows_never_reaches_the_disk_before_they_do(simulator, tmp_
 
     for name, function in {"fsync": forcing, "replace": replacing, "mkdir": making}.items():
         monkeypatch.setattr(os, name, function)
-    record(Session("masking", target=simulator), folder, 1100)
+    record(Session("masking", target=simulator), folder, 17_000)
     assert len(commits) >= 3
     assert not any(commits)
     assert not unforced_folders

@@ -50,15 +50,18 @@ def test_traces_keep_their_true_lengths(session_of, tmp_path, name, read):
 
 
 @formats
-def test_a_campaign_stopped_at_3_of_10_exports_3(session_of, tmp_path, name, read):
-    def stop_at_3(step):
-        if step.title.startswith("Capturing") and step.done == 3:
+def test_a_stopped_campaign_exports_the_rows_that_it_has(session_of, tmp_path, name, read):
+    done = []
+
+    def stop_early(step):
+        if step.title.startswith("Capturing") and step.done > 1:
+            done.append(step.done)
             progress.cancel()
 
-    progress = Progress(stop_at_3)
-    campaign = record(session_of(LEAK_IN_CYCLE_20, progress=progress), tmp_path / "c", 10)
-    assert (campaign.details["planned"], export_traces(campaign, tmp_path / name)) == (10, 3)
-    assert read(tmp_path / name)[0]["traces"].shape == (3, 40)
+    progress = Progress(stop_early)
+    campaign = record(session_of(LEAK_IN_CYCLE_20, progress=progress), tmp_path / "c", 100)
+    assert [export_traces(campaign, tmp_path / name)] == done < [campaign.details["planned"]]
+    assert read(tmp_path / name)[0]["traces"].shape == (*done, 40)
 
 
 def test_rows_stay_together_across_chunks(session_of, tmp_path):

@@ -15,8 +15,9 @@ from campaigns import (
 )
 from ibexlab import InputError, Session
 from ibexlab.traces import CapturePlan, Mark, split_by_signal, t_test
-from ibexlab.traces.plan import NO_END, SIGNALS, Job
+from ibexlab.traces.plan import NO_END, SIGNALS
 from ibexlab.traces.probe import flips
+from ibexlab.traces.schedule import PlannedRows
 
 ARITHMETIC = assembly("""
     TRIGGER_OFF
@@ -41,7 +42,7 @@ def distance(one, other=0):
 @pytest.mark.parametrize(("a", "b"), [(0x12345678, 0xFFFF00F0), (0xFFFFFFFF, 1), (0, 0)])
 def test_flips_are_those_worked_out_by_hand(session_of, a, b):
     inputs = {"data": a.to_bytes(4, "little"), "key": b.to_bytes(4, "little")}
-    ((_, counts),) = flips(session_of(ARITHMETIC), [Job(0, inputs, False)], 1, 0, NO_END)
+    (counts,) = flips(session_of(ARITHMETIC), PlannedRows([0], [inputs], [False]), 1, 0, NO_END)
     _, xor, conjunction, *load, store, _ = (dict(zip(SIGNALS, c, strict=True)) for c in counts)
     assert xor == {
         "registers": distance(a ^ b),
@@ -68,8 +69,8 @@ def test_a_sample_is_the_weighted_flips_plus_noise(session_of, tmp_path):
     plan = {"window": "2", "weights": weights}
     clean = record(session, tmp_path / "clean", 300, noise=0, **plan)
     rows = np.arange(300)
-    jobs = [Job(row, inputs, False) for row, inputs in enumerate(clean.inputs_of(rows))]
-    counts = np.array([counts for _, counts in flips(session, jobs, 1, 0, NO_END)])
+    planned = PlannedRows(range(300), clean.inputs_of(rows), [False] * 300)
+    counts = np.array(list(flips(session, planned, 1, 0, NO_END)))
     np.testing.assert_array_equal(column(clean, "traces"), counts @ [2.5, 1, -1, 0, 1, 1])
 
     noisy = record(session, tmp_path / "noisy", 300, noise=3, **plan)
@@ -93,7 +94,7 @@ def test_a_trace_depends_only_on_seed_and_row(simulator, tmp_path):
 def test_a_cluster_gives_the_same_rows(simulator, tmp_path):
     distributed = pytest.importorskip("distributed")
     session = Session("masking", seed=3, target=simulator)
-    record(session, tmp_path / "here", 600)
+    record(session, tmp_path / "here", 5000)
     with distributed.LocalCluster(
         n_workers=1,
         threads_per_worker=2,
@@ -102,7 +103,7 @@ def test_a_cluster_gives_the_same_rows(simulator, tmp_path):
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         worker_dashboard_address="127.0.0.1:0",
     ) as cluster:
-        record(session, tmp_path / "there", 600, {"scheduler": cluster.scheduler_address})
+        record(session, tmp_path / "there", 5000, {"scheduler": cluster.scheduler_address})
         assert cluster.scheduler.n_tasks >= 3
     assert_same_rows(tmp_path / "there", tmp_path / "here")
 

@@ -43,6 +43,8 @@ def _options(campaign: Campaign, typed: Values) -> Iterator[_Comparison]:
         "cycles": (plan.first_cycle, plan.end_cycle),
         "weights": dict.fromkeys(SIGNALS, 1.0) | dict(plan.weights),
         "window": stored.setup.window,
+        "function": stored.plan.function,
+        "call": stored.plan.call,
     }
     # The same may be written in several ways.
     asked = dict(typed)

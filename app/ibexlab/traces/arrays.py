@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,7 @@ class Arrays:
         self._types = row_arrays(attributes)
         self._lengths_of = {"traces": "lengths", **attributes.field_arrays}
         self._opened: dict[str, Any] = {}
-        self._latest_checksums: tuple[range, Any] = range(0), None
+        self._latest: dict[str, tuple[range, Any]] = {}
 
     def open(self, name: str) -> Any:
         if name not in self._opened:
@@ -63,7 +64,24 @@ class Arrays:
         return self._opened[name]
 
     def read(self, name: str, rows: range) -> Any:
-        """Those rows, as wide as the array's longest."""
+        """Those rows, as wide as the array's longest. The result must not be changed."""
+        if name == "traces" or name not in self._types:
+            return self._read_checked(name, rows)
+        return self._from_whole_chunks(name, rows, self._read_checked)
+
+    def _from_whole_chunks(self, name: str, rows: range, read: Callable[[str, range], Any]) -> Any:
+        """A chunk of the small arrays has the rows of many of traces, so the latest is kept."""
+        kept, values = self._latest.get(name, (range(0), None))
+        if rows.start < kept.start or rows.stop > kept.stop:
+            height = self.open(name).chunks[0]
+            end = max(rows.stop, min(rows.stop + -rows.stop % height, self.attributes.rows))
+            kept = range(rows.start - rows.start % height, end)
+            values = read(name, kept)
+            values.flags.writeable = False
+            self._latest[name] = kept, values
+        return values[rows.start - kept.start : rows.stop - kept.start]
+
+    def _read_checked(self, name: str, rows: range) -> Any:
         if name not in self._lengths_of:
             values = self._read_chunks(name, rows)
         else:
@@ -98,13 +116,10 @@ class Arrays:
             raise ValueError(f"the shape {array.shape} does not hold {tuple(least)} entries")
 
     def _checksums(self, rows: range) -> Any:
-        """Several arrays are read for the same rows in turn, so the latest are kept."""
-        kept, values = self._latest_checksums
-        if rows.start < kept.start or rows.stop > kept.stop:
-            width = len(self._types)
-            kept, values = rows, self._read_chunks(CHECKSUMS, rows, width, width)
-            self._latest_checksums = kept, values
-        return values[rows.start - kept.start : rows.stop - kept.start]
+        width = len(self._types)
+        return self._from_whole_chunks(
+            CHECKSUMS, rows, functools.partial(self._read_chunks, width=width, used=width)
+        )
 
     def _read_chunks(self, name: str, rows: range, width: int | None = None, used: int = 0) -> Any:
         """`used` is how many columns the longest of these rows has."""

@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -68,13 +68,15 @@ class StoredPlan(_Stored):
     scope_options: dict[str, str]
     noise: float
     weights: dict[str, float]
+    function: str | None = None
+    call: PositiveInt = 1
 
     @property
     def probed(self) -> bool:
         return self.scope == PROBE
 
     def located_in(self, folder: Path) -> CapturePlan:
-        values = self.model_dump()
+        values = self.model_dump(exclude={"function", "call"})  # the cycles are that call's
         values["inputs_file"] = self.inputs_file and folder / self.inputs_file
         return CapturePlan(**values)
 
@@ -105,6 +107,22 @@ class StoredChip(_Stored):
     simulated: bool
 
 
+class StoredCall(_Stored):
+    function: str
+    number: PositiveInt
+    calls: PositiveInt
+    first_cycle: NonNegativeInt
+    end_cycle: PositiveInt
+
+
+class EngineFromRow(_Stored):
+    """The simulator of the rows from this one on."""
+
+    row: NonNegativeInt
+    engine: Literal["model", "rtl"]
+    simulator: str | None
+
+
 class StoredSetup(_Stored):
     """The set-up's report. Only what later commands need is checked."""
 
@@ -112,6 +130,7 @@ class StoredSetup(_Stored):
 
     known_answer: bool | None
     window: str
+    call: StoredCall | None = None
     warnings: list[str]
 
 
@@ -128,6 +147,8 @@ class Attributes(_Stored):
     window: NonNegativeInt
     window_cycles: PositiveInt
     cycles_per_sample: PositiveFloat
+    streams: Literal[1, 2] = 1
+    """See schedule.STREAMS."""
     primary: str
     inputs: list[_InnerPath]
     outputs: Annotated[list[_InnerPath], Field(min_length=1)]
@@ -141,6 +162,8 @@ class Attributes(_Stored):
     """The columns in use of each array that has columns."""
     run_warnings: list[str] = []
     """Of the rows' runs, each kind once, unless the set-up gave it already."""
+    later_engines: list[EngineFromRow] = []
+    """Where a resume went on with another simulator than the rows before had."""
 
     salt: NonNegativeInt = 0
     """Enters each row's checksum, so that another campaign's rows do not pass."""
@@ -155,6 +178,16 @@ class Attributes(_Stored):
     def probe_ignores_extensions(self) -> bool:
         """Whether `result` is the ALU's sum where an extension gives the true result."""
         return self.ibexlab_campaign == 1
+
+    @property
+    def engines(self) -> list[EngineFromRow]:
+        """Which simulator made which rows. Empty for a board."""
+        if not self.simulated:
+            return []
+        origin = self.provenance  # the first release had only the RTL, and did not name it
+        engine: Literal["model", "rtl"] = "model" if origin.engine == "model" else "rtl"
+        first = EngineFromRow(row=0, engine=engine, simulator=origin.simulator)
+        return list({one.row: one for one in (first, *self.later_engines)}.values())
 
     @property
     def field_arrays(self) -> dict[str, str]:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ibexlab.base.errors import CancelledError, IbexLabError, TargetError
 from ibexlab.measure.session import Session
-from ibexlab.traces.plan import CapturePlan, Job
+from ibexlab.traces.plan import CapturePlan
+from ibexlab.traces.samples import decimated
+from ibexlab.traces.schedule import PlannedRows, Schedule
 from ibexlab.traces.scopes import MissedTriggerError, Scope, ScopeError, Span, Waveform, open_scope
-from ibexlab.traces.shots import Acquirer, Mark, Shot, decimated
+from ibexlab.traces.shots import Acquirer, Shots, cycles_of
 
 MAX_ATTEMPTS = 8
 """For one row. The pauses between them double, and add up to about half a minute."""
@@ -75,8 +78,8 @@ class Bench(Acquirer):
         self._options_before = session.options
         session.options = replace(session.options, pin_window=window + 1)
 
-    def shots(self, jobs: Iterable[Job]) -> Generator[Shot, None, None]:
-        yield from map(self._shot_with_retries, jobs)
+    def shots(self, schedule: Schedule, rows: range) -> Generator[Shots, None, None]:
+        yield from (self._shot_with_retries(schedule.rows([row])) for row in rows)
 
     def settings(self) -> dict[str, Any]:
         return {**(self._settings or {}), "sample interval": self._interval}
@@ -109,15 +112,18 @@ class Bench(Acquirer):
             self._scope = scope
         return self._scope
 
-    def _shot_with_retries(self, job: Job) -> Shot:
+    def _shot_with_retries(self, planned: PlannedRows) -> Shots:
+        (row,) = planned.numbers
         for attempt in range(MAX_ATTEMPTS):
             self._session.progress.check()
             try:
-                return replace(self._shot(job), retries=attempt)
+                shot = self._shot(planned)
+                shot.arrays["retries"][0] = attempt
+                return shot
             except TargetError as error:
-                self._log(f"row {job.row}, attempt {attempt + 1}: {error.cause}")
+                self._log(f"row {row}, attempt {attempt + 1}: {error.cause}")
                 if attempt == MAX_ATTEMPTS - 1:
-                    cause = f"Row {job.row} failed {MAX_ATTEMPTS} times. {error.cause}"
+                    cause = f"Row {row} failed {MAX_ATTEMPTS} times. {error.cause}"
                     raise TargetError(cause, error.remedy) from error
                 if isinstance(error, MissedTriggerError):
                     continue
@@ -132,7 +138,7 @@ class Bench(Acquirer):
         while time.monotonic() < deadline and not self._session.progress.cancelled:
             time.sleep(min(0.05, seconds))
 
-    def _shot(self, job: Job) -> Shot:
+    def _shot(self, planned: PlannedRows) -> Shots:
         session = self._session
         if self._chip_lost:
             session.reconnect()
@@ -142,20 +148,22 @@ class Bench(Acquirer):
         scope = self._connected_scope()
 
         scope.arm()
-        result = next(runner.run([job.inputs], session.progress.quiet(), [job.row]))
-        if result.status == "stopped":
+        block = runner.run_block(planned.numbers, planned.inputs, session.progress.quiet())
+        if not block.complete:
             raise CancelledError
-        shot = Shot(job, session.check(result), self._window, np.empty(0, np.float32))
+        block.check(session.reference)
+        shot = Shots.of(planned, block, self._window, np.empty(0, np.float32), np.array([0]))
         try:
             waveform = scope.read()
         except ScopeError:
-            if shot.mark == Mark.GOOD:
+            if not shot.faults:
                 raise
             self._disconnect_scope()
             return shot  # a fault is a finding: it is kept, even without its trace
-        return self._with_samples(shot, waveform)
+        cycles = cycles_of(block.examples[0], self._window)
+        return replace(shot, arrays=shot.arrays | self._arrays_of(waveform, cycles))
 
-    def _with_samples(self, shot: Shot, waveform: Waveform) -> Shot:
+    def _arrays_of(self, waveform: Waveform, cycles: int | None) -> dict[str, NDArray[Any]]:
         interval = waveform.interval_seconds
         if not (0 < interval < math.inf and math.isfinite(waveform.start_seconds)):
             raise ScopeError(f"The scope gives no usable time base: {interval} s a sample.")
@@ -168,7 +176,7 @@ class Bench(Acquirer):
             seconds = cycle / self._span.clock_hz - waveform.start_seconds
             return math.ceil(seconds / interval - _ROUNDING)
 
-        cycles = self._span.end_cycle if shot.cycles is None else shot.cycles
+        cycles = self._span.end_cycle if cycles is None else cycles
         start = sample_at(self._plan.first_cycle)
         end = max(start, sample_at(min(cycles, self._plan.end_cycle or cycles)))
         if start < 0:  # every sample would be taken for another cycle than its own
@@ -176,12 +184,13 @@ class Bench(Acquirer):
                 f"The scope's record starts {-start} samples after the first cycle to capture.",
                 "Move the trigger position onto the screen, or capture a later range of cycles.",
             )
-        samples = decimated(waveform.samples[start:end], self._plan.decimate)
+        taken = waveform.samples[start:end]
+        samples, lengths = decimated(taken, np.array([len(taken)]), self._plan.decimate)
         if not np.isfinite(samples).all():
             raise ScopeError("The scope gave a sample that is not finite.", "Check its range.")
-        return replace(
-            shot,
-            samples=samples,
-            clipped=bool(waveform.clipped[start:end].any()),
-            cut_short=end > len(waveform.samples),
-        )
+        return {
+            "traces": samples[None],
+            "lengths": lengths.astype(np.uint32),
+            "clipped": np.array([waveform.clipped[start:end].any()]),
+            "cut_short": np.array([end > len(waveform.samples)]),
+        }

@@ -22,14 +22,16 @@ from ibexlab.targets import Target
 from ibexlab.traces.bench import Bench, chip_facts
 from ibexlab.traces.captured import Captured as Captured
 from ibexlab.traces.continuity import require_continuity
+from ibexlab.traces.function_call import addresses_by_cycle
 from ibexlab.traces.integrity import file_hashes
+from ibexlab.traces.layout import create_store
 from ibexlab.traces.live import Live
-from ibexlab.traces.plan import PROBE, CapturePlan, Job, Rows, Schedule
+from ibexlab.traces.plan import PROBE, CapturePlan, Rows
 from ibexlab.traces.probe import NOTICE, Probe, ProbeModel
+from ibexlab.traces.schedule import STREAMS, Schedule
 from ibexlab.traces.setup import Setup, known_answer, try_out
-from ibexlab.traces.shots import Acquirer, Mark
+from ibexlab.traces.shots import Acquirer
 from ibexlab.traces.snapshot import (
-    addresses_by_cycle,
     files_of_reference,
     rehearse,
     require_program,
@@ -37,7 +39,7 @@ from ibexlab.traces.snapshot import (
     take_snapshot,
 )
 from ibexlab.traces.store import Campaign
-from ibexlab.traces.writer import Writer, create_store
+from ibexlab.traces.writer import Writer
 
 DEFAULT_MAX_FAULTS = 10
 
@@ -117,17 +119,17 @@ def resume(
             writer.log(text)
             progress.note(text)
 
-        model = ProbeModel(
-            plan, stored.window, stored.window_cycles, stored.probe_ignores_extensions
-        )
+        span = stored.window, stored.window_cycles
+        model = ProbeModel(plan, *span, stored.streams, stored.probe_ignores_extensions)
         acquirer = _acquirer(session, model, options, log)
         stack.callback(acquirer.close)
-        schedule = Schedule(session, plan)
+        schedule = Schedule(session, plan, stored.streams)
         live = Live(campaign, options.on_update)
         try:
             live.catch_up(progress)
             require_continuity(campaign, session, acquirer, schedule)
             writer.reserve(options.traces or stored.planned)
+            writer.go_on_with(session.target.engine, session.target.simulator)
             ending = _fill(writer, acquirer, schedule, live, options.max_faults, progress, log)
         except CancelledError:
             ending = "stopped"
@@ -170,6 +172,7 @@ def _set_up(
     schedule = Schedule(session, plan)
     _require_no_pipe(plan)
     answer = known_answer(session, plan, schedule)
+    plan = answer.with_range(plan)
     limits.TRACE_CYCLES.check(min(answer.cycles, plan.stop_cycle) - plan.first_cycle)
     model = ProbeModel(plan, answer.window, answer.cycles)
     acquirer = _acquirer(session, model, options, session.progress.note)
@@ -188,7 +191,9 @@ def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
     with _set_up(session, plan, options, folder) as (setup, acquirer, schedule):
         scope_settings, cycles_per_sample = acquirer.settings(), acquirer.cycles_per_sample
     answer, interface = setup.answer, session.program.interface
-    addresses = addresses_by_cycle(session, Job(0, schedule.fixed, True), plan, answer.window)
+    span = setup.plan.first_cycle, setup.plan.stop_cycle
+    with session.on_simulator() as simulator:
+        addresses = addresses_by_cycle(simulator, schedule.fixed, answer.window, *span)
     instructions = session.code_map.instructions(np.unique(addresses).tolist())
 
     nearest = next(parent for parent in folder.parents if parent.exists())
@@ -205,7 +210,8 @@ def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
         given = {
             name: value.hex() for name, value in interface.checked(plan.fields, plan.input).items()
         }
-        stored = asdict(replace(plan, input=None, fields=given)) | {"inputs_file": inputs_file}
+        stored = asdict(replace(setup.plan, input=None, fields=given))
+        stored |= {"inputs_file": inputs_file, "function": plan.function, "call": plan.call}
         details = {
             "plan": stored,
             "primary": interface.primary,
@@ -219,6 +225,7 @@ def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
             "window": answer.window,
             "window_cycles": answer.cycles,
             "cycles_per_sample": cycles_per_sample,
+            "streams": STREAMS,
             "setup": replace(setup, warnings=warnings).to_json(),
         }
         create_store(draft, details, interface, setup.samples, addresses, hashes)
@@ -235,23 +242,26 @@ def _fill(
     progress: Progress,
     log: Callable[[str], None],
 ) -> str:
-    planned, faults_in_a_row = writer.campaign.attributes.planned, 0
-    writer.log(f"capturing rows {writer.campaign.rows} to {planned}")
-    title = "Capturing simulated traces" if writer.campaign.simulated else "Capturing"
-    jobs = map(schedule.job, range(writer.campaign.rows, planned))
-    with contextlib.closing(acquirer.shots(jobs)) as shots:
-        for shot in shots:
-            writer.add(shot)
-            live.add(shot)
-            progress.step(title, shot.job.row + 1, planned, live.summary)
-            faults_in_a_row = 0 if shot.mark == Mark.GOOD else faults_in_a_row + 1
-            if faults_in_a_row:
-                unmeasured = shot.result.not_measured or "the window was not opened"
-                why = unmeasured if shot.mark == Mark.NOT_MEASURED else shot.result.verdict.headline
-                log(f"row {shot.job.row} is marked {shot.mark.name.lower()}: {why}")
+    campaign, faults_in_a_row = writer.campaign, 0
+    rows = range(campaign.rows, campaign.attributes.planned)
+    writer.log(f"capturing rows {rows.start} to {rows.stop}")
+    title = "Capturing simulated traces" if campaign.simulated else "Capturing"
+    latest_fault = None
+    with contextlib.closing(acquirer.shots(schedule, rows)) as blocks:
+        for shots in blocks:
+            for row, why in shots.faults.items():
+                faults_in_a_row = faults_in_a_row + 1 if latest_fault == row - 1 else 1
+                latest_fault = row
+                log(f"row {row} is marked {why}")
+                if faults_in_a_row == max_faults:
+                    shots = shots.before(row + 1)
+                    break
+            writer.add(shots)
+            live.add(shots)
+            progress.step(title, shots.rows.stop, rows.stop, live.summary)
             if faults_in_a_row == max_faults:
                 log(f"Stopping after {max_faults} faults in a row.")
                 return "faults"
-            if shot.job.row + 1 < planned:
+            if shots.rows.stop < rows.stop:
                 progress.check()
     return "complete"

@@ -6,8 +6,9 @@ import importlib
 import itertools
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from ibexlab.base import cache
 from ibexlab.base.errors import TargetError, ToolError
@@ -16,10 +17,9 @@ from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.measure.runner import RunOptions
 from ibexlab.measure.session import Session
-from ibexlab.traces.plan import Job
-from ibexlab.traces.shots import Shot
+from ibexlab.traces.schedule import PlannedRows
 
-Simulate = Callable[[Session, Sequence[Job]], list[Shot]]
+Outcome = TypeVar("Outcome")
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.2
@@ -34,12 +34,16 @@ class _Recipe:
     core: Core
     options: RunOptions
     design_hash: str
+    engine: str
 
 
 def on_cluster(
-    scheduler: str, session: Session, simulate: Simulate, blocks: Iterable[Sequence[Job]]
-) -> Generator[list[Shot], None, None]:
-    """The shots of each block, in order."""
+    scheduler: str,
+    session: Session,
+    simulate: Callable[[Session, PlannedRows], Outcome],
+    blocks: Iterable[PlannedRows],
+) -> Generator[tuple[PlannedRows, Outcome], None, None]:
+    """Each block with its outcome, in order. The workers use the session's kind of simulator."""
     try:
         distributed = importlib.import_module("distributed")
     except ImportError as error:
@@ -55,34 +59,40 @@ def on_cluster(
         for name, file in session.program.files.items()
         if name.endswith(".vmem")
     }
-    recipe = _Recipe(images, session.core, session.options, session.target.identity.design_hash)
+    design, engine = session.target.identity.design_hash, str(session.target.engine)
+    recipe = _Recipe(images, session.core, session.options, design, engine)
     with client:
         threads = sum(client.nthreads().values())
         if not threads:
             session.progress.note(f"Waiting for a worker to join {scheduler}.")
-        submitted = (client.submit(_work, recipe, simulate, block, pure=False) for block in blocks)
+        submitted = (
+            (rows, client.submit(_work, recipe, simulate, rows, pure=False)) for rows in blocks
+        )
         pending = deque(itertools.islice(submitted, 2 * max(threads, 1)))
         while pending:
             session.progress.check()
             try:
-                shots = pending[0].result(timeout=_POLL_SECONDS)
+                outcome = pending[0][1].result(timeout=_POLL_SECONDS)
             except TimeoutError:
                 continue
             except (OSError, distributed.CancelledError, distributed.KilledWorker) as error:
                 cause = f"The cluster at {scheduler} has failed: {error}."
                 raise TargetError(cause, "Resume the campaign when it is back.") from error
-            pending.popleft()
+            rows, _ = pending.popleft()
             pending.extend(itertools.islice(submitted, 1))
-            yield shots
+            yield rows, outcome
 
 
-def _work(recipe: _Recipe, simulate: Simulate, jobs: Sequence[Job]) -> list[Shot]:
+def _work(
+    recipe: _Recipe, simulate: Callable[[Session, PlannedRows], Outcome], rows: PlannedRows
+) -> Outcome:
     if getattr(_worker, "recipe", None) != recipe:
-        session = Session(cache.folder_of("shipped", recipe.files, Progress()), core=recipe.core)
+        folder = cache.folder_of("shipped", recipe.files, Progress())
+        session = Session(folder, core=recipe.core, target=recipe.engine)
         session.options = recipe.options
         if session.target.identity.design_hash != recipe.design_hash:
             raise TargetError(
                 "A worker simulates another design.", "Install the same release on all."
             )
         _worker.recipe, _worker.session = recipe, session
-    return simulate(_worker.session, jobs)
+    return simulate(_worker.session, rows)

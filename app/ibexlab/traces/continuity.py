@@ -7,7 +7,7 @@ import numpy as np
 from ibexlab.measure.session import Session
 from ibexlab.traces.bench import ChangedSetupError, chip_facts, require_same
 from ibexlab.traces.integrity import DamagedCampaignError
-from ibexlab.traces.plan import Schedule
+from ibexlab.traces.schedule import Schedule
 from ibexlab.traces.shots import Acquirer
 from ibexlab.traces.store import Campaign
 
@@ -19,7 +19,7 @@ def require_continuity(
     _require_same_inputs(campaign, schedule)
     attributes = campaign.attributes
     row = max(campaign.rows - 1, 0)
-    (shot,) = acquirer.shots([schedule.job(row)])
+    (shot,) = acquirer.shots(schedule, range(row, row + 1))
     if not attributes.plan.probed:
         require_same("The chip", attributes.chip.model_dump(), chip_facts(session))
         now = acquirer.settings()  # a fault may have no trace, and so no interval
@@ -28,7 +28,7 @@ def require_continuity(
     elif campaign.rows:  # the simulator may be another release's, if it gives the same
         rows = np.array([row])
         stored = campaign.values("traces", rows)[0, : campaign.values("lengths", rows)[0]]
-        if not np.array_equal(stored, shot.samples):
+        if not np.array_equal(stored, shot.trace(row)):
             cause = f"This installation does not reproduce row {row} of the campaign."
             raise ChangedSetupError(cause, "Resume with the one that began it, or start another.")
 
@@ -38,9 +38,9 @@ def _require_same_inputs(campaign: Campaign, schedule: Schedule) -> None:
     name = campaign.attributes.plan.inputs_file
     if name and not campaign.attributes.has_checksums:
         for batch in campaign.batches(range(0), faults=True):
-            for row, inputs in zip(
-                batch.rows.tolist(), campaign.inputs_of(batch.rows), strict=True
-            ):
-                if schedule.job(row).inputs != inputs:
+            planned = schedule.rows(batch.rows.tolist())
+            stored = campaign.inputs_of(batch.rows)
+            for row, inputs, kept in zip(planned.numbers, planned.inputs, stored, strict=True):
+                if inputs != kept:
                     why = f"it does not give the input of row {row}"
                     raise DamagedCampaignError(campaign.folder, name, why)

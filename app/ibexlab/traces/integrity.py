@@ -33,9 +33,10 @@ class DamagedCampaignError(InputError):
 def row_checksums(salt: int, array: str, first_row: int, values: NDArray[Any]) -> NDArray[Any]:
     """The zeros that pad a row do not count, since an array grows wider with later rows."""
     start = zlib.crc32(array.encode(), salt) + first_row
-    content = values.astype(values.dtype.newbyteorder("<"), copy=False).tobytes()
-    size = len(content) // max(len(values), 1)
-    rows = (content[row * size : (row + 1) * size].rstrip(b"\0") for row in range(len(values)))
+    ordered = np.ascontiguousarray(values, values.dtype.newbyteorder("<"))
+    rows = [b""] * len(values)
+    if ordered.size:  # NumPy's byte strings leave out the zeros at their end
+        rows = ordered.ravel().view(f"S{ordered[:1].nbytes}").tolist()
     return np.fromiter(map(zlib.crc32, rows, range(start, start + len(values))), np.uint32)
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from ibexlab.base.progress import Progress
 from ibexlab.traces.analysis.welch import Curve, Floats, TTest
 from ibexlab.traces.plan import RANDOM
-from ibexlab.traces.shots import Mark, Samples, Shot
+from ibexlab.traces.samples import Samples
+from ibexlab.traces.shots import Shots
 from ibexlab.traces.store import Batch, Campaign
 
 _UPDATE_SECONDS = 0.25
-_MOST_SAMPLES_WAITING = 1 << 21
 
 
 class Live:
@@ -32,7 +32,6 @@ class Live:
         self._on_update = on_update
         self._wanted = self._has_classes or on_update is not None
         self._test = TTest(order=1)
-        self._waiting: list[Shot] = []
         self._updated = time.monotonic()
 
     @property
@@ -56,21 +55,16 @@ class Live:
                 test.add(batch)
         self._test, self.caught_up = test, True
 
-    def add(self, shot: Shot) -> None:
-        self.rows += 1
-        if shot.mark != Mark.GOOD:
-            self.faults += 1
-        elif self._wanted:
-            self.latest = shot.samples
-            self._waiting.append(shot)
-        full = len(self._waiting) * len(shot.samples) > _MOST_SAMPLES_WAITING
-        if full or time.monotonic() - self._updated > _UPDATE_SECONDS:
+    def add(self, shots: Shots) -> None:
+        self.rows += len(shots.rows)
+        self.faults += len(shots.faults)
+        if self._wanted and shots.good.any():
+            self._test.add(batch := Batch.of(shots))
+            self.latest = batch.traces[-1, : batch.lengths[-1]]
+        if time.monotonic() - self._updated > _UPDATE_SECONDS:
             self.flush()
 
     def flush(self) -> None:
-        if self._waiting:
-            self._test.add(Batch.of(self._waiting))
-            self._waiting = []
         if self._has_classes:
             self.curve = self._test.curve()
             self.summary = f"max |t| {self.max_t:.1f}" if self.max_t is not None else ""

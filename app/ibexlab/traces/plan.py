@@ -1,4 +1,4 @@
-"""What a campaign captures, and the input of each of its rows."""
+"""What a campaign captures."""
 
 from __future__ import annotations
 
@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from pathlib import Path
-from random import Random
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from ibexlab.base import limits
 from ibexlab.base.arguments import replace_fields, several, suggest
@@ -22,13 +21,8 @@ from ibexlab.base.options import (
     RangeOption,
     check_fields,
 )
-from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.hexdata import Data
-from ibexlab.experiment.input_files import read_inputs
-from ibexlab.experiment.interface import Inputs
-from ibexlab.experiment.ranges import ByteRange, check_ranges, parse_ranges
 from ibexlab.measure.options import FIELDS, Input, InputsFile, Vary
-from ibexlab.measure.session import Session
 
 PROBE = "sim"
 """The name of the simulated probe among the scopes."""
@@ -37,6 +31,7 @@ DEFAULT_NOISE = 4.0
 DEFAULT_TRACES = 1000
 NO_END = 1 << 62
 """A cycle that no window reaches."""
+_CALLS = replace(limits.CYCLE_LIMIT, what="The number of the call")
 
 RANDOM, FIXED_VS_RANDOM, FIXED_VS_FIXED = KINDS = ("random", "fixed-vs-random", "fixed-vs-fixed")
 
@@ -67,6 +62,9 @@ class CapturePlan:
         scope_options: The driver's settings, by name.
         noise: The simulated probe's standard deviation, in bit flips.
         weights: Of the simulated probe's signals, by name; 1 for those not given.
+        function: Capture a call of this function, with all that it calls, in place of a range of
+            cycles. The range is that of the fixed input.
+        call: Which of its calls in the window, counted from 1.
     """
 
     kind: Annotated[
@@ -111,6 +109,15 @@ class CapturePlan:
             ),
         ),
     ] = field(default_factory=dict)
+    function: Annotated[
+        str | None,
+        Option(
+            "Only a call of this function, with all that it calls.", metavar="NAME", empty="all"
+        ),
+    ] = None
+    call: Annotated[
+        int, IntegerOption("Which of the function's calls in the window.", limit=_CALLS)
+    ] = 1
 
     def __post_init__(self) -> None:
         check_fields(self)
@@ -118,6 +125,10 @@ class CapturePlan:
         several("The range of cycles", (self.first_cycle, self.stop_cycle), Integral)
         if not 0 <= self.first_cycle < self.stop_cycle <= NO_END:
             raise InputError("The range of cycles is empty.", "Write it as in 100:600.")
+        if self.function and (self.first_cycle or self.end_cycle is not None):
+            raise InputError("A function and cycles both give a range.", "Choose one or the other.")
+        if self.call != 1 and not self.function:
+            raise InputError(f"Call {self.call:,} of which function?", "Name it with --function.")
         for name in self.weights.keys() - set(SIGNALS):
             raise InputError(f"There is no signal called {name!r}.", suggest(name, SIGNALS))
         if self.scope != PROBE and (self.weights or self.noise != DEFAULT_NOISE):
@@ -142,72 +153,3 @@ def plan_with(
 ) -> CapturePlan:
     """A plan from options as they are typed, where one range stands for two of its fields."""
     return CapturePlan(first_cycle=cycles[0], end_cycle=cycles[1], **others)
-
-
-class Job(NamedTuple):
-    row: int
-    inputs: Inputs
-    fixed: bool
-    """Whether the row belongs to the fixed class of a t-test."""
-
-
-def is_fixed_row(kind: str, seed: int, row: int) -> bool:
-    return kind != RANDOM and _toss(kind, seed, row)[0]
-
-
-def _toss(kind: str, seed: int, row: int) -> tuple[bool, Random]:
-    """Whether a row is of the fixed class, and the source of its random bytes."""
-    rng = Random(f"{seed}/row/{row}")
-    # By a coin, not in turn: then neither drift nor anything periodic can pose as a leak.
-    return kind != RANDOM and bool(rng.getrandbits(1)), rng
-
-
-class Schedule:
-    """A row's input depends on nothing but the seed and its number, so any row can be redone."""
-
-    def __init__(self, session: Session, plan: CapturePlan) -> None:
-        interface = session.program.interface
-        self._kind = plan.kind
-        self._seed = session.options.seed
-        self._maker = InputMaker(session.configuration, interface, self._seed)
-        given = interface.checked(plan.fields, plan.input)
-        self.fixed = self._maker.nonempty(given)
-        # A primary input that is given is the fixed class's; any other field is every row's.
-        self._pinned = {name: value for name, value in given.items() if name != interface.primary}
-        self._ranges = parse_ranges(plan.vary, interface)
-        self._listed = plan.inputs_file and read_inputs(
-            plan.inputs_file, interface, given, session.progress
-        )
-        self._generates = bool(session.configuration.settings.generator) and not plan.vary
-        if not (self._ranges or self._listed or self._generates or plan.kind == FIXED_VS_FIXED):
-            self._ranges = [ByteRange(interface.primary)]
-        check_ranges(self._ranges, self.fixed)
-        if plan.kind == FIXED_VS_RANDOM:
-            self._require_two_classes()
-
-    @property
-    def natural_count(self) -> int:
-        return len(self._listed) if self._listed and self._kind == RANDOM else DEFAULT_TRACES
-
-    def job(self, row: int) -> Job:
-        fixed, rng = _toss(self._kind, self._seed, row)
-        if fixed or self._kind == FIXED_VS_FIXED:
-            return Job(row, self.fixed, fixed)
-        return Job(row, self._varied(row, rng), fixed)
-
-    def _varied(self, row: int, rng: Random) -> Inputs:
-        if self._listed:
-            return self._listed[row % len(self._listed)]
-        if self._generates:
-            return self.fixed | self._maker.generated(row) | self._pinned
-        inputs = self.fixed
-        for part in self._ranges:
-            inputs = part.written(inputs, rng.randbytes(len(part.read(inputs))))
-        return inputs
-
-    def _require_two_classes(self) -> None:
-        """Or any program would pass the t-test."""
-        rows = range(len(self._listed) if self._listed else 100)
-        if all(self._varied(row, Random(row)) == self.fixed for row in rows):
-            cause = "The random inputs are all equal to the fixed one."
-            raise InputError(cause, "Name a field to vary.")

@@ -6,9 +6,10 @@ It is a model of switching activity, in no physical unit, and has not been calib
 from __future__ import annotations
 
 import contextlib
-import itertools
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,46 +17,55 @@ from numpy.typing import NDArray
 
 from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.chip.memory_map import Observation
+from ibexlab.measure.block import Block
 from ibexlab.measure.parallel import in_parallel
-from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
-from ibexlab.traces.plan import SIGNALS, CapturePlan, Job
-from ibexlab.traces.shots import Acquirer, Shot, decimated
+from ibexlab.traces.plan import SIGNALS, CapturePlan
+from ibexlab.traces.samples import Lengths, Power, Samples, add_noise, decimated, weighted
+from ibexlab.traces.schedule import STREAMS, PlannedRows, Schedule
+from ibexlab.traces.shots import Acquirer, Shots, cycles_of
 
 NOTICE = "Simulated and uncalibrated: bit flips in the RTL, not a measurement of power."
 
-_CYCLES_PER_BLOCK = 300_000
-_LARGEST_BLOCK = 256
+_SECONDS_PER_BLOCK = 0.1
+_MOST_CYCLES_PER_BLOCK = 1 << 19  # that are recorded
+_MOST_ROWS_PER_BLOCK = 1024
+_GROWTH = 8
 _SPARE_CYCLES = 1000
+
+Simulated = tuple[Block, Samples, Lengths]
+"""Runs that are not yet checked against the reference, and their traces."""
+
+
+def _observed(
+    session: Session, rows: PlannedRows, window: int, first: int, end: int, without_extensions: bool
+) -> tuple[Block, bytes]:
+    runner, span = session.runner(), (window, first, end)
+    with session.target.observing(Observation.PROBE, *span, without_extensions) as observed:
+        block = runner.run_block(rows.numbers, rows.inputs, session.progress.quiet())
+        if not block.complete:
+            raise CancelledError
+        return block, observed()
 
 
 def flips(
     session: Session,
-    jobs: Sequence[Job],
+    rows: PlannedRows,
     window: int,
     first: int,
     end: int,
     *,
     without_extensions: bool = False,
-) -> Iterator[tuple[RunResult, NDArray[np.uint8]]]:
-    """Each job's run, and how many bits flipped in it: a row a cycle, a column a signal.
+) -> Iterator[NDArray[np.uint8]]:
+    """How many bits flipped in each run: a row a cycle, a column a signal.
 
     With `without_extensions`, `result` is the ALU's sum where an extension gives the true result.
     """
-    runner = session.runner()
-    with session.target.observing(
-        Observation.PROBE, window, first, end, without_extensions
-    ) as observed:
-        inputs, rows = (job.inputs for job in jobs), (job.row for job in jobs)
-        results = list(runner.run(inputs, session.progress.quiet(), rows))
-        content = observed()
+    _, content = _observed(session, rows, window, first, end, without_extensions)
     position = 0
-    for result in results:
-        if result.status == "stopped":
-            raise CancelledError
+    for _row in rows.numbers:
         size = int.from_bytes(content[position : position + 8], "little")
-        counts = np.frombuffer(content, np.uint8, size, position + 8)
-        yield result, counts.reshape(-1, len(SIGNALS))
+        yield np.frombuffer(content, np.uint8, size, position + 8).reshape(-1, len(SIGNALS))
         position += 8 + size
 
 
@@ -67,35 +77,39 @@ class ProbeModel:
     window: int
     window_cycles: int
     """Those of the known answer."""
+    streams: int = STREAMS
     without_extensions: bool = False
     """For campaigns of format 1, whose further rows must be like those that they have."""
 
-    def simulate(self, session: Session, jobs: Sequence[Job]) -> list[Shot]:
-        """The shots of some jobs, not yet checked against the reference."""
-        # A run that hangs in its window must not fill memory and disk up to the cycle limit.
-        limit = min(self.plan.stop_cycle, 2 * self.window_cycles + _SPARE_CYCLES)
-        shots = self._record(session, jobs, limit)
-        for index, shot in enumerate(shots):
-            if limit < min(shot.cycles or 0, self.plan.stop_cycle):  # long, but it did end
-                (shots[index],) = self._record(session, [shot.job], self.plan.stop_cycle)
-        return shots
+    def shoot(self, schedule: Schedule, session: Session, numbers: range) -> Shots:
+        rows = schedule.rows(numbers)
+        return self.checked(session, rows, self.simulate(session, rows))
 
-    def _record(self, session: Session, jobs: Sequence[Job], end: int) -> list[Shot]:
+    def checked(self, session: Session, rows: PlannedRows, simulated: Simulated) -> Shots:
+        block, samples, lengths = simulated
+        block.check(session.reference)
+        return Shots.of(rows, block, self.window, samples, lengths)
+
+    def simulate(self, session: Session, rows: PlannedRows) -> Simulated:
         plan = self.plan
-        span = self.window, plan.first_cycle, end
-        runs = flips(session, jobs, *span, without_extensions=self.without_extensions)
-        results, counts = zip(*runs, strict=True)
-        ends = list(itertools.accumulate(map(len, counts)))
-        power = np.zeros(ends[-1])
-        # Signal by signal and not by BLAS, whose rounding differs between computers.
-        for name, column in zip(SIGNALS, np.concatenate(counts).T, strict=True):
-            power += np.float64(plan.weights.get(name, 1)) * column.astype(np.float64)
-        shots = []
-        for job, result, trace in zip(jobs, results, np.split(power, ends[:-1]), strict=True):
-            seeds = np.random.SeedSequence(session.options.seed, spawn_key=[job.row])
-            trace += plan.noise * np.random.default_rng(seeds).standard_normal(len(trace))
-            shots.append(Shot(job, result, self.window, decimated(trace, plan.decimate)))
-        return shots
+        # A run that hangs in its window must not fill memory and disk up to the cycle limit.
+        limit = min(plan.stop_cycle, 2 * self.window_cycles + _SPARE_CYCLES)
+        block, power, lengths = self._record(session, rows, limit)
+        cycles = np.array([cycles_of(example, self.window) or 0 for example in block.examples])
+        if len(cut := np.flatnonzero(limit < cycles[block.kinds].clip(max=plan.stop_cycle))):
+            traces = np.split(power, lengths.cumsum()[:-1])
+            for place in cut.tolist():  # long, but it did end
+                _, traces[place], _ = self._record(session, rows.only(place), plan.stop_cycle)
+            power, lengths = np.concatenate(traces), np.array(list(map(len, traces)))
+        add_noise(power, lengths, rows.numbers, plan.noise, session.options.seed, self.streams)
+        return block, *decimated(power, lengths, plan.decimate)
+
+    def _record(
+        self, session: Session, rows: PlannedRows, end: int
+    ) -> tuple[Block, Power, Lengths]:
+        span = self.window, self.plan.first_cycle, end
+        block, observed = _observed(session, rows, *span, self.without_extensions)
+        return block, *weighted(observed, len(block), self.plan.weights)
 
 
 class Probe(Acquirer):
@@ -114,10 +128,29 @@ class Probe(Acquirer):
         self._jobs = jobs
         self._scheduler = scheduler
 
-    def shots(self, jobs: Iterable[Job]) -> Generator[Shot, None, None]:
-        with contextlib.closing(self._blocks(iter(jobs))) as blocks:
-            for shot in itertools.chain.from_iterable(blocks):
-                yield replace(shot, result=self._session.check(shot.result))
+    def shots(self, schedule: Schedule, rows: range) -> Generator[Shots, None, None]:
+        session, model = self._session, self._model
+        # The first blocks grow until they are long enough. No row depends on their size.
+        size, growing = 1, True
+        while rows and growing:
+            started = time.monotonic()
+            shots = model.shoot(schedule, session, rows[:size])
+            fitting = self._fitting_size(shots, time.monotonic() - started)
+            rows, growing = rows[size:], fitting > 2 * size
+            size = min(fitting, _GROWTH * size)
+            yield shots
+        blocks = (rows[start : start + size] for start in range(0, len(rows), size))
+        if self._scheduler is None:
+            yield from in_parallel(session, partial(model.shoot, schedule), blocks, self._jobs)
+        else:
+            from ibexlab.traces.cluster import on_cluster
+
+            # The generator and the reference are only here.
+            planned = map(schedule.rows, blocks)
+            with contextlib.closing(
+                on_cluster(self._scheduler, session, model.simulate, planned)
+            ) as done:
+                yield from (model.checked(session, *pair) for pair in done)
 
     def settings(self) -> dict[str, Any]:
         return {"scope": "simulated probe"}
@@ -129,17 +162,8 @@ class Probe(Acquirer):
     def close(self) -> None:
         """Each call of `shots` closes its own workers."""
 
-    def _blocks(self, jobs: Iterator[Job]) -> Generator[list[Shot], None, None]:
-        if (job := next(jobs, None)) is None:
-            return
-        first = self._model.simulate(self._session, [job])
-        yield first
-        # Blocks of about a tenth of a second, going by the first run.
-        size = min(1 + _CYCLES_PER_BLOCK // (1 + first[0].result.elapsed_cycles), _LARGEST_BLOCK)
-        blocks: Iterator[list[Job]] = iter(lambda: list(itertools.islice(jobs, size)), [])
-        if self._scheduler is None:
-            yield from in_parallel(self._session, self._model.simulate, blocks, self._jobs)
-        else:
-            from ibexlab.traces.cluster import on_cluster
-
-            yield from on_cluster(self._scheduler, self._session, self._model.simulate, blocks)
+    def _fitting_size(self, shots: Shots, seconds: float) -> int:
+        """The rows of a block, going by some that took so long."""
+        cycles = shots.arrays["traces"].shape[1] * self._model.plan.decimate
+        by_time = int(len(shots.rows) * _SECONDS_PER_BLOCK / max(seconds, 1e-6))
+        return max(1, min(by_time, _MOST_CYCLES_PER_BLOCK // max(cycles, 1), _MOST_ROWS_PER_BLOCK))

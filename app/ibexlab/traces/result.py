@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ibexlab.base.figure import SAMPLES, Axis, Clock, Figure, Series
 from ibexlab.base.presentation import Block, Message, Result, Table, Tone
+from ibexlab.traces.settings import provenance_json
 from ibexlab.traces.store import Campaign
 
 
@@ -95,7 +96,7 @@ class CampaignResult(Result):
             "simulated": stored.simulated,
             "notice": stored.notice,
             "format": stored.ibexlab_campaign,
-            "provenance": stored.provenance.to_json(),
+            "provenance": provenance_json(stored),
             "plan": stored.plan.model_dump(),
             "scope": stored.scope,
             "settings": dict(self.campaign.settings()),

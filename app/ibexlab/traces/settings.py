@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from ibexlab.chip.core import MEMORY_OPTIONS
 from ibexlab.measure.provenance import given_facts
@@ -11,6 +12,8 @@ from ibexlab.traces.plan import FIXED_VS_FIXED, SIGNALS
 
 NO_SIGNAL = "Every weight of the probe is 0, so the traces hold nothing of the program."
 
+_ENGINES = {"model": "the model", "rtl": "the RTL"}
+
 
 def setting_facts(attributes: Attributes) -> list[tuple[str, str]]:
     """Each setting that can change a number."""
@@ -18,10 +21,12 @@ def setting_facts(attributes: Attributes) -> list[tuple[str, str]]:
     window = [attributes.setup.window, f"{attributes.window_cycles:,} cycles"]
     if plan.first_cycle or plan.end_cycle is not None:
         window.append(f"of which {plan.first_cycle}:{plan.end_cycle or ''} are captured")
+    if call := attributes.setup.call:
+        window.append(f"{call.function}'s call {call.number:,} of {call.calls:,}")
     if plan.decimate > 1:
         window.append(f"decimated by {plan.decimate}")
     return [
-        *attributes.provenance.facts(),
+        *(dict(attributes.provenance.facts()) | _target(attributes)).items(),
         ("plan", ", ".join(_inputs(plan))),
         ("window", ", ".join(window)),
         ("probe", _probe(plan)) if plan.probed else ("scope", _scope(attributes)),
@@ -46,6 +51,26 @@ def campaign_warnings(attributes: Attributes) -> list[str]:
 
 def has_no_signal(plan: StoredPlan) -> bool:
     return plan.probed and not any(plan.weights.get(name, 1) for name in SIGNALS)
+
+
+def provenance_json(attributes: Attributes) -> dict[str, Any]:
+    """The campaign's provenance, with every engine that has made rows of it."""
+    engines = attributes.engines
+    names = "+".join(sorted({one.engine for one in engines}))
+    simulators = ", ".join(dict.fromkeys(one.simulator for one in engines if one.simulator))
+    return attributes.provenance.to_json() | {
+        "engine": names or None,
+        "simulator": simulators or None,
+    }
+
+
+def _target(attributes: Attributes) -> dict[str, str]:
+    """The row of that name, if the rows are simulated."""
+    origin, engines = attributes.provenance, attributes.engines
+    by = [
+        f"by {_ENGINES[one.engine]}" + f" from row {one.row:,}" * bool(one.row) for one in engines
+    ]
+    return {"target": ", ".join([f"{origin.kind} on {origin.core}", *by])} if engines else {}
 
 
 def _inputs(plan: StoredPlan) -> Iterator[str]:

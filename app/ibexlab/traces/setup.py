@@ -6,7 +6,7 @@ import contextlib
 import shutil
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +20,12 @@ from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.windows import noting_part_seen, window_index
-from ibexlab.traces.plan import PROBE, CapturePlan, Schedule
+from ibexlab.traces.function_call import Call, find_call
+from ibexlab.traces.plan import PROBE, CapturePlan
 from ibexlab.traces.result import line_of, power_axis
-from ibexlab.traces.shots import Acquirer, Mark, Samples, Shot, merged, run_warnings
+from ibexlab.traces.samples import Samples
+from ibexlab.traces.schedule import Schedule
+from ibexlab.traces.shots import Acquirer, Shots, merged, run_warnings
 
 PILOT_TRACES = 100
 
@@ -43,6 +46,16 @@ class KnownAnswer:
     result: RunResult
     window: int
     """The one to capture, counted from 0."""
+    call: Call | None = None
+    """The one to capture, if the plan names a function."""
+
+    def with_range(self, plan: CapturePlan) -> CapturePlan:
+        """`plan` with cycles in place of a function."""
+        if not (call := self.call):
+            return plan
+        return replace(
+            plan, function=None, call=1, first_cycle=call.first_cycle, end_cycle=call.end_cycle
+        )
 
     @property
     def match(self) -> bool | None:
@@ -86,7 +99,8 @@ class Setup(Result):
             f"The known answer {known}{', but other inputs go wrong' * bool(self.faults)}.",
             f"Window {answer.window_name}: {count(answer.cycles, 'cycle')}, "
             f"{count(self.samples, 'sample')}. {count(self.traces, 'trace')}: about "
-            f"{duration(max(self.seconds, 1))}, and {self.disk_bytes / 1e6:,.1f} MB of disk.",
+            f"{duration(max(self.seconds, 1))}, and {self.disk_bytes / 1e6:,.1f} MB of disk."
+            + (f" {answer.call}" if answer.call else ""),
         )
 
     def remarks(self) -> list[Message]:
@@ -118,6 +132,7 @@ class Setup(Result):
             "known_answer": self.answer.match,
             "window": self.answer.window_name,
             "window_cycles": self.answer.cycles,
+            "call": self.answer.call and self.answer.call.to_json(),
             "traces": self.traces,
             "samples": self.samples,
             "seconds": self.seconds,
@@ -149,6 +164,9 @@ def known_answer(session: Session, plan: CapturePlan, schedule: Schedule) -> Kno
             f"so there is none from {plan.first_cycle:,} on."
         )
         raise InputError(cause, "Choose another window or range.")
+    if plan.function:
+        run = schedule.fixed, answer.window, answer.cycles
+        return replace(answer, call=find_call(session, *run, plan.function, plan.call))
     return answer
 
 
@@ -162,68 +180,77 @@ def try_out(
     session: Session,
 ) -> Setup:
     """Take pilot traces, for a few seconds at most, and judge the set-up by them."""
-    pilots: list[Shot] = []
-    wanted, started = min(PILOT_TRACES, traces), time.monotonic()
-    with contextlib.closing(acquirer.shots(map(schedule.job, range(wanted)))) as shots:
-        for shot in shots:
-            pilots.append(shot)
-            session.progress.step("Taking pilot traces", len(pilots), wanted)
-            seconds = time.monotonic() - started
-            enough = seconds > _PILOT_SECONDS or len(shot.samples) * len(pilots) > _PILOT_SAMPLES
-            if enough and len(pilots) > 1:
+    blocks: list[Shots] = []
+    wanted, started, held = min(PILOT_TRACES, traces), time.monotonic(), 0
+    with contextlib.closing(acquirer.shots(schedule, range(wanted))) as taken:
+        for shots in taken:
+            blocks.append(shots)
+            session.progress.step("Taking pilot traces", shots.rows.stop, wanted)
+            seconds, held = time.monotonic() - started, held + shots.arrays["traces"].size
+            if (seconds > _PILOT_SECONDS or held > _PILOT_SAMPLES) and shots.rows.stop > 1:
                 break
 
-    good = [shot for shot in pilots if shot.mark == Mark.GOOD]
-    samples = max(len(shot.samples) for shot in pilots)
+    pilots = Shots.joined(blocks)
+    good = [pilots.trace(row) for row in pilots.rows if row not in pilots.faults]
+    samples = pilots.arrays["traces"].shape[1]
     fields = sum(map(len, [*answer.result.inputs.values(), answer.result.output]))
     disk_bytes = traces * (samples * _SAMPLE_BYTES + fields)
-    signal = list(_signal_warnings(good, acquirer.cycles_per_sample))
+    signal = list(_signal_warnings(pilots, good, acquirer.cycles_per_sample))
     warnings = merged(signal, run_warnings(answer.result))
-    for shot in good:
-        warnings = merged(warnings, run_warnings(shot.result), shot.job.row)
-    if faults := len(pilots) - len(good):
-        warnings.append(f"{faults} of {len(pilots)} pilot runs went wrong.")
+    of_rows = pilots.warnings
+    if answer.call:
+        warnings += answer.call.warnings
+        of_rows = of_rows + pilots.range_warnings(answer.cycles)
+    for row, warning in of_rows:
+        warnings = merged(warnings, [warning], row)
+    if faults := len(pilots.faults):
+        warnings.append(f"{faults} of {len(pilots.rows)} pilot runs went wrong.")
     if answer.result.match is None:
         warnings.append("The experiment has no reference, so outputs are not checked.")
     if folder and disk_bytes > (free := _free_bytes(folder)):
         warnings.append(
             f"The campaign needs {disk_bytes / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free."
         )
-    time_needed = seconds / len(pilots) * traces
-    shapes, scale = [shot.samples for shot in good], acquirer.cycles_per_sample
+    time_needed = seconds / len(pilots.rows) * traces
     size = traces, samples, time_needed, disk_bytes
-    return Setup(plan, answer, *size, shapes, warnings, scale, faults)
+    return Setup(plan, answer, *size, good, warnings, acquirer.cycles_per_sample, faults)
 
 
 def _free_bytes(folder: Path) -> int:
     return shutil.disk_usage(next(p for p in folder.absolute().parents if p.exists())).free
 
 
-def _signal_warnings(shots: Sequence[Shot], cycles_per_sample: float) -> Iterator[str]:
-    if not shots:
+def _signal_warnings(
+    pilots: Shots, good: Sequence[Samples], cycles_per_sample: float
+) -> Iterator[str]:
+    """`good` has the traces of the good pilots."""
+    if not good:
         return
-    of_all = f"of {len(shots)} pilot traces"
-    if clipped := sum(shot.clipped for shot in shots):
+    column = {
+        name: values[pilots.good] for name, values in pilots.arrays.items() if values.ndim == 1
+    }
+    of_all = f"of {len(good)} pilot traces"
+    if clipped := column["clipped"].sum():
         yield f"{clipped} {of_all} are clipped. Lower the gain, or widen the vertical range."
-    if short := [shot for shot in shots if shot.cut_short]:
-        covered = round(len(short[0].samples) * cycles_per_sample)
+    for short in np.flatnonzero(column["cut_short"])[:1]:
+        covered = round(len(good[short]) * cycles_per_sample)
         yield (
             f"The capture is shorter than the window: it covers {covered:,} cycles of "
-            f"{short[0].cycles:,}. Record for longer, or choose a range of cycles."
+            f"{column['cycles'][short]:,}. Record for longer, or choose a range of cycles."
         )
-    if disturbed := sum(shot.result.disturbed for shot in shots):
+    if disturbed := column["disturbed"].sum():
         yield f"In {disturbed} {of_all} the controller woke up, which adds its power."
-    lengths = {shot.cycles or 0 for shot in shots}
+    lengths = set(column["cycles"].tolist())
     if len(lengths) > 1:
         yield (
             f"The window takes from {min(lengths):,} to {max(lengths):,} cycles, so the traces "
             "are misaligned. 'ibexlab time' finds the cause."
         )
 
-    width = min(_ALIGNMENT_SAMPLES, *(len(shot.samples) for shot in shots))
-    if width < 8 or len(shots) < 2:
+    width = min(_ALIGNMENT_SAMPLES, *map(len, good))
+    if width < 8 or len(good) < 2:
         return
-    traces = np.array([shot.samples[:width] for shot in shots], np.float64)
+    traces = np.array([trace[:width] for trace in good], np.float64)
     traces -= traces.mean(axis=1, keepdims=True)
     lags, likeness = _lags_behind_first(traces)
     # Two records of noise alone, of n independent samples, reach about 4 / sqrt(n) at some lag.

@@ -1,10 +1,10 @@
-"""One run with its trace, and what makes them: the simulated probe, or a scope on the bench."""
+"""Runs with their traces, and what makes them: the simulated probe, or a scope on the bench."""
 
 from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -12,10 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ibexlab.measure.block import Block
 from ibexlab.measure.result import RunResult
-from ibexlab.traces.plan import Job
+from ibexlab.traces.samples import Lengths, Samples, padded, stacked
+from ibexlab.traces.schedule import PlannedRows, Schedule
 
-Samples = NDArray[np.float32]
+RowWarning = tuple[int, str]
+"""A warning, after the first row that it is about."""
 
 _MOST_KINDS_OF_WARNING = 50
 _ROW_OR_COUNT = re.compile(r"^First in row \d+: |\b\d[\d,]*\b(?= )")
@@ -33,44 +36,131 @@ class Mark(IntEnum):
 
 
 _MARK_OF_STATUS = {"failed": Mark.FAILED, "trap": Mark.TRAP, "timeout": Mark.TIMEOUT}
+_WARNING_OF_FLAG = {
+    "clipped": "The trace is clipped.",
+    "cut_short": "The scope's record ends before the cycles to capture do.",
+}
 
 
-@dataclass(frozen=True, slots=True)
-class Shot:
-    job: Job
-    result: RunResult
-    window: int
-    """The one that was captured, counted from 0."""
-    samples: Samples
-    retries: int = 0
-    clipped: bool = False
-    cut_short: bool = False
-    """The scope's record does not cover all that was asked for."""
+@dataclass(frozen=True)
+class Shots:
+    """Some consecutive rows of a campaign, as they are stored."""
+
+    rows: range
+    arrays: dict[str, NDArray[Any]]
+    """By their names in the store. Beside those are a scope's flags `clipped` and `cut_short`."""
+    faults: dict[int, str]
+    """The mark of each row that is not good, and its reason."""
+    warnings: list[RowWarning]
+    """Of the good runs."""
+
+    @classmethod
+    def of(
+        cls, planned: PlannedRows, block: Block, window: int, samples: Samples, lengths: Lengths
+    ) -> Shots:
+        """`block` has the runs, which are checked, and `samples` their traces, without padding."""
+        first, size = planned.numbers[0], len(block)
+        # A run that matches is like any other of its kind, so one result stands for them all.
+        likeness, unmatched = np.array(block.kinds), np.array(block.unmatched(), np.int64)
+        likeness[unmatched] = -1 - unmatched
+        _, places, which = np.unique(likeness, return_index=True, return_inverse=True)
+        results = [block.result(place) for place in places.tolist()]
+        marks = [_mark(result, window) for result in results]
+        arrays: dict[str, NDArray[Any]] = {
+            "traces": padded(samples, lengths),
+            "lengths": lengths.astype(np.uint32),
+            "marks": np.array(marks, np.uint8)[which],
+            "fixed": np.array(planned.fixed, np.bool_),
+            "cycles": np.array([cycles_of(one, window) or 0 for one in results], np.uint64)[which],
+            "run_seeds": np.array(block.seeds, np.uint64),
+            "retries": np.zeros(size, np.uint8),
+            "disturbed": np.array([one.disturbed for one in results], np.bool_)[which],
+            **{flag: np.zeros(size, np.bool_) for flag in _WARNING_OF_FLAG},
+            **dict(_field_arrays(block)),
+        }
+        faults = {
+            first + place: _fault(marks[which[place]], results[which[place]])
+            for place in np.flatnonzero(arrays["marks"]).tolist()
+        }
+        warnings: dict[str, int] = {}
+        for index in places.argsort():
+            for warning in run_warnings(results[index]) if marks[index] == Mark.GOOD else ():
+                warnings.setdefault(warning, first + int(places[index]))
+        found = [(row, warning) for warning, row in warnings.items()]
+        return cls(range(first, first + size), arrays, faults, found)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Shots]) -> Shots:
+        return cls(
+            range(parts[0].rows.start, parts[-1].rows.stop),
+            {name: stacked([part.arrays[name] for part in parts]) for name in parts[0].arrays},
+            {row: why for part in parts for row, why in part.faults.items()},
+            [warning for part in parts for warning in part.warnings],
+        )
 
     @property
-    def cycles(self) -> int | None:
-        windows = self.result.windows
-        measured = self.result.cycles is not None and self.window < len(windows)
-        return windows[self.window].cycles if measured else None
+    def good(self) -> NDArray[np.bool_]:
+        return np.asarray(self.arrays["marks"] == Mark.GOOD)
 
-    @property
-    def mark(self) -> Mark:
-        # A rejection that the reference demands is a good run.
-        if not self.result.match and self.result.status != "ok":
-            return _MARK_OF_STATUS[self.result.status]
-        if self.result.match is False:
-            return Mark.WRONG_OUTPUT
-        return Mark.NOT_MEASURED if self.cycles is None else Mark.GOOD
+    def trace(self, row: int) -> Samples:
+        place = self.rows.index(row)
+        return self.arrays["traces"][place, : self.arrays["lengths"][place]]
 
-    @property
-    def warnings(self) -> list[str]:
-        """What to beware of in the trace of a good run."""
-        found = run_warnings(self.result)
-        if self.clipped:
-            found.append("The trace is clipped.")
-        if self.cut_short:
-            found.append("The scope's record ends before the cycles to capture do.")
-        return found
+    def before(self, end: int) -> Shots:
+        rows = range(self.rows.start, end)
+        return Shots(
+            rows,
+            {name: values[: len(rows)] for name, values in self.arrays.items()},
+            {row: why for row, why in self.faults.items() if row < end},
+            [(row, warning) for row, warning in self.warnings if row < end],
+        )
+
+    def scope_warnings(self) -> list[RowWarning]:
+        flags = _WARNING_OF_FLAG.items()
+        return [found for flag, text in flags for found in self._where(self.arrays[flag], text)]
+
+    def range_warnings(self, known_cycles: int) -> list[RowWarning]:
+        """For a range that was found in a window of `known_cycles`."""
+        return self._where(
+            self.arrays["cycles"] != known_cycles,
+            "The window's length differs from the fixed input's. The function's range is fixed in "
+            "cycles, which holds only for constant-time code: here it may hold other code.",
+        )
+
+    def _where(self, applies: NDArray[np.bool_], warning: str) -> list[RowWarning]:
+        return [(self.rows[place], warning) for place in np.flatnonzero(applies & self.good)[:1]]
+
+
+def cycles_of(result: RunResult, window: int) -> int | None:
+    measured = result.cycles is not None and window < len(result.windows)
+    return result.windows[window].cycles if measured else None
+
+
+def _mark(result: RunResult, window: int) -> Mark:
+    # A rejection that the reference demands is a good run.
+    if not result.match and result.status != "ok":
+        return _MARK_OF_STATUS[result.status]
+    if result.match is False:
+        return Mark.WRONG_OUTPUT
+    return Mark.NOT_MEASURED if cycles_of(result, window) is None else Mark.GOOD
+
+
+def _fault(mark: Mark, result: RunResult) -> str:
+    unmeasured = result.not_measured or "the window was not opened"
+    why = unmeasured if mark == Mark.NOT_MEASURED else result.verdict.headline
+    return f"{mark.name.lower()}: {why}"
+
+
+def _field_arrays(block: Block) -> Iterator[tuple[str, NDArray[Any]]]:
+    for kind, names, column in (
+        ("input", block.inputs[0], block.input_column),
+        ("output", block.output_names, block.output_column),
+    ):
+        for name in names:
+            values = column(name)
+            lengths = np.fromiter(map(len, values), np.uint32, len(values))
+            yield f"{kind}s/{name}", padded(np.frombuffer(b"".join(values), np.uint8), lengths)
+            yield f"{kind}_lengths/{name}", lengths
 
 
 def run_warnings(result: RunResult) -> list[str]:
@@ -93,7 +183,7 @@ def merged(known: list[str], warnings: Iterable[str], row: int | None = None) ->
 
 class Acquirer(ABC):
     @abstractmethod
-    def shots(self, jobs: Iterable[Job]) -> Generator[Shot, None, None]:
+    def shots(self, schedule: Schedule, rows: range) -> Generator[Shots, None, None]:
         """In order, and checked against the reference. Raises CancelledError when stopped."""
 
     @abstractmethod
@@ -107,12 +197,3 @@ class Acquirer(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
-
-
-def decimated(samples: NDArray[Any], factor: int) -> Samples:
-    """The mean of each `factor` samples; the last may be of fewer."""
-    if factor == 1 or not len(samples):
-        return samples.astype(np.float32)
-    starts = np.arange(0, len(samples), factor)
-    sums = np.add.reduceat(samples, starts, dtype=np.float64)
-    return np.asarray(sums / np.diff(starts, append=len(samples)), np.float32)

@@ -10,13 +10,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
-from ibexlab.chip.memory_map import Observation
 from ibexlab.experiment.experiment import CODE_IMAGE, DATA_IMAGE
 from ibexlab.experiment.reference import load_python_reference
 from ibexlab.experiment.sources import select_include_dirs, walk
@@ -27,8 +24,9 @@ from ibexlab.toolchain.host import KEYWORD, HostReference
 from ibexlab.toolchain.images import load_prebuilt
 from ibexlab.traces.attributes import Attributes, Snapshot
 from ibexlab.traces.integrity import DamagedCampaignError, require_file
-from ibexlab.traces.plan import CapturePlan, Job, Schedule
+from ibexlab.traces.plan import CapturePlan
 from ibexlab.traces.python_files import watching_reads
+from ibexlab.traces.schedule import Schedule
 
 _PROGRAM, _SOURCES, _INSTRUCTIONS = "program", "sources", "instructions.json"
 _LARGEST_OTHER_FILE = 4 << 20
@@ -62,7 +60,7 @@ def files_of_reference(session: Session, plan: CapturePlan) -> set[Path]:
     on_host = named.partition(":")[0] == KEYWORD and session.reference
     with watching_reads() as read:
         schedule = Schedule(session, plan)
-        inputs = [schedule.fixed, *(schedule.job(row).inputs for row in range(_ROWS_TRIED))]
+        inputs = [schedule.fixed, *schedule.rows(range(_ROWS_TRIED)).inputs]
         if named and not on_host:
             reference = load_python_reference(session.configuration)
             for values in inputs:
@@ -188,16 +186,3 @@ def _searched_folders(session: Session) -> list[Path]:
         return []
     manifest = configuration.experiment.manifest_path
     return list(select_include_dirs(configuration.settings, manifest))
-
-
-def addresses_by_cycle(
-    session: Session, job: Job, plan: CapturePlan, window: int
-) -> NDArray[np.uint32]:
-    """The instruction of each captured cycle, from the simulator, whatever the target is."""
-    with session.on_simulator() as simulator:
-        runner = simulator.runner()
-        span = (window, plan.first_cycle, plan.stop_cycle)
-        with simulator.target.observing(Observation.ADDRESSES, *span) as observed:
-            next(runner.run([job.inputs], session.progress.quiet(), [job.row]))
-            session.progress.check()
-            return np.frombuffer(observed(), np.uint32, offset=8)

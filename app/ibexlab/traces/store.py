@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,9 +25,10 @@ from ibexlab.toolchain.code_map import Instruction
 from ibexlab.traces.arrays import Arrays, row_arrays
 from ibexlab.traces.attributes import FORMAT, SEAL, Attributes, seal_of
 from ibexlab.traces.integrity import DamagedCampaignError, require_file, require_listed_files
-from ibexlab.traces.plan import is_fixed_row
+from ibexlab.traces.samples import Samples
+from ibexlab.traces.schedule import is_fixed_row
 from ibexlab.traces.settings import campaign_warnings, setting_facts
-from ibexlab.traces.shots import Mark, Samples, Shot
+from ibexlab.traces.shots import Mark, Shots
 from ibexlab.traces.snapshot import read_instructions, require_snapshot
 
 LOG = "events.log"
@@ -49,13 +50,13 @@ class Batch:
     fixed: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, shots: Sequence[Shot]) -> Batch:
-        lengths = np.array([len(shot.samples) for shot in shots], np.int64)
-        traces = np.zeros((len(shots), lengths.max(initial=0)), np.float32)
-        for trace, shot in zip(traces, shots, strict=True):
-            trace[: len(shot.samples)] = shot.samples
-        fixed = np.array([shot.job.fixed for shot in shots], np.bool_)
-        return cls(np.array([shot.job.row for shot in shots], np.int64), traces, lengths, fixed)
+    def of(cls, shots: Shots) -> Batch:
+        """The good rows of `shots`."""
+        good = slice(None) if shots.good.all() else shots.good  # a slice copies nothing
+        lengths = shots.arrays["lengths"][good].astype(np.int64)
+        traces = shots.arrays["traces"][good, : lengths.max(initial=0)]
+        rows = np.arange(shots.rows.start, shots.rows.stop)
+        return cls(rows[good], traces, lengths, shots.arrays["fixed"][good])
 
 
 class Campaign(Presentable):
@@ -260,7 +261,8 @@ class Campaign(Presentable):
             self.arrays.require("marks", block, read["marks"] <= max(Mark), "a mark is unknown")
             if not attributes.has_checksums:
                 kind, seed = attributes.plan.kind, attributes.snapshot.seed
-                tossed = read["fixed"] == [is_fixed_row(kind, seed, row) for row in block]
+                coins = [is_fixed_row(kind, seed, row, attributes.streams) for row in block]
+                tossed = read["fixed"] == coins
                 self.arrays.require("fixed", block, tossed, "the seed gives other classes")
             good = read["lengths"][read["marks"] == Mark.GOOD].tolist() + extremes
             faults += int(np.count_nonzero(read["marks"]))

@@ -9,99 +9,32 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
-import json
 import os
 import time
-import zlib
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import zarr
 from numpy.typing import NDArray
-from zarr.codecs import Crc32cCodec, ZstdCodec
 
 from ibexlab.base import files
 from ibexlab.base.errors import InputError
-from ibexlab.experiment.interface import Interface
-from ibexlab.traces.arrays import EVERY_CHUNK, row_arrays
-from ibexlab.traces.attributes import FORMAT, SEAL, Attributes, seal_of
+from ibexlab.traces.arrays import row_arrays
+from ibexlab.traces.attributes import SEAL, Attributes, seal_of
 from ibexlab.traces.durable import DurableStore
-from ibexlab.traces.integrity import (
-    CHECKSUMS,
-    file_hashes,
-    require_file,
-    row_checksums,
-    write_file_list,
-)
-from ibexlab.traces.shots import Mark, Shot, merged
-from ibexlab.traces.store import LOG, Batch, Campaign
+from ibexlab.traces.integrity import CHECKSUMS, require_file, row_checksums
+from ibexlab.traces.samples import stacked
+from ibexlab.traces.shots import Shots, merged
+from ibexlab.traces.store import LOG, Campaign
 
-_SAMPLES_PER_CHUNK = 1 << 20
-_MOST_ROWS_PER_CHUNK = 1024
 _SAVE_SECONDS = 2.0
-
-
-def create_store(
-    folder: Path,
-    details: dict[str, Any],
-    interface: Interface,
-    samples: int,
-    addresses: NDArray[np.uint32],
-    hashes: dict[str, str],
-) -> None:
-    """An empty campaign, whose chunks suit traces of about `samples`.
-
-    `hashes` are those of the files that the folder has already.
-    """
-    packed = ZstdCodec(), Crc32cCodec()
-    zarr.create_array(
-        folder / "addresses",
-        data=addresses,
-        chunks=(1 << 16,),
-        compressors=packed,
-        config=EVERY_CHUNK,
-    )
-    hashes = hashes | file_hashes(folder, (folder / "addresses").rglob("*"))
-    details = json.loads(json.dumps(details, default=lambda number: number.item()))  # NumPy's
-    details |= {
-        "ibexlab_campaign": FORMAT,
-        "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        "inputs": [field.name for field in interface.inputs],
-        "outputs": [field.name for field in interface.outputs],
-        "rows": 0,
-        "faults": 0,
-        "shortest": None,
-        "longest": None,
-        "widths": {},
-        "run_warnings": [],
-        "files_hash": write_file_list(folder, hashes),
-    }
-    attributes = Attributes.model_validate(details)
-    identity = json.dumps([attributes.plan.model_dump(), attributes.provenance.to_json()])
-    details |= {"salt": zlib.crc32(identity.encode())}
-    details |= {SEAL: seal_of(details)}
-    group = zarr.open_group(folder, mode="a", zarr_format=3, attributes=details)
-
-    width = min(max(samples, 1), _SAMPLES_PER_CHUNK)
-    height = min(1 << ((_SAMPLES_PER_CHUNK // width).bit_length() - 1), _MOST_ROWS_PER_CHUNK)
-    types = row_arrays(attributes)
-    widths = {"traces": width, CHECKSUMS: len(types)}
-    for kind, fields in ("inputs", interface.inputs), ("outputs", interface.outputs):
-        widths |= {f"{kind}/{field.name}": max(1, min(field.max_size, 256)) for field in fields}
-    for name, dtype in (types | {CHECKSUMS: "uint32"}).items():
-        columns = [widths[name]] if name in widths else []
-        # Gaussian noise does not compress, while a converter's few levels do.
-        noise = name == "traces" and attributes.simulated
-        group.create_array(
-            name,
-            shape=(0, *columns),
-            chunks=(height if name == "traces" else _MOST_ROWS_PER_CHUNK, *columns),
-            dtype=dtype,
-            compressors=[Crc32cCodec()] if noise else packed,
-        )
+_MOST_BYTES_AHEAD = 1 << 25  # of the disk
+_TALLIED = "faults", "shortest", "longest", "widths", "run_warnings"
 
 
 class Writer:
@@ -120,13 +53,15 @@ class Writer:
                 raise InputError(cause, "Stop it first.") from None
             (drafts := stack.enter_context(files.draft_in(folder))).mkdir()
             self.campaign = Campaign(folder, "a", store=DurableStore(folder, drafts))
-            self._rows_per_chunk = self.campaign.array("traces").chunks[0]
+            self._thread = stack.enter_context(ThreadPoolExecutor(1))
             self._held = stack.pop_all()
         attributes = self.campaign.attributes
         self._arrays = [*row_arrays(attributes), *[CHECKSUMS] * attributes.has_checksums]
-        self._waiting: list[Shot] = []
-        self._saved_at = time.monotonic()
-        self._may_cut = False
+        self._columns: dict[str, _Column] = {}
+        self._next = attributes.model_dump(include=set(_TALLIED))
+        self._end, self._saved_at = attributes.rows, time.monotonic()
+        self._pending: deque[tuple[Future[None], int]] = deque()
+        self._sound = True
 
     def reserve(self, rows: int) -> None:
         """Plan for this many in all, and remove what a killed writer left beyond the count."""
@@ -139,70 +74,96 @@ class Writer:
         ):
             for file in list(found):
                 file.unlink()
-        self._update(planned=max(int(rows), self.campaign.rows))
-        self._may_cut = True
+        self._update(planned=(planned := max(int(rows), self._end)))
+        self._columns = {
+            name: _Column(self.campaign.array(name), self._end, planned) for name in self._arrays
+        }
+
+    def go_on_with(self, engine: str | None, simulator: str | None) -> None:
+        """Note with the next rows which simulator makes them, if it is not that of the last."""
+        stored = self.campaign.attributes
+        if engine and stored.engines and stored.engines[-1].engine != engine:
+            change = {"row": self._end, "engine": engine, "simulator": simulator}
+            self._next["later_engines"] = [*self.campaign.details.get("later_engines", []), change]
 
     def log(self, text: str) -> None:
         stamp = datetime.now(UTC).isoformat(timespec="seconds")
         self._log.write(f"{stamp} {' '.join(text.split())}\n".encode(errors="replace"))
 
-    def add(self, shot: Shot) -> None:
-        self._waiting.append(shot)
-        chunk_full = (shot.job.row + 1) % self._rows_per_chunk == 0
-        if chunk_full or time.monotonic() - self._saved_at > _SAVE_SECONDS:
-            self.save()
-
-    def save(self) -> None:
-        shots, self._waiting = self._waiting, []
-        if not shots:
-            return
-        before, start = self.campaign.attributes, self.campaign.rows
-        assert shots[0].job.row == start, "rows arrive in order"
-        self._may_cut = False  # if this breaks off, the count on disk may be ahead of ours
-        columns, end = dict(_columns(shots, self.campaign)), start + len(shots)
-        widths = {
-            name: max(before.widths.get(name, 0), values.shape[1])
-            for name, values in columns.items()
-            if values.ndim == 2
-        }
-        if before.has_checksums:
-            sums = [row_checksums(before.salt, n, start, columns[n]) for n in row_arrays(before)]
-            columns[CHECKSUMS] = np.column_stack(sums)
-        # The arrays grow in large steps, since each step rewrites a file for each of them.
-        capacity = max(end, min(before.planned, max(1 << end.bit_length(), 1 << 16)))
-        for name, values in columns.items():
-            array = self.campaign.array(name)
-            wanted = tuple(map(max, array.shape, (capacity, *values.shape[1:])))
-            if wanted != array.shape:
-                array.resize(wanted)
-            if values.ndim == 2:
-                # To the full width: a writer that was killed may have left other values there.
-                values = np.pad(values, ((0, 0), (0, wanted[1] - values.shape[1])))
-            array[start:end] = values
-        os.fsync(self._log.fileno())
-
-        good = [shot for shot in shots if shot.mark == Mark.GOOD]
-        extremes = [len(shot.samples) for shot in good]
-        extremes += [n for n in (before.shortest, before.longest) if n is not None]
-        warnings = before.setup.warnings + before.run_warnings
-        for shot in good:
-            warnings = merged(warnings, shot.warnings, shot.job.row)
-        self._update(
-            rows=end,
-            faults=before.faults + len(shots) - len(good),
-            shortest=min(extremes, default=None),
-            longest=max(extremes, default=None),
-            widths=widths,
-            run_warnings=warnings[len(before.setup.warnings) :],
-        )
-        self._saved_at, self._may_cut = time.monotonic(), True
+    def add(self, shots: Shots) -> None:
+        """The next rows. Raises the error of any write that has failed meanwhile."""
+        self._in_background(partial(self._take, shots), shots.arrays["traces"].nbytes)
 
     def close(self) -> None:
         """Save what waits, and cut the arrays to the rows there are, for other readers of Zarr."""
         with self._held:
-            if self._may_cut:
-                self.save()
-                self._cut()
+            self._in_background(self._finish, 0)
+            while self._pending:
+                self._pending.popleft()[0].result()
+
+    def _in_background(self, work: Callable[[], None], size: int) -> None:
+        """In order, on one thread, so that capturing goes on while that waits for the disk."""
+
+        def unless_broken() -> None:
+            if self._sound:
+                self._sound = False  # if this breaks off, the count on disk may be ahead of ours
+                work()
+                self._sound = True
+
+        pending = self._pending
+        pending.append((self._thread.submit(unless_broken), size))
+        while pending and (
+            pending[0][0].done() or sum(size for _, size in pending) > _MOST_BYTES_AHEAD
+        ):
+            pending.popleft()[0].result()
+
+    def _take(self, shots: Shots) -> None:
+        assert shots.rows.start == self._end, "rows arrive in order"
+        self._end = shots.rows.stop
+        arrays, attributes = dict(shots.arrays), self.campaign.attributes
+        if attributes.has_checksums:
+            names, first = row_arrays(attributes), shots.rows.start
+            sums = [row_checksums(attributes.salt, name, first, arrays[name]) for name in names]
+            arrays[CHECKSUMS] = np.column_stack(sums)
+        for name, column in self._columns.items():
+            column.append(arrays[name])
+        self._tally(shots)
+        # The marks have the highest chunks, so all arrays have just been written when they have.
+        filled = self._columns["marks"].written > self.campaign.rows
+        if filled or time.monotonic() - self._saved_at > _SAVE_SECONDS:
+            self._save()
+
+    def _tally(self, shots: Shots) -> None:
+        """Work out the attributes that the next save writes."""
+        stored, now = self.campaign.attributes, self._next
+        extremes = shots.arrays["lengths"][shots.good].tolist()
+        extremes += [n for n in (now["shortest"], now["longest"]) if n is not None]
+        found = shots.warnings + shots.scope_warnings()
+        if stored.plan.function:
+            found += shots.range_warnings(stored.window_cycles)
+        warnings = stored.setup.warnings + now["run_warnings"]
+        for row, warning in sorted(found, key=lambda pair: pair[0]):
+            warnings = merged(warnings, [warning], row)
+        now["faults"] += len(shots.faults)
+        now["shortest"], now["longest"] = min(extremes, default=None), max(extremes, default=None)
+        now["run_warnings"] = warnings[len(stored.setup.warnings) :]
+        now["widths"] = {
+            name: max(now["widths"].get(name, 0), shots.arrays[name].shape[1])
+            for name in ("traces", *stored.field_arrays)
+        }
+
+    def _save(self) -> None:
+        if self._end > self.campaign.rows:
+            for column in self._columns.values():
+                column.write(self._end)
+            os.fsync(self._log.fileno())
+            self._update(rows=self._end, **self._next)
+        self._saved_at = time.monotonic()
+
+    def _finish(self) -> None:
+        if self._columns:
+            self._save()
+            self._cut()
 
     def _cut(self) -> None:
         for array in map(self.campaign.array, self._arrays):
@@ -219,21 +180,33 @@ class Writer:
         campaign.arrays.attributes = attributes
 
 
-def _columns(shots: Sequence[Shot], campaign: Campaign) -> Iterator[tuple[str, NDArray[Any]]]:
-    batch = Batch.of(shots)
-    yield "traces", batch.traces
-    yield "lengths", batch.lengths
-    yield "fixed", batch.fixed
-    yield "marks", np.array([shot.mark for shot in shots], np.uint8)
-    yield "cycles", np.array([shot.cycles or 0 for shot in shots], np.uint64)
-    yield "run_seeds", np.array([shot.result.run_seed for shot in shots], np.uint64)
-    yield "retries", np.array([shot.retries for shot in shots], np.uint8)
-    yield "disturbed", np.array([shot.result.disturbed for shot in shots], np.bool_)
-    inputs, outputs = [s.job.inputs for s in shots], [s.result.fields for s in shots]
-    for kind, rows in ("input", inputs), ("output", outputs):
-        for name in campaign.field_names(f"{kind}s"):
-            lengths = np.array([len(row[name]) for row in rows], np.uint32)
-            width = int(lengths.max(initial=0))
-            padded = b"".join(row[name].ljust(width, b"\0") for row in rows)
-            yield f"{kind}s/{name}", np.frombuffer(padded, np.uint8).reshape(len(rows), width)
-            yield f"{kind}_lengths/{name}", lengths
+class _Column:
+    """The rows on their way into one array. Each chunk is written as soon as it is full."""
+
+    def __init__(self, array: Any, written: int, planned: int) -> None:
+        self.written = self._end = written
+        self._array, self._planned = array, planned
+        self._height = array.chunks[0]
+        self._waiting: list[NDArray[Any]] = []
+
+    def append(self, values: NDArray[Any]) -> None:
+        self._waiting.append(values)
+        self._end += len(values)
+        self.write(self._end - self._end % self._height)
+
+    def write(self, end: int) -> None:
+        """The rows before `end`."""
+        if end <= self.written:
+            return
+        array, waiting = self._array, stacked(self._waiting)
+        values, rest = np.split(waiting, [end - self.written])
+        # An array grows in large steps, since each step rewrites a file.
+        capacity = max(end, min(self._planned, max(1 << end.bit_length(), 1 << 16)))
+        wanted = tuple(map(max, array.shape, (capacity, *values.shape[1:])))
+        if wanted != array.shape:
+            array.resize(wanted)
+        if values.shape[1:] != wanted[1:]:
+            # To the full width: a writer that was killed may have left other values there.
+            values = np.pad(values, ((0, 0), (0, wanted[1] - values.shape[1])))
+        array[self.written : end] = values
+        self.written, self._waiting = end, [rest] if len(rest) else []

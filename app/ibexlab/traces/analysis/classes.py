@@ -9,9 +9,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from scipy.special import fdtri
 
 Floats = NDArray[np.float64]
+
+_SAMPLES_AT_ONCE = 128  # so that they stay in the processor's cache for all the variables
 
 
 class ClassSums:
@@ -23,17 +26,21 @@ class ClassSums:
         self._squares = np.zeros(width)
 
     def add(self, traces: NDArray[np.float32], labels: NDArray[np.uint8]) -> None:
-        """`labels` has a row a trace, and a column a variable."""
+        """`labels` has a row a trace, and a column a variable. Thousands at once are quickest."""
         if not self.traces:
             self._origin[:] = traces[0]
-        values = traces - self._origin
-        self.traces += len(values)
-        self._squares += np.einsum("ij,ij->j", values, values)
-        for counts, sums, column in zip(self._counts, self._sums, labels.T, strict=True):
-            counts += np.bincount(column, minlength=256)
-            rows = list(sums)
-            for label, trace in zip(column.tolist(), values, strict=True):
-                rows[label] += trace
+        variables = len(self._counts)
+        classes = (labels + 256 * np.arange(variables)).ravel()
+        self.traces += len(traces)
+        self._counts += np.bincount(classes, minlength=256 * variables).reshape(variables, 256)
+        # A row for each class of each variable, with a 1 for each trace that is in it.
+        places = classes, np.arange(len(traces)).repeat(variables)
+        members = csr_array((np.ones(len(classes)), places), (256 * variables, len(traces)))
+        for start in range(0, len(self._origin), _SAMPLES_AT_ONCE):
+            part = slice(start, start + _SAMPLES_AT_ONCE)
+            values = traces[:, part] - self._origin[part]
+            self._squares[part] += np.einsum("ij,ij->j", values, values)
+            self._sums[:, :, part] += (members @ values).reshape(variables, 256, -1)
 
     @property
     def classes(self) -> int:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Annotated, Any
 
+import numpy as np
+
 from ibexlab.base.arguments import require, suggest
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import Option
@@ -15,6 +17,7 @@ from ibexlab.traces.plan import RANDOM
 from ibexlab.traces.store import Campaign
 
 _BLOCK_BYTES = 16
+_TRACES_AT_ONCE = 4096
 _MOST_SUMS = 1 << 23  # 64 MB; longer traces are read in several passes
 
 By = Annotated[
@@ -67,10 +70,18 @@ class Labels:
 
     def stream(self, samples: range, title: str) -> Iterator[tuple[Any, Any]]:
         """Traces and labels. The fixed class of a t-test would only skew the statistics."""
+        traces, labels = [], []
         for batch in self._campaign.batches(samples, progress=self._progress, title=title):
             if (random := ~batch.fixed).any():
-                labels = self._campaign.values(self.array, batch.rows)[:, self.columns]
-                yield batch.traces[random], labels[random]
+                traces.append(batch.traces[random])
+                labels.append(
+                    self._campaign.values(self.array, batch.rows[random])[:, self.columns]
+                )
+            if sum(map(len, traces)) >= _TRACES_AT_ONCE:
+                yield np.concatenate(traces), np.concatenate(labels)
+                traces, labels = [], []
+        if traces:
+            yield np.concatenate(traces), np.concatenate(labels)
 
     def require_variety(self, sums: ClassSums, fewest: int) -> None:
         if sums.traces > 1 and sums.classes < 2:

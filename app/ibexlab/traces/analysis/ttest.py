@@ -16,13 +16,15 @@ from ibexlab.base.figure import Figure
 from ibexlab.base.options import IntegerOption, SwitchOption
 from ibexlab.base.presentation import Message, Table, Text, Tone, count, number
 from ibexlab.base.progress import Progress
+from ibexlab.experiment.interface import Inputs
 from ibexlab.targets import DEFAULT_TARGET
 from ibexlab.traces.analysis.evidence import limits_of_verdict, why_no_verdict
 from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, checked_samples
 from ibexlab.traces.analysis.welch import FEWEST_TRACES, Curve, PairTest, TTest
-from ibexlab.traces.plan import NO_END, RANDOM, SIGNALS, Job
+from ibexlab.traces.plan import NO_END, RANDOM, SIGNALS
 from ibexlab.traces.probe import flips
 from ibexlab.traces.result import line_of, sample_figure
+from ibexlab.traces.schedule import PlannedRows
 from ibexlab.traces.snapshot import require_program, session_of
 from ibexlab.traces.store import Batch, Campaign, require_campaign
 
@@ -191,20 +193,20 @@ def split_by_signal(
         raise InputError(f"There is no sample {sample}: the traces have {campaign.samples:,}.")
     first = campaign.cycle_of(sample)
     end = min(campaign.cycle_of(sample + 1), stored.plan.end_cycle or NO_END)
-    jobs = itertools.islice(_stored_jobs(campaign, sample), SPLIT_TRACES)
+    stored_rows = itertools.islice(_stored_rows(campaign, sample), SPLIT_TRACES)
 
     test, done = TTest(order), 0
     with session_of(campaign.folder, stored.snapshot, DEFAULT_TARGET, progress) as session:
         require_program(campaign.folder, stored, session)
-        while block := list(itertools.islice(jobs, 50)):
+        while block := list(itertools.islice(stored_rows, 50)):
             progress.step("Splitting by signal", done, min(SPLIT_TRACES, campaign.rows))
             span = stored.window, first, end
-            runs = flips(session, block, *span, without_extensions=stored.probe_ignores_extensions)
+            rows = PlannedRows(*zip(*block, strict=True))
+            runs = flips(session, rows, *span, without_extensions=stored.probe_ignores_extensions)
             # Each signal takes the place of a sample.
-            signals = np.array([counts.sum(axis=0) for _, counts in runs], np.float32)
-            rows = np.array([job.row for job in block])
-            fixed = np.array([job.fixed for job in block])
-            test.add(Batch(rows, signals, np.full(len(block), len(SIGNALS)), fixed))
+            signals = np.array([counts.sum(axis=0) for counts in runs], np.float32)
+            lengths = np.full(len(block), len(SIGNALS))
+            test.add(Batch(np.array(rows.numbers), signals, lengths, np.array(rows.fixed)))
             done += len(block)
     if (curve := test.curve()) is None:
         cause = f"A t-test needs at least {FEWEST_TRACES} good traces of each class."
@@ -212,10 +214,11 @@ def split_by_signal(
     return dict(zip(SIGNALS, curve.t.tolist(), strict=True))
 
 
-def _stored_jobs(campaign: Campaign, sample: int) -> Iterator[Job]:
+def _stored_rows(campaign: Campaign, sample: int) -> Iterator[tuple[int, Inputs, bool]]:
+    """The number, input and class of each good row that has that sample."""
     for batch in campaign.batches(range(sample, sample + 1)):
-        jobs = map(Job, batch.rows.tolist(), campaign.inputs_of(batch.rows), batch.fixed.tolist())
-        yield from itertools.compress(jobs, batch.lengths)
+        columns = batch.rows.tolist(), campaign.inputs_of(batch.rows), batch.fixed.tolist()
+        yield from itertools.compress(zip(*columns, strict=True), batch.lengths)
 
 
 def _require_classes(campaign: Campaign, order: int) -> None:

@@ -18,12 +18,12 @@ from ibexlab.gui.model.state import State, read_options
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import column, heading
-from ibexlab.gui.widgets.form_values import await_items, items_arrived
+from ibexlab.gui.widgets.form_values import await_items, items_arrived, set_text
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.traces.plan import FIXED_VS_RANDOM, PROBE
 
-_PLAN = "kind", "traces", "vary", "inputs_file", "window", "cycles", "decimate"
+_PLAN = "kind", "traces", "vary", "inputs_file", "window", "cycles", "function", "call", "decimate"
 _OF_PROBE, _OF_SCOPE = ("noise", "weights"), ("address", "scope_options", "board")
 # The first two make up the option --scope. The lists are filled when the form is first shown.
 _EQUIPMENT = (
@@ -95,8 +95,9 @@ class CaptureForm(QWidget):
 
     def reset(self) -> None:
         """Clear what belongs to one experiment."""
-        for name in "vary", "inputs_file", "window", "cycles", "out":
+        for name in "vary", "inputs_file", "window", "cycles", "function", "out":
             self.boxes[name].clear()
+        set_text(self.boxes["call"], "")
 
     def draw(self, state: State) -> None:
         settings = state.configuration.settings if state.configuration else None
