@@ -3,10 +3,11 @@
 import pytest
 
 from ibexlab import Session, TimingPlan
+from ibexlab.measure.random_cases import random_cases
 from ibexlab.measure.sweep.cell import RANDOM_CHECKS
 from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.timing.inputs import trials_for
-from ibexlab.measure.verify import DEFAULT_RANDOM_RUNS, random_cases, verify
+from ibexlab.measure.verify import DEFAULT_RANDOM_RUNS, verify
 
 SEALED = """from hashlib import md5
 from ibexlab import Rejected
