@@ -41,6 +41,7 @@ def released() -> Iterator[list[str]]:
 
     Its first use compiles its Python, and may build its simulator: run it once before timing it.
     """
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile it again
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "-C", ROOT, "archive", RELEASE])
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)

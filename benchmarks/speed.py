@@ -1,25 +1,53 @@
-"""Speed of the simulator, of a batch, and of the loop from an edit to a result."""
+"""Speed of the simulators, of a batch, and of the way from an edit or from nothing to a result."""
 
-import itertools
+import contextlib
+import os
 import random
+import statistics
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
-from measuring import ROOT, median_seconds, one_core, report
+from measuring import CURRENT, ROOT, median_seconds, one_core, released, report
 
 import ibexlab
+from ibexlab.chip.memory_map import Observation
 
 BATCH = 2000
+CBC_BYTES = 4096
+SECONDS_PER_RATE = 1
+EDITS = 9
 
 
-def simulator() -> None:
-    """Real work, not an idle loop: AES-CBC over 4 KB, counting only the cycles in its windows."""
-    with ibexlab.Session("aes", parameters={"MODE": "cbc"}) as session, one_core():
-        inputs = [random.randbytes(4096) for _ in range(20)]
-        cycles = sum(result.cycles or 0 for result in session.run_batch(inputs))
-        seconds = median_seconds(lambda: list(session.run_batch(inputs)))
-    report("Target cycles, one core", cycles / seconds / 1e6, "M/s", at_least=2)
+def cycles_a_second(target: str, rows: int, probe: bool, parameters: dict[str, str]) -> float:
+    """Real work, not an idle loop: AES-CBC, counting only the cycles in its windows.
+
+    The median of batches of `rows` runs, by processor time. A probe's samples are taken after each.
+    """
+    with ibexlab.Session("aes", parameters={"MODE": "cbc", **parameters}, target=target) as session:
+        runner, progress = session.runner(), ibexlab.Progress()
+        inputs = [session.program.interface.complete(random.randbytes(CBC_BYTES))] * rows
+        first = session.check(next(runner.run(inputs, progress)))
+        if not first.match:
+            raise SystemExit("a result was wrong")
+        whole_window = len(first.windows) - 1, 0, 1 << 62, 0
+        watching = session.target.observing(Observation.PROBE, *whole_window)
+        durations: list[float] = []
+        with one_core(), watching if probe else contextlib.nullcontext(bytes) as take_samples:
+            while sum(durations) < SECONDS_PER_RATE:
+                started = time.process_time()
+                runner.run_block(range(rows), inputs, progress)
+                take_samples()
+                durations.append(time.process_time() - started)
+    return rows * sum(window.cycles for window in first.windows) / statistics.median(durations)
+
+
+def simulators(what: str, rows: int, at_least: int, probe: bool = False, **parameters: str) -> None:
+    rtl = cycles_a_second("rtl", 1, probe, parameters)
+    model = cycles_a_second("model", rows, probe, parameters)
+    rates = f"{model / 1e6:.0f} against {rtl / 1e6:.2f} M/s"
+    report(f"Model's cycles, {what}: {rates}", model / rtl, "x the RTL", at_least=at_least)
 
 
 def batch() -> None:
@@ -36,17 +64,37 @@ def batch() -> None:
 
 
 def edit_to_result() -> None:
-    """The whole command, with the launcher and Python's start, after a change to the source."""
-    with tempfile.TemporaryDirectory() as scratch:
+    """The whole command after a change to the source, by turns with the release's."""
+    with tempfile.TemporaryDirectory() as scratch, released() as release:
         folder = ibexlab.create_experiment(Path(scratch, "edited")).path
         original = (folder / "main.c").read_text()
-        edits = itertools.count()
+        environment = {**os.environ, "IBEXLAB_DATA": scratch}
 
-        def edit_and_run() -> None:
-            (folder / "main.c").write_text(original.replace("processed", f"edit {next(edits)}:"))
-            subprocess.run([ROOT / "ibexlab", "run", folder], check=True, capture_output=True)
+        def edit_and_run(command: list[str]) -> float:
+            (folder / "main.c").write_text(original.replace("processed", random.randbytes(8).hex()))
+            return seconds_of([*command, "run", str(folder)], environment)
 
-        report("Edit to result, command line", median_seconds(edit_and_run), "s", at_most=1)
+        _warming_up, *pairs = [
+            (edit_and_run(CURRENT), edit_and_run(release)) for _ in range(1 + EDITS)
+        ]
+    ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+    what = f"Edit to result, shell: {ours:.2f} against {theirs:.2f} s"
+    report(what, ours / theirs, "x release", at_most=0.6)
+
+
+def first_result() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        starter = ibexlab.create_experiment(Path(scratch, "starter")).path
+        for name, experiment in ("aes", "aes"), ("the C starter", str(starter)):
+            folders = {"IBEXLAB_CACHE": tempfile.mkdtemp(dir=scratch), "IBEXLAB_DATA": scratch}
+            seconds = seconds_of([*CURRENT, "run", experiment], os.environ | folders)
+            report(f"First result with an empty cache: {name}", seconds, "s", at_most=8)
+
+
+def seconds_of(command: list[str], environment: dict[str, str]) -> float:
+    started = time.perf_counter()
+    subprocess.run(command, env=environment, check=True, capture_output=True)
+    return time.perf_counter() - started
 
 
 def launcher() -> None:
@@ -59,7 +107,10 @@ def launcher() -> None:
 
 
 if __name__ == "__main__":
-    simulator()
+    simulators("plain", rows=50, at_least=120)
+    simulators("probe", rows=2, at_least=60, probe=True)
+    simulators("zkn", rows=50, at_least=25, IMPL="zkn")
     batch()
     edit_to_result()
+    first_result()
     launcher()
