@@ -1,7 +1,8 @@
-"""How soon the window is up, and how long it ever ignores its user. It needs a display."""
+"""How soon the window is up, shows an edit's result, and ever answers. It needs a display."""
 
 import itertools
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -13,10 +14,11 @@ from typing import Any
 
 from measuring import ROOT, report
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QTextCursor, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
+from ibexlab import create_experiment
 from ibexlab.gui import application
 from ibexlab.gui.window import MainWindow
 
@@ -24,6 +26,7 @@ Script = Iterator[Callable[[], object]]
 """What a user does. Each `yield` lets the window run until its condition holds."""
 
 TICK_MS = 2
+EDITS = 9
 HAND_SECONDS = 0.1  # between two things that a quick user does
 LINGER_SECONDS = 0.5  # for what is drawn, or looked up, after a job has ended
 STALL_MS, FIRST_PLOT_MS = 150, 400  # pyqtgraph is imported once, on the window's thread
@@ -77,13 +80,13 @@ def run(window: MainWindow) -> Script:
 
 
 def verify(window: MainWindow) -> Script:
-    turn_to(window, "Verify").form.boxes["random"].setText("2000")
+    turn_to(window, "Verify").form.boxes["random"].setText("20000")
     yield from press(window)
 
 
 def sweep(window: MainWindow) -> Script:
     choice = turn_to(window, "Sweep").choice
-    choice.setCurrentIndex(choice.findText("All ", Qt.MatchFlag.MatchStartsWith))
+    choice.setCurrentIndex(choice.findText("table9", Qt.MatchFlag.MatchStartsWith))
     yield from press(window)
 
 
@@ -93,13 +96,13 @@ def profile(window: MainWindow) -> Script:
 
 
 def timing(window: MainWindow) -> Script:
-    turn_to(window, "Timing").form.boxes["runs"].setText("5000")
+    turn_to(window, "Timing").form.boxes["runs"].setText("30000")
     yield from press(window)
 
 
 def capture(window: MainWindow) -> Script:
     form = turn_to(window, "Traces").form
-    form.traces.setText("5000")
+    form.traces.setText("20000")
     form.boxes["out"].setText(str(Path("campaign").resolve()))
     yield from press(window)
 
@@ -132,18 +135,18 @@ def long_traces(window: MainWindow) -> Script:
 
 
 SCRIPTS = {
-    run: "building the simulator and aes",
-    verify: "verifying 2,000 inputs",
-    sweep: "all named sweeps of aes",
+    run: "building the model and aes",
+    verify: "verifying 20,000 inputs",
+    sweep: "a sweep of aes",
     profile: "a profile",
-    timing: "5,000 timed runs",
-    capture: "capturing 5,000 traces",
+    timing: "30,000 timed runs",
+    capture: "capturing 20,000 traces",
     analyse: "opening and analysing them",
     long_traces: "24 traces of a million samples",
 }
 
 
-def stalls(script: Callable[[MainWindow], Script]) -> tuple[float, float]:
+def stalls(script: Callable[[MainWindow], Script], experiment: str = "aes") -> tuple[float, float]:
     """Times between two ticks of a fast timer, while the real window obeys `script`.
 
     They are the one in which the first plot was made, or 0, and the longest of all others.
@@ -177,10 +180,36 @@ def stalls(script: Callable[[MainWindow], Script]) -> tuple[float, float]:
     timer = QTimer(QApplication(["ibexlab"]), interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(tick)
     timer.start()
-    if status := application.run("aes"):
+    if status := application.run(experiment):
         sys.exit(status)
     gaps = [(end - start, had != has) for (start, had), (end, has) in itertools.pairwise(ticks)]
     return sum(gap for gap, first in gaps if first), max(gap for gap, first in gaps if not first)
+
+
+def edit_to_result() -> float:
+    """From Run on the C starter, with an edit that is not yet saved, to the painted result."""
+    durations = []
+
+    def edit_and_run(window: MainWindow) -> Script:
+        yield from press(window)
+        for _ in range(EDITS):
+            editor, word = window.editors.editor, random.randbytes(8).hex()
+            assert editor is not None and editor.find('printf("')
+            editor.moveCursor(QTextCursor.MoveOperation.Right)
+            QTest.keyClicks(editor, word)
+            editor.moveCursor(QTextCursor.MoveOperation.Start)
+            yield from pause(HAND_SECONDS)
+            started = time.perf_counter()
+            window.header.run.click()
+            assert not window.workbench.state.idle, "the button has started nothing"
+            yield lambda: window.workbench.state.idle
+            window.repaint()
+            durations.append(time.perf_counter() - started)
+            shown = (box.toPlainText() for box in window.page_area.findChildren(QPlainTextEdit))
+            assert any(word in text for text in shown), "the edited program's log is not on show"
+
+    stalls(edit_and_run, str(create_experiment("edited").path))
+    return statistics.median(durations)
 
 
 def slowest_redraw() -> float:
@@ -229,18 +258,24 @@ def slowest_redraw() -> float:
 def afresh(name: str) -> list[float]:
     """In a process of its own, so that what is imported on first use counts. In milliseconds."""
     os.environ["XDG_CONFIG_HOME"] = str(Path(f"settings for {name}").resolve())
-    printed = subprocess.check_output([sys.executable, __file__, name])
+    # The others keep the usual cache, in which a sweep finds the RTL: that is slow to build.
+    empty_cache = {"IBEXLAB_CACHE": str(Path("cache").resolve())} if name == "run" else {}
+    printed = subprocess.check_output(
+        [sys.executable, __file__, name], env=os.environ | empty_cache
+    )
     return [1000 * float(seconds) for seconds in printed.split()]
 
 
 def main() -> None:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every start would compile its Python
     os.environ["PYTHONPATH"] = str(ROOT / "app")
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        for variable in "IBEXLAB_CACHE", "IBEXLAB_DATA", "XDG_CONFIG_HOME":
+        for variable in "IBEXLAB_DATA", "XDG_CONFIG_HOME":
             os.environ[variable] = str(Path(scratch, variable))
         seconds = statistics.median(seconds_to_first_paint() for _ in range(5))
         report("From ./ibexlab to the painted window", seconds, "s", at_most=2)
+        report("Edit to result, window", afresh("edit")[0] / 1000, "s", at_most=0.25)
         for script, what in SCRIPTS.items():
             first_plot, longest = afresh(script.__name__)
             report(f"Longest stall: {what}", longest, "ms", at_most=STALL_MS)
@@ -254,5 +289,7 @@ if __name__ == "__main__":
         main()
     elif sys.argv[1] == "redraw":
         print(slowest_redraw())
+    elif sys.argv[1] == "edit":
+        print(edit_to_result())
     else:
         print(*stalls(next(each for each in SCRIPTS if each.__name__ == sys.argv[1])))

@@ -1,9 +1,12 @@
 """A run does only the work that it needs, and gets the same program for it."""
 
+import contextlib
 import logging
+import os
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from elftools.elf.elffile import ELFFile
@@ -45,6 +48,16 @@ def test_a_run_after_an_edit_links_once_and_loads_no_more_than_it_needs(tmp_path
     assert "ibexlab.toolchain.link" in imported and not imported & NOT_FOR_A_RUN
     assert log.count("-nostartfiles") == 1
     assert "objdump" not in log
+
+
+def test_a_run_needs_neither_verilator_nor_make(tmp_path, monkeypatch):
+    (tools := tmp_path / "bin").mkdir()
+    for tool in (tool for folder in os.get_exec_path() for tool in Path(folder).glob("*")):
+        if not tool.name.startswith(("verilator", "make")):
+            with contextlib.suppress(FileExistsError):
+                (tools / tool.name).symlink_to(tool)
+    monkeypatch.setenv("PATH", str(tools))
+    assert Session("aes").run().match
 
 
 @pytest.mark.parametrize("seed", range(12))
