@@ -11,6 +11,7 @@ from pathlib import Path
 from ibexlab.base import cache, files, limits
 from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
+from ibexlab.base.threads import map_side_by_side
 from ibexlab.chip.memory_map import Target
 from ibexlab.experiment.experiment import CODE_IMAGE, DATA_IMAGE
 from ibexlab.toolchain import build_warnings, elf
@@ -50,8 +51,11 @@ def derive_files(
 
     description = (linked.description or b"").decode(errors="replace")
     comment = f"ibexlab {description}" if description else "code"
-    write_vmem(folder / CODE_IMAGE, _segment(code, Target.CODE), comment, progress)
-    write_vmem(folder / DATA_IMAGE, _segment(data, Target.DATA), "data", progress)
+    images = [
+        (folder / CODE_IMAGE, _segment(code, Target.CODE), comment),
+        (folder / DATA_IMAGE, _segment(data, Target.DATA), "data"),
+    ]
+    map_side_by_side(lambda image: write_vmem(*image, progress), images, "", progress.quiet())
 
     heap = linked.symbols.get("proact_heap_end", 0) - linked.symbols.get("proact_heap", 0)
     sizes = {
