@@ -182,18 +182,7 @@ def chosen_plans(
 
 
 def _plan_of(name: str, sweep: Sweep) -> Plan:
-    return Plan(
-        parameters=sweep.set,
-        cells=sweep.cells,
-        flags=sweep.flags,
-        lengths=sweep.lengths,
-        cores=sweep.cores,
-        window=sweep.window,
-        baseline=sweep.baseline,
-        name=name,
-        description=sweep.description,
-        area=sweep.area,
-    )
+    return Plan(name=name, parameters=sweep.set, **sweep.model_dump(exclude={"set"}))
 
 
 def expand(experiment: Experiment, plan: Plan) -> Matrix:
