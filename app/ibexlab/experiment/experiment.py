@@ -20,7 +20,6 @@ from ibexlab.experiment import parameters as choosing
 from ibexlab.experiment.interface import Interface
 from ibexlab.experiment.layout import lay_out
 from ibexlab.experiment.manifest import FILE_NAME, Manifest, Settings, mistake, read_manifest
-from ibexlab.experiment.outline import outline, outline_rows
 from ibexlab.experiment.sources import SOURCE_SUFFIXES
 
 CODE_IMAGE = "code.vmem"
@@ -88,11 +87,32 @@ class Experiment(Presentable):
 
     def to_json(self) -> dict[str, Any]:
         """With the fields and windows of the default parameters."""
-        place = {"name": self.name, "path": str(self.path)}
-        return place | outline(self.manifest, self.configure().interface)
+        manifest, interface = self.manifest, self.configure().interface
+        return {
+            "name": self.name,
+            "path": str(self.path),
+            "description": manifest.description,
+            "parameters": {
+                name: {"values": manifest.parameters[name].values, "default": default}
+                for name, default in choosing.defaults(manifest).items()
+            },
+            "inputs": {field.name: field.sizes for field in interface.inputs},
+            "outputs": {field.name: field.sizes for field in interface.outputs},
+            "windows": list(interface.windows),
+            "sweeps": {name: sweep.description for name, sweep in manifest.sweeps.items()},
+        }
 
     def present(self) -> Iterator[Block]:
-        yield Facts([(self.name, self.manifest.description), *outline_rows(self.to_json())])
+        manifest, interface = self.manifest, self.configure().interface
+        rows = [(self.name, manifest.description)]
+        for name, default in choosing.defaults(manifest).items():
+            values = ", ".join(manifest.parameters[name].values)
+            rows.append((f"parameter {name}", f"{values} (default {default})"))
+        rows += [(f"input {field.name}", field.sizes) for field in interface.inputs]
+        rows += [(f"output {field.name}", field.sizes) for field in interface.outputs]
+        rows.append(("windows", ", ".join(interface.windows) or "unnamed"))
+        rows += [(f"sweep {name}", sweep.description) for name, sweep in manifest.sweeps.items()]
+        yield Facts(rows)
 
 
 @dataclass(frozen=True)
