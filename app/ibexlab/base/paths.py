@@ -19,6 +19,11 @@ RUNTIME = _BUNDLE / "firmware_templates" / "runtime"
 STARTERS = _BUNDLE / "firmware_templates" / "starters"
 
 
+def experiments_in(folder: Path) -> dict[str, Path]:
+    """Those in EXPERIMENTS or STARTERS, in the order of their names."""
+    return {file.parent.name: file.parent for file in sorted(folder.glob("*/experiment.toml"))}
+
+
 def linked_from_manual(link: str) -> Path:
     """The file that a page's relative link means, also in a wheel, which has no app/."""
     in_package = link.removeprefix("../app/ibexlab/")

@@ -8,10 +8,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ibexlab.base import paths
+from ibexlab.base.paths import EXPERIMENTS, STARTERS, experiments_in
 from ibexlab.completion.grammar import CommandSyntax, commands
 
 if TYPE_CHECKING:
@@ -95,7 +94,7 @@ class _Line:
             case "--target", _:
                 return _targets(self._name, typed)
             case "--template", _:
-                return _plain([*_bundled(paths.STARTERS), *_bundled(paths.EXPERIMENTS)])
+                return _plain(experiments_in(STARTERS) | experiments_in(EXPERIMENTS))
             case "--scope", _:
                 from ibexlab.traces.plan import PROBE
                 from ibexlab.traces.scopes import drivers
@@ -106,7 +105,7 @@ class _Line:
 
                 return [Candidate(name, board.summary) for name, board in BOARDS.items()]
             case _, "EXP":
-                return [*_plain(_bundled(paths.EXPERIMENTS)), *_files(typed, ".elf")]
+                return [*_plain(experiments_in(EXPERIMENTS)), *_files(typed, ".elf")]
             case _, "DIR" | "FOLDER":
                 return [each for each in _files(typed) if not each.final]
             case _, "FILE" | "FILE_OR_FOLDER":
@@ -159,10 +158,6 @@ def _after(start: str, endings: Iterable[Candidate]) -> list[Candidate]:
 
 def _up_to_last(separators: str, text: str) -> str:
     return re.sub(f"[^{separators}]*$", "", text)
-
-
-def _bundled(folder: Path) -> list[str]:
-    return [manifest.parent.name for manifest in folder.glob("*/experiment.toml")]
 
 
 def _targets(command: str, typed: str) -> list[Candidate]:

@@ -152,9 +152,7 @@ def _words(lines: Sequence[str]) -> list[str]:
 
 def bundled_experiments() -> list[Experiment]:
     """Those that come with Ibex Lab, in the order of their names."""
-    return [
-        open_experiment(file.parent) for file in sorted(paths.EXPERIMENTS.glob(f"*/{FILE_NAME}"))
-    ]
+    return [open_experiment(each) for each in paths.experiments_in(paths.EXPERIMENTS).values()]
 
 
 def open_experiment(where: str | os.PathLike[str] | Experiment) -> Experiment:
@@ -167,7 +165,7 @@ def open_experiment(where: str | os.PathLike[str] | Experiment) -> Experiment:
         return where
     require("experiment", where, str | os.PathLike, "a folder, or the name of a bundled one")
     path = Path(os.path.expanduser(where))  # noqa: PTH111 - Path's raises for unknown users
-    bundled = sorted(file.parent.name for file in paths.EXPERIMENTS.glob(f"*/{FILE_NAME}"))
+    bundled = paths.experiments_in(paths.EXPERIMENTS)
     if str(where) in bundled and not path.is_dir():
         path = paths.EXPERIMENTS / path
     if not str(where) or not os.path.exists(path):  # noqa: PTH110 - Path's raises for long names

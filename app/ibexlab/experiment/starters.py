@@ -19,9 +19,7 @@ _NEIGHBOUR = re.compile(r'"\.\./([\w-]+)(?=["/])')  # as in "../aes/tables"
 
 def templates() -> dict[str, Path]:
     """The starters, then the bundled experiments, by name."""
-    manifests = [*sorted(paths.STARTERS.glob(f"*/{FILE_NAME}"))]
-    manifests += sorted(paths.EXPERIMENTS.glob(f"*/{FILE_NAME}"))
-    return {manifest.parent.name: manifest.parent for manifest in manifests}
+    return paths.experiments_in(paths.STARTERS) | paths.experiments_in(paths.EXPERIMENTS)
 
 
 def create_experiment(folder: str | os.PathLike[str], template: str = "c") -> Experiment:
