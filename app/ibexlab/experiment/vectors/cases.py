@@ -20,7 +20,7 @@ from ibexlab.experiment.vectors.names import (
     VERDICT,
     Names,
 )
-from ibexlab.experiment.vectors.records import VectorFile, VectorRecord, plain_key, read_vectors
+from ibexlab.experiment.vectors.records import VectorRecord, plain_key, read_vectors
 from ibexlab.experiment.vectors.unread import Unread
 from ibexlab.experiment.vectors.values import CannotRunError
 
@@ -55,10 +55,7 @@ def read_cases(
     path: Path, configuration: Configuration, interface: Interface, given: Inputs
 ) -> list[Case | Skipped]:
     """One entry a record. `given` fills the fields that the file does not have."""
-    direction = _direction(configuration, interface)
-    names = Names(interface, configuration.settings.vectors.names, direction)
-    file = read_vectors(path, names.known)
-    return list(_Matcher(file, names, direction, configuration, interface, given).cases())
+    return list(_Matcher(path, configuration, interface, given).cases())
 
 
 def _direction(configuration: Configuration, interface: Interface) -> str:
@@ -69,18 +66,12 @@ def _direction(configuration: Configuration, interface: Interface) -> str:
 
 class _Matcher:
     def __init__(
-        self,
-        file: VectorFile,
-        names: Names,
-        direction: str,
-        configuration: Configuration,
-        interface: Interface,
-        given: Inputs,
+        self, path: Path, configuration: Configuration, interface: Interface, given: Inputs
     ) -> None:
-        self._file = file
-        self._names = names
-        self._direction = direction
         self._rules = configuration.settings.vectors
+        self._direction = _direction(configuration, interface)
+        self._names = names = Names(interface, self._rules.names, self._direction)
+        self._file = file = read_vectors(path, names.known)
         self._has_reference = configuration.settings.reference is not None
         self._parameters = configuration.parameters
         self._parameter_keys = {key: name for name in self._parameters for key in names.own(name)}
