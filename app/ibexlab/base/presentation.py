@@ -208,9 +208,12 @@ class Result(Presentable):
         raise NotImplementedError
 
     def present(self) -> Iterator[Block]:
+        return self._report(self.tables().values())
+
+    def _report(self, tables: Iterable[Table]) -> Iterator[Block]:
         yield self.verdict
         yield from self.remarks()
-        for table in self.tables().values():
+        for table in tables:
             yield from ("", table)
         yield from ("", Facts(self.settings()))
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar
 
 from ibexlab.base.errors import CancelledError, InputError, ToolError
 from ibexlab.base.options import Option, checked
-from ibexlab.base.presentation import Block, Facts, Message, Result, Table, Tone, count, number
+from ibexlab.base.presentation import Block, Message, Result, Table, Tone, count, number
 from ibexlab.chip.memory_map import Observation
 from ibexlab.measure.options import Fields, Input
 from ibexlab.measure.provenance import Provenance
@@ -173,10 +173,10 @@ class Profile(Result):
 
     def present(self, lines: int = LINES_SHOWN) -> Iterator[Block]:
         """The report, with the costliest `lines` of the source."""
-        yield from (self.verdict, *self.remarks())
-        for title, table in self.tables().items():
-            yield from ("", replace(table, rows=table.rows[:lines]) if title == "Lines" else table)
-        yield from ("", Facts(self.settings()))
+        return self._report(
+            replace(table, rows=table.rows[:lines]) if title == "Lines" else table
+            for title, table in self.tables().items()
+        )
 
     def to_json(self) -> dict[str, Any]:
         def place(file: Path | None, line: int | None) -> dict[str, Any]:

@@ -8,17 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ibexlab.base.arguments import require
-from ibexlab.base.presentation import (
-    Block,
-    Facts,
-    Message,
-    Result,
-    Table,
-    Text,
-    Tone,
-    count,
-    number,
-)
+from ibexlab.base.presentation import Block, Message, Result, Table, Text, Tone, count, number
 from ibexlab.measure.profile import Cost, Profile
 from ibexlab.measure.provenance import Provenance
 
@@ -108,11 +98,8 @@ class ProfileComparison(Result):
         return [*ours, *((f"other {label}", text) for label, text in theirs)]
 
     def present(self) -> Iterator[Block]:
-        yield from (self.verdict, *self.remarks())
         tables = self.tables()
-        for title in "Functions", "Classes", "Causes":
-            yield from ("", tables[title])
-        yield from ("", Facts(self.settings()))
+        return self._report(tables[title] for title in ("Functions", "Classes", "Causes"))
 
     def to_json(self) -> dict[str, Any]:
         differences = compare_profiles(self.before, self.after)
