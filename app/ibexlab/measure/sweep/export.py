@@ -97,10 +97,9 @@ def _csv_rows(result: SweepResult) -> Iterator[dict[tuple[int, str], table.Value
 
 def _grid(result: SweepResult, escape: Callable[[str], str]) -> tuple[list[bool], list[list[str]]]:
     """Which columns are numbers, and the headings and cells as escaped text."""
-    columns = table.columns(result)
-    lines = [[escape(column.heading) for column in columns]]
-    lines += [[escape(column.text(row)) for column in columns] for row in result.rows]
-    return [column.number_format is not None for column in columns], lines
+    (shown,) = result.tables().values()
+    lines = [[escape(str(cell)) for cell in line] for line in (shown.headings, *shown.rows)]
+    return shown.numeric, lines
 
 
 def as_markdown(results: Sequence[SweepResult]) -> str:

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from ibexlab.base.presentation import Text, Tone
+from ibexlab.base.presentation import Text, Tone, number
 from ibexlab.measure.provenance import Provenance, given_facts
 from ibexlab.measure.sweep.rows import Row, Rows
 
@@ -19,17 +19,15 @@ _STATUS_TONES = {"ok": Tone.GOOD, "unverified": Tone.WARNING}
 class Column:
     heading: str
     value: Callable[[Row], Value]
-    number_format: str | None = None
-    """None for a column of text."""
+    number_format: str = ""
+    """Empty for a column of text."""
 
     def cell(self, row: Row) -> Text:
         value = self.value(row)
-        tone = _STATUS_TONES.get(str(value), Tone.BAD) if self.value is status else Tone.PLAIN
-        return Text(self.text(row), tone, number=None if isinstance(value, str) else value)
-
-    def text(self, row: Row) -> str:
-        value = self.value(row)
-        return "" if value is None else format(value, self.number_format or "")
+        if not isinstance(value, str):
+            return number(value, self.number_format)
+        tone = _STATUS_TONES.get(value, Tone.BAD) if self.value is status else Tone.PLAIN
+        return Text(value, tone)
 
 
 def title(result: Rows) -> str:
