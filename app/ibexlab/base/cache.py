@@ -24,6 +24,7 @@ from pathlib import Path
 
 from ibexlab.base import paths
 from ibexlab.base.errors import ToolError
+from ibexlab.base.files import sha256
 from ibexlab.base.progress import Progress
 
 _FORMAT = "sealed"
@@ -132,7 +133,7 @@ def _build(folder: Path, make: Callable[[Path], None]) -> None:
     try:
         shutil.copymode(folder.parent, partial)
         make(partial)
-        hashes = {str(file.relative_to(partial)): _hash(file) for file in _files_in(partial)}
+        hashes = {str(file.relative_to(partial)): sha256(file) for file in _files_in(partial)}
         folder.with_suffix(".seal").write_text(json.dumps(hashes))
         partial.rename(folder)
     finally:
@@ -164,14 +165,9 @@ def _clear_killed_builds(root: Path) -> None:
 def _is_intact(folder: Path) -> bool:
     try:
         hashes = json.loads(folder.with_suffix(".seal").read_bytes())
-        return folder.is_dir() and all(_hash(folder / name) == hashes[name] for name in hashes)
+        return folder.is_dir() and all(sha256(folder / name) == hashes[name] for name in hashes)
     except (OSError, ValueError, TypeError):
         return False
-
-
-def _hash(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _files_in(folder: Path) -> list[Path]:

@@ -6,7 +6,6 @@ of each array also has a checksum that depends on its number.
 
 from __future__ import annotations
 
-import hashlib
 import json
 import zlib
 from collections.abc import Iterable, Mapping
@@ -17,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ibexlab.base.errors import InputError
+from ibexlab.base.files import sha256
 
 CHECKSUMS = "checksums"
 FILE_LIST = "files.json"
@@ -40,13 +40,13 @@ def row_checksums(salt: int, array: str, first_row: int, values: NDArray[Any]) -
 
 
 def file_hashes(folder: Path, files: Iterable[Path]) -> dict[str, str]:
-    return {str(file.relative_to(folder)): _hash(file) for file in sorted(files) if file.is_file()}
+    return {str(file.relative_to(folder)): sha256(file) for file in sorted(files) if file.is_file()}
 
 
 def write_file_list(folder: Path, hashes: Mapping[str, str]) -> str:
     """Returns the hash of the list itself."""
     (folder / FILE_LIST).write_text(json.dumps(hashes, indent=0))
-    return _hash(folder / FILE_LIST)
+    return sha256(folder / FILE_LIST)
 
 
 def require_listed_files(folder: Path, list_hash: str | None) -> None:
@@ -60,15 +60,10 @@ def require_file(folder: Path, name: str | Path, expected_hash: str | None = Non
     try:
         if not file.is_file():
             why = "it is not a file" if file.exists() else "it is missing"
-        elif expected_hash is not None and _hash(file) != expected_hash:
+        elif expected_hash is not None and sha256(file) != expected_hash:
             why = "it has changed since the capture"
         else:
             return
     except OSError as error:
         why = f"it cannot be read: {error.strerror}"
     raise DamagedCampaignError(folder, str(name), why)
-
-
-def _hash(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import shutil
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 from ibexlab.base import cache
 from ibexlab.base.arguments import as_path, require
 from ibexlab.base.errors import InputError
+from ibexlab.base.files import sha256
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.gateware.bitstream import ecp5, vivado
@@ -89,7 +89,7 @@ def build_bitstream(
             tools={"ibexlab": VERSION, **outcome.tools},
             resources=outcome.resources,
             timing=outcome.timing,
-            sha256={file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in loaded},
+            sha256={file.name: sha256(file) for file in loaded},
         ).write(folder)
 
     key = [VERSION, board.name, sources.digest(), *flow.fingerprint(board)]
