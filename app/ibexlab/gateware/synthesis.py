@@ -29,22 +29,11 @@ ECP5 = Family(paths.BITSTREAMS / "primitives" / "ecp5.sv", "synth_ecp5")
 
 @dataclass(frozen=True)
 class Netlist:
-    folder: Path
-
-    @property
-    def file(self) -> Path:
-        """In Yosys's JSON format."""
-        return self.folder / "netlist.json"
-
-    @property
-    def log(self) -> Path:
-        return self.folder / "yosys.log"
-
-    @property
-    def cells(self) -> Mapping[str, int]:
-        """How many there are of each type."""
-        statistics = json.loads((self.folder / "statistics.json").read_text())
-        return dict(statistics["design"]["num_cells_by_type"])
+    file: Path
+    """In Yosys's JSON format."""
+    log: Path
+    cells: Mapping[str, int]
+    """How many there are of each type."""
 
 
 def synthesize(sources: Sources, family: Family, progress: Progress) -> Netlist:
@@ -67,4 +56,6 @@ def synthesize(sources: Sources, family: Family, progress: Progress) -> Netlist:
         YOSYS.run(["-q", "-l", "yosys.log", "synthesize.ys"], folder, progress)
 
     key = [YOSYS.version(), sources.digest(), family.primitives.read_text(), *script]
-    return Netlist(cache.entry("netlists", key, synthesize_into, progress))
+    folder = cache.entry("netlists", key, synthesize_into, progress)
+    cells = json.loads((folder / "statistics.json").read_text())["design"]["num_cells_by_type"]
+    return Netlist(folder / "netlist.json", folder / "yosys.log", cells)
