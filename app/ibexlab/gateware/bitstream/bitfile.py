@@ -3,17 +3,43 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
-from ibexlab.gateware.bitstream import vivado, xilinx_bit
+from ibexlab.gateware.bitstream import vivado
 from ibexlab.gateware.bitstream.boards import Board, board_signed
 from ibexlab.gateware.bitstream.manifest import BITSTREAM, MANIFEST, BitstreamManifest
 
 _REMEDY = "Make one with 'ibexlab bitstream BOARD'."
 _LATTICE_START = b"\xff\x00"
+_XILINX_START = bytes.fromhex("0009 0ff00ff00ff00ff000 0001")
+
+
+class XilinxBit(NamedTuple):
+    top: str
+    """The design's top-level module."""
+    part: str
+    data: bytes
+
+
+def parse_xilinx(content: bytes) -> XilinxBit | None:
+    """None unless `content` is a Xilinx .bit file, and exactly as long as it says."""
+    stream = io.BytesIO(content)
+    if stream.read(len(_XILINX_START)) != _XILINX_START:
+        return None
+    # Each field is a tag, a length and that many bytes: a to d are texts, and e is the data.
+    texts = {}
+    while (tag := stream.read(1)) in (b"a", b"b", b"c", b"d"):
+        text = stream.read(int.from_bytes(stream.read(2), "big"))
+        texts[tag] = text.rstrip(b"\0").decode(errors="replace")
+    size, data = int.from_bytes(stream.read(4), "big"), stream.read()
+    if tag != b"e" or len(data) != size:
+        return None
+    return XilinxBit(texts.get(b"a", "").partition(";")[0], texts.get(b"b", ""), data)
 
 
 def find_bitstream(place: Path) -> Path:
@@ -46,9 +72,9 @@ def board_of(file: Path) -> Board:
     part = content.startswith(_LATTICE_START) and re.search(rb"Part: ([\w-]+)", content[:256])
     if part and (board := board_signed(part[1].decode())):
         return board
-    if not content.startswith(xilinx_bit.PREAMBLE):
+    if not content.startswith(_XILINX_START):
         raise InputError(f"{file} is not a bitstream for a board that Ibex Lab knows.", _REMEDY)
-    if not (parsed := xilinx_bit.parse(content)):
+    if not (parsed := parse_xilinx(content)):
         raise InputError(f"{file} is damaged: it is not as long as it says.", "Copy it again.")
     if board := board_signed(parsed.top):
         return board

@@ -7,8 +7,7 @@ from xml.etree import ElementTree
 
 from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
-from ibexlab.gateware.bitstream import xilinx_bit
-from ibexlab.gateware.bitstream.bitfile import find_bitstream, require_as_built
+from ibexlab.gateware.bitstream.bitfile import find_bitstream, parse_xilinx, require_as_built
 from ibexlab.gateware.bitstream.boards import PYNQ_Z2, board_signed
 from ibexlab.targets.pynq.agent.fabric import BASE_ADDRESS
 
@@ -21,7 +20,7 @@ def read_bitstream(path: Path) -> bytes:
     """The content of a .bit file, or of the one in a folder, if it is safe to load and probe."""
     file = find_bitstream(path)
     content = files.read_bytes(file, limits.BITSTREAM_FILE.most)
-    parsed = xilinx_bit.parse(content)
+    parsed = parse_xilinx(content)
     if parsed is None or _SYNC_WORD not in parsed.data[:256] or len(parsed.data) % 4:
         raise InputError(f"{file} is not a whole Xilinx .bit file.", _REMEDY)
     if not (part := parsed.part).removeprefix("xc").startswith(_PART):
