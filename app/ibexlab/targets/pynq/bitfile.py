@@ -16,8 +16,8 @@ _SYNC_WORD = bytes.fromhex("aa995566")
 _REMEDY = "Use the ibexlab.bit and ibexlab.hwh that 'ibexlab bitstream pynq-z2' builds."
 
 
-def read_bitstream(path: Path) -> bytes:
-    """The content of a .bit file, or of the one in a folder, if it is safe to load and probe."""
+def read_bitstream(path: Path) -> tuple[bytes, bytes]:
+    """A .bit file, or the one in a folder, and its .hwh, if it is safe to load and probe."""
     file = find_bitstream(path)
     content = files.read_bytes(file, limits.BITSTREAM_FILE.most)
     parsed = parse_xilinx(content)
@@ -28,27 +28,24 @@ def read_bitstream(path: Path) -> bytes:
     if (board := board_signed(parsed.top)) and not board.has_host_port:
         cause = f"{file} is for {board.name}, which has no port to the ARM side."
         raise InputError(cause, "Load it over JTAG, by leaving out --target.")
-    if BASE_ADDRESS not in _slave_addresses(read_handoff(file), file):
+    handoff, addresses = _read_handoff(file.with_suffix(".hwh"))
+    if BASE_ADDRESS not in addresses:
         raise InputError(
             f"The design in {file} has nothing at {BASE_ADDRESS:#x}, and looking for the chip "
             "there would hang the board.",
             _REMEDY,
         )
     require_as_built(file, content)
-    return content
+    return content, handoff
 
 
-def read_handoff(bitstream: Path) -> bytes:
-    handoff = bitstream.with_suffix(".hwh")
-    if not handoff.exists():
-        raise InputError(f"Cannot read {handoff}, which must lie beside the bitstream.", _REMEDY)
-    return files.read_bytes(handoff, limits.BITSTREAM_FILE.most)
-
-
-def _slave_addresses(handoff: bytes, bitstream: Path) -> set[int]:
+def _read_handoff(file: Path) -> tuple[bytes, set[int]]:
+    """Its content, and the addresses of the design's slaves."""
+    if not file.exists():
+        raise InputError(f"Cannot read {file}, which must lie beside the bitstream.", _REMEDY)
+    content = files.read_bytes(file, limits.BITSTREAM_FILE.most)
     try:
-        ranges = ElementTree.fromstring(handoff).iter("MEMRANGE")
-        return {int(element.get("BASEVALUE", "0"), 16) for element in ranges}
+        ranges = ElementTree.fromstring(content).iter("MEMRANGE")
+        return content, {int(element.get("BASEVALUE", "0"), 16) for element in ranges}
     except (ElementTree.ParseError, ValueError) as error:
-        cause = f"{bitstream.with_suffix('.hwh')} is damaged: {error}."
-        raise InputError(cause, _REMEDY) from error
+        raise InputError(f"{file} is damaged: {error}.", _REMEDY) from error

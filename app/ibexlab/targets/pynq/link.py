@@ -10,10 +10,9 @@ from pathlib import Path
 from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
 from ibexlab.chip.identity import Identity
-from ibexlab.gateware.bitstream.bitfile import find_bitstream
 from ibexlab.targets.link import Link
 from ibexlab.targets.pynq.agent.wire import MessageKind
-from ibexlab.targets.pynq.bitfile import read_bitstream, read_handoff
+from ibexlab.targets.pynq.bitfile import read_bitstream
 from ibexlab.targets.pynq.remote import RemoteAgent
 
 
@@ -52,8 +51,7 @@ def load_bitstream(address: str, file: Path, progress: Progress | None = None) -
     kind, _, where = address.partition(":")
     if kind != "pynq":
         raise InputError(f"{address!r} is not a PYNQ board.", "Write pynq:HOST.")
-    file = find_bitstream(file)
-    contents = [read_bitstream(file), read_handoff(file)]
+    contents = read_bitstream(file)
     with contextlib.closing(RemoteAgent(where, progress)) as agent:
         progress.check()
         progress.step("Loading the bitstream")
