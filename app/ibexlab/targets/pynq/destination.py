@@ -5,7 +5,6 @@ OpenSSH itself reads the configuration, so Host, Match and Include mean what the
 
 from __future__ import annotations
 
-import getpass
 import os
 import re
 import tempfile
@@ -78,10 +77,6 @@ def resolve(address: str, default_user: str = BOARD_USER) -> Destination:
         proxy_jump=settings.get("proxyjump"),
         proxy_command=expand(settings.get("proxycommand", "")) or None,
     )
-
-
-def resolve_jump(address: str) -> Destination:
-    return resolve(address, getpass.getuser())
 
 
 def _configuration(arguments: list[str], default_user: str) -> list[str]:

@@ -79,13 +79,7 @@ class RemoteAgent:
         self._unanswered = True
         self._wire.send(kind, parts)
         answer = self._await_answer(kind, progress)
-        _LOG.debug(
-            "%s: %s of %d parts -> %s",
-            self._where,
-            kind.name,
-            len(parts),
-            MessageKind(answer.kind).name,
-        )
+        _LOG.debug("%s: %s of %d parts -> %s", self._where, kind.name, len(parts), answer.kind.name)
         if answer.kind == MessageKind.DONE:
             return answer.parts
         cause, remedy = (part.decode() for part in answer.parts)

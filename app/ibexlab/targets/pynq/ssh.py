@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
+import getpass
 import logging
 import shlex
 import socket
@@ -15,7 +16,7 @@ import paramiko
 
 from ibexlab.base.errors import InputError, TargetError
 from ibexlab.base.progress import Progress
-from ibexlab.targets.pynq.destination import Destination, resolve_jump
+from ibexlab.targets.pynq.destination import Destination, resolve
 from ibexlab.targets.pynq.host_keys import KnownHost
 from ibexlab.targets.pynq.login import log_in
 
@@ -57,7 +58,7 @@ def _open_stream(
         if jumps == _MOST_JUMPS:
             raise InputError("ProxyJump leads in a circle.", "Correct the SSH configuration.")
         earlier, _, last = where.proxy_jump.rpartition(",")
-        gate = resolve_jump(last)
+        gate = resolve(last, default_user=getpass.getuser())
         if earlier:
             gate = dataclasses.replace(gate, proxy_jump=earlier)
         transport, _ = open_connection(gate, cleanup, progress, jumps + 1)
