@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt
@@ -33,35 +33,26 @@ def ask_line(parent: QWidget, current: int, last: int) -> int | None:
 
 def ask_to_save(parent: QWidget, names: Sequence[str]) -> Answer:
     """Save, Discard or Cancel."""
-    box = _message_box(parent, "Unsaved edits", f"Save your edits to {', '.join(names)}?")
-    box.setStandardButtons(Answer.Save | Answer.Discard | Answer.Cancel)
-    box.button(Answer.Discard).setText("Discard")
-    return _answer(box, Answer.Save)
+    captions = {Answer.Save: "Save", Answer.Discard: "Discard", Answer.Cancel: "Cancel"}
+    return _ask(parent, "Unsaved edits", f"Save your edits to {', '.join(names)}?", captions)
 
 
 def ask_to_stop(parent: QWidget, job: str) -> bool:
     text = f"{job} is still under way. Stop it, and quit?"
     kept = "Captured traces and a sweep's finished cells are kept, and can be resumed."
-    box = _message_box(parent, "Quit", f"{text}\n\n{kept}")
-    box.setStandardButtons(Answer.Yes | Answer.Cancel)
-    box.button(Answer.Yes).setText("Stop and quit")
-    box.button(Answer.Cancel).setText("Keep going")
-    return _answer(box, Answer.Cancel) == Answer.Yes
+    captions = {Answer.Cancel: "Keep going", Answer.Yes: "Stop and quit"}
+    return _ask(parent, "Quit", f"{text}\n\n{kept}", captions) == Answer.Yes
 
 
-def _message_box(parent: QWidget, title: str, text: str) -> QMessageBox:
-    box = QMessageBox(parent)
+def _ask(parent: QWidget, title: str, text: str, captions: Mapping[Answer, str]) -> Answer:
+    """The first of the answers is the default."""
+    box = QMessageBox(parent, text=text, textFormat=Qt.TextFormat.PlainText)
     box.setWindowTitle(title)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(text)
-    return box
-
-
-def _answer(box: QMessageBox, default: Answer) -> Answer:
-    box.setDefaultButton(default)
-    for each in box.buttons():  # the desktop's tick and cross would contradict our captions
-        each.setIcon(QIcon())
-    box.button(default).setProperty("role", "primary")
+    for each, caption in captions.items():
+        box.addButton(each).setText(caption)
+        box.button(each).setIcon(QIcon())  # the desktop's tick and cross would contradict captions
+    box.setDefaultButton(next(iter(captions)))
+    box.defaultButton().setProperty("role", "primary")
     answer = Answer(box.exec())
     box.deleteLater()
     return answer
