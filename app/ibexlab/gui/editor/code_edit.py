@@ -48,8 +48,6 @@ class CodeEdit(QPlainTextEdit):
 
         self._marks: list[tuple[QTextCursor, str]] = []
         self.gutter = Gutter(self)
-        self.gutter.widened.connect(self._make_room)
-        self.gutter.fit()
         self.cursorPositionChanged.connect(self._shade_lines)
         THEME.changed.connect(self._shade_lines)
 
@@ -112,9 +110,6 @@ class CodeEdit(QPlainTextEdit):
                 edit.insertText(step)
             block = block.next()
         cursor.endEditBlock()
-
-    def _make_room(self, width: int) -> None:
-        self.setViewportMargins(width, 0, 0, 0)
 
     def _cursor_at(self, line: int) -> QTextCursor:
         number = min(max(line, 1), self.blockCount()) - 1

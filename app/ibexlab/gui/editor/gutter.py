@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -14,8 +14,6 @@ _PADDING = 10
 
 
 class Gutter(QWidget):
-    widened = Signal(int)
-
     def __init__(self, editor: QPlainTextEdit) -> None:
         super().__init__(editor)
         self._editor = editor
@@ -23,6 +21,7 @@ class Gutter(QWidget):
         self._notes_width = 0
         editor.blockCountChanged.connect(self.fit)
         editor.updateRequest.connect(lambda *_: self.update())
+        self.fit()
 
     def set_notes(self, notes: Mapping[int, str]) -> None:
         """Short texts by line number, in a column of their own."""
@@ -36,7 +35,7 @@ class Gutter(QWidget):
         widest = "9" * max(len(str(self._editor.blockCount())), 3)
         width = self._editor.fontMetrics().horizontalAdvance(widest) + 2 * _PADDING
         self.setFixedWidth(width + self._notes_width)
-        self.widened.emit(self.width())
+        self._editor.setViewportMargins(self.width(), 0, 0, 0)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         editor, colours = self._editor, THEME.colours
