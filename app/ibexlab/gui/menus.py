@@ -11,6 +11,9 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPlainTextEdit
 
 from ibexlab.experiment.experiment import bundled_experiments
 from ibexlab.gui.closing import Closer
+from ibexlab.gui.help.about import About
+from ibexlab.gui.help.debug_log import DebugLogDialog
+from ibexlab.gui.help.shortcuts import Shortcuts
 from ibexlab.gui.model.debug_log import DebugLog
 from ibexlab.gui.model.state import Stage, State
 from ibexlab.gui.opening import Opener
@@ -255,11 +258,16 @@ class Menus:
     # Help
 
     def _fill_help(self, menu: QMenu) -> None:
+        window, workbench = self._window, self._window.workbench
         self._add(menu, "&Manual", self._show_manual, "F1")
-        self._add(menu, "&Keyboard shortcuts", self._show_shortcuts, "Ctrl+K")
+        self._add(menu, "&Keyboard shortcuts", lambda: Shortcuts(window, self.all).show(), "Ctrl+K")
         self._add(menu, "&Check the installation", self._show_doctor, "Ctrl+F1", _is_idle)
-        self._add(menu, "&Debug log", self._show_log, "Ctrl+Shift+L")
-        self._add(menu, "&About Ibex Lab", self._show_about, "Shift+F1")
+        self._add(
+            menu, "&Debug log", lambda: DebugLogDialog(window, self._log).show(), "Ctrl+Shift+L"
+        )
+        self._add(
+            menu, "&About Ibex Lab", lambda: About(window, workbench.state).show(), "Shift+F1"
+        )
 
     def _show_manual(self) -> None:
         from ibexlab.gui.help.manual import Manual
@@ -268,25 +276,10 @@ class Menus:
         self._manual.show()
         self._manual.raise_()
 
-    def _show_shortcuts(self) -> None:
-        from ibexlab.gui.help.shortcuts import Shortcuts
-
-        Shortcuts(self._window, self.all).show()
-
     def _show_doctor(self) -> None:
         from ibexlab.gui.help.doctor import Doctor
 
         Doctor(self._window, self._window.workbench).show()
-
-    def _show_log(self) -> None:
-        from ibexlab.gui.help.debug_log import DebugLogDialog
-
-        DebugLogDialog(self._window, self._log).show()
-
-    def _show_about(self) -> None:
-        from ibexlab.gui.help.about import About
-
-        About(self._window, self._window.workbench.state).show()
 
 
 def _is_idle(state: State) -> bool:

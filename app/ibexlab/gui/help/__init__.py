@@ -1,1 +1,1 @@
-"""What the Help menu opens. Each is imported only then."""
+"""What the Help menu opens. The manual and the doctor are imported only then."""
