@@ -19,10 +19,10 @@ T = TypeVar("T")
 
 
 class Connection:
-    """Used by one job at a time, on its thread. `on_change` takes new values for the State."""
+    """Used by one job at a time, on its thread. `publish` takes new State values by name."""
 
-    def __init__(self, on_change: Callable[[dict[str, Any]], None]) -> None:
-        self._on_change = on_change
+    def __init__(self, publish: Callable[..., None]) -> None:
+        self._publish = publish
         self._target: Target | None = None
         self._address = ""
 
@@ -94,9 +94,6 @@ class Connection:
         if target is not None:
             self._publish(identity=None, uploaded_hash=None)
             target.close()
-
-    def _publish(self, **changes: Any) -> None:
-        self._on_change(changes)
 
 
 def _session(state: State, target: str | Target, progress: Progress) -> Session:

@@ -8,11 +8,13 @@ import threading
 from collections.abc import Callable
 from contextlib import closing, redirect_stdout
 from functools import partial
+from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal, SignalInstance, Slot
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
 from ibexlab.base.progress import Progress, Question, Step
 
+T = TypeVar("T")
 _REDRAW_MS = 80
 _MAX_PRINTED_LINES = 1000  # more would bury the window in events
 
@@ -48,17 +50,12 @@ class JobRunner(QObject):
     """A line that the work has printed, as an experiment's reference may."""
     asked = Signal(Question)
     """The work waits for `answer`."""
-    published = Signal(object)
-    """A partial result."""
-    changed = Signal(object)
-    """New values for the State, by name."""
-    succeeded = Signal(object)
-    failed = Signal(object)
     _posted = Signal(object)
     """A call for the window's thread to make."""
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, on_error: Callable[[Exception], None]) -> None:
         super().__init__(parent)
+        self._on_error = on_error
         self._progress: Progress | None = None
         self._latest = Step("")
         self._answers: queue.SimpleQueue[str | None] = queue.SimpleQueue()
@@ -66,18 +63,20 @@ class JobRunner(QObject):
         self._redraw.timeout.connect(lambda: self.stepped.emit(self._latest))
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
-    def start(self, title: str, work: Callable[[Progress], object]) -> None:
+    def start(
+        self, title: str, work: Callable[[Progress], T], on_done: Callable[[T], None]
+    ) -> None:
         assert self._progress is None, "a target serves one job at a time"
         self._answers = queue.SimpleQueue()
-        progress = self._progress = Progress(self._keep, self.sender_of(self.noted), self._ask)
+        progress = self._progress = Progress(self._keep, self.relay(self.noted.emit), self._ask)
 
         def run() -> None:
             try:
-                with closing(_Printed(self.sender_of(self.printed))) as out, redirect_stdout(out):
-                    ending = self.succeeded, work(progress)
+                with closing(_Printed(self.relay(self.printed.emit))) as out, redirect_stdout(out):
+                    ending = partial(on_done, work(progress))
             except Exception as error:  # noqa: BLE001 - handed to the window, which shows it
-                ending = self.failed, error
-            self._posted.emit(partial(self._finish, *ending))
+                ending = partial(self._on_error, error)
+            self.relay(self._finish)(ending)
 
         self._keep(Step(title))
         self.stepped.emit(self._latest)
@@ -93,12 +92,12 @@ class JobRunner(QObject):
         """None declines."""
         self._answers.put(text)
 
-    def sender_of(self, signal: SignalInstance) -> Callable[[object], None]:
-        """For the job's thread: a function that has the window's thread emit a value."""
-        return lambda value: self._posted.emit(partial(signal.emit, value))
+    def relay(self, function: Callable[..., object]) -> Callable[..., None]:
+        """For the job's thread: what has the window's thread call `function`, without waiting."""
+        return lambda *values, **named: self._posted.emit(partial(function, *values, **named))
 
     def _ask(self, question: Question) -> str | None:
-        self._posted.emit(partial(self.asked.emit, question))
+        self.relay(self.asked.emit)(question)
         return self._answers.get()
 
     def _keep(self, step: Step) -> None:
@@ -108,7 +107,7 @@ class JobRunner(QObject):
     def _call(self, call: Callable[[], object]) -> None:
         call()
 
-    def _finish(self, signal: SignalInstance, value: object) -> None:
+    def _finish(self, ending: Callable[[], None]) -> None:
         self._redraw.stop()
         self._progress = None
-        signal.emit(value)
+        ending()

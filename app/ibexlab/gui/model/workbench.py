@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -31,31 +30,15 @@ def _ignore(_: object) -> None:
     pass
 
 
-@dataclass
-class _Running:
-    """The job under way, with the callbacks that stay on the window's thread."""
-
-    job: Job[Any]
-    on_done: Callable[[Any], object]
-    on_partial: Callable[[Any], object]
-    on_begin: Callable[[State], object]
-    begun: bool = False
-
-
 class Workbench(Workspace):
     """Widgets call its methods and draw its `state`; they do not talk to each other."""
 
     def __init__(self, parent: QObject, address: str) -> None:
         super().__init__(parent, address)
-        self._running: _Running | None = None
-        self.jobs = JobRunner(self)
+        self.jobs = JobRunner(self, self._fail)
         self.jobs.noted.connect(self.log)
         self.jobs.printed.connect(self.logged)
-        self.jobs.changed.connect(self._take_changes)
-        self.jobs.published.connect(lambda part: self._running and self._running.on_partial(part))
-        self.jobs.succeeded.connect(self._succeed)
-        self.jobs.failed.connect(self._fail)
-        self._connection = Connection(self.jobs.sender_of(self.jobs.changed))
+        self._connection = Connection(self.jobs.relay(self._take_changes))
 
     def open(self, where: str | os.PathLike[str] | Experiment) -> bool:
         opened = super().open(where)
@@ -84,12 +67,22 @@ class Workbench(Workspace):
             return
         if on_sources and not self.save_all():
             return
-        self._running = _Running(job, on_done, on_partial, on_begin)
+
+        def begin() -> None:
+            state, publish = self.state, self.jobs.relay(on_partial)
+            on_begin(state)
+            self.jobs.start(
+                job.title,
+                lambda progress: self._connection.run(job, Context(state, progress, publish)),
+                partial(self._succeed, on_done),
+            )
+
         self._store.update(job=job.title, stage=None, error=None)
         if on_sources:  # first catch up with the disk, so that the State says what is built
-            self.jobs.start(job.title, lambda _: self._watcher.scan())
+            caught_up = partial(self._begin_if_sound, job.needs, begin)
+            self.jobs.start(job.title, lambda _: self._watcher.scan(), lambda _: caught_up())
         else:
-            self._begin(self._running)
+            begin()
 
     def stop(self) -> None:
         if not self.state.idle:
@@ -123,30 +116,21 @@ class Workbench(Workspace):
 
         self.submit(Job("Exporting", lambda _: write()), confirm)
 
-    def _begin(self, running: _Running) -> None:
-        running.begun = True
-        job, state, run = running.job, self.state, self._connection.run
-        publish = self.jobs.sender_of(self.jobs.published)
-        running.on_begin(state)
-        self.jobs.start(job.title, lambda progress: run(job, Context(state, progress, publish)))
-
-    def _succeed(self, value: object) -> None:
-        running = self._running
-        assert running is not None
-        if running.begun:
-            try:
-                running.on_done(value)
-            finally:
-                self._store.update(job=None, stage=None, stopping=False)
-            return
+    def _begin_if_sound(self, needs: Needs, begin: Callable[[], None]) -> None:
         self._store.configure(self.state.recipe)
         if self.state.stopping:
             self._fail(CancelledError())
-        elif self.state.error and running.job.needs.program:
+        elif self.state.error and needs.program:
             self._fail(self.state.error)
         else:
             self.dismiss_error()
-            self._begin(running)
+            begin()
+
+    def _succeed(self, on_done: Callable[[T], object], value: T) -> None:
+        try:
+            on_done(value)
+        finally:
+            self._store.update(job=None, stage=None, stopping=False)
 
     def _fail(self, error: Exception) -> None:
         if isinstance(error, CancelledError):
@@ -163,7 +147,7 @@ class Workbench(Workspace):
             with suppress(InputError):  # the error on show matters more than why it cannot open
                 self.revealed.emit(self.documents.open(error.file), error.line)
 
-    def _take_changes(self, changes: dict[str, Any]) -> None:
+    def _take_changes(self, **changes: Any) -> None:
         if program := changes.get("program"):
             self._watcher.follow(program.dependencies)
         self._store.update(**changes)
