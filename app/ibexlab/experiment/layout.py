@@ -91,21 +91,17 @@ def _place(fields: list[Field], plain: Field, end: int) -> tuple[list[Field], in
     start = (end - size) // _ALIGNMENT * _ALIGNMENT
 
     lengths = {field.name: start + 4 * index for index, field in enumerate(variable)}
-    addresses = {}
+    placed = {}
     address = start + 4 * len(variable)
     for field in fixed + variable:
-        addresses[field.name] = address
+        placed[field.name] = replace(field, address=address, length_address=lengths.get(field.name))
         address += padded(field.max_size)
 
-    def placed(field: Field) -> Field:
-        if field.name != plain.name:
-            address, length = addresses[field.name], lengths.get(field.name)
-        else:
-            variable = field.min_size != field.max_size
-            address, length = plain.address, plain.length_address if variable else None
-        return replace(field, address=address, length_address=length)
+    def in_buffer(field: Field) -> Field:
+        length = plain.length_address if field.min_size != field.max_size else None
+        return replace(field, address=plain.address, length_address=length)
 
-    return [placed(field) for field in fields], start
+    return [placed.get(field.name) or in_buffer(field) for field in fields], start
 
 
 def _limits(
