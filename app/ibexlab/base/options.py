@@ -53,7 +53,8 @@ class Option:
 
     def check(self, value: Any) -> Any:
         """The value that a Python caller passed, in its plain form. Raises InputError."""
-        return str(value) if isinstance(value, Integral) else self._text(value)
+        require(self.name, value, str | Integral, "text")
+        return str(value) if isinstance(value, Integral) else value
 
     def parse(self, words: Sequence[str]) -> Any:
         """The value that was typed: one word, or several if the option repeats."""
@@ -73,10 +74,6 @@ class Option:
             return
         for word in self.spell(value):  # a word with a dash would be taken for an option
             yield from [f"{self.flag}={word}"] if word.startswith("-") else [self.flag, word]
-
-    def _text(self, value: object) -> object:
-        require(self.name, value, str, "text")
-        return value
 
     def _refusal(self, word: str, wanted: str, remedy: str) -> InputError:
         return InputError(f"{self.flag} takes {wanted}, not {word[:40]!r}.", remedy)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 
 from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError
@@ -25,14 +26,10 @@ class Options:
         return text
 
     def number(self, name: str, lowest: float, highest: float) -> float:
-        refusal = self._refusal(name, f"Give a number from {lowest:g} to {highest:g}.")
-        try:
-            value = float(self._values[name])
-        except ValueError:
-            raise refusal from None
-        if not lowest <= value <= highest:
-            raise refusal
-        return value
+        with suppress(ValueError):
+            if lowest <= (value := float(self._values[name])) <= highest:
+                return value
+        raise self._refusal(name, f"Give a number from {lowest:g} to {highest:g}.")
 
     def _refusal(self, name: str, remedy: str) -> InputError:
         return InputError(f"The scope's {name} cannot be {self._values[name]!r}.", remedy)
