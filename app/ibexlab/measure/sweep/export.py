@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ibexlab.base import charts, files
+from ibexlab.base.arguments import as_path
 from ibexlab.base.errors import InputError
 from ibexlab.base.figure import BLANK
 from ibexlab.measure.sweep import table
@@ -174,6 +175,6 @@ def check_destination(path: Path) -> None:
 
 def export(results: Sequence[SweepResult], file: str | os.PathLike[str]) -> None:
     """Write the format that the suffix names."""
-    path = Path(file)
+    path = as_path("file", file)
     check_destination(path)
     FORMATS[path.suffix.lower()](results, path)

@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from ibexlab.base.arguments import as_path
 from ibexlab.base.figure import Figure
 from ibexlab.base.presentation import Block, Message, Result
 from ibexlab.measure.sweep import export
@@ -52,7 +51,7 @@ class Sweeps(Result, list[SweepResult]):
         Args:
             file: Its suffix names the format: .csv, .md, .tex, .json, .svg, .pdf or .png.
         """
-        export.export(self, as_path("file", file))
+        export.export(self, file)
 
     def to_json(self) -> dict[str, Any]:
         return export.as_json(self)
