@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ibexlab.base import charts, files
+from ibexlab.base.arguments import as_path
 from ibexlab.base.errors import InputError
 from ibexlab.base.figure import BLANK
 from ibexlab.measure.sweep import table
@@ -97,10 +98,9 @@ def _csv_rows(result: SweepResult) -> Iterator[dict[tuple[int, str], table.Value
 
 def _grid(result: SweepResult, escape: Callable[[str], str]) -> tuple[list[bool], list[list[str]]]:
     """Which columns are numbers, and the headings and cells as escaped text."""
-    columns = table.columns(result)
-    lines = [[escape(column.heading) for column in columns]]
-    lines += [[escape(column.text(row)) for column in columns] for row in result.rows]
-    return [column.number_format is not None for column in columns], lines
+    (shown,) = result.tables().values()
+    lines = [[escape(str(cell)) for cell in line] for line in (shown.headings, *shown.rows)]
+    return shown.numeric, lines
 
 
 def as_markdown(results: Sequence[SweepResult]) -> str:
@@ -175,6 +175,6 @@ def check_destination(path: Path) -> None:
 
 def export(results: Sequence[SweepResult], file: str | os.PathLike[str]) -> None:
     """Write the format that the suffix names."""
-    path = Path(file)
+    path = as_path("file", file)
     check_destination(path)
     FORMATS[path.suffix.lower()](results, path)
