@@ -116,6 +116,8 @@ def clear(unused_seconds: float = -math.inf) -> Usage:
                 if time.time() - _last_use(folder) >= unused_seconds:
                     removed += _usage_of(folder)
                     _discard(folder)
+                    for partial in _partials_of(folder):
+                        shutil.rmtree(partial, ignore_errors=True)
                     folder.with_suffix(".lock").unlink()
     except BlockingIOError as error:
         cause = f"Another Ibex Lab is using the cache at {root}."
@@ -141,13 +143,11 @@ def _build(folder: Path, make: Callable[[Path], None]) -> None:
 
 
 def _discard(folder: Path) -> None:
-    """Remove an entry, and what killed builds have left of it."""
     folder.with_suffix(".seal").unlink(missing_ok=True)
     if folder.is_dir():
         # In one step, so that nobody who lists its files can get only some of them.
-        folder.rename(tempfile.mkdtemp(".partial", f"{folder.name}.", folder.parent))
-    for partial in _partials_of(folder):
-        shutil.rmtree(partial, ignore_errors=True)
+        aside = folder.rename(tempfile.mkdtemp(".partial", f"{folder.name}.", folder.parent))
+        shutil.rmtree(aside, ignore_errors=True)
 
 
 @functools.cache
