@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import gc
 import sys
 
 
@@ -13,15 +11,8 @@ def main() -> None:
 
         sys.stdout.writelines(f"{line}\n" for line in answer(*sys.argv[2:5]))
     else:
-        # What imports make lives as long as the process. Searching it for garbage, on the way and
-        # again at the exit, would take a sixth of a short command's time.
-        gc.disable()
         from ibexlab import cli
 
-        with contextlib.suppress(ImportError):  # main meets it again, and reports it
-            cli.application(sys.argv[1:2])
-        gc.freeze()
-        gc.enable()
         cli.main()
 
 
