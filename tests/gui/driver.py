@@ -26,6 +26,10 @@ from ibexlab.gui.window import MainWindow
 MAIN = Path(__file__).resolve().parents[2] / "main.py"
 PATIENCE_MS = 300_000  # the first job may have to build the simulator
 
+ENDLESS = {
+    "main.c": "int main(void) {\n    for (;;) PROACT_OUT[0]++;\n}\n",
+    "experiment.toml": "format = 1\nmax_cycles = 1_000_000_000_000\n",
+}
 INVERT = """\
 int main(void) {
     Trigger(1);

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeyEvent, QPalette
 from PySide6.QtWidgets import QApplication, QDialog, QMenu, QScrollArea
 
 from gui.audit import MARKUP, controls, faults, name_of, repeated, visible
-from gui.driver import INVERT, PATIENCE_MS
+from gui.driver import ENDLESS, INVERT, PATIENCE_MS
 from ibexlab.base import paths
 from ibexlab.gui.theme import DARK, LIGHT, THEME
 from ibexlab.gui.widgets.origin_badge import OriginBadge
@@ -128,7 +128,7 @@ def test_every_command_has_keys_of_its_own(launch):
 
 
 def test_a_job_locks_whatever_could_change_its_meaning(launch, make_experiment):
-    user = launch(make_experiment({"main.c": "int main(void) { for (;;); }"}))
+    user = launch(make_experiment(ENDLESS))
     user.wait(lambda: user.window.editors.editor)
     user.click(user.window.header.run)
     user.wait(user.page.progress.isVisible, PATIENCE_MS)

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMessageBox
 
-from gui.driver import INVERT, PATIENCE_MS
+from gui.driver import ENDLESS, INVERT, PATIENCE_MS
 from ibexlab.base import paths
 
 Answer = QMessageBox.StandardButton
@@ -60,7 +60,7 @@ def test_discarded_edits_do_not_come_back(launch, source):
 
 
 def test_quitting_asks_before_it_stops_a_job(launch, make_experiment):
-    user = launch(make_experiment({"main.c": "int main(void) { for (;;); }"}))
+    user = launch(make_experiment(ENDLESS))
     user.click(user.window.header.run)
     user.on_dialog(lambda box: user.click(box.button(Answer.Cancel)))
     user.choose("Quit")

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
-from gui.driver import INVERT, PATIENCE_MS, column_of
+from gui.driver import ENDLESS, INVERT, PATIENCE_MS, column_of
 from ibexlab.base import paths
 from ibexlab.base.options import Option
 from ibexlab.doctor import Check
@@ -82,7 +82,7 @@ def test_a_bug_in_a_job_leaves_its_traceback(launch):
 
 
 def test_advice_names_the_controls_of_the_window(launch, make_experiment):
-    user = launch(make_experiment({"main.c": "int main(void) { for (;;); }"}))
+    user = launch(make_experiment(ENDLESS))
     user.fill(user.page.inputs.options.boxes["max_cycles"], "5000")
     user.run()
     assert "“Cycle limit”" in user.verdict() and "“Cycle limit”" in log_of(user)
