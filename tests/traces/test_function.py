@@ -49,6 +49,14 @@ def test_a_call_lasts_from_its_entry_to_its_return(session_of, monkeypatch, cycl
         assert not call.warnings
 
 
+def test_a_return_may_be_the_last_of_the_window(session_of, tmp_path):
+    files = assembly("jal t3, leaf")
+    files["main.S"] += "leaf: nop; jr t3\n"
+    campaign = record(session_of(files), tmp_path / "c", 3, function="leaf")
+    assert campaign.samples == 3
+    assert not any("closes before" in warning for warning in campaign.warnings)
+
+
 def test_the_rows_are_those_of_the_calls_cycles_and_reports_say_which(make_experiment, tmp_path):
     start = ["capture", make_experiment(CALLS), "--traces"]
     named = ["--out", tmp_path / "named", "--function", "leaf", "--call", 2]

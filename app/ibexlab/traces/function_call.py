@@ -79,6 +79,7 @@ def find_call(
             path.follow(
                 addresses_by_cycle(simulator, inputs, window, first, first + _CYCLES_AT_ONCE)
             )
+    path.end()
     own = path.instructions_of(function)
     inlined = any(place.inlined for place in locate_all(elf, own))
     if not path.calls:
@@ -132,6 +133,11 @@ class _Path:
         for cycle in np.flatnonzero(telling & (addresses != before)):
             self._arrive(self._cycles + int(cycle), int(before[cycle]), int(addresses[cycle]))
         self._cycles, self._latest = self._cycles + len(addresses), int(addresses[-1])
+
+    def end(self) -> None:
+        """A return may lead straight to the trigger's store, which is not in the window."""
+        if _mnemonic(self._seen[self._latest]) in _INDIRECT:
+            self._leave(self._cycles)
 
     def _note_instructions(self, addresses: Addresses) -> None:
         distinct, first = np.unique(addresses, return_index=True)
