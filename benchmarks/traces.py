@@ -1,9 +1,10 @@
-"""The speed and memory of a capture, and its statistics beside SCALib's.
+"""The speed and memory of captures and analyses, beside the first release's and SCALib's.
 
-An argument sets the traces of the short campaign; the long one has ten times as many.
+An argument sets the traces of the long campaigns, such as 1000000, which takes 4.5 GB of disk.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,25 +13,99 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from measuring import ROOT, median_seconds, report
+from measuring import CURRENT, median_seconds, released, report
 
 from ibexlab.traces import Campaign
 from ibexlab.traces.analysis.classes import ClassSums, aes_first_round_model
 from ibexlab.traces.analysis.welch import TTest
 
 _KEY_BYTES = 16
+_RELEASE_TRACES = 5000
+_SHORT_TRACES = 50_000
+_SCALIB_TRACES = 20_000
+_LONG_RUN_TRACES = 2000
+_TWO_CLASSES = "--plan", "fixed-vs-random"
+
+# About 2 M cycles of loads, arithmetic and branches.
+_LONG_RUN = {
+    "experiment.toml": """
+reference = "reference.py"
+inputs.data = { size = 4, primary = true, example = "01020304" }
+outputs.result.size = 4
+""",
+    "main.c": """#include <string.h>
+static volatile uint32_t step = 0x9e3779b9;
+int main(void) {
+    uint32_t x;
+    memcpy(&x, proact_in.data, 4);
+    Trigger(1);
+    for (int i = 0; i < 285715; i++) {
+        x += step;
+    }
+    Trigger(0);
+    memcpy(proact_out.result, &x, 4);
+    return 0;
+}
+""",
+    "reference.py": """def reference(inputs, parameters):
+    x = int.from_bytes(inputs["data"], "little") + 285_715 * 0x9E3779B9
+    return (x % 2**32).to_bytes(4, "little")
+""",
+}
 
 
-def capture(folder: Path, traces: int) -> tuple[float, float]:
-    """The seconds and the peak megabytes of the whole command."""
-    command = [sys.executable, str(ROOT / "main.py"), "capture", "aes", "--jobs", "2"]
-    command += ["--plan", "fixed-vs-random", "--traces", str(traces), "--out", str(folder)]
-    started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"This failed: {' '.join(command)}")
+def timed(*command: object, status: int = 0) -> tuple[float, float]:
+    """The seconds and the peak megabytes of a whole command's largest process."""
+    words, started = list(map(str, command)), time.perf_counter()
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        _, ending, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(ending) != status:
+        sys.exit(f"This failed: {' '.join(words)}")
     return time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def capture(
+    product: list[str], experiment: object, folder: Path, traces: int, *options: str
+) -> tuple[float, float]:
+    """Into `folder`, in place of what that holds."""
+    shutil.rmtree(folder, ignore_errors=True)
+    size = "--jobs", 2, "--traces", traces
+    return timed(*product, "capture", experiment, *size, "--out", folder, *options)
+
+
+def rate_of_release(folder: Path) -> float:
+    """Without its start-up, which a short campaign would count against it."""
+    with released() as release:
+        start_up = min(capture(release, "aes", folder, 100, *_TWO_CLASSES)[0] for _ in range(2))
+        seconds, _ = capture(release, "aes", folder, 100 + _RELEASE_TRACES, *_TWO_CLASSES)
+    return _RELEASE_TRACES / (seconds - start_up)
+
+
+def capture_and_analyse(folder: Path, traces: int) -> None:
+    before = rate_of_release(folder)
+    capture(CURRENT, "aes", folder, 2)
+    _, small = capture(CURRENT, "aes", folder, _SHORT_TRACES, *_TWO_CLASSES)
+    seconds, large = capture(CURRENT, "aes", folder, traces, *_TWO_CLASSES)
+    what = f"AES traces on two cores ({traces / seconds:,.0f}/s, were {before:,.0f})"
+    report(what, traces / seconds / before, "x release", at_least=30)
+    what = f"Peak memory at {traces:,} traces ({large:.0f} MB)"
+    report(what, large / small, f"of {_SHORT_TRACES:,}", at_most=1.1)
+    testing, _ = timed(*CURRENT, "analyze", folder, "ttest", status=1)
+    report(f"t-test of them ({testing:.1f} s)", testing / seconds, "of capture", at_most=1)
+    seconds, _ = capture(CURRENT, "aes", folder, traces)  # CPA would leave out a fixed class
+    attacking, _ = timed(*CURRENT, "analyze", folder, "cpa")
+    report(f"CPA of as many ({attacking:.1f} s)", attacking / seconds, "of capture", at_most=1)
+
+
+def capture_part_of_a_long_run(experiment: Path, folder: Path) -> None:
+    experiment.mkdir()
+    for name, text in _LONG_RUN.items():
+        (experiment / name).write_text(text)
+    span = "--cycles", "1000000:1002000"
+    capture(CURRENT, experiment, folder, 2, *span)
+    seconds, _ = capture(CURRENT, experiment, folder, _LONG_RUN_TRACES, *span)
+    what = f"2,000 cycles of {Campaign(folder).attributes.window_cycles:,}, on two cores"
+    report(what, _LONG_RUN_TRACES / seconds, "a second", at_least=250)
 
 
 def statistics_beside_scalib(campaign: Campaign) -> None:
@@ -57,8 +132,9 @@ def statistics_beside_scalib(campaign: Campaign) -> None:
 
     def our_cpa() -> object:
         sums = ClassSums(_KEY_BYTES, campaign.samples)
-        for batch, values in zip(batches, labels, strict=True):
-            sums.add(batch.traces, values)
+        for start in range(0, len(batches), 8):  # as many at once as an analysis takes
+            some = [batch.traces for batch in batches[start : start + 8]]
+            sums.add(np.concatenate(some), np.concatenate(labels[start : start + 8]))
         return [sums.correlations(byte, model) for byte in range(_KEY_BYTES)]
 
     def their_cpa() -> object:
@@ -75,16 +151,14 @@ def statistics_beside_scalib(campaign: Campaign) -> None:
     compare("CPA", our_cpa, their_cpa)
 
 
-def main(few: int) -> None:
+def main(traces: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        capture(Path(scratch, "build"), 2)
-        _, small = capture(Path(scratch, "short"), few)
-        seconds, large = capture(Path(scratch, "long"), 10 * few)
-        report("AES traces on two cores", 10 * few / seconds, "a second", at_least=1000)
-        what = f"Peak memory at {10 * few:,} traces ({large:.0f} MB)"
-        report(what, large / small, f"of {few:,}", at_most=1.1)
-        statistics_beside_scalib(Campaign(Path(scratch, "short")))
+        folder = Path(scratch, "campaign")
+        capture_and_analyse(folder, traces)
+        capture_part_of_a_long_run(Path(scratch, "long"), folder)
+        capture(CURRENT, "aes", folder, _SCALIB_TRACES, *_TWO_CLASSES)
+        statistics_beside_scalib(Campaign(folder))
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 20_000)
+    main(int(sys.argv[1]) if sys.argv[1:] else 500_000)

@@ -4,6 +4,7 @@
 // that IEEE 754 rounds in one way, which is why the logarithm and the sine are written out. It must
 // be compiled with -ffp-contract=off.
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -82,47 +83,69 @@ void draw_normal(Sfc64 &random, float (&values)[2 * kPairs]) {
     }
 }
 
+// The mean of every so many values.
+class Decimator {
+  public:
+    Decimator(size_t factor, float *means) : factor_(factor), means_(means) {}
+
+    void add(const double *values, size_t count) {
+        if (factor_ == 1) {
+            means_ = std::copy_n(values, count, means_);
+            return;
+        }
+        for (size_t i = 0; i < count; i++) {
+            sum_ += values[i];
+            if (++summed_ == factor_) {
+                flush();
+            }
+        }
+    }
+
+    void flush() {
+        if (summed_) {
+            *means_++ = static_cast<float>(sum_ / static_cast<double>(summed_));
+        }
+        sum_ = 0;
+        summed_ = 0;
+    }
+
+  private:
+    size_t factor_, summed_ = 0;
+    double sum_ = 0;
+    float *means_;
+};
+
 } // namespace
 
-// `observed` has, for each run, a size in bytes and then that many counts: see SpanRecorder. The
-// runs' cycles go into `power`, one run after the other, and their numbers into `lengths`.
-extern "C" void weigh(const uint8_t *observed, size_t runs, const double *weights, double *power,
-                      int64_t *lengths) {
+// The trace of each row, one after the other. A row has `cycles` of counts at its offset in
+// `observed`, and its noise follows from the seed and its number alone.
+extern "C" void make_samples(const uint8_t *observed, const int64_t *offsets, const int64_t *cycles,
+                             const int64_t *numbers, size_t rows, const double *weights,
+                             double deviation, uint64_t seed, size_t decimation, float *samples) {
     double weighted[kSignals][256];
     for (size_t signal = 0; signal < kSignals; signal++) {
         for (int flips = 0; flips < 256; flips++) {
             weighted[signal][flips] = weights[signal] * flips;
         }
     }
-    for (size_t run = 0; run < runs; run++) {
-        uint64_t size;
-        std::memcpy(&size, observed, sizeof size);
-        observed += sizeof size;
-        lengths[run] = static_cast<int64_t>(size / kSignals);
-        for (const uint8_t *end = observed + size; observed < end; observed += kSignals) {
-            double sum = 0;
-            for (size_t signal = 0; signal < kSignals; signal++) {
-                sum += weighted[signal][observed[signal]];
+    Decimator decimator(decimation, samples);
+    for (size_t row = 0; row < rows; row++) {
+        const uint8_t *counts = observed + offsets[row];
+        Sfc64 random(seed, static_cast<uint64_t>(numbers[row]));
+        for (size_t left = static_cast<size_t>(cycles[row]); left;) {
+            float noise[2 * kPairs];
+            double power[2 * kPairs];
+            draw_normal(random, noise);
+            const size_t used = std::min(left, 2 * kPairs);
+            for (size_t cycle = 0; cycle < used; cycle++) {
+                power[cycle] = deviation * noise[cycle];
+                for (size_t signal = 0; signal < kSignals; signal++) {
+                    power[cycle] += weighted[signal][*counts++];
+                }
             }
-            *power++ = sum;
-        }
-    }
-}
-
-// A row's noise follows from the seed and the row's number alone.
-extern "C" void add_noise(double *power, const int64_t *lengths, const int64_t *rows, size_t runs,
-                          uint64_t seed, double deviation) {
-    for (size_t run = 0; run < runs; run++) {
-        Sfc64 random(seed, static_cast<uint64_t>(rows[run]));
-        for (size_t left = static_cast<size_t>(lengths[run]); left;) {
-            float values[2 * kPairs];
-            draw_normal(random, values);
-            const size_t used = left < 2 * kPairs ? left : 2 * kPairs;
-            for (size_t i = 0; i < used; i++) {
-                power[i] += deviation * values[i];
-            }
-            power += used;
+            decimator.add(power, used);
             left -= used;
         }
+        decimator.flush();
     }
 }

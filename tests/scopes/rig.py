@@ -39,7 +39,7 @@ class Wires:
         return session
 
     def power(self, inputs, window=0):
-        (counts,) = flips(self._twin, PlannedRows([0], [inputs], [False]), window, 0, 1 << 62)
+        _, (counts,) = flips(self._twin, PlannedRows([0], [inputs], [False]), window, 0, 1 << 62)
         return counts.sum(axis=1) * VOLTS_PER_FLIP
 
     def close(self):

@@ -28,6 +28,7 @@ from campaigns import (
 )
 from ibexlab import InputError, Progress, Session
 from ibexlab.traces import Campaign, CaptureOptions, Mark, resume_capture, t_test
+from ibexlab.traces.samples import Flips
 from ibexlab.traces.writer import Writer
 
 MAIN = Path(__file__).resolve().parents[2] / "main.py"
@@ -257,7 +258,8 @@ def test_a_second_writer_is_kept_out(small):
 
 def test_a_resume_notices_rows_that_it_would_not_have_made(small, tmp_path, monkeypatch):
     copy = shutil.copytree(small, tmp_path / "c")
-    monkeypatch.setattr("ibexlab.traces.probe.add_noise", lambda *_: None)
+    made = Flips.samples
+    monkeypatch.setattr(Flips, "samples", lambda *given: made(*given[:-1], 1))
     failure = answer("capture", "masking", "--out", copy, "--resume", "--traces", 20, status=3)
     assert "does not reproduce row 9" in failure["error"]["message"]
 

@@ -42,7 +42,7 @@ def distance(one, other=0):
 @pytest.mark.parametrize(("a", "b"), [(0x12345678, 0xFFFF00F0), (0xFFFFFFFF, 1), (0, 0)])
 def test_flips_are_those_worked_out_by_hand(session_of, a, b):
     inputs = {"data": a.to_bytes(4, "little"), "key": b.to_bytes(4, "little")}
-    (counts,) = flips(session_of(ARITHMETIC), PlannedRows([0], [inputs], [False]), 1, 0, NO_END)
+    _, (counts,) = flips(session_of(ARITHMETIC), PlannedRows([0], [inputs], [False]), 1, 0, NO_END)
     _, xor, conjunction, *load, store, _ = (dict(zip(SIGNALS, c, strict=True)) for c in counts)
     assert xor == {
         "registers": distance(a ^ b),
@@ -70,7 +70,7 @@ def test_a_sample_is_the_weighted_flips_plus_noise(session_of, tmp_path):
     clean = record(session, tmp_path / "clean", 300, noise=0, **plan)
     rows = np.arange(300)
     planned = PlannedRows(range(300), clean.inputs_of(rows), [False] * 300)
-    counts = np.array(list(flips(session, planned, 1, 0, NO_END)))
+    counts = np.array(list(flips(session, planned, 1, 0, NO_END)[1]))
     np.testing.assert_array_equal(column(clean, "traces"), counts @ [2.5, 1, -1, 0, 1, 1])
 
     noisy = record(session, tmp_path / "noisy", 300, noise=3, **plan)

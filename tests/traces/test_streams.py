@@ -12,17 +12,29 @@ from scipy import stats
 
 from campaigns import UNEQUAL, answer, assert_same_rows, column, contents, record
 from ibexlab import Session
-from ibexlab.traces import Campaign, CaptureOptions, layout, probe, resume_capture, samples
-from ibexlab.traces.samples import add_noise, decimated
+from ibexlab.traces import (
+    Campaign,
+    CaptureOptions,
+    CapturePlan,
+    layout,
+    probe,
+    resume_capture,
+    samples,
+)
+from ibexlab.traces.samples import Flips
 from ibexlab.traces.schedule import STREAMS
 
 FORMAT_1 = Path(__file__).with_name("format-1.zip")
 
 
+def probed(runs):
+    return Flips(b"".join(struct.pack("<Q", run.size) + run.tobytes() for run in runs))
+
+
 def noise(rows, length, seed=0):
-    power = np.zeros(len(rows) * length)
-    add_noise(power, np.full(len(rows), length), rows, 1, seed, STREAMS)
-    return power.reshape(len(rows), length)
+    flips = probed([np.zeros((length, 6), np.uint8)] * len(rows))
+    values, _ = flips.samples(CapturePlan(noise=1), rows, seed, STREAMS)
+    return values.astype(float).reshape(len(rows), length)
 
 
 @pytest.mark.parametrize(("seed", "row"), [(0, 0), (7, 12345), ((1 << 63) - 1, 3_999_999_999)])
@@ -65,10 +77,17 @@ def test_coins_and_inputs_are_from_shake128(session_of, tmp_path):
         assert inputs == ({"data": bytes(4), "key": b"\x0f" * 4} if drawn[0] & 1 else random)
 
 
-def test_traces_of_any_lengths_are_decimated_each_alone():
-    lengths = np.array([7, 0, 3, 1, 6, 0])
-    means, kept = decimated(np.arange(17.0), lengths, 3)
-    assert (means.tolist(), kept.tolist()) == ([1, 4, 6, 8, 10, 12, 15], [3, 0, 1, 1, 2, 0])
+@pytest.mark.parametrize("streams", [1, STREAMS])
+@pytest.mark.parametrize("factor", [1, 3, 100])
+def test_traces_of_any_lengths_are_weighted_and_decimated_each_alone(streams, factor):
+    rng = np.random.default_rng(1)
+    runs = [rng.integers(0, 65, (cycles, 6), np.uint8) for cycles in (7, 0, 300, 1, 64, 0)]
+    plan = CapturePlan(noise=0, decimate=factor, weights={"operands": 0.1, "instruction": -2})
+    values, lengths = probed(runs).samples(plan, range(6), 0, streams)
+    powers = [run @ [1, 0.1, 1, 1, 1, -2] for run in runs]
+    means = [[p[at : at + factor].mean() for at in range(0, len(p), factor)] for p in powers]
+    assert lengths.tolist() == list(map(len, means))
+    np.testing.assert_allclose(values, np.concatenate(means), rtol=1e-6, atol=1e-12)
 
 
 def test_neither_engine_nor_jobs_nor_blocks_nor_chunks_change_a_row(

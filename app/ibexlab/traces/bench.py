@@ -184,13 +184,12 @@ class Bench(Acquirer):
                 f"The scope's record starts {-start} samples after the first cycle to capture.",
                 "Move the trigger position onto the screen, or capture a later range of cycles.",
             )
-        taken = waveform.samples[start:end]
-        samples, lengths = decimated(taken, np.array([len(taken)]), self._plan.decimate)
+        samples = decimated(waveform.samples[start:end], self._plan.decimate)
         if not np.isfinite(samples).all():
             raise ScopeError("The scope gave a sample that is not finite.", "Check its range.")
         return {
             "traces": samples[None],
-            "lengths": lengths.astype(np.uint32),
+            "lengths": np.array([len(samples)], np.uint32),
             "clipped": np.array([waveform.clipped[start:end].any()]),
             "cut_short": np.array([end > len(waveform.samples)]),
         }

@@ -13,39 +13,27 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.chip.memory_map import Observation
 from ibexlab.measure.block import Block
-from ibexlab.measure.parallel import in_parallel
+from ibexlab.measure.parallel import in_parallel, job_count
 from ibexlab.measure.session import Session
-from ibexlab.traces.plan import SIGNALS, CapturePlan
-from ibexlab.traces.samples import Lengths, Power, Samples, add_noise, decimated, weighted
+from ibexlab.traces.plan import CapturePlan
+from ibexlab.traces.samples import Flips, Lengths, Samples
 from ibexlab.traces.schedule import STREAMS, PlannedRows, Schedule
 from ibexlab.traces.shots import Acquirer, Shots, cycles_of
 
 NOTICE = "Simulated and uncalibrated: bit flips in the RTL, not a measurement of power."
 
 _SECONDS_PER_BLOCK = 0.1
-_MOST_CYCLES_PER_BLOCK = 1 << 19  # that are recorded
+_MOST_CYCLES_PER_BLOCK = 1 << 20  # that are recorded
 _MOST_ROWS_PER_BLOCK = 1024
 _GROWTH = 8
 _SPARE_CYCLES = 1000
 
 Simulated = tuple[Block, Samples, Lengths]
 """Runs that are not yet checked against the reference, and their traces."""
-
-
-def _observed(
-    session: Session, rows: PlannedRows, window: int, first: int, end: int, without_extensions: bool
-) -> tuple[Block, bytes]:
-    runner, span = session.runner(), (window, first, end)
-    with session.target.observing(Observation.PROBE, *span, without_extensions) as observed:
-        block = runner.run_block(rows.numbers, rows.inputs, session.progress.quiet())
-        if not block.complete:
-            raise CancelledError
-        return block, observed()
 
 
 def flips(
@@ -56,17 +44,17 @@ def flips(
     end: int,
     *,
     without_extensions: bool = False,
-) -> Iterator[NDArray[np.uint8]]:
-    """How many bits flipped in each run: a row a cycle, a column a signal.
+) -> tuple[Block, Flips]:
+    """The runs of `rows`, and the bits that flipped in those cycles of each.
 
     With `without_extensions`, `result` is the ALU's sum where an extension gives the true result.
     """
-    _, content = _observed(session, rows, window, first, end, without_extensions)
-    position = 0
-    for _row in rows.numbers:
-        size = int.from_bytes(content[position : position + 8], "little")
-        yield np.frombuffer(content, np.uint8, size, position + 8).reshape(-1, len(SIGNALS))
-        position += 8 + size
+    runner, span = session.runner(), (window, first, end)
+    with session.target.observing(Observation.PROBE, *span, without_extensions) as observed:
+        block = runner.run_block(rows.numbers, rows.inputs, session.progress.quiet())
+        if not block.complete:
+            raise CancelledError
+        return block, Flips(observed())
 
 
 @dataclass(frozen=True)
@@ -87,29 +75,26 @@ class ProbeModel:
 
     def checked(self, session: Session, rows: PlannedRows, simulated: Simulated) -> Shots:
         block, samples, lengths = simulated
-        block.check(session.reference)
+        block.check(session.reference, session.progress)
         return Shots.of(rows, block, self.window, samples, lengths)
 
     def simulate(self, session: Session, rows: PlannedRows) -> Simulated:
         plan = self.plan
         # A run that hangs in its window must not fill memory and disk up to the cycle limit.
         limit = min(plan.stop_cycle, 2 * self.window_cycles + _SPARE_CYCLES)
-        block, power, lengths = self._record(session, rows, limit)
+        block, samples, lengths = self._record(session, rows, limit)
         cycles = np.array([cycles_of(example, self.window) or 0 for example in block.examples])
         if len(cut := np.flatnonzero(limit < cycles[block.kinds].clip(max=plan.stop_cycle))):
-            traces = np.split(power, lengths.cumsum()[:-1])
+            traces = np.split(samples, lengths.cumsum()[:-1])
             for place in cut.tolist():  # long, but it did end
                 _, traces[place], _ = self._record(session, rows.only(place), plan.stop_cycle)
-            power, lengths = np.concatenate(traces), np.array(list(map(len, traces)))
-        add_noise(power, lengths, rows.numbers, plan.noise, session.options.seed, self.streams)
-        return block, *decimated(power, lengths, plan.decimate)
+            return block, np.concatenate(traces), np.array(list(map(len, traces)))
+        return block, samples, lengths
 
-    def _record(
-        self, session: Session, rows: PlannedRows, end: int
-    ) -> tuple[Block, Power, Lengths]:
+    def _record(self, session: Session, rows: PlannedRows, end: int) -> Simulated:
         span = self.window, self.plan.first_cycle, end
-        block, observed = _observed(session, rows, *span, self.without_extensions)
-        return block, *weighted(observed, len(block), self.plan.weights)
+        block, counts = flips(session, rows, *span, without_extensions=self.without_extensions)
+        return block, *counts.samples(self.plan, rows.numbers, session.options.seed, self.streams)
 
 
 class Probe(Acquirer):
@@ -125,7 +110,7 @@ class Probe(Acquirer):
             )
         self._session = session
         self._model = model
-        self._jobs = jobs
+        self.workers = job_count(jobs, session.target)
         self._scheduler = scheduler
 
     def shots(self, schedule: Schedule, rows: range) -> Generator[Shots, None, None]:
@@ -136,12 +121,12 @@ class Probe(Acquirer):
             started = time.monotonic()
             shots = model.shoot(schedule, session, rows[:size])
             fitting = self._fitting_size(shots, time.monotonic() - started)
-            rows, growing = rows[size:], fitting > 2 * size
+            rows, growing = rows[size:], fitting > size
             size = min(fitting, _GROWTH * size)
             yield shots
-        blocks = (rows[start : start + size] for start in range(0, len(rows), size))
+        blocks = _aligned(rows, size)
         if self._scheduler is None:
-            yield from in_parallel(session, partial(model.shoot, schedule), blocks, self._jobs)
+            yield from in_parallel(session, partial(model.shoot, schedule), blocks, self.workers)
         else:
             from ibexlab.traces.cluster import on_cluster
 
@@ -166,4 +151,11 @@ class Probe(Acquirer):
         """The rows of a block, going by some that took so long."""
         cycles = shots.arrays["traces"].shape[1] * self._model.plan.decimate
         by_time = int(len(shots.rows) * _SECONDS_PER_BLOCK / max(seconds, 1e-6))
-        return max(1, min(by_time, _MOST_CYCLES_PER_BLOCK // max(cycles, 1), _MOST_ROWS_PER_BLOCK))
+        most = min(by_time, _MOST_CYCLES_PER_BLOCK // max(cycles, 1), _MOST_ROWS_PER_BLOCK)
+        return 1 << (max(most, 1).bit_length() - 1)
+
+
+def _aligned(rows: range, size: int) -> Iterator[range]:
+    """Blocks that end at multiples of `size`. For a power of two, so do the store's chunks."""
+    for start in range(rows.start - rows.start % size, rows.stop, size) if rows else ():
+        yield range(max(start, rows.start), min(start + size, rows.stop))

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import ctypes
 import functools
-from collections.abc import Mapping, Sequence
+import struct
+from collections.abc import Iterator, Sequence
 from ctypes import c_char_p, c_double, c_size_t, c_uint64
 from pathlib import Path
 from typing import Any
@@ -20,21 +21,20 @@ from ibexlab.base import cache, paths
 from ibexlab.base.progress import Progress
 from ibexlab.base.tools import HOST_CXX, output_of
 from ibexlab.targets.native import Signatures, load
-from ibexlab.traces.plan import SIGNALS
+from ibexlab.traces.plan import SIGNALS, CapturePlan
 
 Samples = NDArray[np.float32]
-Power = NDArray[np.float64]
 Lengths = NDArray[np.int64]
 
 _SOURCE = paths.HARDWARE / "probe" / "samples.cpp"
 _LIBRARY = "library.so"
 _FLAGS = "-std=c++17", "-O3", "-ffp-contract=off", "-fno-math-errno", "-fPIC", "-shared"
-_DOUBLES, _INTEGERS = (ndpointer(kind, flags="C_CONTIGUOUS") for kind in (np.float64, np.int64))
+_FLOATS, _DOUBLES, _INTEGERS = (ndpointer(kind, flags="C") for kind in ("f4", "f8", "i8"))
+_ROWS = c_char_p, _INTEGERS, _INTEGERS, _INTEGERS, c_size_t
 _SIGNATURES: Signatures = {
-    "weigh": (None, [c_char_p, c_size_t, _DOUBLES, _DOUBLES, _INTEGERS]),
-    "add_noise": (None, [_DOUBLES, _INTEGERS, _INTEGERS, c_size_t, c_uint64, c_double]),
+    "make_samples": (None, [*_ROWS, _DOUBLES, c_double, c_uint64, c_size_t, _FLOATS])
 }
-_SIZE_BYTES = 8  # before each run's counts
+_SIZE = struct.Struct("<Q")
 
 
 @functools.cache
@@ -46,36 +46,64 @@ def _library() -> ctypes.CDLL:
     return load(cache.entry("probes", key, build_into, Progress()) / _LIBRARY, _SIGNATURES)
 
 
-def weighted(observed: bytes, runs: int, weights: Mapping[str, float]) -> tuple[Power, Lengths]:
-    """The power in each cycle, from what the probe has `observed` in exactly that many runs."""
-    power = np.empty((len(observed) - _SIZE_BYTES * runs) // len(SIGNALS))
-    lengths = np.empty(runs, np.int64)
-    by_signal = np.array([weights.get(name, 1) for name in SIGNALS], np.float64)
-    _library().weigh(observed, runs, by_signal, power, lengths)
-    return power, lengths
+class Flips:
+    """What the probe has `observed`: for each run a size in bytes, and then that many counts."""
+
+    def __init__(self, observed: bytes) -> None:
+        offsets, sizes, position = [], [], 0
+        while position < len(observed):
+            (size,) = _SIZE.unpack_from(observed, position)
+            offsets.append(position + _SIZE.size)
+            sizes.append(size)
+            position += _SIZE.size + size
+        self._observed, self._offsets = observed, np.array(offsets, np.int64)
+        self._cycles = np.array(sizes, np.int64) // len(SIGNALS)
+
+    def __iter__(self) -> Iterator[NDArray[np.uint8]]:
+        """How many bits flipped in each run: a row a cycle, a column a signal."""
+        for offset, cycles in zip(self._offsets, self._cycles, strict=True):
+            counts = np.frombuffer(self._observed, np.uint8, cycles * len(SIGNALS), offset)
+            yield counts.reshape(cycles, len(SIGNALS))
+
+    def samples(
+        self, plan: CapturePlan, rows: Sequence[int], seed: int, streams: int
+    ) -> tuple[Samples, Lengths]:
+        """The traces of the runs, which are those `rows`, with the noise of those `streams`."""
+        assert len(rows) == len(self._cycles), "the probe has seen each run once"
+        weights = np.array([plan.weights.get(name, 1) for name in SIGNALS], np.float64)
+        lengths = -(-self._cycles // plan.decimate)
+        if streams == 1:
+            traces = [
+                decimated(
+                    _power_of_version_1(counts, weights, plan.noise, seed, row), plan.decimate
+                )
+                for row, counts in zip(rows, self, strict=True)
+            ]
+            return np.concatenate(traces), lengths
+        samples = np.empty(lengths.sum(), np.float32)
+        runs = self._observed, self._offsets, self._cycles, np.array(rows, np.int64), len(rows)
+        _library().make_samples(*runs, weights, plan.noise, seed, plan.decimate, samples)
+        return samples, lengths
 
 
-def add_noise(
-    power: Power, lengths: Lengths, rows: Sequence[int], deviation: float, seed: int, streams: int
-) -> None:
-    """Gaussian noise, which follows from the seed, the row and the version of the streams."""
-    if streams == 1:
-        for row, trace in zip(rows, np.split(power, lengths.cumsum()[:-1]), strict=True):
-            rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[row]))
-            trace += deviation * rng.standard_normal(len(trace))
-    else:
-        _library().add_noise(power, lengths, np.array(rows, np.int64), len(rows), seed, deviation)
+def _power_of_version_1(
+    counts: NDArray[np.uint8], weights: NDArray[np.float64], noise: float, seed: int, row: int
+) -> NDArray[np.float64]:
+    power = np.zeros(len(counts))
+    # Signal by signal and not by BLAS, whose rounding differs between computers.
+    for weight, column in zip(weights, counts.T.astype(np.float64), strict=True):
+        power += weight * column
+    rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[row]))
+    return power + noise * rng.standard_normal(len(power))
 
 
-def decimated(samples: NDArray[Any], lengths: Lengths, factor: int) -> tuple[Samples, Lengths]:
-    """The mean of each `factor` samples of each trace; its last may be of fewer."""
+def decimated(samples: NDArray[Any], factor: int) -> Samples:
+    """The mean of each `factor` samples; the last may be of fewer."""
     if factor == 1 or not len(samples):
-        return samples.astype(np.float32), lengths
-    kept = -(-lengths // factor)
-    offsets = lengths.cumsum() - lengths - factor * (kept.cumsum() - kept)
-    starts = offsets.repeat(kept) + factor * np.arange(kept.sum())
+        return samples.astype(np.float32)
+    starts = np.arange(0, len(samples), factor)
     sums = np.add.reduceat(samples, starts, dtype=np.float64)
-    return np.asarray(sums / np.diff(starts, append=len(samples)), np.float32), kept
+    return np.asarray(sums / np.diff(starts, append=len(samples)), np.float32)
 
 
 def padded(values: NDArray[Any], lengths: NDArray[Any]) -> NDArray[Any]:

@@ -16,6 +16,7 @@ from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.base.figure import SAMPLES, Clock, Figure
 from ibexlab.base.presentation import Message, Result, Tone, count
 from ibexlab.base.progress_text import duration
+from ibexlab.base.threads import processors
 from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
@@ -181,13 +182,15 @@ def try_out(
 ) -> Setup:
     """Take pilot traces, for a few seconds at most, and judge the set-up by them."""
     blocks: list[Shots] = []
+    ends: list[float] = []
     wanted, started, held = min(PILOT_TRACES, traces), time.monotonic(), 0
     with contextlib.closing(acquirer.shots(schedule, range(wanted))) as taken:
         for shots in taken:
             blocks.append(shots)
             session.progress.step("Taking pilot traces", shots.rows.stop, wanted)
-            seconds, held = time.monotonic() - started, held + shots.arrays["traces"].size
-            if (seconds > _PILOT_SECONDS or held > _PILOT_SAMPLES) and shots.rows.stop > 1:
+            ends.append(time.monotonic() - started)
+            held += shots.arrays["traces"].size
+            if (ends[-1] > _PILOT_SECONDS or held > _PILOT_SAMPLES) and shots.rows.stop > 1:
                 break
 
     pilots = Shots.joined(blocks)
@@ -211,7 +214,9 @@ def try_out(
         warnings.append(
             f"The campaign needs {disk_bytes / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free."
         )
-    time_needed = seconds / len(pilots.rows) * traces
+    # The first row also pays for what is loaded once.
+    each = (ends[-1] - ends[0]) / max(len(pilots.rows) - 1, 1)
+    time_needed = ends[0] + each * (traces - 1) / min(acquirer.workers, processors())
     size = traces, samples, time_needed, disk_bytes
     return Setup(plan, answer, *size, good, warnings, acquirer.cycles_per_sample, faults)
 

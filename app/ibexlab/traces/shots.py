@@ -182,6 +182,9 @@ def merged(known: list[str], warnings: Iterable[str], row: int | None = None) ->
 
 
 class Acquirer(ABC):
+    workers = 1
+    """How many make shots side by side in a long capture, as far as that is known."""
+
     @abstractmethod
     def shots(self, schedule: Schedule, rows: range) -> Generator[Shots, None, None]:
         """In order, and checked against the reference. Raises CancelledError when stopped."""

@@ -33,7 +33,7 @@ from ibexlab.traces.shots import Shots, merged
 from ibexlab.traces.store import LOG, Campaign
 
 _SAVE_SECONDS = 2.0
-_MOST_BYTES_AHEAD = 1 << 25  # of the disk
+_MOST_BYTES_AHEAD = 1 << 24  # of the disk
 _TALLIED = "faults", "shortest", "longest", "widths", "run_warnings"
 
 

@@ -202,7 +202,9 @@ def split_by_signal(
             progress.step("Splitting by signal", done, min(SPLIT_TRACES, campaign.rows))
             span = stored.window, first, end
             rows = PlannedRows(*zip(*block, strict=True))
-            runs = flips(session, rows, *span, without_extensions=stored.probe_ignores_extensions)
+            _, runs = flips(
+                session, rows, *span, without_extensions=stored.probe_ignores_extensions
+            )
             # Each signal takes the place of a sample.
             signals = np.array([counts.sum(axis=0) for counts in runs], np.float32)
             lengths = np.full(len(block), len(SIGNALS))
