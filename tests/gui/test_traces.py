@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from calling import ibexlab
-from campaigns import add_toy_analysis
+from campaigns import add_toy_analysis, assembly
 from gui.driver import INVERT, PATIENCE_MS, column_of, pixel_of
 from ibexlab.traces.analysis import ANALYSES
 from ibexlab.traces.store import Campaign
@@ -217,3 +217,14 @@ def test_a_new_analysis_reaches_the_window(launch, monkeypatch, tmp_path):
     assert user.state.last_command.endswith("peak --allowed 3")
     assert campaign.view.plot.figure.caption == "of each sample"
     user.see(f"Sample {column_of(campaign.view.tables['Peak'], 'sample')[0]}, cycle")
+
+
+def test_a_function_is_chosen_by_its_name(launch, make_experiment):
+    files = assembly("jal t3, leaf\njal t3, leaf\nnop")
+    user = launch(make_experiment(files | {"main.S": files["main.S"] + "leaf: nop; jr t3\n"}))
+    page = user.turn_to("Traces")
+    user.fill(page.form.boxes["function"], "leaf")
+    user.fill(page.form.boxes["call"], "2")
+    user.do(page.check_button)
+    assert "Cycles 7:10 are call 2 of the 2 calls of leaf" in user.shown()
+    assert user.run_copied_command()["samples"] == 3

@@ -76,6 +76,18 @@ def test_faults_in_a_row_stop_the_campaign(make_experiment, tmp_path):
     assert answer(*command, "--resume", status=1)["traces"] == 9
 
 
+def test_the_limit_of_faults_is_exact_in_the_middle_of_a_block(session_of, tmp_path):
+    """Good rows, three wrong ones, and then a hang, whose long trace must leave no mark."""
+    (inputs := tmp_path / "inputs.txt").write_text(
+        "00000000\n" * 20 + "01000000\n" * 3 + "04000000"
+    )
+    session = session_of(FAULTY, max_cycles=50_000)
+    campaign = record(session, tmp_path / "c", 200, {"max_faults": 3}, inputs_file=inputs)
+    assert (campaign.rows, campaign.faults) == (23, 3)
+    assert campaign.width(faults=True) == column(campaign, "lengths").max() < 100
+    campaign.verify()
+
+
 @pytest.mark.parametrize(
     ("window", "options", "message"),
     [

@@ -1,6 +1,7 @@
 """A row depends on the seed, its number and the version of the streams, and on nothing else."""
 
 import hashlib
+import json
 import shutil
 import struct
 from pathlib import Path
@@ -10,10 +11,9 @@ import pytest
 import zarr
 from scipy import stats
 
-from campaigns import UNEQUAL, answer, assert_same_rows, column, contents, record
+from campaigns import UNEQUAL, answer, assert_same_rows, column, contents, read_npz, record
 from ibexlab import Session
 from ibexlab.traces import (
-    Campaign,
     CaptureOptions,
     CapturePlan,
     layout,
@@ -146,4 +146,7 @@ def test_reports_name_each_engine_that_made_rows(tmp_path):
     assert report["provenance"]["engine"] == "model+rtl"
     by = "by the RTL, by the model from row 30, by the RTL from row 60"
     assert report["settings"]["target"] == f"simulated on ibex, {by}"
-    assert [one["row"] for one in Campaign(tmp_path / "c").details["later_engines"]] == [30, 60]
+    answer("export", tmp_path / "c", tmp_path / "c.npz")
+    exported = json.loads(read_npz(tmp_path / "c.npz")[2])
+    assert exported["provenance"]["engine"] == "model+rtl"
+    assert [one["row"] for one in exported["later_engines"]] == [30, 60]

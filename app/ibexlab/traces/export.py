@@ -22,6 +22,7 @@ from ibexlab.base.presentation import Message, Tone, count
 from ibexlab.base.progress import Progress
 from ibexlab.traces.attributes import SEAL
 from ibexlab.traces.result import CampaignResult
+from ibexlab.traces.settings import provenance_json
 from ibexlab.traces.store import Batch, Campaign, require_campaign
 
 FORMAT = 1
@@ -53,8 +54,9 @@ class _Rows:
         campaign = self.campaign
         stored = {key: value for key, value in campaign.details.items() if key != SEAL}
         said = {"summary": dict(campaign.settings()), "warnings": campaign.warnings}
+        origin = {"provenance": provenance_json(campaign.attributes)}
         left_out = {"left_out": campaign.rows - self.count}
-        return json.dumps({"ibexlab_export": FORMAT, **stored, **said, **left_out})
+        return json.dumps({"ibexlab_export": FORMAT, **stored, **origin, **said, **left_out})
 
     @property
     def columns(self) -> dict[str, str]:

@@ -108,9 +108,14 @@ class Shots:
 
     def before(self, end: int) -> Shots:
         rows = range(self.rows.start, end)
+        arrays = {name: values[: len(rows)] for name, values in self.arrays.items()}
+        for name, values in arrays.items():
+            if values.ndim == 2:  # no wider than the rows that are left
+                lengths = "lengths" if name == "traces" else name.replace("s/", "_lengths/", 1)
+                arrays[name] = values[:, : arrays[lengths].max()]
         return Shots(
             rows,
-            {name: values[: len(rows)] for name, values in self.arrays.items()},
+            arrays,
             {row: why for row, why in self.faults.items() if row < end},
             [(row, warning) for row, warning in self.warnings if row < end],
         )

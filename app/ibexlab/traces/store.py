@@ -221,7 +221,7 @@ class Campaign(Presentable):
                     np.arange(block.start, block.stop)[chosen],
                     traces[chosen, samples.start : samples.stop],
                     lengths[chosen],
-                    read("fixed")[chosen],
+                    read("fixed")[chosen].copy(),
                 )
 
     def _blocks(self, size: int) -> Iterator[range]:
