@@ -82,15 +82,6 @@ class Stimulus:
 
 
 @dataclass(frozen=True)
-class Basis:
-    """The choices in a State on which every result depends."""
-
-    recipe: Recipe
-    stimulus: Stimulus
-    address: str
-
-
-@dataclass(frozen=True)
 class State:
     experiment: Experiment | None = None
     files: tuple[Path, ...] = ()
@@ -187,10 +178,6 @@ class State:
         primary = others.pop(self.interface.primary, None) if self.interface else None
         return {"input": primary, "fields": others}
 
-    @property
-    def basis(self) -> Basis:
-        return Basis(self.recipe, self.stimulus, self.address)
-
     def can_do(self, stage: Stage) -> bool:
         return self.idle if stage is Stage.CONNECT else self.ready
 
@@ -201,8 +188,8 @@ class State:
             return False
         return stage is Stage.COMPILE or self.uploaded_hash == self.program.image_hash
 
-    def outdates(self, basis: Basis, *, parameters: bool = True) -> str | None:
-        """Why a result no longer belongs to what the window shows, if that is so.
+    def outdates(self, basis: State, *, parameters: bool = True) -> str | None:
+        """Why a result made in `basis` no longer belongs to what the window shows, if so.
 
         `parameters` says whether it used the chosen parameters, flags and core.
         """

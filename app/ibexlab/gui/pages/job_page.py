@@ -208,7 +208,7 @@ class JobPage(QWidget, Generic[R]):
         """What has changed since the result was made, apart from the options `ignoring`."""
         if (origin := self.origin) is None:
             return None
-        basis, state = origin.state.basis, self.workbench.state
+        basis, state = origin.state, self.workbench.state
         if self.needs is Needs.OBSERVABLE_SESSION:
             basis = replace(basis, address=state.address)
         if reason := state.outdates(basis, parameters=self.uses_parameters):

@@ -249,5 +249,5 @@ class CampaignView(QWidget):
         self.export.setEnabled(self.result is not None)
         # The verdict stays, since it names its build. This says that the window has another.
         built = (self._captured_in or state).recipe
-        changed = state.outdates(replace(state.basis, recipe=built))
+        changed = state.outdates(replace(state, recipe=built))
         mark_outdated(self.outdated, changed if self._captured_in else None)
