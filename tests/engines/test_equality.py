@@ -4,11 +4,11 @@ import collections
 
 import pytest
 
+from engines import equality
+from engines.programs import random_program
 from ibexlab import connect, create_experiment
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Ending
-from model import equality
-from model.programs import random_program
 
 ALL_EXTENSIONS = "ibex+zkn+zks+xascon+xaes"
 SLOW = pytest.mark.slow

@@ -4,11 +4,11 @@ import random
 import subprocess
 import tempfile
 
+from engines.programs import DATA_WINDOW
 from ibexlab.base.progress import Progress
 from ibexlab.chip import protocol
 from ibexlab.chip.memory_map import Controller, Observation, Target
 from ibexlab.toolchain.compiler import binutil
-from model.programs import DATA_WINDOW
 
 LIMIT = 4000  # some programs never end
 EVERYTHING = 1 << 62

@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
+from engines import equality
+from engines.programs import random_program
 from ibexlab import connect
 from ibexlab.chip.core import Core
 from ibexlab.gateware import model as building
-from model import equality
-from model.programs import random_program
 
 SLOW = pytest.mark.slow
 BREAKS = {
