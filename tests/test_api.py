@@ -52,7 +52,7 @@ def test_every_public_name_explains_itself(module):
 def test_a_run_shows_its_report_and_marks_the_wrong_byte(session_of):
     result = session_of(XOR, flags="-DMASK=1").run("10203040", expect="11213941")
     assert "output    11213141\nexpected  11213941\nMISMATCH" in str(result)
-    assert "simulated on ibex" in Page(result).within("td")
+    assert "simulated on ibex, by the model" in Page(result).within("td")
     assert "<mark>3</mark><mark>1</mark>41" in result._repr_html_()
 
 
@@ -135,4 +135,5 @@ def test_the_simulator_passes_its_selfcheck():
 
 def test_a_simulated_result_names_its_verilator():
     installed = subprocess.check_output(["verilator", "--version"], text=True)
-    assert ibexlab.run("masking").provenance.simulator.split() == installed.split()[:2]
+    named = ibexlab.run("masking", target="rtl").provenance.simulator
+    assert named.split() == installed.split()[:2]

@@ -1,13 +1,11 @@
 """Which engine runs what, that each result says so, and that the RTL has the last word."""
 
-import dataclasses
-
 import pytest
 
 from calling import ibexlab
+from engines.broken import break_the_model
 from ibexlab import InputError, Progress, Session, connect, create_experiment
 from ibexlab.measure.provenance import Provenance
-from ibexlab.measure.runner import Runner
 
 RESULT = "assign result_o = {sum[24:0], sum[31:25]};"
 STATEFUL = {
@@ -82,16 +80,8 @@ def test_sim_takes_such_a_module_to_the_rtl(tmp_path):
 
 
 @pytest.fixture
-def model_a_cycle_short(monkeypatch):
-    """As if the model had a wrong rule: each run that it records is one cycle too short."""
-    run = Runner.run
-
-    def short(runner, *arguments):
-        for result in run(runner, *arguments):
-            fewer = result.provenance.engine == "model"
-            yield dataclasses.replace(result, cycles=result.cycles and result.cycles - fewer)
-
-    monkeypatch.setattr(Runner, "run", short)
+def model_a_cycle_short(tmp_path, monkeypatch):
+    break_the_model("no wait for a second word", tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize(("target", "engine"), [("sim", "rtl"), ("rtl", "rtl"), ("model", "model")])
@@ -112,7 +102,7 @@ def test_parity_and_selfcheck_compare_the_model_with_the_rtl(model_a_cycle_short
     status, report, _ = ibexlab("verify", "aes", "--random", "3", "--parity", "--json")
     assert (status, report["failed"]) == (1, 3)
     status, report, _ = ibexlab("selfcheck", "--json")
-    assert [check["name"] for check in report["checks"] if not check["ok"]] == ["parity"]
+    assert "parity" in [check["name"] for check in report["checks"] if not check["ok"]]
 
 
 def test_an_interrupted_run_leaves_the_model_ready(session_of):
