@@ -99,7 +99,7 @@ def test_a_sweep_fails_where_the_two_disagree(model_a_cycle_short):
 
 
 def test_parity_and_selfcheck_compare_the_model_with_the_rtl(model_a_cycle_short):
-    status, report, _ = ibexlab("verify", "aes", "--random", "3", "--parity", "--json")
+    status, report, _ = ibexlab("verify", "sha256", "--random", "3", "--parity", "--json")
     assert (status, report["failed"]) == (1, 3)
     status, report, _ = ibexlab("selfcheck", "--json")
     assert "parity" in [check["name"] for check in report["checks"] if not check["ok"]]
