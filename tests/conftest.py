@@ -47,13 +47,13 @@ def private_user_folders(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def rtl():
+def rtl_target():
     with connect("rtl") as target:
         yield target
 
 
 @pytest.fixture(scope="session")
-def model():
+def model_target():
     with connect("sim") as target:
         yield target
 
@@ -62,7 +62,7 @@ def model():
 def simulator(request):
     """The RTL for the tests of the chip, its firmware and the links; the default for the rest."""
     on_rtl = not ON_THE_RTL.isdisjoint(request.path.relative_to(Path(__file__).parent).parts)
-    return request.getfixturevalue("rtl" if on_rtl else "model")
+    return request.getfixturevalue("rtl_target" if on_rtl else "model_target")
 
 
 @pytest.fixture

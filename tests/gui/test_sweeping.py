@@ -10,6 +10,7 @@ from ibexlab.measure.sweep import export
 
 MANIFEST = """\
 reference = "reference.py:reference"
+max_cycles = 1_000_000_000_000
 
 [parameters.LOOPS]
 values = [0, 5, 100, 1000000000]

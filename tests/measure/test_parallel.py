@@ -32,8 +32,9 @@ FILES = {
 @pytest.fixture(autouse=True)
 def workers_start_at_once_and_are_gone_afterwards(monkeypatch):
     monkeypatch.setattr(parallel, "SECONDS_ALONE", 0)
+    others = set(psutil.Process().children())  # such as the resource tracker that Dask leaves
     yield
-    assert psutil.Process().children() == []
+    assert set(psutil.Process().children()) <= others
 
 
 def add_one(session, number):
