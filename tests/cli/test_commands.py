@@ -218,7 +218,9 @@ def test_waves_show_the_trigger_and_change_no_count(ibexlab, folder, tmp_path):
 
 
 @pytest.mark.parametrize("target", ["model", "rtl"])
-def test_ctrl_c_ends_an_endless_loop_and_says_where_it_was(make_experiment, target, simulator, rtl_target):
+def test_ctrl_c_ends_an_endless_loop_and_says_where_it_was(
+    make_experiment, target, simulator, rtl_target
+):
     endless = make_experiment({"main.c": "int main(void) {\nfor (;;);\n}"})
     # The signal is sent when the simulator has been running the program for a while.
     script = """if True:

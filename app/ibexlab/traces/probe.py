@@ -9,7 +9,7 @@ import contextlib
 import time
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,6 @@ NOTICE = "Simulated and uncalibrated: bit flips in the RTL, not a measurement of
 _SECONDS_PER_BLOCK = 0.1
 _MOST_CYCLES_PER_BLOCK = 1 << 20  # that are recorded
 _MOST_ROWS_PER_BLOCK = 1024
-_LARGE_PIECE_BYTES = 1 << 24
 _GROWTH = 8
 _SPARE_CYCLES = 1000
 
@@ -58,16 +57,6 @@ def flips(
         return block, Flips(observed())
 
 
-@cache
-def _reuse_freed_memory() -> None:
-    """Each block needs some megabytes, and fresh pages for them would take a fifth of the time.
-
-    The C library keeps freed memory up to twice the size of the largest piece that it has seen
-    freed: see M_MMAP_THRESHOLD in mallopt(3). So it is shown a large one, which is never touched.
-    """
-    np.empty(_LARGE_PIECE_BYTES, np.uint8)
-
-
 @dataclass(frozen=True)
 class ProbeModel:
     """Small and free of resources, so that it can be sent to another computer."""
@@ -90,7 +79,6 @@ class ProbeModel:
         return Shots.of(rows, block, self.window, samples, lengths)
 
     def simulate(self, session: Session, rows: PlannedRows) -> Simulated:
-        _reuse_freed_memory()
         plan = self.plan
         # A run that hangs in its window must not fill memory and disk up to the cycle limit.
         limit = min(plan.stop_cycle, 2 * self.window_cycles + _SPARE_CYCLES)
