@@ -42,7 +42,8 @@ def test_every_page_fits_a_small_screen_when_empty_and_when_full(launch):
             user.fill(page.form.boxes["runs"] if title == "Timing" else page.form.traces, "100")
         user.run()
         user.see(outcome)
-        assert (faults(user.window), origins(page)) == ([], ["SIMULATED"])
+        engine = "RTL" if title == "Sweep" else "MODEL"
+        assert (faults(user.window), origins(page)) == ([], [f"SIMULATED · {engine}"])
         assert user.window.size().toTuple() == SMALL_SCREEN
         tabs = user.window.page_area.tabs
         assert tabs.width() >= tabs.sizeHint().width()

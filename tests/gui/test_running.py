@@ -26,7 +26,7 @@ def test_first_launch_runs_aes_with_one_click(launch):
     shown = user.shown()
     assert "match the reference" in shown
     assert f"{expected.cycles:,} cycles\n{expected.cycles * 20:,} ns at 50 MHz" in shown
-    assert user.page.view.origin.text() == "SIMULATED"
+    assert user.page.view.origin.text() == "SIMULATED · MODEL"
     for window in expected.windows:
         assert f"{window.name}\n{window.cycles:,} cycles\n{window.cycles * 20:,} ns" in shown
     assert expected.output[:16].hex(" ") in user.output()

@@ -15,7 +15,17 @@ from ibexlab.experiment.experiment import open_experiment
 from ibexlab.experiment.parameters import describe
 from ibexlab.measure.history import Entry, recent
 
-_HEADINGS = ("time", "experiment", "parameters", "target", "image", "status", "cycles", "code (B)")
+_HEADINGS = (
+    "time",
+    "experiment",
+    "parameters",
+    "target",
+    "engine",
+    "image",
+    "status",
+    "cycles",
+    "code (B)",
+)
 
 
 @command
@@ -37,6 +47,7 @@ def _row(entry: Entry) -> list[object]:
         origin["experiment"],
         describe(origin["parameters"]),
         origin["target"],
+        origin.get("engine") or "",
         origin["image_hash"][:8],
         entry.status,
         number(run["cycles"]),

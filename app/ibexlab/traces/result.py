@@ -59,6 +59,10 @@ class CampaignResult(Result):
         return self.campaign.simulated
 
     @property
+    def engine(self) -> str | None:
+        return "+".join(sorted({one.engine for one in self.campaign.attributes.engines})) or None
+
+    @property
     def warnings(self) -> list[str]:
         return [*self.cautions, *self.campaign.warnings]
 

@@ -49,18 +49,21 @@ class ResultContent:
     figures: Mapping[str, Figure] = field(default_factory=dict)
     settings: Sequence[tuple[str, str]] = ()
     simulated: bool | None = None
+    engine: str | None = None
     parts: Sequence[ResultContent] = ()
     """Of a result that is a list of results."""
 
     @classmethod
     def of(cls, result: Result) -> ResultContent:
+        origin = getattr(result, "provenance", result)
         return cls(
             result.verdict,
             list(result.remarks()),
             result.tables(),
             result.figures(),
             list(result.settings()),
-            getattr(getattr(result, "provenance", result), "simulated", None),
+            getattr(origin, "simulated", None),
+            getattr(origin, "engine", None),
             [cls.of(part) for part in result] if isinstance(result, list) else (),
         )
 
@@ -189,7 +192,7 @@ class ResultView(QWidget):
         self.plot.show_figures(content.figures)
         self.plot.setVisible(bool(content.figures))
         self.halves.setVisible(bool(content.figures or content.tables))
-        self.origin.show_origin(simulated=content.simulated)
+        self.origin.show_origin(simulated=content.simulated, engine=content.engine)
         self.origin.setVisible(content.simulated is not None)
         self.settings.setText(" · ".join(f"{name}: {text}" for name, text in content.settings))
         self._all_settings.show_facts(content.settings)

@@ -50,7 +50,9 @@ def _row(run: history.Entry, default: dict[str, str]) -> list[object]:
         Text(f"{datetime.fromisoformat(run.time).astimezone():%d %b %H:%M}", number=run.id),
         Text(run.status, Tone.GOOD if run.status == "ok" else Tone.BAD),
         number(details["cycles"]),
-        "simulated" if origin["simulated"] else Text("measured", Tone.STRONG),
+        ", ".join(filter(None, ["simulated", origin.get("engine")]))
+        if origin["simulated"]
+        else Text("measured", Tone.STRONG),
         number(details["code_bytes"]),
         number(details["data_bytes"]),
         describe(chosen) or "defaults",

@@ -15,11 +15,12 @@ class OriginBadge(QLabel):
         self.setProperty("role", "badge")
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
-    def show_origin(self, *, simulated: bool | None) -> None:
+    def show_origin(self, *, simulated: bool | None, engine: str | None = None) -> None:
         """None is a board that has not said yet."""
         if simulated is None:
             self.setText("OFFLINE")
             set_tone(self, "muted")
         else:
-            self.setText("SIMULATED" if simulated else self._real)
+            kind = "SIMULATED" if simulated else self._real
+            self.setText(f"{kind} · {engine.upper()}" if engine else kind)
             set_tone(self, "simulated" if simulated else "info")

@@ -33,6 +33,7 @@ _PROVENANCE = (
     "seed",
     "rng",
     "version",
+    "engine",
 )
 _LATEX = {
     "\\": r"\textbackslash{}",

@@ -28,6 +28,12 @@ class SweepResult(Rows, Result):
         return bool(self.origins[0]["simulated"]) if self.origins else None
 
     @property
+    def engine(self) -> str | None:
+        """Of the cells that were timed to the end. Only those are run again on the RTL."""
+        timed = (row.measurement.provenance for row in self.rows if row.measurement.status == "ok")
+        return "+".join(sorted({(one or {}).get("engine") or "" for one in timed})) or None
+
+    @property
     def verdict(self) -> Message:
         return verdict_on([self])
 
