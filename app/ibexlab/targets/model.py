@@ -6,8 +6,8 @@ import ctypes
 import functools
 import logging
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from ctypes import c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 
@@ -106,13 +106,8 @@ class ModelLink(Simulator):
                 break
         return responses
 
-    @contextmanager
-    def observing(self, kind: Observation, *arguments: int) -> Iterator[Observed]:
-        self._chip.observe(kind, *arguments)
-        try:
-            yield self._chip.take_observed
-        finally:
-            self._chip.observe(Observation.NONE)
+    def observing(self, kind: Observation, *arguments: int) -> AbstractContextManager[Observed]:
+        return self._chip.observing(kind, *arguments)
 
     def close(self) -> None:
         self._chip.close()

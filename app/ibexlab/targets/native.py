@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import ctypes
 import weakref
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from ctypes import c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
 from ibexlab.base.errors import TargetError, ToolError
 from ibexlab.chip.memory_map import Observation
+from ibexlab.targets.observers import Observed
 
 Signatures = Mapping[str, tuple[Any, list[Any]]]
 """The result and the arguments of each function."""
@@ -52,11 +54,13 @@ class NativeChip:
             raise TargetError("The simulator has been closed.", "Connect again.")
         return int(self._pointer)
 
-    def observe(self, kind: Observation, *arguments: int) -> None:
+    @contextmanager
+    def observing(self, kind: Observation, *arguments: int) -> Iterator[Observed]:
         self._library.chip_observe(self._chip, kind, (c_uint64 * len(arguments))(*arguments))
-
-    def take_observed(self) -> bytes:
-        return self._bytes_from(self._library.chip_take_observed)
+        try:
+            yield lambda: self._bytes_from(self._library.chip_take_observed)
+        finally:
+            self._library.chip_observe(self._chip, Observation.NONE, None)
 
     def _bytes_from(self, function: Any) -> bytes:
         """For a function that gives an address, and returns a size."""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ibexlab.base import files
@@ -61,14 +61,9 @@ class SimulatorLink(Simulator):
                 progress.note(f"The waveform holds only the first {MAX_WAVE_CYCLES:,} cycles.")
         return responses
 
-    @contextmanager
-    def observing(self, kind: Observation, *arguments: int) -> Iterator[Observed]:
+    def observing(self, kind: Observation, *arguments: int) -> AbstractContextManager[Observed]:
         self._mailbox.exchange([], lambda: True)  # ends any run that an interruption left behind
-        self._chip.observe(kind, *arguments)
-        try:
-            yield self._chip.take_observed
-        finally:
-            self._chip.observe(Observation.NONE)
+        return self._chip.observing(kind, *arguments)
 
     def close(self) -> None:
         self._chip.close()
