@@ -13,6 +13,8 @@ STATEFUL = {
     "a latch by mistake": "always_comb if (match_o) result_o = sum;",
     "a flip-flop": "always @(posedge match_o) result_o <= sum;",
     "a loop": "assign result_o = match_o ? sum : result_o;",
+    "a table": "int t[4]; always_comb t[rs1_i[1:0]] = sum; assign result_o = t[rs2_i[1:0]];",
+    "one bit at a time": "always_comb result_o[rs1_i[4:0]] = sum[7];",
     "chance": "assign result_o = sum ^ $urandom;",
 }
 
@@ -65,7 +67,7 @@ def test_a_users_module_runs_on_the_model_whatever_its_comments_say(tmp_path):
 
 @pytest.mark.parametrize("name", STATEFUL)
 def test_the_model_refuses_a_module_that_may_hold_state(name, tmp_path):
-    with pytest.raises(InputError, match=r"\.sv .* may hold state"):
+    with pytest.raises(InputError, match="may hold state"):
         Session(with_logic(tmp_path, STATEFUL[name]), target="model").run()
 
 

@@ -38,6 +38,7 @@ _SIGNATURES: Signatures = {
 _MODULE_SIGNATURES: Signatures = {
     "module_create": (c_void_p, []),
     "module_destroy": (None, [c_void_p]),
+    "module_remembers": (c_bool, [c_void_p]),
 }
 
 
@@ -59,6 +60,10 @@ class ModelChip(NativeChip):
             instance = module.module_create()
             weakref.finalize(self, module.module_destroy, instance).atexit = False
             built_in = name in core.extensions
+            if not built_in and module.module_remembers(instance):
+                raise NotModelledError(
+                    f"the module {name} gives two answers to one question, and so may hold state"
+                )
             self._library.chip_add_module(self._chip, module.module_evaluate, instance, built_in)
 
     def serve(self, request: bytes, progress: Progress) -> bytes:
