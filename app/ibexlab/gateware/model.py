@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import platform
 import re
 import shutil
@@ -102,7 +103,7 @@ def _module(name: str, custom: CustomExtension | None, progress: Progress) -> Pa
         verilator_version()
         with files.scratch_folder() as scratch:
             _copy(inputs, scratch)
-            (scratch / f"{top}.sv").write_text(source)
+            (scratch / f"{top}.sv").write_bytes(os.fsencode(source))
             command: list[str | Path] = [VERILATOR.find(), *_VERILATOR_OPTIONS, "-Wwarn-UNDRIVEN"]
             command += ["--Mdir", ".", "--top-module", top, inputs[0].name, f"{top}.sv"]
             finished = execute(command, progress, cwd=scratch)
