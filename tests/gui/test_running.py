@@ -188,7 +188,7 @@ def test_the_change_since_the_previous_build_and_the_history(launch, make_experi
     assert f"Since the previous build\n▼ {slow - fast} cycles faster" in user.shown()
     assert "bytes smaller\nData unchanged" in user.shown()
     user.wait(lambda: column_of(messages.history.table, "cycles") == [str(fast), str(slow)])
-    assert column_of(messages.history.table, "origin") == ["simulated"] * 2
+    assert column_of(messages.history.table, "origin") == ["simulated, model"] * 2
 
     messages.history.table.setFocus()
     user.choose("Copy")
@@ -267,7 +267,8 @@ def test_a_result_shows_its_own_origin_whatever_the_target(launch, make_experime
     user = launch(make_experiment({"main.c": INVERT}))
     user.run()
     result, badge = user.page.result, user.page.view.origin
-    user.page.feed.present(replace(result, provenance=replace(result.provenance, simulated=False)))
+    of_a_board = replace(result.provenance, simulated=False, engine=None)
+    user.page.feed.present(replace(result, provenance=of_a_board))
     user.wait(lambda: badge.text() == "MEASURED")
     assert user.window.header.origin.text() == "SIMULATED"
 

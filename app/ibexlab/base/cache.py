@@ -35,9 +35,13 @@ _PATIENCE_SECONDS = 3
 def digest(parts: Iterable[str | bytes]) -> str:
     total = hashlib.sha256()
     for part in parts:
-        content = os.fsencode(part)
+        content = _encoded(part)
         total.update(len(content).to_bytes(8, "little") + content)
     return total.hexdigest()
+
+
+def _encoded(part: str | bytes) -> bytes:
+    return part.encode(errors="surrogateescape") if isinstance(part, str) else part
 
 
 def digest_files(files: Iterable[Path]) -> str:
@@ -78,7 +82,7 @@ def folder_of(kind: str, texts: Mapping[str, str | bytes], progress: Progress) -
 
     def write(folder: Path) -> None:
         for name, text in texts.items():
-            (folder / name).write_bytes(os.fsencode(text))
+            (folder / name).write_bytes(_encoded(text))
 
     return entry(kind, (part for item in texts.items() for part in item), write, progress)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import platform
 import re
 import shutil
@@ -103,7 +102,7 @@ def _module(name: str, custom: CustomExtension | None, progress: Progress) -> Pa
         verilator_version()
         with files.scratch_folder() as scratch:
             _copy(inputs, scratch)
-            (scratch / f"{top}.sv").write_bytes(os.fsencode(source))
+            (scratch / f"{top}.sv").write_bytes(source.encode(errors="surrogateescape"))
             command: list[str | Path] = [VERILATOR.find(), *_VERILATOR_OPTIONS, "-Wwarn-UNDRIVEN"]
             command += ["--Mdir", ".", "--top-module", top, inputs[0].name, f"{top}.sv"]
             finished = execute(command, progress, cwd=scratch)
