@@ -6,13 +6,12 @@ import platform
 import re
 import shutil
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ibexlab.base import cache, files, paths
 from ibexlab.base.errors import InputError, ToolError
 from ibexlab.base.progress import Progress
-from ibexlab.base.threads import processors
+from ibexlab.base.threads import map_side_by_side
 from ibexlab.base.tools import HOST_CXX, VERILATOR, execute, output_of
 from ibexlab.chip.core import Core
 from ibexlab.chip.extensions import CustomExtension
@@ -82,9 +81,11 @@ def module_libraries(core: Core, progress: Progress) -> dict[str, Path]:
         if found := _STATEFUL_TEXT.search(_COMMENT.sub("", custom.source)):
             raise NotModelledError(f"{custom.file.name} has '{found[0]}', and so may hold state")
     own = {custom.name: custom for custom in core.custom}
-    with ThreadPoolExecutor(processors()) as pool:
-        built = pool.map(lambda name: _module(name, own.get(name), progress), core.extension_names)
-        return dict(zip(core.extension_names, built, strict=True))
+    names = core.extension_names
+    built = map_side_by_side(
+        lambda name: _module(name, own.get(name), progress), names, "", progress.quiet()
+    )
+    return dict(zip(names, built, strict=True))
 
 
 def _module(name: str, custom: CustomExtension | None, progress: Progress) -> Path:
@@ -94,8 +95,8 @@ def _module(name: str, custom: CustomExtension | None, progress: Progress) -> Pa
         _EXTENSIONS / "ibexlab_ext_pkg.sv",
         SOURCES / _MODULE_WRAPPER,
         SOURCES / "extensions.h",
+        ASSERTION_MACROS,
     ]
-    inputs.append(ASSERTION_MACROS)
 
     def build_into(folder: Path) -> None:
         progress.step(f"Building the extension {name}")
@@ -176,8 +177,7 @@ def _compile(
         output_of([HOST_CXX.find(), *_FLAGS, *flags, "-c", unit], progress, cwd=folder)
         return folder / f"{unit.stem}.o"
 
-    with ThreadPoolExecutor(processors()) as pool:
-        return list(pool.map(compile_one, units))
+    return map_side_by_side(compile_one, units, "", progress.quiet())
 
 
 def _link(objects: Sequence[Path], folder: Path, progress: Progress) -> None:
