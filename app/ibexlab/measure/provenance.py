@@ -10,7 +10,7 @@ from typing import Any
 from ibexlab.base.presentation import hex_text
 
 _BYTES_SHOWN = 32
-_BY_ENGINE = {None: "", "model": ", by the model", "rtl": ", by the RTL"}
+ENGINE_TITLES = {"model": "the model", "rtl": "the RTL"}
 
 
 @dataclass(frozen=True)
@@ -66,10 +66,11 @@ class Provenance:
         setup = [f"{self.target}, design {self.design_hash[:12]}", f"seed {self.seed}"]
         if self.rng == "zero":
             setup.append("rng zero: proact_random() gives only zeros")
+        by_engine = f", by {ENGINE_TITLES[self.engine]}" if self.engine else ""
         return [
             ("program", " ".join([self.experiment, *choices])),
             ("compiler", ", ".join(filter(None, tools))),
-            ("target", f"{self.kind} on {self.core}{_BY_ENGINE[self.engine]}"),
+            ("target", f"{self.kind} on {self.core}{by_engine}"),
             ("set-up", ", ".join(setup)),
         ]
 

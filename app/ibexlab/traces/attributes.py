@@ -190,6 +190,11 @@ class Attributes(_Stored):
         return list({one.row: one for one in (first, *self.later_engines)}.values())
 
     @property
+    def engine(self) -> str | None:
+        """All that have made rows, as in "model+rtl". None for a board."""
+        return "+".join(sorted({one.engine for one in self.engines})) or None
+
+    @property
     def field_arrays(self) -> dict[str, str]:
         """The array of each field's bytes, with that of their lengths."""
         kinds = {"input": self.inputs, "output": self.outputs}

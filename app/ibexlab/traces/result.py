@@ -60,7 +60,7 @@ class CampaignResult(Result):
 
     @property
     def engine(self) -> str | None:
-        return "+".join(sorted({one.engine for one in self.campaign.attributes.engines})) or None
+        return self.campaign.attributes.engine
 
     @property
     def warnings(self) -> list[str]:

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ibexlab.chip.core import MEMORY_OPTIONS
-from ibexlab.measure.provenance import given_facts
+from ibexlab.measure.provenance import ENGINE_TITLES, given_facts
 from ibexlab.traces.attributes import Attributes, StoredPlan
 from ibexlab.traces.plan import FIXED_VS_FIXED, SIGNALS
 
 NO_SIGNAL = "Every weight of the probe is 0, so the traces hold nothing of the program."
-
-_ENGINES = {"model": "the model", "rtl": "the RTL"}
 
 
 def setting_facts(attributes: Attributes) -> list[tuple[str, str]]:
@@ -56,10 +54,9 @@ def has_no_signal(plan: StoredPlan) -> bool:
 def provenance_json(attributes: Attributes) -> dict[str, Any]:
     """The campaign's provenance, with every engine that has made rows of it."""
     engines = attributes.engines
-    names = "+".join(sorted({one.engine for one in engines}))
     simulators = ", ".join(dict.fromkeys(one.simulator for one in engines if one.simulator))
     return attributes.provenance.to_json() | {
-        "engine": names or None,
+        "engine": attributes.engine,
         "simulator": simulators or None,
     }
 
@@ -68,7 +65,8 @@ def _target(attributes: Attributes) -> dict[str, str]:
     """The row of that name, if the rows are simulated."""
     origin, engines = attributes.provenance, attributes.engines
     by = [
-        f"by {_ENGINES[one.engine]}" + f" from row {one.row:,}" * bool(one.row) for one in engines
+        f"by {ENGINE_TITLES[one.engine]}" + f" from row {one.row:,}" * bool(one.row)
+        for one in engines
     ]
     return {"target": ", ".join([f"{origin.kind} on {origin.core}", *by])} if engines else {}
 
