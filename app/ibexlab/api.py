@@ -160,7 +160,7 @@ def verify(
         vectors: A NIST .rsp, LWC KAT or CSV file of inputs and answers.
         random: Without `vectors`, how many seeded inputs to check against the reference (100).
         fields: Values that stay fixed, and fill the fields that the file lacks.
-        parity: Whether a board must also give the simulator's output and cycles.
+        parity: Whether the target must also give the RTL's output and cycles.
         jobs: Simulators at a time, by default one a processor. It changes no result.
         options: The keyword arguments of Session.
     """
@@ -284,7 +284,7 @@ def area(*cores: str | Core, progress: Progress | None = None) -> list[Area]:
 def selfcheck(
     target: str = DEFAULT_TARGET, *, core: str | Core = "ibex", progress: Progress | None = None
 ) -> list[checking.Outcome]:
-    """Check a target's link, memory and timer, and compare it with the simulator.
+    """Check a target's link, memory and timer, and compare it with the RTL.
 
     Args:
         target: "sim", "model", "rtl", "serial:PORT" or "pynq:HOST".

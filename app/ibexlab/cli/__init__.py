@@ -50,7 +50,7 @@ _COMMANDS = {
     "history": ("history", "Show the latest runs, of all experiments or of one."),
     "selfcheck": (
         "boards",
-        "Check a target's link, memory and timer, and compare it with the simulator.",
+        "Check a target's link, memory and timer, and compare it with the RTL.",
     ),
     "ports": ("boards", "List the serial ports of this computer."),
     "simulate": (
