@@ -11,7 +11,7 @@ from ibexlab import BuildError, InputError, Progress, Session, TargetError, Tool
 from ibexlab.chip.core import Core
 from ibexlab.gateware.area import areas
 from ibexlab.gateware.design import design_for
-from ibexlab.gateware.extension_port import with_port
+from ibexlab.gateware.extension_port import PORT_PATCH, patched
 from ibexlab.measure.profile import profile
 from ibexlab.measure.verify import verify
 from serial_boards import emulated_board
@@ -45,9 +45,11 @@ def test_the_plain_core_is_unmodified_ibex():
     assert IBEX_CORE not in design_for(Core.parse("ibex+zbkb"), Progress()).files
 
 
-def test_a_missing_anchor_fails_loudly():
-    with pytest.raises(ToolError, match="occurs 0 times"):
-        with_port(IBEX_CORE.read_text().replace(".result_ex_i(result_ex)", ".result_ex_i(other)"))
+def test_a_patch_that_does_not_fit_fails_loudly(tmp_path):
+    other = tmp_path / IBEX_CORE.name
+    other.write_text(IBEX_CORE.read_text().replace(".result_ex_i(result_ex)", ".result_ex_i(x)"))
+    with pytest.raises(ToolError, match=r"does not fit ibex_core\.sv"):
+        patched([other], [PORT_PATCH], Progress())
 
 
 @pytest.mark.parametrize(

@@ -11,15 +11,13 @@ from ibexlab.base import cache, paths
 from ibexlab.base.progress import Progress
 from ibexlab.chip import views
 from ibexlab.chip.core import Core
-from ibexlab.gateware import firmware
-from ibexlab.gateware.extension_port import extensions_module, with_port
+from ibexlab.gateware import extension_port, firmware
 
-DEFINES = ("SYNTHESIS", "DV_FCOV_DISABLE")
+_DEFINES = ("SYNTHESIS", "DV_FCOV_DISABLE")
 ASSERTION_MACROS = paths.HARDWARE / "rtl" / "ibexlab_assert.svh"
 GENERIC_CLOCK_GATE = paths.HARDWARE / "rtl" / "generic" / "ibexlab_clock_gate.sv"
 
 _IBEX = Path(pythondata_cpu_ibex.data_location)
-_IBEX_CORE = _IBEX / "rtl" / "ibex_core.sv"
 _PRIMITIVES = _IBEX / "vendor" / "lowrisc_ip" / "ip" / "prim" / "rtl"
 _COVERAGE_MACROS = _IBEX / "vendor" / "lowrisc_ip" / "dv" / "sv" / "dv_utils"
 _PRIMITIVE_PACKAGES = ("prim_cipher_pkg", "prim_secded_pkg", "prim_util_pkg")
@@ -50,6 +48,7 @@ class Design:
     files: tuple[Path, ...]
     """Packages first. The clock gate is not among them: each platform adds its own."""
     include_dirs: tuple[Path, ...]
+    defines: tuple[str, ...]
     hash: str
     """Of the sources of RTL and firmware, as the identity block gives it."""
 
@@ -64,7 +63,8 @@ def design_for(core: Core, progress: Progress) -> Design:
     }
     generated = cache.folder_of("packages", packages, progress)
     files = (*others, *(generated / name for name in packages), *ours)
-    return Design(files, (_PRIMITIVES, _COVERAGE_MACROS, ASSERTION_MACROS.parent), hashed)
+    include_dirs = _PRIMITIVES, _COVERAGE_MACROS, ASSERTION_MACROS.parent
+    return Design(files, include_dirs, (*_DEFINES, *extension_port.defines(core)), hashed)
 
 
 def design_hash(core: Core, progress: Progress) -> str:
@@ -77,27 +77,13 @@ def _modules(core: Core, progress: Progress) -> tuple[list[Path], list[Path]]:
     """Ibex with its extensions, and the chip around it."""
     ibex = [_PRIMITIVES / f"{name}.sv" for name in _PRIMITIVE_PACKAGES]
     ibex += [_IBEX / "rtl" / f"ibex_{name}.sv" for name in _IBEX_MODULES]
-    ours = sorted(
-        (paths.HARDWARE / "rtl").glob("*.sv"), key=lambda f: (not f.stem.endswith("_pkg"), f.name)
-    )
-    extended = _extended_files(core, progress)
-    if extended:
-        ibex.remove(_IBEX_CORE)
-    return [*ibex, *extended], ours
+    ours = _files_in("rtl") + (_files_in("vector") if core.vector_width else [])
+    return extension_port.extended(ibex, core, progress), ours
 
 
-def _extended_files(core: Core, progress: Progress) -> list[Path]:
-    """The extensions, and an Ibex with the port. The plain core has none, and stays unmodified."""
-    if not core.extension_names:
-        return []
-    texts = {f"ibexlab_ext_{custom.name}.sv": custom.source for custom in core.custom}
-    texts["ibexlab_extensions.sv"] = extensions_module(core)
-    texts[_IBEX_CORE.name] = with_port(_IBEX_CORE.read_text())
-    generated = cache.folder_of("extended", texts, progress)
-    built_in = (
-        paths.HARDWARE / "extensions" / f"ibexlab_ext_{n}.sv" for n in ("pkg", *core.extensions)
-    )
-    return [*built_in, *(generated / name for name in texts)]
+def _files_in(folder: str) -> list[Path]:
+    found = (paths.HARDWARE / folder).glob("*.sv")
+    return sorted(found, key=lambda file: (not file.stem.endswith("_pkg"), file.name))
 
 
 def _config_package(core: Core, design_hash: str) -> str:

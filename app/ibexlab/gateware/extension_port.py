@@ -1,67 +1,68 @@
 """The port through which extensions join the target core, without a fork of Ibex.
 
-A build-time copy of ibex_core.sv gets a few edits. When an extension claims the instruction, the
-decode stage is shown an `add` with the same registers, and the extension's result takes the place
-of the sum. So every extension instruction takes one cycle, and no other takes longer.
+A build-time copy of Ibex gets the patches of hw/extensions/patches, each of which begins with what
+it does. The plain core gets none.
 """
 
 from __future__ import annotations
 
-import re
+from collections.abc import Sequence
+from pathlib import Path
 
+from ibexlab.base import cache, paths
 from ibexlab.base.errors import ToolError
+from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.chip.extensions import OPCODES_FOR_USERS
 
-_PORT = """\
-  // Ibex Lab's extension port. The controller is hart 1, and has no extensions.
-  logic        ext_claims, ext_match;
-  logic [31:0] ext_result, ext_as_add;
-
-  ibexlab_extensions u_extensions (
-    .instr_i (instr_rdata_id),
-    .rs1_i   (rf_rdata_a),
-    .rs2_i   (rf_rdata_b),
-    .match_o (ext_claims),
-    .result_o(ext_result)
-  );
-
-  assign ext_match  = ext_claims && hart_id_i == '0;
-  assign ext_as_add = {7'b0, instr_rdata_id[24:15], 3'b0, instr_rdata_id[11:7], 7'b0110011};
-
-"""
-
-# Each anchor must occur exactly once.
-_EDITS = {
-    r"  ibex_id_stage #\(": _PORT + "  ibex_id_stage #(",
-    r"\.instr_rdata_i +\(instr_rdata_id\)": (
-        ".instr_rdata_i(ext_match ? ext_as_add : instr_rdata_id)"
-    ),
-    r"\.instr_rdata_alu_i +\(instr_rdata_alu_id\)": (
-        ".instr_rdata_alu_i(ext_match ? ext_as_add : instr_rdata_alu_id)"
-    ),
-    r"\.result_ex_i\(result_ex\)": ".result_ex_i(ext_match ? ext_result : result_ex)",
-    # The same bits as before, but no longer behind the match, which would look like a loop.
-    r"assign rf_raddr_a_o += rf_raddr_a;": "assign rf_raddr_a_o = instr_rdata_id[19:15];",
-    r"assign rf_raddr_b_o += rf_raddr_b;": "assign rf_raddr_b_o = instr_rdata_id[24:20];",
-}
+_MODULES = paths.HARDWARE / "extensions"
+PORT_PATCH = _MODULES / "patches" / "1-port.patch"
+HANDSHAKE_PATCH = _MODULES / "patches" / "2-handshake.patch"
 
 
-def with_port(ibex_core: str) -> str:
-    """The text of ibex_core.sv with the port in it."""
-    places = []
-    for anchor, replacement in _EDITS.items():
-        found = list(re.finditer(anchor, ibex_core))
-        if len(found) != 1:
-            raise ToolError(
-                f"Cannot add extensions to this Ibex: '{anchor}' occurs {len(found)} times in "
-                "ibex_core.sv, instead of once.",
-                "Install the version of pythondata-cpu-ibex that requirements.txt names.",
-            )
-        places.append((*found[0].span(), replacement))
-    for start, end, replacement in sorted(places, reverse=True):
-        ibex_core = ibex_core[:start] + replacement + ibex_core[end:]
-    return ibex_core
+def defines(core: Core) -> list[str]:
+    return [f"IBEXLAB_VECTOR={core.vector_width}"] if core.vector_width else []
+
+
+def extended(ibex: Sequence[Path], core: Core, progress: Progress) -> list[Path]:
+    """Ibex's files, with the port in them if the core needs it, and its instructions' modules."""
+    if not core.instruction_modules and not core.vector_width:
+        return list(ibex)
+    patches = [PORT_PATCH, HANDSHAKE_PATCH] if core.vector_width else [PORT_PATCH]
+    changed = {file.name: file for file in patched(ibex, patches, progress).glob("*.sv")}
+    texts = {f"ibexlab_ext_{custom.name}.sv": custom.source for custom in core.custom}
+    texts["ibexlab_extensions.sv"] = extensions_module(core)
+    generated = cache.folder_of("extended", texts, progress)
+    names = (name for name in core.instruction_modules if name in core.extensions)
+    ours = [_MODULES / f"ibexlab_ext_{name}.sv" for name in ("pkg", *names)]
+    ours += (generated / name for name in texts)
+    return [*(changed.get(file.name, file) for file in ibex), *ours]
+
+
+def patched(originals: Sequence[Path], patches: Sequence[Path], progress: Progress) -> Path:
+    """A folder with those of the files that the patches change, as they are afterwards."""
+
+    def patch_into(folder: Path) -> None:
+        import whatthepatch
+        from whatthepatch.exceptions import HunkApplyException
+
+        latest = {file.name: file for file in originals}
+        for patch in patches:
+            for diff in whatthepatch.parse_patch(patch.read_text()):
+                assert diff.header, "each change names its file"
+                name = Path(diff.header.new_path).name
+                try:
+                    lines = whatthepatch.apply_diff(diff, latest[name].read_text())
+                except HunkApplyException as error:
+                    raise ToolError(
+                        f"Cannot add extensions to this Ibex: {patch.name} does not fit {name}.",
+                        "Install the version of pythondata-cpu-ibex that requirements.txt names.",
+                    ) from error
+                latest[name] = folder / name
+                latest[name].write_text("\n".join([*lines, ""]))
+
+    key = [cache.digest_files([*originals, *patches])]
+    return cache.entry("patched", key, patch_into, progress)
 
 
 def extensions_module(core: Core) -> str:
@@ -77,7 +78,7 @@ def extensions_module(core: Core) -> str:
         ");",
     ]
     claims = {}
-    for name in core.extension_names:
+    for name in core.instruction_modules:
         claims[name] = (
             f"{name}_match" if name in core.extensions else f"({name}_match && ({theirs}))"
         )
@@ -89,6 +90,6 @@ def extensions_module(core: Core) -> str:
             "  );",
         ]
     results = (f"({claim} ? {name}_result : '0)" for name, claim in claims.items())
-    lines.append(f"  assign match_o = {' || '.join(claims.values())};")
-    lines.append(f"  assign result_o = {' | '.join(results)};")
+    lines.append(f"  assign match_o = {' || '.join(claims.values()) or 0};")
+    lines.append(f"  assign result_o = {' | '.join(results) or 0};")
     return "\n".join([*lines, "endmodule", ""])

@@ -77,6 +77,8 @@ def model_library(progress: Progress, sources: Path = SOURCES) -> Path:
 
 def module_libraries(core: Core, progress: Progress) -> dict[str, Path]:
     """A library for each of the core's extensions. Raises NotModelledError if one holds state."""
+    if core.units:
+        raise NotModelledError(f"{core.units[0]} holds state")
     for custom in core.custom:
         if found := _STATEFUL_TEXT.search(_COMMENT.sub("", custom.source)):
             raise NotModelledError(f"{custom.file.name} has '{found[0]}', and so may hold state")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ibexlab.base import cache
-from ibexlab.gateware.design import DEFINES, Design
+from ibexlab.gateware.design import Design
 
 RTL_FOLDER = "rtl"
 INCLUDE_FOLDER = "include"
@@ -41,7 +41,9 @@ class Sources:
             for pattern in _HEADER_PATTERNS
             for file in folder.glob(pattern)
         )
-        return cls(top, (*design.files, *platform), tuple(sorted(headers)), (*DEFINES, *defines))
+        return cls(
+            top, (*design.files, *platform), tuple(sorted(headers)), (*design.defines, *defines)
+        )
 
     @property
     def module_names(self) -> list[str]:

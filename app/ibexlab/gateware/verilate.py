@@ -18,7 +18,6 @@ from ibexlab.chip.core import Core
 from ibexlab.gateware import training
 from ibexlab.gateware.design import (
     ASSERTION_MACROS,
-    DEFINES,
     GENERIC_CLOCK_GATE,
     Design,
     design_for,
@@ -54,7 +53,7 @@ def source_arguments(
     """How Verilator reads the design, for building and for linting."""
     return [
         *("--top-module", _TOP.stem, _WAIVERS),
-        *(f"-D{name}" for name in DEFINES),
+        *(f"-D{name}" for name in design.defines),
         *(f"-I{folder}" for folder in design.include_dirs),
         *design.files,
         *clock_gate,
