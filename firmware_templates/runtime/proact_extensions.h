@@ -1,8 +1,8 @@
-/* The instructions of xascon and xaes, which no assembler knows, for C and for .S files.
- * docs/extensions.md has their encodings. Include it where the core has one of the two. */
+/* The instructions of xascon, xaes and xaddr, which no assembler knows, for C and for .S files.
+ * docs/extensions.md has their encodings. Include it where the core has one of them. */
 #pragma once
-#if !defined(PROACT_HAS_XASCON) && !defined(PROACT_HAS_XAES)
-#error "the core has neither of the extensions xascon and xaes"
+#if !defined(PROACT_HAS_XASCON) && !defined(PROACT_HAS_XAES) && !defined(PROACT_HAS_XADDR)
+#error "the core has none of the extensions xascon, xaes and xaddr"
 #endif
 
 /* clang-format off */
@@ -48,6 +48,16 @@
 .endm
 #endif
 
+#ifdef PROACT_HAS_XADDR
+/* rd = base + scale * (that byte of word). The scale is 1, 2 or 4, and funct3 its logarithm. */
+.macro xaddr rd, base, word, byte, scale=1
+    .if ((\scale) != 1 && (\scale) != 2 && (\scale) != 4) || (\byte) < 0 || (\byte) > 3
+    .error "xaddr takes a byte from 0 to 3, and a scale of 1, 2 or 4"
+    .endif
+    .insn r CUSTOM_1, (\scale) / 2, \byte, \rd, \base, \word
+.endm
+#endif
+
 /* clang-format on */
 #else
 
@@ -69,6 +79,15 @@
 #define xaes_sbox4r(x, y) PROACT_INSN(CUSTOM_0, 5, 0, x, y)
 #define xaes_mixcol4s(x, y) PROACT_INSN(CUSTOM_0, 6, 0, x, y)
 #define xaes_imixcol4s(x, y) PROACT_INSN(CUSTOM_0, 6, 16, x, y)
+#endif
+
+#ifdef PROACT_HAS_XADDR
+/* The address of table[that byte of word]. The table's entries have 1, 2 or 4 bytes. */
+#define xaddr(table, word, byte)                                                                   \
+    __extension__({                                                                                \
+        _Static_assert(4 % sizeof *(table) == 0, "xaddr needs entries of 1, 2 or 4 bytes");        \
+        (__typeof__(&*(table)))PROACT_INSN(CUSTOM_1, sizeof *(table) / 2, byte, table, word);      \
+    })
 #endif
 
 #endif
