@@ -8,7 +8,7 @@ from ibexlab.base import paths
 from ibexlab.base.progress import Progress
 from ibexlab.base.tools import VERILATOR, execute
 from ibexlab.chip.core import Core
-from ibexlab.chip.extensions import BUILT_IN
+from ibexlab.chip.extensions import BUILT_IN, VECTOR_WIDTHS
 from ibexlab.gateware.bitstream.boards import BOARDS, Board
 from ibexlab.gateware.design import Design, design_for
 from ibexlab.gateware.verilate import ASSERTION_OPTIONS, source_arguments
@@ -39,9 +39,9 @@ def board_arguments(board: Board, design: Design) -> list[str | Path]:
 if __name__ == "__main__":
     design = design_for(Core(), Progress())
     tops = [source_arguments(design), *(board_arguments(b, design) for b in BOARDS.values())]
-    everything = Core().plus([*BUILT_IN, "mem256k"])
-    extended = source_arguments(design_for(everything, Progress()))
-    tops += [extended, [*ASSERTION_OPTIONS, *extended]]
+    others = Core().plus([*(name for name in BUILT_IN if name not in VECTOR_WIDTHS), "mem256k"])
+    narrow, wide = (design_for(others.plus([name]), Progress()) for name in VECTOR_WIDTHS)
+    tops += [source_arguments(narrow), [*ASSERTION_OPTIONS, *source_arguments(wide)]]
     lint = [VERILATOR.find(), "--lint-only", "-Wall", *filter(is_known, LATER_WAIVERS)]
     statuses = [subprocess.call([*lint, *top]) for top in tops]
     sys.exit(any(statuses))

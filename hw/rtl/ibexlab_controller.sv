@@ -67,21 +67,23 @@ module ibexlab_controller import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   assign device = bus_o.addr[27:24];
 
   ibexlab_core #(.HartId(32'd1)) u_core (
-    .clk_i        (clk_core),
+    .clk_i          (clk_core),
     .rst_ni,
-    .fetch_req_o  (fetch_req),
-    .fetch_addr_o (fetch_addr),
-    .fetch_err_i  (1'b0),
-    .fetch_rdata_i(fetch_rdata),
-    .data_o       (bus_o),
-    .data_err_i   (1'b0),
-    .data_rdata_i (rdata),
-    .irq_i        (irq_q),
-    .busy_o       (busy),
-    .pc_o         (),
-    .rf_we_o      (),
-    .rf_waddr_o   (),
-    .rf_wdata_o   ()
+    .fetch_req_o    (fetch_req),
+    .fetch_addr_o   (fetch_addr),
+    .fetch_err_i    (1'b0),
+    .fetch_rdata_i  (fetch_rdata),
+    .data_o         (bus_o),
+    .data_err_i     (1'b0),
+    .data_rdata_i   (rdata),
+    .vector_access_o(),
+    .vector_split_o (),
+    .irq_i          (irq_q),
+    .busy_o         (busy),
+    .pc_o           (),
+    .rf_we_o        (),
+    .rf_waddr_o     (),
+    .rf_wdata_o     ()
   );
 
   ibexlab_firmware_rom u_firmware (

@@ -22,6 +22,8 @@ module ibexlab_core import ibexlab_pkg::*; #(
   output bus_t        data_o,
   input  logic        data_err_i,
   input  logic [31:0] data_rdata_i,
+  output logic        vector_access_o,  // the request is the vector unit's
+  output logic        vector_split_o,   // and begins a misaligned element
 
   // Sleep
   input  logic        irq_i,
@@ -63,6 +65,12 @@ module ibexlab_core import ibexlab_pkg::*; #(
   assign no_cache_tags  = '{default: '0};
   assign no_cache_lines = '{default: '0};
 
+`ifdef IBEXLAB_VECTOR
+  // The handshake of hw/extensions/patches/2-handshake.patch.
+  logic        unit_valid, unit_match, unit_writes_rd, unit_done, unit_load_err, unit_store_err;
+  logic [31:0] unit_instr, unit_result;
+`endif
+
   ibex_core #(
     .RV32M          (ibex_pkg::RV32MFast),
     .RV32B          (ibex_pkg::RV32BNone),
@@ -74,6 +82,16 @@ module ibexlab_core import ibexlab_pkg::*; #(
   ) u_ibex (
     .clk_i,
     .rst_ni,
+`ifdef IBEXLAB_VECTOR
+    .unit_valid_o          (unit_valid),
+    .unit_instr_o          (unit_instr),
+    .unit_match_i          (unit_match),
+    .unit_writes_rd_i      (unit_writes_rd),
+    .unit_done_i           (unit_done),
+    .unit_result_i         (unit_result),
+    .unit_load_err_i       (unit_load_err),
+    .unit_store_err_i      (unit_store_err),
+`endif
     .hart_id_i             (HartId),
     .boot_addr_i           (BootAddr),
 
@@ -151,7 +169,51 @@ module ibexlab_core import ibexlab_pkg::*; #(
     .err_o           ()
   );
 
-  assign data_o = '{req: data_req, we: data_we, be: data_be, addr: data_addr, wdata: data_wdata};
+  bus_t own_bus;
+  assign own_bus = '{req: data_req, we: data_we, be: data_be, addr: data_addr, wdata: data_wdata};
+
+`ifdef IBEXLAB_VECTOR
+  if (HartId == '0) begin : gen_vector
+    bus_t vector_bus;
+    logic vector_owns_bus;
+
+    ibexlab_vector #(.Width(`IBEXLAB_VECTOR)) u_vector (
+      .clk_i,
+      .rst_ni,
+      .valid_i    (unit_valid),
+      .instr_i    (unit_instr),
+      .rs1_i      (rf_rdata_a),
+      .rs2_i      (rf_rdata_b),
+      .match_o    (unit_match),
+      .writes_rd_o(unit_writes_rd),
+      .done_o     (unit_done),
+      .result_o   (unit_result),
+      .load_err_o (unit_load_err),
+      .store_err_o(unit_store_err),
+      .owns_bus_o (vector_owns_bus),
+      .bus_o      (vector_bus),
+      .split_o    (vector_split_o),
+      .bus_err_i  (data_err_q),
+      .rdata_i    (data_rdata_i)
+    );
+
+    assign data_o          = vector_owns_bus ? vector_bus : own_bus;
+    assign vector_access_o = vector_bus.req;
+
+    `IBEXLAB_ASSERT(OneMasterAtATime_A, own_bus.req |-> !vector_owns_bus, !rst_ni)
+  end else begin : gen_no_vector
+    assign {unit_match, unit_writes_rd, unit_done, unit_result} = '0;
+    assign {unit_load_err, unit_store_err, vector_access_o, vector_split_o} = '0;
+    assign data_o = own_bus;
+
+    logic unused_unit;
+    assign unused_unit = ^{unit_valid, unit_instr};
+  end
+`else
+  assign {vector_access_o, vector_split_o} = '0;
+  assign data_o = own_bus;
+`endif
+
   assign busy_o = busy != ibex_pkg::IbexMuBiOff;
   assign pc_o   = crash_dump.current_pc;
 

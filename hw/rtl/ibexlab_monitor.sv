@@ -9,7 +9,8 @@ module ibexlab_monitor import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   input  logic        running_i,  // while it is low, all stands still
 
   input  logic [31:0] pc_i,
-  input  logic        data_req_i,
+  input  logic        data_req_i,  // of Ibex itself
+  input  logic        vector_split_i,
   input  logic        rf_we_i,
   input  logic [4:0]  rf_waddr_i,
   input  logic [31:0] rf_wdata_i,
@@ -40,7 +41,7 @@ module ibexlab_monitor import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
       // An access takes two cycles, so requests follow each other directly only when Ibex splits
       // one that crosses a word boundary.
       data_req_q <= data_req_i;
-      if (data_req_i && data_req_q) begin
+      if ((data_req_i && data_req_q) || vector_split_i) begin
         if (misaligned_o == '0) misaligned_pc_o <= pc_i;
         if (!(&misaligned_o)) misaligned_o <= misaligned_o + 1'b1;
       end

@@ -36,7 +36,7 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
 
   ibexlab_clock_gate u_gate (.clk_i, .en_i(active), .clk_o(clk_core));
 
-  logic        fetch_req, rf_we;
+  logic        fetch_req, rf_we, vector_access, vector_split;
   logic [4:0]  rf_waddr;
   logic [31:0] fetch_addr, fetch_rdata, rdata, pc, rf_wdata;
   bus_t        bus;
@@ -62,21 +62,23 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   assign in_ports = bus.addr[31:5] == TargetPorts[31:5];
 
   ibexlab_core #(.BootAddr(TargetCode)) u_core (
-    .clk_i        (clk_core),
-    .rst_ni       (running_o),
-    .fetch_req_o  (fetch_req),
-    .fetch_addr_o (fetch_addr),
-    .fetch_err_i  (fetch_addr[31:CodeBits] != TargetCode[31:CodeBits]),
-    .fetch_rdata_i(fetch_rdata),
-    .data_o       (bus),
-    .data_err_i   (!(in_code || in_data || in_ports)),
-    .data_rdata_i (rdata),
-    .irq_i        (1'b0),
-    .busy_o       (),
-    .pc_o         (pc),
-    .rf_we_o      (rf_we),
-    .rf_waddr_o   (rf_waddr),
-    .rf_wdata_o   (rf_wdata)
+    .clk_i          (clk_core),
+    .rst_ni         (running_o),
+    .fetch_req_o    (fetch_req),
+    .fetch_addr_o   (fetch_addr),
+    .fetch_err_i    (fetch_addr[31:CodeBits] != TargetCode[31:CodeBits]),
+    .fetch_rdata_i  (fetch_rdata),
+    .data_o         (bus),
+    .data_err_i     (!(in_code || in_data || in_ports)),
+    .data_rdata_i   (rdata),
+    .vector_access_o(vector_access),
+    .vector_split_o (vector_split),
+    .irq_i          (1'b0),
+    .busy_o         (),
+    .pc_o           (pc),
+    .rf_we_o        (rf_we),
+    .rf_waddr_o     (rf_waddr),
+    .rf_wdata_o     (rf_wdata)
   );
 
   //////////////
@@ -199,7 +201,8 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
     .clear_i        (starting),
     .running_i      (running_o),
     .pc_i           (pc),
-    .data_req_i     (bus.req),
+    .data_req_i     (bus.req && !vector_access),
+    .vector_split_i (vector_split),
     .rf_we_i        (rf_we),
     .rf_waddr_i     (rf_waddr),
     .rf_wdata_i     (rf_wdata),

@@ -42,6 +42,7 @@ module ibexlab_sim (
   output logic        seen_accesses_o,
   output logic [31:0] seen_address_o,
   output logic [31:0] seen_register_flips_o,  // the bits that a write to the register file changes
+  output logic [7:0]  seen_vector_flips_o,  // how many bits of the vector registers change
   output logic [31:0] seen_operand_a_o,
   output logic [31:0] seen_operand_b_o,
   output logic [31:0] seen_result_o,  // of the ALU, the multiplier or an extension
@@ -60,6 +61,22 @@ module ibexlab_sim (
   // After a taken branch, Ibex still latches the next instruction and its PC, but as invalid.
   logic executing;
   assign executing = u_soc.u_target.u_core.u_ibex.instr_valid_id;
+
+`ifdef IBEXLAB_VECTOR
+  `define IBEXLAB_REGISTERS u_soc.u_target.u_core.gen_vector.u_vector.u_registers
+
+  function automatic logic [7:0] vector_flips();
+    ibexlab_vector_pkg::pair_t changes;
+    changes = `IBEXLAB_REGISTERS.written_data ^
+              `IBEXLAB_REGISTERS.pairs[`IBEXLAB_REGISTERS.written_pair];
+    for (int i = 0; i < ibexlab_vector_pkg::GroupBytes; i++) begin
+      if (!`IBEXLAB_REGISTERS.written_bytes[i]) changes[i] = '0;
+    end
+    return 8'($countones(changes));
+  endfunction
+
+  `undef IBEXLAB_REGISTERS
+`endif
 
   always_ff @(posedge clk_i) begin
     if (observe_i) begin
@@ -84,6 +101,15 @@ module ibexlab_sim (
       seen_load_bus_o    <= u_soc.u_target.rdata;
       seen_store_bus_o   <= u_soc.u_target.bus.wdata;
       seen_instruction_o <= u_soc.u_target.u_core.u_ibex.instr_rdata_id;
+
+`ifdef IBEXLAB_VECTOR
+      seen_vector_flips_o <= vector_flips();
+      if (u_soc.u_target.vector_access) begin
+        seen_address_o <= u_soc.u_target.u_core.gen_vector.u_vector.u_memory.address;
+      end
+`else
+      seen_vector_flips_o <= '0;
+`endif
     end
   end
 

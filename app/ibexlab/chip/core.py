@@ -10,10 +10,13 @@ from dataclasses import dataclass, replace
 from ibexlab.base.arguments import require
 from ibexlab.base.errors import InputError
 from ibexlab.chip.extensions import (
+    ANY_VECTOR,
     BUILT_IN,
     BUNDLES,
     ENCODINGS,
     STANDARD,
+    UNITS,
+    VECTOR_WIDTHS,
     CustomExtension,
     Encoding,
 )
@@ -55,8 +58,13 @@ class Core:
     def plus(self, options: Iterable[str], available: Sequence[CustomExtension] = ()) -> Core:
         """This core with more extensions, bundles or memory."""
         core, own = self, {extension.name: extension for extension in (*available, *self.custom)}
-        for option in map(str.lower, options):
-            if memory := _MEMORY.fullmatch(option):
+        for option in sorted(map(str.lower, options), key=ANY_VECTOR.__eq__):
+            if option == ANY_VECTOR:
+                core = core if core.vector_width else core.plus([list(VECTOR_WIDTHS)[-1]])
+            elif core.vector_width not in (0, VECTOR_WIDTHS.get(option, core.vector_width)):
+                cause = f"A core has one vector unit, so not both {' and '.join(VECTOR_WIDTHS)}."
+                raise InputError(cause, f"Choose one. The option {ANY_VECTOR} stands for either.")
+            elif memory := _MEMORY.fullmatch(option):
                 size = int(memory[2]) * 1024
                 code = max(core.code_bytes, size * (memory[1] != "data"))
                 data = max(core.data_bytes, size * (memory[1] != "code"))
@@ -68,13 +76,33 @@ class Core:
                 custom = sorted({*core.custom, own[option]}, key=lambda extension: extension.name)
                 core = replace(core, custom=tuple(custom))
             else:
-                allowed = ", ".join([*BUILT_IN, *BUNDLES, *own, *MEMORY_OPTIONS])
+                allowed = ", ".join([*BUILT_IN, *BUNDLES, ANY_VECTOR, *own, *MEMORY_OPTIONS])
                 raise InputError(f"The core has no option {option!r}.", f"Allowed: {allowed}.")
         return core
 
     @property
     def extension_names(self) -> tuple[str, ...]:
         return (*self.extensions, *(extension.name for extension in self.custom))
+
+    @property
+    def instruction_modules(self) -> tuple[str, ...]:
+        """The extensions that are each one combinational module, ibexlab_ext_NAME."""
+        return tuple(name for name in self.extension_names if name not in UNITS)
+
+    @property
+    def units(self) -> tuple[str, ...]:
+        """The extensions that hold state."""
+        return tuple(name for name in self.extension_names if name not in self.instruction_modules)
+
+    @property
+    def vector_width(self) -> int:
+        """The bits that its vector unit handles in a cycle, or 0."""
+        return sum(VECTOR_WIDTHS.get(name, 0) for name in self.extensions)
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """What a program can test for, as PROACT_HAS_NAME."""
+        return (*self.extension_names, *[ANY_VECTOR] * bool(self.vector_width))
 
     @property
     def memory_options(self) -> tuple[str, ...]:
@@ -115,4 +143,5 @@ class Core:
     @property
     def compile_isa(self) -> str:
         standard = (name for name in self.extensions if name in STANDARD)
-        return "_".join(["rv32imc", "zicsr", "zifencei", *standard])
+        vector = ["zve32x", "zvl128b"] if self.vector_width else []
+        return "_".join(["rv32imc", "zicsr", "zifencei", *standard, *vector])

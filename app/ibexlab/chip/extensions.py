@@ -1,4 +1,4 @@
-"""The instruction-set extensions that the target core can have."""
+"""The extensions that the target core can have: instructions, and units that hold state."""
 
 from __future__ import annotations
 
@@ -7,8 +7,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 STANDARD = ("zbkb", "zbkc", "zbkx", "zkne", "zknd", "zknh", "zksed", "zksh")
-BUILT_IN = (*STANDARD, "xascon", "xaes")
+COPROCESSORS = ("asconcore",)
+VECTOR_WIDTHS = {"vec32": 32, "vec128": 128}
+"""The bits that each vector unit handles in a cycle."""
+UNITS = (*COPROCESSORS, *VECTOR_WIDTHS)
+"""These hold state. Every other extension is one combinational module."""
+
+BUILT_IN = (*STANDARD, "xascon", "xaes", "xaddr", "asconcore", "vec32", "vec128")
 """In the order of their bits in the identity block: add at the end."""
+
+ANY_VECTOR = "vector"
+"""As an option, the vector unit that is chosen, or else the widest."""
 
 BUNDLES = {
     "zkn": ("zbkb", "zbkc", "zbkx", "zkne", "zknd", "zknh"),
@@ -50,6 +59,7 @@ ENCODINGS = {
         Encoding("mixcol4s", CUSTOM_0, 6, 0x00),
         Encoding("imixcol4s", CUSTOM_0, 6, 0x10),
     ),
+    "xaddr": tuple(Encoding("xaddr", CUSTOM_1, shift, 0x00, 0x03) for shift in range(3)),
 }
 
 

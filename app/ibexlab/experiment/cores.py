@@ -7,17 +7,19 @@ from pathlib import Path
 from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
 from ibexlab.chip.core import MEMORY_OPTIONS, Core
-from ibexlab.chip.extensions import BUILT_IN, BUNDLES, CustomExtension, Encoding
+from ibexlab.chip.extensions import ANY_VECTOR, BUILT_IN, BUNDLES, CustomExtension, Encoding
 from ibexlab.experiment import parameters as choosing
 from ibexlab.experiment.manifest import Manifest, Settings, mistake
 from ibexlab.experiment.parameters import Choices, ForbiddenError, Parameters
+
+_TAKEN = (*BUILT_IN, *BUNDLES, ANY_VECTOR, *MEMORY_OPTIONS, "pkg")
 
 
 def own_extensions(manifest: Manifest, path: Path) -> list[CustomExtension]:
     found = []
     for name, declared in manifest.own_extensions.items():
         key, module = ["own_extensions", name], path.parent / declared.module
-        if name != name.lower() or name in (*BUILT_IN, *BUNDLES, *MEMORY_OPTIONS, "pkg"):
+        if name != name.lower() or name in _TAKEN:
             raise mistake(path, key, "the name is taken, or is not in lower case", "Rename it.")
         if not module.is_file():
             raise mistake(path, [*key, "module"], f"there is no file {declared.module}")

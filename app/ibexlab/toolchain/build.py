@@ -70,7 +70,7 @@ def build(
     flags = (
         f"-march={core.compile_isa}",
         *_DEFAULT_FLAGS,
-        *(f"-DPROACT_HAS_{name.upper()}=1" for name in core.extension_names),
+        *(f"-DPROACT_HAS_{name.upper()}=1" for name in core.features),
         *define_flags(configuration),
         *given.words,
     )
