@@ -2,6 +2,7 @@
 // A block needs only registers that a function may overwrite, so it never touches the stack.
 
 #include "../aes.h"
+#include "../common/function.inc"
 
 // The arguments, in the order of aes.h.
 #define SCHEDULE a0
@@ -29,18 +30,6 @@
 
 // The linker must not shorten %hi and %lo pairs: here an index is added between the two.
 .option norelax
-
-.macro function name
-    .section .text.\name, "ax", @progbits
-    .globl \name
-    .type \name, @function
-    .balign 4
-\name:
-.endm
-
-.macro end_function name
-    .size \name, . - \name
-.endm
 
 .macro use_tables table, sbox
     lla TABLE, \table + 2048

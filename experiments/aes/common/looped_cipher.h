@@ -5,6 +5,10 @@
 
 #include "table_rounds.h"
 
+AES_INLINE uint32_t inverse_sub_byte(uint32_t column, int row) {
+    return aes_inverse_sbox[byte_in_row(column, row)];
+}
+
 AES_INLINE aes_state encrypt_from_round(const aes_schedule *schedule, aes_state state, int first) {
     for (int round = first; round < AES_ROUNDS; round++)
         state = encrypt_round(state, round_key(schedule, round));

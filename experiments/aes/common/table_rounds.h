@@ -1,4 +1,4 @@
-// The rounds of AES as look-ups in T-tables, shared by opt0, opt1 and opt2.
+// The rounds of AES as look-ups in T-tables, shared by opt0, opt1, opt2 and xaddr.
 //
 // Decryption is the "equivalent inverse cipher" of FIPS 197, which has the same shape as
 // encryption. In return, the inner round keys must have passed through InvMixColumns.
@@ -9,15 +9,12 @@
 #include "../tables/tables.h"
 #include "state.h"
 
-// Each implementation defines these in its own way. The first two take the byte in `row`.
+// Each implementation defines these in its own way. The first three take the byte in `row`.
 AES_INLINE uint32_t look_up(const aes_table table, uint32_t column, int row);
 AES_INLINE uint32_t sub_byte(uint32_t column, int row);
+AES_INLINE uint32_t inverse_sub_byte(uint32_t column, int row);
 // The rounds from `first` to the last.
 AES_INLINE aes_state encrypt_from_round(const aes_schedule *schedule, aes_state state, int first);
-
-AES_INLINE uint32_t inverse_sub_byte(uint32_t column, int row) {
-    return aes_inverse_sbox[byte_in_row(column, row)];
-}
 
 AES_INLINE aes_state table_round(aes_state state, aes_state key, const aes_table table,
                                  aes_shift shift) {
