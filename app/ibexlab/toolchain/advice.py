@@ -8,14 +8,14 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from ibexlab.chip.extensions import BUILT_IN
+from ibexlab.chip.extensions import ANY_VECTOR, BUILT_IN
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.sources import walk
 from ibexlab.toolchain import encodings, mnemonics
 from ibexlab.toolchain.diagnostics import BuildError, parse, with_an_error
 
 _MISSING_HEADER = re.compile(r"(.+): No such file or directory")
-_EXTENSION_NEEDED = re.compile(rf"extension.*?\b({'|'.join(BUILT_IN)})\b")
+_EXTENSION_NEEDED = re.compile(rf"extension.*?\b({'|'.join(BUILT_IN)}|zve32x)\b")
 _ACCESS_BY_NAME = re.compile(
     r"illegal operands `(?P<access>[ls][bhw]u?) (?P<register>\w+),(?P<address>(?i:proact_)[\w+]+)"
 )
@@ -53,7 +53,7 @@ def compile_error(
     if header := _MISSING_HEADER.fullmatch(first.message):
         remedy = _header_remedy(header[1], source, configuration, survey)
     elif needed := _EXTENSION_NEEDED.search(first.message):
-        name = needed[1]
+        name = ANY_VECTOR if needed[1] == "zve32x" else needed[1]
         remedy = f'Put extensions = ["{name}"] in experiment.toml, or use --core ibex+{name}.'
     elif needed := _CSR_NEEDED.search(first.message):
         remedy = f"Your flags set -march: leave it out, or add _{needed[1]} to it."

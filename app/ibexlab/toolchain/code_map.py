@@ -139,7 +139,8 @@ class CodeMap:
         """An extension's instructions are each a kind of their own."""
         mnemonic = text.split()[0]
         custom = any(encoding.name == mnemonic for encoding in self._encodings)
-        return mnemonic if custom or _STANDARD_CRYPTO.fullmatch(mnemonic) else _kind(text)
+        standard = _STANDARD_CRYPTO.fullmatch(mnemonic) or mnemonic.startswith("v")
+        return mnemonic if custom or standard else _kind(text)
 
     def _named(self, text: str) -> str:
         """With the name of an extension's instruction, which objdump shows as a number."""

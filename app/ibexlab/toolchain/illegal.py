@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 
 from ibexlab.chip.extensions import BUILT_IN, ENCODINGS
+from ibexlab.toolchain import vector
 
 _OP, _OP_IMM, _SYSTEM = 0x33, 0x13, 0x73
 _BY_OPCODE = {
     0x2F: "the extension A",
-    0x57: "the extension V",
     **dict.fromkeys((0x07, 0x27, 0x43, 0x47, 0x4B, 0x4F, 0x53), "the extension F or D"),
     **dict.fromkeys((0x1B, 0x3B), "RV64"),
     **dict.fromkeys((0x0B, 0x2B, 0x5B, 0x7B), "a custom extension"),
@@ -76,11 +76,13 @@ _ONE_REGISTER = {
 }
 
 
-def illegal_remedy(word: int) -> str:
+def illegal_remedy(word: int, core: str = "ibex") -> str:
     """What the instruction is, and what to do about it."""
     csr = word >> 20
     if word in (0, _UNIMP):
         return "This is unimp, or memory without code: look for a missing ret or a stray jump."
+    if vector.is_vector(word):
+        return vector.trap_remedy(word, core)
     if word & 0x7F == _SYSTEM and word >> 12 & 3:
         if (counter := _COUNTERS.get(csr & ~_UPPER_HALF)) is None:
             return f"This is an access to the CSR {csr:#05x}, which the core lacks or cannot write."
