@@ -1,7 +1,8 @@
 // Ibex, cycle by cycle: RV32IMC with two pipeline stages and the fast multiplier, on memories that
 // answer in the next cycle.
 //
-// Each instruction's function lists its cycles: every call of cycle(), retire() or idle() is one.
+// Each instruction's function lists its cycles: every call of cycle(), request(), retire() or
+// idle() is one.
 //
 //   ALU, fence, CSR, extension, branch not taken     1
 //   load, store                                      2, and 3 across two words
@@ -104,17 +105,23 @@ template <typename Watcher> class Core {
 
     // The store bus always carries the register that bits 24:20 name, turned as for a store to
     // the adder's address, whatever the instruction is.
-    void show(const Instruction &held, const Datapath &path, Tick::Kind kind, uint32_t flips) {
+    void show(const Instruction &held, const Datapath &path, Tick::Kind kind, uint32_t flips,
+              Transfer transfer = {}) {
         const uint32_t store_bus = rotated_left(state_.registers[held.rs2], 8 * path.adder);
         const uint32_t without_extensions = extension_at_work_ ? path.adder : path.result;
         const Wires wires = {path.a,          path.b,    path.result, without_extensions,
                              state_.load_bus, store_bus, held.word};
-        watcher_.see({now_++, kind, held.pc, path.adder, flips, wires});
+        watcher_.see({now_++, kind, held.pc, path.adder, transfer, flips, wires});
         extension_at_work_ = false;
     }
 
-    void cycle(const Datapath &path, Tick::Kind kind = Tick::kBusy) {
-        show(*in_, path, kind, 0);
+    void cycle(const Datapath &path) {
+        show(*in_, path, Tick::kBusy, 0);
+    }
+
+    // A cycle in which a load or store is on the bus.
+    void request(const Datapath &path, uint8_t loaded, uint8_t stored) {
+        show(*in_, path, Tick::kAccess, 0, {loaded, stored});
     }
 
     // An instruction's last cycle, at whose end its destination takes `value`.
@@ -220,7 +227,7 @@ template <typename Watcher> class Core {
         if ((split || !bus_.surely_answers_read(address)) && hands_over()) {
             return;
         }
-        cycle(sum, Tick::kAccess);
+        request(sum, split ? 4 - offset : sizeof(Value), 0);
         std::optional<uint32_t> fault;
         if (!bus_.read(address) && Watcher::kExact) {
             fault = address;
@@ -228,7 +235,7 @@ template <typename Watcher> class Core {
         uint32_t value = state_.load_bus >> 8 * offset;
         if (split) {
             const uint32_t second = address - offset + 4;
-            second_request(address);
+            second_request(address, offset + sizeof(Value) - 4, 0);
             if (!bus_.read(second) && !fault) {
                 fault = second;
             }
@@ -252,13 +259,13 @@ template <typename Watcher> class Core {
         if (!bus_.write(address, rs2(), split ? room : size, now_, in_->pc)) {
             fault = address;
         }
-        cycle(sum, Tick::kAccess);
+        request(sum, 0, split ? room : size);
         if (split && !ended()) {
             const uint32_t second = address + room;
             if (!bus_.write(second, rs2() >> 8 * room, size - room, now_, in_->pc) && !fault) {
                 fault = second;
             }
-            second_request(address);
+            second_request(address, 0, size - room);
         }
         if (fault) {
             return access_fault(sum, Cause::kStoreFault, *fault);
@@ -268,11 +275,11 @@ template <typename Watcher> class Core {
         in_++;
     }
 
-    void second_request(uint32_t address) {
+    void second_request(uint32_t address, uint8_t loaded, uint8_t stored) {
         if (!ended()) {
             state_.run.monitor.note_split_access(in_->pc);
         }
-        cycle(compute(Alu::kAdd, address, 4), Tick::kAccess);
+        request(compute(Alu::kAdd, address, 4), loaded, stored);
     }
 
     ////////////////////////

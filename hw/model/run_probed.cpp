@@ -11,7 +11,7 @@ struct ProbeWatcher {
 
     void see(const Tick &tick) {
         Probe::count(tick.register_flips, tick.wires ^ before, samples);
-        samples += Probe::kSignals;
+        samples += Probe::kCycleBytes;
         before = tick.wires;
     }
 

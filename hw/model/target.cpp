@@ -21,6 +21,7 @@ class ExactWatcher {
 
     void begin(const Instruction &instruction) {
         pc_ = instruction.pc;
+        length_ = instruction.length;
         begins_ = !state_.run.asleep;
     }
 
@@ -30,9 +31,10 @@ class ExactWatcher {
             return;
         }
         if (observer_ && run.timer.counts(tick.now)) {
-            observer_->on_cycle({run.timer.count, run.timer.cycles_before(tick.now), pc_, begins_,
-                                 tick.kind == Tick::kWaiting, tick.kind == Tick::kAccess,
-                                 tick.address, tick.register_flips, tick.wires ^ state_.wires});
+            observer_->on_cycle({run.timer.count, run.timer.cycles_before(tick.now), pc_, length_,
+                                 begins_, tick.kind == Tick::kWaiting, tick.kind == Tick::kAccess,
+                                 tick.address, tick.transfer, tick.register_flips,
+                                 tick.wires ^ state_.wires});
         }
         state_.wires = tick.wires;
         begins_ = false;
@@ -46,6 +48,7 @@ class ExactWatcher {
     State &state_;
     Observer *observer_;
     uint32_t pc_ = 0;
+    uint8_t length_ = 0;
     bool begins_ = false;
 };
 
@@ -105,6 +108,8 @@ void Target::advance(uint64_t until) {
         return;
     } else if (Probe *probe = observer->as_probe()) {
         run_probed(within_span, *probe);
+    } else if (Profiler *profiler = observer->as_profiler()) {
+        run_profiled(within_span, *profiler);
     } else if (!observer->reads_wires()) {
         run_traced(within_span);
     }

@@ -36,4 +36,5 @@ class Target {
     void run_blind(uint64_t until);
     void run_traced(uint64_t until);
     void run_probed(uint64_t until, Probe &probe);
+    void run_profiled(uint64_t until, Profiler &profiler);
 };

@@ -20,6 +20,7 @@ struct Tick {
     Kind kind;
     uint32_t pc; // of what the decode stage holds, which may be an instruction that is skipped
     uint32_t address;
+    Transfer transfer;
     uint32_t register_flips;
     Wires wires;
 };

@@ -11,8 +11,8 @@
 
 namespace {
 
-constexpr size_t kSignals = 6;
-constexpr size_t kPairs = 32; // of normal values, made at once in a loop that can be vectorised
+constexpr size_t kSignals = 6; // of one byte. The co-processor's follows them, with two
+constexpr size_t kPairs = 32;  // of normal values, made at once in a loop that can be vectorised
 
 // Chris Doty-Humphrey's Small Fast Chaotic generator.
 class Sfc64 {
@@ -142,6 +142,10 @@ extern "C" void make_samples(const uint8_t *observed, const int64_t *offsets, co
                 for (size_t signal = 0; signal < kSignals; signal++) {
                     power[cycle] += weighted[signal][*counts++];
                 }
+                if (const int flips = counts[0] | counts[1] << 8) {
+                    power[cycle] += weights[kSignals] * flips;
+                }
+                counts += 2;
             }
             decimator.add(power, used);
             left -= used;

@@ -119,10 +119,14 @@ class Chip {
                              model_.seen_load_bus_o,   model_.seen_store_bus_o,
                              model_.seen_instruction_o};
         if (model_.seen_counting_o) {
+            const uint8_t bytes = __builtin_popcount(model_.seen_byte_enables_o);
+            const uint8_t length = model_.seen_compressed_o ? 2 : 4;
             observer_->on_cycle({model_.seen_window_o, model_.seen_offset_o, model_.seen_pc_o,
-                                 model_.seen_begins_o != 0, model_.seen_waiting_o != 0,
+                                 length, model_.seen_begins_o != 0, model_.seen_waiting_o != 0,
                                  model_.seen_accesses_o != 0, model_.seen_address_o,
-                                 model_.seen_register_flips_o, wires ^ wires_before_});
+                                 model_.seen_stores_o ? Transfer{0, bytes} : Transfer{bytes, 0},
+                                 model_.seen_register_flips_o, wires ^ wires_before_,
+                                 model_.seen_vector_flips_o, model_.seen_coprocessor_flips_o});
         }
         wires_before_ = wires;
         if (was_running_ && !model_.running_o) {

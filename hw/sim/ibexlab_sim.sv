@@ -41,8 +41,12 @@ module ibexlab_sim (
   output logic        seen_waiting_o,
   output logic        seen_accesses_o,
   output logic [31:0] seen_address_o,
+  output logic        seen_compressed_o,
+  output logic        seen_stores_o,
+  output logic [3:0]  seen_byte_enables_o,
   output logic [31:0] seen_register_flips_o,  // the bits that a write to the register file changes
   output logic [7:0]  seen_vector_flips_o,  // how many bits of the vector registers change
+  output logic [15:0] seen_coprocessor_flips_o,  // and of a co-processor's registers
   output logic [31:0] seen_operand_a_o,
   output logic [31:0] seen_operand_b_o,
   output logic [31:0] seen_result_o,  // of the ALU, the multiplier or an extension
@@ -78,6 +82,12 @@ module ibexlab_sim (
   `undef IBEXLAB_REGISTERS
 `endif
 
+`ifdef IBEXLAB_COPROCESSOR
+  ibexlab_coprocessor_probe u_probe (.clk_i, .observe_i, .flips_o(seen_coprocessor_flips_o));
+`else
+  assign seen_coprocessor_flips_o = '0;
+`endif
+
   always_ff @(posedge clk_i) begin
     if (observe_i) begin
       if (executing) seen_pc_o <= u_soc.u_target.pc;
@@ -88,6 +98,10 @@ module ibexlab_sim (
       seen_waiting_o  <= !executing;
       seen_accesses_o <= u_soc.u_target.bus.req;
       seen_address_o  <= u_soc.u_target.u_core.u_ibex.alu_adder_result_ex;
+
+      seen_compressed_o   <= u_soc.u_target.u_core.u_ibex.instr_is_compressed_id;
+      seen_stores_o       <= u_soc.u_target.bus.we;
+      seen_byte_enables_o <= u_soc.u_target.bus.req ? u_soc.u_target.bus.be : '0;
 
       seen_register_flips_o <= '0;
       if (u_soc.u_target.rf_we && u_soc.u_target.rf_waddr != '0) begin

@@ -14,47 +14,6 @@ uint64_t mix_place(uint64_t hash, const Cycle &cycle) {
     return mix(hash, uint64_t{cycle.window} << 32 | cycle.pc);
 }
 
-// Counts the cycles of each instruction in each window. Its size is fixed by the program's.
-class Profiler : public Observer {
-  public:
-    void on_cycle(const Cycle &cycle) override {
-        auto &slots = windows_[std::min<uint32_t>(cycle.window, PROACT_CHIP_WINDOWS)];
-        const size_t index = (cycle.pc - PROACT_TARGET_CODE) / 2;
-        if (index >= kMaxSlots) {
-            return; // a wild jump, which is about to trap
-        }
-        if (index >= slots.size()) {
-            slots.resize(index + 1);
-        }
-        Slot &slot = slots[index];
-        slot.executions += cycle.begins;
-        slot.busy += !cycle.waiting;
-        slot.waiting += cycle.waiting;
-        slot.accesses += cycle.accesses;
-    }
-
-    void on_run_end() override {
-        for (uint64_t window = 0; window <= PROACT_CHIP_WINDOWS; window++) {
-            for (uint64_t index = 0; index < windows_[window].size(); index++) {
-                const Slot &slot = windows_[window][index];
-                if (slot.busy || slot.waiting) {
-                    emit(window, PROACT_TARGET_CODE + 2 * index, slot);
-                }
-            }
-            windows_[window].clear();
-        }
-    }
-
-  private:
-    static constexpr size_t kMaxSlots = 1 << 19;
-
-    struct Slot {
-        uint64_t executions, busy, waiting, accesses;
-    };
-
-    std::vector<Slot> windows_[PROACT_CHIP_WINDOWS + 1]; // the last is for all later ones
-};
-
 // Gives each run a hash of where the core was in every cycle, and names the loads and stores whose
 // addresses differ between runs with equal hashes.
 class Fingerprinter : public Observer {
@@ -151,6 +110,37 @@ class AddressRecorder : public SpanRecorder {
 };
 
 } // namespace
+
+Profiler::Slot &Profiler::new_slot(std::vector<Slot> &slots, size_t index) {
+    constexpr size_t kMaxSlots = 1 << 19;
+    if (index >= kMaxSlots) {
+        return ignored_; // a wild jump, which is about to trap
+    }
+    slots.resize(index + 1);
+    return slots[index];
+}
+
+void Profiler::on_cycle(const Cycle &cycle) {
+    Slot &counts = slot(cycle.window, cycle.pc);
+    if (cycle.begins) {
+        counts.begin(cycle.length);
+    }
+    const uint32_t in_units = cycle.vector_flips + cycle.coprocessor_flips;
+    counts.count(cycle.waiting, cycle.accesses, cycle.transfer,
+                 flipped(cycle.register_flips, cycle.flips) + in_units);
+}
+
+void Profiler::on_run_end() {
+    for (uint64_t window = 0; window <= PROACT_CHIP_WINDOWS; window++) {
+        for (uint64_t index = 0; index < windows_[window].size(); index++) {
+            const Slot &counts = windows_[window][index];
+            if (counts.busy || counts.waiting) {
+                emit(window, PROACT_TARGET_CODE + 2 * index, counts);
+            }
+        }
+        windows_[window].clear();
+    }
+}
 
 std::unique_ptr<Observer> make_observer(uint32_t kind, const uint64_t *arguments) {
     switch (kind) {

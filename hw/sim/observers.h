@@ -2,6 +2,7 @@
 // results.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -16,12 +17,18 @@ struct Cycle {
     uint32_t window; // counted from 0
     uint64_t offset; // the window's cycles before this one
     uint32_t pc;     // while the core waits for an instruction: that of the one before
+    uint8_t length;  // of the instruction, in bytes
     bool begins;     // the instruction's first cycle
     bool waiting;    // for an instruction to be fetched
     bool accesses;   // a load or store is on the bus
     uint32_t address;
+    Transfer transfer;
     uint32_t register_flips;
     Wires flips; // since the cycle before
+
+    // How many bits flip in the units that only the RTL has.
+    uint8_t vector_flips = 0;
+    uint16_t coprocessor_flips = 0;
 };
 
 // Offsets in a window, from `first` up to `end`.
@@ -30,6 +37,7 @@ struct Span {
 };
 
 class Probe;
+class Profiler;
 
 class Observer {
   public:
@@ -48,6 +56,11 @@ class Observer {
 
     // Itself, if the model may write its samples directly.
     virtual Probe *as_probe() {
+        return nullptr;
+    }
+
+    // Itself, if the model may add to its counts directly.
+    virtual Profiler *as_profiler() {
         return nullptr;
     }
 
@@ -117,11 +130,12 @@ class SpanRecorder : public Observer {
     size_t noted_ = 0;
 };
 
-// How many bits flip in each signal, in the order of ibexlab.traces.plan.SIGNALS. Campaigns of
-// format 1 are extended `without_extensions`, since that is the result which their rows hold.
+// How many bits flip in each signal, in the order of ibexlab.traces.plan.SIGNALS. The last, a
+// co-processor's, takes two bytes, and the others one. Campaigns of format 1 are extended
+// `without_extensions`, since that is the result which their rows hold.
 class Probe : public SpanRecorder {
   public:
-    static constexpr size_t kSignals = 6;
+    static constexpr size_t kCycleBytes = 8;
 
     Probe(uint64_t window, Span span, bool without_extensions)
         : SpanRecorder(window, span), without_extensions_(without_extensions) {}
@@ -136,6 +150,7 @@ class Probe : public SpanRecorder {
         sample[3] = ones(flips.load_bus);
         sample[4] = ones(flips.store_bus);
         sample[5] = ones(flips.instruction);
+        sample[6] = sample[7] = 0;
     }
 
     bool reads_wires() const override {
@@ -147,7 +162,7 @@ class Probe : public SpanRecorder {
     }
 
     uint8_t *room_for(size_t cycles) {
-        return next_note(cycles * kSignals);
+        return next_note(cycles * kCycleBytes);
     }
 
   private:
@@ -156,11 +171,70 @@ class Probe : public SpanRecorder {
         if (without_extensions_) {
             flips.result = flips.ibex_result;
         }
-        count(cycle.register_flips, flips, room_for(1));
-        keep(kSignals);
+        uint8_t *const sample = room_for(1);
+        count(cycle.register_flips, flips, sample);
+        sample[0] += cycle.vector_flips;
+        sample[6] = cycle.coprocessor_flips & 0xff;
+        sample[7] = cycle.coprocessor_flips >> 8;
+        keep(kCycleBytes);
     }
 
     bool without_extensions_;
+};
+
+// Counts what each instruction does in each window. Its size is fixed by the program's.
+class Profiler : public Observer {
+  public:
+    struct Slot {
+        uint64_t executions, busy, waiting, accesses, fetched, loaded, stored, flips;
+
+        void begin(uint8_t length) {
+            executions++;
+            fetched += length;
+        }
+
+        void count(bool waits, bool access, Transfer transfer, uint32_t flipped) {
+            busy += !waits;
+            waiting += waits;
+            accesses += access;
+            loaded += transfer.loaded;
+            stored += transfer.stored;
+            flips += flipped;
+        }
+    };
+
+    // The sum of what Probe::count gives.
+    static uint32_t flipped(uint32_t register_flips, const Wires &flips) {
+        const auto ones = [](uint64_t high, uint32_t low) {
+            return __builtin_popcountll(high << 32 | low);
+        };
+        return ones(flips.operand_a, flips.operand_b) + ones(flips.result, register_flips) +
+               ones(flips.load_bus, flips.store_bus) + ones(0, flips.instruction);
+    }
+
+    // Valid until the next call.
+    Slot &slot(uint32_t window, uint32_t pc) {
+        auto &slots = windows_[std::min<uint32_t>(window, PROACT_CHIP_WINDOWS)];
+        const size_t index = (pc - PROACT_TARGET_CODE) / 2;
+        return __builtin_expect(index < slots.size(), true) ? slots[index] : new_slot(slots, index);
+    }
+
+    void on_cycle(const Cycle &cycle) override;
+    void on_run_end() override;
+
+    bool reads_wires() const override {
+        return true;
+    }
+
+    Profiler *as_profiler() override {
+        return this;
+    }
+
+  private:
+    Slot &new_slot(std::vector<Slot> &slots, size_t index);
+
+    std::vector<Slot> windows_[PROACT_CHIP_WINDOWS + 1]; // the last is for all later ones
+    Slot ignored_ = {};
 };
 
 // One of memory_map.Observation, or none.

@@ -2,6 +2,11 @@
 
 #include <cstdint>
 
+// The bytes that a cycle takes from the data bus, and those that it puts there.
+struct Transfer {
+    uint8_t loaded, stored;
+};
+
 // The values on the core's main wires, or the bits in which two sets of them differ.
 struct Wires {
     uint32_t operand_a, operand_b, result, ibex_result, load_bus, store_bus, instruction;

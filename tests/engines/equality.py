@@ -12,7 +12,7 @@ from ibexlab.toolchain.compiler import binutil
 
 LIMIT = 4000  # some programs never end
 EVERYTHING = 1 << 62
-SIGNALS = ("registers", "operands", "result", "load", "store", "instruction")
+SIGNALS = ("registers", "operands", "result", "load", "store", "instruction", *["coprocessor"] * 2)
 
 
 def upload(target, program):

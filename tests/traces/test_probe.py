@@ -51,6 +51,7 @@ def test_flips_are_those_worked_out_by_hand(session_of, a, b):
         "load": 0,
         "store": distance(b),  # Ibex puts the second register on that bus, store or not
         "instruction": distance(NOP, XOR),
+        "coprocessor": 0,
     }
     assert conjunction == {
         "registers": distance(a ^ b, a & b),
@@ -59,6 +60,7 @@ def test_flips_are_those_worked_out_by_hand(session_of, a, b):
         "load": 0,
         "store": distance(b, a),
         "instruction": distance(XOR, AND),
+        "coprocessor": 0,
     }
     assert [(c["load"], c["registers"]) for c in load] == [(0, 0), (distance(b, a), distance(a))]
     assert (store["store"], store["registers"]) == (distance(b), 0)
@@ -71,7 +73,7 @@ def test_a_sample_is_the_weighted_flips_plus_noise(session_of, tmp_path):
     rows = np.arange(300)
     planned = PlannedRows(range(300), clean.inputs_of(rows), [False] * 300)
     counts = np.array(list(flips(session, planned, 1, 0, NO_END)[1]))
-    np.testing.assert_array_equal(column(clean, "traces"), counts @ [2.5, 1, -1, 0, 1, 1])
+    np.testing.assert_array_equal(column(clean, "traces"), counts @ [2.5, 1, -1, 0, 1, 1, 1])
 
     noisy = record(session, tmp_path / "noisy", 300, noise=3, **plan)
     noise = column(noisy, "traces") - column(clean, "traces")

@@ -21,14 +21,21 @@ from ibexlab.traces import (
     resume_capture,
     samples,
 )
-from ibexlab.traces.samples import Flips
+from ibexlab.traces.samples import CYCLE, Flips
 from ibexlab.traces.schedule import STREAMS
 
 FORMAT_1 = Path(__file__).with_name("format-1.zip")
 
 
 def probed(runs):
-    return Flips(b"".join(struct.pack("<Q", run.size) + run.tobytes() for run in runs))
+    """Each run has a column for each of the first signals."""
+    noted = []
+    for run in runs:
+        cycles = np.zeros(len(run), CYCLE)
+        for name, counts in zip(CYCLE.names, run.T, strict=False):
+            cycles[name] = counts
+        noted.append(struct.pack("<Q", cycles.nbytes) + cycles.tobytes())
+    return Flips(b"".join(noted))
 
 
 def noise(rows, length, seed=0):
@@ -81,10 +88,12 @@ def test_coins_and_inputs_are_from_shake128(session_of, tmp_path):
 @pytest.mark.parametrize("factor", [1, 3, 100])
 def test_traces_of_any_lengths_are_weighted_and_decimated_each_alone(streams, factor):
     rng = np.random.default_rng(1)
-    runs = [rng.integers(0, 65, (cycles, 6), np.uint8) for cycles in (7, 0, 300, 1, 64, 0)]
+    runs = [
+        rng.integers(0, 65, (cycles, 7)) * [1, 1, 1, 1, 1, 1, 9] for cycles in (7, 0, 300, 1, 64, 0)
+    ]
     plan = CapturePlan(noise=0, decimate=factor, weights={"operands": 0.1, "instruction": -2})
     values, lengths = probed(runs).samples(plan, range(6), 0, streams)
-    powers = [run @ [1, 0.1, 1, 1, 1, -2] for run in runs]
+    powers = [run @ [1, 0.1, 1, 1, 1, -2, 1] for run in runs]
     means = [[p[at : at + factor].mean() for at in range(0, len(p), factor)] for p in powers]
     assert lengths.tolist() == list(map(len, means))
     np.testing.assert_allclose(values, np.concatenate(means), rtol=1e-6, atol=1e-12)

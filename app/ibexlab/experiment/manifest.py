@@ -10,12 +10,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import (
     BaseModel,
-    BeforeValidator,
-    ConfigDict,
     Field,
     NonNegativeInt,
     PositiveInt,
-    StringConstraints,
     ValidationError,
 )
 from pydantic_core import ErrorDetails
@@ -24,32 +21,15 @@ from ibexlab.base import files, limits
 from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError
 from ibexlab.experiment import pasted
+from ibexlab.experiment.named_sweep import SWEEP_AXES, Sweep
+from ibexlab.experiment.schema import STRICT_TABLE, Condition, Name, Strings, Value, Values
 
 FILE_NAME = "experiment.toml"
 FORMAT = 1
-SWEEP_AXES = ("flags", "length", "core")
-"""What a sweep ranges over besides parameters."""
-
-
-def _as_text(value: object) -> object:
-    """Values are text everywhere, so that 128 in a manifest equals --set KEYSIZE=128."""
-    return str(value).lower() if isinstance(value, int) else value
-
-
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list) else [value]
-
-
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
-Value = Annotated[str, BeforeValidator(_as_text)]
-Values = Annotated[list[Value], BeforeValidator(_as_list), Field(min_length=1)]
-Strings = Annotated[list[str], BeforeValidator(_as_list)]
-Condition = dict[str, Values]
-"""Holds when each named parameter has one of the listed values."""
 
 
 class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
+    model_config = STRICT_TABLE
 
 
 class Parameter(_Table):
@@ -86,18 +66,6 @@ class Vectors(_Table):
     mode: str | None = None
     names: dict[Name, Strings] = {}
     unused: Strings = []
-
-
-class Sweep(_Table):
-    description: str = ""
-    set: dict[str, Values] = {}
-    cells: list[dict[str, Value]] = []
-    flags: Strings = []
-    lengths: list[NonNegativeInt] = []
-    cores: Strings = []
-    window: str | None = None
-    area: bool = False
-    baseline: dict[str, Value] = {}
 
 
 class Settings(_Table):

@@ -18,7 +18,7 @@ from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.windows import noting_part_seen, window_index
 from ibexlab.targets.observers import InstructionCounts, instruction_counts
-from ibexlab.toolchain.code_map import Instruction
+from ibexlab.toolchain.code_map import LOADS, STORES, Instruction
 
 LINES_SHOWN = 15
 CAUSES = (
@@ -253,7 +253,9 @@ def _cost(each: InstructionCounts, kind: str) -> Cost:
     """An instruction's first cycle is execution; its kind says what the others were for."""
     more = each.busy - each.executions
     causes = Counter({_EXECUTE: each.executions, _FETCH: each.waiting})
-    if each.accesses:
+    if each.accesses and kind not in (*LOADS, *STORES):  # a vector's takes a cycle for each
+        causes[_MEMORY] = more
+    elif each.accesses:
         causes[_MISALIGNED] = each.accesses - each.executions
         causes[_MEMORY] = more - causes[_MISALIGNED]
     elif kind in ("mul", "div"):

@@ -23,6 +23,12 @@ class InstructionCounts(NamedTuple):
     waiting: int
     """Cycles after it in which the core had no instruction."""
     accesses: int
+    fetched_bytes: int
+    """Its length, for each execution."""
+    loaded_bytes: int
+    stored_bytes: int
+    flips: int
+    """Of all the probe's signals."""
 
 
 class PathSample(NamedTuple):
@@ -40,7 +46,7 @@ class Fingerprints(NamedTuple):
 
 
 def instruction_counts(observed: bytes) -> Iterator[InstructionCounts]:
-    return map(InstructionCounts._make, struct.iter_unpack("<6Q", observed))
+    return map(InstructionCounts._make, struct.iter_unpack("<10Q", observed))
 
 
 def path_samples(observed: bytes) -> list[PathSample]:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ibexlab.traces.attributes import Attributes
 from ibexlab.traces.integrity import CHECKSUMS, DamagedCampaignError, require_file, row_checksums
-from ibexlab.traces.plan import SIGNALS
+from ibexlab.traces.plan import CORE_SIGNALS
 
 EVERY_CHUNK: Any = {"write_empty_chunks": True}
 """Chunks of zeros are written too, so that a missing file can only be damage."""
@@ -152,7 +152,7 @@ class Arrays:
         if self.attributes.has_checksums or not plan.probed:
             return
         # Without checksums, all that shows is a value which the probe cannot give.
-        weights = sum(abs(plan.weights.get(name, 1)) for name in SIGNALS)
+        weights = sum(abs(plan.weights.get(name, 1)) for name in CORE_SIGNALS)
         possible = np.abs(traces) <= _MOST_FLIPS * weights + _MOST_SIGMAS * plan.noise
         if plan.noise > _LEAST_NOISE:
             possible &= (traces != 0) == (np.arange(traces.shape[1]) < lengths[:, None])

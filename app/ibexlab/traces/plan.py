@@ -26,7 +26,8 @@ from ibexlab.measure.options import FIELDS, Input, InputsFile, Vary
 
 PROBE = "sim"
 """The name of the simulated probe among the scopes."""
-SIGNALS = ("registers", "operands", "result", "load", "store", "instruction")
+CORE_SIGNALS = ("registers", "operands", "result", "load", "store", "instruction")
+SIGNALS = (*CORE_SIGNALS, "coprocessor")
 DEFAULT_NOISE = 4.0
 DEFAULT_TRACES = 1000
 NO_END = 1 << 62

@@ -21,7 +21,7 @@ from ibexlab.base import cache, paths
 from ibexlab.base.progress import Progress
 from ibexlab.base.tools import HOST_CXX, output_of
 from ibexlab.targets.native import Signatures, load
-from ibexlab.traces.plan import SIGNALS, CapturePlan
+from ibexlab.traces.plan import CORE_SIGNALS, SIGNALS, CapturePlan
 
 Samples = NDArray[np.float32]
 Lengths = NDArray[np.int64]
@@ -35,6 +35,8 @@ _SIGNATURES: Signatures = {
     "make_samples": (None, [*_ROWS, _DOUBLES, c_double, c_uint64, c_size_t, _FLOATS])
 }
 _SIZE = struct.Struct("<Q")
+CYCLE = np.dtype([(name, "u1" if name in CORE_SIGNALS else "<u2") for name in SIGNALS])
+"""How the probe notes the flips of one cycle."""
 
 
 @functools.cache
@@ -57,13 +59,13 @@ class Flips:
             sizes.append(size)
             position += _SIZE.size + size
         self._observed, self._offsets = observed, np.array(offsets, np.int64)
-        self._cycles = np.array(sizes, np.int64) // len(SIGNALS)
+        self._cycles = np.array(sizes, np.int64) // CYCLE.itemsize
 
-    def __iter__(self) -> Iterator[NDArray[np.uint8]]:
+    def __iter__(self) -> Iterator[NDArray[np.uint16]]:
         """How many bits flipped in each run: a row a cycle, a column a signal."""
         for offset, cycles in zip(self._offsets, self._cycles, strict=True):
-            counts = np.frombuffer(self._observed, np.uint8, cycles * len(SIGNALS), offset)
-            yield counts.reshape(cycles, len(SIGNALS))
+            counts = np.frombuffer(self._observed, CYCLE, cycles, offset)
+            yield np.stack([counts[name] for name in SIGNALS], axis=1)
 
     def samples(
         self, plan: CapturePlan, rows: Sequence[int], seed: int, streams: int
@@ -87,7 +89,7 @@ class Flips:
 
 
 def _power_of_version_1(
-    counts: NDArray[np.uint8], weights: NDArray[np.float64], noise: float, seed: int, row: int
+    counts: NDArray[np.uint16], weights: NDArray[np.float64], noise: float, seed: int, row: int
 ) -> NDArray[np.float64]:
     power = np.zeros(len(counts))
     # Signal by signal and not by BLAS, whose rounding differs between computers.

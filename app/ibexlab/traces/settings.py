@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ibexlab.chip.core import MEMORY_OPTIONS
+from ibexlab.chip.extensions import BUNDLES, ENCODINGS, STANDARD, VECTOR_WIDTHS
 from ibexlab.measure.provenance import ENGINE_TITLES, given_facts
 from ibexlab.traces.attributes import Attributes, StoredPlan
-from ibexlab.traces.plan import FIXED_VS_FIXED, SIGNALS
+from ibexlab.traces.plan import CORE_SIGNALS, FIXED_VS_FIXED, SIGNALS
 
 NO_SIGNAL = "Every weight of the probe is 0, so the traces hold nothing of the program."
 
@@ -27,14 +28,14 @@ def setting_facts(attributes: Attributes) -> list[tuple[str, str]]:
         *(dict(attributes.provenance.facts()) | _target(attributes)).items(),
         ("plan", ", ".join(_inputs(plan))),
         ("window", ", ".join(window)),
-        ("probe", _probe(plan)) if plan.probed else ("scope", _scope(attributes)),
+        ("probe", _probe(attributes)) if plan.probed else ("scope", _scope(attributes)),
     ]
 
 
 def campaign_warnings(attributes: Attributes) -> list[str]:
     """Those of the set-up and the runs, and those that follow from the settings."""
     found = [*attributes.setup.warnings, *attributes.run_warnings]
-    if has_no_signal(attributes.plan):
+    if has_no_signal(attributes):
         found.insert(0, NO_SIGNAL)
     extended = set(attributes.provenance.core.split("+")[1:]) - set(MEMORY_OPTIONS)
     if attributes.plan.probed and attributes.probe_ignores_extensions and extended:
@@ -47,8 +48,16 @@ def campaign_warnings(attributes: Attributes) -> list[str]:
     return found
 
 
-def has_no_signal(plan: StoredPlan) -> bool:
-    return plan.probed and not any(plan.weights.get(name, 1) for name in SIGNALS)
+def has_no_signal(attributes: Attributes) -> bool:
+    plan = attributes.plan
+    return plan.probed and not any(plan.weights.get(name, 1) for name in _signals(attributes))
+
+
+def _signals(attributes: Attributes) -> tuple[str, ...]:
+    """Those that the campaign's core may have. Any option but these may be a co-processor."""
+    options = set(attributes.provenance.core.split("+")[1:])
+    others = options - {*ENCODINGS, *STANDARD, *BUNDLES, *VECTOR_WIDTHS, *MEMORY_OPTIONS}
+    return SIGNALS if others else CORE_SIGNALS
 
 
 def provenance_json(attributes: Attributes) -> dict[str, Any]:
@@ -84,9 +93,10 @@ def _inputs(plan: StoredPlan) -> Iterator[str]:
     yield f"{'other ' * bool(plan.fields)}fixed values from the examples"
 
 
-def _probe(plan: StoredPlan) -> str:
+def _probe(attributes: Attributes) -> str:
+    plan = attributes.plan
     weights = [f"{name}={weight:.12g}" for name, weight in plan.weights.items()]
-    if len(weights) < len(SIGNALS):
+    if set(_signals(attributes)) - set(plan.weights):
         weights.append("others 1" if weights else "all 1")
     return f"noise {plan.noise:.12g}, weights {' '.join(weights)}"
 

@@ -24,7 +24,7 @@ from ibexlab.base.options import (
     check_fields,
 )
 from ibexlab.experiment.experiment import Experiment
-from ibexlab.experiment.manifest import SWEEP_AXES, Sweep
+from ibexlab.experiment.named_sweep import SWEEP_AXES, Sweep
 from ibexlab.experiment.parameters import (
     Choices,
     ForbiddenError,

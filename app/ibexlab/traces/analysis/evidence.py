@@ -28,7 +28,7 @@ def why_no_verdict(campaign: Campaign, curve: Curve | None, traces: tuple[int, i
         )
     if curve is None:
         return "Too few traces are long enough to have these samples. Choose earlier ones."
-    if has_no_signal(campaign.attributes.plan):
+    if has_no_signal(campaign.attributes):
         return f"{NO_SIGNAL} Capture with other weights."
     if not curve.varying:
         return (

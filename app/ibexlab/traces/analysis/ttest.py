@@ -21,7 +21,7 @@ from ibexlab.targets import DEFAULT_TARGET
 from ibexlab.traces.analysis.evidence import limits_of_verdict, why_no_verdict
 from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, checked_samples
 from ibexlab.traces.analysis.welch import FEWEST_TRACES, Curve, PairTest, TTest
-from ibexlab.traces.plan import NO_END, RANDOM, SIGNALS
+from ibexlab.traces.plan import CORE_SIGNALS, NO_END, RANDOM, SIGNALS
 from ibexlab.traces.probe import flips
 from ibexlab.traces.result import line_of, sample_figure
 from ibexlab.traces.schedule import PlannedRows
@@ -195,7 +195,7 @@ def split_by_signal(
     end = min(campaign.cycle_of(sample + 1), stored.plan.end_cycle or NO_END)
     stored_rows = itertools.islice(_stored_rows(campaign, sample), SPLIT_TRACES)
 
-    test, done = TTest(order), 0
+    test, done, has_unit = TTest(order), 0, False
     with session_of(campaign.folder, stored.snapshot, DEFAULT_TARGET, progress) as session:
         require_program(campaign.folder, stored, session)
         while block := list(itertools.islice(stored_rows, 50)):
@@ -207,13 +207,14 @@ def split_by_signal(
             )
             # Each signal takes the place of a sample.
             signals = np.array([counts.sum(axis=0) for counts in runs], np.float32)
+            has_unit |= bool(signals[:, -1].any())
             lengths = np.full(len(block), len(SIGNALS))
             test.add(Batch(np.array(rows.numbers), signals, lengths, np.array(rows.fixed)))
             done += len(block)
     if (curve := test.curve()) is None:
         cause = f"A t-test needs at least {FEWEST_TRACES} good traces of each class."
         raise InputError(cause, "Resume the campaign with more.")
-    return dict(zip(SIGNALS, curve.t.tolist(), strict=True))
+    return dict(zip(SIGNALS if has_unit else CORE_SIGNALS, curve.t.tolist(), strict=False))
 
 
 def _stored_rows(campaign: Campaign, sample: int) -> Iterator[tuple[int, Inputs, bool]]:

@@ -1,0 +1,24 @@
+"""A [sweeps.NAME] table of experiment.toml. See docs/verify-and-sweep.md."""
+
+from __future__ import annotations
+
+from pydantic import BaseModel, NonNegativeInt
+
+from ibexlab.experiment.schema import STRICT_TABLE, Strings, Value, Values
+
+SWEEP_AXES = ("flags", "length", "core")
+"""What a sweep ranges over besides parameters."""
+
+
+class Sweep(BaseModel):
+    model_config = STRICT_TABLE
+
+    description: str = ""
+    set: dict[str, Values] = {}
+    cells: list[dict[str, Value]] = []
+    flags: Strings = []
+    lengths: list[NonNegativeInt] = []
+    cores: Strings = []
+    window: str | None = None
+    area: bool = False
+    baseline: dict[str, Value] = {}
