@@ -36,7 +36,7 @@ module ibexlab_core import ibexlab_pkg::*; #(
   output logic [31:0] rf_wdata_o
 );
 
-  logic fetch_rvalid_q, fetch_err_q, data_rvalid_q, data_err_q;
+  logic data_req, fetch_rvalid_q, fetch_err_q, data_rvalid_q, data_err_q;
 
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
@@ -47,12 +47,12 @@ module ibexlab_core import ibexlab_pkg::*; #(
     end else begin
       fetch_rvalid_q <= fetch_req_o;
       fetch_err_q    <= fetch_req_o && fetch_err_i;
-      data_rvalid_q  <= data_o.req;
+      data_rvalid_q  <= data_req;  // Ibex's own, not the vector unit's
       data_err_q     <= data_o.req && data_err_i;
     end
   end
 
-  logic                  data_req, data_we;
+  logic                  data_we;
   logic [3:0]            data_be;
   logic [31:0]           data_addr, data_wdata;
   logic [4:0]            rf_raddr_a, rf_raddr_b;
@@ -226,6 +226,6 @@ module ibexlab_core import ibexlab_pkg::*; #(
 
   `IBEXLAB_ASSERT(AccessesWithinWords_A, data_o.req |-> data_o.addr[1:0] == '0, !rst_ni)
   `IBEXLAB_ASSERT(FetchIsAnsweredNext_A, fetch_req_o |=> fetch_rvalid_q, !rst_ni)
-  `IBEXLAB_ASSERT(AccessIsAnsweredNext_A, data_o.req |=> data_rvalid_q, !rst_ni)
+  `IBEXLAB_ASSERT(AccessIsAnsweredNext_A, data_req |=> data_rvalid_q, !rst_ni)
 
 endmodule

@@ -5,7 +5,9 @@ import itertools
 import struct
 
 import pytest
-from vector_cases import (
+
+import ibexlab
+from extensions.vector_cases import (
     SCALARS,
     STATE_BYTES,
     TEMPLATES,
@@ -14,8 +16,6 @@ from vector_cases import (
     inputs_of,
     under_qemu,
 )
-
-import ibexlab
 from ibexlab.chip.core import Core
 from ibexlab.measure.profile import profile
 from ibexlab.measure.selfcheck import selfcheck
@@ -34,6 +34,10 @@ def unit(request):
         yield target
 
 
+def core_of(target):
+    return Core.of(target.identity)
+
+
 @pytest.fixture
 def timed(session_of, unit):
     """A session in which `before` runs, and then `window` between the triggers."""
@@ -48,7 +52,7 @@ def timed(session_of, unit):
             TRIGGER_OFF
             li a0, 0; ret"""
         files = {"main.S": source, "experiment.toml": manifest}
-        return session_of(files, core=unit.core, target=unit)
+        return session_of(files, core=core_of(unit), target=unit)
 
     return open_session
 
@@ -58,7 +62,7 @@ def agrees_with_qemu(session_of, unit, folder, cases):
     ran = collections.Counter()
     for start in range(0, len(cases), CASES_A_PROGRAM):
         some = cases[start : start + CASES_A_PROGRAM]
-        results = session_of(chip_files(some), core=unit.core, target=unit).run_batch(
+        results = session_of(chip_files(some), core=core_of(unit), target=unit).run_batch(
             inputs_of(some)
         )
         for case, result, expected in zip(some, results, under_qemu(some, folder), strict=True):
@@ -75,7 +79,7 @@ def agrees_with_qemu(session_of, unit, folder, cases):
 
 @pytest.mark.parametrize("each", [20, pytest.param(300, marks=pytest.mark.slow)])
 def test_every_instruction_agrees_with_qemu(session_of, unit, tmp_path, each):
-    cases = cases_for(f"{unit.core.name} {each}", each)
+    cases = cases_for(f"{core_of(unit).name} {each}", each)
     ran = agrees_with_qemu(session_of, unit, tmp_path, cases)
     assert {case.name for case in cases} == {name for name, count in ran.items() if count >= 2}
     assert 0.6 < ran.total() / len(cases) < 0.95  # the others are reserved, and trap on both
@@ -112,7 +116,7 @@ def test_exactly_the_stated_instructions_are_accepted(session_of, unit):
     source = source.replace("PROACT_OUT", "proact_out_trapped")
     source = source.replace("PROACT_IN", "proact_in_scratch")
     result = session_of(
-        {"main.S": source, "experiment.toml": manifest}, core=unit.core, target=unit
+        {"main.S": source, "experiment.toml": manifest}, core=core_of(unit), target=unit
     ).run(bytes(32))
     trapped = int.from_bytes(result.output, "little")
     accepted = set()
@@ -149,7 +153,7 @@ def test_cycles_are_those_of_the_manual(timed, unit, setting, instruction, narro
     for data in bytes(32), bytes(range(101, 133)), b"\xff" * 32:
         result = session.run(data)
         assert (result.cycles, result.misaligned) == (
-            narrow if unit.core.vector_width == 32 else wide,
+            narrow if core_of(unit).vector_width == 32 else wide,
             0,
         )
 
@@ -223,18 +227,18 @@ def test_a_core_has_one_vector_unit():
 def test_only_the_rtl_has_it(unit):
     assert unit.engine == "rtl"
     with pytest.raises(ibexlab.InputError, match="holds state"):
-        ibexlab.connect("model", core=unit.core)
+        ibexlab.connect("model", core=core_of(unit))
 
 
 def test_base_instructions_cost_the_same_as_on_the_plain_core(unit):
     assert all(outcome.ok for outcome in selfcheck(unit, ibexlab.Progress()))
     for name in "aes", "chacha20-poly1305":
         plain = ibexlab.run(name)
-        assert ibexlab.run(name, core=unit.core, target=unit).windows == plain.windows
+        assert ibexlab.run(name, core=core_of(unit), target=unit).windows == plain.windows
 
 
 def test_a_profile_names_the_instructions_and_adds_up(unit):
-    session = ibexlab.Session("aes", parameters={"IMPL": "vector"}, core=unit.core, target=unit)
+    session = ibexlab.Session("aes", parameters={"IMPL": "vector"}, core=core_of(unit), target=unit)
     found = profile(session, window="cipher")
     assert sum(cost.cycles for cost in found.kinds.values()) == found.result.windows[1].cycles
     assert (found.kinds["vluxei8.v"].executions, found.kinds["vluxei8.v"].cycles) == (10, 170)
@@ -246,6 +250,6 @@ def test_the_probe_sees_the_vector_registers(timed, unit):
     )
     data = bytes(range(240, 256))
     _, (counts,) = flips(session, PlannedRows([0], [{"input": data}], [False]), 0, 0, NO_END)
-    beat = unit.core.vector_width // 8
+    beat = core_of(unit).vector_width // 8
     zeros = [8 * beat - int.from_bytes(data[i : i + beat]).bit_count() for i in range(0, 16, beat)]
     assert counts[:, SIGNALS.index("registers")].tolist() == zeros + [8 * beat] * (16 // beat)

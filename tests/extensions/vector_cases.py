@@ -209,6 +209,7 @@ def chip_files(cases):
 
 def under_qemu(cases, folder):
     """What each case leaves. The handler of SIGILL does what the chip's trap handler does."""
+    cases = [case._replace(text="nop") if case.too_large else case for case in cases]
     size = STATE_BYTES + SCALARS.size
     (folder / "oracle.S").write_text(f""".option norelax
         .globl _start
