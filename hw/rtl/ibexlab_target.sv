@@ -56,7 +56,7 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
   assign overflowed = DataBytes > TargetHighData - TargetData && run_i.high_stack && sp_low_q &&
                       bus.addr[31:5] != TargetRuntime[31:5];
 
-  logic in_code, in_data, in_ports;
+  logic in_code, in_data, in_ports, in_unit;
   assign in_code  = bus.addr[31:CodeBits] == TargetCode[31:CodeBits] && !bus.we;
   assign in_data  = bus.addr[31:DataBits] == TargetData[31:DataBits] && !overflowed;
   assign in_ports = bus.addr[31:5] == TargetPorts[31:5];
@@ -69,7 +69,7 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
     .fetch_err_i    (fetch_addr[31:CodeBits] != TargetCode[31:CodeBits]),
     .fetch_rdata_i  (fetch_rdata),
     .data_o         (bus),
-    .data_err_i     (!(in_code || in_data || in_ports)),
+    .data_err_i     (!(in_code || in_data || in_ports || in_unit)),
     .data_rdata_i   (rdata),
     .vector_access_o(vector_access),
     .vector_split_o (vector_split),
@@ -123,7 +123,7 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
 
   logic [4:0]  port;
   logic        port_write, random_read, from_code_q, from_ports_q;
-  logic [31:0] random_word, port_rdata_q;
+  logic [31:0] random_word, port_rdata_q, base_rdata;
 
   assign port        = bus.addr[4:0];
   assign port_write  = bus.req && in_ports && bus.we;
@@ -145,7 +145,29 @@ module ibexlab_target import ibexlab_pkg::*, ibexlab_map_pkg::*; #(
     end
   end
 
-  assign rdata = from_ports_q ? port_rdata_q : from_code_q ? code_rdata_o : data_rdata_o;
+  assign base_rdata = from_ports_q ? port_rdata_q : from_code_q ? code_rdata_o : data_rdata_o;
+
+`ifdef IBEXLAB_COPROCESSOR
+  logic        from_unit_q;
+  logic [31:0] unit_rdata;
+
+  ibexlab_coprocessors u_coprocessors (
+    .clk_i    (clk_core),
+    .rst_ni   (running_o),
+    .bus_i    (bus),
+    .claimed_o(in_unit),
+    .rdata_o  (unit_rdata)
+  );
+
+  always_ff @(posedge clk_core) begin
+    if (bus.req && !bus.we) from_unit_q <= in_unit;
+  end
+
+  assign rdata = from_unit_q ? unit_rdata : base_rdata;
+`else
+  assign in_unit = 1'b0;
+  assign rdata   = base_rdata;
+`endif
 
   /////////////////
   // Instruments //

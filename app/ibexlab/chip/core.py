@@ -13,6 +13,7 @@ from ibexlab.chip.extensions import (
     ANY_VECTOR,
     BUILT_IN,
     BUNDLES,
+    COPROCESSORS,
     ENCODINGS,
     STANDARD,
     UNITS,
@@ -74,6 +75,9 @@ class Core:
                 core = replace(core, extensions=tuple(name for name in BUILT_IN if name in wanted))
             elif option in own:
                 custom = sorted({*core.custom, own[option]}, key=lambda extension: extension.name)
+                if len(units := [one.name for one in custom if one.is_coprocessor]) > 1:
+                    cause = f"A core has one co-processor of yours, not {' and '.join(units)}."
+                    raise InputError(cause, "Choose one, or put both into one module.")
                 core = replace(core, custom=tuple(custom))
             else:
                 allowed = ", ".join([*BUILT_IN, *BUNDLES, ANY_VECTOR, *own, *MEMORY_OPTIONS])
@@ -87,7 +91,18 @@ class Core:
     @property
     def instruction_modules(self) -> tuple[str, ...]:
         """The extensions that are each one combinational module, ibexlab_ext_NAME."""
-        return tuple(name for name in self.extension_names if name not in UNITS)
+        units = (*UNITS, *self.coprocessors)
+        return tuple(name for name in self.extension_names if name not in units)
+
+    @property
+    def coprocessors(self) -> tuple[str, ...]:
+        """The units on the co-processor port."""
+        own = (extension.name for extension in self.custom if extension.is_coprocessor)
+        return (*(name for name in self.extensions if name in COPROCESSORS), *own)
+
+    @property
+    def own_coprocessor(self) -> CustomExtension | None:
+        return next((extension for extension in self.custom if extension.is_coprocessor), None)
 
     @property
     def units(self) -> tuple[str, ...]:

@@ -69,6 +69,11 @@ class CustomExtension:
 
     name: str
     source: str
-    """The SystemVerilog of the module ibexlab_ext_NAME."""
+    """The SystemVerilog of `module`."""
     file: Path = field(compare=False)
     encodings: tuple[Encoding, ...] = ()
+    is_coprocessor: bool = False
+
+    @property
+    def module(self) -> str:
+        return f"ibexlab_{'unit' if self.is_coprocessor else 'ext'}_{self.name}"

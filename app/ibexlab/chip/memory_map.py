@@ -17,6 +17,7 @@ class Chip(IntEnum):
     PACKET_BYTES = 8192  # the most that one request or one response holds
     BUFFER_BYTES = 1024  # each of PROACT_IN, PROACT_OUT and the log
     CONTROLLER_BYTES = 32768
+    COPROCESSOR_BYTES = 512  # the addresses of each
 
 
 class Target(IntEnum):
@@ -33,6 +34,8 @@ class Target(IntEnum):
     # Within a 12-bit offset below address zero, so an access relative to x0 needs no register,
     # while a null pointer still faults.
     PORTS = 0xFFFF_F800
+    ASCON = 0xFFFF_FA00  # see Ascon
+    COPROCESSOR = 0xFFFF_FC00  # an experiment's own
 
 
 class Port(IntEnum):
@@ -43,6 +46,26 @@ class Port(IntEnum):
     RANDOM = 0x08
     EXIT = 0x0C  # the value is the exit code
     TRAP = 0x10  # the value is mcause
+
+
+class Ascon(IntEnum):
+    """Offsets from Target.ASCON: the registers of the Ascon core."""
+
+    MODE = 0x00  # write: AsconMode, which begins a message
+    START = 0x04
+    AD = 0x08
+    END_AD = 0x0C
+    TEXT = 0x10  # a load gives what the last store became
+    END_TEXT = 0x14
+    BUSY = 0x18
+    KEY = 0x20  # four words, as are the next two
+    NONCE = 0x30
+    TAG = 0x40
+
+
+class AsconMode(IntFlag):
+    AEAD128 = 1 << 0  # of SP 800-232, and not Ascon-128 v1.2
+    DECRYPT = 1 << 1
 
 
 class Runtime(IntEnum):
@@ -240,6 +263,8 @@ GROUPS: tuple[type[IntEnum] | type[IntFlag], ...] = (
     Chip,
     Target,
     Port,
+    Ascon,
+    AsconMode,
     Runtime,
     Controller,
     Register,

@@ -23,12 +23,16 @@ def own_extensions(manifest: Manifest, path: Path) -> list[CustomExtension]:
             raise mistake(path, key, "the name is taken, or is not in lower case", "Rename it.")
         if not module.is_file():
             raise mistake(path, [*key, "module"], f"there is no file {declared.module}")
+        is_coprocessor = declared.kind == "coprocessor"
+        if is_coprocessor and declared.instructions:
+            remedy = "It is reached by loads and stores. Declare instructions under another name."
+            raise mistake(path, [*key, "instructions"], "a co-processor has none", remedy)
         encodings = tuple(
             Encoding(mnemonic, one.opcode, one.funct3, one.funct7)
             for mnemonic, one in declared.instructions.items()
         )
         text = files.read_text(module, limits.SOURCE_FILE.most)
-        found.append(CustomExtension(name, text, module, encodings))
+        found.append(CustomExtension(name, text, module, encodings, is_coprocessor))
     return found
 
 

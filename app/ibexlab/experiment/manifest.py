@@ -106,6 +106,7 @@ class OwnInstruction(_Table):
 
 class OwnExtension(_Table):
     module: str
+    kind: Literal["instructions", "coprocessor"] = "instructions"
     instructions: dict[str, OwnInstruction] = {}
 
 

@@ -1,7 +1,8 @@
-"""What a core option costs in logic. Only the target core counts: no memories, no controller."""
+"""What a core option costs in logic. Only the target core and its co-processors count."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from ibexlab.base.errors import ToolError
 from ibexlab.base.progress import Progress
 from ibexlab.base.threads import map_side_by_side
 from ibexlab.chip.core import Core
+from ibexlab.gateware import coprocessors
 from ibexlab.gateware.bitstream.boards import XC7Z020
 from ibexlab.gateware.bitstream.estimate import xc7_resources
 from ibexlab.gateware.design import design_for
@@ -17,6 +19,8 @@ from ibexlab.gateware.synthesis import XC7, Family, synthesize
 
 _TOP = "ibexlab_core"
 _GATES = Family(XC7.primitives, "synth -flatten -noabc", then=("dffunmap", "abc -g cmos", "clean"))
+
+_RESETS = ("N0", "N1", "P0", "P1")  # the level that resets, and the value
 
 # Transistors in static CMOS. A gate equivalent is the four of a two-input NAND.
 _TRANSISTORS = {
@@ -31,9 +35,10 @@ _TRANSISTORS = {
     "$_MUX_": 12,
     "$_XOR_": 12,
     "$_XNOR_": 12,
-    "$_DFF_P_": 24,
-    "$_DFF_PN0_": 28,
-    "$_DFF_PN1_": 28,
+    **{f"$_DFF_{clock}_": 24 for clock in "PN"},
+    **{f"$_DFF_{clock}{reset}_": 28 for clock in "PN" for reset in _RESETS},
+    **{f"$_DLATCH_{enable}_": 12 for enable in "PN"},  # half a flip-flop
+    **{f"$_DLATCH_{enable}{reset}_": 16 for enable in "PN" for reset in _RESETS},
     "$scopeinfo": 0,
 }
 
@@ -47,18 +52,20 @@ class Area:
     gate_equivalents: int
     multipliers: int = 0
     """The FPGA's DSP slices, whose work is not among the LUTs."""
+    block_rams: float = 0
+    """Of 36 Kbit, for a co-processor's memories. Gate equivalents count these as flip-flops."""
 
 
 def area_of(core: Core, progress: Progress) -> Area:
-    sources = _sources(core, progress)
-    fpga = xc7_resources(synthesize(sources, XC7, progress).cells, XC7Z020)
+    fpga = xc7_resources(_cells(core, XC7, progress), XC7Z020)
     luts, flip_flops = int(fpga.luts.used), int(fpga.flip_flops.used)
     gates = gate_equivalents(core, progress)
-    return Area(core.name, luts, flip_flops, gates, int(fpga.multipliers.used))
+    multipliers = int(fpga.multipliers.used)
+    return Area(core.name, luts, flip_flops, gates, multipliers, fpga.block_rams.used)
 
 
 def gate_equivalents(core: Core, progress: Progress) -> int:
-    cells = synthesize(_sources(core, progress), _GATES, progress).cells
+    cells = _cells(core, _GATES, progress)
     if unknown := sorted(set(cells) - set(_TRANSISTORS)):
         raise ToolError(f"Yosys left cells of unknown size: {', '.join(unknown)}.")
     return round(sum(_TRANSISTORS[kind] * count for kind, count in cells.items()) / 4)
@@ -74,9 +81,23 @@ def areas(cores: Sequence[Core], progress: Progress) -> list[Area]:
             progress.note(f"The figures of {core.name} leave out its memories.")
         if (more := area.multipliers - found[0].multipliers) > 0:
             progress.note(f"{core.name} also takes {more} more DSP slices, which are not LUTs.")
+        if area.block_rams:
+            progress.note(f"{core.name} also takes block RAM: {area.block_rams:g} of 36 Kbit.")
     return found
 
 
-def _sources(core: Core, progress: Progress) -> Sources:
-    logic = Core(extensions=core.extensions, custom=core.custom)
-    return Sources.of(design_for(logic, progress), _TOP, [])
+def _cells(core: Core, family: Family, progress: Progress) -> Counter[str]:
+    """Of the core and of its co-processors with their port, which are synthesized apart."""
+
+    def only(names: set[str]) -> Core:
+        built_in = tuple(name for name in core.extensions if name in names)
+        return Core(extensions=built_in, custom=tuple(c for c in core.custom if c.name in names))
+
+    beside = set(core.coprocessors)
+    parts = {coprocessors.PORT.stem: only(beside)} if beside else {}
+    parts[_TOP] = only(set(core.extension_names) - beside)
+    cells: Counter[str] = Counter()
+    for top, part in parts.items():
+        sources = Sources.of(design_for(part, progress), top, [])
+        cells.update(synthesize(sources, family, progress).cells)
+    return cells

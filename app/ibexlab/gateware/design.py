@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pythondata_cpu_ibex
@@ -11,7 +11,8 @@ from ibexlab.base import cache, paths
 from ibexlab.base.progress import Progress
 from ibexlab.chip import views
 from ibexlab.chip.core import Core
-from ibexlab.gateware import extension_port, firmware
+from ibexlab.chip.extensions import CustomExtension
+from ibexlab.gateware import coprocessors, extension_port, firmware, unit_check
 
 _DEFINES = ("SYNTHESIS", "DV_FCOV_DISABLE")
 ASSERTION_MACROS = paths.HARDWARE / "rtl" / "ibexlab_assert.svh"
@@ -51,9 +52,14 @@ class Design:
     defines: tuple[str, ...]
     hash: str
     """Of the sources of RTL and firmware, as the identity block gives it."""
+    probes: tuple[Path, ...] = ()
+    """Further files for the simulator alone."""
+    own: tuple[CustomExtension, ...] = ()
+    """The user's modules among the files."""
 
 
 def design_for(core: Core, progress: Progress) -> Design:
+    probes = (unit_check.checked_probe(core, progress),) if core.coprocessors else ()
     others, ours = _modules(core, progress)
     hashed = design_hash(core, progress)
     packages = {
@@ -64,7 +70,8 @@ def design_for(core: Core, progress: Progress) -> Design:
     generated = cache.folder_of("packages", packages, progress)
     files = (*others, *(generated / name for name in packages), *ours)
     include_dirs = _PRIMITIVES, _COVERAGE_MACROS, ASSERTION_MACROS.parent
-    return Design(files, include_dirs, (*_DEFINES, *extension_port.defines(core)), hashed)
+    defines = (*_DEFINES, *extension_port.defines(core), *coprocessors.defines(core))
+    return Design(files, include_dirs, defines, hashed, probes, core.custom)
 
 
 def design_hash(core: Core, progress: Progress) -> str:
@@ -78,7 +85,9 @@ def _modules(core: Core, progress: Progress) -> tuple[list[Path], list[Path]]:
     ibex = [_PRIMITIVES / f"{name}.sv" for name in _PRIMITIVE_PACKAGES]
     ibex += [_IBEX / "rtl" / f"ibex_{name}.sv" for name in _IBEX_MODULES]
     ours = _files_in("rtl") + (_files_in("vector") if core.vector_width else [])
-    return extension_port.extended(ibex, core, progress), ours
+    ours += coprocessors.modules(core, progress)
+    instructions = tuple(one for one in core.custom if not one.is_coprocessor)
+    return extension_port.extended(ibex, replace(core, custom=instructions), progress), ours
 
 
 def _files_in(folder: str) -> list[Path]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ibexlab.base import cache
+from ibexlab.chip.extensions import CustomExtension
 from ibexlab.gateware.design import Design
 
 RTL_FOLDER = "rtl"
@@ -29,6 +30,7 @@ class Sources:
     """Packages first."""
     headers: tuple[Path, ...]
     defines: tuple[str, ...]
+    own: tuple[CustomExtension, ...] = ()
 
     @classmethod
     def of(
@@ -41,9 +43,8 @@ class Sources:
             for pattern in _HEADER_PATTERNS
             for file in folder.glob(pattern)
         )
-        return cls(
-            top, (*design.files, *platform), tuple(sorted(headers)), (*design.defines, *defines)
-        )
+        modules = (*design.files, *platform)
+        return cls(top, modules, tuple(sorted(headers)), (*design.defines, *defines), design.own)
 
     @property
     def module_names(self) -> list[str]:

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ibexlab.base import cache, paths
+from ibexlab.base.errors import ToolError
 from ibexlab.base.progress import Progress
+from ibexlab.gateware.mistakes import blamed
 from ibexlab.gateware.sources import INCLUDE_FOLDER, Sources
 from ibexlab.gateware.yowasp import YOSYS
 
@@ -53,7 +55,10 @@ def synthesize(sources: Sources, family: Family, progress: Progress) -> Netlist:
         sources.copy_to(folder)
         shutil.copyfile(family.primitives, folder / family.primitives.name)
         (folder / "synthesize.ys").write_text("\n".join(script) + "\n")
-        YOSYS.run(["-q", "-l", "yosys.log", "synthesize.ys"], folder, progress)
+        try:
+            YOSYS.run(["-q", "-l", "yosys.log", "synthesize.ys"], folder, progress)
+        except ToolError as error:
+            raise blamed(error, sources.own) or error from None
 
     key = [YOSYS.version(), sources.digest(), family.primitives.read_text(), *script]
     folder = cache.entry("netlists", key, synthesize_into, progress)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from ibexlab.base import cache, files, paths
-from ibexlab.base.errors import InputError, ToolError
+from ibexlab.base.errors import ToolError
 from ibexlab.base.progress import Progress
 from ibexlab.base.threads import processors
 from ibexlab.base.tools import HOST_CXX, MAKE, VERILATOR, output_of
@@ -22,6 +22,8 @@ from ibexlab.gateware.design import (
     Design,
     design_for,
 )
+from ibexlab.gateware.mistakes import blamed
+from ibexlab.gateware.unit_check import UNROLLING
 from ibexlab.toolchain.compiler import map_folder
 
 WaveFormat = Literal["vcd", "fst"]
@@ -56,6 +58,7 @@ def source_arguments(
         *(f"-D{name}" for name in design.defines),
         *(f"-I{folder}" for folder in design.include_dirs),
         *design.files,
+        *design.probes,
         *clock_gate,
         _TOP,
     ]
@@ -93,7 +96,7 @@ def simulator_library(
     tools = [tool.fingerprint() for tool in (VERILATOR, HOST_CXX)]
     design = design_for(core, progress)
     harness = sorted(file for file in _HARNESS.iterdir() if file.is_file())
-    options = [*_OPTIONS, *_TRACING[waves]]
+    options = [*_OPTIONS, *_TRACING[waves], *(UNROLLING if core.own_coprocessor else ())]
     if os.environ.get(ASSERTIONS):
         harness.append(_ASSERTION_REPORTER)
         options += ASSERTION_OPTIONS
@@ -116,7 +119,7 @@ def simulator_library(
                     cwd=scratch,
                 )
             except ToolError as error:
-                raise _blamed_on_own_extension(error, core) or error from None
+                raise blamed(error, core.custom) or error from None
             progress.step(_STEP, 1, 4)
             if waves:
                 _make(scratch, "-O1", progress)  # writing the file takes the time here
@@ -124,23 +127,10 @@ def simulator_library(
                 _make_with_training(scratch, progress)
             shutil.copyfile(scratch / _LIBRARY, folder / _LIBRARY)
 
-    inputs = [*design.files, ASSERTION_MACROS, *clock_gate, *harness]
+    inputs = [*design.files, *design.probes, ASSERTION_MACROS, *clock_gate, *harness]
     inputs += sorted(training.SOURCES.iterdir())
     key = [*tools, cache.digest_files(inputs), *options]
     return cache.entry("simulators", key, build_into, progress) / _LIBRARY
-
-
-def _blamed_on_own_extension(error: ToolError, core: Core) -> InputError | None:
-    """A mistake in the user's module is theirs to correct, at a line of their file."""
-    for custom in core.custom:
-        module = f"ibexlab_ext_{custom.name}"
-        if found := re.search(rf"%Error[^:]*: .*/{module}\.sv:(\d+):\d+: (.*)", error.cause):
-            cause = f"{custom.file.name}:{found[1]}: {found[2]}"
-            return InputError(cause, "Correct the module.", file=custom.file, line=int(found[1]))
-        if found := re.search(r"%Error[^:]*: .*/ibexlab_extensions\.sv:\d+:\d+: (.*)", error.cause):
-            remedy = f"It must hold the module {module}, with the five ports of the starter."
-            return InputError(f"{custom.file.name}: {found[1]}", remedy, file=custom.file)
-    return None
 
 
 def _make(folder: Path, optimisation: str, progress: Progress, *variables: str) -> None:

@@ -142,6 +142,13 @@ def _stack_remedy(program: Program) -> str:
 def _pointer_remedy(address: int) -> str:
     if address < 0x1000:
         return "This looks like a null pointer."
+    if 0 <= address - Target.ASCON < Chip.COPROCESSOR_BYTES:
+        return "The Ascon core would be there, but this core lacks the option asconcore."
+    if 0 <= address - Target.COPROCESSOR < Chip.COPROCESSOR_BYTES:
+        return (
+            "A co-processor of yours would be there, but this core has none. Declare it under "
+            "own_extensions in experiment.toml, and add its name to extensions or to --core."
+        )
     if address >> 20 == Target.CODE >> 20:
         return "Code memory is read-only."
     return "There is no memory there: look for a wild pointer or an index out of bounds."

@@ -21,7 +21,11 @@ _LUTS = {
     "RAM64X1D": 2,
     "RAM128X1D": 4,
 }
-_FLIP_FLOPS = {"FDRE": 1, "FDSE": 1, "FDCE": 1, "FDPE": 1}
+_FLIP_FLOPS = {
+    **{f"FD{reset}E{edge}": 1 for reset in "RSCP" for edge in ("", "_1")},
+    "LDCE": 1,  # a latch takes a flip-flop's place
+    "LDPE": 1,
+}
 _BLOCK_RAMS = {"RAMB36E1": 1, "RAMB18E1": 0.5}
 _MULTIPLIERS = {"DSP48E1": 1}
 
