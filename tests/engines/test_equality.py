@@ -10,7 +10,7 @@ from ibexlab import connect, create_experiment
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Ending
 
-ALL_EXTENSIONS = "ibex+zkn+zks+xascon+xaes"
+ALL_EXTENSIONS = "ibex+zkn+zks+xascon+xaes+xaddr"
 SLOW = pytest.mark.slow
 
 

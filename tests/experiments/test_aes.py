@@ -19,7 +19,7 @@ from matrices import combinations, name_of, quick_or_slow
 AES = open_experiment("aes")
 IMPLEMENTATIONS = [name for name in AES.manifest.parameters["IMPL"].values if name != "fastest"]
 COMBINATIONS = [chosen for chosen in combinations(AES.manifest) if chosen["IMPL"] != "fastest"]
-EXTENDED_CORE = "ibex+zkn+zks+xascon+xaes"  # one simulator for all that need an extension
+EXTENDED_CORE = "ibex+zkn+zks+xascon+xaes+xaddr"  # one simulator for all that need an extension
 OpenAes = Callable[..., Session]
 FIPS_197_PLAINTEXT = "00112233445566778899aabbccddeeff"
 FIPS_197_CIPHERTEXTS = {
@@ -49,11 +49,13 @@ def open_aes(simulator: Target) -> Iterator[OpenAes]:
     @functools.cache
     def shared_session(*chosen: tuple[str, str]) -> Session:
         parameters = dict(chosen)
+        if parameters["IMPL"] == "vector":
+            return Session(AES, parameters=parameters, target=vector_unit)
         if AES.configure(parameters).settings.extensions:
             return Session(AES, parameters=parameters, core=EXTENDED_CORE, target=extended)
         return Session(AES, parameters=parameters, target=simulator)
 
-    with connect("sim", core=EXTENDED_CORE) as extended:
+    with connect("sim", core=EXTENDED_CORE) as extended, connect("sim") as vector_unit:
         yield lambda **parameters: shared_session(*choose(AES.manifest, parameters).items())
 
 
@@ -156,6 +158,10 @@ def test_counter_carries_out_of_every_byte(open_aes: OpenAes, impl: str) -> None
         ("opt2", "decrypt", 1500, 1100),
         ("asm", "encrypt", 410, 1085),
         ("asm", "decrypt", 1500, 1085),
+        ("xaddr", "encrypt", 340, 790),
+        ("xaddr", "decrypt", 900, 790),
+        ("vector", "encrypt", 400, 380),
+        ("vector", "decrypt", 400, 480),
         ("xaes-bytes", "encrypt", 200, 470),
         ("xaes-bytes", "decrypt", 200, 470),
         ("zkn", "encrypt", 220, 285),
@@ -172,6 +178,22 @@ def test_cycles_of_one_block(
     assert cycles(result, "cipher") <= cipher
 
 
+@pytest.mark.parametrize(
+    ("core", "counts"),
+    [
+        ("ibex+vec32", {"gather": 670, "indices": 1114, "slides": 1402}),
+        ("ibex+vec128", {"gather": 373, "indices": 703, "slides": 628}),
+    ],
+)
+def test_each_form_of_shift_rows_on_each_vector_unit(core: str, counts: dict[str, int]) -> None:
+    with connect("sim", core=core) as target:
+        for form, count in counts.items():
+            chosen = {"IMPL": "vector", "SHIFTROWS": form}
+            session = Session(AES, parameters=chosen, core=core, target=target)
+            assert (session.core.name, cycles(session.run(), "cipher")) == (core, count)
+            assert session.program.data_bytes == 256 + 16 * (form == "indices")
+
+
 @pytest.mark.parametrize("impl", ["opt2", "asm"])
 @pytest.mark.parametrize(("mode", "limit"), [("cbc", 1085), ("ctr", 950)])
 def test_cycles_of_the_modes(open_aes: OpenAes, impl: str, mode: str, limit: int) -> None:
@@ -182,7 +204,8 @@ def test_cycles_of_the_modes(open_aes: OpenAes, impl: str, mode: str, limit: int
 def test_each_implementation_is_faster_than_the_one_before(
     open_aes: OpenAes, direction: str
 ) -> None:
-    results = [open_aes(IMPL=i, DIRECTION=direction).run() for i in IMPLEMENTATIONS]
+    scalar = [name for name in IMPLEMENTATIONS if name != "vector"]
+    results = [open_aes(IMPL=name, DIRECTION=direction).run() for name in scalar]
     counts = [cycles(result, "cipher") for result in results]
     assert counts == sorted(set(counts), reverse=True)
 
@@ -215,6 +238,8 @@ def test_keys_on_the_fly_store_no_schedule(open_aes: OpenAes, direction: str, li
         ("ibex+zkne", {"DIRECTION": "decrypt", "MODE": "ctr"}, "zkn"),
         ("ibex+zkn", {"DIRECTION": "decrypt"}, "zkn"),
         ("ibex+zkn+xaes", {}, "xaes"),
+        ("ibex+xaddr", {}, "xaddr"),
+        ("ibex+xaddr+vec32", {}, "vector"),
     ],
 )
 def test_fastest_is_what_the_core_can_run(core: str, chosen: Parameters, impl: str) -> None:
@@ -224,7 +249,7 @@ def test_fastest_is_what_the_core_can_run(core: str, chosen: Parameters, impl: s
     assert session.program.diagnostics == ()  # the assembler refuses what the core lacks
 
 
-@pytest.mark.parametrize("impl", ["xaes-bytes", "zkn", "xaes"])
+@pytest.mark.parametrize("impl", ["xaddr", "xaes-bytes", "zkn", "xaes"])
 def test_instructions_need_no_optimiser(open_aes: OpenAes, impl: str) -> None:
     chosen = {"IMPL": impl, "DIRECTION": "decrypt"}
     target = open_aes(**chosen).target

@@ -33,7 +33,7 @@ PROGRAMS = [
     for chosen in combinations(CCM.manifest)
     if chosen["IMPL"] != "fastest" and chosen["PACKET"] == "none"
 ]
-EXTENDED_CORE = "ibex+zkn+zks+xascon+xaes"
+EXTENDED_CORE = "ibex+zkn+zks+xascon+xaes+xaddr"
 OpenCcm = Callable[..., Session]
 ENCRYPT = runpy.run_path(str(CCM.path / "reference.py"))["encrypt"]
 EXAMPLE_3_OF_SP_800_38C = "e3b201a9f5b71a7a9b1ceaeccd97e70b6176aad9a4428aa5484392fbc1b09951"

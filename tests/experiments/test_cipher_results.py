@@ -13,7 +13,7 @@ from ibexlab.measure.sweep.rows import Measurement
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "results.md"
 # Base instructions cost the same on every core, so one simulator serves all versions.
-CORE = "ibex+zkn+zks+xascon+xaes"
+CORE = "ibex+zkn+zks+xascon+xaes+xaddr"
 
 
 @pytest.fixture(autouse=True)

@@ -18,7 +18,7 @@ from ibexlab.measure.verify import verify
 from matrices import combinations
 
 # Base instructions cost the same on every core, so one simulator serves all versions.
-CORE = "ibex+zkn+zks+xascon+xaes"
+CORE = "ibex+zkn+zks+xascon+xaes+xaddr"
 AEADS = ("ascon", "chacha20-poly1305")
 HASH_BLOCK_BYTES = {"sha256": 64, "sha512": 128, "sha3-256": 136}
 ALL = (*AEADS, *HASH_BLOCK_BYTES, "present")

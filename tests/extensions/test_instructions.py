@@ -12,7 +12,7 @@ from ibexlab.base.tools import RISCV_GCC
 from ibexlab.measure.profile import profile
 from ibexlab.measure.selfcheck import selfcheck
 
-EVERYTHING = "ibex+zkn+zks+xascon+xaes"
+EVERYTHING = "ibex+zkn+zks+xascon+xaes+xaddr"
 TWO_REGISTERS = """ror rol andn orn xnor pack packh clmul clmulh xperm4 xperm8 sha512sum0r
     sha512sum1r sha512sig0l sha512sig0h sha512sig1l sha512sig1h"""
 ONE_REGISTER = "brev8 rev8 zip unzip sha256sum0 sha256sum1 sha256sig0 sha256sig1 sm3p0 sm3p1"
@@ -102,6 +102,28 @@ def test_xascon(session_of, extended):
         assert row == tuple(
             sigma(*pair, i) >> 32 * (half == "hi") & 0xFFFFFFFF for half, i in halves
         )
+
+
+def test_xaddr(session_of, extended):
+    forms = [(byte, scale) for byte in range(4) for scale in (1, 2, 4)]
+    instructions = [f"xaddr a0, a1, a2, {byte}, {scale}" for byte, scale in forms]
+    pairs = operands(50)
+    rows = on_chip(session_of, extended, instructions, pairs)
+    for (base, word), row in zip(pairs, rows, strict=True):
+        indices = word.to_bytes(4, "little")
+        assert row == tuple((base + scale * indices[byte]) % 2**32 for byte, scale in forms)
+
+
+def test_xaddr_in_c_scales_by_the_tables_type(session_of, extended):
+    source = """#include "proact_extensions.h"
+    static const uint16_t halves[256] = {[7] = 300};
+    static const uint32_t words[256] = {[9] = 70000};
+    int main(void) {
+        PROACT_IN[200] = 5;
+        return *xaddr(halves, 0x07c80900, 3) + *xaddr(words, 0x07c80900, 1) +
+               *xaddr(PROACT_IN, 0x07c80900, 2);
+    }"""
+    assert session_of(source, core=EVERYTHING, target=extended).run().exit_code == 70305
 
 
 def times(a, b):
@@ -204,7 +226,9 @@ def test_the_usual_c_builds_and_instructions_have_their_names_in_a_profile(sessi
     assert {"aes32esi", "sbox4s", "ascon.sigma.hi"} <= set(found.kinds)
 
 
-@pytest.mark.parametrize("word", [0x0A00702B, 0x0000700B, 0x4000000B, 0x0000005B])
+@pytest.mark.parametrize(
+    "word", [0x0A00702B, 0x0000302B, 0x0800002B, 0x0000700B, 0x4000000B, 0x0000005B]
+)
 def test_encodings_beside_the_extensions_stay_illegal(session_of, extended, word):
     files = {"main.S": f".globl main\nmain: .4byte {word}\nli a0, 0\nret"}
     assert session_of(files, core=EVERYTHING, target=extended).run().status == "trap"
