@@ -9,7 +9,8 @@ from typing import Any
 
 from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError
-from ibexlab.experiment.manifest import Condition, Manifest, Settings, mistake
+from ibexlab.experiment.manifest import Manifest, Settings, mistake
+from ibexlab.experiment.schema import Condition
 
 Parameters = dict[str, str]
 Choices = Mapping[str, str | int]
