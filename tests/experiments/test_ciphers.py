@@ -39,6 +39,8 @@ def _close_the_simulator() -> Iterator[None]:
 
 @functools.cache
 def _session(name: str, parameters: frozenset[tuple[str, str]]) -> Session:
+    if ("IMPL", "coprocessor") in parameters:  # needs the RTL, of which each core is a build
+        return Session(name, parameters=dict(parameters))
     return Session(name, parameters=dict(parameters), core=CORE, target=_simulator())
 
 
@@ -220,5 +222,5 @@ def test_fastest_tries_the_versions_in_order_of_speed(name):
     assert {*order, "fastest"} == {*impl.values}
     cycles = [open_cipher(name, **defaults | {"IMPL": one}).run().cycles for one in order]
     assert cycles == sorted(set(cycles))
-    for core, expected in ("ibex", "portable"), (CORE, order[0]):
+    for core, expected in ("ibex", "portable"), (f"{CORE}+asconcore", order[0]):
         assert experiment.configure({"IMPL": "fastest"}, (), core).parameters["IMPL"] == expected

@@ -27,3 +27,9 @@ def test_a_table_is_its_part_of_the_memory_map(heading, group):
     assert {name: int(number, 0) for number, name in rows} == {
         member.name: member.value for member in group if member.name not in WITHOUT_A_ROW
     }
+
+
+def test_the_ascon_cores_registers_are_those_of_the_memory_map():
+    section = PAGES["coprocessors.md"].section("The Ascon core")
+    rows = re.findall(r"^\| `(0x\w+)` \| `(\w+)` \|", section, re.M)
+    assert {name: int(number, 0) for number, name in rows} == dict(memory_map.Ascon.__members__)

@@ -24,7 +24,7 @@ UNROLLING = ("--unroll-count", str(LONGEST_LOOP))
 _RTL = paths.HARDWARE / "rtl"
 _OPTIONS = (
     *("--lint-only", "--flatten", "-Wno-fatal", "--timescale", "1ns/1ns", "-DSYNTHESIS"),
-    *("--dumpi-V3Unroll", "3", "--Mdir", ".", *UNROLLING),
+    *("--dumpi-tree", "3", "--no-timing", "--Mdir", ".", *UNROLLING),
 )
 _MESSAGE = re.compile(r"^%(Error|Warning)-?(\w*): (?:.*/)?(\w+)\.sv:(\d+):\d+: (.*)", re.M)
 
@@ -58,22 +58,23 @@ def checked_probe(core: Core, progress: Progress) -> Path:
     def inspect_into(folder: Path) -> None:
         with files.scratch_folder() as scratch:
             (scratch / "map.sv").write_text(views.systemverilog_package())
+            (scratch / "rtl").mkdir()  # where Verilator does not look for a missing module
             # Without the waivers, which could hide a combinational loop.
             for file in sources:
                 text = re.sub(r"(verilator\s+)lint_off", r"\1lint_on", file.read_text("utf-8"))
-                (scratch / file.name).write_text(text, "utf-8")
+                (scratch / "rtl" / file.name).write_text(text, "utf-8")
             command: list[str | Path] = [VERILATOR.find(), *options, f"-I{_RTL}"]
             command += ["--top-module", coprocessors.PORT.stem, "map.sv"]
-            finished = execute([*command, *(file.name for file in sources)], progress, cwd=scratch)
-            if own:
-                _check_messages(finished.messages, own)
-            dumps = sorted(scratch.glob("*_unroll.tree"))
-            if finished.status or not dumps:
-                cause = f"Verilator cannot read the co-processors:\n{finished.messages[:2000]}"
-                raise ToolError(cause, "Run 'ibexlab doctor' to check the installation.")
-            tree = syntax_tree.parse(dumps[-1].read_text(errors="replace"))
+            command += [f"rtl/{file.name}" for file in sources]
+            finished = execute(command, progress, cwd=scratch)
+            dump = "".join(f.read_text(errors="replace") for f in scratch.glob("*_unroll.tree"))
+        tree = syntax_tree.parse(dump)
         if own:
             _check_tree(tree, own)
+            _check_messages(finished.messages, own)
+        if finished.status or not tree.children:
+            cause = f"Verilator cannot read the co-processors:\n{finished.messages[:2000]}"
+            raise ToolError(cause, "Run 'ibexlab doctor' to check the installation.")
         (folder / name).write_text(unit_probe.probe_module(unit_probe.registers(tree)))
 
     readers = [Path(__file__), Path(unit_probe.__file__), Path(syntax_tree.__file__)]
@@ -85,7 +86,7 @@ def _check_messages(messages: str, own: CustomExtension) -> None:
     for severity, rule, file, line, text in _MESSAGE.findall(messages):
         if file == coprocessors.PORT.stem:
             raise _misfit(own, text)
-        if rule == "NEEDTIMINGOPT":
+        if rule in ("STMTDLY", "ASSIGNDLY", "NOTIMING"):
             raise mistake_in(own, int(line), "a delay or a wait is not hardware", "Count cycles.")
         if file == own.module and (severity == "Error" or rule in _REFUSED_WARNINGS):
             raise mistake_in(own, int(line), text, _REFUSED_WARNINGS.get(rule, ""))
@@ -105,12 +106,13 @@ def _misfit(own: CustomExtension, fault: str) -> InputError:
 
 
 def _check_tree(tree: syntax_tree.Node, own: CustomExtension) -> None:
-    for node in tree.walk():
-        for kinds, (fault, remedy) in _REFUSED_NODES.items():
-            if re.fullmatch(kinds, node.kind):
-                raise mistake_in(own, node.line, fault, remedy)
-        if "[DPII]" in node.details and node.kind == "CFUNC":
+    nodes = list(tree.walk())
+    for kinds, (fault, remedy) in _REFUSED_NODES.items():
+        if found := next((node for node in nodes if re.fullmatch(kinds, node.kind)), None):
+            raise mistake_in(own, found.line, fault, remedy)
+    for node in nodes:
+        if "[DPII" in node.details and node.kind == "CFUNC":
             raise mistake_in(own, node.line, "a C function is not hardware", _NOT_HARDWARE)
-        if node.kind == "STRUCTDTYPE" and " packed" not in node.details:
+        if node.kind == "STRUCTSEL":  # a member of a packed struct is a SEL
             fault = "the probe cannot count the bits of an unpacked struct"
             raise mistake_in(own, node.line, fault, "Write 'struct packed'.")

@@ -13,6 +13,7 @@ MODULE = "ibexlab_coprocessor_probe"
 
 _PORT = "ibexlab_sim.u_soc.u_target.u_coprocessors"
 _REFERENCE = re.compile(r"@dt=(\w+)@\S* +(\S+) \[([LR])V\]")
+_OUTPUT = "__Vcellout__"
 _ESCAPES = {"__DOT__": ".", "__BRA__": "[", "__KET__": "]"}
 
 
@@ -40,8 +41,15 @@ def registers(tree: Node) -> list[Register]:
         if block.kind == "ALWAYS" and block.file != port_file:
             held = _held_by(block, uses)
             types |= {one.name: one.data_type for one in _references([block]) if one.name in held}
-    named = (name for name in sorted(types) if "__V" not in name)  # not Verilator's temporaries
-    return [_register(name, nodes[types[name]], nodes) for name in named]
+    # An output that is connected to part of a signal goes by a name of Verilator's making.
+    ports = {_spelling(one.name): one.name for one in _references([tree]) if "__V" not in one.name}
+    named = {ports[_spelling(name)] if _OUTPUT in name else name: types[name] for name in types}
+    kept = (name for name in sorted(named) if "__V" not in name)  # not its temporaries
+    return [_register(name, nodes[named[name]], nodes) for name in kept]
+
+
+def _spelling(name: str) -> str:
+    return name.replace(_OUTPUT, "").replace("__DOT__", "__")
 
 
 def _references(nodes: Iterable[Node]) -> Iterator[_Reference]:
@@ -96,7 +104,7 @@ def _register(name: str, data_type: Node, nodes: dict[str, Node]) -> Register:
         if data_type.kind == "UNPACKARRAYDTYPE":
             left, right = re.findall(r"\[(-?\d+):(-?\d+)\]", data_type.details)[-1]
             ranges.append((int(left), int(right)))
-        data_type = nodes[re.findall(r"(?:@dt|refdt)=(0x\w+)", data_type.details)[-1]]
+        data_type = nodes[re.findall(r"(?:@dt|refdt)=(0x\w+)", data_type.details)[0]]
     width = int(re.findall(r"w(\d+)", data_type.details)[0])
     path = re.sub("|".join(_ESCAPES), lambda found: _ESCAPES[found[0]], name)
     path = re.sub(r"__0([0-9A-Fa-f]{2})", lambda found: chr(int(found[1], 16)), path)
