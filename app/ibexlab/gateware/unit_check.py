@@ -24,7 +24,8 @@ UNROLLING = ("--unroll-count", str(LONGEST_LOOP))
 _RTL = paths.HARDWARE / "rtl"
 _OPTIONS = (
     *("--lint-only", "--flatten", "-Wno-fatal", "--timescale", "1ns/1ns", "-DSYNTHESIS"),
-    *("--dumpi-tree", "3", "--no-timing", "--Mdir", ".", *UNROLLING),
+    *("--no-timing", "-Wwarn-ASSIGNDLY", "-Wwarn-STMTDLY"),
+    *("--dumpi-tree", "3", "--Mdir", ".", *UNROLLING),
 )
 _MESSAGE = re.compile(r"^%(Error|Warning)-?(\w*): (?:.*/)?(\w+)\.sv:(\d+):\d+: (.*)", re.M)
 
