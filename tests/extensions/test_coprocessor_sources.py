@@ -9,7 +9,7 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.chip.extensions import CustomExtension
-from ibexlab.gateware.area import areas
+from ibexlab.gateware.area import areas, gate_equivalents
 from ibexlab.gateware.bitstream.boards import BOARDS
 from ibexlab.gateware.design import design_for
 
@@ -137,4 +137,4 @@ def test_the_area_counts_memories_and_latches():
 def test_what_only_yosys_refuses_is_reported_at_its_line():
     faulty = unit("always_ff @(posedge clk_i or posedge req_i or posedge we_i) a <= wdata_i;")
     with pytest.raises(InputError, match=f"mine.sv:{BODY_LINE}: "):
-        areas([Core(custom=(faulty,))], Progress())
+        gate_equivalents(Core(custom=(faulty,)), Progress())

@@ -17,8 +17,8 @@ def mistake_in(own: CustomExtension, line: int, fault: str, remedy: str = "") ->
 def blamed(error: ToolError, own: Iterable[CustomExtension]) -> InputError | None:
     """A failure of Verilator or Yosys, if it lies in one of these."""
     for one in own:
-        place = rf"/{one.module}\.sv:(\d+):\d+: "
-        if found := re.search(rf"(?:%Error[^:]*: .*{place}|{place}error: )(.*)", error.cause):
+        place = rf"/{one.module}\.sv:(\d+)(?::\d+)?: "
+        if found := re.search(rf"(?:%Error[^:]*: .*{place}|{place}(?i:error): )(.*)", error.cause):
             return mistake_in(one, int(found[1] or found[2]), found[3])
         found = re.search(r"%Error[^:]*: .*/ibexlab_extensions\.sv:\d+:\d+: (.*)", error.cause)
         if found and not one.is_coprocessor:

@@ -28,9 +28,11 @@ module ibexlab_unit_speck (
 
   // The key schedule is the same round, with the round's number as its key.
   speck_round u_data (.x_i(x_q), .y_i(y_q), .key_i(key_q[0]), .x_o(x_d), .y_o(y_d));
-  speck_round u_key (.x_i(key_q[1]), .y_i(key_q[0]), .key_i(32'(round_q)), .x_o(key_x), .y_o(key_y));
+  speck_round u_key (
+    .x_i(key_q[1]), .y_i(key_q[0]), .key_i(32'(round_q)), .x_o(key_x), .y_o(key_y)
+  );
 
-  // Reset every register: one that is left out starts as noise, and then keeps the last run's value.
+  // Reset every register: any other starts as noise, and then keeps what the last run left.
   always_ff @(posedge clk_i or negedge rst_ni) begin
     if (!rst_ni) begin
       {key_q, x_q, y_q, round_q, busy_q} <= '0;
