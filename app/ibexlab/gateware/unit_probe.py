@@ -122,7 +122,9 @@ def probe_module(found: list[Register]) -> str:
         )
         index = "".join(f"[i{depth}]" for depth in range(len(ranges)))
         copies.append(f"  logic [{width - 1}:0] {copy}{dimensions};")
-        copying.append(f"      {copy} <= {_PORT}.{path};")
+        # Arrays go by elements, whose type may be any; and Verilator 5.006 has no <= in long loops.
+        becomes = "=" if ranges else "<="
+        copying.append(f"      {loops}{copy}{index} {becomes} {_PORT}.{path}{index};")
         counting.append(f"      {loops}flips += $countones({copy}{index} ^ {_PORT}.{path}{index});")
     lines = [
         "// Generated for the simulator.",
