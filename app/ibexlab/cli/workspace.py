@@ -34,7 +34,9 @@ def list_(
 @command
 def new(
     folder: Annotated[Path, typer.Argument(help="A folder that is new or empty.")],
-    template: Annotated[str, Option("c, asm, extension, or a bundled experiment.")] = "c",
+    template: Annotated[
+        str, Option("c, asm, extension, coprocessor, or a bundled experiment.")
+    ] = "c",
 ) -> Report:
     created = create_experiment(folder, template)
     next_step = shlex.join([*installation.command(), "run", str(folder)])

@@ -119,7 +119,7 @@ def _trap_cause(program: Program, mcause: int, words: RuntimeWords) -> tuple[str
             remedy,
         )
     if mcause == _ILLEGAL:
-        return f"Illegal instruction {value:#010x}", illegal_remedy(value)
+        return f"Illegal instruction {value:#010x}", illegal_remedy(value, program.description.core)
     if mcause == _BREAKPOINT:
         remedy = "The compiler puts one where it has proved undefined behaviour."
         return "Breakpoint (ebreak)", remedy
