@@ -33,7 +33,7 @@ from ibexlab.measure.profile import Profile
 from ibexlab.measure.profile_comparison import compare_profiles
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
-from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
+from ibexlab.measure.sweep.engine import SweepOptions, sweep_together
 from ibexlab.measure.sweep.plan import Plan, named_plans
 from ibexlab.measure.sweep.result import SweepResult
 from ibexlab.measure.sweep.sweeps import Sweeps
@@ -175,6 +175,8 @@ def sweep(
     plan: Plan | str,
     options: SweepOptions | None = None,
     progress: Progress | None = None,
+    *,
+    also: Sequence[Where] = (),
 ) -> Sweeps:
     """Verify and time a matrix of builds. There is one result for each plan.
 
@@ -183,12 +185,17 @@ def sweep(
         plan: The axes; or the name of the manifest's sweeps, in which * is a wildcard.
         options: What is the same for all cells, such as the target and the seed.
         progress: Gets the steps and notes of the work, and can cancel it.
+        also: More experiments to sweep by the same plan or name, for one chart of them all.
     """
+    require("also", also, list | tuple, "a list of experiments")
     require("plan", plan, Plan | str, 'a Plan({"NAME": [values]}), or the name of a sweep')
     options = or_default("options", options, SweepOptions)
-    opened = open_experiment(experiment)
-    plans = named_plans(opened, plan) if isinstance(plan, str) else [plan]
-    return run_sweeps(opened, plans, options, or_default("progress", progress, Progress))
+    return sweep_together(
+        [open_experiment(each) for each in (experiment, *also)],
+        lambda opened: named_plans(opened, plan) if isinstance(plan, str) else [plan],
+        options,
+        or_default("progress", progress, Progress),
+    )
 
 
 def profile(
@@ -197,6 +204,7 @@ def profile(
     *,
     fields: Mapping[str, Data] | None = None,
     window: str | int | None = None,
+    energy: Mapping[str, float] | None = None,
     **options: Unpack[Options],
 ) -> Profile:
     """Charge every cycle of one run to an instruction, a line and a function.
@@ -206,10 +214,11 @@ def profile(
         input: The value of the primary field: bytes, hex text or a Path.
         fields: The values of other fields, by name.
         window: The one to profile, by name or by number from 1. By default all.
+        energy: Costs in fJ for the estimate of energy, by name: read, write, cycle or flip.
         options: The keyword arguments of Session.
     """
     with Session(experiment, **options) as session:
-        return profiling.profile(session, input, fields=fields, window=window)
+        return profiling.profile(session, input, fields=fields, window=window, energy=energy)
 
 
 def time(experiment: Where, plan: TimingPlan | None = None, **options: Unpack[Options]) -> Timing:

@@ -6,6 +6,7 @@ Matplotlib takes about a second to import, so it is imported when the first char
 from __future__ import annotations
 
 import io
+import itertools
 import math
 import re
 import textwrap
@@ -39,6 +40,9 @@ _WIDTH, _HEIGHT, _ROW, _GAP = 5.5, 2.4, 0.19, 0.75  # in inches; a row holds a b
 _DPI = 300
 _MOST_LABELS = 300
 _NOTE_LETTERS = 120
+_LABEL_OFFSETS = sorted(
+    itertools.product(range(5, 66, 10), range(-36, 37, 4)), key=lambda to: math.hypot(*to)
+)
 _STYLE_LOCK = threading.Lock()  # Matplotlib has one style for the whole process
 
 
@@ -62,7 +66,8 @@ def render(figures: Sequence[Figure], suffix: str) -> bytes:
         # On a page of one square inch, places are in inches. It is cut to its content when saved.
         page, top = matplotlib.figure.Figure(figsize=(1, 1)), 0.0
         for figure, following in zip(figures, [*figures[1:], None], strict=True):
-            height = _ROW * min(len(figure.x.categories), _MOST_LABELS) or _HEIGHT
+            height = _ROW * min(len(figure.x.categories), _MOST_LABELS)
+            height = height or _HEIGHT * (1.7 if figure.y.logarithmic else 1)
             axes = page.add_axes((0, top - height, _WIDTH, height))
             _draw(axes, figure)
             if following is None or following.notes != figure.notes:
@@ -88,14 +93,53 @@ def _draw(axes: Any, figure: Figure) -> None:
     rulers = [(along, figure.x), (across, figure.y)]
     if (clock := figure.clock) and not clock.counts_samples:
         rulers.append((axes.secondary_xaxis(1, (clock.cycle_at, clock.sample_at)).xaxis, CYCLES))
+    if figure.y.logarithmic:
+        axes.set_yscale("log")
+        axes.grid(axis="y", color="0.9")
+        axes.set_axisbelow(True)
     for ruler, axis in rulers:
         ruler.set_label_text(_printable(axis.caption))
-        ruler.get_major_locator().set_params(nbins=6, integer=axis.whole, min_n_ticks=1)
+        if axis.logarithmic:
+            ruler.get_major_locator().set_params(subs=(1, 2, 5))
+            ruler.set_minor_formatter("")
+        else:
+            ruler.get_major_locator().set_params(nbins=6, integer=axis.whole, min_n_ticks=1)
         ruler.set_major_formatter(lambda value, _: f"{round(value, 12) + 0:,.12g}")
     if names:
         named = range(0, len(names), math.ceil(len(names) / _MOST_LABELS))
         axes.set_yticks(named, [_printable(names[at]) for at in named])
         axes.set_ylim(len(names) - 0.4, -0.6)
+    _label_points(axes, [(each, f"C{n}") for n, each in enumerate(figure.series)])
+
+
+def _label_points(axes: Any, inked: Sequence[tuple[Series, str]]) -> None:
+    """Each label goes to the nearest place that is free, with a line to its point if that is far."""
+    from matplotlib.transforms import Bbox
+
+    points = [
+        (text, (x, y), ink if len(inked) > 1 else "black")
+        for series, ink in inked
+        if series.style == "points" and len(series.labels) <= _MOST_LABELS
+        for text, x, y in zip(series.labels, series.x, series.y, strict=False)
+    ]
+    if not points:
+        return
+    axes.autoscale_view()
+    pixels = axes.figure.dpi / 72  # in a typographic point
+    centres = axes.transData.transform([at for _, at, _ in points])
+    taken = [Bbox([centre, centre]).padded(2.5 * pixels) for centre in centres]
+    for text, at, ink in points:
+        label = axes.annotate(
+            _printable(text), at, (0, 0), textcoords="offset points", va="center", color=ink, size=8
+        )
+        box = label.get_window_extent()
+        boxes = {(dx, dy): box.translated(dx * pixels, dy * pixels) for dx, dy in _LABEL_OFFSETS}
+        free = (offset for offset, moved in boxes.items() if not moved.count_overlaps(taken))
+        label.xyann = offset = next(free, _LABEL_OFFSETS[0])
+        taken.append(boxes[offset])
+        if math.hypot(*offset) > 8:
+            line = {"arrowstyle": "-", "color": "0.6", "lw": 0.5, "shrinkA": 1, "shrinkB": 3}
+            axes.annotate("", at, offset, textcoords="offset points", arrowprops=line)
 
 
 def _draw_series(axes: Any, figure: Figure, series: Series, ink: str) -> Any:
@@ -105,7 +149,7 @@ def _draw_series(axes: Any, figure: Figure, series: Series, ink: str) -> Any:
     from ibexlab.base.thinning import envelope
 
     x, y = np.asarray(series.x), np.asarray(series.y)
-    if len(series.labels) <= _MOST_LABELS:
+    if series.style != "points" and len(series.labels) <= _MOST_LABELS:
         for text, *place in zip(series.labels, x, np.nan_to_num(y), strict=False):
             at = place[::-1] if figure.x.categories else place
             axes.annotate(_printable(text), at, (5, 0), textcoords="offset points", va="center")

@@ -28,6 +28,8 @@ class Axis:
     """Whether it counts, so that there is nothing between two whole numbers."""
     categories: Sequence[str] = ()
     """The names of the positions 0, 1, 2 and so on. Bars over names are drawn lying down."""
+    logarithmic: bool = False
+    """Only for the y of points, which must all be above zero."""
 
     @property
     def caption(self) -> str:

@@ -91,4 +91,5 @@ FAULTS = Limit("The number of faults in a row", 1, _LARGEST_INTEGER, "Choose a s
 TRACE_CYCLES = Limit("The cycles in a trace", 1, 25_000_000, "Choose a range of cycles.")
 DECIMATION = Limit("The decimation", 1, 1_000_000_000, "Choose a smaller one.")
 PROBE_SCALE = Limit("The probe's noise, or a weight", 0, 1_000_000, "Choose a smaller one.")
+ENERGY_COST = Limit("An energy cost, in fJ", 0, 1_000_000_000, "Choose a smaller one.")
 PAIR_SAMPLES = Limit("The samples in a test of pairs", 1, 1_500, "Choose a range of samples.")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,8 +13,8 @@ from ibexlab.cli.command import ExitStatus, OptionsOf, Report, Values, command, 
 from ibexlab.cli.options import ExperimentName
 from ibexlab.experiment.experiment import open_experiment
 from ibexlab.measure.sweep import export
-from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
-from ibexlab.measure.sweep.plan import Plan, chosen_plans
+from ibexlab.measure.sweep.engine import SweepOptions, sweep_together
+from ibexlab.measure.sweep.plan import Plan, chosen_plans, other_experiments
 from ibexlab.measure.sweep.sweeps import Sweeps
 
 
@@ -21,6 +22,7 @@ from ibexlab.measure.sweep.sweeps import Sweeps
 def sweep(
     experiment: ExperimentName,
     named: Annotated[Values, OptionsOf(chosen_plans)],
+    others: Annotated[Values, OptionsOf(other_experiments)],
     axes: Annotated[Values, OptionsOf(Plan)],
     options: Annotated[Values, OptionsOf(SweepOptions)],
     progress: Progress,
@@ -29,11 +31,11 @@ def sweep(
         ListOption(f"Export as {', '.join(export.FORMATS)}. Repeat it.", metavar="FILE"),
     ] = (),
 ) -> Report:
-    opened = open_experiment(experiment)
+    opened = [open_experiment(experiment), *other_experiments(**others)]
     for file in out:
         export.check_destination(Path(file))
-    plans = chosen_plans(opened, Plan(**axes), **named)
-    results = run_sweeps(opened, plans, SweepOptions(**options), progress)
+    plans_of = partial(chosen_plans, overlay=Plan(**axes), **named)
+    results = sweep_together(opened, plans_of, SweepOptions(**options), progress)
     status = _exit_status(results)
     if status is ExitStatus.INTERRUPTED:
         progress.note("Stopped, and nothing exported. The same command resumes the sweep.")

@@ -21,4 +21,5 @@ class Sweep(BaseModel):
     cores: Strings = []
     window: str | None = None
     area: bool = False
+    columns: Strings = []
     baseline: dict[str, Value] = {}

@@ -12,6 +12,15 @@ from ibexlab.base.errors import CancelledError, InputError, ToolError
 from ibexlab.base.options import Option, checked
 from ibexlab.base.presentation import Block, Message, Result, Table, Tone, count, number
 from ibexlab.chip.memory_map import Observation
+from ibexlab.measure.energy import (
+    COUNTERS,
+    ENERGIES,
+    Counters,
+    Energy,
+    EnergyCosts,
+    EnergyModel,
+    Quantity,
+)
 from ibexlab.measure.options import Fields, Input
 from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.result import RunResult
@@ -39,14 +48,21 @@ Line = tuple[Path | None, int | None]
 class Cost:
     executions: int = 0
     causes: Counter[str] = field(default_factory=Counter)
+    parts: list[Counters] = field(default_factory=list, repr=False)
+    """Added up only on demand, since most groupings need only cycles."""
 
     @property
     def cycles(self) -> int:
         return self.causes.total()
 
+    @property
+    def counters(self) -> Counters:
+        return Counters.total(self.parts)
+
     def add(self, other: Cost) -> None:
         self.executions += other.executions
         self.causes += other.causes
+        self.parts += other.parts
 
     def to_json(self) -> dict[str, int]:
         return {"cycles": self.cycles, "count": self.executions}
@@ -61,6 +77,7 @@ class Profile(Result):
     """The one that is profiled; None for all."""
     instructions: dict[Instruction, Cost] = field(repr=False)
     """In order of address. Empty if the run was not measured."""
+    energy_model: EnergyModel = field(default=EnergyModel(), kw_only=True)
 
     @property
     def provenance(self) -> Provenance:
@@ -73,6 +90,29 @@ class Profile(Result):
     @property
     def cycles(self) -> int | None:
         return None if self.result.cycles is None else self.total.cycles
+
+    @property
+    def counters(self) -> Counters | None:
+        """Instructions, and bytes fetched, loaded and stored. None if the run was not measured."""
+        if self.result.cycles is None:
+            return None
+        return Counters.total(part for cost in self.instructions.values() for part in cost.parts)
+
+    @property
+    def energy_nj(self) -> Energy | None:
+        """An estimate. None if the run was not measured."""
+        counters = self.counters
+        return None if counters is None else self.energy_model.estimate(counters)
+
+    @property
+    def quantities(self) -> dict[Quantity, float | None]:
+        """The counters and the energies, as they are shown."""
+        counters, energy = self.counters, self.energy_nj
+        return {
+            shown: getattr(source, key, None)
+            for source, names in ((counters, COUNTERS), (energy, ENERGIES))
+            for key, shown in names.items()
+        }
 
     @property
     def functions(self) -> dict[str, Cost]:
@@ -155,12 +195,14 @@ class Profile(Result):
             )
 
         causes = [[name, *share(cycles)] for name, cycles in self.causes.items()]
+        counters = [[q.heading, number(n, q.number_format)] for q, n in self.quantities.items()]
         tables = {
             "Functions": table("function", lambda each: (each.function,)),
             # With the file, since two may have one name.
             "Lines": table("line", lambda each: (each.source_line, each.file, each.macro)),
             "Classes": replace(table("class", lambda each: (each.kind,)), places=()),
             "Causes": Table(["cause", "cycles", "share"], causes),
+            "Counters": Table(["counter", "value"], counters),
         }
         if misaligned := self.misaligned:
             rows = [[number(n), each.text, each.place] for each, n in misaligned.items()]
@@ -169,7 +211,7 @@ class Profile(Result):
         return tables
 
     def settings(self) -> list[tuple[str, str]]:
-        return self.result.settings()
+        return [*self.result.settings(), ("energy", str(self.energy_model))]
 
     def present(self, lines: int = LINES_SHOWN) -> Iterator[Block]:
         """The report, with the costliest `lines` of the source."""
@@ -182,6 +224,12 @@ class Profile(Result):
         def place(file: Path | None, line: int | None) -> dict[str, Any]:
             return {"file": str(file) if file else None, "line": line}
 
+        def spent(counters: Counters | None) -> dict[str, Any]:
+            return {
+                "counters": counters and counters.to_json(),
+                "energy_nj": counters and self.energy_model.estimate(counters)._asdict(),
+            }
+
         bodies: dict[Line, list[dict[str, Any]]] = defaultdict(list)
         for (call, macro), cost in self.by(lambda i: ((i.file, i.line), i.macro)).items():
             if macro:
@@ -192,7 +240,12 @@ class Profile(Result):
             "verdict": self.verdict,
             "cycles": self.cycles,
             "window": self.window,
-            "functions": [{"name": name} | cost.to_json() for name, cost in self.functions.items()],
+            **spent(self.counters),
+            "energy_model": self.energy_model.to_json(),
+            "functions": [
+                {"name": name} | cost.to_json() | spent(cost.counters)
+                for name, cost in self.functions.items()
+            ],
             "lines": [
                 place(*line) | cost.to_json() | {"macro_lines": bodies[line]}
                 for line, cost in self.lines.items()
@@ -216,8 +269,10 @@ def profile(
     window: Annotated[
         str | int | None, Option("One window, by name or number.", empty="all")
     ] = None,
+    energy: EnergyCosts = None,
 ) -> Profile:
     """Run once in the simulator, and charge the cycles of one window, or of all."""
+    model = EnergyModel.of(energy)
     if session.program.elf is None:
         cause = "VMEM images alone have no functions or lines to profile."
         raise InputError(cause, "Give the sources or the ELF.")
@@ -229,7 +284,7 @@ def profile(
     if result.status == "stopped":
         raise CancelledError(result.error.cause if result.error else "Stopped.")
     if result.cycles is None:
-        return Profile(result, None if window is None else str(window), {})
+        return Profile(result, None if window is None else str(window), {}, energy_model=model)
 
     timed, name = result.cycles, None
     if window is not None:
@@ -242,7 +297,7 @@ def profile(
     for each in counts:
         instruction = instructions[each.address]
         costs[instruction].add(_cost(each, instruction.kind))
-    found = Profile(result, name, costs)
+    found = Profile(result, name, costs, energy_model=model)
     if found.cycles != timed:
         cause = f"The profile has {found.cycles:,} cycles, but the timer counted {timed:,}."
         raise ToolError(cause, "This is a fault in Ibex Lab: please report it.")
@@ -267,4 +322,4 @@ def _cost(each: InstructionCounts, kind: str) -> Cost:
         causes[_FETCH] -= refill
     else:
         causes[_EXECUTE] += more
-    return Cost(each.executions, causes)
+    return Cost(each.executions, causes, [Counters.of(each)])

@@ -90,21 +90,39 @@ class ProfileComparison(Result):
                 leads.append(place)
             headings = [*table.headings, "other", "change"]
             tables[kind.capitalize()] = replace(table, headings=headings, rows=rows, places=leads)
-        return tables
+        return tables | {"Counters": self._counters(tables["Counters"])}
+
+    @property
+    def _other(self) -> Profile:
+        """`before` at the costs of `after`, so that a change in energy is the program's."""
+        return replace(self.before, energy_model=self.after.energy_model)
+
+    def _counters(self, table: Table) -> Table:
+        rows, others = [], self._other.quantities
+        for row, (shown, now) in zip(table.rows, self.after.quantities.items(), strict=True):
+            then, form = others[shown], shown.number_format
+            change = "" if now is None or then is None else _change(now - then, form)
+            rows.append([*row, number(then, form), change])
+        return Table([*table.headings, "other", "change"], rows)
 
     def settings(self) -> list[tuple[str, str]]:
         ours = self.after.settings()
-        theirs = (row for row in self.before.settings() if row not in ours)
+        theirs = (row for row in self._other.settings() if row not in ours)
         return [*ours, *((f"other {label}", text) for label, text in theirs)]
 
     def present(self) -> Iterator[Block]:
         tables = self.tables()
-        return self._report(tables[title] for title in ("Functions", "Classes", "Causes"))
+        return self._report(
+            tables[title] for title in ("Functions", "Classes", "Causes", "Counters")
+        )
 
     def to_json(self) -> dict[str, Any]:
         differences = compare_profiles(self.before, self.after)
+        counters, energy = self._other.counters, self._other.energy_nj
         comparison = {
             "cycles": self.before.cycles,
+            "counters": counters and counters.to_json(),
+            "energy_nj": energy and energy._asdict(),
             "same_inputs": self.before.result.inputs == self.after.result.inputs,
             "provenance": self.before.result.provenance.to_json(),
             **{kind: [asdict(row) for row in rows] for kind, rows in differences.items()},
@@ -112,9 +130,9 @@ class ProfileComparison(Result):
         return self.after.to_json() | {"verdict": self.verdict, "comparison": comparison}
 
 
-def _change(cycles: int) -> Text:
-    tone = Tone.QUIET if not cycles else Tone.BAD if cycles > 0 else Tone.GOOD
-    return number(cycles, "+," if cycles else "", tone)
+def _change(amount: float, form: str = ",") -> Text:
+    tone = Tone.QUIET if not amount else Tone.BAD if amount > 0 else Tone.GOOD
+    return number(amount, f"+{form}" if amount else form, tone)
 
 
 def _described(found: Profile, other: Profile) -> str:

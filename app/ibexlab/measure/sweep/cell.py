@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from ibexlab.base.errors import CancelledError
+from ibexlab.chip.memory_map import Observation
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.vectors.cases import Case
+from ibexlab.measure.energy import Counters
 from ibexlab.measure.parity import difference
 from ibexlab.measure.random_cases import random_cases, reference_case
 from ibexlab.measure.result import Finding, RunResult
@@ -17,6 +20,7 @@ from ibexlab.measure.verification import Failure, Verification
 from ibexlab.measure.verify import run_cases
 from ibexlab.measure.windows import opened_as_named
 from ibexlab.targets import Target
+from ibexlab.targets.observers import InstructionCounts, instruction_counts
 
 RANDOM_CHECKS = 4
 """Inputs on which a cell must match its reference, besides the timed one and their forgeries."""
@@ -36,10 +40,10 @@ def measure_cell(
     session: Session, inputs: Inputs, checks: list[Case], window: str | None, rtl: Target | None
 ) -> Measurement:
     """With `rtl`, the cell is timed there too. The two must agree, and the RTL's run is kept."""
-    result = _timed(session, inputs)
+    result, seen = _timed(session, inputs)
     if rtl and result.status == "ok":  # a timeout could take the RTL a minute to reach
-        modelled, result = result, _timed(session.on(rtl), inputs)
-        if found := difference(modelled, result):
+        modelled, (result, truly_seen) = result, _timed(session.on(rtl), inputs)
+        if found := difference(modelled, result) or "Their counters differ." * (seen != truly_seen):
             cause = f"The model and the RTL disagree, which is a bug in Ibex Lab. {found}"
             return Measurement(
                 "error", Finding(cause, "Report it, and use --target rtl.").to_json()
@@ -73,14 +77,35 @@ def measure_cell(
             rejected=checked.rejected,
             warnings=[warning.message for warning in (*checked.gaps, *result.warnings)],
         )
-    return _with_counts(facts, result, window, session)
+    facts = _with_counts(facts, result, window, session)
+    return _with_counters(facts, seen) if facts.status == "ok" and seen is not None else facts
 
 
-def _timed(session: Session, inputs: Inputs) -> RunResult:
-    result = next(session.runner().run([inputs], session.progress))
+def _timed(session: Session, inputs: Inputs) -> tuple[RunResult, list[InstructionCounts] | None]:
+    """The run, and what each instruction did in it, unless the target is a board."""
+    runner, seen = session.runner(), None
+    if session.target.observable:
+        with session.target.observing(Observation.PROFILE) as observed:
+            result = next(runner.run([inputs], session.progress))
+            seen = list(instruction_counts(observed()))
+    else:
+        result = next(runner.run([inputs], session.progress))
     if result.status == "stopped":
         raise CancelledError
-    return result
+    return result, seen
+
+
+def _with_counters(facts: Measurement, seen: Sequence[InstructionCounts]) -> Measurement:
+    if facts.window is not None:
+        index = {found["name"]: at for at, found in enumerate(facts.windows)}[facts.window]
+        seen = [each for each in seen if each.window == index]
+    lengths = {i.address: i.fetched_bytes // i.executions for i in seen if i.executions}
+    return replace(
+        facts,
+        counters=Counters.total(map(Counters.of, seen)).to_json(),
+        reached_instructions=len(lengths),
+        reached_code_bytes=sum(lengths.values()),
+    )
 
 
 def _failed(facts: Measurement, failure: Failure) -> Measurement:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -18,12 +20,14 @@ from ibexlab.base.arguments import require, suggest
 from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.base.options import SwitchOption, check_fields
 from ibexlab.base.progress import Progress
+from ibexlab.chip.core import Core
 from ibexlab.chip.identity import WrongDesignError
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.interface import read_value
 from ibexlab.experiment.reference import python_files
 from ibexlab.measure import history
+from ibexlab.measure.energy import Counters, EnergyCosts, EnergyModel
 from ibexlab.measure.options import (
     CycleLimit,
     Fields,
@@ -59,6 +63,7 @@ class SweepOptions:
         secure_send: As for a Session.
         jobs: Cells at a time on the simulator; by default one a processor.
         resume: Whether to take the cells that a stopped sweep saved, where nothing has changed.
+        energy: Costs in fJ for the estimate of energy, by name: read, write, cycle or flip.
     """
 
     target: TargetName = DEFAULT_TARGET
@@ -72,10 +77,12 @@ class SweepOptions:
     resume: Annotated[
         bool, SwitchOption("Use the cells that a stopped sweep saved.", opposite="--restart")
     ] = True
+    energy: EnergyCosts = None
 
     def __post_init__(self) -> None:
         check_fields(self)
         require("target", self.target, str | Target, "its name, such as 'sim', or a Target")
+        EnergyModel.of(self.energy)
 
 
 def run_sweeps(
@@ -117,6 +124,36 @@ def run_sweeps(
             workers.forget_saved()
     edits = tuple(workers.edit_warnings())
     return Sweeps(replace(result, warnings=edits + result.warnings) for result in results())
+
+
+def sweep_together(
+    experiments: Sequence[Experiment],
+    plans_of: Callable[[Experiment], Sequence[Plan]],
+    options: SweepOptions,
+    progress: Progress,
+    on_update: Callable[[Sweeps], None] | None = None,
+) -> Sweeps:
+    """`run_sweeps` for each experiment in turn. A mistake in any plan is found before the first."""
+    planned = [(experiment, plans_of(experiment)) for experiment in experiments]
+    if len(planned) == 1:
+        return run_sweeps(*planned[0], options, progress, on_update)
+    parts = []
+    for experiment, plans in planned:
+        matrices = [expand(experiment, plan) for plan in plans]
+        for matrix in matrices:
+            _check_plan(experiment, matrix, options)
+        parts.append(Sweeps(summarise(experiment.manifest, matrix, {}) for matrix in matrices))
+
+    def take(index: int, part: Sweeps) -> None:
+        parts[index] = part
+        if on_update:
+            on_update(Sweeps(itertools.chain(*parts)))
+
+    for index, (experiment, plans) in enumerate(planned):
+        if progress.cancelled:
+            break
+        parts[index] = run_sweeps(experiment, plans, options, progress, partial(take, index))
+    return Sweeps(itertools.chain(*parts))
 
 
 def _check_plan(experiment: Experiment, matrix: Matrix, options: SweepOptions) -> None:
@@ -182,11 +219,30 @@ class _Workers:
             measurement = self._measure_or_recall(session, cell, plan.window)
         except InputError as error:  # the cell's own fault, which does not stop the others
             return Measurement("error", Finding.of(error).to_json())
-        if not plan.area:
-            return measurement
-        from ibexlab.gateware.area import gate_equivalents  # it would delay the window's start
+        return self._with_area(self._with_energy(measurement), session.core, set(plan.shown))
 
-        return replace(measurement, gate_equivalents=gate_equivalents(session.core, self._progress))
+    def _with_energy(self, found: Measurement) -> Measurement:
+        """Added afterwards, so that a saved cell serves whatever the costs are."""
+        if found.counters is None:
+            return found
+        model = EnergyModel.of(self._options.energy)
+        energy = model.estimate(Counters.from_json(found.counters))
+        return replace(found, energy_nj=energy._asdict(), energy_model=model.to_json())
+
+    def _with_area(self, found: Measurement, core: Core, columns: set[str]) -> Measurement:
+        """A synthesis takes a minute, so only those are run that a column needs."""
+        from ibexlab.gateware.area import area_of, gate_equivalents  # slow to import
+
+        if columns & {"luts", "flip-flops"}:
+            area = area_of(core, self._progress)
+            found = replace(found, luts=area.luts, flip_flops=area.flip_flops)
+        if columns & {"area", "added-area"}:
+            gates = gate_equivalents(core, self._progress)
+            found = replace(found, gate_equivalents=gates)
+            if "added-area" in columns:
+                plain = gate_equivalents(Core(), self._progress)
+                found = replace(found, added_gate_equivalents=gates - plain)
+        return found
 
     def edit_warnings(self) -> Iterator[str]:
         """Each cell builds the sources as they are when it starts."""
@@ -243,7 +299,8 @@ class _Workers:
         )
         self._saved.append(key)
         with self._without_history_if_need_be(), contextlib.suppress(ValidationError):
-            if self._options.resume and (saved := history.saved_cell(key)):
+            # The first release saved no counters.
+            if self._options.resume and "counters" in (saved := history.saved_cell(key) or {}):
                 return TypeAdapter(Measurement).validate_python(saved)  # or else measure it again
         rtl = None
         if session.target.needs_confirming:

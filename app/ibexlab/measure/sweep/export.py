@@ -15,6 +15,8 @@ from ibexlab.base.arguments import as_path
 from ibexlab.base.errors import InputError
 from ibexlab.base.figure import BLANK
 from ibexlab.measure.sweep import table
+from ibexlab.measure.sweep.columns import EVERY, GROUPS
+from ibexlab.measure.sweep.joint_chart import joint_chart, several_experiments
 from ibexlab.measure.sweep.result import SweepResult, verdict_on
 
 JSON_FORMAT = 1
@@ -53,7 +55,8 @@ def as_json(results: Sequence[SweepResult]) -> dict[str, Any]:
         "format": JSON_FORMAT,
         "verdict": verdict_on(results),
         "rows": [
-            {"sweep": result.matrix.plan.name, **row.to_json()}
+            {"sweep": result.matrix.plan.name, "experiment": result.matrix.experiment}
+            | row.to_json()
             for result in results
             for row in result.rows
         ],
@@ -73,11 +76,14 @@ def flat_table(results: Sequence[SweepResult]) -> tuple[list[str], list[list[tab
 def _csv_rows(result: SweepResult) -> Iterator[dict[tuple[int, str], table.Value]]:
     """Values by group of columns and heading: a parameter may have the name of another column."""
     name = result.matrix.plan.name
-    counts = table.columns(result)[len(result.matrix.axes) :]
+    usual = table.columns(result, [*GROUPS["usual"], "area"])
+    counts, headings = usual[len(result.matrix.axes) :], {column.heading for column in usual}
+    further = [each for each in table.columns(result, EVERY) if each.heading not in headings]
     of_cells = {text for row in result.rows for text in row.measurement.warnings}
     of_sweep = [text for text in result.warnings if text not in of_cells]
     for row in result.rows:
         found, origin = row.measurement, row.measurement.provenance or {}
+        costs = found.energy_model["costs_fj"] if found.energy_model else {}
         groups: list[Mapping[str, table.Value]] = [
             {"sweep": name} if name else {},
             row.cell.coordinates,
@@ -93,6 +99,10 @@ def _csv_rows(result: SweepResult) -> Iterator[dict[tuple[int, str], table.Value
                 "compared bytes": found.compared_bytes,
                 "warnings": " ".join([*found.warnings, *of_sweep]),
             },
+            # Last, so that the columns of the first release stay where they were.
+            {column.heading: column.value(row) for column in further},
+            {f"{cost} cost (fJ)": value for cost, value in costs.items()},
+            {"experiment": result.matrix.experiment},
         ]
         yield {(index, key): group[key] for index, group in enumerate(groups) for key in group}
 
@@ -104,12 +114,17 @@ def _grid(result: SweepResult, escape: Callable[[str], str]) -> tuple[list[bool]
     return shown.numeric, lines
 
 
+def _title(result: SweepResult, among: Sequence[SweepResult]) -> str:
+    experiment = result.matrix.experiment * several_experiments(among)
+    return ", ".join(filter(None, [experiment, table.title(result)]))
+
+
 def as_markdown(results: Sequence[SweepResult]) -> str:
     def escape(text: str) -> str:
         return re.sub(r"[\\`*_\[\]<>|&~$#!]", r"\\\g<0>", " ".join(text.split()))
 
     def blocks(result: SweepResult) -> Iterator[str]:
-        if title := table.title(result):
+        if title := _title(result, results):
             yield f"### {escape(title)}"
         numeric, lines = _grid(result, escape)
         lines.insert(1, ["---:" if number else "---" for number in numeric])
@@ -128,7 +143,9 @@ def as_latex(results: Sequence[SweepResult]) -> str:
 
     def lines(result: SweepResult) -> Iterator[str]:
         yield from (
-            f"% {escape(text)}" for text in [table.title(result), *table.footnotes(result)] if text
+            f"% {escape(text)}"
+            for text in [_title(result, results), *table.footnotes(result)]
+            if text
         )
         numeric, (headings, *body) = _grid(result, escape)
         yield rf"\begin{{tabular}}{{{''.join('r' if number else 'l' for number in numeric)}}}"
@@ -151,6 +168,8 @@ def _write_csv(results: Sequence[SweepResult], path: Path) -> None:
 def _write_chart(results: Sequence[SweepResult], path: Path) -> None:
     """Where no cell has a count, the chart is empty and says why."""
     figures = [figure for result in results for figure in result.figures().values()]
+    if joint := joint_chart(results):
+        figures = [joint]
     notes = [remark for result in results for remark in result.remarks()]
     charts.save(figures or [replace(BLANK, title=verdict_on(results), notes=notes)], path)
 

@@ -23,7 +23,7 @@ from ibexlab.base.options import (
     SwitchOption,
     check_fields,
 )
-from ibexlab.experiment.experiment import Experiment
+from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.named_sweep import SWEEP_AXES, Sweep
 from ibexlab.experiment.parameters import (
     Choices,
@@ -34,6 +34,7 @@ from ibexlab.experiment.parameters import (
     spell,
 )
 from ibexlab.measure.options import ONE_A_LINE, InputLengths
+from ibexlab.measure.sweep.columns import column_names
 
 
 class _Every(str):
@@ -77,6 +78,7 @@ class Plan:
         name: For the title.
         description: For the title.
         area: Whether to synthesize each cell's core, for its gate equivalents.
+        columns: The numbers that its tables show, such as "cpi", "luts" or the group "energy".
     """
 
     parameters: Annotated[
@@ -110,10 +112,20 @@ class Plan:
     name: str = ""
     description: str = ""
     area: Annotated[bool, SwitchOption("Add the gate equivalents of each cell's core.")] = False
+    columns: Annotated[
+        Sequence[str],
+        CommaListOption("The columns to show, as in usual,counters,energy.", empty="usual"),
+    ] = ()
 
     def __post_init__(self) -> None:
         check_fields(self)
         replace_fields(self, cells=several("cells", self.cells, Mapping))
+        column_names(self.columns, self.area)
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        """The name of each column of numbers."""
+        return column_names(self.columns, self.area)
 
 
 @dataclass(frozen=True)
@@ -144,6 +156,7 @@ class Matrix:
     """Combinations that cannot exist, each with the reason."""
     baseline: dict[str, str]
     warnings: tuple[str, ...]
+    experiment: str = ""
 
     def label(self, cell: Cell) -> str:
         """The coordinates in which cells differ."""
@@ -181,6 +194,20 @@ def chosen_plans(
     ]
 
 
+def other_experiments(
+    also: Annotated[
+        Sequence[str],
+        ListOption(
+            "Sweep this experiment too, for one chart of them all. Repeat it.",
+            metavar="EXP",
+            empty="other experiments",
+            item=r"[^,]+",
+        ),
+    ] = (),
+) -> list[Experiment]:
+    return [open_experiment(name) for name in also]
+
+
 def _plan_of(name: str, sweep: Sweep) -> Plan:
     return Plan(name=name, parameters=sweep.set, **sweep.model_dump(exclude={"set"}))
 
@@ -214,7 +241,8 @@ def expand(experiment: Experiment, plan: Plan) -> Matrix:
     axes = tuple(dict.fromkeys([*asked, *(name for name, values in fixed.items() if values)]))
     found = tuple(cells.values())
     baseline = _baseline(experiment, plan, found)
-    return Matrix(plan, found, axes, tuple(dict.fromkeys(skipped)), baseline, tuple(warnings))
+    reasons = tuple(dict.fromkeys(skipped))
+    return Matrix(plan, found, axes, reasons, baseline, tuple(warnings), experiment.name)
 
 
 def _combinations(

@@ -42,6 +42,18 @@ class Measurement:
     """The fields of it that the user chose."""
     window_may_repeat: bool = False
     """Whether `window` may be only one of several openings. It then enters no quotient."""
+    counters: dict[str, int | float | None] | None = None
+    """Of `window`, as are the next three. A board cannot be observed, and leaves them None."""
+    reached_instructions: int | None = None
+    """How many different ones were executed."""
+    reached_code_bytes: int | None = None
+    energy_nj: dict[str, float] | None = None
+    """An estimate, by `energy_model`."""
+    energy_model: dict[str, Any] | None = None
+    added_gate_equivalents: int | None = None
+    """Over those of the plain core."""
+    luts: int | None = None
+    flip_flops: int | None = None
 
     @property
     def comparable_cycles(self) -> int | None:

@@ -7,10 +7,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from ibexlab.base.figure import Figure
-from ibexlab.base.presentation import Block, Message, Result
+from ibexlab.base.presentation import Block, Message, Result, Text, Tone
 from ibexlab.measure.sweep import export
+from ibexlab.measure.sweep.joint_chart import joint_chart, several_experiments
 from ibexlab.measure.sweep.result import SweepResult, verdict_on
 from ibexlab.measure.sweep.table import Value
+
+JOINT_TITLE = "All against area"
 
 
 class Sweeps(Result, list[SweepResult]):
@@ -29,11 +32,17 @@ class Sweeps(Result, list[SweepResult]):
 
     def figures(self) -> dict[str, Figure]:
         """With several sweeps, each title starts with the name of its sweep."""
-        return {
-            f"{result.matrix.plan.name or number}: " * (len(self) > 1) + title: figure
+        joint = joint_chart(self)
+        return ({JOINT_TITLE: joint} if joint else {}) | {
+            f"{self.prefix(result)}{result.matrix.plan.name or number}: " * (len(self) > 1)
+            + title: figure
             for number, result in enumerate(self, 1)
             for title, figure in result.figures().items()
         }
+
+    def prefix(self, result: SweepResult) -> str:
+        """What goes before the title of one of the results: its experiment, if there are several."""
+        return f"{result.matrix.experiment}, " * several_experiments(self)
 
     def records(self) -> list[dict[str, Value]]:
         """A dictionary a cell, with the columns of the CSV export, as pandas.DataFrame takes it."""
@@ -58,6 +67,8 @@ class Sweeps(Result, list[SweepResult]):
 
     def present(self) -> Iterator[Block]:
         for result in self:
+            if several_experiments(self):
+                yield Text(result.matrix.experiment, Tone.STRONG)
             yield from result.present()
         if len(self) > 1:
             yield self.verdict

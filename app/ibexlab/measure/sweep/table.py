@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ibexlab.base.presentation import Text, Tone, number
+from ibexlab.measure.energy import EnergyModel
 from ibexlab.measure.provenance import Provenance, given_facts
+from ibexlab.measure.sweep.columns import COUNTS, GROUPS, OBSERVED, WINDOWS
 from ibexlab.measure.sweep.rows import Row, Rows
 
 Value = str | int | float | None
 
 _STATUS_TONES = {"ok": Tone.GOOD, "unverified": Tone.WARNING}
+_NO_COUNTERS = (
+    "A board cannot be watched cycle by cycle, so there are no counters and no energy. "
+    "The target sim gives them."
+)
 
 
 @dataclass(frozen=True)
@@ -47,8 +53,8 @@ def status(row: Row) -> str:
     return "unverified" if found.status == "ok" and not found.verified else found.status
 
 
-def columns(result: Rows) -> list[Column]:
-    """The columns that have something to show."""
+def columns(result: Rows, wanted: Sequence[str] = ()) -> list[Column]:
+    """Those of the `wanted` columns that have something to show; by default, of the plan's."""
 
     def axis(name: str) -> Column:
         return Column(name, lambda row: row.cell.coordinates[name])
@@ -60,17 +66,12 @@ def columns(result: Rows) -> list[Column]:
         return Column(f"{name} window" if name in ("status", "cycles") else name, cycles, ",")
 
     names = dict.fromkeys(w["name"] for row in result.rows for w in row.measurement.windows)
-    counts = [
-        *(map(window, names) if len(names) > 1 else ()),
-        Column("cycles", lambda row: row.measurement.cycles, ","),
-        Column("per block", lambda row: row.measurement.cycles_per_block, ",.1f"),
-        Column("per byte", lambda row: row.measurement.cycles_per_byte, ",.2f"),
-        Column("change (%)", lambda row: row.change_percent, "+.1f"),
-        Column("code (B)", lambda row: row.measurement.code_bytes, ","),
-        Column("data (B)", lambda row: row.measurement.data_bytes, ","),
-        Column("stack (B)", lambda row: row.measurement.stack_bytes, ","),
-        Column("area (GE)", lambda row: row.measurement.gate_equivalents, ","),
-    ]
+    counts: list[Column] = []
+    for name in wanted or result.matrix.plan.shown:
+        if name != WINDOWS:
+            counts.append(Column(*COUNTS[name]))
+        elif len(names) > 1:
+            counts += map(window, names)
     filled = [c for c in counts if any(c.value(row) is not None for row in result.rows)]
     # An experiment gets the extensions that it needs, and the reader must see that it did.
     extended = any(_core_used(row) not in (None, row.cell.core) for row in result.rows)
@@ -90,11 +91,21 @@ def legend(result: Rows) -> list[str]:
     kind = "simulated" if result.origins[0]["simulated"] else "measured"
     headings = [column.heading for column in columns(result) if column.number_format]
     derived = [name for name in ("per block", "per byte", "change (%)") if name in headings]
+    observed = not OBSERVED.isdisjoint(result.matrix.plan.shown)
+    counted = any(row.measurement.counters for row in result.rows)
+    derived += ["counted cycles"] * ("counted cycles" in headings)
+    derived += ["counters"] * (observed and counted)
+    on_board = observed and not counted and any(r.measurement.status == "ok" for r in result.rows)
+    blank = [_NO_COUNTERS] * on_board
     if not derived:
-        return [f"Cycles, {kind}."]
+        return [f"Cycles, {kind}.", *blank]
     *others, last = (name.removesuffix(" (%)") for name in derived)
-    subject = f"{', '.join(others)} and {last} are" if others else f"{last} is"
-    return [f"Cycles, {kind}. {subject.capitalize()} of {measured_name(result)}."]
+    subject = (
+        f"{', '.join(others)} and {last} are"
+        if others
+        else f"{last} {'are' if last.endswith('s') else 'is'}"
+    )
+    return [f"Cycles, {kind}. {subject.capitalize()} of {measured_name(result)}.", *blank]
 
 
 def explanation(result: Rows) -> list[str]:
@@ -134,6 +145,7 @@ def _evidence(result: Rows) -> Iterator[str]:
 def settings(result: Rows) -> list[tuple[str, str]]:
     """All that no column shows. Where cells differ in it, each variant is given."""
     variants: dict[str, dict[str, None]] = {}
+    shows_energy = not set(GROUPS["energy"]).isdisjoint(result.matrix.plan.shown)
     for row in result.rows:
         found = row.measurement
         if found.provenance is None:
@@ -145,6 +157,8 @@ def settings(result: Rows) -> list[tuple[str, str]]:
             flags = flags[: len(flags) - len(shlex.split(row.cell.flags))]
         given = {name: bytes.fromhex(found.inputs[name]) for name in found.given}
         facts = replace(origin, parameters=fixed, own_flags=flags).facts()
+        if found.energy_model and shows_energy:
+            facts = [*facts, ("energy", str(EnergyModel(**found.energy_model["costs_fj"])))]
         for label, text in (*given_facts(given), *facts):
             variants.setdefault(label, {})[text] = None
     return [(label, "; ".join(texts)) for label, texts in variants.items()]

@@ -60,6 +60,7 @@ class ProfilePage(JobPage[ListedProfile]):
         self._function = ""
 
         self.form = OptionForm([self.options["window"]], listed=["window"])
+        self.costs = OptionForm([self.options["energy"]])
         self.against = drop_down("Comparison")
         self.against.addItems([_PREVIOUS, _NOTHING])
         self._pin_action = action(self, "&Pin the profile", self._pin, "Ctrl+P")
@@ -71,17 +72,18 @@ class ProfilePage(JobPage[ListedProfile]):
         self.code.setFont(code_font())
         self._code_title.setContentsMargins(0, 5, 0, 3)
         view = ResultView(workbench, beside=frame(column(self._code_title, self.code, spacing=4)))
-        self.lay_out(frame(column(choices, self._hints)), view)
+        self.lay_out(frame(column(choices, self.costs, self._hints)), view)
 
         view.row_chosen.connect(self._list_dearest)
         self.code.followed.connect(workbench.go_to)
-        self.form.changed.connect(self.redraw)
+        for form in self.form, self.costs:
+            form.changed.connect(self.redraw)
         self.form.boxes["window"].activated.connect(self._change_window)
         self.against.activated.connect(self._compare)
 
     def request(self) -> Request:
         state = self.workbench.state
-        return self.form.values() | state.input_values(state.edited_fields)
+        return self.form.values() | self.costs.values() | state.input_values(state.edited_fields)
 
     @staticmethod
     def work(request: Request, context: Context) -> ListedProfile:

@@ -35,10 +35,11 @@ from ibexlab.gui.widgets.basics import (
     set_tone,
 )
 from ibexlab.gui.widgets.notice import Links, marked
+from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.measure.sweep import export, table
-from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
-from ibexlab.measure.sweep.plan import Plan, chosen_plans, expand, named_plans
-from ibexlab.measure.sweep.sweeps import Sweeps
+from ibexlab.measure.sweep.engine import SweepOptions, sweep_together
+from ibexlab.measure.sweep.plan import Plan, chosen_plans, expand, named_plans, other_experiments
+from ibexlab.measure.sweep.sweeps import JOINT_TITLE, Sweeps
 
 _CUSTOM = "Custom matrix"
 _FORMAT_NAMES = {".md": "Markdown", ".tex": "LaTeX"}
@@ -51,9 +52,14 @@ def _plans(experiment: Experiment, request: Request) -> list[Plan]:
     return chosen_plans(experiment, Plan(**check_values(Plan, request)), request.get("names", ()))
 
 
+def _experiments(experiment: Experiment, request: Request) -> list[Experiment]:
+    return [experiment, *other_experiments(request.get("also", ()))]
+
+
 def _preview(experiment: Experiment, request: Request) -> str:
     """What a sweep will do, and what it will leave out."""
-    matrices = [expand(experiment, plan) for plan in _plans(experiment, request)]
+    experiments = _experiments(experiment, request)
+    matrices = [expand(each, plan) for each in experiments for plan in _plans(each, request)]
     cells = count(sum(len(matrix.cells) for matrix in matrices), "cell")
     lines = [f"Skipped: {reason}" for matrix in matrices for reason in matrix.skipped]
     lines = list(dict.fromkeys([*lines, *(text for m in matrices for text in m.warnings)]))
@@ -65,7 +71,11 @@ def _preview(experiment: Experiment, request: Request) -> str:
 class SweepPage(JobPage[Sweeps]):
     title = verb = "Sweep"
     wide, uses_parameters, needs = True, False, Needs.SOURCES
-    command, owners, activity = "sweep", (chosen_plans, Plan, SweepOptions), "Sweeping"
+    command, owners, activity = (
+        "sweep",
+        (chosen_plans, other_experiments, Plan, SweepOptions),
+        "Sweeping",
+    )
     introduction = (
         "Compare versions, sizes and cores",
         "Every combination is built, checked against the reference and timed. The table and its "
@@ -84,6 +94,9 @@ class SweepPage(JobPage[Sweeps]):
         self.choice, self.picker = drop_down("Sweep"), drop_down("Sweep on show")
         self.session = SessionForm(workbench, columns=3)
         self.hold = HeldFields(workbench, "They replace the examples in the timed run")
+        self.extras = OptionForm(
+            (self.options[n] for n in ("columns", "energy", "also")), columns=3
+        )
         self.preview = label(wrap=True)
         self.form = MatrixForm(self.options)
         self._form_area = scrolling(self.form)
@@ -102,20 +115,21 @@ class SweepPage(JobPage[Sweeps]):
         view = ResultView(workbench, above=frame(column(above, self._legend, spacing=4)))
         view.halves.stack()  # the table is wide
         self._middle = row(self._form_area, spacing=10)
-        self.lay_out(frame(column(self._top, self.hold, self.preview)), view)
+        self.lay_out(frame(column(self._top, self.extras, self.hold, self.preview)), view)
         self.body.removeItem(self.outcome)
         self._middle.addLayout(self.outcome)
         self.body.addLayout(self._middle, 1)
-        self.remembered = [self.choice, self.form, self.hold]
+        self.remembered = [self.choice, self.form, self.hold, self.extras]
 
         for change in self.choice.currentIndexChanged, self.form.changed, self.hold.toggled:
             change.connect(self._take_choice)
+        self.extras.changed.connect(self._take_choice)
         self.picker.activated.connect(self._pick)
 
     def request(self) -> Request:
         pattern = self._patterns.get(self.choice.currentText())
         axes = self.form.values() if pattern is None else {"names": (pattern,)}
-        return axes | self.workbench.state.input_values(self.hold.fields)
+        return axes | self.extras.values() | self.workbench.state.input_values(self.hold.fields)
 
     @staticmethod
     def work(request: Request, context: Context, *, resume: bool = True) -> Sweeps:
@@ -123,8 +137,9 @@ class SweepPage(JobPage[Sweeps]):
         assert state.experiment is not None
         experiment = open_experiment(state.experiment.path)  # the state's may be the last good one
         values = check_values(SweepOptions, {**state.run_values(), **request, "resume": resume})
-        plans, options = _plans(experiment, request), SweepOptions(**values)
-        return run_sweeps(experiment, plans, options, context.progress, context.publish)
+        experiments, plans_of = _experiments(experiment, request), partial(_plans, request=request)
+        options = SweepOptions(**values)
+        return sweep_together(experiments, plans_of, options, context.progress, context.publish)
 
     def show_result(self, result: Sweeps, content: ResultContent) -> None:
         """Until the user picks a sweep, show the first that failed, or else the one under way."""
@@ -135,13 +150,17 @@ class SweepPage(JobPage[Sweeps]):
             relist(self.picker, [""] * len(parts))
         for index, each in enumerate(result):
             tone = Tone.BAD if failed[index] else Tone.PLAIN
-            self.picker.setItemText(index, marked(tone, table.title(each) or _CUSTOM))
+            self.picker.setItemText(
+                index, marked(tone, result.prefix(each) + (table.title(each) or _CUSTOM))
+            )
         if not self._picked:
             begun = max((index for index, each in enumerate(result) if each.rows), default=0)
             self.picker.setCurrentIndex(failed.index(True) if any(failed) else begun)
         index = self.picker.currentIndex()
         self._legend.setText(" ".join(table.explanation(result[index])))
-        super().show_result(result, replace(parts[index], verdict=content.verdict))
+        joint = {title: each for title, each in content.figures.items() if title == JOINT_TITLE}
+        figures = {**joint, **parts[index].figures}
+        super().show_result(result, replace(parts[index], verdict=content.verdict, figures=figures))
 
     def links(self, result: Sweeps) -> Links:
         complete = all(each.complete for each in result)
