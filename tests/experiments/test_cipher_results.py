@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ibexlab import build, open_experiment, sweep
+from ibexlab import SweepOptions, build, open_experiment, sweep
 from ibexlab.measure.sweep import cell
 from ibexlab.measure.sweep.plan import named_plans
 from ibexlab.measure.sweep.rows import Measurement
@@ -73,3 +73,26 @@ def test_the_page_has_the_aes_blocks():
     rows = [re.findall(r"\*\*([\d,]+)\*\*", line) for line in section.splitlines() if "**" in line]
     by_direction = [figure for column in zip(*rows, strict=True) for figure in column]
     assert by_direction == [f"{row.measurement.measured_cycles:,}" for row in result.rows]
+
+
+def bold_under(heading: str) -> list[str]:
+    section = PAGE.read_text().partition(heading)[2].partition("\n#")[0]
+    return re.findall(r"\*\*([\d,. ]+)\*\*", section)
+
+
+def on_the_model(name: str, pattern: str) -> list[Measurement]:
+    (result,) = sweep(name, pattern, SweepOptions(target="model"))
+    assert result.ok
+    assert not result.warnings
+    return [row.measurement for row in result.rows]
+
+
+def test_the_page_has_the_permutations_layers():
+    found = on_the_model("ascon-permutation", "moura-5.6")
+    assert bold_under("Table 5.6\n") == [f"{m.cycles}, {m.counters['instructions']}" for m in found]
+
+
+def test_the_page_has_the_energies():
+    names = "aes-ccm", "ascon", "chacha20-poly1305"
+    found = [each.energy_nj for name in names for each in on_the_model(name, "moura-5.9")]
+    assert bold_under("Table 5.9\n") == [f"{nj:,.1f}" for each in found for nj in each.values()]

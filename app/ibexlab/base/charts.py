@@ -113,7 +113,7 @@ def _draw(axes: Any, figure: Figure) -> None:
 
 
 def _label_points(axes: Any, inked: Sequence[tuple[Series, str]]) -> None:
-    """Each label goes to the nearest place that is free, with a line to its point if that is far."""
+    """Each label goes to the nearest place that is free. A far one gets a line to its point."""
     from matplotlib.transforms import Bbox
 
     points = [

@@ -34,7 +34,7 @@ def sweep(
     opened = [open_experiment(experiment), *other_experiments(**others)]
     for file in out:
         export.check_destination(Path(file))
-    plans_of = partial(chosen_plans, overlay=Plan(**axes), **named)
+    plans_of = partial(chosen_plans, overlay=Plan(**axes), beside=opened[0], **named)
     results = sweep_together(opened, plans_of, SweepOptions(**options), progress)
     status = _exit_status(results)
     if status is ExitStatus.INTERRUPTED:

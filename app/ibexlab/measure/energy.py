@@ -78,8 +78,8 @@ class EnergyModel:
     read: float = 63.362
     write: float = 41.436
     """These two are for a bit."""
-    cycle: float = 3000
-    flip: float = 60
+    cycle: float = 2716
+    flip: float = 53.77
 
     @classmethod
     def of(cls, costs: EnergyCosts) -> EnergyModel:

@@ -267,5 +267,6 @@ class Canvas(QWidget):
     def _read_out(self) -> None:
         parts = [self.figure.say_distance(self.cursors.distance)] * self.cursors.shown
         if self._pointed:
-            parts.append(self.figure.say_point(*self._pointed))
+            x, y, label = self._pointed
+            parts.append(self.figure.say_point(x, 10**y if self.figure.y.logarithmic else y, label))
         self.read.emit(" · ".join(parts))

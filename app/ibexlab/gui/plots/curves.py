@@ -54,6 +54,8 @@ class Curves:
     def take(self, figure: Figure) -> None:
         self._figure = figure
         self.points = [(np.asarray(each.x), np.asarray(each.y)) for each in figure.series]
+        if figure.y.logarithmic:
+            self.points = [(x, np.log10(y)) for x, y in self.points]
 
     def span(self) -> tuple[float, float]:
         """From left to right, with room to either side."""

@@ -15,17 +15,19 @@ def several_experiments(results: Sequence[Rows]) -> bool:
 
 def joint_chart(results: Sequence[Rows]) -> Figure | None:
     """Cycles are per byte, since inputs differ. None for one experiment, or without areas."""
-    points: dict[str, set[tuple[int, float, str]]] = {}
+    points: dict[str, dict[object, tuple[int, float, str]]] = {}
     for result in results:
         for row in filter(_has_place, result.rows):
             found = row.measurement
             point = found.gate_equivalents or 0, found.cycles_per_byte or 0, _label(result, row)
-            points.setdefault(result.matrix.experiment, set()).add(point)
+            # Two sweeps may have a cell in common.
+            run = (found.provenance or {}).get("image_hash"), *point[:2]
+            points.setdefault(result.matrix.experiment, {})[run] = point
     if not points or not several_experiments(results):
         return None
     series = []
     for name, found_points in points.items():
-        x, y, labels = zip(*sorted(found_points), strict=True)
+        x, y, labels = zip(*sorted(found_points.values()), strict=True)
         series.append(Series(name, x, y, "points", labels=labels))
     simulated = all(origin["simulated"] for result in results for origin in result.origins)
     speed = f"Cycles per byte ({'simulated' if simulated else 'measured'})"

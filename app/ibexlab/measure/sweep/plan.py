@@ -183,8 +183,14 @@ def chosen_plans(
     names: Annotated[
         Sequence[str], ListOption("A sweep of the manifest; * is a wildcard.", flag="--name")
     ] = (),
+    beside: Experiment | None = None,
 ) -> list[Plan]:
-    """The named sweeps, each with the axes that `overlay` sets laid over it; or that plan alone."""
+    """The named sweeps, each with the axes that `overlay` sets laid over it; or that plan alone.
+
+    An experiment that is swept `beside` another one needs to have only one of the names.
+    """
+    if beside not in (None, experiment):
+        names = [n for n in names if fnmatch.filter(experiment.manifest.sweeps, n)] or names
     axes: dict[str, Any] = {name: value for name, value in vars(overlay).items() if value}
     plans = [plan for name in names for plan in named_plans(experiment, name)]
     axes.pop("parameters", None)

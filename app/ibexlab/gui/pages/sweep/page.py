@@ -48,8 +48,9 @@ _SCROLL_BAR, _LEAST_FORM_HEIGHT = 12, 70
 _MAX_REASONS = 3
 
 
-def _plans(experiment: Experiment, request: Request) -> list[Plan]:
-    return chosen_plans(experiment, Plan(**check_values(Plan, request)), request.get("names", ()))
+def _plans(experiment: Experiment, request: Request, beside: Experiment) -> list[Plan]:
+    overlay = Plan(**check_values(Plan, request))
+    return chosen_plans(experiment, overlay, request.get("names", ()), beside)
 
 
 def _experiments(experiment: Experiment, request: Request) -> list[Experiment]:
@@ -59,7 +60,9 @@ def _experiments(experiment: Experiment, request: Request) -> list[Experiment]:
 def _preview(experiment: Experiment, request: Request) -> str:
     """What a sweep will do, and what it will leave out."""
     experiments = _experiments(experiment, request)
-    matrices = [expand(each, plan) for each in experiments for plan in _plans(each, request)]
+    matrices = [
+        expand(each, plan) for each in experiments for plan in _plans(each, request, experiment)
+    ]
     cells = count(sum(len(matrix.cells) for matrix in matrices), "cell")
     lines = [f"Skipped: {reason}" for matrix in matrices for reason in matrix.skipped]
     lines = list(dict.fromkeys([*lines, *(text for m in matrices for text in m.warnings)]))
@@ -137,7 +140,8 @@ class SweepPage(JobPage[Sweeps]):
         assert state.experiment is not None
         experiment = open_experiment(state.experiment.path)  # the state's may be the last good one
         values = check_values(SweepOptions, {**state.run_values(), **request, "resume": resume})
-        experiments, plans_of = _experiments(experiment, request), partial(_plans, request=request)
+        experiments = _experiments(experiment, request)
+        plans_of = partial(_plans, request=request, beside=experiment)
         options = SweepOptions(**values)
         return sweep_together(experiments, plans_of, options, context.progress, context.publish)
 
