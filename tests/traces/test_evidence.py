@@ -25,7 +25,7 @@ from campaigns import (
 )
 from ibexlab import InputError, Session
 from ibexlab.traces import Campaign, attack_aes, export_traces, signal_to_noise, t_test
-from ibexlab.traces.plan import SIGNALS
+from ibexlab.traces.plan import CORE_SIGNALS, SIGNALS
 
 TWO_CLASSES = {"kind": "fixed-vs-random"}
 TESTS = [[], ["--order", 2], ["--pairs"]]
@@ -119,7 +119,7 @@ def test_each_result_says_what_it_compared(make_experiment, tmp_path):
         ("nop", 1, {}, "needs at least"),
         ("nop", 12, {}, "needs at least"),
         ("nop; nop", 60, {"noise": 0}, "same in every trace"),
-        ("mv a2, a1", 60, {"weights": dict.fromkeys(SIGNALS, 0)}, "Every weight"),
+        ("mv a2, a1", 60, {"weights": dict.fromkeys(CORE_SIGNALS, 0)}, "Every weight"),
     ],
 )
 def test_a_t_test_that_could_find_nothing_gives_no_verdict(

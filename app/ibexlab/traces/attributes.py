@@ -149,6 +149,7 @@ class Attributes(_Stored):
     cycles_per_sample: PositiveFloat
     streams: Literal[1, 2] = 1
     """See schedule.STREAMS."""
+    has_coprocessor: bool = False
     primary: str
     inputs: list[_InnerPath]
     outputs: Annotated[list[_InnerPath], Field(min_length=1)]

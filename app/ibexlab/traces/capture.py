@@ -226,6 +226,7 @@ def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
             "window_cycles": answer.cycles,
             "cycles_per_sample": cycles_per_sample,
             "streams": STREAMS,
+            "has_coprocessor": bool(session.core.coprocessors),
             "setup": replace(setup, warnings=warnings).to_json(),
         }
         create_store(draft, details, interface, setup.samples, addresses, hashes)

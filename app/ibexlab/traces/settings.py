@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from ibexlab.chip.core import MEMORY_OPTIONS
-from ibexlab.chip.extensions import BUNDLES, ENCODINGS, STANDARD, VECTOR_WIDTHS
 from ibexlab.measure.provenance import ENGINE_TITLES, given_facts
 from ibexlab.traces.attributes import Attributes, StoredPlan
 from ibexlab.traces.plan import CORE_SIGNALS, FIXED_VS_FIXED, SIGNALS
@@ -54,10 +53,7 @@ def has_no_signal(attributes: Attributes) -> bool:
 
 
 def _signals(attributes: Attributes) -> tuple[str, ...]:
-    """Those that the campaign's core may have. Any option but these may be a co-processor."""
-    options = set(attributes.provenance.core.split("+")[1:])
-    others = options - {*ENCODINGS, *STANDARD, *BUNDLES, *VECTOR_WIDTHS, *MEMORY_OPTIONS}
-    return SIGNALS if others else CORE_SIGNALS
+    return SIGNALS if attributes.has_coprocessor else CORE_SIGNALS
 
 
 def provenance_json(attributes: Attributes) -> dict[str, Any]:

@@ -90,7 +90,9 @@ def legend(result: Rows) -> list[str]:
         return []
     kind = "simulated" if result.origins[0]["simulated"] else "measured"
     headings = [column.heading for column in columns(result) if column.number_format]
-    derived = [name for name in ("per block", "per byte", "change (%)") if name in headings]
+    derived: list[str] = [
+        name for name in ("per block", "per byte", "change (%)") if name in headings
+    ]
     observed = not OBSERVED.isdisjoint(result.matrix.plan.shown)
     counted = any(row.measurement.counters for row in result.rows)
     derived += ["counted cycles"] * ("counted cycles" in headings)
