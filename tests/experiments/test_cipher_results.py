@@ -96,3 +96,14 @@ def test_the_page_has_the_energies():
     names = "aes-ccm", "ascon", "chacha20-poly1305"
     found = [each.energy_nj for name in names for each in on_the_model(name, "moura-5.9")]
     assert bold_under("Table 5.9\n") == [f"{nj:,.1f}" for each in found for nj in each.values()]
+
+
+@pytest.mark.slow
+def test_the_page_has_the_ascon_cores_cycles_and_area():
+    (result,) = sweep("ascon", "moura-5.10")
+    assert result.ok
+    _, *found = (row.measurement for row in result.rows)
+    figures = [float(text.replace(",", "")) for text in bold_under("Table 5.10\n")]
+    assert figures[::2] == [each.cycles for each in found]
+    # Yosys's result moves a little with the order and the names of the sources.
+    assert figures[1::2] == pytest.approx([each.added_gate_equivalents for each in found], abs=400)

@@ -165,3 +165,17 @@ def test_cores_commas_and_a_held_input_reach_the_command(launch, make_experiment
     user.turn_to("Run")
     user.run()
     assert user.page.result.cycles == cycles
+
+
+def test_two_experiments_with_chosen_columns_share_a_chart(launch, monkeypatch):
+    monkeypatch.setattr("ibexlab.gateware.area.gate_equivalents", lambda core, _: 30_000)
+    user = launch("sha256")
+    page = user.turn_to("Sweep")
+    user.pick(page.choice, "Custom matrix")
+    page.extras.fill({"columns": "area,total-energy", "energy": "flip=0", "also": "ascon"})
+    user.run()
+    user.see("2 cells verified and timed")
+    assert [each.matrix.experiment for each in page.result] == ["sha256", "ascon"]
+    assert page.result[0].rows[0].measurement.energy_model["costs_fj"]["flip"] == 0
+    assert next(iter(page.view.content.figures.values())).y.logarithmic
+    assert "--also ascon" in str(page.command_line())

@@ -56,7 +56,7 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self._logarithmic:
-            return [f"{10 ** min(value, _MOST_DECADES):,.6g}" for value in values]
+            return [f"{float(f'{10 ** min(value, _MOST_DECADES):.3g}'):,g}" for value in values]
         if self._whole:
             return [f"{round(value):,}" for value in values]
         return list(super().tickStrings(values, scale, spacing))
