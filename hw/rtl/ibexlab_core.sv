@@ -67,7 +67,7 @@ module ibexlab_core import ibexlab_pkg::*; #(
 
 `ifdef IBEXLAB_VECTOR
   // The handshake of hw/extensions/patches/2-handshake.patch.
-  logic        unit_valid, unit_match, unit_writes_rd, unit_done, unit_load_err, unit_store_err;
+  logic        unit_valid, unit_match, unit_done, unit_we, unit_load_err, unit_store_err;
   logic [31:0] unit_instr, unit_result;
 `endif
 
@@ -86,8 +86,8 @@ module ibexlab_core import ibexlab_pkg::*; #(
     .unit_valid_o          (unit_valid),
     .unit_instr_o          (unit_instr),
     .unit_match_i          (unit_match),
-    .unit_writes_rd_i      (unit_writes_rd),
     .unit_done_i           (unit_done),
+    .unit_we_i             (unit_we),
     .unit_result_i         (unit_result),
     .unit_load_err_i       (unit_load_err),
     .unit_store_err_i      (unit_store_err),
@@ -185,8 +185,8 @@ module ibexlab_core import ibexlab_pkg::*; #(
       .rs1_i      (rf_rdata_a),
       .rs2_i      (rf_rdata_b),
       .match_o    (unit_match),
-      .writes_rd_o(unit_writes_rd),
       .done_o     (unit_done),
+      .we_o       (unit_we),
       .result_o   (unit_result),
       .load_err_o (unit_load_err),
       .store_err_o(unit_store_err),
@@ -202,7 +202,7 @@ module ibexlab_core import ibexlab_pkg::*; #(
 
     `IBEXLAB_ASSERT(OneMasterAtATime_A, own_bus.req |-> !vector_owns_bus, !rst_ni)
   end else begin : gen_no_vector
-    assign {unit_match, unit_writes_rd, unit_done, unit_result} = '0;
+    assign {unit_match, unit_done, unit_we, unit_result} = '0;
     assign {unit_load_err, unit_store_err, vector_access_o, vector_split_o} = '0;
     assign data_o = own_bus;
 

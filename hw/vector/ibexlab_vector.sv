@@ -17,8 +17,8 @@ module ibexlab_vector import ibexlab_pkg::*, ibexlab_vector_pkg::*; #(
   input  logic [31:0] rs1_i,
   input  logic [31:0] rs2_i,
   output logic        match_o,
-  output logic        writes_rd_o,
   output logic        done_o,
+  output logic        we_o,
   output logic [31:0] result_o,
   output logic        load_err_o,
   output logic        store_err_o,
@@ -70,12 +70,12 @@ module ibexlab_vector import ibexlab_pkg::*, ibexlab_vector_pkg::*; #(
     .vl_o          (vl)
   );
 
-  logic accesses, makes_mask, multiplies;
+  logic writes_rd, accesses, makes_mask, multiplies;
 
-  assign writes_rd_o = operation.kind inside {KindConfigure, KindToScalar};
-  assign accesses    = operation.kind inside {KindLoad, KindStore};
-  assign makes_mask  = operation.kind inside {KindCompare, KindMaskLogic};
-  assign multiplies  = operation.alu.op inside {AluMultiply, AluMultiplyHigh};
+  assign writes_rd  = operation.kind inside {KindConfigure, KindToScalar};
+  assign accesses   = operation.kind inside {KindLoad, KindStore};
+  assign makes_mask = operation.kind inside {KindCompare, KindMaskLogic};
+  assign multiplies = operation.alu.op inside {AluMultiply, AluMultiplyHigh};
 
   ////////////////
   // Sequencing //
@@ -90,7 +90,7 @@ module ibexlab_vector import ibexlab_pkg::*, ibexlab_vector_pkg::*; #(
   assign stepping    = executing && !multiplying && !finishing_q && !fault;
   assign next_beat   = count_t'(position_q) + count_t'(Bytes);
   assign next_access = count_t'(position_q) + access_bytes;
-  assign last_beat   = writes_rd_o || next_beat >= operation.bytes;
+  assign last_beat   = writes_rd || next_beat >= operation.bytes;
   assign last_step   = stepping && (accesses ? next_access >= operation.bytes : last_beat);
   assign done_o      = accesses || makes_mask ? finishing_q || fault :
                                                 ready && last_beat && multiplies == multiplied_q;
@@ -274,6 +274,8 @@ module ibexlab_vector import ibexlab_pkg::*, ibexlab_vector_pkg::*; #(
     endcase
   end
 
+  assign we_o = executing && writes_rd;
+
   always_comb begin
     unique case (operation.reading)
       ReadCsr:     result_o = csr;
@@ -283,7 +285,6 @@ module ibexlab_vector import ibexlab_pkg::*, ibexlab_vector_pkg::*; #(
     endcase
     if (operation.kind == KindConfigure) result_o = 32'(new_vl);
     else if (accesses)                   result_o = last_address;
-    else if (!writes_rd_o)               result_o = '0;
   end
 
   ////////////////

@@ -158,6 +158,12 @@ def test_cycles_are_those_of_the_manual(timed, unit, setting, instruction, narro
         )
 
 
+def test_the_cores_counter_of_instructions_counts_each_once(timed):
+    window = """csrr t1, minstret; vsetivli zero, 16, e8, m1, ta, ma; vle8.v v1, (a3); csrr t0, vl
+        csrr t0, minstret; sub t0, t0, t1; sw t0, 0(a4)"""
+    assert timed("", window).run(bytes(4)).output[0] == 4
+
+
 def test_misaligned_elements_are_counted(timed):
     result = timed("vsetivli zero, 3, e32, m1, ta, ma; addi a3, a3, 1", "vle32.v v1, (a3)").run()
     assert (result.cycles, result.misaligned) == (13, 3)
@@ -253,3 +259,11 @@ def test_the_probe_sees_the_vector_registers(timed, unit):
     beat = core_of(unit).vector_width // 8
     zeros = [8 * beat - int.from_bytes(data[i : i + beat]).bit_count() for i in range(0, 16, beat)]
     assert counts[:, SIGNALS.index("registers")].tolist() == zeros + [8 * beat] * (16 // beat)
+
+
+def test_a_trace_does_not_depend_on_the_run_before(unit):
+    session = ibexlab.Session("aes", parameters={"IMPL": "vector"}, core=core_of(unit), target=unit)
+    one, other = ({"key": bytes(16), "iv": bytes(16), "data": bytes([n]) * 16} for n in (1, 254))
+    rows = PlannedRows([0, 1, 2, 3], [one, one, other, one], [False] * 4)
+    first, second, _, last = (counts.tolist() for counts in flips(session, rows, 1, 0, NO_END)[1])
+    assert first == second == last

@@ -62,6 +62,14 @@ def build(board: Board, sources: Sources, folder: Path, progress: Progress) -> B
     return outcome
 
 
+def _longest_path(found: dict[str, Any]) -> str:
+    """Empty for one from or to a pin, which has no clock to meet."""
+    if found["from"] != found["to"]:
+        return ""
+    start, end = (found["path"][index]["to"]["cell"] for index in (0, -1))
+    return f"The longest path runs from {start} to {end}: put a register into it."
+
+
 def outcome_of(report: dict[str, Any], board: Board) -> BuildOutcome:
     """Read nextpnr's report. Raises ToolError unless it shows that timing is met."""
     if not report["fmax"]:
@@ -70,7 +78,8 @@ def outcome_of(report: dict[str, Any], board: Board) -> BuildOutcome:
     if fmax < board.clock_mhz:
         raise ToolError(
             f"Timing is not met: the design reaches {fmax:.1f} MHz, "
-            f"and the board runs at {board.clock_mhz}."
+            f"and the board runs at {board.clock_mhz}.",
+            "".join(map(_longest_path, report.get("critical_paths", ()))),
         )
     cells = report["utilization"]
     return BuildOutcome(
