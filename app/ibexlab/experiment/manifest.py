@@ -23,6 +23,7 @@ from ibexlab.base.errors import InputError
 from ibexlab.experiment import pasted
 from ibexlab.experiment.named_sweep import SWEEP_AXES, Sweep
 from ibexlab.experiment.schema import STRICT_TABLE, Condition, Name, Strings, Value, Values
+from ibexlab.experiment.vectors.settings import Vectors
 
 FILE_NAME = "experiment.toml"
 FORMAT = 1
@@ -57,15 +58,6 @@ class OutputField(_Table):
     max_size: NonNegativeInt | None = None
     length_of: str | None = None
     description: str | None = None
-
-
-class Vectors(_Table):
-    """How the records of a vector file apply, where the usual names are not enough."""
-
-    direction: Literal["encrypt", "decrypt"] | None = None
-    mode: str | None = None
-    names: dict[Name, Strings] = {}
-    unused: Strings = []
 
 
 class Settings(_Table):
