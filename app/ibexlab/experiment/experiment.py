@@ -21,6 +21,7 @@ from ibexlab.experiment.interface import Interface
 from ibexlab.experiment.layout import lay_out
 from ibexlab.experiment.manifest import FILE_NAME, Manifest, Settings, mistake, read_manifest
 from ibexlab.experiment.sources import SOURCE_SUFFIXES
+from ibexlab.experiment.upstream.harness import with_harness
 
 CODE_IMAGE = "code.vmem"
 DATA_IMAGE = "data.vmem"
@@ -194,7 +195,7 @@ def _open_folder(path: Path) -> Experiment:
         cause = f"Cannot open {path} as a folder: {error.strerror}."
         raise InputError(cause, "Check the path and its permissions.") from error
     if FILE_NAME in names:
-        return Experiment(path, read_manifest(path / FILE_NAME))
+        return Experiment(path, with_harness(path, read_manifest(path / FILE_NAME)))
     # Without its flags and defines, the folder would quietly give other cycle counts.
     if misnamed := sorted(name for name in names if name.lower().removesuffix(".txt") == FILE_NAME):
         cause = f"{misnamed[0]} would be ignored: a manifest must be called {FILE_NAME}."
@@ -202,4 +203,6 @@ def _open_folder(path: Path) -> Experiment:
     # Sources win over images that were built into the same folder, which may be out of date.
     has_sources = any(name.endswith(SOURCE_SUFFIXES) for name in names)
     has_images = CODE_IMAGE in names or DATA_IMAGE in names
-    return Experiment(path, Manifest(), prebuilt=has_images and not has_sources)
+    if has_images and not has_sources:
+        return Experiment(path, Manifest(), prebuilt=True)
+    return Experiment(path, with_harness(path, Manifest()))

@@ -1,0 +1,1 @@
+"""Folders in the layout of SUPERCOP, NIST LWC or PQClean. See docs/other-code.md."""
