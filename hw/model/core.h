@@ -307,7 +307,11 @@ template <typename Watcher> class Core {
     }
 
     void jump_to_register() {
-        jump(rs1(), code_.at((rs1() + immediate()) & ~1u));
+        const uint32_t target = (rs1() + immediate()) & ~1u;
+        if (in_->rd == kNoRegister) {
+            state_.calls.jump(in_->pc, target, in_->rs1 == kReturnAddress, state_.registers);
+        }
+        jump(rs1(), code_.at(target));
     }
 
     // The target is fetched while the ALU computes the return address.
@@ -315,6 +319,9 @@ template <typename Watcher> class Core {
         cycle(compute(Alu::kAdd, base, immediate()));
         const Datapath link = compute(Alu::kAdd, in_->pc, in_->length);
         retire(link, link.result);
+        if (in_->rd == kReturnAddress) {
+            state_.calls.enter(link.result, state_.registers);
+        }
         land(target, *in_);
     }
 

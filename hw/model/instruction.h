@@ -26,7 +26,7 @@ struct Controls {
     uint32_t immediate;
 };
 
-constexpr uint8_t kStackPointer = 2;
+constexpr uint8_t kReturnAddress = 1, kStackPointer = 2;
 constexpr uint8_t kNoRegister = 32; // stands for x0 as a destination, so that x0 stays zero
 
 struct Instruction {

@@ -1,4 +1,6 @@
 // The model's C interface, which ibexlab/targets/model.py loads.
+#include <utility>
+
 #include "controller.h"
 
 #define EXPORT extern "C" __attribute__((visibility("default")))
@@ -48,4 +50,11 @@ EXPORT void chip_observe(Chip *chip, uint32_t kind, const uint64_t *arguments) {
 
 EXPORT size_t chip_take_observed(Chip *chip, const uint8_t **bytes) {
     return chip->target.observer->take(bytes);
+}
+
+// Those of all runs since the last call.
+EXPORT size_t chip_take_breaches(Chip *chip, const Calls::Breach **breaches) {
+    Calls &calls = chip->target.state.calls;
+    *breaches = calls.breaches;
+    return sizeof(Calls::Breach) * std::exchange(calls.breach_count, 0);
 }

@@ -1,6 +1,7 @@
 // All that a program can change. It is plain data: a copy of it is a snapshot.
 #pragma once
 
+#include "calls.h"
 #include "csrs.h"
 #include "data_memory.h"
 #include "instruction.h"
@@ -45,5 +46,6 @@ struct State {
     Wires wires = {};       // in the last cycle that was watched
 
     RunState run;
+    Calls calls;
     DataMemory data;
 };

@@ -56,6 +56,7 @@ class ExactWatcher {
 
 void Target::start(const RunSettings &settings) {
     RunState &run = state.run = RunState();
+    state.calls.depth = 0;
     run.settings = settings;
     run.next = code.at(PROACT_TARGET_ENTRY);
     run.counts.cycles = kResetCycles;

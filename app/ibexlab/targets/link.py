@@ -10,7 +10,7 @@ from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.chip.identity import Identity
 from ibexlab.chip.memory_map import Chip, Observation
-from ibexlab.targets.observers import Observed
+from ibexlab.targets.observers import Breach, Observed
 
 
 class Link(ABC):
@@ -33,6 +33,10 @@ class Link(ABC):
 
     def before_runs(self) -> None:  # noqa: B027 - optional
         """The requests that follow start the program."""
+
+    def take_breaches(self) -> list[Breach]:
+        """Those of the calling convention since the last call, if this link can see them."""
+        return []
 
     @abstractmethod
     def close(self) -> None: ...

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import logging
+import struct
 import weakref
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -19,7 +20,7 @@ from ibexlab.gateware.design import design_hash
 from ibexlab.gateware.model import NotModelledError, model_library, module_libraries
 from ibexlab.targets.link import Simulator
 from ibexlab.targets.native import CHIP_SIGNATURES, NativeChip, Signatures, load
-from ibexlab.targets.observers import Observed
+from ibexlab.targets.observers import Breach, Observed
 from ibexlab.version import VERSION
 
 _LOG = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ _SIGNATURES: Signatures = {
     "chip_serve_for": (c_bool, [c_void_p, c_uint64]),
     "chip_stop": (None, [c_void_p]),
     "chip_response": (c_size_t, [c_void_p, c_void_p]),
+    "chip_take_breaches": (c_size_t, [c_void_p, c_void_p]),
 }
 _MODULE_SIGNATURES: Signatures = {
     "module_create": (c_void_p, []),
@@ -44,7 +46,8 @@ _MODULE_SIGNATURES: Signatures = {
 
 @functools.cache
 def _load(path: Path) -> ctypes.CDLL:
-    return load(path, _SIGNATURES, brief=("chip_accept", "chip_response", "chip_take_observed"))
+    brief = "chip_accept", "chip_response", "chip_take_observed", "chip_take_breaches"
+    return load(path, _SIGNATURES, brief)
 
 
 @functools.cache
@@ -78,6 +81,10 @@ class ModelChip(NativeChip):
         finally:  # after Ctrl-C too, so that no run is left behind
             self._library.chip_stop(self._chip)
         return self._bytes_from(self._library.chip_response)
+
+    def take_breaches(self) -> list[Breach]:
+        noted = self._bytes_from(self._library.chip_take_breaches)
+        return list(map(Breach._make, struct.iter_unpack("<3I", noted)))
 
 
 class ModelLink(Simulator):
@@ -113,6 +120,9 @@ class ModelLink(Simulator):
 
     def observing(self, kind: Observation, *arguments: int) -> AbstractContextManager[Observed]:
         return self._chip.observing(kind, *arguments)
+
+    def take_breaches(self) -> list[Breach]:
+        return self._chip.take_breaches()
 
     def close(self) -> None:
         self._chip.close()

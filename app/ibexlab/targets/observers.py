@@ -31,6 +31,16 @@ class InstructionCounts(NamedTuple):
     """Of all the probe's signals."""
 
 
+class Breach(NamedTuple):
+    """A return with other values in registers that a function must preserve."""
+
+    return_address: int
+    pc: int
+    """Of the instruction that returned."""
+    registers: int
+    """A bit for each, by its number."""
+
+
 class PathSample(NamedTuple):
     path: int
     """A hash of where the core was in this cycle and all before it."""

@@ -18,7 +18,7 @@ from ibexlab.chip.memory_map import Controller, Observation, Reply
 from ibexlab.chip.protocol import Answers, Operation
 from ibexlab.targets.address import KINDS, REFERENCE_TARGET
 from ibexlab.targets.link import Link, Simulator
-from ibexlab.targets.observers import Observed
+from ibexlab.targets.observers import Breach, Observed
 from ibexlab.toolchain.program import Program
 
 _LOG = logging.getLogger(__name__)
@@ -116,6 +116,10 @@ class Target:
             cause = f"{self.address} cannot show what the core does in each cycle."
             raise InputError(cause, "Use the target sim: its cycle counts are the same.")
         return self._link.observing(kind, *arguments)
+
+    def take_breaches(self) -> list[Breach]:
+        """Those of the calling convention since the last call. Only the model sees any."""
+        return self._link.take_breaches()
 
     def holds(self, program: Program, read_back: bool = False) -> bool:
         """Whether `program` is uploaded, and with `read_back`, whether by secure send."""
