@@ -12,7 +12,7 @@ from ibexlab.targets.observers import Breach
 from ibexlab.toolchain.lines import locate_all
 
 _REMEDY = (
-    "The compiler counts on sp, gp, tp and s0 to s11 to outlast a call, so the result may be wrong, "
+    "The compiler counts on sp, gp, tp and s0 to s11 to outlast a call, so results may be wrong, "
     "now or with other flags. Save them on the stack, and restore them before returning."
 )
 
