@@ -153,7 +153,7 @@ def _distinct_rows(cases: Sequence[Case], block: Block) -> Counter[int]:
 
 def _judge(session: Session, case: Case, result: RunResult) -> RunResult:
     source = _VECTOR if case.in_file else REFERENCE
-    if case.must_fail:
+    if case.must_fail or (case.may_fail and result.rejected):
         judged = compare(result, None, source)
         if case.exit_code not in (None, result.exit_code):
             return _overruled(

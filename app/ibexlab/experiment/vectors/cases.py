@@ -10,27 +10,31 @@ from pathlib import Path
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Field, Inputs, Interface
 from ibexlab.experiment.vectors import values
+from ibexlab.experiment.vectors.algorithms import Algorithm
+from ibexlab.experiment.vectors.file import MONTE_CARLO, VectorFile, VectorRecord, plain_key
 from ibexlab.experiment.vectors.names import (
+    ANSWERS,
+    BLOCK_LENGTH,
     CIPHERTEXT,
     DIGEST,
     JOINED,
     PLAINTEXT,
     SIDE_INPUTS,
     TAG,
+    TAG_LENGTH,
     VERDICT,
     Names,
 )
-from ibexlab.experiment.vectors.records import VectorRecord, plain_key, read_vectors
+from ibexlab.experiment.vectors.records import read_vectors
 from ibexlab.experiment.vectors.unread import Unread
 from ibexlab.experiment.vectors.values import CannotRunError
 
 _MONTE_CARLO = re.compile(r"MCT|(?i:monte)")
-_MODE = re.compile(
-    r'test data for (\w+)|"(CCM)-|\b(GCM) (?:En|De)crypt|(?:"|KAT_)(SHA[\w/-]*\d)',
-)
 # Lengths that change the answer, and that no input of the record shows.
 _TAG_LENGTHS = ("tlen", "taglen")
 _OUTPUT_LENGTH = "outputlen"
+_PROOFS = {TAG, "mac", "sig", "signature"}
+_DESCRIPTIONS = {TAG_LENGTH, BLOCK_LENGTH, _OUTPUT_LENGTH, "len"}
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class Case:
     exit_code: int | None = None
     in_file: bool = True
     """False if the expectation is the reference's."""
+    may_fail: bool = False
+    """The file allows a rejection in place of the expected output."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,31 @@ def read_cases(
     path: Path, configuration: Configuration, interface: Interface, given: Inputs
 ) -> list[Case | Skipped]:
     """One entry a record. `given` fills the fields that the file does not have."""
-    return list(_Matcher(path, configuration, interface, given).cases())
+    file = read_file(path, configuration, interface)
+    return cases_of(file, configuration, interface, given)
+
+
+def read_file(path: Path, configuration: Configuration, interface: Interface) -> VectorFile:
+    return read_vectors(path, _names(configuration, interface).known)
+
+
+def cases_of(
+    file: VectorFile, configuration: Configuration, interface: Interface, given: Inputs
+) -> list[Case | Skipped]:
+    """As `read_cases`, for a file that has been read."""
+    algorithm = Algorithm(configuration, file)
+    entries = list(_Matcher(file, algorithm, configuration, interface, given).cases())
+    runnable = (
+        r for r, entry in zip(file.records, entries, strict=True) if isinstance(entry, Case)
+    )
+    if doubt := algorithm.why_ambiguous(runnable):
+        return [Skipped(doubt) if isinstance(entry, Case) else entry for entry in entries]
+    return entries
+
+
+def _names(configuration: Configuration, interface: Interface) -> Names:
+    aliases = configuration.settings.vectors.names
+    return Names(interface, aliases, _direction(configuration, interface))
 
 
 def _direction(configuration: Configuration, interface: Interface) -> str:
@@ -66,12 +96,17 @@ def _direction(configuration: Configuration, interface: Interface) -> str:
 
 class _Matcher:
     def __init__(
-        self, path: Path, configuration: Configuration, interface: Interface, given: Inputs
+        self,
+        file: VectorFile,
+        algorithm: Algorithm,
+        configuration: Configuration,
+        interface: Interface,
+        given: Inputs,
     ) -> None:
         self._rules = configuration.settings.vectors
         self._direction = _direction(configuration, interface)
-        self._names = names = Names(interface, self._rules.names, self._direction)
-        self._file = file = read_vectors(path, names.known)
+        self._names = names = _names(configuration, interface)
+        self._file, self._algorithm = file, algorithm
         self._has_reference = configuration.settings.reference is not None
         self._parameters = configuration.parameters
         self._parameter_keys = {key: name for name in self._parameters for key in names.own(name)}
@@ -85,14 +120,18 @@ class _Matcher:
 
     def cases(self) -> Iterator[Case | Skipped]:
         self._unread.refuse_columns({*self._given, *self._rules.unused})
-        obstacle = self._why_the_file_does_not_apply()
+        obstacle, unsettled = self._why_the_file_does_not_apply(), self._unsettled_length()
         for record in self._file.records:
             try:
                 if obstacle or record.commented_out:
                     raise CannotRunError(obstacle or "the row is commented out")
+                if reason := self._algorithm.why_not(record) or record.obstacle or unsettled:
+                    raise CannotRunError(reason)
                 self._check_applies(record)
                 self._read = {}
                 case = self._case(record)
+                if record.algorithm:
+                    self._check_all_is_taken(record)
                 if not case.must_fail:
                     self._unread.refuse_answers(record, self._read, case.expected)
                 yield case
@@ -101,14 +140,17 @@ class _Matcher:
 
     def _why_the_file_does_not_apply(self) -> str | None:
         file = self._file
-        if not file.is_table and _MONTE_CARLO.search(f"{file.path.name} {file.comments}"):
-            return "Monte Carlo records are chains of runs, not single ones"
-        mode = _MODE.search(file.comments)
-        stated = mode and mode[mode.lastindex or 0]
-        if stated and self._rules.mode and plain_key(stated) != plain_key(self._rules.mode):
-            return f"the file is for {stated}, and the parameters give {self._rules.mode}"
+        names_itself = any(record.algorithm for record in file.records[:1])
+        if not (file.is_table or names_itself) and _MONTE_CARLO.search(
+            f"{file.path.name} {file.comments}"
+        ):
+            return MONTE_CARLO
+        return self._algorithm.why_not_the_file()
+
+    def _unsettled_length(self) -> str | None:
+        records = [each for each in self._file.records if not self._algorithm.why_not(each)]
         for key in self._lengths_left_open():
-            if len({record.text(key) for record in file.records} - {""}) > 1:
+            if len({record.text(key) for record in records} - {""}) > 1:
                 return f"the records differ in {key}, and no parameter or field has that name"
         return None
 
@@ -118,7 +160,8 @@ class _Matcher:
         open_keys: list[str] = []
         if not all(field.min_size == field.max_size for field in outputs):
             open_keys.append(_OUTPUT_LENGTH)
-            if tag is None or (tag in outputs and tag.min_size != tag.max_size):
+            varies = tag is None or (tag in outputs and tag.min_size != tag.max_size)
+            if varies and not self._rules.tag_bytes:
                 open_keys += _TAG_LENGTHS
         return [
             k for k in open_keys if k not in self._parameter_keys and k not in self._names.known
@@ -133,6 +176,9 @@ class _Matcher:
             wanted = "" if key in self._names.known else record.text(key)
             if wanted and wanted.lower() != self._parameters[name].lower():
                 raise CannotRunError(f"the record needs {name}={wanted[:40]}")
+        size, ours = values.number_at(record, TAG_LENGTH), self._rules.tag_bytes
+        if ours and size not in (None, ours):
+            raise CannotRunError(f"the record's tag does not have the program's {ours} bytes")
 
         # Running without a key or IV that the record has would be a false failure.
         unused = [] if self._file.is_table else self._rules.unused
@@ -144,23 +190,36 @@ class _Matcher:
             if not read and key in record.values and values.bytes_at(self._file, record, key):
                 raise CannotRunError(f"the record has {key}, which the program does not take")
 
+    def _check_all_is_taken(self, record: VectorRecord) -> None:
+        """A tweak, an offset or a number of rounds would make the answer another one."""
+        for key, (text, _) in record.values.items():
+            placed = key in self._read or key in self._parameter_keys or key in self._names.known
+            if text and not (placed or key in ANSWERS or key in _DESCRIPTIONS):
+                raise CannotRunError(f"the record has {key}, which the program does not take")
+
     def _case(self, record: VectorRecord) -> Case:
         valid, exit_code = values.is_valid(record), values.exit_code(self._file, record)
         must_fail = valid is False or bool(exit_code)
+        may_fail = record.text(VERDICT).lower() == "acceptable"
         if must_fail and self._direction == "encrypt" and any(map(record.text, CIPHERTEXT)):
             raise CannotRunError("the record is a forgery to reject, and the program encrypts")
 
         inputs = {field.name: self._input(record, field) for field in self._interface.inputs}
+        # Only a program that takes a tag or a signature can judge it.
+        judges = not record.algorithm or not _PROOFS.isdisjoint(self._read)
         if must_fail:
+            if not judges and self._read.keys().isdisjoint(CIPHERTEXT):
+                raise CannotRunError("the record is a forgery to reject, and the program encrypts")
             return Case(record.label, record.line, inputs, must_fail=True, exit_code=exit_code)
         if expected := self._expected(record):
-            return Case(record.label, record.line, inputs, expected)
+            return Case(record.label, record.line, inputs, expected, may_fail=may_fail)
         if self._file.is_table and self._has_reference:
             return Case(record.label, record.line, inputs)
         # Without these, a program that rejects everything would pass a file of signatures.
         unread = {*PLAINTEXT, *CIPHERTEXT, *DIGEST} - self._names.known
-        if (valid or exit_code == 0) and not any(map(record.text, unread)):
-            return Case(record.label, record.line, inputs, {})
+        decrypts = bool(record.algorithm) and not self._read.keys().isdisjoint(CIPHERTEXT)
+        if (valid or exit_code == 0) and judges and not (decrypts or any(map(record.text, unread))):
+            return Case(record.label, record.line, inputs, {}, may_fail=may_fail)
         if self._has_answers:  # so this record's may stand under a misspelt key
             self._unread.refuse_answers(record, self._read, None)
         raise CannotRunError("the record has no expected output")
@@ -241,7 +300,7 @@ class _Matcher:
             return text, self._bytes_at(record, TAG) if TAG in record.values else None
         if self._file.is_table or any(k in record.values for k in self._names.own(field.name)):
             return text, None
-        size = values.number_at(record, "tlen")
+        size = values.number_at(record, TAG_LENGTH)
         if size is None and field.min_size != field.max_size:
             raise CannotRunError("the record does not say how long its tag is")
         start = max(0, len(text) - (field.max_size if size is None else size))

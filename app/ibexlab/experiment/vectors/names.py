@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ibexlab.experiment.interface import Field, Interface
-from ibexlab.experiment.vectors.records import plain_key
+from ibexlab.experiment.vectors.file import plain_key
 
 # Names that mean the same in the published files.
 PLAINTEXT = ("plaintext", "pt", "payload", "msg", "message")
@@ -14,6 +14,8 @@ DIGEST = ("md", "digest", "mac")
 SIDE_INPUTS = (("key", "k"), ("iv", "nonce", "npub"), ("ad", "adata", "aad", "associateddata"))
 TAG = "tag"
 VERDICT = "result"
+TAG_LENGTH = "tlen"
+BLOCK_LENGTH = "blocklen"
 EXIT_CODE = "exitcode"
 _ANY_INPUT = ("input", "in")
 _ANY_OUTPUT = ("output", "out", "expected", "expectedoutput", "expectedresult")
@@ -35,7 +37,7 @@ class Names:
         claimed = {key for field in fields for key in self.own(field.name)}
 
         def keys(field: Field, usual: Sequence[str]) -> list[str]:
-            alike = next((names for names in SIDE_INPUTS if plain_key(field.name) in names), ())
+            alike = next((names for names in SIDE_INPUTS if {*self.own(field.name)} & {*names}), ())
             return [*self.own(field.name), *(k for k in (*usual, *alike) if k not in claimed)]
 
         texts = (PLAINTEXT, CIPHERTEXT + DIGEST)

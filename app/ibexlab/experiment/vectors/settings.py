@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, PositiveInt
 
 from ibexlab.experiment.schema import STRICT_TABLE, Name, Strings
 
@@ -15,6 +15,8 @@ class Vectors(BaseModel):
     model_config = STRICT_TABLE
 
     direction: Literal["encrypt", "decrypt"] | None = None
+    algorithm: Strings = []
     mode: str | None = None
+    tag_bytes: PositiveInt | None = None
     names: dict[Name, Strings] = {}
     unused: Strings = []

@@ -9,6 +9,12 @@ from collections.abc import Collection, Mapping
 from ibexlab.base.errors import InputError
 from ibexlab.experiment.interface import Interface
 from ibexlab.experiment.vectors import values
+from ibexlab.experiment.vectors.file import (
+    VectorFile,
+    VectorRecord,
+    hex_or_none,
+    looks_like_data,
+)
 from ibexlab.experiment.vectors.names import (
     ANSWERS,
     EXIT_CODE,
@@ -17,12 +23,6 @@ from ibexlab.experiment.vectors.names import (
     TAG,
     VERDICT,
     Names,
-)
-from ibexlab.experiment.vectors.records import (
-    VectorFile,
-    VectorRecord,
-    hex_or_none,
-    looks_like_data,
 )
 
 _AS_REMARK = "If it is only a remark, start its heading with #."

@@ -6,8 +6,8 @@ import re
 
 from ibexlab.base.errors import InputError
 from ibexlab.experiment.hexdata import parse_hex
+from ibexlab.experiment.vectors.file import NOT_WHOLE_BYTES, VectorFile, VectorRecord
 from ibexlab.experiment.vectors.names import EXIT_CODE, VERDICT
-from ibexlab.experiment.vectors.records import VectorFile, VectorRecord
 
 # The files write an empty value as 00, and give its true length elsewhere: key, and bits a unit.
 _LENGTHS = {
@@ -61,7 +61,7 @@ def bytes_at(file: VectorFile, record: VectorRecord, key: str) -> bytes:
             continue
         size, spare_bits = divmod(length * unit_bits, 8)
         if spare_bits:
-            raise CannotRunError("the message is not a whole number of bytes")
+            raise CannotRunError(NOT_WHOLE_BYTES)
         if size != len(content) and (size or any(content)):
             fault = f"{key} has {len(content)} bytes, and {length_key} says {size}"
             raise file.mistake(line, fault, "Is the file cut short?")

@@ -1,0 +1,1 @@
+"""One reader for each format of vector file: `recognises` tells it, and `read` reads it."""

@@ -1,0 +1,85 @@
+"""What the readers of the libraries' formats share."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from ibexlab.base import limits
+from ibexlab.experiment.vectors.file import LONGEST_NAME, Source, Value, VectorRecord, plain_key
+from ibexlab.experiment.vectors.names import CIPHERTEXT, SIDE_INPUTS, TAG
+
+LONGEST_REPETITION = 1 << 20
+TOO_LONG = "a value is a repetition of more than 1 MB"
+
+_ASSOCIATED_DATA = SIDE_INPUTS[2]
+
+
+class Line(NamedTuple):
+    """KEY = VALUE, or a heading in brackets, whose key is empty."""
+
+    key: str
+    value: Value
+
+
+def stanzas(source: Source) -> Iterator[list[Line]]:
+    """The runs of lines between blank ones, without comments."""
+    stanza: list[Line] = []
+    for number, line in enumerate(map(str.strip, [*source.lines, ""]), 1):
+        name, equals, text = line.partition("=")
+        if not line:
+            if stanza:
+                yield stanza
+            stanza = []
+        elif line.startswith("#"):
+            continue
+        elif line.startswith("[") and line.endswith("]"):
+            stanza.append(Line("", Value(line[1:-1].strip(), number)))
+        elif equals and (key := plain_key(name)):
+            stanza.append(Line(key, Value(text.strip(), number)))
+        else:
+            fault = f"{line[:40]!r} is not NAME = VALUE or # comment"
+            raise source.mistake(number, fault, "Each value must stand on one line.")
+
+
+class Repeater:
+    """Writes out repetitions, of which a short file can ask for any amount."""
+
+    def __init__(self, source: Source) -> None:
+        self._path, self._digits = source.path, 0
+
+    def repeat(self, digits: str, times: int) -> str | None:
+        """None if that is longer than any field."""
+        if len(digits) * times > 2 * LONGEST_REPETITION:
+            return None
+        self._digits += len(digits) * times
+        limits.VECTOR_FILE.check(self._digits, self._path)
+        return digits * times
+
+
+def size_of(value: Value) -> Value:
+    """The number of bytes in plain hex."""
+    return Value(str(len(re.sub(r"\s|0[xX]", "", value.text)) // 2), value.line)
+
+
+def named_record(
+    source: Source,
+    algorithm: str,
+    label: str,
+    line: int,
+    values: Mapping[str, Value],
+    *,
+    direction: str = "",
+    obstacle: str = "",
+) -> VectorRecord:
+    """A record that names its algorithm, with its values under the keys of NIST's files."""
+    if not algorithm:
+        raise source.mistake(line, "the record names no algorithm", "Is the file's start missing?")
+    algorithm, values = algorithm[:LONGEST_NAME], dict(values)
+    if values.keys().isdisjoint(_ASSOCIATED_DATA):
+        values["aad"] = Value("", line)
+    if TAG in values and TAG not in source.known_keys and values.keys().isdisjoint(CIPHERTEXT):
+        values["mac"] = values.pop(TAG)  # it is the whole answer
+    label = f"{algorithm} {label[:LONGEST_NAME]}".strip()
+    return VectorRecord(label, line, values, direction, algorithm=algorithm, obstacle=obstacle)

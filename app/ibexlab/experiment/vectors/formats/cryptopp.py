@@ -1,0 +1,95 @@
+"""Crypto++'s TestVectors: each line `Test:` makes a record of the latest value of every field."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ibexlab.experiment.vectors.file import Source, Value, VectorFile, VectorRecord, plain_key
+from ibexlab.experiment.vectors.formats.common import TOO_LONG, Repeater, named_record, size_of
+from ibexlab.experiment.vectors.names import TAG, TAG_LENGTH, VERDICT
+
+_REMARKS = ("algorithmtype", "name", "source", "comment", "test")
+_USUAL_KEYS = {"header": "aad", "mac": TAG}
+_TESTS = ("encrypt", "decryptmatch", "verify", "notverify")
+_BEFORE_COMMENT = re.compile(r'(?:"[^"]*"|[^#])*+')
+_PIECE = re.compile(r'(?:[rR](\d{1,18})\s+)?(?:"([^"]*)"|(?:0[xX])?(\S+))')
+
+
+def recognises(source: Source) -> bool:
+    return any(re.match(r"(?i)AlgorithmType\s*:", line) for line in source.head)
+
+
+def read(source: Source) -> VectorFile:
+    return source.file_of(_records(source))
+
+
+def _fields(source: Source) -> Iterator[tuple[str, Value]]:
+    parts: list[str] = []
+    for number, line in enumerate([*source.lines, ""], 1):
+        content = found[0].strip() if (found := _BEFORE_COMMENT.match(line)) else ""
+        parts.append(content.removesuffix("\\"))
+        if content.endswith("\\"):
+            continue
+        field, start, parts = " ".join(parts).strip(), number - len(parts) + 1, []
+        name, colon, text = field.partition(":")
+        if colon:
+            yield plain_key(name), Value(text.strip(), start)
+        elif field:
+            remedy = "A value that goes on in the next line ends with a backslash."
+            raise source.mistake(start, f"{field[:40]!r} is not NAME: VALUE", remedy)
+
+
+def _records(source: Source) -> Iterator[VectorRecord]:
+    repeater, name = Repeater(source), ""
+    latest: dict[str, Value | None] = {}
+    untested: dict[str, int] = {}
+    for key, value in _fields(source):
+        if key == "algorithmtype":
+            _refuse_untested(source, untested)
+            latest = {}
+        elif key == "name":
+            name = value.text
+        elif key == "test":
+            yield _record(source, name, value, latest)
+            untested = {}
+        elif key not in _REMARKS:
+            if key in untested and key in ("ciphertext", "digest", "mac"):
+                _refuse_untested(source, untested)
+            untested[key] = value.line
+            latest[_USUAL_KEYS.get(key, key)] = _decoded(value, repeater)
+    _refuse_untested(source, untested)
+
+
+def _refuse_untested(source: Source, untested: dict[str, int]) -> None:
+    if untested:
+        fault = "no line Test: follows these values"
+        raise source.mistake(min(untested.values()), fault, "Is the file cut short?")
+
+
+def _decoded(value: Value, repeater: Repeater) -> Value | None:
+    """As hex, from pieces such as `r3 "text"` and `0x00ff`. None if it is too long."""
+    pieces = []
+    for times, quoted, digits in _PIECE.findall(value.text):
+        piece = digits or quoted.encode().hex()
+        pieces.append(repeater.repeat(piece, int(times)) if times else piece)
+    return None if None in pieces else Value("".join(filter(None, pieces)), value.line)
+
+
+def _record(
+    source: Source, name: str, test: Value, latest: dict[str, Value | None]
+) -> VectorRecord:
+    values = {key: value for key, value in latest.items() if value is not None}
+    kind, obstacle = test.text.lower(), TOO_LONG if len(values) < len(latest) else ""
+    if kind not in _TESTS:
+        obstacle = f"the test {test.text[:40]} is not one run with one answer"
+    if kind in ("verify", "notverify"):
+        values[VERDICT] = Value("valid" if kind == "verify" else "invalid", test.line)
+    if TAG in values and "ciphertext" in values:
+        values[TAG_LENGTH] = size_of(values[TAG])
+    if name.upper().endswith("/ECB"):
+        values.pop("iv", None)  # an earlier mode's
+    if "seek" in values and values["seek"].text == "0":
+        del values["seek"]
+    direction = "decrypt" if kind == "decryptmatch" else ""
+    return named_record(source, name, "", test.line, values, direction=direction, obstacle=obstacle)
