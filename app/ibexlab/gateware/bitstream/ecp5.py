@@ -64,7 +64,7 @@ def build(board: Board, sources: Sources, folder: Path, progress: Progress) -> B
 
 def _longest_path(found: dict[str, Any]) -> str:
     """Empty for one from or to a pin, which has no clock to meet."""
-    if found["from"] != found["to"]:
+    if "<async>" in (found["from"], found["to"]):
         return ""
     start, end = (found["path"][index]["to"]["cell"] for index in (0, -1))
     return f"The longest path runs from {start} to {end}: put a register into it."
