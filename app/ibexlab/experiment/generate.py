@@ -114,6 +114,12 @@ class InputMaker:
         """Only the fields that the generator makes."""
         return self._generated(self._rng(index))
 
+    def generated_beside(self, fixed: Inputs) -> Inputs:
+        """What the generator makes of the typical input, but for the fields in `fixed`."""
+        draft = self._random_draft(self._rng(-2), None) | fixed
+        made = self._generated(self._rng(-1), None, draft)
+        return {name: value for name, value in made.items() if name not in fixed}
+
     def made_valid(self, index: int, draft: Inputs, length: int | None, fixed: Inputs) -> Inputs:
         """What the generator makes, and `draft` in the fields that it leaves out."""
         return draft | self._generated(self._rng(index), length, draft) | fixed
@@ -137,6 +143,8 @@ class InputMaker:
         if self._generator is None:
             return {}
         options: dict[str, object] = {"length": length} if "length" in self._takes else {}
+        if "configuration" in self._takes:
+            options["configuration"] = self._configuration
         start: Inputs = {}
         if "draft" in self._takes:
             start = draft or self._random_draft(rng, length)
@@ -154,6 +162,21 @@ class InputMaker:
         except InputError as error:
             cause = f"The generator's input is not valid. {error.cause}"
             raise InputError(cause, "Correct the experiment's Python.") from error
+
+
+def completed(
+    configuration: Configuration, interface: Interface, seed: int, given: Inputs
+) -> Inputs:
+    """`given` and the examples, and the generator's values for the fields that have neither.
+
+    Those belong together, as a key and its ciphertext do: if one is given, none is generated.
+    """
+    examples = {f.name: f.example for f in interface.inputs if f.example is not None}
+    lacking = {field.name for field in interface.inputs} - examples.keys()
+    if lacking and lacking.isdisjoint(given) and configuration.settings.generator:
+        made = InputMaker(configuration, interface, seed).generated_beside(examples | given)
+        given = made | given
+    return interface.complete(fields=given)
 
 
 def _random_size(sizes: range, rng: Random) -> int:

@@ -11,6 +11,7 @@ from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError
 from ibexlab.experiment.manifest import Manifest, Settings, mistake
 from ibexlab.experiment.schema import Condition
+from ibexlab.experiment.upstream.manifest import refuse_faulty
 
 Parameters = dict[str, str]
 Choices = Mapping[str, str | int]
@@ -86,6 +87,7 @@ def applicable(manifest: Manifest, wanted: Mapping[str, str]) -> Parameters:
 
 def settings_for(manifest: Manifest, parameters: Parameters, path: Path) -> Settings:
     """The top of the manifest with every [[case]] that holds laid over it."""
+    refuse_faulty(manifest, parameters)
     merged: dict[str, Any] = Settings().model_dump()
     for layer in [manifest, *(case for case in manifest.case if holds(case.when, parameters))]:
         for key, value in layer.model_dump(include=set(merged), exclude_unset=True).items():

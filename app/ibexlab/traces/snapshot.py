@@ -12,6 +12,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from ibexlab.base import paths
 from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import CODE_IMAGE, DATA_IMAGE
@@ -31,6 +32,7 @@ from ibexlab.traces.schedule import Schedule
 _PROGRAM, _SOURCES, _INSTRUCTIONS = "program", "sources", "instructions.json"
 _LARGEST_OTHER_FILE = 4 << 20
 _ROWS_TRIED = 8
+_INSTALLED = {paths.RUNTIME.parent, paths.HARDWARE}  # a generator may build and run a program
 _INSTRUCTION_LIST = TypeAdapter(list[Instruction])
 
 
@@ -67,7 +69,8 @@ def files_of_reference(session: Session, plan: CapturePlan) -> set[Path]:
                 reference(values, 0)
     if plan.inputs_file:
         read.discard(Path(os.path.normpath(plan.inputs_file.absolute())))
-    return read | set(on_host.dependencies if isinstance(on_host, HostReference) else ())
+    read.update(on_host.dependencies if isinstance(on_host, HostReference) else ())
+    return {file for file in read if _INSTALLED.isdisjoint(file.parents)}
 
 
 def take_snapshot(
@@ -173,10 +176,10 @@ def _own_files(session: Session) -> set[Path]:
     examples = [field.example or "" for field in settings.inputs.values()]
     named = [*python, *(text[1:] for text in examples if text.startswith("@"))]
     named += [str(extension.file) for extension in session.configuration.core.custom]
-    paths = [Path(os.path.normpath(experiment.path / name)) for name in named]
-    others = [*walk(experiment.path), *(f for path in paths for f in path.parent.glob("*.py"))]
+    found = [Path(os.path.normpath(experiment.path / name)) for name in named]
+    others = [*walk(experiment.path), *(f for path in found for f in path.parent.glob("*.py"))]
     small = (f for f in others if f.is_file() and f.stat().st_size <= _LARGEST_OTHER_FILE)
-    return {*session.program.dependencies, *small, *filter(Path.is_file, paths)}
+    return {*session.program.dependencies, *small, *filter(Path.is_file, found)}
 
 
 def _searched_folders(session: Session) -> list[Path]:
