@@ -48,6 +48,33 @@ require_toolchain() {
     fi
 }
 
+# A clang of version 17 or later, and its lld. Debian 12's plain clang is 14.
+require_clang() {
+    local major
+    for major in {22..17}; do
+        have "clang-$major" && have "ld.lld-$major" && return
+    done
+    missing_packages+=(clang-LLVM lld-LLVM)
+}
+
+# Prints the version that stands for LLVM in a package's name: the newest that apt offers, up to
+# the one that Ibex Lab is tested with.
+llvm_version() {
+    local major
+    for major in 19 18 17 20 21 22; do
+        if apt-cache show "clang-$major" "lld-$major" 2>/dev/null | grep '^Package: lld' >/dev/null; then
+            echo "$major"
+            return
+        fi
+    done
+    echo 19
+}
+
+name_llvm_packages() {
+    [[ ${missing_packages[*]} != *-LLVM* ]] ||
+        missing_packages=("${missing_packages[@]/%-LLVM/-$(llvm_version)}")
+}
+
 # For the tests of the PYNQ target, which start a server of their own on loopback.
 require_ssh_server() {
     require_command ssh openssh-client
@@ -86,8 +113,9 @@ install_system_packages() {
     local as_root=() installed=
     ((EUID == 0)) || as_root=(sudo)
     if have apt-get && have "${as_root[0]:-apt-get}"; then
-        say "installing with apt${as_root:+ (through sudo)}: ${missing_packages[*]}"
+        say "installing with apt${as_root:+ (through sudo)}: ${missing_packages[*]%-LLVM}"
         "${as_root[@]}" apt-get update -qq >&2 || true
+        name_llvm_packages
         "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
             apt-get install -y -qq --no-install-recommends "${missing_packages[@]}" >&2 && installed=yes
         # Debian starts what it installs, but the tests want only the program.
@@ -96,6 +124,7 @@ install_system_packages() {
         fi
         [[ -z $installed ]] || return 0
     fi
+    name_llvm_packages
     say "could not install system packages. As root, run: apt-get install ${missing_packages[*]}"
 }
 

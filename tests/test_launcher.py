@@ -121,3 +121,15 @@ def test_in_a_checkout_of_somebody_else_s_only_the_home_is_written(checkout, fau
         )
     assert (first.returncode, second.returncode, second.stderr) == (7, 7, "")
     assert (f"into {home}/.local/share/ibexlab/venv-" in first.stderr) == bool(fault)
+
+
+@pytest.mark.parametrize("offered", ["18", "19"])
+def test_the_installer_takes_the_newest_clang_that_apt_offers(checkout, offered):
+    shutil.copy(ROOT / "scripts/install", checkout / "scripts")
+    (checkout / "bin/grep").symlink_to(shutil.which("grep"))
+    stand_in(checkout / "bin/apt-cache", f'[ "${{3#lld-}}" -le {offered} ] && echo "Package: $3"')
+    stand_in(checkout / ".venv/bin/python", 'exec "$IBEXLAB_INSTALLER" clang')
+    assert launch(checkout, "list").stderr.endswith(f" clang-{offered} lld-{offered}\n")
+    for name in "clang", "ld.lld":
+        stand_in(checkout / f"bin/{name}-{offered}", "")
+    assert launch(checkout, "list").stderr == ""

@@ -99,6 +99,7 @@ class Options(TypedDict, total=False):
 
     parameters: Choices
     flags: str | Sequence[str]
+    compiler: AnyPath | None
     core: str | Core
     target: str | Target
     seed: int

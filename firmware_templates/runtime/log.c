@@ -1,12 +1,13 @@
-/* Standard output and standard error fill the log buffer, which the host reads after the run. */
+/* Standard output and standard error fill the log buffer, which the host reads after the run.
+ * The toolchain defines LOG_ADDRESS and LOG_BYTES. */
 #include <stdio.h>
 
 #include "proact_private.h"
 
 static void log_character(char character) {
     const uint32_t length = RUNTIME_WORD(LOG_LENGTH);
-    if (length < PROACT_CHIP_BUFFER_BYTES) {
-        ((volatile char *)PROACT_TARGET_LOG)[length] = character;
+    if (length < LOG_BYTES) {
+        ((volatile char *)LOG_ADDRESS)[length] = character;
     }
     RUNTIME_WORD(LOG_LENGTH) = length + 1;
 }

@@ -1,4 +1,4 @@
-/* What a program sees of the chip. Every C file gets this header without asking for it. */
+/* What a program sees of the chip. Every C and C++ file gets this header without asking for it. */
 #pragma once
 #ifndef __ASSEMBLER__
 
@@ -9,6 +9,11 @@
 #define size_t __SIZE_TYPE__
 #define uint8_t __UINT8_TYPE__
 #define uint32_t __UINT32_TYPE__
+#endif
+
+#ifdef __cplusplus
+#define _Static_assert static_assert
+extern "C" {
 #endif
 
 #include "proact_fields.h" /* proact_in and proact_out: the fields that the manifest declares */
@@ -73,6 +78,10 @@ void proact_random_bytes(void *buffer, size_t length);
 extern void *proact_in_pointer, *proact_out_pointer;
 extern uint8_t PROACT_IN[PROACT_CHIP_BUFFER_BYTES] __attribute__((aligned(16)));
 extern uint8_t PROACT_OUT[PROACT_CHIP_BUFFER_BYTES] __attribute__((aligned(16)));
+
+#ifdef __cplusplus
+}
+#endif
 
 #ifdef PROACT_OWN_TYPES
 #undef size_t

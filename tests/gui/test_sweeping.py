@@ -179,3 +179,12 @@ def test_two_experiments_with_chosen_columns_share_a_chart(launch, monkeypatch):
     assert page.result[0].rows[0].measurement.energy_model["costs_fj"]["flip"] == 0
     assert next(iter(page.view.content.figures.values())).y.logarithmic
     assert "--also ascon" in str(page.command_line())
+
+
+def test_one_click_finds_the_fastest_flags_with_the_chosen_compiler(user):
+    user.pick(user.window.parameters.lists["LOOPS"], "5")
+    user.pick(user.window.parameters.compiler, "clang")
+    page = user.turn_to("Sweep")
+    user.click(page.find_flags)
+    user.see("Fastest verified, LOOPS=5, compiler=clang")
+    assert "--compiler clang --fastest-flags" in page.command_line()

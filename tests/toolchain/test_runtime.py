@@ -150,7 +150,9 @@ def test_printf_fills_the_log_and_marks_where_it_is_cut(session_of):
     }"""
     formats, cut, full, short = session_of(source).run_batch(["00", "81", "80", "01"])
     assert formats.log == "-5 0a text 1099511627776 2.50 é\nerror"
-    assert cut.log == "x" * 1024 + "\n[log cut: 8 more bytes did not fit]\n"
+    assert cut.log == "x" * 1024 + (
+        "\n[log cut: 8 more bytes did not fit; log_bytes in experiment.toml gives more]\n"
+    )
     assert (full.log, short.log, cut.output) == ("x" * 1024, "x" * 8, b"\0")
 
 
@@ -187,3 +189,17 @@ def test_thread_local_data_of_both_kinds_links_without_a_warning(session_of):
     int main(void) { zero += 2; PROACT_OUT[0] = five + zero; }"""
     result = session_of(source).run(b"\0")
     assert (result.output, result.warnings) == (b"\7", ())
+
+
+def test_the_manifest_makes_the_log_larger(session_of):
+    source = """#include <stdio.h>
+        int main(void) {
+            for (int i = 0; i < PROACT_IN[0] * 100; i++) putchar('a' + i % 26);
+            PROACT_OUT[0] = 1;
+            return 0;
+        }"""
+    session = session_of({"main.c": source, "experiment.toml": "log_bytes = 5000"})
+    letters = "".join(chr(ord("a") + i % 26) for i in range(5000))
+    short, full, cut = session.run_batch([bytes([1]), bytes([50]), bytes([51])])
+    assert (short.log, full.log, full.status, full.output) == (letters[:100], letters, "ok", b"\1")
+    assert cut.log.startswith(letters + "\n[log cut: 100 more bytes")

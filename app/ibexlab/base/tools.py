@@ -9,15 +9,24 @@ import shlex
 import shutil
 import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from ibexlab.base.errors import ToolError
 from ibexlab.base.progress import Progress
 
 _LOG = logging.getLogger(__name__)
 _POLL_SECONDS = 0.05
+_Found = TypeVar("_Found")
+
+INSTALLER_VARIABLE = "IBEXLAB_INSTALLER"
+"""Set by the launcher. Started in any other way, Ibex Lab installs nothing."""
+_installing = threading.Lock()  # the cells of a sweep miss a tool all at once
+_tried: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -41,9 +50,29 @@ class Tool:
 
     def fingerprint(self) -> str:
         """Changes when the program is replaced, and costs far less than asking for its version."""
-        path = self.find().resolve()
-        status = path.stat()
-        return f"{path}:{status.st_size}:{status.st_mtime_ns}"
+        return fingerprint_of(self.find())
+
+
+def fingerprint_of(program: Path) -> str:
+    path = program.resolve()
+    status = path.stat()
+    return f"{path}:{status.st_size}:{status.st_mtime_ns}"
+
+
+def installing_on_need(name: str, find: Callable[[], _Found], progress: Progress) -> _Found:
+    """What `find` gives. If it raises ToolError, scripts/install gets one try at `name` first."""
+    installer = os.environ.get(INSTALLER_VARIABLE)
+    with _installing:
+        try:
+            return find()
+        except ToolError:
+            if not installer or name in _tried:
+                raise
+        _tried.add(name)
+        progress.step(f"Installing {name}")
+        # On our terminal, where sudo can ask for a password; and apt must not be cut short.
+        subprocess.run([installer, name], stdout=sys.__stderr__, check=False)
+        return find()
 
 
 RISCV_GCC = Tool(

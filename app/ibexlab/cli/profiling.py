@@ -43,7 +43,8 @@ def profile(
     if against:  # it keeps the choices that it knows, so that like is compared with like
         other = open_experiment(against)
         parameters = {n: v for n, v in parameters.items() if n in other.manifest.parameters}
-        flags = () if other.prebuilt else flags
+        if other.prebuilt:
+            flags, setup = (), setup | {"compiler": None}
     changes = {"parameters": parameters | (against_set or {}), "flags": against_flags or flags}
     with open_session(against or experiment, setup | changes, progress) as session:
         before = profiling.profile(session, **given)

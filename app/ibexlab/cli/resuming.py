@@ -39,6 +39,7 @@ def _options(campaign: Campaign, typed: Values) -> Iterator[_Comparison]:
     kept |= {n: getattr(plan, n) for n in ("kind", "decimate", "scope", "scope_options", "noise")}
     kept |= {
         "flags": tuple(snapshot.flags),
+        "compiler": snapshot.compiler or "gcc",
         "vary": plan.vary or (stored.primary,),
         "cycles": (plan.first_cycle, plan.end_cycle),
         "weights": dict.fromkeys(SIGNALS, 1.0) | dict(plan.weights),

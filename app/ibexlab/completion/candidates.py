@@ -89,6 +89,8 @@ class _Line:
                 return _plain(self._experiment().configure().interface.windows)
             case "--name", _:
                 return _plain(self._experiment().manifest.sweeps)
+            case "--compiler", _ if "/" not in typed:
+                return _plain(["gcc", "clang"])
             case "--core", _:
                 return self._cores(typed)
             case "--target", _:

@@ -74,6 +74,14 @@ PLAIN_OUTPUT = Field(
 
 
 @dataclass(frozen=True)
+class Log:
+    """Where printf writes."""
+
+    address: int = int(Target.LOG)
+    size: int = int(Chip.BUFFER_BYTES)
+
+
+@dataclass(frozen=True)
 class Interface:
     """The defaults are those of a folder without a manifest."""
 
@@ -81,6 +89,7 @@ class Interface:
     outputs: tuple[Field, ...] = (PLAIN_OUTPUT,)
     primary: str = INPUT
     windows: tuple[str, ...] = ()
+    log: Log = Log()
 
     @property
     def lowest_address(self) -> int:
@@ -88,7 +97,7 @@ class Interface:
         fields = self.inputs + self.outputs
         addresses = [field.address for field in fields]
         addresses += [field.length_address for field in fields if field.length_address]
-        return min(int(Target.RUNTIME), *addresses)
+        return min(int(Target.RUNTIME), self.log.address, *addresses)
 
     def input(self, name: str) -> Field:
         for field in self.inputs:

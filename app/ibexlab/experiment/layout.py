@@ -23,6 +23,7 @@ from ibexlab.experiment.interface import (
     PLAIN_OUTPUT,
     Field,
     Interface,
+    Log,
     read_value,
     size_in_words,
 )
@@ -54,7 +55,19 @@ def lay_out(settings: Settings, manifest: Path) -> Interface:
     if end < Target.DATA:
         fault = f"the fields are {Target.DATA - end} bytes too large for data memory"
         raise mistake(manifest, ["inputs"], fault, "Lower a size or max_size.")
-    return Interface(tuple(inputs), tuple(outputs), primary, tuple(settings.windows or ()))
+    windows = tuple(settings.windows or ())
+    return Interface(tuple(inputs), tuple(outputs), primary, windows, _log(settings, end, manifest))
+
+
+def _log(settings: Settings, end: int, manifest: Path) -> Log:
+    """One that is larger than the chip's buffer lies below the fields, which start at `end`."""
+    if settings.log_bytes is None or settings.log_bytes == Chip.BUFFER_BYTES:
+        return Log()
+    address = (end - settings.log_bytes) // _ALIGNMENT * _ALIGNMENT
+    if address < Target.DATA:
+        fault = f"the fields leave only {end - Target.DATA} bytes of data memory"
+        raise mistake(manifest, ["log_bytes"], fault, "Lower it.")
+    return Log(address, settings.log_bytes)
 
 
 def _check_field_names(kind: str, fields: list[Field], settings: Settings, manifest: Path) -> None:

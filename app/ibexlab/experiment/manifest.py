@@ -21,7 +21,7 @@ from ibexlab.base import files, limits
 from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError
 from ibexlab.experiment import pasted
-from ibexlab.experiment.named_sweep import SWEEP_AXES, Sweep
+from ibexlab.experiment.named_sweep import COMPILER_AXIS, SWEEP_AXES, Sweep
 from ibexlab.experiment.schema import STRICT_TABLE, Condition, Name, Strings, Value, Values
 from ibexlab.experiment.vectors.settings import Vectors
 
@@ -68,6 +68,7 @@ class Settings(_Table):
     include_dirs: Strings = []
     defines: Strings = []
     flags: Strings = []
+    compiler: str | None = None
     extensions: Strings = []
     inputs: dict[Name, InputField] = {}
     outputs: dict[Name, OutputField] = {}
@@ -76,6 +77,7 @@ class Settings(_Table):
     block_bytes: PositiveInt | None = None
     vectors: Vectors = Field(default_factory=Vectors)
     heap: Annotated[int, Field(ge=0, le=limits.HEAP.most)] | None = None
+    log_bytes: Annotated[int, Field(ge=limits.LOG.least, le=limits.LOG.most)] | None = None
     max_cycles: PositiveInt | None = None
     reference: str | None = None
     generator: str | None = None
@@ -110,6 +112,12 @@ class Manifest(Settings):
     forbid: list[Forbid] = []
     sweeps: dict[str, Sweep] = {}
     own_extensions: dict[Name, OwnExtension] = {}
+
+    @property
+    def named_compilers(self) -> set[str]:
+        """Those of its top, its cases and its sweeps."""
+        swept = (name for sweep in self.sweeps.values() for name in sweep.compilers)
+        return {*swept, *(layer.compiler for layer in (self, *self.case) if layer.compiler)}
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -236,7 +244,7 @@ def _check_names(path: Path, manifest: Manifest) -> None:
         check_condition(["sweeps", name, "set"], sweep.set)
         for cell in sweep.cells:
             check_condition(["sweeps", name, "cells"], {key: [cell[key]] for key in cell})
-        for key in sweep.baseline.keys() - SWEEP_AXES:
+        for key in sweep.baseline.keys() - {*SWEEP_AXES, COMPILER_AXIS}:
             check_value(["sweeps", name, "baseline", key], key, sweep.baseline[key])
 
     layers: list[Settings] = [manifest, *manifest.case]

@@ -8,6 +8,8 @@ from ibexlab.experiment.schema import STRICT_TABLE, Strings, Value, Values
 
 SWEEP_AXES = ("flags", "length", "core")
 """What a sweep ranges over besides parameters."""
+COMPILER_AXIS = "compiler"
+"""One more, which only a sweep that sets it has. So a parameter may have this name."""
 
 
 class Sweep(BaseModel):
@@ -19,6 +21,9 @@ class Sweep(BaseModel):
     flags: Strings = []
     lengths: list[NonNegativeInt] = []
     cores: Strings = []
+    compilers: Strings = []
+    vectors: str | None = None
+    fastest_flags: bool = False
     window: str | None = None
     area: bool = False
     columns: Strings = []

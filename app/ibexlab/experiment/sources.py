@@ -11,7 +11,13 @@ from ibexlab.base import limits
 from ibexlab.base.errors import InputError
 from ibexlab.experiment.manifest import Manifest, Settings, mistake
 
-SOURCE_SUFFIXES = (".c", ".S", ".s")
+ASSEMBLY_SUFFIXES = (".S", ".s")
+SOURCE_SUFFIXES = (".c", *ASSEMBLY_SUFFIXES)
+"""Of the files that are built wherever they lie."""
+CXX_SUFFIXES = (".cpp", ".cc", ".cxx")
+PRECOMPILED_SUFFIXES = (".o", ".a")
+RESERVE_SUFFIXES = (*CXX_SUFFIXES, *PRECOMPILED_SUFFIXES)
+"""Of those that are built if `sources` names them, or else on need: see toolchain.on_need."""
 
 # The endings, in lower case, of files that might be meant as part of a program.
 _NEAR_SUFFIXES = (".c", ".s", ".asm", ".sx", ".i", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".ino")
@@ -23,8 +29,9 @@ _REMEDIES = {
     **dict.fromkeys(
         _NEAR_SUFFIXES, f"If it is C or GNU assembly, end its name in .c or .S; else {_EXCLUDE_IT}"
     ),
-    **dict.fromkeys(_OTHER_LANGUAGES, f"Only .c, .S and .s files are built: {_EXCLUDE_IT}"),
+    **dict.fromkeys(_OTHER_LANGUAGES, f"Only C, C++ and assembly are compiled: {_EXCLUDE_IT}"),
     **dict.fromkeys(_FOR_THE_LINKER, f"To link it, add it to the flags; else {_EXCLUDE_IT}"),
+    **dict.fromkeys(RESERVE_SUFFIXES, f"To build it in, name it under sources; else {_EXCLUDE_IT}"),
     **dict.fromkeys(_SCRIPTS, f"Ibex Lab has its own linker script: {_EXCLUDE_IT}"),
 }
 
@@ -70,19 +77,15 @@ def select_sources(settings: Settings, manifest: Path) -> tuple[Path, ...]:
     folder = manifest.parent
     found: list[Path] = []
     for pattern in settings.sources or ["."]:
-        files = [
-            file
-            for match in _matches(folder, pattern)
-            for file in (walk(match) if match.is_dir() else [match])
-            if file.suffix in SOURCE_SUFFIXES
-        ]
-        if not files and settings.sources:
-            fault = f'"{pattern}" matches no .c, .S or .s file'
+        named = RESERVE_SUFFIXES if pattern.endswith(RESERVE_SUFFIXES) else ()
+        files = _files(folder, pattern, (*SOURCE_SUFFIXES, *named))
+        if settings.sources and not (files or _files(folder, pattern, RESERVE_SUFFIXES)):
+            fault = f'"{pattern}" matches no .c, .S or .s file, nor C++, an object or a library'
             raise mistake(manifest, ["sources"], fault, f"Paths are relative to {folder}.")
         found += files
 
     kept = _not_excluded(found, settings, folder)
-    if not kept:
+    if not kept and not reserve_sources(settings, manifest):
         remedy = "Check exclude in experiment.toml." if found else _remedy_without_sources(folder)
         raise InputError(f"{folder} has no .c, .S or .s file to build.", remedy)
     once: dict[str, Path] = {}
@@ -90,6 +93,24 @@ def select_sources(settings: Settings, manifest: Path) -> tuple[Path, ...]:
         once.setdefault(os.path.realpath(file), file)
     limits.SOURCES.check(len(once), folder)
     return tuple(once.values())
+
+
+def reserve_sources(settings: Settings, manifest: Path) -> list[Path]:
+    """The C++, objects and libraries that lie where sources are taken from."""
+    folder, patterns = manifest.parent, settings.sources or ["."]
+    found = (file for pattern in patterns for file in _files(folder, pattern, RESERVE_SUFFIXES))
+    kept = _not_excluded(list(found), settings, folder)
+    once = {os.path.realpath(file): file for file in kept}
+    return list(once.values())
+
+
+def _files(folder: Path, pattern: str, suffixes: tuple[str, ...]) -> list[Path]:
+    return [
+        file
+        for match in _matches(folder, pattern)
+        for file in (walk(match) if match.is_dir() else [match])
+        if file.suffix in suffixes
+    ]
 
 
 def _not_excluded(files: list[Path], settings: Settings, folder: Path) -> list[Path]:

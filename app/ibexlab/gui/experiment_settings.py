@@ -59,7 +59,7 @@ class ExperimentSettings(QObject):
         default = defaults(state.experiment.manifest)  # not kept, since the manifest may change it
         settings: Settings = {
             "parameters": {k: v for k, v in recipe.parameters.items() if v != default.get(k)},
-            "build": {"flags": recipe.flags, "core": recipe.core},
+            "build": {"flags": recipe.flags, "core": recipe.core, "compiler": recipe.compiler},
             "fields": _short(stimulus.fields),
             "run": dict(stimulus.options),
         }
@@ -76,7 +76,10 @@ class ExperimentSettings(QObject):
         settings = _upgraded(settings)
         build, run = settings.get("build", {}), settings.get("run", {})
         self._workbench.set_recipe(
-            settings.get("parameters", {}), build.get("flags", ""), build.get("core", PLAIN_CORE)
+            settings.get("parameters", {}),
+            build.get("flags", ""),
+            build.get("core", PLAIN_CORE),
+            build.get("compiler", ""),
         )
         options = {name: text for name, text in run.items() if text}
         self._workbench.set_stimulus(Stimulus(settings.get("fields", {}), options))

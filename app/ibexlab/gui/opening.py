@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from ibexlab.experiment.experiment import Experiment
-from ibexlab.experiment.sources import SOURCE_SUFFIXES
+from ibexlab.experiment.sources import CXX_SUFFIXES, SOURCE_SUFFIXES
 from ibexlab.gui.panels.new_experiment import NewExperimentDialog
 from ibexlab.gui.panes import Panes
 from ibexlab.gui.widgets import dialogs
@@ -52,7 +52,7 @@ class Opener:
         place = (document.path, editor.line) if document and editor else None
         if (copy := self._create(original.name)) and self.open(copy.path):
             recipe = before.recipe
-            workbench.set_recipe(recipe.parameters, recipe.flags, recipe.core)
+            workbench.set_recipe(recipe.parameters, recipe.flags, recipe.core, recipe.compiler)
             workbench.set_stimulus(before.stimulus)
             if place and place[0].is_relative_to(original.path):
                 workbench.reveal(copy.path / place[0].relative_to(original.path), place[1])
@@ -61,7 +61,7 @@ class Opener:
         area = self._window.page_area
         if page := next((page for page in area.pages if page.take_file(path)), None):
             area.show_page(page)
-        elif path.suffix in (*SOURCE_SUFFIXES, ".h") and path.is_file():
+        elif path.suffix in (*SOURCE_SUFFIXES, *CXX_SUFFIXES, ".h", ".hpp") and path.is_file():
             self._show_source(path.resolve())
         else:
             self.open(path)

@@ -138,6 +138,7 @@ def remember(
     details = result.to_json() | {
         "inputs": {name: value.hex() for name, value in result.inputs.items()},
         "extra_flags": configuration.extra_flags,
+        "chosen_compiler": configuration.settings.compiler,
         "code_bytes": program.code_bytes,
         "data_bytes": program.data_bytes,
     }

@@ -37,6 +37,12 @@ Flags = Annotated[
     str | Sequence[str],
     ListOption("More compiler flags, as in --flags=-Os.", metavar="FLAGS", item=ONE_A_LINE),
 ]
+CompilerName = Annotated[
+    AnyPath | None,
+    ObjectOption(
+        "gcc, clang, or the path of either.", metavar="COMPILER", empty="the manifest's, or gcc"
+    ),
+]
 CoreName = Annotated[str | Core, ObjectOption("ibex, and options such as +zkn.", metavar="CORE")]
 TargetName = Annotated[str | Target, ObjectOption(f"One of {PATTERNS}.", metavar="TARGET")]
 Seed = Annotated[int, IntegerOption("Every random choice follows from it.", limit=limits.SEED)]

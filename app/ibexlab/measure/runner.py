@@ -15,7 +15,7 @@ from ibexlab.base.errors import CancelledError
 from ibexlab.base.progress import Progress
 from ibexlab.chip import memory_map, protocol
 from ibexlab.chip.core import Core
-from ibexlab.chip.memory_map import Chip, Ending, Option, Runtime
+from ibexlab.chip.memory_map import Ending, Option, Runtime
 from ibexlab.chip.protocol import Operation, RunRecord
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Field, Inputs
@@ -34,7 +34,7 @@ from ibexlab.version import VERSION
 
 _SECONDS_PER_GROUP = 0.1
 _LARGEST_GROUP = 1024
-_LOG_CUT_MARK = "\n[log cut: {} more bytes did not fit]\n"
+_LOG_CUT_MARK = "\n[log cut: {} more bytes did not fit; log_bytes in experiment.toml gives more]\n"
 _RUNTIME_WORDS = struct.Struct(f"<{Runtime.BYTES // 4}I")
 
 
@@ -176,8 +176,10 @@ class Runner:
     def _plan_reads(self) -> Iterator[Operation]:
         runtime = memory_map.Target.RUNTIME + TO_CONTROLLER
         yield from protocol.read(runtime, Runtime.BYTES)
-        log = memory_map.Target.LOG + TO_CONTROLLER
-        yield from protocol.read_counted(log, Chip.BUFFER_BYTES, runtime + Runtime.LOG_LENGTH)
+        log = self._interface.log
+        yield from protocol.read_counted(
+            log.address + TO_CONTROLLER, log.size, runtime + Runtime.LOG_LENGTH
+        )
         for field in self._interface.outputs:
             address = field.address + TO_CONTROLLER
             if field.length_address is None:
@@ -201,7 +203,9 @@ class Runner:
         exit_code = _signed(record.value) if record.ending == Ending.EXIT else None
         if record.ending != Ending.HALTED:
             words = RuntimeWords(*_RUNTIME_WORDS.unpack(answers.take(_RUNTIME_WORDS.size)))
-            log = _log_text(*answers.counted(Chip.BUFFER_BYTES))
+            log = _log_text(*answers.counted(self._interface.log.size))
+            if self._interface.log.address != memory_map.Target.LOG:
+                words = words._replace(log_length=0)  # the chip's own buffer has to stay empty
             fields, overrun = self._output_fields(answers)
             ended_well = record.ending == Ending.EXIT and not record.value
             if not ended_well:  # a program that rejects its input may leave a length at -1

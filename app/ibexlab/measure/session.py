@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import copy
+import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,7 +14,7 @@ from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.base.options import FileOption, IntegerOption, ObjectOption, checked
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
-from ibexlab.experiment.experiment import Experiment, open_experiment
+from ibexlab.experiment.experiment import Configuration, Experiment, open_experiment
 from ibexlab.experiment.hexdata import Data, read_data
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.reference import Reference, load_python_reference
@@ -21,6 +23,7 @@ from ibexlab.measure.compare import REFERENCE, compare
 from ibexlab.measure.options import (
     DEFAULT_MAX_CYCLES,
     AnyPath,
+    CompilerName,
     CoreName,
     CycleLimit,
     Fields,
@@ -43,6 +46,18 @@ if TYPE_CHECKING:
     from ibexlab.toolchain.code_map import CodeMap
 
 
+def _with_compiler(configuration: Configuration, compiler: AnyPath) -> Configuration:
+    require("compiler", compiler, str | os.PathLike, "'gcc', 'clang' or a path")
+    if configuration.experiment.prebuilt:
+        raise InputError(
+            f"{configuration.experiment.name} is already built, so it needs no compiler.",
+            "Leave it out, or open its sources.",
+        )
+    name = compiler if isinstance(compiler, str) else str(Path(compiler).absolute())
+    settings = configuration.settings.model_copy(update={"compiler": name})
+    return replace(configuration, settings=settings)
+
+
 class Session:
     """An experiment on a target. It builds, connects and uploads when a run first needs that.
 
@@ -52,6 +67,7 @@ class Session:
         experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
         parameters: A value for each parameter that is not to have its default.
         flags: Compiler flags, which follow the manifest's.
+        compiler: "gcc", "clang" or the path of either. By default the manifest's, or "gcc".
         core: "ibex", with options such as "+zkn". Extensions that the experiment needs are added.
         target: An address as for `connect`, which is closed with the session; or a connected
             Target, which stays open.
@@ -73,6 +89,7 @@ class Session:
         *,
         parameters: ParameterChoices = None,
         flags: Flags = (),
+        compiler: CompilerName = None,
         core: CoreName = "ibex",
         target: TargetName = DEFAULT_TARGET,
         seed: Seed = 0,
@@ -86,6 +103,8 @@ class Session:
     ) -> None:
         self.given_flags = tuple(flags)
         self.configuration = open_experiment(experiment).configure(parameters, flags, core)
+        if compiler is not None:
+            self.configuration = _with_compiler(self.configuration, compiler)
         self.progress = or_default("progress", progress, Progress)
         max_cycles = max_cycles or self.configuration.settings.max_cycles or DEFAULT_MAX_CYCLES
         self.options = RunOptions(seed, max_cycles, rng)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ibexlab.chip.extensions import ANY_VECTOR, BUILT_IN
 from ibexlab.experiment.experiment import Configuration
-from ibexlab.experiment.sources import walk
-from ibexlab.toolchain import encodings, mnemonics
+from ibexlab.experiment.sources import CXX_SUFFIXES, walk
+from ibexlab.toolchain import cxx, encodings, mnemonics
 from ibexlab.toolchain.diagnostics import BuildError, parse, with_an_error
 
 _MISSING_HEADER = re.compile(r"(.+): No such file or directory")
@@ -49,7 +49,9 @@ def compile_error(
     folder = configuration.experiment.path
     diagnostics = with_an_error(parse(output, folder), output, source)
     first = next(found for found in diagnostics if found.severity == "error")
-    remedy = ""
+    remedy = cxx.remedy_for(first.message) if source.suffix in CXX_SUFFIXES else ""
+    if remedy:
+        return BuildError(diagnostics, output, remedy)
     if header := _MISSING_HEADER.fullmatch(first.message):
         remedy = _header_remedy(header[1], source, configuration, survey)
     elif needed := _EXTENSION_NEEDED.search(first.message):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ibexlab.base import cache, files, paths
@@ -14,10 +15,12 @@ from ibexlab.base.threads import map_side_by_side
 from ibexlab.base.tools import SREC_CAT
 from ibexlab.chip.core import Core
 from ibexlab.experiment.experiment import Configuration
-from ibexlab.experiment.sources import select_include_dirs, select_sources
+from ibexlab.experiment.sources import SOURCE_SUFFIXES, select_include_dirs
 from ibexlab.toolchain import (
     advice,
     build_warnings,
+    clang,
+    cxx,
     diagnostics,
     encodings,
     host,
@@ -26,7 +29,8 @@ from ibexlab.toolchain import (
     link_advice,
 )
 from ibexlab.toolchain.bounded import run_compiler
-from ibexlab.toolchain.compiler import Compiler, find_compiler, map_folder
+from ibexlab.toolchain.choice import chosen_compiler
+from ibexlab.toolchain.compiler import Compiler, map_folder
 from ibexlab.toolchain.consent import permitted_flags
 from ibexlab.toolchain.diagnostics import Diagnostic
 from ibexlab.toolchain.fields import fields_folder
@@ -34,6 +38,7 @@ from ibexlab.toolchain.flags import FlagKind, Flags, define_flags
 from ibexlab.toolchain.libraries import BaseIsa
 from ibexlab.toolchain.link import Linker, LinkError
 from ibexlab.toolchain.objects import CompileError, Unit, UnitCompiler
+from ibexlab.toolchain.on_need import with_needed_sources
 from ibexlab.toolchain.program import ELF, Description, Program
 
 DEFAULT_HEAP_BYTES = 8192
@@ -56,14 +61,27 @@ def build(
     configuration: Configuration, core: Core, progress: Progress, *, mark_macros: bool = False
 ) -> Program:
     """The program of the sources as they are now. Raises BuildError for a mistake in them."""
-    experiment, settings = configuration.experiment, configuration.settings
+    experiment = configuration.experiment
     if experiment.prebuilt:
         program = images.load_prebuilt(experiment.path, progress)
         return _with_messages(program, [], list(build_warnings.about_sources(configuration, [])))
 
     _refuse_stopping_flags(configuration.flags)
     progress.step("Compiling")
-    compiler = find_compiler(progress)
+    compiler = chosen_compiler(configuration, progress)
+    make = partial(_build, configuration, core, compiler, progress, mark_macros)
+    return with_needed_sources(configuration, make, progress)
+
+
+def _build(
+    configuration: Configuration,
+    core: Core,
+    compiler: Compiler,
+    progress: Progress,
+    mark_macros: bool,
+    sources: Sequence[Path],
+) -> Program:
+    experiment, settings = configuration.experiment, configuration.settings
     SREC_CAT.find()  # say that it is missing before the work, not after
     given = permitted_flags(configuration, compiler, progress)
     _refuse_stopping_flags([flag.words[0] for flag in given.items])
@@ -95,7 +113,10 @@ def build(
         mark_macros,
         reuse=not given.of(FlagKind.UNKNOWN),
     )
-    units = _compile(configuration, unit_compiler, progress)
+    units = _compile(configuration, sources, unit_compiler, progress)
+    if any(source.suffix not in SOURCE_SUFFIXES for source in sources):
+        support = unit_compiler.with_flags("-w", "-fno-lto").compile(cxx.SUPPORT)
+        units.append(replace(support, dependencies=()))
 
     progress.step("Linking")
     read = {file for unit in units for file in unit.dependencies}
@@ -112,8 +133,9 @@ def build(
         core.name,
     )
     link_flags = [*(f"-L{folder}" for folder in generated), *flags]
-    link_flags.append(libraries.library_choice(compiler, isa, progress))
-    runtime = libraries.runtime_objects(compiler, isa, _DEFAULT_FLAGS, progress)
+    link_flags += libraries.library_choice(compiler, isa, progress)
+    log = configuration.interface.log
+    runtime = libraries.runtime_objects(compiler.gcc, isa, _DEFAULT_FLAGS, log, progress)
     linker = Linker(unit_compiler, runtime, units, link_flags, core, progress)
     program = _link(configuration, linker, description, isa, read, given)
 
@@ -125,7 +147,8 @@ def build(
         *host.dropped_flags(configuration, given),
         *hidden,
     ]
-    return _with_messages(program, diagnostics.parse(messages, experiment.path), warnings)
+    said = [*diagnostics.parse(messages, experiment.path), *clang.ignored_flags(messages)]
+    return _with_messages(program, said, warnings)
 
 
 def _refuse_stopping_flags(words: Sequence[str]) -> None:
@@ -146,10 +169,11 @@ def _with_messages(
 
 
 def _compile(
-    configuration: Configuration, unit_compiler: UnitCompiler, progress: Progress
+    configuration: Configuration,
+    sources: Sequence[Path],
+    unit_compiler: UnitCompiler,
+    progress: Progress,
 ) -> list[Unit]:
-    sources = select_sources(configuration.settings, configuration.experiment.manifest_path)
-
     def fails(source: Path) -> bool:
         try:
             unit_compiler.compile(source)

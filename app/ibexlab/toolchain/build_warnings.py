@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Configuration
-from ibexlab.experiment.sources import idle_excludes, passed_over
+from ibexlab.experiment.sources import ASSEMBLY_SUFFIXES, idle_excludes, passed_over
 from ibexlab.toolchain.diagnostics import Diagnostic
 from ibexlab.toolchain.elf import Elf
 from ibexlab.toolchain.libraries import BaseIsa
@@ -82,8 +82,9 @@ def about_link(trial: TrialLink, isa: BaseIsa) -> Iterator[Diagnostic]:
     made_from = {unit.object: unit.source for unit in trial.linker.units}
     for file, name, kind in trial.definitions:
         source = made_from.get(file)
-        hidden = kind.islower() and source is not None and source.suffix != ".c"
-        if name in trial.elf.weak_symbols and (hidden or (source is None and kind in "TDRB")):
+        hidden = kind.islower() and source is not None and source.suffix in ASSEMBLY_SUFFIXES
+        in_library = source is None or source.suffix == ".a"
+        if name in trial.elf.weak_symbols and (hidden or (in_library and kind in "TDRB")):
             remedy = f"Add .globl {name}." if hidden else "Link it with -Wl,--whole-archive."
             yield _warning(f"its {name} is not used: a weak one is. {remedy}", source or file)
 

@@ -155,7 +155,7 @@ class CodeMap:
         return text
 
     def _read(self, path: Path) -> None:
-        listing = output_of([binutil("objdump"), "--disassemble", "--syms", path])
+        listing = output_of([binutil("objdump"), "--disassemble", "--syms", "--demangle", path])
         for address, _, text in _DISASSEMBLED.findall(listing):
             self._texts[int(address, 16)] = self._named(" ".join(text.split()))
         called = {int(call[1], 16) for text in self._texts.values() if (call := _CALL.match(text))}

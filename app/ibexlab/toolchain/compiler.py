@@ -13,7 +13,7 @@ from pathlib import Path
 from ibexlab.base import cache, paths
 from ibexlab.base.errors import ToolError
 from ibexlab.base.progress import Progress
-from ibexlab.base.tools import RISCV_GCC, execute, output_of
+from ibexlab.base.tools import RISCV_GCC, execute, fingerprint_of, output_of
 from ibexlab.chip import views
 from ibexlab.chip.core import Core
 
@@ -33,6 +33,15 @@ WITHOUT_SEARCH_PATHS = dict.fromkeys(("CPATH", "C_INCLUDE_PATH"))
 
 
 @dataclass(frozen=True)
+class Llvm:
+    """What a clang works with."""
+
+    lld: Path
+    gcc: Compiler
+    """It has the libraries, and assembles."""
+
+
+@dataclass(frozen=True)
 class Compiler:
     path: Path
     version: str
@@ -46,6 +55,12 @@ class Compiler:
     """The -f options that it lists as such, each with its = if it takes a value."""
     built_in_functions: frozenset[str] = frozenset()
     """Those of the C library whose meaning it knows, and to which it may make up calls."""
+    llvm: Llvm | None = None
+    """None for a GCC."""
+
+    @property
+    def gcc(self) -> Compiler:
+        return self.llvm.gcc if self.llvm else self
 
     def users_files(self, names: Iterable[str], folder: Path) -> list[Path]:
         """Of the files that a tool read in `folder`, those that are neither its own nor ours."""
@@ -91,14 +106,15 @@ def _map_texts() -> dict[str, str]:
     }
 
 
-def find_compiler(progress: Progress) -> Compiler:
-    gcc = RISCV_GCC.find()
+def find_compiler(progress: Progress, gcc: Path | None = None) -> Compiler:
+    """The GCC at that path, or else the installed one."""
+    gcc = gcc or RISCV_GCC.find()
     # Versions are only asked for when one of these files has changed.
     specs = output_of([gcc, "-print-file-name=picolibc.specs"], progress).strip()
     flags = (_PICOLIBC,) if Path(specs).is_absolute() else ()
     watched = [binutil("as"), binutil("ld"), Path(specs) if flags else _newlib(gcc, progress)]
     redirected = (os.environ.get(name, "") for name in ("GCC_EXEC_PREFIX", "COMPILER_PATH"))
-    fingerprint = cache.digest([RISCV_GCC.fingerprint(), *map(_stamp, watched), *redirected])
+    fingerprint = cache.digest([fingerprint_of(gcc), *map(_stamp, watched), *redirected])
 
     def probe_into(folder: Path) -> None:
         (folder / "probe.c").write_text(_LIBRARY_PROBE)

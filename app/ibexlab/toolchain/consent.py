@@ -1,4 +1,4 @@
-"""The user's word, before flags that came with a folder may do more than compile it."""
+"""The user's word, before what came with a folder may do more than compile it."""
 
 from __future__ import annotations
 
@@ -38,6 +38,25 @@ def permitted_flags(configuration: Configuration, compiler: Compiler, progress: 
     return flags
 
 
+def permit_compiler(folder: Path, compiler: Path, progress: Progress) -> None:
+    """Returns once the user has agreed to a program that the folder names as its compiler."""
+    with _asking:
+        if not _is_trusted(folder) and (folder, str(compiler)) not in _agreed:
+            question = Question(
+                f"The folder {folder} names {compiler} as its compiler. That program would run "
+                "with your rights. Build with it?",
+                remedy=f"{_how_to_trust(folder)} Or choose gcc or clang with --compiler.",
+                unanswered=InputError,
+            )
+            progress.ask(question)
+            _agreed.add((folder, str(compiler)))
+
+
+def _how_to_trust(folder: Path) -> str:
+    setting = f"{TRUST_VARIABLE}={shlex.quote(str(folder))}"
+    return f"If you trust the folder, set {setting} in the environment."
+
+
 def _unknown(flags: Flags) -> Iterator[str]:
     """Each with the word after it, if that is no option: it may be the flag's value."""
     for flag, following in itertools.zip_longest(flags.items, flags.items[1:]):
@@ -55,7 +74,6 @@ def _question(folder: Path, flags: list[str]) -> Question:
     return Question(
         f"The folder {folder} gives the compiler {' '.join(flags)}. Such a flag may start a "
         "program, load a plug-in or write files, with your rights. Build with it?",
-        remedy=f"If you trust the folder, set {TRUST_VARIABLE}={shlex.quote(str(folder))} in the "
-        "environment. Or move the flag from experiment.toml to --flags.",
+        remedy=f"{_how_to_trust(folder)} Or move the flag from experiment.toml to --flags.",
         unanswered=InputError,
     )

@@ -48,8 +48,11 @@ class BuildError(InputError):
         """This error with `hints`: warnings that may explain why something is not defined."""
         if not re.search("not defined|no main", self.cause):
             return self
-        remedy = "\n".join([*map(str, hints), self.remedy])
-        return BuildError(self.diagnostics, self.output, remedy)
+        hinted = type(self)(
+            self.diagnostics, self.output, "\n".join([*map(str, hints), self.remedy])
+        )
+        vars(hinted).update(vars(self) | vars(hinted))  # what a subclass knows besides
+        return hinted
 
 
 def parse(output: str, folder: Path) -> list[Diagnostic]:
@@ -83,5 +86,7 @@ def with_an_error(
     if any(found.severity == "error" for found in diagnostics):
         return diagnostics
     lines = [line for line in output.splitlines() if line and not line.startswith("collect2")]
-    words = re.sub(r"^\S*(?:gcc|ld|cc1|as): (?:fatal )?(?:error: )?", "", (lines or ["failed"])[-1])
+    words = re.sub(
+        r"^\S*(?:gcc|ld|cc1|as|clang[\d-]*): (?:fatal )?(?:error: )?", "", (lines or ["failed"])[-1]
+    )
     return [*diagnostics, Diagnostic("error", words, file)]

@@ -49,7 +49,8 @@ _PATTERNS = {
             | (?:(?:wide-)?exec-charset|input-charset|sso-struct|trivial-auto-var-init)=[\w-]+
         )""",
     FlagKind.TRANSLATION: r"""
-        -O\w* | -g[\w=-]* | -W[\w=+-]* | -w | -pedantic(?:-errors)? | -pipe | -m[\w.=+-]+
+        -O\w* | -W[\w=+-]* | -w | -pedantic(?:-errors)? | -pipe
+        | -g(?!en-|cc-)[\w=-]* | -m(?!llvm|mlir|odule)[\w.=+-]+  # clang's, which lead to files
         | --param=?[\w-]+=[\w-]+ | -static | -no-pie | -Wl,--(?:gc-sections|(?:no-)?relax)
         | -fno-[\w-]+ | -f(?:
             (?:function|data)-sections | lto(?:=\w+|-partition=\w+)? | fat-lto-objects

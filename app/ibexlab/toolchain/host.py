@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import signal
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from ibexlab.base import cache, paths
@@ -17,13 +18,18 @@ from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.experiment.manifest import mistake
 from ibexlab.experiment.parameters import applicable, spell
-from ibexlab.experiment.sources import select_include_dirs, select_sources
+from ibexlab.experiment.sources import (
+    ASSEMBLY_SUFFIXES,
+    CXX_SUFFIXES,
+    select_include_dirs,
+)
 from ibexlab.toolchain import advice, link_advice
 from ibexlab.toolchain.compiler import Compiler, header_folders, map_folder
 from ibexlab.toolchain.diagnostics import BuildError, Diagnostic
 from ibexlab.toolchain.fields import field_symbols, fields_folder
 from ibexlab.toolchain.flags import FlagKind, Flags, define_flags, read_flags
 from ibexlab.toolchain.objects import CompileError, UnitCompiler
+from ibexlab.toolchain.on_need import with_needed_sources
 
 KEYWORD = "host"
 
@@ -60,7 +66,7 @@ def build_reference(configuration: Configuration, progress: Progress) -> HostRef
     progress.step("Building the reference")
     portable = _portable_variant(configuration)
     try:
-        return _build(portable, progress)
+        return with_needed_sources(portable, partial(_build, portable, progress), progress)
     except BuildError as error:
         cause = f"The sources do not build for the host: {error.cause}"
         raise InputError(cause, _REMEDY, file=error.file, line=error.line) from error
@@ -104,11 +110,13 @@ def dropped_flags(configuration: Configuration, flags: Flags) -> Iterator[Diagno
         )
 
 
-def _build(configuration: Configuration, progress: Progress) -> HostReference:
+def _build(
+    configuration: Configuration, progress: Progress, sources: Sequence[Path]
+) -> HostReference:
     experiment, settings = configuration.experiment, configuration.settings
-    sources = select_sources(settings, experiment.manifest_path)
-    if assembly := [source for source in sources if source.suffix != ".c"]:
-        fault = f"{assembly[0].name} is RISC-V assembly, which the host cannot run"
+    if foreign := [source for source in sources if source.suffix not in (".c", *CXX_SUFFIXES)]:
+        kind = "assembly" if foreign[0].suffix in ASSEMBLY_SUFFIXES else "machine code"
+        fault = f"{foreign[0].name} is RISC-V {kind}, which the host cannot run"
         raise mistake(experiment.manifest_path, ["reference"], fault, _REMEDY)
 
     folders = [
@@ -136,6 +144,7 @@ def _build(configuration: Configuration, progress: Progress) -> HostReference:
     command: list[str | Path] = [compiler.path, "-O1", _HARNESS, *(unit.object for unit in units)]
     command += [f"-DMEMORY_BYTES={_MEMORY_END - base}", "-lm", "-Wl,--gc-sections"]
     command += [f"-DIN_OFFSET={Target.IN - base}", f"-DOUT_OFFSET={Target.OUT - base}"]
+    command += ["-lstdc++"] * any(source.suffix in CXX_SUFFIXES for source in sources)
     for name, address in field_symbols(configuration.interface):
         command.append(f"-Wl,--defsym={name}=proact_memory+{address - base}")
 

@@ -11,7 +11,8 @@ from ibexlab.base import cache, paths
 from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
 from ibexlab.base.tools import output_of
-from ibexlab.experiment.interface import Interface
+from ibexlab.experiment.interface import Interface, Log
+from ibexlab.toolchain import clang
 from ibexlab.toolchain.bounded import run_compiler
 from ibexlab.toolchain.compiler import WITHOUT_SEARCH_PATHS, Compiler, map_folder
 from ibexlab.toolchain.diagnostics import BuildError, with_an_error
@@ -33,7 +34,8 @@ class BaseIsa:
         cls, flags: Sequence[str], compiler: Compiler, folder: Path, progress: Progress
     ) -> BaseIsa:
         """Asks the compiler, since -march is only one of the flags that have a say."""
-        command: list[str | Path] = [compiler.path, *flags, "-dM", "-E", "-x", "c", "/dev/null"]
+        command: list[str | Path] = [compiler.path, *compiler.library_flags, *flags]
+        command += ["-dM", "-E", "-x", "c", "/dev/null"]
         finished = run_compiler(command, folder, folder, progress)
         if finished.status:
             lines = [line for line in finished.messages.splitlines() if "error: " in line]
@@ -50,16 +52,16 @@ class BaseIsa:
         return cls(letters, "ilp32e" if "abi_rve" in macros else "ilp32")
 
 
-def library_choice(compiler: Compiler, isa: BaseIsa, progress: Progress) -> str:
-    """The flag that makes a link take libgcc and the C library from the right folder.
+def library_choice(compiler: Compiler, isa: BaseIsa, progress: Progress) -> list[str]:
+    """The flags that make a link take libgcc and the C library from the right folder.
 
     Left alone, GCC takes its 64-bit libraries for any -march with a named extension. And the link
     cannot be given a shorter -march, because with -flto that is when the code is made.
     """
+    gcc, target = compiler.gcc, [f"-march=rv32{isa.letters}", f"-mabi={isa.abi}"]
 
     def choose_into(folder: Path) -> None:
-        target = [f"-march=rv32{isa.letters}", f"-mabi={isa.abi}"]
-        chosen = output_of([compiler.path, *target, "-print-multi-directory"], progress).strip()
+        chosen = output_of([gcc.path, *target, "-print-multi-directory"], progress).strip()
         if chosen == "." and isa != BaseIsa():
             raise InputError(
                 f"The installed compiler has no libraries for {' '.join(target)}.",
@@ -67,8 +69,10 @@ def library_choice(compiler: Compiler, isa: BaseIsa, progress: Progress) -> str:
             )
         (folder / "libraries.specs").write_text(f"*multilib:\n{chosen} ;\n\n")
 
-    folder = cache.entry("compilers", [compiler.fingerprint, repr(isa)], choose_into, progress)
-    return f"--specs={folder / 'libraries.specs'}"
+    folder = cache.entry("compilers", [gcc.fingerprint, repr(isa)], choose_into, progress)
+    if compiler.llvm:
+        return clang.library_folders(gcc, target, progress)
+    return [f"--specs={folder / 'libraries.specs'}"]
 
 
 def runtime_hash() -> str:
@@ -76,12 +80,13 @@ def runtime_hash() -> str:
 
 
 def runtime_objects(
-    compiler: Compiler, isa: BaseIsa, default_flags: Sequence[str], progress: Progress
+    compiler: Compiler, isa: BaseIsa, default_flags: Sequence[str], log: Log, progress: Progress
 ) -> list[Path]:
     """The run-time library. It takes no flag of the user's, so all cells of a sweep share it."""
     folders = [paths.RUNTIME, map_folder(progress), fields_folder(Interface(), progress)]
     flags = [*compiler.library_flags, f"-march=rv32{isa.letters}_zicsr_zifencei", *default_flags]
     flags += [f"-mabi={isa.abi}", *_RUNTIME_FLAGS, *(f"-I{folder}" for folder in folders)]
+    flags += [f"-DLOG_ADDRESS={log.address:#x}u", f"-DLOG_BYTES={log.size}u"]
 
     def compile_into(folder: Path) -> None:
         start: list[str | Path] = ["-Xassembler", paths.RUNTIME / "proact.inc"]

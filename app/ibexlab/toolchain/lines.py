@@ -11,11 +11,13 @@ from pathlib import Path
 
 from ibexlab.base import paths
 from ibexlab.base.tools import output_of
+from ibexlab.experiment.sources import CXX_SUFFIXES
 from ibexlab.toolchain.compiler import binutil
 
 _ADDRESSES_PER_CALL = 10_000
 _ADDRESS = re.compile(r"^0x[0-9a-f]+\n", re.MULTILINE)
 _PLACE = re.compile(r"(.*):(\d+)(?: \(discriminator \d+\))?")
+_COMPILED = (".c", ".h", ".hpp", *CXX_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Location:
 
     @property
     def in_c(self) -> bool:
-        return self.inlined or (self.file is not None and self.file.suffix in (".c", ".h"))
+        return self.inlined or (self.file is not None and self.file.suffix in _COMPILED)
 
     def __str__(self) -> str:
         place = "" if self.in_library or not self.file else f"{self.file.name}:{self.line}"
@@ -51,7 +53,7 @@ def locate_all(elf: Path, addresses: Sequence[int]) -> list[Location]:
     places = []
     for start in range(0, len(addresses), _ADDRESSES_PER_CALL):
         words = [f"{address:x}" for address in addresses[start:][:_ADDRESSES_PER_CALL]]
-        options = ["--addresses", "--functions", "--inlines", "--exe"]
+        options = ["--addresses", "--functions", "--demangle", "--inlines", "--exe"]
         answer = output_of([binutil("addr2line"), *options, elf, *words])
         for entry in _ADDRESS.split(answer)[1:]:
             lines = entry.splitlines()

@@ -28,6 +28,7 @@ from ibexlab.toolchain.program import ELF, Description
 
 _SMALLEST_STACK = 256
 _STACK_ALIGNMENT = 16
+_FOR_LLD = ("-nostdlib", "-lc", "-lgcc", "-Wl,-z,norelro,--error-limit=0")
 _EXTRAS = """\
     .file "extras.s"
     .section .bss.proact_heap, "aw", @nobits
@@ -74,6 +75,8 @@ class Linker:
     """The sources that have been compiled again, for the sake of their own memset or the like."""
 
     def trial(self, description: Description, into: Path) -> TrialLink:
+        if self.unit_compiler.compiler.llvm:  # lld makes no such estimate
+            return self._inspected(description, into)
         with contextlib.suppress(LinkError):  # the other link reports it, free of any estimate
             trial = self._traced(description, into, inspect=False)
             if _is_settled(trial.elf) and not (trial.elf.unloaded or self._own(trial.definitions)):
@@ -121,7 +124,7 @@ class Linker:
     def _with_own_functions(self, defined: list[Definition], linked: Elf, path: Path) -> Linker:
         """See toolchain.own_functions. This very linker if there is nothing to mend."""
         own = self._own(defined)
-        if not own:
+        if not own or self.unit_compiler.compiler.llvm:
             return self
         if self.unit_compiler.optimises_at_link:
             kept = [f"-u{name}" for name in sorted(own & linked.symbols.keys())]
@@ -134,19 +137,34 @@ class Linker:
         units = [as_written.compile(u.source) if u.source in sources else u for u in self.units]
         return replace(self, units=units, mended=self.mended | sources) if sources else self
 
+    @property
+    def _objects(self) -> list[str | Path]:
+        """Libraries come last and in a group, so that their order does not matter."""
+        objects = [unit.object for unit in self.units if unit.object.suffix != ".a"]
+        libraries = [unit.object for unit in self.units if unit.object.suffix == ".a"]
+        group: list[str | Path] = ["-Wl,--start-group", *libraries, "-Wl,--end-group"]
+        return [*objects, *(group if libraries else [])]
+
     def _run(self, description: Description, into: Path, more: Sequence[str]) -> tuple[str, str]:
         text = ",".join(map(str, description.encode().encode()))
         extras = _EXTRAS.format(heap_bytes=description.heap_bytes, description=text)
         (into / "extras.s").write_text(extras)
         compiler, folder = self.unit_compiler.compiler, self.unit_compiler.folder
         command: list[str | Path] = [compiler.path, *compiler.library_flags, *self.runtime]
-        command += [*(unit.object for unit in self.units), *self.flags, *more]
-        command += ["-nostartfiles", "-Wl,--gc-sections", "-T", paths.RUNTIME / "link.ld"]
+        command += [*self._objects, *self.flags, *more]
         command += [f"-Wl,--defsym=proact_upper_limit={description.interface.lowest_address:#x}"]
+        script = paths.RUNTIME / ("link_lld.ld" if compiler.llvm else "link.ld")
+        command += ["-nostartfiles", "-Wl,--gc-sections", "-T", script]
         # In the DWARF 5 of code that is made at the link, addr2line finds no file names. And for
         # more than one job GCC writes the flags into a Makefile, where $(...) would be run.
-        command += ["-gdwarf-4", "-flto=1"] if self.unit_compiler.optimises_at_link else ["-g0"]
+        if compiler.llvm:
+            command += ["-g0", "-fuse-ld=lld", f"--ld-path={compiler.llvm.lld}", *_FOR_LLD]
+        else:
+            command += ["-gdwarf-4", "-flto=1"] if self.unit_compiler.optimises_at_link else ["-g0"]
         command += [into / "extras.s", "-lm", "-o", into / ELF]
+        if compiler.llvm and compiler.c_library.startswith("picolibc"):
+            # Its libm holds only an empty 64-bit object, which lld refuses. All is in its libc.
+            command = [word for word in command if word != "-lm"]
         finished = run_compiler(command, folder, folder, self.progress)
         if finished.status:
             raise LinkError(finished.messages, self.units)

@@ -10,6 +10,7 @@ from pathlib import Path
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.toolchain.advice import NAME_REMEDIES, RANDOM_REMEDY, exclusion, relative
+from ibexlab.toolchain.clang import in_words_of_gnu_ld
 from ibexlab.toolchain.diagnostics import BuildError, Diagnostic, with_an_error
 from ibexlab.toolchain.objects import Unit
 from ibexlab.toolchain.own_functions import definitions
@@ -31,15 +32,27 @@ _SYSTEM_USE = re.compile(
 _COMMENT = re.compile(rb"/\*.*?\*/|//[^\n]*", re.DOTALL)
 
 
+class UndefinedError(BuildError):
+    """The program uses symbols that nothing defines."""
+
+    names: frozenset[str] = frozenset()
+
+
 def link_error(output: str, units: Sequence[Unit], configuration: Configuration) -> BuildError:
+    output = in_words_of_gnu_ld(output)
     for unit in units:
         output = output.replace(str(unit.object), str(unit.source))
     missing = {found["name"] for found in _UNDEFINED.finditer(output)}
-    return (
-        _duplicate(output, units, configuration)
-        or (_needs_a_system(missing, units) if "main" not in missing else None)
-        or _undefined(output)
-    )
+    if duplicate := _duplicate(output, units, configuration):
+        return duplicate
+    error = (None if "main" in missing else _needs_a_system(missing, units)) or _undefined(output)
+    if missing:
+        error = UndefinedError(error.diagnostics, error.output, error.remedy)
+        error.names = frozenset(missing)
+    elif "ld terminated with signal" in output:
+        remedy = "GNU ld crashes on objects of a recent clang. For those, use --compiler clang."
+        error = BuildError([Diagnostic("error", "the linker crashed")], output, remedy)
+    return error
 
 
 def _duplicate(

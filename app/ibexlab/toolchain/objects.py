@@ -8,6 +8,7 @@ goes into the object, it is made anew too.
 from __future__ import annotations
 
 import codecs
+import itertools
 import os
 import re
 import time
@@ -19,16 +20,20 @@ from pathlib import Path
 from ibexlab.base import cache, files, paths
 from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
-from ibexlab.toolchain import encodings, macro_lines
+from ibexlab.experiment.sources import ASSEMBLY_SUFFIXES, CXX_SUFFIXES, PRECOMPILED_SUFFIXES
+from ibexlab.toolchain import cxx, encodings, macro_lines
 from ibexlab.toolchain.bounded import run_compiler, source_date
 from ibexlab.toolchain.compiler import Compiler
 from ibexlab.toolchain.declarations import bind_buffers
+from ibexlab.toolchain.precompiled import read_precompiled
 
 _VERSION = "3"  # raise it when the same text is translated in another way
 _OBJECT = "object.o"
 _MESSAGES = "messages.txt"
 _ATTEMPTS = 5
 _READS_OTHER_FILES = re.compile(rb"\.(?:include|incbin)\b", re.IGNORECASE)
+_NAMED_IN_C = re.compile(rb'\.(?:include|incbin)[\s\\t"]*"([^"\\]+)\\"', re.IGNORECASE)
+_FOR_GNU_AS = re.compile(r"-(?:march=|mabi=|m(?:no-)?relax$|Wa,|I.|g\d?$)")
 _CLASH_WITH_STANDARD_TYPE = re.compile(
     r"(?:stdint[\w-]*|stddef|_types)\.h:\d+:\d+: note: previous (?:declaration|definition)"
 )
@@ -83,6 +88,12 @@ class UnitCompiler:
         return bool(choices) and choices[-1] != "-fno-lto"
 
     def compile(self, source: Path) -> Unit:
+        if source.suffix in PRECOMPILED_SUFFIXES:
+            abis = [flag.removeprefix("-mabi=") for flag in self.flags if flag.startswith("-mabi=")]
+            # A copy, whose path follows from its content like that of any other object.
+            content = {source.name: read_precompiled(source, abis[-1])}
+            copy = cache.folder_of("objects", content, self.progress) / source.name
+            return Unit(source, copy, "", (source,))
         try:
             return self._compile_settled(source)
         except CompileError as error:
@@ -105,16 +116,15 @@ class UnitCompiler:
 
     def _compile(self, source: Path) -> Unit:
         text, early_messages, read = self._preprocess(source)
-        include_dirs = [self.folder / flag[2:] for flag in self.flags if flag.startswith("-I")]
-        search = [self.folder, *include_dirs, source.parent]
-        if source.suffix != ".c":
+        search = [self.folder, *self._include_dirs, source.parent]
+        if source.suffix in ASSEMBLY_SUFFIXES:
             encodings.check_assembler_includes(text, search)
             if self.mark_macros:
                 text = macro_lines.mark_macros(text, search)
         # The text already shows what the defines did, so cells of a sweep can share objects.
         flags = [flag for flag in self.flags if not flag.startswith("-D")]
         key: list[str | bytes] = [_VERSION, self.compiler.fingerprint, self.prelude_hash, text]
-        key += [*flags, early_messages, str(self.reuse)]
+        key += [*flags, early_messages, str(self.reuse), source.suffix]
 
         def translate_into(folder: Path) -> None:
             more = [file for file in self._translate(source, text, folder) if file not in read]
@@ -139,7 +149,8 @@ class UnitCompiler:
         with files.scratch_folder() as scratch:
             rule = scratch / "inputs.d"
             # Without -dumpbase, a source called @x.c would make GCC read flags from x.c.
-            listing: list[str | Path] = ["-MD", "-MT", "object", "-MF", rule, "-dumpbase", "source"]
+            listing: list[str | Path] = ["-MD", "-MT", "object", "-MF", rule]
+            listing += [] if self.compiler.llvm else ["-dumpbase", "source"]
             text, messages = self._gcc(source, *listing, "-E", source)
             read = self.compiler.users_files(_prerequisites(rule), self.folder)
         return text, messages, list(dict.fromkeys([source, *read]))
@@ -148,8 +159,12 @@ class UnitCompiler:
         """Make the object of `text`, and return the user's files that the assembler read."""
         binding, rule = None, into / "inputs.d"
         more = _for_assembler(f"-I{source.parent}", "--MD", rule)
-        if source.suffix == ".c":
-            binding = bind_buffers(text, cache.digest([os.path.relpath(source, self.folder)])[:8])
+        if source.suffix not in ASSEMBLY_SUFFIXES:
+            if self.compiler.llvm:  # whose own assembler does not tell what it reads
+                more = [f"-Wa,-I{source.parent}"] if _READS_OTHER_FILES.search(text) else []
+            if source.suffix == ".c":
+                tag = cache.digest([os.path.relpath(source, self.folder)])[:8]
+                binding = bind_buffers(text, tag)
             stand_in = into / "source.i"
             # Given the choice, compile the file itself: its messages then know macros and columns.
             chosen = stand_in if binding and binding.declares else source
@@ -162,26 +177,60 @@ class UnitCompiler:
         stand_in.write_bytes(binding.text if binding else text)
         calls = [[*more, "-c", chosen, "-o", into / _OBJECT]]
         if chosen == source and binding:
-            calls.append(["-fsyntax-only", "-w", "-dumpdir", f"{into}/", stand_in])
+            dumps = [] if self.compiler.llvm else ["-dumpdir", f"{into}/"]
+            calls.append(["-fsyntax-only", "-w", *dumps, stand_in])
+        run = self._assemble if source.suffix in ASSEMBLY_SUFFIXES else self._gcc
         with ThreadPoolExecutor() as pool:
-            (_, messages), *_ = pool.map(lambda call: self._gcc(source, *call), calls)
+            (_, messages), *_ = pool.map(lambda call: run(source, *call), calls)
         if chosen == source and self._preprocess(source)[0] != text:
             raise _EditedMeanwhileError
         stand_in.unlink(missing_ok=True)
         (into / _MESSAGES).write_text(messages, encoding="utf-8")
         # The assembler also lists the bare name that the compiler gives it for messages.
         names = [name for name in _prerequisites(rule) if name != source.name]
+        if self.compiler.llvm and source.suffix not in ASSEMBLY_SUFFIXES:
+            named = [os.fsdecode(name) for name in _NAMED_IN_C.findall(text)]
+            starts = [self.folder, source.parent, *self._include_dirs]
+            names = [str(start / name) for name in named for start in starts]
         return self.compiler.users_files(names, self.folder)
 
+    @property
+    def _include_dirs(self) -> list[Path]:
+        return [self.folder / flag[2:] for flag in self.flags if flag.startswith("-I")]
+
+    def _assemble(self, source: Path, *arguments: str | Path) -> tuple[bytes, str]:
+        """Always with GNU as, so that assembly means the same whichever compiler is chosen."""
+        if not self.compiler.llvm:
+            return self._gcc(source, *arguments)
+        flags: list[str] = []
+        for before, flag in itertools.pairwise(["", *self.flags]):
+            if before in ("-Xassembler", "-I"):
+                flags += [before, flag]
+            elif _FOR_GNU_AS.match(flag):
+                flags.append(flag)
+        return replace(self, compiler=self.compiler.gcc, flags=flags)._gcc(source, *arguments)
+
     def _gcc(self, source: Path, *arguments: str | Path) -> tuple[bytes, str]:
-        header = ("-include", paths.RUNTIME / "proact.h") if source.suffix == ".c" else ()
+        header = (
+            ("-include", paths.RUNTIME / "proact.h")
+            if source.suffix not in ASSEMBLY_SUFFIXES
+            else ()
+        )
         # Unlike __DATE__ and __TIME__, this one does not follow SOURCE_DATE_EPOCH by itself.
         stamp = f'-D__TIMESTAMP__="{time.asctime(time.gmtime(source_date()))}"'
-        command = [self.compiler.path, *header, "-Wno-builtin-macro-redefined", stamp, *self.flags]
+        is_cxx = source.suffix in CXX_SUFFIXES
+        flags = cxx.flags_for(self.flags, is_cxx=is_cxx, progress=self.progress)
+        command = [self.compiler.path, *header, "-Wno-builtin-macro-redefined", stamp, *flags]
         finished = run_compiler([*command, *arguments], source, self.folder, self.progress)
+        # The advice knows a missing header by GCC's words for it.
+        messages = re.sub(
+            r"error: '(.+)' file not found",
+            r"error: \1: No such file or directory",
+            finished.messages,
+        )
         if finished.status:
-            raise CompileError(source, finished.messages)
-        return finished.stdout, finished.messages
+            raise CompileError(source, messages)
+        return finished.stdout, messages
 
 
 def _for_assembler(*words: str | Path) -> list[str | Path]:

@@ -15,7 +15,7 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.presentation import Block, Facts, Presentable, Text, Tone
 from ibexlab.chip.core import MEMORY_OPTIONS, PLAIN_BYTES, Core
 from ibexlab.chip.memory_map import Target
-from ibexlab.experiment.interface import Field, Interface
+from ibexlab.experiment.interface import Field, Interface, Log
 from ibexlab.toolchain.diagnostics import Diagnostic
 from ibexlab.toolchain.listing import LISTING, listing_of
 from ibexlab.toolchain.vmem import Image
@@ -44,7 +44,10 @@ class Description:
 
     def encode(self) -> str:
         """One line of JSON that cannot end the comment in which it stands."""
-        text = json.dumps({"format": DESCRIPTION_FORMAT, **asdict(self)}, separators=(",", ":"))
+        content = asdict(self)
+        if self.interface.log == Log():
+            del content["interface"]["log"]
+        text = json.dumps({"format": DESCRIPTION_FORMAT, **content}, separators=(",", ":"))
         return text.replace("/", "\\/").replace("*", "\\u002a")
 
     @classmethod
@@ -59,6 +62,7 @@ class Description:
                 outputs=tuple(Field(**item) for item in layout["outputs"]),
                 primary=layout["primary"],
                 windows=tuple(layout["windows"]),
+                log=Log(**layout.get("log", {})),
             )
             return cls(interface, **{**content, "flags": tuple(content["flags"])})
         except (ValueError, KeyError, TypeError, AttributeError) as error:

@@ -99,6 +99,8 @@ class Snapshot(_Stored):
     seed: int
     max_cycles: PositiveInt
     rng: str
+    compiler: str | None = None
+    """As it was chosen. A resume runs the stored program, and needs no compiler."""
 
 
 class StoredChip(_Stored):

@@ -47,7 +47,7 @@ def session_of(
     """The session of the campaign in `folder`, made from its own copies."""
     return Session(
         folder / snapshot.experiment,
-        **snapshot.model_dump(exclude={"experiment"}),
+        **snapshot.model_dump(exclude={"experiment", "compiler"}),
         target=target,
         secure_send=secure_send,
         program=load_prebuilt(folder / _PROGRAM, progress),
@@ -102,6 +102,7 @@ def take_snapshot(
         experiment=str(own),
         parameters=dict(session.configuration.parameters),
         flags=list(session.given_flags),
+        compiler=session.configuration.settings.compiler,
         core=session.configuration.core.name,
         seed=int(options.seed),
         max_cycles=int(options.max_cycles),

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ibexlab.toolchain.program import Program
 
 PLAIN_CORE = "ibex"
-_OWN_CONTROLS = "parameters", "flags", "core", "target", "secure_send", "waves"
+_OWN_CONTROLS = "parameters", "flags", "compiler", "core", "target", "secure_send", "waves"
 SESSION_OPTIONS = [each for each in options_of(Session).values() if each.name not in _OWN_CONTROLS]
 """Those that every page offers, with the same values."""
 
@@ -66,6 +66,8 @@ class Recipe:
     """As it was chosen. The configuration's has what the experiment needs as well."""
     revision: int = 0
     """Counts the changes to the sources on disk."""
+    compiler: str = ""
+    """Empty for the manifest's."""
 
 
 @dataclass(frozen=True)
@@ -165,7 +167,8 @@ class State:
         recipe, default = self.recipe, defaults(self.experiment.manifest)
         chosen = {name: v for name, v in recipe.parameters.items() if v != default.get(name)}
         flags = (recipe.flags.strip(),) if recipe.flags.strip() else ()
-        return {"parameters": chosen, "flags": flags, "core": recipe.core}
+        compiler = {"compiler": recipe.compiler} if recipe.compiler else {}
+        return {"parameters": chosen, "flags": flags, **compiler, "core": recipe.core}
 
     def run_values(self) -> dict[str, Any]:
         """Those that say how it is run. Raises InputError."""
@@ -198,6 +201,8 @@ class State:
             return "The parameters have changed"
         if parameters and then.flags != now.flags:
             return "The compiler flags have changed"
+        if parameters and then.compiler != now.compiler:
+            return "The compiler has changed"
         if parameters and then.core != now.core:
             return "The core has changed"
         if self.unsaved or (then.path, then.revision) != (now.path, now.revision):

@@ -12,12 +12,12 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from ibexlab.base import files
 from ibexlab.base.errors import InputError
-from ibexlab.experiment.sources import SOURCE_SUFFIXES
+from ibexlab.experiment.sources import CXX_SUFFIXES, RESERVE_SUFFIXES, SOURCE_SUFFIXES
 from ibexlab.gui.model.documents import Document, Documents
 from ibexlab.gui.model.store import Store
 from ibexlab.gui.model.watcher import Watcher
 
-_SHAPES_A_RESULT = (*SOURCE_SUFFIXES, ".h", ".toml", ".py", ".sv", ".vmem")
+_SHAPES_A_RESULT = (*SOURCE_SUFFIXES, *RESERVE_SUFFIXES, ".h", ".toml", ".py", ".sv", ".vmem")
 _MAIN = re.compile(rb"\bmain\s*(?::|\([^;{]{0,200}\{)")  # its label, or its definition in C
 _SEARCHED, _SEARCHED_BYTES = 50, 200_000
 
@@ -57,7 +57,7 @@ class Tracker(QObject):
             return
         first = not self._store.state.files
         self._store.update(files=listing)
-        sources = [file for file in listing if file.suffix in SOURCE_SUFFIXES]
+        sources = [file for file in listing if file.suffix in (*SOURCE_SUFFIXES, *CXX_SUFFIXES)]
         if first and sources and not list(self._documents):
             with suppress(InputError):
                 sources.sort(key=lambda file: (file.stem != "main", len(file.parts)))

@@ -100,9 +100,14 @@ class Workspace(QObject):
         wanted = {**self.state.recipe.parameters, **parameters}
         self._store.configure(replace(self.state.recipe, parameters=wanted))
 
-    def set_recipe(self, parameters: Mapping[str, str], flags: str, core: str) -> None:
+    def set_recipe(
+        self, parameters: Mapping[str, str], flags: str, core: str, compiler: str = ""
+    ) -> None:
         recipe = replace(self.state.recipe, parameters=parameters, flags=flags, core=core)
-        self._store.configure(recipe)
+        self._store.configure(replace(recipe, compiler=compiler))
+
+    def set_compiler(self, compiler: str) -> None:
+        self._store.configure(replace(self.state.recipe, compiler=compiler))
 
     def set_flags(self, flags: str) -> None:
         self._store.configure(replace(self.state.recipe, flags=flags))

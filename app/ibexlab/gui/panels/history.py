@@ -113,7 +113,8 @@ class HistoryView(QWidget):
         workbench, details = self._workbench, self._chosen.details
         origin, state = details["provenance"], workbench.state
         flags = shlex.join(details.get("extra_flags", ()))
-        workbench.set_recipe(origin["parameters"], flags, origin["core"])
+        compiler = details.get("chosen_compiler") or ""
+        workbench.set_recipe(origin["parameters"], flags, origin["core"], compiler)
         rng = "zero" if origin.get("rng") == "zero" else ""
         texts = {**state.stimulus.options, "seed": str(origin["seed"] or ""), "rng": rng}
         options = {name: text for name, text in texts.items() if text and name != "chunk"}

@@ -1,4 +1,4 @@
-"""A drop-down list for each parameter of the manifest, more compiler flags, and the core."""
+"""A drop-down list for each parameter of the manifest, the compiler, its flags, and the core."""
 
 from __future__ import annotations
 
@@ -7,11 +7,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
+from ibexlab.base.options import options_of
 from ibexlab.experiment.manifest import FILE_NAME, Parameter
 from ibexlab.experiment.parameters import describe, holds
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.panels.core_chooser import CoreChooser
+from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (
     button,
     clear,
@@ -22,10 +24,15 @@ from ibexlab.gui.widgets.basics import (
     heading,
     label,
     line_edit,
+    relist,
     row,
     tooltip,
 )
 from ibexlab.gui.widgets.form_values import set_text
+from ibexlab.measure.session import Session
+from ibexlab.toolchain.choice import COMPILERS
+
+_OTHER_COMPILER = "Another compiler…"
 
 
 class ParameterForm(QWidget):
@@ -42,9 +49,12 @@ class ParameterForm(QWidget):
         tip = "They follow the manifest's, as in -Os -funroll-loops"
         self.flags = line_edit("Extra compiler flags", "Extra compiler flags", tip)
         self.flags.textEdited.connect(workbench.set_flags)
+        self.compiler = drop_down("Compiler")
+        self.compiler.setToolTip(tooltip(options_of(Session)["compiler"].help))
+        self.compiler.textActivated.connect(self._choose_compiler)
         self.core = CoreChooser(workbench)
         chosen = column(heading("Parameters"), self._grid, self._none, self._dormant, spacing=6)
-        built = column(heading("Build"), self.flags, self.core, spacing=6)
+        built = column(heading("Build"), self.compiler, self.flags, self.core, spacing=6)
         self.setLayout(column(chosen, built, None, spacing=12, margins=(12, 10)))
         workbench.changed.connect(self._draw)
 
@@ -55,6 +65,7 @@ class ParameterForm(QWidget):
         self.declare.setVisible(state.editable)
         set_text(self.flags, state.recipe.flags)
         self.flags.setEnabled(state.ready and not (state.experiment and state.experiment.prebuilt))
+        self._draw_compiler(state)
         chosen, dormant = state.recipe.parameters, []
         for name, box in self.lists.items():
             parameter = parameters[name]
@@ -67,6 +78,23 @@ class ParameterForm(QWidget):
         self._dormant.setText(f"{len(dormant)} more with other choices")
         self._dormant.setToolTip(tooltip("\n".join(dormant)))
         self._dormant.setVisible(bool(dormant))
+
+    def _draw_compiler(self, state: State) -> None:
+        own = state.configuration and state.configuration.settings.compiler
+        chosen = state.recipe.compiler
+        names = dict.fromkeys(filter(None, [*COMPILERS, chosen]))
+        items = [f"Default compiler ({own or COMPILERS[0]})", *names, _OTHER_COMPILER]
+        if items != [self.compiler.itemText(index) for index in range(self.compiler.count())]:
+            relist(self.compiler, items)
+        self.compiler.setCurrentText(chosen or items[0])
+        self.compiler.setEnabled(self.flags.isEnabled())
+
+    def _choose_compiler(self, name: str) -> None:
+        if name == _OTHER_COMPILER:
+            path = dialogs.ask_file(self, "Compiler", dialogs.typed_path("/usr/bin"))
+            name = str(path or self._workbench.state.recipe.compiler)
+        self._workbench.set_compiler(name if self.compiler.currentIndex() else "")
+        self._draw_compiler(self._workbench.state)
 
     def _rebuild(self, parameters: Mapping[str, Parameter]) -> None:
         self._parameters = parameters

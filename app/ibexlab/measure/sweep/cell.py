@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 
+from ibexlab.base import cache
 from ibexlab.base.errors import CancelledError
 from ibexlab.chip.memory_map import Observation
 from ibexlab.experiment.interface import Inputs
@@ -15,9 +17,9 @@ from ibexlab.measure.random_cases import random_cases, reference_case
 from ibexlab.measure.result import Finding, RunResult
 from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
-from ibexlab.measure.sweep.rows import Measurement
+from ibexlab.measure.sweep.measurement import Measurement
 from ibexlab.measure.verification import Failure, Verification
-from ibexlab.measure.verify import run_cases
+from ibexlab.measure.verify import NoVerdictError, run_cases, verify
 from ibexlab.measure.windows import opened_as_named
 from ibexlab.targets import Target
 from ibexlab.targets.observers import InstructionCounts, instruction_counts
@@ -26,6 +28,13 @@ RANDOM_CHECKS = 4
 """Inputs on which a cell must match its reference, besides the timed one and their forgeries."""
 
 _TIMED = "the timed input"
+
+
+@dataclass(frozen=True)
+class VectorCheck:
+    file: Path
+    given: Inputs
+    """What fills the fields that the file lacks."""
 
 
 def checks_for(session: Session, inputs: Inputs) -> list[Case]:
@@ -37,7 +46,12 @@ def checks_for(session: Session, inputs: Inputs) -> list[Case]:
 
 
 def measure_cell(
-    session: Session, inputs: Inputs, checks: list[Case], window: str | None, rtl: Target | None
+    session: Session,
+    inputs: Inputs,
+    checks: list[Case],
+    window: str | None,
+    rtl: Target | None,
+    vectors: VectorCheck | None = None,
 ) -> Measurement:
     """With `rtl`, the cell is timed there too. The two must agree, and the RTL's run is kept."""
     result, seen = _timed(session, inputs)
@@ -57,6 +71,7 @@ def measure_cell(
         data_bytes=program.data_bytes,
         warnings=[warning.message for warning in result.warnings],
         provenance=result.provenance.to_json(),
+        output_hash=cache.digest(result.fields.values()) if result.output else None,
     )
     if result.status != "ok":
         return _failed(facts, Failure(_TIMED, None, result))
@@ -77,8 +92,37 @@ def measure_cell(
             rejected=checked.rejected,
             warnings=[warning.message for warning in (*checked.gaps, *result.warnings)],
         )
+    if vectors and (facts := _with_vectors(facts, session, vectors)).status != "ok":
+        return facts
     facts = _with_counts(facts, result, window, session)
     return _with_counters(facts, seen) if facts.status == "ok" and seen is not None else facts
+
+
+def _with_vectors(facts: Measurement, session: Session, vectors: VectorCheck) -> Measurement:
+    """Where the file gives no verdict, the cell is not verified, whatever its reference says."""
+    name = vectors.file.name
+    try:
+        checked = verify(session, vectors=vectors.file, fields=vectors.given, jobs=1)
+    except NoVerdictError as error:
+        counts = {"file": str(vectors.file), "passed": 0, "skipped": error.verification.skipped}
+        warning = f"The unverified cells were not checked against {name}. {error.cause}"
+        return replace(facts, verified=False, vectors=counts, warnings=[*facts.warnings, warning])
+    if not checked.complete:
+        raise CancelledError
+    counts = {"file": str(vectors.file), "passed": checked.passed, "skipped": checked.skipped}
+    if checked.failures:
+        first = checked.failures[0]
+        failed = _failed(facts, replace(first, record=f"{first.record} of {name}"))
+        return replace(failed, verified=False, vectors=counts)
+    return replace(
+        facts,
+        verified=True,
+        vectors=counts,
+        compared_runs=facts.compared_runs + checked.passed,
+        compared_bytes=facts.compared_bytes + checked.compared_bytes,
+        rejected=facts.rejected + checked.rejected,
+        warnings=list(dict.fromkeys([*facts.warnings, *(gap.message for gap in checked.gaps)])),
+    )
 
 
 def _timed(session: Session, inputs: Inputs) -> tuple[RunResult, list[InstructionCounts] | None]:

@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError
 from ibexlab.measure.energy import COUNTERS, ENERGIES
+from ibexlab.measure.sweep.measurement import Measurement
 
-if TYPE_CHECKING:
-    from ibexlab.measure.sweep.rows import Row
+
+class Row(Protocol):
+    """As much of a row as its numbers come from."""
+
+    @property
+    def measurement(self) -> Measurement: ...
+
+    @property
+    def change_percent(self) -> float | None: ...
 
 
 class Count(NamedTuple):

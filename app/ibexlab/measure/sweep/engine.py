@@ -15,7 +15,7 @@ from typing import Annotated
 
 from pydantic import TypeAdapter, ValidationError
 
-from ibexlab.base import cache
+from ibexlab.base import cache, files, limits
 from ibexlab.base.arguments import require, suggest
 from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.base.options import SwitchOption, check_fields
@@ -41,10 +41,10 @@ from ibexlab.measure.options import (
 from ibexlab.measure.parallel import job_count
 from ibexlab.measure.result import Finding
 from ibexlab.measure.session import Session
-from ibexlab.measure.sweep.cell import checks_for, measure_cell
+from ibexlab.measure.sweep.cell import VectorCheck, checks_for, measure_cell
+from ibexlab.measure.sweep.measurement import Measurement
 from ibexlab.measure.sweep.plan import Cell, Matrix, Plan, expand
 from ibexlab.measure.sweep.result import summarise
-from ibexlab.measure.sweep.rows import Measurement
 from ibexlab.measure.sweep.sweeps import Sweeps
 from ibexlab.targets import DEFAULT_TARGET, REFERENCE_TARGET, Target, connect, is_exclusive
 
@@ -216,7 +216,7 @@ class _Workers:
                 target.require(session.core, self._progress)
             except WrongDesignError as error:  # the board may well suit the other cells
                 return Measurement("error", Finding.of(error).to_json())
-            measurement = self._measure_or_recall(session, cell, plan.window)
+            measurement = self._measure_or_recall(session, cell, plan)
         except InputError as error:  # the cell's own fault, which does not stop the others
             return Measurement("error", Finding.of(error).to_json())
         return self._with_area(self._with_energy(measurement), session.core, set(plan.shown))
@@ -260,6 +260,7 @@ class _Workers:
             self._experiment,
             parameters=cell.parameters,
             flags=cell.flags,
+            compiler=cell.compiler,
             core=cell.core,
             target=target,
             seed=options.seed,
@@ -280,13 +281,14 @@ class _Workers:
             self._targets[key] = connect(address, core=wanted, progress=self._progress)
         return self._targets[key]
 
-    def _measure_or_recall(self, session: Session, cell: Cell, window: str | None) -> Measurement:
+    def _measure_or_recall(self, session: Session, cell: Cell, plan: Plan) -> Measurement:
         interface, configuration = session.program.interface, session.configuration
         given = interface.checked(self._fields, self._input)
         inputs = InputMaker(configuration, interface, session.options.seed).typical(
             cell.length, given
         )
-        window = window or configuration.settings.main_window
+        window = plan.window or configuration.settings.main_window
+        vectors = VectorCheck(Path(plan.vectors), given) if plan.vectors else None
         # The reference's own answers are in the key, so it does not matter which files it reads.
         checks = checks_for(session, inputs)
         self._files_read.update(python_files(configuration))
@@ -295,6 +297,8 @@ class _Workers:
                 repr((cell.key, window, session.options, session.runner().provenance)),
                 repr((inputs, list(given), checks, session.program.warnings)),
                 configuration.settings.model_dump_json(),
+                str(plan.vectors),
+                files.read_bytes(vectors.file, limits.VECTOR_FILE.most) if vectors else b"",
             ]
         )
         self._saved.append(key)
@@ -305,7 +309,8 @@ class _Workers:
         rtl = None
         if session.target.needs_confirming:
             rtl = self._target_for(session.core.name, REFERENCE_TARGET)
-        measurement = replace(measure_cell(session, inputs, checks, window, rtl), given=list(given))
+        measurement = measure_cell(session, inputs, checks, window, rtl, vectors)
+        measurement = replace(measurement, given=list(given))
         with self._without_history_if_need_be():
             history.save_cell(key, asdict(measurement))
         return measurement

@@ -60,6 +60,7 @@ def as_json(results: Sequence[SweepResult]) -> dict[str, Any]:
             for result in results
             for row in result.rows
         ],
+        "fastest": [each.to_json() for result in results for each in result.fastest],
         "skipped": [reason for result in results for reason in result.matrix.skipped],
         "warnings": list(dict.fromkeys(text for result in results for text in result.warnings)),
         "complete": all(result.complete for result in results),

@@ -10,6 +10,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
+from pathlib import Path
 from typing import Annotated, Any
 
 from ibexlab.base import limits
@@ -17,6 +18,7 @@ from ibexlab.base.arguments import replace_fields, several, suggest
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import (
     CommaListOption,
+    FileOption,
     ListOption,
     MappingOption,
     Option,
@@ -24,7 +26,7 @@ from ibexlab.base.options import (
     check_fields,
 )
 from ibexlab.experiment.experiment import Experiment, open_experiment
-from ibexlab.experiment.named_sweep import SWEEP_AXES, Sweep
+from ibexlab.experiment.named_sweep import COMPILER_AXIS, SWEEP_AXES, Sweep
 from ibexlab.experiment.parameters import (
     Choices,
     ForbiddenError,
@@ -33,8 +35,20 @@ from ibexlab.experiment.parameters import (
     describe,
     spell,
 )
-from ibexlab.measure.options import ONE_A_LINE, InputLengths
+from ibexlab.measure.options import ONE_A_LINE, AnyPath, InputLengths
 from ibexlab.measure.sweep.columns import column_names
+
+TRIED_FLAGS = (
+    "",
+    "-fno-schedule-insns",
+    "-O2",
+    "-O2 -fno-schedule-insns",
+    "-Os",
+    "-funroll-loops -fno-schedule-insns",
+    "-flto",
+    "-flto -fno-schedule-insns",
+)
+"""What `Plan.fastest_flags` tries. Each follows the default flags and the manifest's."""
 
 
 class _Every(str):
@@ -79,6 +93,9 @@ class Plan:
         description: For the title.
         area: Whether to synthesize each cell's core, for its gate equivalents.
         columns: The numbers that its tables show, such as "cpi", "luts" or the group "energy".
+        compilers: Each "gcc", "clang" or a path. By default the manifest's.
+        vectors: A file of test vectors, against which each cell is checked too.
+        fastest_flags: Whether to try a stated set of flags besides `flags`, and name the fastest.
     """
 
     parameters: Annotated[
@@ -116,11 +133,30 @@ class Plan:
         Sequence[str],
         CommaListOption("The columns to show, as in usual,counters,energy.", empty="usual"),
     ] = ()
+    compilers: Annotated[
+        Sequence[str],
+        CommaListOption(
+            "Compilers, as in gcc,clang.",
+            flag="--compiler",
+            label="Compilers",
+            empty="the manifest's",
+        ),
+    ] = ()
+    vectors: Annotated[
+        AnyPath | None, FileOption("Check each cell against this file too.", label="Vector file")
+    ] = None
+    fastest_flags: Annotated[
+        bool, SwitchOption("Try a set of compiler flags, and name the fastest verified one.")
+    ] = False
 
     def __post_init__(self) -> None:
         check_fields(self)
         replace_fields(self, cells=several("cells", self.cells, Mapping))
         column_names(self.columns, self.area)
+
+    @property
+    def flag_sets(self) -> Sequence[str]:
+        return tuple(dict.fromkeys([*TRIED_FLAGS * self.fastest_flags, *self.flags]))
 
     @property
     def shown(self) -> tuple[str, ...]:
@@ -134,16 +170,25 @@ class Cell:
     flags: str = ""
     length: int | None = None
     core: str = "ibex"
+    compiler: str | None = None
+    """None for the manifest's."""
 
     @property
     def coordinates(self) -> dict[str, str]:
         """Its value on every axis."""
         length = "" if self.length is None else str(self.length)
-        return self.parameters | {"flags": self.flags, "length": length, "core": self.core}
+        fixed = {"flags": self.flags, "length": length, "core": self.core}
+        return self.parameters | fixed | ({COMPILER_AXIS: self.compiler} if self.compiler else {})
 
     @property
     def key(self) -> tuple[str, ...]:
-        return (*self.parameters.values(), self.flags, str(self.length), self.core)
+        return (
+            *self.parameters.values(),
+            self.flags,
+            str(self.length),
+            self.core,
+            self.compiler or "",
+        )
 
 
 @dataclass(frozen=True)
@@ -174,7 +219,7 @@ def named_plans(experiment: Experiment, pattern: str = "*") -> list[Plan]:
     names = [pattern] if pattern in sweeps else fnmatch.filter(sweeps, pattern)
     if not names and (pattern != "*" or sweeps):
         raise InputError(f"There is no sweep called {pattern!r}.", suggest(pattern, sweeps))
-    return [_plan_of(name, sweeps[name]) for name in names]
+    return [_plan_of(name, sweeps[name], experiment.path) for name in names]
 
 
 def chosen_plans(
@@ -214,8 +259,10 @@ def other_experiments(
     return [open_experiment(name) for name in also]
 
 
-def _plan_of(name: str, sweep: Sweep) -> Plan:
-    return Plan(name=name, parameters=sweep.set, **sweep.model_dump(exclude={"set"}))
+def _plan_of(name: str, sweep: Sweep, folder: Path) -> Plan:
+    axes = sweep.model_dump(exclude={"set", "vectors"})
+    vectors = folder / sweep.vectors if sweep.vectors else None
+    return Plan(name=name, parameters=sweep.set, vectors=vectors, **axes)
 
 
 def expand(experiment: Experiment, plan: Plan) -> Matrix:
@@ -224,11 +271,15 @@ def expand(experiment: Experiment, plan: Plan) -> Matrix:
     cells: dict[tuple[str, ...], Cell] = {}
     skipped: list[str] = []
     asked: dict[str, set[str]] = {}
-    for wanted, flags, length, core in _combinations(experiment, plan):
+    if plan.compilers and COMPILER_AXIS in manifest.parameters:
+        raise InputError("A parameter is called compiler, as the axis is.", "Call it COMPILER.")
+    for wanted, flags, length, core, compiler in _combinations(experiment, plan):
         for name, value in wanted.items():
             asked.setdefault(name, set()).add(value)
         # A parameter that has no effect in a cell does not multiply it.
-        cell = Cell(applicable(manifest, wanted), flags, length, experiment.core(core).name)
+        cell = Cell(
+            applicable(manifest, wanted), flags, length, experiment.core(core).name, compiler
+        )
         if reason := _why_impossible(experiment, cell):
             skipped.append(reason)
         else:
@@ -243,7 +294,12 @@ def expand(experiment: Experiment, plan: Plan) -> Matrix:
         for value in sorted(values - {cell.parameters[name] for cell in cells.values()})
         if manifest.parameters[name].only_when
     ]
-    fixed = {"flags": plan.flags, "length": plan.lengths, "core": plan.cores}
+    fixed = {
+        COMPILER_AXIS: plan.compilers,
+        "flags": plan.flag_sets,
+        "length": plan.lengths,
+        "core": plan.cores,
+    }
     axes = tuple(dict.fromkeys([*asked, *(name for name, values in fixed.items() if values)]))
     found = tuple(cells.values())
     baseline = _baseline(experiment, plan, found)
@@ -253,7 +309,7 @@ def expand(experiment: Experiment, plan: Plan) -> Matrix:
 
 def _combinations(
     experiment: Experiment, plan: Plan
-) -> Iterator[tuple[Parameters, str, int | None, str]]:
+) -> Iterator[tuple[Parameters, str, int | None, str, str | None]]:
     manifest = experiment.manifest
     known = {name.lower(): parameter.values for name, parameter in manifest.parameters.items()}
     axes: list[Sequence[Choices]] = []
@@ -267,8 +323,9 @@ def _combinations(
             raise InputError(cause, "Leave it out, or sweep it without the named sweep.")
     axes.append(plan.cells or [{}])
     lengths: Sequence[int | None] = plan.lengths or [None]
-    flags, cores = plan.flags or [""], plan.cores or ["ibex"]
-    count = math.prod(map(len, [*axes, flags, lengths, cores]))
+    flags, cores = plan.flag_sets or [""], plan.cores or ["ibex"]
+    compilers: Sequence[str | None] = plan.compilers or [None]
+    count = math.prod(map(len, [*axes, flags, lengths, cores, compilers]))
     if not count:
         raise InputError("The sweep would have 0 cells.", "Give each axis a value.")
     limits.SWEEP_CELLS.check(count)
@@ -276,7 +333,7 @@ def _combinations(
         wanted = dict(
             spell(manifest, name, value) for part in parts for name, value in part.items()
         )
-        yield from itertools.product([wanted], flags, lengths, cores)
+        yield from itertools.product([wanted], flags, lengths, cores, compilers)
 
 
 def _why_impossible(experiment: Experiment, cell: Cell) -> str | None:
@@ -295,9 +352,11 @@ def _why_impossible(experiment: Experiment, cell: Cell) -> str | None:
 
 
 def _baseline(experiment: Experiment, plan: Plan, cells: Sequence[Cell]) -> dict[str, str]:
+    axes = [*SWEEP_AXES, *[COMPILER_AXIS] * bool(plan.compilers)]
+    wanted = plan.baseline or ({"flags": ""} if plan.fastest_flags else {})
     baseline = dict(
-        (name, str(value)) if name in SWEEP_AXES else spell(experiment.manifest, name, value)
-        for name, value in plan.baseline.items()
+        (name, str(value)) if name in axes else spell(experiment.manifest, name, value)
+        for name, value in wanted.items()
     )
     if not any(baseline.items() <= cell.coordinates.items() for cell in cells):
         cause = f"The baseline {describe(baseline)} is not a cell of the sweep."

@@ -12,8 +12,10 @@ from ibexlab.base.presentation import Block, Message, Place, Result, Table, Text
 from ibexlab.experiment.manifest import Manifest
 from ibexlab.experiment.parameters import Parameters, applicable
 from ibexlab.measure.sweep import table
+from ibexlab.measure.sweep.fastest import Fastest, fastest_flags
+from ibexlab.measure.sweep.measurement import Measurement
 from ibexlab.measure.sweep.plan import Cell, Matrix
-from ibexlab.measure.sweep.rows import Measurement, Row, Rows
+from ibexlab.measure.sweep.rows import Row, Rows
 
 _CELLS_NAMED = 3
 
@@ -21,6 +23,9 @@ _CELLS_NAMED = 3
 @dataclass(frozen=True)
 class SweepResult(Rows, Result):
     """The cells of one plan, with their counts."""
+
+    fastest: tuple[Fastest, ...] = ()
+    """With `Plan.fastest_flags`, once all cells are done: one for each choice of the other axes."""
 
     @property
     def simulated(self) -> bool | None:
@@ -52,6 +57,7 @@ class SweepResult(Rows, Result):
                 cells += f" and {len(rest):,} more"
             yield Message(Tone.BAD, f"{cells}:", message, [Place(Path(file), line)] if file else [])
         yield from (Message(Tone.WARNING, warning) for warning in self.warnings)
+        yield from (each.message for each in self.fastest)
 
     def tables(self) -> dict[str, Table]:
         columns = table.columns(self)
@@ -95,7 +101,8 @@ class SweepResult(Rows, Result):
         yield from (Text(note, Tone.QUIET) for note in table.notes(self))
         yield from (Text(f"skipped: {reason}", Tone.QUIET) for reason in self.matrix.skipped)
         for remark in self.remarks():
-            yield Text(f"warning: {remark}", remark.tone) if remark.tone is Tone.WARNING else remark
+            warns = str(remark) in self.warnings
+            yield Text(f"warning: {remark}", remark.tone) if warns else remark
         yield from (self.verdict, "")
 
 
@@ -140,10 +147,17 @@ def summarise(
 
     rows = tuple(Row(cell, found, change(cell, found.comparable_cycles)) for cell, found in done)
     warnings = [*matrix.warnings, *_same_images(rows)]
-    if any(found.status == "ok" and not found.verified for _, found in done):
+    if any(found.status == "ok" and not (found.verified or found.vectors) for _, found in done):
         warnings.append("The experiment has no reference, so these outputs are not verified.")
     warnings += (warning for _, found in done for warning in found.warnings)
-    return SweepResult(matrix, rows, tuple(dict.fromkeys(warnings)))
+    fastest: tuple[Fastest, ...] = ()
+    if matrix.plan.fastest_flags and len(rows) == len(matrix.cells):
+        fastest = tuple(fastest_flags(matrix, rows, manifest.flags))
+        if not fastest:
+            warnings.append(
+                "No flags are named the fastest: no cell is verified, and the default has no count."
+            )
+    return SweepResult(matrix, rows, tuple(dict.fromkeys(warnings)), fastest)
 
 
 def _same_images(rows: tuple[Row, ...]) -> Iterator[str]:
@@ -151,7 +165,7 @@ def _same_images(rows: tuple[Row, ...]) -> Iterator[str]:
     groups: dict[tuple[object, ...], list[Parameters]] = {}
     for row in rows:
         if origin := row.measurement.provenance:
-            program = (origin["image_hash"], row.cell.flags, row.cell.core)
+            program = (origin["image_hash"], row.cell.flags, row.cell.core, row.cell.compiler)
             length = row.measurement.input_bytes  # a parameter may choose only the example
             groups.setdefault((*program, length), []).append(row.cell.parameters)
     for alike in groups.values():

@@ -41,7 +41,11 @@ class Sweeps(Result, list[SweepResult]):
         }
 
     def prefix(self, result: SweepResult) -> str:
-        """What goes before the title of a result: its experiment, if there are several."""
+        """What goes before the title of a result: its experiment, if there are several.
+
+        Args:
+            result: One of these sweeps.
+        """
         return f"{result.matrix.experiment}, " * several_experiments(self)
 
     def records(self) -> list[dict[str, Value]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from ibexlab.base.presentation import Text, Tone, number
 from ibexlab.measure.energy import EnergyModel
@@ -97,8 +98,8 @@ def legend(result: Rows) -> list[str]:
     counted = any(row.measurement.counters for row in result.rows)
     derived += ["counted cycles"] * ("counted cycles" in headings)
     derived += ["counters"] * (observed and counted)
-    on_board = observed and not counted and any(r.measurement.status == "ok" for r in result.rows)
-    blank = [_NO_COUNTERS] * on_board
+    unwatched = observed and not counted and any(r.measurement.status == "ok" for r in result.rows)
+    blank = [_NO_COUNTERS] * unwatched
     if not derived:
         return [f"Cycles, {kind}.", *blank]
     *others, last = (name.removesuffix(" (%)") for name in derived)
@@ -137,8 +138,16 @@ def _evidence(result: Rows) -> Iterator[str]:
         runs = min(found.compared_runs for found in verified)
         size = min(found.compared_bytes for found in verified)
         rejected = min(found.rejected for found in verified)
+        from_file = [found.vectors["passed"] for found in verified if found.vectors]
+        against = "the reference"
+        if vectors := result.matrix.plan.vectors:
+            with_reference = any(
+                found.compared_runs > n for found, n in zip(verified, from_file, strict=True)
+            )
+            against = f"{Path(vectors).name} ({min(from_file):,} records or more)"
+            against += " and the reference" * with_reference
         yield (
-            f"Each ok cell matched the reference on at least {runs:,} inputs"
+            f"Each ok cell matched {against} on at least {runs:,} inputs"
             + f" ({rejected:,} of them rightly rejected)" * bool(rejected)
             + f" and {size:,} bytes of output."
         )

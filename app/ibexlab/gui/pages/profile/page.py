@@ -90,10 +90,10 @@ class ProfilePage(JobPage[ListedProfile]):
         return listed(profile(context.session, **request))
 
     def words(self, state: State, request: Request) -> list[str]:
-        """A command can build the baseline again only while sources and core are the same."""
+        """A command can build the baseline again only with the same sources, core and compiler."""
         words, now = super().words(state, request), state.recipe
         then = self._baseline.recipe if self._baseline else now
-        if (then.revision, then.core) == (now.revision, now.core):
+        if (then.revision, then.core, then.compiler) == (now.revision, now.core, now.compiler):
             others = (
                 item for item in then.parameters.items() if item not in now.parameters.items()
             )

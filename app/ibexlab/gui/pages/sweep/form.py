@@ -17,7 +17,8 @@ from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.gui.widgets.tick_list import TickList
 
 _TICKS_LETTERS = 28
-_AXES = {"flags": "flags", "lengths": "length", "cores": "core"}  # and how a baseline names each
+_AXES = {"flags": "flags", "lengths": "length", "cores": "core", "compilers": "compiler"}
+"""With how a baseline names each."""
 
 
 class MatrixForm(QWidget):

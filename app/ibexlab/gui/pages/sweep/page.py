@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QMenu, QSizePolicy
@@ -16,7 +17,7 @@ from ibexlab.base.presentation import Tone, count
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.job import Context, Needs
-from ibexlab.gui.model.state import State
+from ibexlab.gui.model.state import PLAIN_CORE, State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_page import JobPage, Request
 from ibexlab.gui.pages.result_view import ResultContent, ResultView
@@ -24,6 +25,7 @@ from ibexlab.gui.pages.sweep.form import MatrixForm
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import (
     action,
+    button,
     column,
     drop_down,
     frame,
@@ -42,6 +44,7 @@ from ibexlab.measure.sweep.plan import Plan, chosen_plans, expand, named_plans, 
 from ibexlab.measure.sweep.sweeps import JOINT_TITLE, Sweeps
 
 _CUSTOM = "Custom matrix"
+_FASTEST = "Fastest flags for the chosen parameters"
 _FORMAT_NAMES = {".md": "Markdown", ".tex": "LaTeX"}
 _SIDE_BY_SIDE_WIDTH = 800
 _SCROLL_BAR, _LEAST_FORM_HEIGHT = 12, 70
@@ -55,6 +58,18 @@ def _plans(experiment: Experiment, request: Request, beside: Experiment) -> list
 
 def _experiments(experiment: Experiment, request: Request) -> list[Experiment]:
     return [experiment, *other_experiments(request.get("also", ()))]
+
+
+def _trying_flags(state: State) -> dict[str, Any]:
+    """The arguments of a Plan that tries flags on the program which the other pages build."""
+    built = state.build_values
+    return {
+        "parameters": {name: [value] for name, value in built["parameters"].items()},
+        "flags": built["flags"],
+        "cores": () if built["core"] == PLAIN_CORE else (built["core"],),
+        "compilers": (built["compiler"],) if "compiler" in built else (),
+        "fastest_flags": True,
+    }
 
 
 def _preview(experiment: Experiment, request: Request) -> str:
@@ -98,13 +113,15 @@ class SweepPage(JobPage[Sweeps]):
         self.session = SessionForm(workbench, columns=3)
         self.hold = HeldFields(workbench, "They replace the examples in the timed run")
         self.extras = OptionForm(
-            (self.options[n] for n in ("columns", "energy", "also")), columns=3
+            (self.options[n] for n in ("columns", "energy", "also", "vectors")), columns=2
         )
         self.preview = label(wrap=True)
         self.form = MatrixForm(self.options)
         self._form_area = scrolling(self.form)
         self._form_area.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self._top = row((self.choice, 1), (self.session, 1))
+        self.find_flags = button("Find fastest flags", self._find_flags)
+        self.find_flags.setToolTip(self.options["fastest_flags"].help)
+        self._top = row((frame(row((self.choice, 1), self.find_flags)), 1), (self.session, 1))
         self._formats = QMenu("E&xport sweep", self)
         for suffix in export.FORMATS:
             name = _FORMAT_NAMES.get(suffix, suffix[1:].upper())
@@ -130,8 +147,12 @@ class SweepPage(JobPage[Sweeps]):
         self.picker.activated.connect(self._pick)
 
     def request(self) -> Request:
-        pattern = self._patterns.get(self.choice.currentText())
-        axes = self.form.values() if pattern is None else {"names": (pattern,)}
+        chosen = self.choice.currentText()
+        if chosen == _FASTEST:
+            axes = _trying_flags(self.workbench.state)
+        else:
+            pattern = self._patterns.get(chosen)
+            axes = self.form.values() if pattern is None else {"names": (pattern,)}
         return axes | self.extras.values() | self.workbench.state.input_values(self.hold.fields)
 
     @staticmethod
@@ -180,6 +201,7 @@ class SweepPage(JobPage[Sweeps]):
         if state.experiment and state.experiment != self._experiment:
             self._offer(state.experiment)
         self.form.setEnabled(state.ready)
+        self.find_flags.setEnabled(state.ready)
         self._form_area.setVisible(self.choice.currentText() == _CUSTOM)
         complete = self.result is not None and all(each.complete for each in self.result)
         self.export_button.setEnabled(state.idle and complete)
@@ -210,7 +232,7 @@ class SweepPage(JobPage[Sweeps]):
         }
         if len(plans) > 1:
             self._patterns[f"All {len(plans)} named sweeps"] = "*"
-        relist(self.choice, [*self._patterns, _CUSTOM])
+        relist(self.choice, [*self._patterns, _CUSTOM, _FASTEST])
         self.form.show_manifest(experiment.manifest)
         self._take_choice()
 
@@ -240,6 +262,10 @@ class SweepPage(JobPage[Sweeps]):
         if self.result and self._content:
             self.show_result(self.result, self._content)
             self.redraw()
+
+    def _find_flags(self) -> None:
+        self.choice.setCurrentText(_FASTEST)
+        self.go()
 
     def _restart(self) -> None:
         self.workbench.echo(partial(self.command_line, "--restart"))
