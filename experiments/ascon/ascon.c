@@ -6,22 +6,7 @@
 #include <string.h>
 
 #include "round.h"
-
-#if defined(ASCON_AEAD128)
-#define RATE 16
-#define BLOCK_ROUNDS 8
-#define INITIAL_VALUE 0x00001000808c0001
-#define END_OF_AD 0x8000000000000000
-#define PADDING 0x01
-#define BIG_ENDIAN_WORDS false
-#else
-#define RATE 8
-#define BLOCK_ROUNDS 6
-#define INITIAL_VALUE 0x80400c0600000000
-#define END_OF_AD 1
-#define PADDING 0x80
-#define BIG_ENDIAN_WORDS true
-#endif
+#include "variant.h"
 
 #define RATE_WORDS (RATE / 8)
 #define ALIGNED __attribute__((aligned(4)))

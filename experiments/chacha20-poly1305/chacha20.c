@@ -57,6 +57,29 @@ void chacha20_block(chacha20 *cipher, uint32_t stream[CHACHA20_WORDS]) {
     cipher->input[COUNTER_AT]++;
 }
 
+#if defined(USE_ASM)
+
+// In chacha20_blocks.S. `length` is a multiple of the block's, and not 0.
+void chacha20_xor_blocks(chacha20 *cipher, uint8_t *out, const uint8_t *in, size_t length);
+
+void chacha20_xor(chacha20 *cipher, uint8_t *out, const uint8_t *in, size_t length) {
+    uint32_t stream[CHACHA20_WORDS];
+    size_t rest = length % sizeof stream, whole = length - rest;
+    if (whole > 0)
+        chacha20_xor_blocks(cipher, out, in, whole);
+    if (rest == 0)
+        return;
+    chacha20_block(cipher, stream);
+    in += whole;
+    out += whole;
+    for (size_t i = 0; i < rest / 4; i++)
+        store_word(out + 4 * i, load_word(in + 4 * i) ^ stream[i]);
+    for (size_t i = rest - rest % 4; i < rest; i++)
+        out[i] = in[i] ^ ((const uint8_t *)stream)[i];
+}
+
+#else
+
 void chacha20_xor(chacha20 *cipher, uint8_t *out, const uint8_t *in, size_t length) {
     uint32_t stream[CHACHA20_WORDS];
     for (; length >= sizeof stream; length -= sizeof stream) {
@@ -70,3 +93,5 @@ void chacha20_xor(chacha20 *cipher, uint8_t *out, const uint8_t *in, size_t leng
             out[i] = in[i] ^ ((const uint8_t *)stream)[i];
     }
 }
+
+#endif

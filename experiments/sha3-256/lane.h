@@ -1,7 +1,7 @@
 // A 64-bit lane of Keccak's state in two registers: all that the extension changes.
 //
-// In portable C the two parts are the low and the high half. With zbkb they are the even and the
-// odd bits, because a 64-bit rotation is then two 32-bit ones.
+// In portable C the two parts are the low and the high half. With zbkb or in assembly they are
+// the even and the odd bits, because a 64-bit rotation is then two 32-bit ones.
 #pragma once
 
 #include <stdint.h>
@@ -36,6 +36,34 @@ INLINE lane lane_rotate(lane x, unsigned bits) {
     if (bits % 2 == 0)
         return (lane){rotate_left(x.first, bits / 2), rotate_left(x.second, bits / 2)};
     return (lane){rotate_left(x.second, bits / 2 + 1), rotate_left(x.first, bits / 2)};
+}
+
+#elif defined(USE_ASM)
+
+// Exchanges the bits of `second` under `mask` with those of `first` `distance` places above them.
+INLINE lane exchange(lane x, uint32_t mask, unsigned distance) {
+    uint32_t difference = (x.second ^ x.first >> distance) & mask;
+    return (lane){x.first ^ difference << distance, x.second ^ difference};
+}
+
+// Each step exchanges the part that a bit is in with one binary digit of its place in the part.
+// Together they rotate the six digits of its place in the lane, which is what interleaving is.
+INLINE lane lane_of(uint64_t value) {
+    lane x = {(uint32_t)value, (uint32_t)(value >> 32)};
+    x = exchange(x, 0x0000ffff, 16);
+    x = exchange(x, 0x00ff00ff, 8);
+    x = exchange(x, 0x0f0f0f0f, 4);
+    x = exchange(x, 0x33333333, 2);
+    return exchange(x, 0x55555555, 1);
+}
+
+INLINE uint64_t value_of(lane x) {
+    x = exchange(x, 0x55555555, 1);
+    x = exchange(x, 0x33333333, 2);
+    x = exchange(x, 0x0f0f0f0f, 4);
+    x = exchange(x, 0x00ff00ff, 8);
+    x = exchange(x, 0x0000ffff, 16);
+    return (uint64_t)x.second << 32 | x.first;
 }
 
 #else

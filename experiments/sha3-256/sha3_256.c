@@ -10,6 +10,12 @@
 #define LANES 25
 #define RATE_BYTES 136
 
+#if defined(USE_ASM)
+
+void keccak_f1600(lane state[LANES]); // in keccak_f1600.S
+
+#else
+
 // Unrolled, every index and every distance of a rotation is a constant.
 #define UNROLLED _Pragma("GCC unroll 5")
 
@@ -57,6 +63,16 @@ static __attribute__((noinline)) void apply_round(lane *out, const lane *in, int
     out[0] = lane_xor(out[0], lane_of(round_constants[round])); // iota
 }
 
+INLINE void keccak_f1600(lane state[LANES]) {
+    lane other[LANES];
+    for (int round = 0; round < ROUNDS; round += 2) {
+        apply_round(other, state, round);
+        apply_round(state, other, round + 1);
+    }
+}
+
+#endif
+
 static void absorb(lane state[LANES], const uint8_t *block) {
     for (int i = 0; i < RATE_BYTES / 8; i++) {
         uint32_t low, high;
@@ -64,11 +80,7 @@ static void absorb(lane state[LANES], const uint8_t *block) {
         memcpy(&high, __builtin_assume_aligned(block + 8 * i + 4, 4), 4);
         state[i] = lane_xor(state[i], lane_of((uint64_t)high << 32 | low));
     }
-    lane other[LANES];
-    for (int round = 0; round < ROUNDS; round += 2) {
-        apply_round(other, state, round);
-        apply_round(state, other, round + 1);
-    }
+    keccak_f1600(state);
 }
 
 void sha3_256(uint8_t digest[SHA3_256_DIGEST_BYTES], const uint8_t *message, size_t length) {

@@ -127,7 +127,7 @@ QUICK = 4
 # Where a seeded choice of the hexadecimal constants each gets one wrong bit.
 CONSTANTS = [
     ("aes", "aes/tables/tables.c"),
-    ("ascon", "ascon/ascon.c"),
+    ("ascon", "ascon/variant.h"),
     ("chacha20-poly1305", "chacha20-poly1305/poly1305.c"),
     ("present", "present/layers.h"),
     ("sha256", "sha256/sha256.c"),
