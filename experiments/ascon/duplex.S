@@ -1,6 +1,6 @@
 // Ascon's mode, with the state in registers from the key to the tag. tag.c declares the functions.
 
-#include "word.inc"
+#include "rounds.inc"
 
 // The arguments, which move to registers that outlast the permutation.
 #define OUT s0
@@ -8,6 +8,7 @@
 #define LENGTH s2
 #define AD s3
 #define AD_LENGTH s4
+#define END s4 // of the whole blocks of text, once AD_LENGTH has been used
 #define KEY s5
 #define TAG s6
 #define NONCE a5 // is read before the state takes its register
@@ -66,13 +67,6 @@
 9:  each_rate_word absorb, sp
 .endm
 
-// Counts one block off `length` and goes to `label`, if a whole block is left.
-.macro if_whole_block length, label
-    addi \length, \length, -RATE
-    bgez \length, \label
-    addi \length, \length, RATE
-.endm
-
 .macro start
     load_word X3, 0, NONCE
     load_word X4, 8, NONCE
@@ -90,22 +84,29 @@
 1:  each_rate_word absorb, AD
     addi AD, AD, RATE
     jal ascon_permute_block
-2:  if_whole_block AD_LENGTH, 1b
+2:  addi AD_LENGTH, AD_LENGTH, -RATE
+    bgez AD_LENGTH, 1b
+    addi AD_LENGTH, AD_LENGTH, RATE
     absorb_last AD, AD_LENGTH
     jal ascon_permute_block
 3:  xor_constant X4, END_OF_AD
 .endm
 
 // `direction` is encrypt or decrypt, and `plaintext` is IN or OUT.
+// This loop has its own copy of the rounds: a call would add 4 cycles to every block.
 .macro crypt_text direction, plaintext
-    j 2f
+    andi END, LENGTH, -RATE
+    add END, END, IN
+    andi LENGTH, LENGTH, RATE - 1
+    beq IN, END, 2f
+    .balign 4
 1:  each_rate_word \direction, IN
     addi IN, IN, RATE
     addi OUT, OUT, RATE
-    jal ascon_permute_block
-2:  if_whole_block LENGTH, 1b
+    rounds FIRST_BLOCK_ROUND, ROUNDS
+    bne IN, END, 1b
 
-    beqz LENGTH, 4f
+2:  beqz LENGTH, 4f
     each_rate_word store_word, sp // the key stream of the last block
     mv T2, LENGTH
 3:  addi T2, T2, -1

@@ -101,19 +101,23 @@ def test_a_forgery_is_rejected_in_constant_time(name, chosen):
     assert len(cycles) == 1
 
 
+@pytest.mark.parametrize("impl", ["portable", "asm"])
 @pytest.mark.parametrize("name", AEADS)
-def test_a_copy_leaves_no_plaintext_in_memory_after_a_forgery(name, tmp_path, simulator: Target):
+def test_a_copy_leaves_no_plaintext_in_memory_after_a_forgery(name, impl, tmp_path, simulator):
     main = create_experiment(tmp_path / "copy", name).path / "main.c"
     source = main.read_text()
     assert "genuine ? length : 0" in source
     main.write_text(source.replace("genuine ? length : 0", "length"))
-    session = Session(main.parent, parameters={"DIRECTION": "decrypt"}, target=simulator)
+    chosen = {"DIRECTION": "decrypt", "IMPL": impl}
+    session = Session(main.parent, parameters=chosen, target=simulator)
     inputs = sealed(name, session.configuration.parameters, 5, 70)
     result = session.run(fields=inputs | {"data": inputs["data"][:-16] + bytes(16)})
     assert (result.exit_code, result.output) == (1, bytes(70))
 
 
-@pytest.mark.parametrize(("name", "chosen"), versions(*AEADS, IMPL="portable"))
+@pytest.mark.parametrize(
+    ("name", "chosen"), versions(*AEADS, IMPL="portable") + versions(*AEADS, IMPL="asm")
+)
 def test_the_longest_and_the_generated_inputs_are_right(name, chosen):
     session = open_cipher(name, **chosen)
     assert session.run(fields=sealed(name, chosen, 1024, 4096)).match
@@ -219,8 +223,19 @@ def test_fastest_tries_the_versions_in_order_of_speed(name):
     defaults = experiment.configure().parameters
     impl = experiment.manifest.parameters["IMPL"]
     order = impl.picks["fastest"]
-    assert {*order, "fastest"} == {*impl.values}
-    cycles = [open_cipher(name, **defaults | {"IMPL": one}).run().cycles for one in order]
-    assert cycles == sorted(set(cycles))
-    for core, expected in ("ibex", "portable"), (f"{CORE}+asconcore", order[0]):
+    # A version in C gives way to its counterpart in assembly, which needs the same core.
+    in_c = {one: one.removeprefix("asm_").replace("asm", "portable") for one in order}
+    assert {*order, *in_c.values(), "fastest"} == {*impl.values}
+
+    def cycles(one: str, *data: bytes) -> int:
+        return open_cipher(name, **defaults | {"IMPL": one}).run(*data).cycles
+
+    found = [cycles(one) for one in order]
+    assert found == sorted(set(found))
+    for one, replaced in in_c.items():
+        if one != replaced:
+            assert cycles(one) < cycles(replaced)
+            assert cycles(one, bytes(4096)) < cycles(replaced, bytes(4096))
+    plain = "asm" if "asm" in order else "portable"
+    for core, expected in ("ibex", plain), (f"{CORE}+asconcore", order[0]):
         assert experiment.configure({"IMPL": "fastest"}, (), core).parameters["IMPL"] == expected
