@@ -62,3 +62,20 @@ def test_a_missing_file_is_explained(launch, make_experiment, choose_file, tmp_p
     user.follow_link("Choose a vector file")
     user.run()
     assert "Cannot read" in user.shown()
+
+
+def test_the_parameters_that_a_file_fits_are_one_click_away(launch, tmp_path):
+    user = launch("aes")
+    page = user.turn_to("Verify")
+    vectors = tmp_path / "aes.vec"
+    vectors.write_text(  # FIPS 197, appendix C.2
+        f"[AES-192]\nKey = {bytes(range(24)).hex()}\n"
+        "In = 00112233445566778899aabbccddeeff\nOut = dda97ca4864cdfe06eaf70a0ec0d7191\n"
+    )
+    user.drop(vectors)
+    user.run()
+    assert "The file fits KEYSIZE=192 (1 record)" in user.shown()
+    user.follow_link("Verify with KEYSIZE=192")
+    user.wait(lambda: "1 run passed" in user.shown(), PATIENCE_MS)
+    assert user.window.parameters.lists["KEYSIZE"].currentText() == "192"
+    assert page.result.ok

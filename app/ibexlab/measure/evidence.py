@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ibexlab.base.presentation import count
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.experiment.vectors.cases import Case
 from ibexlab.experiment.vectors.names import JOINED
@@ -23,6 +24,7 @@ class Evidence:
         self._empty = list(self._unchecked)
         self._variable = [f.name for f in interface.inputs if f.min_size != f.max_size]
         self._stated_endings = 0
+        self._excused = 0
         self._first_inputs: Inputs | None = None
         self._inputs_differ = False
         self._some_outputs: set[bytes] = set()
@@ -33,9 +35,10 @@ class Evidence:
         answered = case.must_fail or case.expected is not None
         if answered and case.in_file:
             counts.from_file += runs
-            self._stated_endings += not case.expected
+            self._stated_endings += not (case.expected or case.may_fail)
         elif counts.reference:
             counts.from_reference += runs
+        self._excused += runs * (case.may_fail and judged.rejected)
         self._first_inputs = self._first_inputs or case.inputs
         self._inputs_differ |= case.inputs != self._first_inputs
         if judged.status != "ok" or not judged.comparison or judged.comparison.expected is None:
@@ -62,6 +65,11 @@ class Evidence:
         endings = self._stated_endings or 0 < counts.rejected < counts.passed
         if counts.compared_bytes or endings or not (counts.from_file or counts.from_reference):
             return None
+        if counts.rejected and counts.file and not counts.from_reference:
+            return Finding(
+                "The program rejects every record, which the file allows but does not demand.",
+                "Add valid records, so that an output is compared.",
+            )
         if counts.rejected:
             return Finding(
                 "Program and reference reject every input, so no output was compared.",
@@ -79,6 +87,9 @@ class Evidence:
         counts = self._verification
         if counts.no_verdict:
             return
+        if self._excused:
+            records = count(self._excused, "record")
+            yield Finding(f"The program rejected {records} that the file calls acceptable.")
         if counts.rejected == counts.passed:
             yield Finding("Every input was rejected, so no output was compared.")
         elif counts.compared_bytes or not self._stated_endings:

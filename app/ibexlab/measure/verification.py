@@ -22,9 +22,12 @@ from ibexlab.base.presentation import (
     number,
 )
 from ibexlab.experiment.interface import Inputs
+from ibexlab.experiment.vectors.fitting import Fit
 from ibexlab.measure.provenance import Provenance, given_facts
 from ibexlab.measure.result import Finding, RunResult
 
+FITS_SHOWN = 3
+REASONS_SHOWN = 8
 _FAILURES_SHOWN = 3
 _INPUT_BYTES_SHOWN = 128
 
@@ -103,6 +106,8 @@ class Verification(Result):
     """The vector file."""
     no_verdict: Finding | None = None
     """Why the runs that passed show nothing, if that is so."""
+    fits: list[Fit] = field(default_factory=list)
+    """Other parameters, which suit records that the chosen ones do not."""
 
     @property
     def skipped(self) -> int:
@@ -123,16 +128,25 @@ class Verification(Result):
         return f"{self.compared_bytes:,} bytes of output, and the exit codes; answers: {origins}"
 
     @property
+    def advice(self) -> str:
+        """The other parameters that the file fits, in words."""
+        if not self.fits:
+            return ""
+        named = [f"{fit} ({count(fit.records, 'record')})" for fit in self.fits[:FITS_SHOWN]]
+        more = f"; and {len(self.fits) - FITS_SHOWN} more" * (len(self.fits) > FITS_SHOWN)
+        return f"The file {'also ' * (self.passed > self.rejected)}fits {'; '.join(named)}{more}."
+
+    @property
     def verdict(self) -> Message:
         runs = count(self.passed + self.failed, "run")
         if self.failed:
             ending = "." if self.complete else " before it was stopped."
-            return Message(Tone.BAD, f"{self.failed:,} of {runs} failed{ending}")
+            return Message(Tone.BAD, f"{self.failed:,} of {runs} failed{ending}", self.advice)
         if self.no_verdict:
             return self.no_verdict.as_message(Tone.BAD)
         if not self.complete:
             return Message(Tone.WARNING, f"Stopped after {runs}.", "The rest are unchecked.")
-        return Message(Tone.GOOD, f"{runs} passed, and none failed.")
+        return Message(Tone.GOOD, f"{runs} passed, and none failed.", self.advice)
 
     def remarks(self) -> Iterator[Message]:
         return (warning.as_message() for warning in (*self.gaps, *self.warnings))
@@ -157,8 +171,11 @@ class Verification(Result):
         yield "passed", Text(f"{self.passed:,}{rejected}", Tone.GOOD if self.ok else Tone.PLAIN)
         yield "failed", Text(f"{self.failed:,}", Tone.BAD if self.failed else Tone.PLAIN)
         yield "skipped", f"{self.skipped:,}"
-        for reason, records in self.skip_reasons.most_common():
+        reasons = self.skip_reasons.most_common()
+        for reason, records in reasons[:REASONS_SHOWN]:
             yield "", f"{records:,} because {reason}"
+        if rest := sum(records for _, records in reasons[REASONS_SHOWN:]):
+            yield "", f"{rest:,} for other reasons"
 
     def present(self) -> Iterator[Block]:
         yield self.verdict
@@ -176,6 +193,7 @@ class Verification(Result):
             "rejected": self.rejected,
             "skipped": self.skipped,
             "skip_reasons": dict(self.skip_reasons),
+            "fits": [fit.to_json() for fit in self.fits],
             "compared_bytes": self.compared_bytes,
             "lengths": {name: list(span) for name, span in self.lengths.items()},
             "from_file": self.from_file,

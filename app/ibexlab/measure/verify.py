@@ -13,14 +13,17 @@ from ibexlab.base import limits
 from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.base.options import FileOption, IntegerOption, SwitchOption, checked
 from ibexlab.experiment.interface import Inputs
-from ibexlab.experiment.vectors.cases import Case, Skipped, read_cases
+from ibexlab.experiment.vectors.algorithms import Algorithm
+from ibexlab.experiment.vectors.cases import Case, Skipped, cases_of, read_file
+from ibexlab.experiment.vectors.fitting import agrees, fits
+from ibexlab.experiment.vectors.records import FORMATS
 from ibexlab.measure.evidence import Evidence
 from ibexlab.measure.judging import Judged, judged_runs
 from ibexlab.measure.options import AnyPath, Fields, Input, Jobs
 from ibexlab.measure.random_cases import RandomCases
 from ibexlab.measure.result import Finding, merge_warnings
 from ibexlab.measure.session import Session
-from ibexlab.measure.verification import Failure, Verification
+from ibexlab.measure.verification import REASONS_SHOWN, Failure, Verification
 
 __all__ = ["Failure", "NoVerdictError", "NothingToRunError", "Verification", "verify"]
 
@@ -45,12 +48,14 @@ class NothingToRunError(NoVerdictError):
 
     def __init__(self, verification: Verification, file: Path) -> None:
         reasons = verification.skip_reasons.most_common()
-        why = "; ".join(f"{count} because {reason}" for reason, count in reasons)
+        why = "; ".join(f"{count} because {reason}" for reason, count in reasons[:REASONS_SHOWN])
+        if rest := sum(count for _, count in reasons[REASONS_SHOWN:]):
+            why += f"; {rest} for other reasons"
         verification.no_verdict = Finding(
             f"No record of {file.name} can be run: skipped {why}."
             if reasons
             else f"{file.name} holds no records.",
-            "Choose parameters that suit the file, or another file.",
+            verification.advice or "Choose parameters that suit the file, or another file.",
             file,
         )
         super().__init__(verification)
@@ -61,7 +66,7 @@ def verify(
     session: Session,
     *,
     vectors: Annotated[
-        AnyPath | None, FileOption("A NIST .rsp, LWC KAT or CSV file.", label="Vector file")
+        AnyPath | None, FileOption(f"A file in one of: {', '.join(FORMATS)}.", label="Vector file")
     ] = None,
     random: Annotated[
         int | None,
@@ -100,14 +105,32 @@ def _verify_file(
     session: Session, vectors: Path, given: Inputs, parity: bool, jobs: int | None
 ) -> Verification:
     session.progress.step(f"Reading {vectors.name}")
-    entries = read_cases(vectors, session.configuration, session.program.interface, given)
+    chosen, interface = session.configuration, session.program.interface
+    file = read_file(vectors, chosen, interface)
+    entries = cases_of(file, chosen, interface, given)
     reasons = Counter(entry.reason for entry in entries if isinstance(entry, Skipped))
     source = str(vectors) + _ALSO_SIMULATED * parity
     verification = Verification(source, skip_reasons=reasons, given=given, file=vectors)
     cases = [entry for entry in entries if isinstance(entry, Case)]
+    if cases:
+        run_cases(session, cases, len(cases), verification, parity=parity, jobs=jobs)
+
+    pairs = list(zip(file.records, entries, strict=True))
+    none_right = verification.failed > 0 and verification.passed == verification.rejected
+    # If the reference has the file's answers, the fault is the program's, and not the parameters'.
+    misfit = none_right and not file.records[0].algorithm and agrees(chosen, cases) is False
+    left_over = [record for record, entry in pairs if misfit or isinstance(entry, Skipped)]
+    if verification.complete:
+        with contextlib.suppress(CancelledError):  # the verdict stands without the advice
+            verification.fits = fits(file, left_over, chosen, given, session.progress.check)
     if not cases:
         raise NothingToRunError(verification, vectors)
-    run_cases(session, cases, len(cases), verification, parity=parity, jobs=jobs)
+
+    named = next(record.algorithm for record, entry in pairs if isinstance(entry, Case))
+    if named and none_right and not Algorithm(chosen, file).is_known:
+        cause = f"The records are for {named}, and the manifest does not name its algorithm."
+        remedy = "With vectors.algorithm in experiment.toml, those of any other are skipped."
+        verification.gaps += (Finding(cause, remedy),)
     if verification.from_reference and not verification.from_file:
         cause = f"No answer was read from {vectors.name}: it gave only the inputs."
         remedy = 'If it has answers, head their column "expected".'

@@ -35,12 +35,7 @@ class Algorithm:
         self._file, self._rules = file, rules
         self._block_bytes = configuration.settings.block_bytes
         self._mode = _plain(rules.mode or "")
-        self._names = rules.algorithm
-        if not self._names:
-            folder, chosen = configuration.experiment.name, configuration.parameters.values()
-            self._names = [folder, *(f"{folder}-{value}" for value in chosen)]
-            if not any(self._is_named(record) for record in file.records if record.algorithm):
-                self._names = []
+        self._names = rules.algorithm or self._guessed(configuration)
 
     @property
     def is_known(self) -> bool:
@@ -60,7 +55,8 @@ class Algorithm:
     def why_not(self, record: VectorRecord) -> str | None:
         if not record.algorithm:
             return None
-        if not (self._is_named(record) if self._names else self._has_the_mode(record)):
+        names = self._names
+        if not (self._is_named(record, names) if names else self._has_the_mode(record)):
             return f"the record is for {record.algorithm}"
         block = record.text("blocklen")
         if block and self._block_bytes and block != str(self._block_bytes):
@@ -83,9 +79,25 @@ class Algorithm:
             "and the manifest has no vectors.algorithm to choose one"
         )
 
-    def _is_named(self, record: VectorRecord) -> bool:
+    def _guessed(self, configuration: Configuration) -> list[str]:
+        """The folder's name, with a parameter's value or alone, if the file has any such name."""
+        folder = configuration.experiment.name
+
+        def variants(values: Iterable[str]) -> list[str]:
+            return [v if v.startswith(folder) else f"{folder}-{v}" for v in values]
+
+        parameters = configuration.experiment.manifest.parameters.values()
+        possible = variants(value for parameter in parameters for value in parameter.values)
+        chosen = variants(configuration.parameters.values())
+        named = {record.algorithm: record for record in self._file.records if record.algorithm}
+        for offered, taken in (possible, chosen), ([folder], [folder]):
+            if any(self._is_named(record, offered) for record in named.values()):
+                return taken
+        return []
+
+    def _is_named(self, record: VectorRecord, names: Iterable[str]) -> bool:
         stated, mode = _plain(record.algorithm), self._mode
-        for name in map(_plain, self._names):
+        for name in map(_plain, names):
             if stated.startswith(name):
                 endings = ("", "ecb") if mode in ("", "ecb", name) else (mode,)
                 rest = stated.removeprefix(name)

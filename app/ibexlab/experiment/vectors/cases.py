@@ -173,7 +173,8 @@ class _Matcher:
                 f"the record is to {record.section}, and the program {self._direction}s"
             )
         for key, name in self._parameter_keys.items():
-            wanted = "" if key in self._names.known else record.text(key)
+            is_data = key in self._names.known or (record.algorithm and key in ANSWERS)
+            wanted = "" if is_data else record.text(key)
             if wanted and wanted.lower() != self._parameters[name].lower():
                 raise CannotRunError(f"the record needs {name}={wanted[:40]}")
         size, ours = values.number_at(record, TAG_LENGTH), self._rules.tag_bytes

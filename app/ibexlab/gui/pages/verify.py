@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QAction
 
 from ibexlab.base.presentation import Place, Tone
 from ibexlab.experiment.manifest import FILE_NAME
+from ibexlab.experiment.vectors.fitting import Fit
+from ibexlab.experiment.vectors.records import FORMATS, SUFFIXES
 from ibexlab.gui.model.job import Context
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
@@ -17,11 +20,11 @@ from ibexlab.gui.pages.result_view import FactsView, ResultContent, ResultView, 
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import action, column, frame, yielding
 from ibexlab.gui.widgets.hex_view import HexView
-from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.notice import Links, Notice
 from ibexlab.gui.widgets.option_form import OptionForm
+from ibexlab.measure.verification import FITS_SHOWN
 from ibexlab.measure.verify import NoVerdictError, Verification, verify
 
-_VECTOR_SUFFIXES = (".rsp", ".kat", ".txt", ".csv", ".tsv")
 _NO_REFERENCE = (
     "Random inputs need a reference, and this experiment has none.",
     'Choose a file of vectors, or name a reference in experiment.toml: reference = "host" for the '
@@ -35,15 +38,17 @@ class VerifyPage(JobPage[Verification]):
     plots = False
     introduction = (
         "Check the output for many inputs",
-        "Random inputs are checked against the experiment's reference. A NIST .rsp, LWC KAT or CSV "
-        "file brings its own answers, and you can drop one on this window.",
+        "Random inputs are checked against the experiment's reference. A vector file brings its "
+        f"own answers, and you can drop one on this window: {', '.join(FORMATS)}.",
     )
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         names = "random", "vectors", "jobs", "parity"
         self.form = OptionForm(self.options[name] for name in names)
-        self.form.boxes["vectors"].setPlaceholderText(".rsp, KAT or CSV, in place of random inputs")
+        self.form.boxes["vectors"].setPlaceholderText(
+            "Published or your own, in place of random inputs"
+        )
         self.session = SessionForm(workbench)
         self.hold = HeldFields(workbench, "They stay fixed, and fill what a file lacks")
         self._choose_file = action(self, "Choose a &vector file…", self._browse, "Ctrl+Shift+V")
@@ -79,6 +84,9 @@ class VerifyPage(JobPage[Verification]):
             failures.setColumnHidden(1, result.file is None)
             failures.selectRow(0)
 
+    def links(self, result: Verification) -> Links:
+        return {f"Verify with {fit}": partial(self._refit, fit) for fit in result.fits[:FITS_SHOWN]}
+
     def forget(self) -> None:
         self.advice.hide()  # its link is to one experiment's manifest
         self.form.boxes["vectors"].clear()
@@ -103,9 +111,13 @@ class VerifyPage(JobPage[Verification]):
         return [self._choose_file]
 
     def take_file(self, path: Path) -> bool:
-        if suits := path.suffix.lower() in _VECTOR_SUFFIXES and path.is_file():
+        if suits := path.suffix.lower() in SUFFIXES and path.is_file():
             self.form.boxes["vectors"].setText(str(path))
         return suits
+
+    def _refit(self, fit: Fit) -> None:
+        self.workbench.choose(fit.parameters)
+        self.go()
 
     def _browse(self) -> None:
         self.wanted.emit()

@@ -64,6 +64,8 @@ def _record(
         values[answer] = output = values.pop("out")
         if counter and "in" not in values:  # the bare key stream
             values["in"] = Value("00" * int(size_of(output).text), line)
+    if "seek" in values and values["seek"].text == "0":
+        del values["seek"]
     if "in" in values:
         values["plaintext"] = values.pop("in")
     return named_record(source, name, "", line, values)

@@ -11,6 +11,8 @@ from ibexlab.experiment.vectors.names import TAG, TAG_LENGTH, VERDICT
 
 _REMARKS = ("algorithmtype", "name", "source", "comment", "test")
 _USUAL_KEYS = {"header": "aad", "mac": TAG}
+_ANSWERS = ("ciphertext", "digest", "mac")
+_UNTESTED = "no line Test: follows the answer"
 _TESTS = ("encrypt", "decryptmatch", "verify", "notverify")
 _BEFORE_COMMENT = re.compile(r'(?:"[^"]*"|[^#])*+')
 _PIECE = re.compile(r'(?:[rR](\d{1,18})\s+)?(?:"([^"]*)"|(?:0[xX])?(\S+))')
@@ -29,7 +31,7 @@ def _fields(source: Source) -> Iterator[tuple[str, Value]]:
     for number, line in enumerate([*source.lines, ""], 1):
         content = found[0].strip() if (found := _BEFORE_COMMENT.match(line)) else ""
         parts.append(content.removesuffix("\\"))
-        if content.endswith("\\"):
+        if content.endswith("\\") or (len(parts) > 1 and line.lstrip().startswith("#")):
             continue
         field, start, parts = " ".join(parts).strip(), number - len(parts) + 1, []
         name, colon, text = field.partition(":")
@@ -44,9 +46,14 @@ def _records(source: Source) -> Iterator[VectorRecord]:
     repeater, name = Repeater(source), ""
     latest: dict[str, Value | None] = {}
     untested: dict[str, int] = {}
-    for key, value in _fields(source):
+    """The lines of the answers that no test has used yet."""
+    for key, value in [*_fields(source), ("algorithmtype", Value("", 0))]:
+        if untested and (key == "algorithmtype" or key in untested):
+            yield named_record(source, name, "", min(untested.values()), {}, obstacle=_UNTESTED)
+            untested = {}
         if key == "algorithmtype":
-            _refuse_untested(source, untested)
+            if value.text.lower() == "filelist":
+                raise source.mistake(value.line, "this only lists other files", "Give one of them.")
             latest = {}
         elif key == "name":
             name = value.text
@@ -54,17 +61,9 @@ def _records(source: Source) -> Iterator[VectorRecord]:
             yield _record(source, name, value, latest)
             untested = {}
         elif key not in _REMARKS:
-            if key in untested and key in ("ciphertext", "digest", "mac"):
-                _refuse_untested(source, untested)
-            untested[key] = value.line
+            if value.text and key in _ANSWERS:
+                untested[key] = value.line
             latest[_USUAL_KEYS.get(key, key)] = _decoded(value, repeater)
-    _refuse_untested(source, untested)
-
-
-def _refuse_untested(source: Source, untested: dict[str, int]) -> None:
-    if untested:
-        fault = "no line Test: follows these values"
-        raise source.mistake(min(untested.values()), fault, "Is the file cut short?")
 
 
 def _decoded(value: Value, repeater: Repeater) -> Value | None:

@@ -21,9 +21,10 @@ from ibexlab.experiment.vectors.values import CannotRunError
 
 _NAME = re.compile(r"(?i)Primitive Name\s*:\s*(.*)")
 _BLOCK = re.compile(r"(?i)Block size\s*:\s*(\d{1,6}) bits")
+_OUTPUT_SIZE = re.compile(r"(?i)(?:Hash|MAC|Tag) size\s*:\s*(\d{1,6}) bits")
 _OPENING = re.compile(r"(?i)(Set \d+, vector# *\d+):")
 _ASSIGNMENT = re.compile(r"([A-Za-z][^=]*)=(.*)")
-_BETWEEN_RECORDS = re.compile(r"(?i)[*=(]|(?:end of )?test vectors|[a-z ]+ size\s*:")
+_BETWEEN_RECORDS = re.compile(r"(?i)[*=(]|[a-z ]+ size\s*:")
 _USUAL_KEYS = {"plain": "plaintext", "cipher": "ciphertext", "hash": "md", "mac": TAG}
 _ROUND_TRIPS = {"decrypted": "plaintext", "encrypted": "ciphertext"}
 
@@ -51,7 +52,7 @@ def _records(source: Source) -> Iterator[VectorRecord]:
     opening: Value | None = None
     for number, line in enumerate(map(str.strip, source.lines), 1):
         named, opens = _NAME.fullmatch(line), _OPENING.fullmatch(line)
-        if named or opens:
+        if named or opens or line.lower().startswith(("test vectors", "end of test vectors")):
             if opening:
                 yield from _finished(source, name, opening, of_file | values, repeater)
             opening, values, key = Value(opens[1], number) if opens else None, {}, ""
@@ -59,6 +60,8 @@ def _records(source: Source) -> Iterator[VectorRecord]:
                 name, of_file = named[1], {}
         elif block := _BLOCK.fullmatch(line):
             of_file[BLOCK_LENGTH] = Value(str(int(block[1]) // 8), number)
+        elif (size := _OUTPUT_SIZE.fullmatch(line)) and name.lower().endswith("sha-2"):
+            name += f"-{size[1]}"  # the one name for a family
         elif not line or _BETWEEN_RECORDS.match(line):
             key = ""
         elif found := _ASSIGNMENT.fullmatch(line):
