@@ -12,6 +12,13 @@ static inline uint64_t join(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;
 }
 
+static inline uint64_t load_big_endian(const uint8_t bytes[8]) {
+    uint64_t value = 0;
+    for (int i = 0; i < 8; i++)
+        value = value << 8 | bytes[i];
+    return value;
+}
+
 #if defined(USE_ZBKB_ZBKX)
 
 // Replaces each nibble of `indices` by that nibble of `table`, or by 0 if there is none.

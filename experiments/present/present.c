@@ -2,13 +2,6 @@
 
 #include "layers.h"
 
-static inline uint64_t load_big_endian(const uint8_t bytes[8]) {
-    uint64_t value = 0;
-    for (int i = 0; i < 8; i++)
-        value = value << 8 | bytes[i];
-    return value;
-}
-
 void present_expand_key(present_schedule *schedule, const uint8_t key[10]) {
     // The key register: bits 79 to 16, which are the round key, and bits 15 to 0.
     uint64_t top = load_big_endian(key);

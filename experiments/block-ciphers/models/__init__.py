@@ -1,0 +1,1 @@
+"""Plain models of the ciphers that no installed library has."""
