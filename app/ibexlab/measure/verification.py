@@ -26,7 +26,7 @@ from ibexlab.experiment.vectors.fitting import Fit
 from ibexlab.measure.provenance import Provenance, given_facts
 from ibexlab.measure.result import Finding, RunResult
 
-FITS_SHOWN = 3
+FITS_SHOWN = 4
 REASONS_SHOWN = 8
 _FAILURES_SHOWN = 3
 _INPUT_BYTES_SHOWN = 128

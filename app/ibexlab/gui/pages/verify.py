@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
 from ibexlab.base.presentation import Place, Tone
@@ -18,9 +19,9 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_page import JobPage, Request
 from ibexlab.gui.pages.result_view import FactsView, ResultContent, ResultView, links_to
 from ibexlab.gui.panels.options import HeldFields, SessionForm
-from ibexlab.gui.widgets.basics import action, column, frame, yielding
+from ibexlab.gui.widgets.basics import action, button, clear, column, frame, literal, yielding
 from ibexlab.gui.widgets.hex_view import HexView
-from ibexlab.gui.widgets.notice import Links, Notice
+from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.measure.verification import FITS_SHOWN
 from ibexlab.measure.verify import NoVerdictError, Verification, verify
@@ -56,8 +57,9 @@ class VerifyPage(JobPage[Verification]):
 
         self.counts, self.cause, self.bytes = FactsView(), Notice(), yielding(HexView(), lines=4)
         self.bytes.setAccessibleName("Inputs and output of the failure")
-        counts = frame(column(self.counts, margins=(12, 8)), "card")
-        view = ResultView(workbench, above=counts, beside=frame(column(self.cause, self.bytes)))
+        self._offers = column(spacing=2)  # they would not fit in the verdict's row of links
+        self._card = frame(column(self._offers, self.counts, margins=(12, 8)), "card")
+        view = ResultView(workbench, above=self._card, beside=frame(column(self.cause, self.bytes)))
         self.lay_out(
             frame(column(self.form, self.session, self.hold, self.advice, spacing=6)), view
         )
@@ -80,12 +82,13 @@ class VerifyPage(JobPage[Verification]):
     def show_result(self, result: Verification, content: ResultContent) -> None:
         super().show_result(result, content)
         self.counts.show_facts(result.counts())
+        clear(self._offers)
+        for fit in result.fits[:FITS_SHOWN]:
+            offer = button(literal(f"Verify with {fit}"), partial(self._refit, fit), "link")
+            self._offers.addWidget(offer, alignment=Qt.AlignmentFlag.AlignLeft)
         for failures in self.view.tables.values():
             failures.setColumnHidden(1, result.file is None)
             failures.selectRow(0)
-
-    def links(self, result: Verification) -> Links:
-        return {f"Verify with {fit}": partial(self._refit, fit) for fit in result.fits[:FITS_SHOWN]}
 
     def forget(self) -> None:
         self.advice.hide()  # its link is to one experiment's manifest
@@ -94,7 +97,7 @@ class VerifyPage(JobPage[Verification]):
 
     def draw(self, state: State, outdated: str | None) -> None:
         self._choose_file.setEnabled(state.ready)
-        self.counts.setEnabled(not outdated)
+        self._card.setEnabled(not outdated)
         from_file = bool(self.form.texts["vectors"].strip())
         self.form.boxes["random"].setEnabled(not from_file)
         self.form.offer("jobs", not state.kind.exclusive)

@@ -31,7 +31,7 @@ def _fields(source: Source) -> Iterator[tuple[str, Value]]:
     for number, line in enumerate([*source.lines, ""], 1):
         content = found[0].strip() if (found := _BEFORE_COMMENT.match(line)) else ""
         parts.append(content.removesuffix("\\"))
-        if content.endswith("\\") or (len(parts) > 1 and line.lstrip().startswith("#")):
+        if content.endswith("\\") or (line.rstrip().endswith("\\") and any(parts)):
             continue
         field, start, parts = " ".join(parts).strip(), number - len(parts) + 1, []
         name, colon, text = field.partition(":")
