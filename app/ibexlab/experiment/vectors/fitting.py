@@ -18,7 +18,7 @@ from ibexlab.experiment.vectors.cases import Case, cases_of
 from ibexlab.experiment.vectors.file import VectorFile, VectorRecord, plain_key
 from ibexlab.experiment.vectors.names import JOINED
 
-MOST_CHOICES = 512
+MOST_CHOICES = 4096
 MOST_SHAPES = 2000
 _ANSWERS_TRIED = 4
 _LONGEST_SETTING = 10  # characters: a length or a verdict, where a longer value is data
@@ -122,14 +122,18 @@ def _other_configurations(chosen: Configuration, file: VectorFile) -> Iterator[C
         if name in bearing or keys & {*map(plain_key, (name, *aliases.get(name, ())))}
     ]
     choices = itertools.product(*(manifest.parameters[name].values for name in names))
+    seen = {tuple(chosen.parameters.values())}
     for values in itertools.islice(choices, MOST_CHOICES):
         choice = dict(zip(names, values, strict=True))
         # The chosen implementation may not exist for another cipher; the default one then serves.
         for wanted in (choosing.applicable(manifest, chosen.parameters | choice), choice):
+            if tuple(wanted.values()) in seen:
+                break
             try:
                 other = experiment.configure(wanted)
             except InputError:
                 continue
-            if other.parameters != chosen.parameters:
+            if (key := tuple(other.parameters.values())) not in seen:
+                seen.add(key)
                 yield other
             break

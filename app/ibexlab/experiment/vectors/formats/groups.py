@@ -57,7 +57,7 @@ def _load(source: Source) -> Any:
         return json.loads(source.text, object_pairs_hook=as_object)
     except json.JSONDecodeError as error:
         fault = f"the JSON is damaged at column {error.colno} ({error.msg.lower()})"
-        raise source.mistake(error.lineno, fault, "Is the file cut short?") from error
+        raise source.mistake(error.lineno, fault, "Mend it, or fetch the file again.") from error
     except (RecursionError, ValueError) as error:
         cause = f"{source.path.name} nests too deeply, or has a number that is too long."
         raise InputError(cause, "Is it a file of vectors?", file=source.path) from error
