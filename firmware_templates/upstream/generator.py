@@ -5,8 +5,9 @@ from ibexlab import InputError, Session
 EXAMPLE_BYTES = 16
 SEED_BYTES = 48
 
-# By choice of operation. This file is loaded anew for each configuration.
+# This file is loaded anew for each configuration.
 _SESSIONS = {}
+_KEYS = {}
 
 
 def generator(rng, parameters, draft, length, configuration):
@@ -28,23 +29,23 @@ def generator(rng, parameters, draft, length, configuration):
         plain = draft | {"data": text_within(primary, primary.min_size)}
         return {"data": run("DIRECTION=encrypt", **plain)["result"]}
 
-    operation, seed = parameters["OPERATION"], rng.randbytes(SEED_BYTES)
-    if operation in ("encapsulate", "sign"):
-        keys = run("OPERATION=keypair", seed=seed)
-        return {name: keys[name] for name in keys.keys() & draft.keys()}
-    if operation == "decapsulate":
-        made = run("OPERATION=all", seed=seed)
+    # One key pair for all inputs: an attack needs that, and the time may depend on the public key.
+    if not _KEYS:
+        _KEYS.update(run("OPERATION=keypair", seed=bytes(range(SEED_BYTES))))
+    pk, sk, coins = _KEYS["pk"], _KEYS["sk"], rng.randbytes(SEED_BYTES)
+    if parameters["OPERATION"] in ("encapsulate", "sign"):
+        return {name: key for name, key in _KEYS.items() if name in draft}
+    if parameters["OPERATION"] == "decapsulate":
+        ct = run("OPERATION=encapsulate", pk=pk, coins=coins)["ct"]
         mixed = parameters["CIPHERTEXTS"] == "mixed" and rng.random() < 0.5
-        return {"sk": made["sk"], "ct": _flipped(made["ct"], rng) if mixed else made["ct"]}
+        return {"sk": sk, "ct": _flipped(ct, rng) if mixed else ct}
 
     overhead = primary.max_size - configuration.interface.outputs[0].max_size
-    made = run("OPERATION=all", seed=seed, msg=text_within(primary, overhead))
+    sm = run("OPERATION=sign", sk=sk, coins=coins, msg=text_within(primary, overhead))["sm"]
     # The reference is the same C, and would agree with a program that accepts anything.
-    if _outputs(
-        configuration, "OPERATION=open", {"pk": made["pk"], "sm": _flipped(made["sm"], rng)}
-    ):
+    if _outputs(configuration, "OPERATION=open", {"pk": pk, "sm": _flipped(sm, rng)}):
         raise InputError("crypto_sign_open accepts a signed message with a flipped bit.")
-    return {"pk": made["pk"], "sm": made["sm"]}
+    return {"pk": pk, "sm": sm}
 
 
 def _flipped(value, rng):

@@ -98,6 +98,14 @@ def test_each_operation_gets_valid_inputs(make_experiment, files, parameters, re
     assert (checked.ok, checked.rejected) == (True, rejected)
 
 
+def test_generated_ciphertexts_are_for_one_key(make_experiment):
+    folder, parameters = make_experiment(KEM) / KEM_FOLDER, {"OPERATION": "decapsulate"}
+    chosen = ibexlab.open_experiment(folder).configure(parameters)
+    first, second = (completed(chosen, chosen.interface, seed, {}) for seed in (0, 1))
+    assert first["sk"] == second["sk"] == toys.kem_record(bytes(range(48)))["sk"]
+    assert first["ct"] != second["ct"]
+
+
 def test_a_kem_whose_secrets_differ_fails(make_experiment):
     root = make_experiment(edited(KEM, "put(own, mix(1, sk, 20))", "put(own, mix(1, sk, 19))"))
     result = ibexlab.run(root / KEM_FOLDER, **ON_THE_MODEL)
