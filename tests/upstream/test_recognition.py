@@ -28,6 +28,7 @@ def test_the_fields_of_an_aead_and_a_hash(make_experiment):
     [
         HASH | {"main.c": OWN_MAIN},
         HASH | {"demo.c": "int\nmain (void) { return 0; }"},
+        HASH | {"main.cpp": OWN_MAIN},
         HASH | {"start.S": "main:\n ret\n"},
         HASH | {"genkat_hash.c": OWN_MAIN},
         HASH | {"experiment.toml": 'sources = ["hash.c", "../main.c"]'},

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ibexlab.base import files, limits
-from ibexlab.experiment.sources import SOURCE_SUFFIXES, walk
+from ibexlab.experiment.sources import CXX_SUFFIXES, SOURCE_SUFFIXES, walk
 from ibexlab.experiment.upstream.api_header import API_HEADER
 
 COMMON = "common"
+_READ_SUFFIXES = (*SOURCE_SUFFIXES, *CXX_SUFFIXES, ".h")
 _LEVELS_ABOVE = 3  # from crypto_kem/ml-kem-512/clean to the top of PQClean
 
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
@@ -42,7 +43,7 @@ class Code:
 
     @classmethod
     def of(cls, found: Iterable[Path]) -> Code:
-        wanted = (file for file in found if file.suffix in (*SOURCE_SUFFIXES, ".h"))
+        wanted = (file for file in found if file.suffix in _READ_SUFFIXES)
         return cls({file: _without_comments(file) for file in wanted if file.is_file()})
 
     def within(self, folder: Path) -> Code:
