@@ -100,6 +100,22 @@ def test_mistakes_read_as_with_gcc(session_of, source, cause, line):
     assert caught.value.line == line
 
 
+def test_an_instruction_that_the_core_lacks_names_its_extension(session_of):
+    with pytest.raises(BuildError) as caught:
+        session_of('int main(void) { __asm__("sha256sig0 a0, a0"); }', compiler="clang").build()
+    assert "--core ibex+zknh" in caught.value.remedy
+
+
+@pytest.mark.parametrize("table", ["uint8_t t[40000]", "const uint8_t t[40000] = {0, 1}"])
+def test_large_aligned_data_is_placed(session_of, table):
+    source = f"""__attribute__((aligned(1024))) {table};
+        int main(void) {{
+            const volatile uint8_t *volatile at = t;
+            return (uintptr_t)at % 1024 + at[39999];
+        }}"""
+    assert session_of(source, compiler="clang").run("00").status == "ok"
+
+
 def test_a_file_that_inline_assembly_reads_is_followed(session_of):
     source = r"""__asm__(".section .rodata\nblob: .incbin \"blob.bin\"\n.text");
         extern const uint8_t blob[];

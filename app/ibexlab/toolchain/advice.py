@@ -15,7 +15,9 @@ from ibexlab.toolchain import cxx, encodings, mnemonics
 from ibexlab.toolchain.diagnostics import BuildError, parse, with_an_error
 
 _MISSING_HEADER = re.compile(r"(.+): No such file or directory")
-_EXTENSION_NEEDED = re.compile(rf"extension.*?\b({'|'.join(BUILT_IN)}|zve32x)\b")
+_EXTENSION_NEEDED = re.compile(
+    rf"(?:extension|requires the following).*?\b({'|'.join(BUILT_IN)}|zve32x)\b", re.IGNORECASE
+)
 _ACCESS_BY_NAME = re.compile(
     r"illegal operands `(?P<access>[ls][bhw]u?) (?P<register>\w+),(?P<address>(?i:proact_)[\w+]+)"
 )
@@ -54,8 +56,10 @@ def compile_error(
         return BuildError(diagnostics, output, remedy)
     if header := _MISSING_HEADER.fullmatch(first.message):
         remedy = _header_remedy(header[1], source, configuration, survey)
+    elif "following: 'Zbb'" in first.message and "zbkb" in configuration.core.features:
+        remedy = "For ror with a constant, clang wants rori. ror%i2 suits both compilers."
     elif needed := _EXTENSION_NEEDED.search(first.message):
-        name = ANY_VECTOR if needed[1] == "zve32x" else needed[1]
+        name = ANY_VECTOR if needed[1].lower() == "zve32x" else needed[1].lower()
         remedy = f'Put extensions = ["{name}"] in experiment.toml, or use --core ibex+{name}.'
     elif needed := _CSR_NEEDED.search(first.message):
         remedy = f"Your flags set -march: leave it out, or add _{needed[1]} to it."
