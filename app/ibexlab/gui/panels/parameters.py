@@ -54,7 +54,7 @@ class ParameterForm(QWidget):
         self.compiler.textActivated.connect(self._choose_compiler)
         self.core = CoreChooser(workbench)
         chosen = column(heading("Parameters"), self._grid, self._none, self._dormant, spacing=6)
-        built = column(heading("Build"), self.compiler, self.flags, self.core, spacing=6)
+        built = column(row(heading("Build"), (self.compiler, 1)), self.flags, self.core, spacing=6)
         self.setLayout(column(chosen, built, None, spacing=12, margins=(12, 10)))
         workbench.changed.connect(self._draw)
 
@@ -83,7 +83,7 @@ class ParameterForm(QWidget):
         own = state.configuration and state.configuration.settings.compiler
         chosen = state.recipe.compiler
         names = dict.fromkeys(filter(None, [*COMPILERS, chosen]))
-        items = [f"Default compiler ({own or COMPILERS[0]})", *names, _OTHER_COMPILER]
+        items = [f"{own or COMPILERS[0]} (default)", *names, _OTHER_COMPILER]
         if items != [self.compiler.itemText(index) for index in range(self.compiler.count())]:
             relist(self.compiler, items)
         self.compiler.setCurrentText(chosen or items[0])

@@ -156,7 +156,7 @@ class Plan:
 
     @property
     def flag_sets(self) -> Sequence[str]:
-        return tuple(dict.fromkeys([*TRIED_FLAGS * self.fastest_flags, *self.flags]))
+        return (*TRIED_FLAGS * self.fastest_flags, *self.flags)
 
     @property
     def shown(self) -> tuple[str, ...]:
