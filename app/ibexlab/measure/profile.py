@@ -276,7 +276,7 @@ def profile(
     if session.program.elf is None:
         cause = "VMEM images alone have no functions or lines to profile."
         raise InputError(cause, "Give the sources or the ELF.")
-    inputs = session.program.interface.complete(input, fields)
+    inputs = session.inputs(input, fields)
     runner = session.runner()
     with session.target.observing(Observation.PROFILE) as observed:
         result = session.check(next(runner.run([inputs], session.progress)))

@@ -15,6 +15,7 @@ from ibexlab.base.options import FileOption, IntegerOption, ObjectOption, checke
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.experiment.experiment import Configuration, Experiment, open_experiment
+from ibexlab.experiment.generate import completed
 from ibexlab.experiment.hexdata import Data, read_data
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.reference import Reference, load_python_reference
@@ -243,7 +244,7 @@ class Session:
         """
         expected = None if expect is None else read_data(expect, "The expected output")
         if chunk is None:
-            inputs = self.program.interface.complete(input, fields)
+            inputs = self.inputs(input, fields)
             result = self.check(next(self.runner().run([inputs], self.progress)))
         else:
             pieces = chunks.cut(self.program.interface, input, fields, chunk)
@@ -255,6 +256,12 @@ class Session:
         if self._keep_history:
             result = history.remember(result, self.configuration, self.program, self.progress)
         return result
+
+    def inputs(self, input: Input = None, fields: Fields = None) -> Inputs:
+        """The given fields, and for each other its example, or else the generator's value."""
+        interface = self.program.interface
+        given = interface.checked(fields, input)
+        return completed(self.configuration, interface, self.options.seed, given)
 
     def run_batch(self, inputs: Iterable[Data | Mapping[str, Data]]) -> Iterator[RunResult]:
         """Run many inputs. Results come in order, checked against the reference, in flat memory.

@@ -13,6 +13,7 @@ from ibexlab.base import limits
 from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.base.options import FileOption, IntegerOption, SwitchOption, checked
 from ibexlab.experiment.interface import Inputs
+from ibexlab.experiment.upstream.manifest import kat_file, self_check_caveat
 from ibexlab.experiment.vectors.algorithms import Algorithm
 from ibexlab.experiment.vectors.cases import Case, Skipped, cases_of, read_file
 from ibexlab.experiment.vectors.fitting import agrees, fits
@@ -89,6 +90,9 @@ def verify(
     `jobs` changes no result.
     """
     given = session.program.interface.checked(fields, input)
+    if vectors is None and random is None and not given:
+        chosen = session.configuration
+        vectors = kat_file(chosen.experiment.manifest, chosen.parameters)
     if vectors is None:
         count = DEFAULT_RANDOM_RUNS if random is None else random
         outcome = verify_random(session, count, given, parity=parity, jobs=jobs)
@@ -202,4 +206,9 @@ def _count(
     if verification.ok:
         verification.no_verdict = evidence.lacking()
         verification.gaps += tuple(evidence.gaps())
+        caveat = self_check_caveat(
+            session.configuration.experiment.manifest, verification.reference
+        )
+        if caveat and not verification.from_file:
+            verification.gaps += (Finding(*caveat),)
     return verification

@@ -51,6 +51,16 @@ def kat_file(manifest: Manifest, parameters: Mapping[str, str]) -> Path | None:
     return manifest.kat_files.get(ONLY) or manifest.kat_files.get(parameters.get(IMPL, ONLY))
 
 
+def self_check_caveat(manifest: Manifest, reference: str | None) -> tuple[str, str] | None:
+    """What to say of a pass, if nobody chose to have the code compared only with itself."""
+    if not isinstance(manifest, HarnessManifest) or reference != "host":
+        return None
+    return (
+        "The reference is the same C built for the host, so it shares the algorithm's mistakes.",
+        "Only known answers show those.",
+    )
+
+
 def usual_axes(manifest: Manifest) -> dict[str, list[str]]:
     """What a sweep ranges over unasked: the implementations of a collection."""
     collects = isinstance(manifest, HarnessManifest) and manifest.is_collection

@@ -35,6 +35,7 @@ from ibexlab.experiment.parameters import (
     describe,
     spell,
 )
+from ibexlab.experiment.upstream.manifest import usual_axes
 from ibexlab.measure.options import ONE_A_LINE, AnyPath, InputLengths
 from ibexlab.measure.sweep.columns import column_names
 
@@ -239,6 +240,10 @@ def chosen_plans(
     axes: dict[str, Any] = {name: value for name, value in vars(overlay).items() if value}
     plans = [plan for name in names for plan in named_plans(experiment, name)]
     axes.pop("parameters", None)
+    if not plans:
+        named = {name.lower() for name in overlay.parameters}
+        usual = {n: v for n, v in usual_axes(experiment.manifest).items() if n.lower() not in named}
+        overlay = replace(overlay, parameters={**usual, **overlay.parameters})
     return [
         replace(plan, **axes, parameters={**plan.parameters, **overlay.parameters})
         for plan in plans or [overlay]

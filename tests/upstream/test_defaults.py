@@ -1,0 +1,34 @@
+"""What the commands do with an upstream folder when they are told nothing more."""
+
+import ibexlab
+from ibexlab.measure.sweep.plan import chosen_plans
+from upstream.toy_schemes import AEAD, HASH, aead_kat, edited, inside
+
+KAT = {"LWC_AEAD_KAT_32_16.txt": aead_kat()}
+
+
+def test_verify_runs_the_kat_file(make_experiment):
+    checked = ibexlab.verify(make_experiment(AEAD | KAT), target="model")
+    assert (checked.ok, checked.from_file) == (True, 6)
+    assert "same C" not in str(checked)
+
+
+def test_a_wrong_algorithm_fails_its_kat_file_and_passes_itself_with_a_caveat(make_experiment):
+    folder = make_experiment(edited(AEAD, "16777619u", "3") | KAT)
+    assert ibexlab.verify(folder, target="model").failed == 6
+    checked = ibexlab.verify(folder, random=4, target="model")
+    assert checked.ok
+    assert "shares the algorithm's mistakes" in checked.gaps[0].cause
+
+
+def test_a_decryption_needs_no_input(make_experiment):
+    folder, options = make_experiment(AEAD), {"parameters": {"DIRECTION": "decrypt"}}
+    result = ibexlab.run(folder, target="model", **options)
+    assert (result.passed, len(result.output)) == (True, 16)
+    assert ibexlab.profile(folder, target="model", **options).cycles == result.cycles
+
+
+def test_a_sweep_ranges_over_the_implementations(make_experiment):
+    opened = ibexlab.open_experiment(make_experiment(inside("a", HASH) | inside("b", HASH)))
+    assert list(chosen_plans(opened, ibexlab.Plan())[0].parameters["IMPL"]) == ["a", "b"]
+    assert list(chosen_plans(opened, ibexlab.Plan({"impl": ["b"]}))[0].parameters) == ["impl"]
