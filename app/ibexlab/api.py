@@ -158,7 +158,7 @@ def verify(
 
     Args:
         experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
-        vectors: A NIST .rsp, LWC KAT or CSV file of inputs and answers.
+        vectors: A file of inputs and answers, in a format of docs/vectors.md.
         random: Without `vectors`, how many seeded inputs to check against the reference (100).
         fields: Values that stay fixed, and fill the fields that the file lacks.
         parity: Whether the target must also give the RTL's output and cycles.

@@ -7,7 +7,7 @@ enum { KEY_AT = 4, COUNTER_AT = 12, NONCE_AT = 13, DOUBLE_ROUNDS = 10 };
 // The only place where zbkb helps: one instruction in place of three.
 INLINE uint32_t rotate_left(uint32_t x, unsigned bits) {
 #if defined(USE_ZBKB)
-    __asm__("ror %0, %1, %2" : "=r"(x) : "r"(x), "rI"(32 - bits));
+    __asm__("ror%i2 %0, %1, %2" : "=r"(x) : "r"(x), "rI"(32 - bits));
     return x;
 #else
     return x << bits | x >> (32 - bits);

@@ -24,7 +24,7 @@ INLINE uint32_t swap_bytes(uint32_t x) {
 
 INLINE uint32_t rotate_right(uint32_t x, unsigned bits) {
     if (bits != 0)
-        __asm__("ror %0, %1, %2" : "=r"(x) : "r"(x), "rI"(bits));
+        __asm__("ror%i2 %0, %1, %2" : "=r"(x) : "r"(x), "rI"(bits));
     return x;
 }
 

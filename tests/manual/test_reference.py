@@ -53,7 +53,9 @@ def test_every_public_name_is_described(package):
 
 
 def test_every_key_of_the_manifest_is_described():
-    text = PAGES["experiments.md"].text + PAGES["verify-and-sweep.md"].text
+    text = "".join(
+        PAGES[f"{name}.md"].text for name in ("experiments", "verify-and-sweep", "vectors")
+    )
     tables = "Manifest Parameter InputField OutputField Vectors Sweep ManifestCase Forbid"
     keys = {key for table in tables.split() for key in getattr(manifest, table).model_fields}
     assert {key for key in keys if not re.search(rf"`\[*{key}\b", text)} == set()

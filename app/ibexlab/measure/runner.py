@@ -19,7 +19,7 @@ from ibexlab.chip.memory_map import Ending, Option, Runtime
 from ibexlab.chip.protocol import Operation, RunRecord
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Field, Inputs
-from ibexlab.measure import faults, leftovers
+from ibexlab.measure import convention, faults, leftovers
 from ibexlab.measure.block import Block
 from ibexlab.measure.commands import TO_CONTROLLER, Commands, Lengths
 from ibexlab.measure.faults import RuntimeWords
@@ -96,6 +96,7 @@ class Runner:
         if program.stack_bottom == memory_map.Target.HIGH_DATA:
             self._option_word |= Option.HIGH_STACK.value
         self._guards = Guards(self._interface)
+        self._breaches: tuple[Finding, ...] = ()
         self._minded: tuple[Field, ...] = ()
         self._commands = self._plan_commands()
         self._build_warnings = tuple(
@@ -142,6 +143,7 @@ class Runner:
         lengths = list(zip(*sizes, strict=True)) or [()] * len(inputs)
         commands = self._commands.of_runs(inputs, lengths, seeds, self._target.packet_bytes)
         answers = self._target.run(self._program, commands, progress)
+        self._breaches = convention.warnings(self._program.elf, self._target.take_breaches())
         block = Block(tuple(field.name for field in self._interface.outputs))
         with contextlib.suppress(EOFError):
             self._fill(block, answers.content, zip(inputs, lengths, seeds, strict=True))
@@ -243,6 +245,7 @@ class Runner:
                 *([overrun] if overrun and overrun is not error else ()),
                 *stray,
                 *self._build_warnings,
+                *self._breaches,
                 *faults.warnings(self._program, record, words),
             ),
             overran=overrun is not None,

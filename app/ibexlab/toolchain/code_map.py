@@ -16,6 +16,7 @@ from ibexlab.base.presentation import Place
 from ibexlab.base.progress import Progress
 from ibexlab.base.tools import output_of
 from ibexlab.chip.core import Core
+from ibexlab.chip.registers import REGISTERS
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.toolchain import elf, macro_lines
 from ibexlab.toolchain.build import build
@@ -39,12 +40,6 @@ _KINDS = {
 _STANDARD_CRYPTO = re.compile(
     r"ro[rl]|rori|andn|orn|xnor|packh?|zext\.h|b?rev8|(?:un)?zip|"
     r"clmulh?|xperm[48]|(?:aes32|sha\d+|sm[34])\w+"
-)
-_REGISTERS = (
-    *("zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1"),
-    *(f"a{number}" for number in range(8)),
-    *(f"s{number}" for number in range(2, 12)),
-    *(f"t{number}" for number in range(3, 7)),
 )
 _DISASSEMBLED = re.compile(r"^ *([0-9a-f]+):\t([0-9a-f ]+?) *\t(.+)$", re.MULTILINE)
 _CALL = re.compile(r"^jalr? .*?\b([0-9a-f]{6,8}) <")
@@ -148,7 +143,7 @@ class CodeMap:
         word = int(encoded[1], 16) if encoded else 0
         for encoding in self._encodings:
             if encoding.matches(word):
-                operands = [_REGISTERS[word >> shift & 31] for shift in (7, 15, 20)]
+                operands = [REGISTERS[word >> shift & 31] for shift in (7, 15, 20)]
                 if encoding.operand_bits:
                     operands.append(str(word >> 25 & encoding.operand_bits))
                 return f"{encoding.name} {','.join(operands)}"
