@@ -25,6 +25,11 @@
 // No instruction takes more cycles.
 constexpr uint64_t kLongestInstruction = 37;
 
+// The last cycle in which an instruction may begin, if it must be over before `cycle`.
+inline uint64_t well_before(uint64_t cycle) {
+    return cycle - std::min(cycle, kLongestInstruction + 1);
+}
+
 template <typename Watcher> class Core {
   public:
     // Executes the instructions that begin before the cycle `until`, or stops at one that needs

@@ -1,17 +1,7 @@
 // The model's C interface, which ibexlab/targets/model.py loads.
 #include <utility>
 
-#include "controller.h"
-
-#define EXPORT extern "C" __attribute__((visibility("default")))
-
-struct Chip {
-    Chip(uint32_t code_bytes, uint32_t data_bytes)
-        : target(code_bytes, data_bytes), controller(target) {}
-
-    Target target;
-    Controller controller;
-};
+#include "chip.h"
 
 EXPORT Chip *chip_create(uint32_t code_bytes, uint32_t data_bytes) {
     return new Chip(code_bytes, data_bytes);

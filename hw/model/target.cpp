@@ -8,11 +8,6 @@ namespace {
 
 constexpr uint64_t kResetCycles = 3; // until the first instruction begins
 
-// The last cycle in which an instruction may begin, if it must be over before `cycle`.
-uint64_t well_before(uint64_t cycle) {
-    return cycle - std::min(cycle, kLongestInstruction + 1);
-}
-
 class ExactWatcher {
   public:
     static constexpr bool kExact = true, kSeesWires = true;

@@ -20,6 +20,11 @@ class Target {
 
     void halt();
 
+    // The quickest way on, which stops short of all that needs the exact watcher; and one
+    // instruction with that.
+    void run_blind(uint64_t until);
+    void step();
+
     Extensions extensions;
     Code code;
     State state;
@@ -29,11 +34,9 @@ class Target {
     static constexpr uint64_t kWatchedAtOnce = 1 << 12; // cycles
 
     void advance(uint64_t until);
-    void step();
     void end();
 
     // Each compiles the core anew, and has a file of its own so that they build side by side.
-    void run_blind(uint64_t until);
     void run_traced(uint64_t until);
     void run_probed(uint64_t until, Probe &probe);
     void run_profiled(uint64_t until, Profiler &profiler);

@@ -22,6 +22,7 @@ from ibexlab.toolchain.compiler import map_folder
 SOURCES = paths.HARDWARE / "model"
 
 _LIBRARY = "library.so"
+_REPLAY = paths.HARDWARE / "replay"
 _OBSERVERS = [paths.HARDWARE / "sim" / name for name in ("observers.cpp", "observers.h", "wires.h")]
 _MODULE_WRAPPER = "module.cpp"
 _EXTENSIONS = paths.HARDWARE / "extensions"
@@ -59,20 +60,48 @@ class NotModelledError(InputError):
 
 def model_library(progress: Progress, sources: Path = SOURCES) -> Path:
     """One library serves every core: sizes and extensions are given when a chip is made."""
-    inputs = [file for file in sorted(sources.iterdir()) if file.name != _MODULE_WRAPPER]
-    inputs += [*_OBSERVERS, map_folder(progress) / "proact_map.h"]
+    inputs = _model_inputs(sources, progress)
 
     def build_into(folder: Path) -> None:
         progress.step("Building the model")
         progress.note("Building the model of the chip. This takes a few seconds, once.")
-        with files.scratch_folder() as scratch:
-            _copy(inputs, scratch)
-            # Those that hold the interpreter take longest, so they start first.
-            units = sorted(scratch.glob("*.cpp"), key=lambda unit: not unit.match("run_*"))
-            _link(_compile(units, scratch, _OPTIMISED, progress), folder, progress)
+        # Those that hold the interpreter take longest, so they start first.
+        units = [file for file in inputs if file.suffix == ".cpp"]
+        units.sort(key=lambda unit: not unit.match("run_*"))
+        _link(_objects_of(units, inputs, folder, progress), folder, progress)
 
     key = [HOST_CXX.fingerprint(), cache.digest_files(inputs), *_FLAGS, *_OPTIMISED]
     return cache.entry("models", key, build_into, progress) / _LIBRARY
+
+
+def replay_library(progress: Progress) -> Path:
+    """The model, and what replays its runs. A first run need not wait for that part."""
+    model, own = model_library(progress).parent, sorted(_REPLAY.iterdir())
+
+    def build_into(folder: Path) -> None:
+        progress.step("Building the replay")
+        units = [file for file in own if file.suffix == ".cpp"]
+        objects = _objects_of(units, [*_model_inputs(SOURCES, progress), *own], folder, progress)
+        _link([*objects, *sorted(model.glob("*.o"))], folder, progress)
+
+    key = [model.name, cache.digest_files(own)]
+    return cache.entry("replays", key, build_into, progress) / _LIBRARY
+
+
+def _model_inputs(sources: Path, progress: Progress) -> list[Path]:
+    inputs = [file for file in sorted(sources.iterdir()) if file.name != _MODULE_WRAPPER]
+    return [*inputs, *_OBSERVERS, map_folder(progress) / "proact_map.h"]
+
+
+def _objects_of(
+    units: Sequence[Path], inputs: Sequence[Path], folder: Path, progress: Progress
+) -> list[Path]:
+    """Compiled side by side with all `inputs`, and left in `folder`."""
+    with files.scratch_folder() as scratch:
+        _copy(inputs, scratch)
+        objects = _compile([scratch / unit.name for unit in units], scratch, _OPTIMISED, progress)
+        _copy(objects, folder)
+    return [folder / made.name for made in objects]
 
 
 def module_libraries(core: Core, progress: Progress) -> dict[str, Path]:

@@ -69,8 +69,13 @@ class ModelChip(NativeChip):
                 )
             self._library.chip_add_module(self._chip, module.module_evaluate, instance, built_in)
 
-    def serve(self, request: bytes, progress: Progress) -> bytes:
+    def accept(self, request: bytes) -> int:
+        """Returns the chip's pointer, for a function that is to serve the request."""
         self._library.chip_accept(self._chip, request, len(request))
+        return self._chip
+
+    def serve(self, request: bytes, progress: Progress) -> bytes:
+        self.accept(request)
         cycles = 0
         try:
             while not (
@@ -99,7 +104,8 @@ class ModelLink(Simulator):
             raise NotModelledError("only the RTL has the signals for a waveform")
         self.core = core
         modules = module_libraries(core, progress)
-        self._chip = ModelChip(model_library(progress), core, modules)
+        self.library = self._library_for(progress)
+        self._chip = ModelChip(self.library, core, modules)
         self.identity = Identity(
             protocol=Chip.PROTOCOL.value,
             extensions=core.identity_word,
@@ -109,6 +115,9 @@ class ModelLink(Simulator):
             design_hash=design_hash(core, progress),
             simulated=True,
         )
+
+    def _library_for(self, progress: Progress) -> Path:
+        return model_library(progress)
 
     def exchange(self, requests: Sequence[bytes], progress: Progress) -> list[bytes]:
         responses = []

@@ -1,0 +1,1 @@
+"""Debugging a run in both directions: the model as a target of GDB."""

@@ -1,0 +1,154 @@
+"""Running a program again on the model, to look inside a run that any target has made."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ibexlab.base.errors import InputError
+from ibexlab.base.progress import Progress
+from ibexlab.chip import memory_map
+from ibexlab.chip.core import Core
+from ibexlab.chip.memory_map import Port
+from ibexlab.chip.registers import REGISTERS
+from ibexlab.experiment.experiment import Configuration
+from ibexlab.experiment.interface import Inputs
+from ibexlab.gateware.model import NotModelledError
+from ibexlab.measure.result import RunResult
+from ibexlab.measure.runner import Runner, RunOptions
+from ibexlab.targets.replay import Event, Hit, Recording, ReplayLink, Sought
+from ibexlab.targets.target import Target
+from ibexlab.toolchain.program import Program
+
+_TRIGGERS = Sought(Event.WRITE, memory_map.Target.PORTS + Port.TRIGGER_ON, 8)
+_MOST_TRIGGERS = 20_000
+_STORE_CYCLES = 2
+
+
+class NoReplayError(InputError):
+    """The core has hardware that only the RTL can run."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(
+            f"This run cannot be replayed on the model: {reason}.",
+            "Record its signals instead, with 'ibexlab run --waves FILE.vcd'.",
+        )
+
+
+class WindowSpan(NamedTuple):
+    index: int
+    """From 0."""
+    first: int
+    end: int
+    """The cycle after its last."""
+
+
+class Replayer:
+    """A model with one program loaded, on which any of that program's runs can be made again."""
+
+    def __init__(
+        self,
+        configuration: Configuration,
+        program: Program,
+        core: Core,
+        options: RunOptions,
+        progress: Progress,
+    ) -> None:
+        try:
+            self._link = ReplayLink(core, progress)
+        except NotModelledError as error:
+            raise NoReplayError(error.reason) from error
+        self._target = Target("model", self._link)
+        self._runner = Runner(configuration, program, core, self._target, options)
+        self._recording: Recording | None = None
+        self.program, self.progress = program, progress
+
+    def __enter__(self) -> Replayer:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._end_recording()
+        self._target.close()
+
+    def record(self, inputs: Inputs, run_seed: int) -> Recording:
+        """The run, stopped at its first instruction. This closes the recording before it."""
+        self._end_recording()
+        if not self._target.holds(self.program):
+            self._target.upload(self.program, progress=self.progress.quiet())
+        self._recording = self._link.record(self._runner.commands_of(inputs, run_seed))
+        return self._recording
+
+    def result(self, inputs: Inputs, run_seed: int) -> RunResult:
+        """The whole run. This too closes the recording before it."""
+        self._end_recording()
+        return self._runner.run_seeded(inputs, run_seed, self.progress)
+
+    def _end_recording(self) -> None:
+        if self._recording:
+            self._recording.close()
+            self._recording = None
+
+
+def windows_of(recording: Recording, progress: Progress) -> list[WindowSpan]:
+    """When each window was open: at least the first ten thousand."""
+    place = recording.moment.cycle
+    triggers = recording.hits([_TRIGGERS], _MOST_TRIGGERS, progress)
+    recording.seek(place, progress)
+    return list(_spans(triggers, recording.extent.last))
+
+
+def _spans(triggers: list[Hit], last: int) -> Iterator[WindowSpan]:
+    index, opened = 0, None
+    for hit in triggers:
+        if hit.address < _TRIGGERS.first + Port.TRIGGER_OFF:
+            opened = opened or hit.cycle + _STORE_CYCLES
+        elif opened:
+            yield WindowSpan(index, opened, hit.cycle)
+            index, opened = index + 1, None
+    if opened and len(triggers) < _MOST_TRIGGERS:
+        yield WindowSpan(index, min(opened, last), last)
+
+
+def cycle_in_window(recording: Recording, window: int, offset: int, progress: Progress) -> int:
+    """The cycle of the run that is the cycle `offset` of a window. Both count from 0."""
+    low, high = recording.extent.first, recording.explore(None, progress).last
+    place = recording.moment.cycle
+    while low < high:  # the last instruction that begins no later
+        recording.seek(middle := (low + high + 1) // 2, progress)
+        moment = recording.moment
+        if (moment.closed_windows, moment.window_cycles) <= (window, offset):
+            low = middle
+        else:
+            high = middle - 1
+    recording.seek(low, progress)
+    found = recording.moment
+    recording.seek(place, progress)
+    if found.window != window:
+        raise InputError(f"Window {window + 1} of this run has no cycle {offset:,}.")
+    return found.cycle + offset - found.window_cycles
+
+
+def go_to_writer(recording: Recording, what: str | int, progress: Progress) -> Hit | None:
+    """Go back to the instruction that last wrote a register, by its name, or the byte at an address.
+
+    If none did, the replay stays where it is.
+    """
+    if isinstance(what, int):
+        sought = Sought(Event.WRITE, what)
+    else:
+        sought = Sought(Event.REGISTER, register_number(what))
+    place = recording.moment.cycle
+    if (hit := recording.previous_hit([sought], progress)) is None:
+        recording.seek(place, progress)
+    return hit
+
+
+def register_number(name: str) -> int:
+    numbers = {f"x{number}": number for number in range(len(REGISTERS))} | {"fp": 8}
+    numbers |= {register: number for number, register in enumerate(REGISTERS)}
+    if (number := numbers.get(name.lower().removeprefix("$"))) is None:
+        raise InputError(f"There is no register called {name!r}.", "Name one such as a0 or x10.")
+    return number
