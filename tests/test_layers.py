@@ -20,6 +20,7 @@ BACK_END = [
     "targets",
     "measure",
     "traces",
+    "debugger",
     "doctor",
     "desktop",
     "api",

@@ -1,5 +1,6 @@
 // The C interface of a replay, which ibexlab/targets/replay.py loads beside the model's own.
 #include "chip.h"
+#include "recording.h"
 #include "search.h"
 
 struct Replay {
@@ -56,12 +57,8 @@ EXPORT void replay_moment(Replay *replay, Moment *moment) {
     const State &state = replay->recording.target.state;
     const Timer &timer = state.run.timer;
     const uint64_t now = state.run.counts.cycles;
-    *moment = {now,
-               timer.sum_before(now),
-               timer.cycles_before(now),
-               timer.count,
-               timer.counts(now),
-               state.run.next->pc,
+    *moment = {now,         timer.sum_before(now), timer.cycles_before(now),
+               timer.count, timer.counts(now),     state.run.next->pc,
                {}};
     std::copy_n(state.registers, 32, moment->registers);
 }

@@ -16,8 +16,8 @@ struct Sought {
 
 struct Hit {
     uint64_t cycle;
-    uint64_t work;    // instructions before it: see Search::before
-    uint32_t sought;  // its index
+    uint64_t work;   // instructions before it: see Search::before
+    uint32_t sought; // its index
     uint32_t pc;
     uint32_t address; // the first that is both sought and accessed
     uint32_t jumped;  // whether the instruction before lies elsewhere

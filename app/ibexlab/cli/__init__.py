@@ -40,6 +40,7 @@ _COMMANDS = {
         "timing",
         "Find out whether the cycle count depends on the input, and at which instruction.",
     ),
+    "debug": ("debugging", "Step through a run with GDB, forwards and backwards."),
     "capture": ("capturing", "Capture power traces, with the simulated probe or an oscilloscope."),
     "analyze": ("analyzing", "Look for leakage in a campaign, with one of several analyses."),
     "export": ("capturing", "Export a campaign as Riscure TRS, HDF5 or NPZ."),

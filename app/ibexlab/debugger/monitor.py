@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from ctypes import c_int32
 
 from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError
@@ -35,10 +36,11 @@ class Monitor:
 
     def at_the_end(self) -> str:
         extent = self._recording.extent
-        how = {
-            Ending.EXIT: f"The program exits with code {extent.value - (extent.value >> 31 << 32)}",
-            Ending.TRAP: f"This instruction traps, with mcause {extent.value}",
-        }.get(extent.ending or Ending.LIMIT, "The cycle limit is reached")
+        how = "The cycle limit is reached"
+        if extent.ending == Ending.EXIT:
+            how = f"The program exits with code {c_int32(extent.value).value}"
+        elif extent.ending == Ending.TRAP:
+            how = f"This instruction traps, with mcause {extent.value}"
         return f"{how}: {self._cycles()}."
 
     def _cycles(self, *_: object) -> str:

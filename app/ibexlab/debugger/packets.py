@@ -13,6 +13,7 @@ MOST_BYTES = 0x4000
 """Of one packet's content."""
 
 _INTERRUPT = b"\x03"
+_END = b"$"  # no packet can hold it
 _TOKEN = re.compile(rb"\$(?P<content>[^$#]*)#(?P<sum>..)|\x03|-|[^$\x03-]+|\$[^$#]*(?=\$)", re.S)
 _SPECIAL = re.compile(rb"[$#}*]")
 _SECONDS_BETWEEN_SIGNS = 0.5
@@ -52,23 +53,18 @@ class Connection:
     def __init__(self, reading: int, writing: int, interrupt: Callable[[], None]) -> None:
         self.acknowledging = True
         self._writing, self._interrupt = writing, interrupt
-        self._packets: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self._packets: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._lock = threading.Lock()
         self._last = b""
+        self._unanswered: bytes | None = None
         threading.Thread(target=self._read, args=[reading], daemon=True).start()
 
     def __iter__(self) -> Iterator[bytes]:
         """The packets, until GDB goes away."""
-        while (packet := self._packets.get()) is not None:
-            if packet is Unframer.AGAIN:
-                self._write(self._last)
-            elif self.acknowledging:
-                self._write(b"-" if packet is Unframer.DAMAGED else b"+")
-            if isinstance(packet, bytes):
-                yield packet
+        return iter(self._packets.get, _END)
 
     def send(self, content: bytes) -> None:
-        self._last = frame(content)
+        self._last, self._unanswered = frame(content), None
         self._write(self._last)
 
     @contextlib.contextmanager
@@ -91,12 +87,21 @@ class Connection:
         with contextlib.suppress(OSError):
             while data := os.read(descriptor, MOST_BYTES):
                 for packet in unframer.feed(data):
-                    if packet is Unframer.INTERRUPT:
-                        self._interrupt()
-                    else:
-                        self._packets.put(packet)
+                    self._receive(packet)
         self._interrupt()
-        self._packets.put(None)
+        self._packets.put(_END)
+
+    def _receive(self, packet: object) -> None:
+        if packet is Unframer.INTERRUPT:
+            self._interrupt()
+        elif packet is Unframer.AGAIN:
+            self._write(self._last)
+        elif packet != self._unanswered:  # GDB repeats itself while this process is starting
+            if self.acknowledging:
+                self._write(b"-" if packet is Unframer.DAMAGED else b"+")
+            if isinstance(packet, bytes):
+                self._unanswered = packet
+                self._packets.put(packet)
 
     def _write(self, data: bytes) -> None:
         with self._lock, contextlib.suppress(ConnectionError):  # the reader sees the end too

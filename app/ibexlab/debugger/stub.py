@@ -23,12 +23,16 @@ _FEATURES = (
 )
 _REGISTER_FILE = struct.Struct("<33I3Qi")
 _TYPES = {"ra": "code_ptr", "pc": "code_ptr", "sp": "data_ptr", "gp": "data_ptr", "tp": "data_ptr"}
+_CORE_REGISTERS = [
+    f'<reg name="{name}" bitsize="32" type="{_TYPES.get(name, "int")}"/>'
+    for name in (*REGISTERS, "pc")
+]
 _DESCRIPTION = f"""<?xml version="1.0"?>
 <target version="1.0">
 <architecture>riscv:rv32</architecture>
 <osabi>none</osabi>
 <feature name="org.gnu.gdb.riscv.cpu">
-{"".join(f'<reg name="{n}" bitsize="32" type="{_TYPES.get(n, "int")}"/>' for n in (*REGISTERS, "pc"))}
+{"".join(_CORE_REGISTERS)}
 </feature>
 <feature name="ibexlab.timer">
 <reg name="run_cycle" bitsize="64" type="int64" group="timer"/>

@@ -132,7 +132,7 @@ def cycle_in_window(recording: Recording, window: int, offset: int, progress: Pr
 
 
 def go_to_writer(recording: Recording, what: str | int, progress: Progress) -> Hit | None:
-    """Go back to the instruction that last wrote a register, by its name, or the byte at an address.
+    """Go back to the instruction that last wrote a named register, or the byte at an address.
 
     If none did, the replay stays where it is.
     """

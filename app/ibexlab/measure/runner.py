@@ -138,7 +138,21 @@ class Runner:
         """Run all `inputs` in one go, with the seeds of `indices`. `progress` can cut it short."""
         progress.check()
         seed_of = {index: run_seed(self._options.seed, index) for index in set(indices)}
-        seeds = [seed_of[index] for index in indices]
+        return self._run_seeded([seed_of[index] for index in indices], inputs, progress)
+
+    def run_seeded(self, inputs: Inputs, seed: int, progress: Progress) -> RunResult:
+        """Repeat the run whose `run_seed` was `seed`."""
+        block = self._run_seeded([seed], [inputs], progress)
+        if result := next(iter(block.results()), block.stopped):
+            return result
+        raise CancelledError
+
+    def commands_of(self, inputs: Inputs, seed: int) -> Iterator[Operation]:
+        """Those of one run, for a replay."""
+        lengths = tuple(len(inputs[field.name]) for field in self._interface.inputs)
+        return self._commands.of_runs([inputs], [lengths], [seed], self._target.packet_bytes)
+
+    def _run_seeded(self, seeds: list[int], inputs: Sequence[Inputs], progress: Progress) -> Block:
         sizes = ([len(row[field.name]) for row in inputs] for field in self._interface.inputs)
         lengths = list(zip(*sizes, strict=True)) or [()] * len(inputs)
         commands = self._commands.of_runs(inputs, lengths, seeds, self._target.packet_bytes)

@@ -44,6 +44,7 @@ from ibexlab.toolchain.build import build
 from ibexlab.toolchain.program import Program
 
 if TYPE_CHECKING:
+    from ibexlab.measure.replay import Replayer
     from ibexlab.toolchain.code_map import CodeMap
 
 
@@ -192,6 +193,12 @@ class Session:
         twin._address, twin._target = (target, None) if isinstance(target, str) else (None, target)
         twin._waves = None
         return twin
+
+    def replayer(self) -> Replayer:
+        """A model of its own, on which any run of this program can be made again and examined."""
+        from ibexlab.measure.replay import Replayer
+
+        return Replayer(self.configuration, self.program, self.core, self.options, self.progress)
 
     def reconnect(self) -> None:
         """Open the connection anew, after it was lost."""

@@ -117,7 +117,7 @@ class ReplayLink(ModelLink):
         return replay_library(progress)
 
     def record(self, run: Iterable[Operation]) -> Recording:
-        """Start the one run of these commands. Close the recording before the link is used again."""
+        """Start the one run of these commands. Close its recording before using the link again."""
         (request,) = protocol.pack(run, self.packet_bytes)
         return Recording(_load(self.library), self._chip.accept(request), self)
 
@@ -147,13 +147,17 @@ class Recording:
 
     @property
     def extent(self) -> Extent:
-        self._library.replay_extent(self._replay, found := ctypes.create_string_buffer(_EXTENT.size))
+        self._library.replay_extent(
+            self._replay, found := ctypes.create_string_buffer(_EXTENT.size)
+        )
         first, last, complete, ending, value = _EXTENT.unpack(found.raw)
         return Extent(first, last, Ending(ending) if complete else None, value)
 
     @property
     def moment(self) -> Moment:
-        self._library.replay_moment(self._replay, found := ctypes.create_string_buffer(_MOMENT.size))
+        self._library.replay_moment(
+            self._replay, found := ctypes.create_string_buffer(_MOMENT.size)
+        )
         cycle, counted, in_window, closed, counting, pc, *registers = _MOMENT.unpack(found.raw)
         return Moment(cycle, counted, in_window, closed, bool(counting), pc, (*registers,))
 
@@ -165,7 +169,9 @@ class Recording:
 
     def read(self, address: int, size: int) -> bytes:
         """Fewer bytes where code or data memory ends, and none outside them."""
-        there = self._library.replay_memory(self._replay, address, ctypes.byref(start := c_void_p()))
+        there = self._library.replay_memory(
+            self._replay, address, ctypes.byref(start := c_void_p())
+        )
         return ctypes.string_at(start, min(size, there))
 
     def explore(self, cycle: int | None, progress: Progress) -> Extent:
