@@ -16,7 +16,7 @@ _PLACES = 200
 _PROGRAM = """static volatile uint32_t table[8192];
 int main(void) {
     Trigger(1);
-    for (uint32_t i = 0; i < 3600000; i++)
+    for (uint32_t i = 0; i < 4300000; i++)
         table[i % 8192] += i;
     Trigger(0);
 }"""

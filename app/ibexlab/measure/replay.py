@@ -36,7 +36,7 @@ class NoReplayError(InputError):
 
 
 class WindowSpan(NamedTuple):
-    index: int
+    window: int
     """From 0."""
     first: int
     end: int
