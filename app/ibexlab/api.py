@@ -19,6 +19,7 @@ from ibexlab.base.errors import (
 )
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
+from ibexlab.experiment.expected_notes import note
 from ibexlab.experiment.experiment import Experiment, bundled_experiments, open_experiment
 from ibexlab.experiment.hexdata import Data
 from ibexlab.experiment.parameters import Choices
@@ -82,6 +83,7 @@ __all__ = [
     "connect",
     "create_experiment",
     "load_bitstream",
+    "note",
     "open_experiment",
     "profile",
     "run",
