@@ -50,17 +50,26 @@ def locate(elf: Path, address: int) -> Location:
 
 
 def locate_all(elf: Path, addresses: Sequence[int]) -> list[Location]:
-    places = []
+    return [innermost_own(frames) for frames in inlined_frames(elf, addresses)]
+
+
+def innermost_own(frames: Sequence[Location]) -> Location:
+    """The innermost of `inlined_frames` that the user has written, or else the outermost."""
+    return next((frame for frame in frames if not frame.in_library), frames[-1])
+
+
+def inlined_frames(elf: Path, addresses: Sequence[int]) -> list[list[Location]]:
+    """For each address: its own place, then each call through which it was inlined, outwards."""
+    chains = []
     for start in range(0, len(addresses), _ADDRESSES_PER_CALL):
         words = [f"{address:x}" for address in addresses[start:][:_ADDRESSES_PER_CALL]]
         options = ["--addresses", "--functions", "--demangle", "--inlines", "--exe"]
         answer = output_of([binutil("addr2line"), *options, elf, *words])
         for entry in _ADDRESS.split(answer)[1:]:
             lines = entry.splitlines()
-            frames = [_frame(*pair) for pair in zip(lines[::2], lines[1::2], strict=True)]
-            place = next((frame for frame in frames if not frame.in_library), frames[-1])
-            places.append(replace(place, inlined=place is not frames[-1]))
-    return places
+            *inner, outer = (_frame(*pair) for pair in zip(lines[::2], lines[1::2], strict=True))
+            chains.append([*(replace(frame, inlined=True) for frame in inner), outer])
+    return chains
 
 
 def _frame(function: str, place: str) -> Location:
