@@ -57,6 +57,10 @@ require_clang() {
     missing_packages+=(clang-LLVM lld-LLVM)
 }
 
+require_gdb() {
+    require_command gdb-multiarch gdb-multiarch
+}
+
 # Prints the version that stands for LLVM in a package's name: the newest that apt offers, up to
 # the one that Ibex Lab is tested with.
 llvm_version() {

@@ -6,7 +6,7 @@ Those for power traces are in `ibexlab.traces`, since they load NumPy. See docs/
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, TypedDict, Unpack, cast
 
 from ibexlab.base.arguments import as_path, or_default, require
 from ibexlab.base.errors import (
@@ -18,7 +18,10 @@ from ibexlab.base.errors import (
     ToolError,
 )
 from ibexlab.base.progress import Progress
+from ibexlab.base.run_point import RunPoint
 from ibexlab.chip.core import Core
+from ibexlab.debugger.gdb import TerminalDebugger
+from ibexlab.debugger.start import DebugStart
 from ibexlab.experiment.expected_notes import note
 from ibexlab.experiment.experiment import Experiment, bundled_experiments, open_experiment
 from ibexlab.experiment.hexdata import Data
@@ -55,6 +58,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BuildError",
     "CancelledError",
+    "DebugStart",
     "Experiment",
     "IbexLabError",
     "InputError",
@@ -63,6 +67,7 @@ __all__ = [
     "Program",
     "Progress",
     "Rejected",
+    "RunPoint",
     "RunResult",
     "Session",
     "SweepOptions",
@@ -82,6 +87,7 @@ __all__ = [
     "compare_profiles",
     "connect",
     "create_experiment",
+    "debug",
     "load_bitstream",
     "note",
     "open_experiment",
@@ -234,6 +240,27 @@ def time(experiment: Where, plan: TimingPlan | None = None, **options: Unpack[Op
     """
     with Session(experiment, **options) as session:
         return time_runs(session, or_default("plan", plan, TimingPlan))
+
+
+def debug(
+    experiment: Where, start: DebugStart | RunPoint | None = None, **options: Unpack[Options]
+) -> None:
+    """Step through a run with GDB, in this process's terminal. It returns when GDB is quit.
+
+    Args:
+        experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
+        start: Which run, and where in it; or the point of a finding. By default `main`.
+        options: The keyword arguments of Session.
+    """
+    point = start if isinstance(start, RunPoint) else None
+    begin = DebugStart.at(point) if point else or_default("start", start, DebugStart)
+    if point and point.experiment:
+        experiment, options = point.experiment, cast(Options, {**options, **point.options})
+    with Session(experiment, **options) as session:
+        if point and point.image_hash not in (None, session.program.image_hash):
+            cause = "The point lies in a run of another program."
+            raise InputError(cause, "Give the same sources and options, or run it again.")
+        TerminalDebugger(session, begin).run()
 
 
 def capture_traces(

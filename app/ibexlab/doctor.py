@@ -12,6 +12,7 @@ from ibexlab.base import paths
 from ibexlab.base.errors import CancelledError, IbexLabError, ToolError
 from ibexlab.base.progress import Progress
 from ibexlab.base.tools import (
+    GDB,
     HOST_CXX,
     MAKE,
     SREC_CAT,
@@ -24,6 +25,7 @@ from ibexlab.base.tools import (
 from ibexlab.gateware.verilate import verilator_version
 from ibexlab.gateware.yowasp import YOSYS
 from ibexlab.measure.session import Session
+from ibexlab.toolchain.clang import installed_clang
 from ibexlab.toolchain.compiler import find_compiler
 
 # Qt's plug-in for X11 links to every library that the window needs.
@@ -71,6 +73,8 @@ def examine(progress: Progress) -> list[Check]:
         checks.append(check("A run on the simulator", lambda: _trial_run(progress)))
     optional = {
         "Window libraries": _qt,
+        "GDB, for the debugger": lambda: _version(GDB),
+        "clang, as a second compiler": lambda: installed_clang(progress).version,
         "SSH client, for a PYNQ": lambda: str(SSH.find()),
         "Yosys, for area and bitstreams": YOSYS.version,
     }

@@ -299,6 +299,13 @@ def options_of(owner: Callable[..., Any]) -> dict[str, Option]:
     return found
 
 
+def words_for(values: Mapping[str, Any], *owners: Callable[..., Any]) -> list[str]:
+    """The words of a command that give those of `values` which are options of `owners`."""
+    options = (each for owner in owners for each in options_of(owner).values())
+    given = (option for option in options if option.name in values)
+    return [word for option in given for word in option.command_words(values[option.name])]
+
+
 def check_values(owner: Callable[..., Any], values: Mapping[str, Any]) -> dict[str, Any]:
     """Those of `values` that are options of `owner`, checked and in their plain form."""
     options = options_of(owner).items()

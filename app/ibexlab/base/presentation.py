@@ -21,6 +21,7 @@ from ibexlab.base import charts
 from ibexlab.base.arguments import as_path
 from ibexlab.base.errors import InputError
 from ibexlab.base.figure import Figure
+from ibexlab.base.run_point import RunPoint
 
 _MAX_BYTES_SHOWN = 8192
 _MAX_BYTES_COMPARED = 128
@@ -74,17 +75,27 @@ class Message(str):
     detail: str
     places: tuple[Place, ...]
     """In the user's files. The window links to them."""
+    point: RunPoint | None
+    """Where the debugger can show what it is about."""
 
     def __new__(
-        cls, tone: Tone, headline: str, detail: str = "", places: Iterable[Place] = ()
+        cls,
+        tone: Tone,
+        headline: str,
+        detail: str = "",
+        places: Iterable[Place] = (),
+        point: RunPoint | None = None,
     ) -> Self:
         message = super().__new__(cls, f"{headline} {detail}".strip())
         message.tone, message.headline, message.detail = tone, headline, detail
-        message.places = tuple(places)
+        message.places, message.point = tuple(places), point
         return message
 
-    def __getnewargs__(self) -> tuple[Tone, str, str, tuple[Place, ...]]:  # type: ignore[override]
-        return self.tone, self.headline, self.detail, self.places
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.tone, self.headline, self.detail, self.places, self.point
+
+    def leading_to(self, point: RunPoint | None) -> Message:
+        return Message(self.tone, self.headline, self.detail, self.places, point)
 
 
 @dataclass(frozen=True)
@@ -95,6 +106,8 @@ class Table:
     rows: Sequence[Sequence[object]]
     places: Sequence[Place | None] = ()
     """For each row, where in the user's files it leads."""
+    points: Sequence[RunPoint | None] = ()
+    """For each row, where the debugger can show it."""
 
     @property
     def numeric(self) -> list[bool]:

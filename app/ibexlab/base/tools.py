@@ -84,6 +84,7 @@ SREC_CAT = Tool("SRecord", ("srec_cat",), "srecord")
 VERILATOR = Tool("Verilator", ("verilator",), "verilator")
 HOST_CXX = Tool("The C++ compiler", ("g++",), "g++")
 SSH = Tool("The SSH client", ("ssh",), "openssh-client")
+GDB = Tool("GDB", ("gdb-multiarch",), "gdb-multiarch")
 MAKE = Tool("Make", ("make",), "make")
 
 WINDOW_REMEDY = (

@@ -6,6 +6,7 @@ import contextlib
 import functools
 import inspect
 import json
+import shlex
 import signal
 import sys
 import typing
@@ -16,11 +17,12 @@ from typing import Annotated, Any
 
 import typer
 
-from ibexlab.base import log
+from ibexlab.base import installation, log
 from ibexlab.base.errors import CancelledError
 from ibexlab.base.options import ChoiceOption, Option, SwitchOption, options_of
 from ibexlab.base.presentation import Block, Result
 from ibexlab.base.progress import Progress
+from ibexlab.base.run_point import RunPoint
 from ibexlab.cli import console
 
 Values = dict[str, Any]
@@ -45,6 +47,8 @@ class Report:
     json: dict[str, Any]
     text: Callable[[], Iterable[Block]]
     status: ExitStatus = ExitStatus.SUCCESS
+    afterwards: Callable[[], None] = lambda: None
+    """Work that needs the terminal to itself, without the spinner."""
 
     @classmethod
     def of(cls, result: Result, *, passed: bool = True, stopped: bool = False) -> Report:
@@ -97,15 +101,24 @@ def command(function: Callable[..., Report]) -> Callable[..., int]:
                 stack.enter_context(log.written_to(sys.stderr))
             stack.enter_context(cancel_on(signal.SIGINT, progress))
             report = function(**values, **({"progress": progress} if "progress" in hints else {}))
+        report.afterwards()
         if as_json:
             print(json.dumps(report.json, allow_nan=False))
         else:
-            console.print_report(report.text())
+            console.print_report(report.text(), functools.partial(_debug_command, values))
         return report.status
 
     invoke.__signature__ = inspect.Signature(offered)  # type: ignore[attr-defined]
     invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in offered}
     return invoke
+
+
+def _debug_command(values: Values, point: RunPoint) -> str:
+    """The command that opens a point which the command with these `values` has found."""
+    from ibexlab.debugger.start import debug_words
+
+    words = debug_words(point, values.get("experiment", ""), values.get("setup", {}))
+    return shlex.join([*installation.command(), "debug", *words])
 
 
 def _for_typer(option: Option) -> inspect.Parameter:

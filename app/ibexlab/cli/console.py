@@ -7,7 +7,7 @@ import getpass
 import re
 import signal
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from rich.console import Console, RenderableType
 from rich.table import Table as RichTable
@@ -19,6 +19,7 @@ from ibexlab.base.installation import with_own_command
 from ibexlab.base.presentation import Block, Facts, Table, Text, Tone, as_text
 from ibexlab.base.progress import Progress, Question, Step
 from ibexlab.base.progress_text import StepDescriber
+from ibexlab.base.run_point import RunPoint
 from ibexlab.toolchain.diagnostics import BuildError
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -67,11 +68,16 @@ def _console(*, stderr: bool = False) -> Console:
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
 
 
-def print_report(blocks: Iterable[Block]) -> None:
+def print_report(blocks: Iterable[Block], command_of: Callable[[RunPoint], str] = str) -> None:
     console = _console()
     with console.capture() as captured:
         for block in blocks:
-            console.print(_drawn(block))
+            rows = list(block.rows) if isinstance(block, Facts) else []
+            facts = Facts([row for row in rows if not isinstance(row[1], RunPoint)])
+            console.print(_drawn(facts if rows else block))
+            for name, value in rows:
+                if isinstance(value, RunPoint):  # below the table and unfolded, to be copied
+                    console.print(_styled(f"{name}: {command_of(value)}"), soft_wrap=True)
     sys.stdout.write(re.sub(r" +$", "", captured.get(), flags=re.MULTILINE))
 
 

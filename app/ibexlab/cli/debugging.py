@@ -10,7 +10,9 @@ from ibexlab.base.options import SwitchOption
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command
 from ibexlab.cli.options import ExperimentName, SessionValues
-from ibexlab.debugger.server import DebugStart, serve_gdb
+from ibexlab.debugger.gdb import TerminalDebugger
+from ibexlab.debugger.server import serve_gdb
+from ibexlab.debugger.start import DebugStart
 from ibexlab.measure.session import Session
 
 _STANDARD_INPUT, _STANDARD_OUTPUT, _STANDARD_ERROR = range(3)
@@ -23,10 +25,12 @@ def debug(
     setup: SessionValues,
     progress: Progress,
     gdb: Annotated[
-        bool, SwitchOption("Speak GDB's remote protocol on standard input and output.")
+        bool, SwitchOption("For your own GDB: speak its protocol on standard input and output.")
     ] = False,
 ) -> Report:
     with Session(experiment, **setup, progress=progress) as session:
+        if not gdb:
+            return Report({}, list, afterwards=TerminalDebugger(session, DebugStart(**start)).run)
         # Nothing else may write between the packets, and Ctrl-C is for GDB to pass on.
         to_gdb = os.dup(_STANDARD_OUTPUT)
         os.dup2(_STANDARD_ERROR, _STANDARD_OUTPUT)

@@ -14,7 +14,8 @@ from ibexlab.measure.replay import go_to_writer
 from ibexlab.targets.replay import Recording
 
 _MOST_ADDRESS = 0xFFFF_FFFF
-_MOVED = "GDB sees this after: maintenance flush register-cache"
+_MOVED = "GDB sees this after: maintenance flush register-cache, and maintenance flush dcache"
+_QUIETLY = " quietly"  # from commands.gdb, which does that
 
 
 class Monitor:
@@ -29,10 +30,13 @@ class Monitor:
         }
 
     def answer(self, line: str, progress: Progress) -> str:
-        name, _, argument = line.strip().partition(" ")
+        name, _, argument = line.removesuffix(_QUIETLY).strip().partition(" ")
         if (command := self._commands.get(name or "help")) is None:
             raise InputError(f"There is no command {name!r}.", suggest(name, self._commands))
-        return command(argument.strip(), progress)
+        before = self._recording.moment.cycle
+        text = command(argument.strip(), progress)
+        unseen = self._recording.moment.cycle != before and not line.endswith(_QUIETLY)
+        return f"{text} {_MOVED}" if unseen else text
 
     def at_the_end(self) -> str:
         extent = self._recording.extent
@@ -65,7 +69,7 @@ class Monitor:
     def _goto(self, argument: str, progress: Progress) -> str:
         """goto CYCLE: go to the instruction that is under way in that cycle"""
         self._recording.seek(_number(argument, "a cycle"), progress)
-        return f"At {self._cycles()}. {_MOVED}"
+        return f"At {self._cycles()}."
 
     def _writer(self, argument: str, progress: Progress) -> str:
         """writer REGISTER or ADDRESS: go back to the instruction that last wrote it"""
@@ -73,7 +77,7 @@ class Monitor:
         if isinstance(what, int) and not self._recording.read(min(what, _MOST_ADDRESS), 1):
             raise InputError(f"There is no memory at {argument}.")
         if go_to_writer(self._recording, what, progress):
-            return f"At {self._cycles()}. {_MOVED}"
+            return f"At {self._cycles()}."
         return f"No instruction has written {argument} since the start of the run."
 
     def _help(self, *_: object) -> str:

@@ -57,11 +57,16 @@ class Connection:
         self._lock = threading.Lock()
         self._last = b""
         self._unanswered: bytes | None = None
-        threading.Thread(target=self._read, args=[reading], daemon=True).start()
+        self._reader = threading.Thread(target=self._read, args=[reading], daemon=True)
+        self._reader.start()
 
     def __iter__(self) -> Iterator[bytes]:
         """The packets, until GDB goes away."""
         return iter(self._packets.get, _END)
+
+    def wait_for_the_end(self) -> None:
+        """Until GDB has gone. Only then may the descriptors be closed."""
+        self._reader.join()
 
     def send(self, content: bytes) -> None:
         self._last, self._unanswered = frame(content), None
@@ -104,6 +109,6 @@ class Connection:
                 self._packets.put(packet)
 
     def _write(self, data: bytes) -> None:
-        with self._lock, contextlib.suppress(ConnectionError):  # the reader sees the end too
+        with self._lock, contextlib.suppress(OSError):  # the reader sees the end too
             while data:
                 data = data[os.write(self._writing, data) :]

@@ -89,8 +89,6 @@ class Stub:
             if packet == b"k":
                 return
             answer = self._answer(packet.decode("latin-1"))
-            if self._progress.cancelled:
-                self._progress = Progress()
             self._connection.send(answer.encode() if isinstance(answer, str) else answer)
             if packet.startswith((b"D", b"vKill")):
                 return
@@ -101,6 +99,7 @@ class Stub:
                 try:
                     return handler(*found.groups())
                 except CancelledError:
+                    self._progress = Progress()
                     return self._stopped(_INTERRUPT)
         return ""  # not supported
 
@@ -136,6 +135,7 @@ class Stub:
             with self._connection.busy():
                 self._say(self._monitor.answer(line, self._progress))
         except CancelledError:
+            self._progress = Progress()
             self._say("Interrupted.")
         except IbexLabError as error:
             self._say(f"{error.cause} {error.remedy}".strip())
@@ -162,6 +162,7 @@ class Stub:
         return self._stopped_for(hit) if hit else self._stopped(_TRAP, "replaylog:begin;")
 
     def _step(self) -> str:
+        self._progress.check()  # a loop within one line is a series of steps
         if self._is_at_the_end():
             return self._stopped_at_the_end()
         if hit := self._recording.hit_here(self._watches, self._progress):
@@ -170,6 +171,7 @@ class Stub:
         return self._stopped(_TRAP)
 
     def _step_backwards(self) -> str:
+        self._progress.check()
         here = self._recording.moment.cycle
         if here == self._recording.extent.first:
             return self._stopped(_TRAP, "replaylog:begin;")

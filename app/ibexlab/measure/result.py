@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from ibexlab.base.errors import IbexLabError
 from ibexlab.base.presentation import Block, Facts, Message, Place, Result, Text, Tone, hex_text
+from ibexlab.base.run_point import RunPoint
 from ibexlab.measure.provenance import Provenance
 
 Status = Literal["ok", "failed", "trap", "timeout", "stopped"]
@@ -146,6 +147,10 @@ class RunResult(Result):
     def rejected(self) -> bool:
         """Whether the program refused its input in good order: with a non-zero exit code."""
         return self.status == "failed" and bool(self.exit_code) and not self.overran
+
+    def point(self, cycle: int = 0) -> RunPoint:
+        """Where the debugger finds this run again, in a `cycle` from reset."""
+        return RunPoint(self.inputs, self.run_seed, cycle, image_hash=self.provenance.image_hash)
 
     @property
     def verdict(self) -> Message:

@@ -29,4 +29,4 @@ class Glossary:
 
     def message(self, message: Message) -> Message:
         texts = self.translate(message.headline), self.translate(message.detail)
-        return Message(message.tone, *texts, message.places)
+        return Message(message.tone, *texts, message.places, message.point)

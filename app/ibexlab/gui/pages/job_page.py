@@ -13,10 +13,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from ibexlab.base.errors import InputError
-from ibexlab.base.options import options_of
+from ibexlab.base.options import options_of, words_for
 from ibexlab.base.presentation import Result, Tone
 from ibexlab.experiment.hexdata import file_of
-from ibexlab.gui.model.command_line import experiment_word, plain_command, words_for
+from ibexlab.gui.model.command_line import experiment_word, plain_command
 from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from ibexlab import traces
 from ibexlab.base.figure import Figure
-from ibexlab.base.options import options_of
+from ibexlab.base.options import options_of, words_for
 from ibexlab.base.presentation import Result
-from ibexlab.gui.model.command_line import plain_command, words_for
+from ibexlab.gui.model.command_line import plain_command
 from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench

@@ -1,0 +1,44 @@
+"""A point in a run at which the debugger can open: how every finding leads there."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class RunPoint:
+    """A run, by its inputs and its seed, and a cycle in it. It is plain data, and cheap to make.
+
+    A result carries one in any of three ways:
+
+    - A verdict or remark: `message.leading_to(point)`. The window gives it a Debug link.
+    - A row of a table: `Table(..., points=[...])`. The window debugs the current row.
+    - In `present`, as the value of a row of Facts: `("debug", point)`. The terminal shows the
+      `debug` command, with the experiment and the options of the command that was typed.
+
+    `RunResult.point(cycle)` makes one for a run that has been made.
+    """
+
+    inputs: Mapping[str, bytes]
+    run_seed: int
+    cycle: int = 0
+    """From reset. One beyond the end of the run means its last instruction."""
+    window: int | None = None
+    """If given, from 0, then `cycle` counts from the opening of this window."""
+    address: int | None = None
+    """If given, the point is the next execution of this instruction, from `cycle` on."""
+    image_hash: str | None = None
+    """Of the program that ran. In any other, the cycle means nothing."""
+    experiment: Path | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """For a run of a stored program, such as a campaign's: where it is, and a Session's options."""
+
+    def __str__(self) -> str:
+        window = "" if self.window is None else f" of window {self.window + 1}"
+        place = f"cycle {self.cycle:,}{window}"
+        if self.address is not None:
+            place = f"address {self.address:#x}, from {place} on"
+        return f"{place}, with run_seed {self.run_seed:016x}"
