@@ -265,7 +265,7 @@ class Session:
         return result
 
     def inputs(self, input: Input = None, fields: Fields = None) -> Inputs:
-        """The given fields, and for each other its example, or else the generator's value."""
+        """`input` and `fields`, and for each other field its example, or the generator's value."""
         interface = self.program.interface
         given = interface.checked(fields, input)
         return completed(self.configuration, interface, self.options.seed, given)
