@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from campaigns import answer, assembly, assert_same_rows, column, record, refusal
+from ibexlab.base.errors import InputError
 from ibexlab.traces import function_call
 
 
@@ -112,6 +113,44 @@ def test_functions_in_c(make_experiment, session_of, tmp_path):
     assert any("closes before closing returns" in warning for warning in closing.warnings)
     folder = session.configuration.experiment.path
     assert "folded is inlined" in refusal("capture", folder, "--check", "--function", "folded")
+
+
+IN_CXX = """#define CALLED __attribute__((noinline))
+volatile int v = 3;
+namespace toy {
+struct Cipher { CALLED int encrypt(int x) const { return x * v; } };
+template <int N> CALLED int rotate(int x) { return x << N | v; }
+CALLED int mix(int x) { return x + v; }
+CALLED int mix(int x, int y) { return x * y + v; }
+static CALLED int cloned(int x, int y) { return x * y - v; }
+inline __attribute__((always_inline)) int folded(int x) { return x * x + 5; }
+}
+using namespace toy;
+int main() {
+    Trigger(1);
+    v = Cipher().encrypt(v); v = rotate<4>(v); v = mix(v); v = mix(v, v); v = cloned(v, 77);
+    v = folded(v);
+    Trigger(0);
+}"""
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_functions_in_cxx(session_of, compiler):
+    session = session_of({"main.cpp": IN_CXX, "experiment.toml": f'compiler = "{compiler}"'})
+    inputs, cycles = session.program.interface.complete(), session.run().cycles
+
+    def start(name):
+        return function_call.find_call(session, inputs, 0, cycles, name, 1).first_cycle
+
+    in_turn = ["encrypt", "rotate", "mix(int)", "toy::mix(int, int)", "cloned"]
+    starts = list(map(start, in_turn))
+    assert starts == sorted(set(starts))
+    assert start("Cipher::encrypt") == start("toy::Cipher::encrypt(int) const") == starts[0]
+    assert start("rotate<4>") == starts[1]
+    assert start("_ZN3toy3mixEi") == starts[2]
+    for name, words in ("mix", "2 functions"), ("folded", "is inlined"), ("crypt", "no function"):
+        with pytest.raises(InputError, match=words):
+            start(name)
 
 
 @pytest.mark.parametrize("first_odd", [3, 150])

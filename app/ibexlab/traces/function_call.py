@@ -24,9 +24,11 @@ Addresses = NDArray[np.uint32]
 
 _CYCLES_AT_ONCE = 1 << 23  # 32 MB; a longer window is run once for each such part
 _NAMES_LISTED = 20
-_CODE_SYMBOL = re.compile(r"^([0-9a-f]+) [TtW] ([^.$]\S*)$", re.MULTILINE)
+_CODE_SYMBOL = re.compile(r"^([0-9a-f]+) [TtW] ([^.$].*)$", re.MULTILINE)
 # GCC's copies of a whole function for some of its callers. NAME.part.0 is only a piece of one.
-_CLONE = re.compile(r"(?:\.(?:constprop|isra|lto_priv)\.\d+)+$")
+_CLONE = re.compile(r"(?:(?: \[clone )?\.(?:constprop|isra|lto_priv)\.\d+\]?)+$")
+_PARAMETERS = re.compile(r"(?<=[\w>])\(.*\)[ a-z&]*$")
+_TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
 _LINKING, _INDIRECT = ("jal", "jalr"), ("jr", "ret")
 
 
@@ -70,8 +72,8 @@ def find_call(
     """That call of `function` in a window of `cycles`, on a simulator whatever the target is."""
     if (elf := session.program.elf) is None:
         raise InputError("A program without an ELF has no names of functions.", "Use --cycles.")
-    symbols = _code_symbols(elf)
-    starts = {address for address, name in symbols if function in (name, _CLONE.sub("", name))}
+    symbols = _code_symbols(elf, "--demangle")
+    starts = _starts(function, symbols) or _starts(function, _code_symbols(elf))
     path = _Path(session.code_map, starts, number)
     with session.on_simulator() as simulator:
         for first in range(0, cycles, _CYCLES_AT_ONCE):
@@ -118,7 +120,7 @@ class _Path:
 
     def instructions_of(self, function: str) -> list[int]:
         """The addresses that have run."""
-        return [address for address, one in self._seen.items() if one.function == function]
+        return [address for address, one in self._seen.items() if _is_named(one.function, function)]
 
     def cycles_of(self, addresses: list[int]) -> range:
         first = min(self._first_seen[address] for address in addresses)
@@ -174,9 +176,27 @@ def _mnemonic(instruction: Instruction) -> str:
     return instruction.text.split()[0]
 
 
-def _code_symbols(elf: Path) -> list[tuple[int, str]]:
-    listed = _CODE_SYMBOL.findall(output_of([binutil("nm"), "--defined-only", elf]))
+def _code_symbols(elf: Path, *options: str) -> list[tuple[int, str]]:
+    listed = _CODE_SYMBOL.findall(output_of([binutil("nm"), "--defined-only", *options, elf]))
     return [(int(address, 16), name) for address, name in listed]
+
+
+def _starts(function: str, symbols: list[tuple[int, str]]) -> set[int]:
+    """The addresses of the one function of that name, and of its copies."""
+    exact = [each for each in symbols if function in (each[1], _CLONE.sub("", each[1]))]
+    found = exact or [each for each in symbols if _is_named(each[1], function)]
+    if len(names := sorted({_CLONE.sub("", name) for _, name in found})) > 1:
+        cause = f"The program has {len(names):,} functions called {function}."
+        raise InputError(cause, f"Give one in full: {'; '.join(names[:_NAMES_LISTED])}.")
+    return {address for address, _ in found}
+
+
+def _is_named(name: str, wanted: str) -> bool:
+    """A name in C++ may be given without its type, scopes, template arguments and parameters."""
+    whole = _CLONE.sub("", name)
+    bare = _PARAMETERS.sub("", whole)
+    spellings = whole, bare, _TEMPLATE_ARGUMENTS.sub("", bare)
+    return any(f" {each}".endswith((f" {wanted}", f"::{wanted}")) for each in spellings)
 
 
 def _runs_without_a_call(function: str, cycles: range, *, inlined: bool) -> InputError:
