@@ -161,6 +161,16 @@ def test_two_classes_that_are_one_are_refused(session_of, tmp_path):
         record(session, tmp_path / "c", 10, kind="fixed-vs-random")
 
 
+@pytest.mark.parametrize(
+    ("made", "warned"), [("{}", True), ("bytes(4)", True), ("rng.randbytes(4)", False)]
+)
+def test_a_generator_that_varies_nothing_draws_a_warning(session_of, tmp_path, made, warned):
+    generator = f"def generator(rng, parameters): return {made}"
+    session = session_of(assembly("mv a2, a1", 'generator = "make.py"', make=generator))
+    campaign = record(session, tmp_path / "c", 3)
+    assert any("every trace the same input" in each for each in campaign.warnings) == warned
+
+
 def test_a_file_is_taken_in_turn(session_of, tmp_path):
     file = tmp_path / "inputs.txt"
     file.write_text("01000000\n02000000\n03000000\n")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -25,6 +25,7 @@ STREAMS = 2
 
 _SEED_AND_ROW = struct.Struct("<QQ")
 _RandomBytes = Callable[[int], bytes]
+_ROWS_COMPARED = 100
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,16 @@ class Schedule:
     def natural_count(self) -> int:
         return len(self._listed) if self._listed and self._kind == RANDOM else DEFAULT_TRACES
 
+    def warnings(self) -> Iterator[str]:
+        """What a generator leaves out stays fixed, so one that makes nothing varies nothing."""
+        if self._generates and self._kind == RANDOM and not self._listed:
+            first = self._varied(0, bytes)
+            if all(self._varied(row, bytes) == first for row in range(1, _ROWS_COMPARED)):
+                yield (
+                    "The generator gives every trace the same input. Have it return random "
+                    "fields, or name one to vary."
+                )
+
     def rows(self, numbers: Sequence[int]) -> PlannedRows:
         inputs, classes, size = [], [], sum(self._sizes)
         for row in numbers:
@@ -102,7 +113,7 @@ class Schedule:
 
     def _require_two_classes(self) -> None:
         """Or any program would pass the t-test."""
-        rows = range(len(self._listed) if self._listed else 100)
+        rows = range(len(self._listed) if self._listed else _ROWS_COMPARED)
         if all(self._varied(row, Random(row).randbytes) == self.fixed for row in rows):
             cause = "The random inputs are all equal to the fixed one."
             raise InputError(cause, "Name a field to vary.")

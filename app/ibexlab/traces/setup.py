@@ -200,6 +200,7 @@ def try_out(
     disk_bytes = traces * (samples * _SAMPLE_BYTES + fields)
     signal = list(_signal_warnings(pilots, good, acquirer.cycles_per_sample))
     warnings = merged(signal, run_warnings(answer.result))
+    warnings += schedule.warnings()
     of_rows = pilots.warnings
     if answer.call:
         warnings += answer.call.warnings
