@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from random import Random
 
 from ibexlab.base.errors import InputError, Rejected
@@ -167,16 +167,20 @@ class InputMaker:
 def completed(
     configuration: Configuration, interface: Interface, seed: int, given: Inputs
 ) -> Inputs:
-    """`given` and the examples, and the generator's values for the fields that have neither.
-
-    Those belong together, as a key and its ciphertext do: if one is given, none is generated.
-    """
-    examples = {f.name: f.example for f in interface.inputs if f.example is not None}
-    lacking = {field.name for field in interface.inputs} - examples.keys()
-    if lacking and lacking.isdisjoint(given) and configuration.settings.generator:
+    """`given` and the examples, and the generator's values for the fields that have neither."""
+    if left_to_generator(configuration, interface, given):
+        examples = {f.name: f.example for f in interface.inputs if f.example is not None}
         made = InputMaker(configuration, interface, seed).generated_beside(examples | given)
         given = made | given
     return interface.complete(fields=given)
+
+
+def left_to_generator(
+    configuration: Configuration, interface: Interface, given: Collection[str]
+) -> set[str]:
+    """The fields without an example, unless one is given: a key and its ciphertext go together."""
+    lacking = {field.name for field in interface.inputs if field.example is None}
+    return lacking if configuration.settings.generator and lacking.isdisjoint(given) else set()
 
 
 def _random_size(sizes: range, rng: Random) -> int:

@@ -12,20 +12,47 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from ibexlab.base import files
 from ibexlab.base.errors import InputError
-from ibexlab.experiment.sources import CXX_SUFFIXES, RESERVE_SUFFIXES, SOURCE_SUFFIXES
+from ibexlab.experiment.experiment import Configuration
+from ibexlab.experiment.sources import (
+    CXX_SUFFIXES,
+    RESERVE_SUFFIXES,
+    SOURCE_SUFFIXES,
+    reserve_sources,
+    select_sources,
+)
 from ibexlab.gui.model.documents import Document, Documents
 from ibexlab.gui.model.store import Store
 from ibexlab.gui.model.watcher import Watcher
 
 _SHAPES_A_RESULT = (*SOURCE_SUFFIXES, *RESERVE_SUFFIXES, ".h", ".toml", ".py", ".sv", ".vmem")
-_MAIN = re.compile(rb"\bmain\s*(?::|\([^;{]{0,200}\{)")  # its label, or its definition in C
+# The label, or the definition in C, of main or else of what an upstream folder's harness calls.
+_ENTRIES = [
+    re.compile(name + rb"\s*(?::|\([^;{]{0,600}\{)")
+    for name in (rb"\bmain", rb"crypto_(?:aead_(?:en|de)crypt|hash|kem_keypair|sign_keypair)")
+]
 _SEARCHED, _SEARCHED_BYTES = 50, 200_000
 
 
-def _has_main(file: Path) -> bool:
+def _defines(file: Path, entry: re.Pattern[bytes]) -> bool:
     with suppress(InputError):
-        return bool(_MAIN.search(files.read_bytes(file, _SEARCHED_BYTES)))
+        return bool(entry.search(files.read_bytes(file, _SEARCHED_BYTES)))
     return False
+
+
+def _built(configuration: Configuration | None) -> set[Path]:
+    with suppress(InputError):
+        if configuration:
+            where = configuration.settings, configuration.experiment.manifest_path
+            return {*select_sources(*where), *reserve_sources(*where)}
+    return set()
+
+
+def _first_to_read(sources: list[Path], built: Collection[Path]) -> Path:
+    """Where the program starts. A source that is not built, as a KAT generator, is passed over."""
+    sources = [file for file in sources if file in built] or sources
+    sources = sorted(sources, key=lambda file: (file.stem != "main", len(file.parts)))[:_SEARCHED]
+    found = (file for entry in _ENTRIES for file in sources if _defines(file, entry))
+    return next(found, sources[0])
 
 
 class Tracker(QObject):
@@ -59,9 +86,9 @@ class Tracker(QObject):
         self._store.update(files=listing)
         sources = [file for file in listing if file.suffix in (*SOURCE_SUFFIXES, *CXX_SUFFIXES)]
         if first and sources and not list(self._documents):
+            built = _built(self._store.state.configuration)
             with suppress(InputError):
-                sources.sort(key=lambda file: (file.stem != "main", len(file.parts)))
-                self._documents.open(next(filter(_has_main, sources[:_SEARCHED]), sources[0]))
+                self._documents.open(_first_to_read(sources, built))
 
     def _take_changes(self, root: Path, paths: frozenset[Path]) -> None:
         store, state = self._store, self._store.state

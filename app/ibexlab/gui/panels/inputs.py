@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import options_of
 from ibexlab.base.presentation import Tone, count
+from ibexlab.experiment.generate import left_to_generator
 from ibexlab.experiment.hexdata import file_of, parse_hex
 from ibexlab.experiment.interface import Field, Interface
 from ibexlab.gui.model.state import State
@@ -43,11 +44,12 @@ class FieldRow:
         self.fault = label(wrap=True)
         set_tone(self.fault, Tone.BAD)
 
-    def draw(self, field: Field, text: str, *, chunked: bool) -> None:
+    def draw(self, field: Field, text: str, *, chunked: bool, generated: bool) -> None:
         self.title.setToolTip(tooltip(f"{field.description}\n{field.sizes}".strip()))
-        self.edit.setPlaceholderText(f"Hex or @FILE, {field.sizes}")
+        source = "Generated unless you give one" if generated else "Hex or @FILE"
+        self.edit.setPlaceholderText(f"{source}, {field.sizes}")
         self.edit.show_text(text)
-        size, fault = _inspect(field, text, chunked=chunked)
+        size, fault = ("", "") if generated else _inspect(field, text, chunked=chunked)
         self.size.setText(size)
         self.fault.setText(fault)
         self.fault.setVisible(bool(fault))
@@ -86,18 +88,25 @@ class InputForm(QWidget):
 
     def _draw(self, state: State) -> None:
         self.setEnabled(state.ready)
-        interface, stimulus = state.interface, state.stimulus
+        interface, stimulus, configuration = state.interface, state.stimulus, state.configuration
         # While the manifest is broken, what was typed stays where it is.
-        if interface is None or (interface, stimulus) == self._drawn:
+        if interface is None:
             return
-        self._drawn = (interface, stimulus)
+        given = stimulus.fields
+        generated = left_to_generator(configuration, interface, given) if configuration else set()
+        if (interface, stimulus, generated) == self._drawn:
+            return
+        self._drawn = (interface, stimulus, generated)
         if [field.name for field in interface.inputs] != list(self.rows):
             self._rebuild(interface)
         for field in interface.inputs:
             chunked = CHUNK.name in stimulus.options and field.name == interface.primary
-            self.rows[field.name].draw(field, stimulus.text(field), chunked=chunked)
+            self.rows[field.name].draw(
+                field, stimulus.text(field), chunked=chunked, generated=field.name in generated
+            )
         has_example = any(field.example_hex for field in interface.inputs)
-        self.examples.setVisible(has_example and bool(stimulus.fields))
+        has_generator = bool(configuration and configuration.settings.generator)
+        self.examples.setVisible((has_example or has_generator) and bool(given))
 
     def _rebuild(self, interface: Interface) -> None:
         clear(self._grid)
