@@ -32,3 +32,16 @@ def test_a_sweep_ranges_over_the_implementations(make_experiment):
     opened = ibexlab.open_experiment(make_experiment(inside("a", HASH) | inside("b", HASH)))
     assert list(chosen_plans(opened, ibexlab.Plan())[0].parameters["IMPL"]) == ["a", "b"]
     assert list(chosen_plans(opened, ibexlab.Plan({"impl": ["b"]}))[0].parameters) == ["impl"]
+
+
+def test_a_sweep_checks_each_cell_against_its_kat_file(make_experiment):
+    wrong = edited(AEAD, "16777619u", "3")
+    files = inside("right/ref", AEAD | KAT) | inside("wrong/ref", wrong | KAT)
+    folder = make_experiment(files | inside("bare/ref", wrong))
+    swept = ibexlab.sweep(folder, "implementations", ibexlab.SweepOptions("model", jobs=1))
+    statuses = {cell["IMPL"]: cell["status"] for cell in swept.records()}
+    assert statuses == {"right/ref": "ok", "wrong/ref": "mismatch", "bare/ref": "ok"}
+    assert "_32_16.txt (6 records or more) or, where it has no such file, the" in str(swept)
+    warned = {row.cell.parameters["IMPL"] for row in swept[0].rows if row.measurement.warnings}
+    assert "bare/ref" in warned
+    assert "right/ref" not in warned

@@ -10,6 +10,7 @@ from ibexlab.base import cache
 from ibexlab.base.errors import CancelledError
 from ibexlab.chip.memory_map import Observation
 from ibexlab.experiment.interface import Inputs
+from ibexlab.experiment.upstream.manifest import self_check_caveat
 from ibexlab.experiment.vectors.cases import Case
 from ibexlab.measure.energy import Counters
 from ibexlab.measure.parity import difference
@@ -114,6 +115,10 @@ def _with_vectors(facts: Measurement, session: Session, vectors: VectorCheck) ->
         first = checked.failures[0]
         failed = _failed(facts, replace(first, record=f"{first.record} of {name}"))
         return replace(failed, verified=False, vectors=counts)
+    chosen = session.configuration
+    caveat = self_check_caveat(chosen.experiment.manifest, chosen.settings.reference)
+    answered = Finding(*caveat).message if caveat and checked.from_file else None
+    warnings = [text for text in facts.warnings if text != answered]
     return replace(
         facts,
         verified=True,
@@ -121,7 +126,7 @@ def _with_vectors(facts: Measurement, session: Session, vectors: VectorCheck) ->
         compared_runs=facts.compared_runs + checked.passed,
         compared_bytes=facts.compared_bytes + checked.compared_bytes,
         rejected=facts.rejected + checked.rejected,
-        warnings=list(dict.fromkeys([*facts.warnings, *(gap.message for gap in checked.gaps)])),
+        warnings=list(dict.fromkeys([*warnings, *(gap.message for gap in checked.gaps)])),
     )
 
 

@@ -26,6 +26,7 @@ from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.interface import read_value
 from ibexlab.experiment.reference import python_files
+from ibexlab.experiment.upstream.manifest import kat_file
 from ibexlab.measure import history
 from ibexlab.measure.energy import Counters, EnergyCosts, EnergyModel
 from ibexlab.measure.options import (
@@ -288,7 +289,8 @@ class _Workers:
             cell.length, given
         )
         window = plan.window or configuration.settings.main_window
-        vectors = VectorCheck(Path(plan.vectors), given) if plan.vectors else None
+        file = plan.vectors or kat_file(self._experiment.manifest, configuration.parameters)
+        vectors = VectorCheck(Path(file), given) if file else None
         # The reference's own answers are in the key, so it does not matter which files it reads.
         checks = checks_for(session, inputs)
         self._files_read.update(python_files(configuration))
@@ -297,7 +299,7 @@ class _Workers:
                 repr((cell.key, window, session.options, session.runner().provenance)),
                 repr((inputs, list(given), checks, session.program.warnings)),
                 configuration.settings.model_dump_json(),
-                str(plan.vectors),
+                str(file),
                 files.read_bytes(vectors.file, limits.VECTOR_FILE.most) if vectors else b"",
             ]
         )

@@ -11,6 +11,7 @@ from ibexlab.base.presentation import Text, Tone, number
 from ibexlab.measure.energy import EnergyModel
 from ibexlab.measure.provenance import Provenance, given_facts
 from ibexlab.measure.sweep.columns import COUNTS, GROUPS, OBSERVED, WINDOWS
+from ibexlab.measure.sweep.measurement import Measurement
 from ibexlab.measure.sweep.rows import Row, Rows
 
 Value = str | int | float | None
@@ -138,19 +139,23 @@ def _evidence(result: Rows) -> Iterator[str]:
         runs = min(found.compared_runs for found in verified)
         size = min(found.compared_bytes for found in verified)
         rejected = min(found.rejected for found in verified)
-        from_file = [found.vectors["passed"] for found in verified if found.vectors]
-        against = "the reference"
-        if vectors := result.matrix.plan.vectors:
-            with_reference = any(
-                found.compared_runs > n for found, n in zip(verified, from_file, strict=True)
-            )
-            against = f"{Path(vectors).name} ({min(from_file):,} records or more)"
-            against += " and the reference" * with_reference
         yield (
-            f"Each ok cell matched {against} on at least {runs:,} inputs"
+            f"Each ok cell matched {_checked_against(verified)} on at least {runs:,} inputs"
             + f" ({rejected:,} of them rightly rejected)" * bool(rejected)
             + f" and {size:,} bytes of output."
         )
+
+
+def _checked_against(verified: Sequence[Measurement]) -> str:
+    """The cells of a collection need not all have a KAT file, nor all a reference."""
+    counts = [(found.vectors, found.compared_runs) for found in verified if found.vectors]
+    if not counts:
+        return "the reference"
+    names = " or ".join(sorted({Path(vectors["file"]).name for vectors, _ in counts}))
+    files = f"{names} ({min(vectors['passed'] for vectors, _ in counts):,} records or more)"
+    if len(counts) < len(verified):
+        return f"{files} or, where it has no such file, the reference"
+    return files + " and the reference" * all(runs > vectors["passed"] for vectors, runs in counts)
 
 
 def settings(result: Rows) -> list[tuple[str, str]]:
