@@ -140,3 +140,12 @@ def test_a_library_that_is_cut_short_is_refused(session_of, precompile):
         files = {"main.c": CALLS, "l.a": whole[:length], "experiment.toml": 'sources=["*.c","l.a"]'}
         with pytest.raises(InputError, match="damaged"):
             session_of(files).build()
+
+
+@BOTH
+@pytest.mark.parametrize(("caller", "callee"), [("main.c", "value.cpp"), ("main.cpp", "value.c")])
+def test_a_call_between_c_and_cxx_is_told_of_its_linkage(make_experiment, caller, callee, compiler):
+    folder = make_experiment({caller: CALLS, callee: "int value(void) { return 1; }"})
+    with pytest.raises(BuildError) as raised:
+        ibexlab.build(folder, compiler=compiler)
+    assert 'Declare it extern "C"' in raised.value.remedy

@@ -47,7 +47,8 @@ def link_error(output: str, units: Sequence[Unit], configuration: Configuration)
         return duplicate
     error = (None if "main" in missing else _needs_a_system(missing, units)) or _undefined(output)
     if missing:
-        error = UndefinedError(error.diagnostics, error.output, error.remedy)
+        remedy = _other_linkage(missing, units) or error.remedy
+        error = UndefinedError(error.diagnostics, error.output, remedy)
         error.names = frozenset(missing)
     elif "ld terminated with signal" in output:
         remedy = "GNU ld crashes on objects of a recent clang. For those, use --compiler clang."
@@ -97,6 +98,19 @@ def _needs_a_system(missing: set[str], units: Sequence[Unit]) -> BuildError | No
     message = f"{name}() needs a clock, files or entropy of an operating system; the chip has none"
     remedy = f"{RANDOM_REMEDY} To measure time, use Trigger(1) and Trigger(0)."
     return BuildError([Diagnostic("error", message, where, line)], "", remedy)
+
+
+def _other_linkage(missing: set[str], units: Sequence[Unit]) -> str | None:
+    """C++ puts a function's parameters into its symbol, and C and assembly do not."""
+    defined = definitions([unit.object for unit in units], Progress())
+    public = {one.name for one in defined if one.kind.isupper()}
+    for name in sorted(missing):
+        plain, in_cxx, _ = name.partition("(")
+        if in_cxx and plain in public:
+            return f'{plain} is defined in C or assembly. Declare it extern "C" where C++ calls it.'
+        if not in_cxx and any(each.startswith(f"_Z{len(name)}{name}") for each in public):
+            return f'{name} is defined in C++. Declare it extern "C" there.'
+    return None
 
 
 def _undefined(output: str) -> BuildError:
