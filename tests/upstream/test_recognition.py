@@ -61,6 +61,7 @@ def test_an_api_header_as_editors_save_it(make_experiment, encode):
         (edited(AEAD, "NSECBYTES 0", "NSECBYTES 8"), "secret nonce", 2),
         (edited(AEAD, "#define CRYPTO_KEYBYTES 4", ""), "lacks CRYPTO_KEYBYTES", None),
         (HASH | {"api.h": '\n#include "gone.h"'}, "gone.h", 2),
+        (HASH | {"api.h": HASH["api.h"].encode("utf-16")}, "saved as UTF-16", None),
         (HASH | {"api.h": ""}, "not that of an AEAD", None),
         ({"api.h": HASH["api.h"]}, "no source", None),
     ],
@@ -115,3 +116,14 @@ def test_the_kat_file_is_found_by_its_sizes(make_experiment):
     for opened, parameters in (folder, {"IMPL": "ref"}), (folder / "ref", {}):
         found = kat_file(open_experiment(opened).manifest, parameters)
         assert found == folder / "LWC_AEAD_KAT_32_16.txt"
+
+
+def test_an_implementation_without_its_api_is_reported_though_it_has_a_kat_generator(
+    make_experiment,
+):
+    headless = {name: text for name, text in AEAD.items() if name != "api.h"}
+    tools = {"tests/genkat_aead.c": AEAD["genkat_aead.c"]}
+    opened = open_experiment(make_experiment(inside("ref", AEAD) | inside("opt", headless) | tools))
+    assert usual_axes(opened.manifest) == {"IMPL": ["opt", "ref"]}
+    with pytest.raises(InputError, match=r"opt has sources, but no api\.h"):
+        opened.configure({"IMPL": "opt"})

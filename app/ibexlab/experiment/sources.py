@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ibexlab.base import limits
 from ibexlab.base.errors import InputError
+from ibexlab.base.files import read_bytes
 from ibexlab.experiment.manifest import Manifest, Settings, mistake
 
 ASSEMBLY_SUFFIXES = (".S", ".s")
@@ -71,6 +72,14 @@ def _check_search(folder: Path, pattern: str) -> None:
         passed = glob.iglob(start + stars, root_dir=folder, recursive=True)  # noqa: PTH207
         for count, _ in enumerate(passed, 1):
             limits.FOLDER_FILES.check(count, folder / pattern)
+
+
+def read_source(path: Path) -> bytes:
+    content = read_bytes(path, limits.SOURCE_FILE.most)
+    if b"\0" in content[:4]:
+        cause = f"{path.name} is saved as UTF-16 or UTF-32, which the compiler cannot read."
+        raise InputError(cause, "Save it as UTF-8.", file=path)
+    return content
 
 
 def select_sources(settings: Settings, manifest: Path) -> tuple[Path, ...]:

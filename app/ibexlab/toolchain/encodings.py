@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ibexlab.base import files, limits
+from ibexlab.base import files
 from ibexlab.base.errors import InputError
 from ibexlab.experiment import pasted
+from ibexlab.experiment.sources import read_source
 from ibexlab.toolchain.diagnostics import Diagnostic
 
 _INCLUDED = re.compile(rb'\.include\s*"([^"\n\0]+)"', re.IGNORECASE)
@@ -19,14 +20,6 @@ _LONE_RETURN = re.compile(rb"\r[^\r\n]")
 _HIDDEN_IN_DIRECTIVE = re.compile(
     rf'^[ \t]*#[ \t]*(?:define|undef|if|elif)[^\n/"]*?([{pasted.INVISIBLE}])', re.MULTILINE
 )
-
-
-def read_source(path: Path) -> bytes:
-    content = files.read_bytes(path, limits.SOURCE_FILE.most)
-    if b"\0" in content[:4]:
-        cause = f"{path.name} is saved as UTF-16 or UTF-32, which the compiler cannot read."
-        raise InputError(cause, "Save it as UTF-8.", file=path)
-    return content
 
 
 def check_assembler_includes(text: bytes, search: Sequence[Path]) -> None:

@@ -20,7 +20,12 @@ from pathlib import Path
 from ibexlab.base import cache, files, paths
 from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
-from ibexlab.experiment.sources import ASSEMBLY_SUFFIXES, CXX_SUFFIXES, PRECOMPILED_SUFFIXES
+from ibexlab.experiment.sources import (
+    ASSEMBLY_SUFFIXES,
+    CXX_SUFFIXES,
+    PRECOMPILED_SUFFIXES,
+    read_source,
+)
 from ibexlab.toolchain import cxx, encodings, macro_lines
 from ibexlab.toolchain.bounded import run_compiler, source_date
 from ibexlab.toolchain.compiler import Compiler
@@ -141,7 +146,7 @@ class UnitCompiler:
 
     def _preprocess(self, source: Path) -> tuple[bytes, str, list[Path]]:
         """The text, the preprocessor's messages, and the user's files that it read."""
-        content = encodings.read_source(source)
+        content = read_source(source)
         if source.suffix == ".s":
             name = os.fsencode(source).replace(b"\\", b"\\\\").replace(b'"', b'\\"')
             lines = content.removeprefix(codecs.BOM_UTF8).splitlines()

@@ -9,8 +9,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ibexlab.base import files, limits
+from ibexlab.base import files
 from ibexlab.base.errors import InputError
+from ibexlab.experiment.sources import read_source
 from ibexlab.experiment.upstream.preprocessor import preprocess
 
 API_HEADER = "api.h"
@@ -63,7 +64,7 @@ class Api:
 
 def read_api(header: Path, flags: Sequence[str]) -> Api:
     """`flags` are the -D and -I options under which it is read."""
-    text = files.read_text(header, limits.SOURCE_FILE.most)
+    text = files.decode_text(read_source(header), header)
     defined = re.findall(r"^#define (\w*)CRYPTO_([A-Z]*BYTES) ", preprocess(header, flags), re.M)
     prefixes = [prefix for prefix, _ in defined]
     prefix = "" if "" in prefixes else max(prefixes, key=prefixes.count, default="")

@@ -74,6 +74,11 @@ class Code:
         included = {name for text in self.texts.values() for name in _INCLUDE.findall(text)}
         return included - {file.name for file in self.texts}
 
+    @property
+    def has_lost_its_api(self) -> bool:
+        """Whether it looks like an implementation, in a folder that has no api.h."""
+        return bool(self.sources) and all(_KAT_GENERATOR.search(f.name) for f in self.mains)
+
     def is_a_program(self, implementations: Collection[Path]) -> bool:
         """Whether a main is the user's, and not a tool that came with the implementations."""
         mains = self.mains

@@ -80,8 +80,7 @@ class _Harness:
         }
         for folder in sorted(beside):
             name, its_code = str(folder.relative_to(self._folder)), code.within(folder)
-            lost_its_api = its_code.sources and not its_code.mains and name != folders.COMMON
-            if folder not in found and not lost_its_api:
+            if folder not in found and (name == folders.COMMON or not its_code.has_lost_its_api):
                 continue
             if processor := folders.other_processor(folder):
                 remedy = "To try it all the same, open that folder itself."
