@@ -18,6 +18,7 @@ extern "C" {
 
 #include "proact_fields.h" /* proact_in and proact_out: the fields that the manifest declares */
 #include "proact_map.h"
+#include "proact_marks.h" /* PROACT_NOTE and PROACT_PUBLIC */
 
 #define PROACT_PORT(name) (PROACT_TARGET_PORTS + PROACT_PORT_##name)
 

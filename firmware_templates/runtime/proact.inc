@@ -1,6 +1,7 @@
 /* What assembly sees of the chip. The assembler reads this before every .S and .s file. */
     .include "proact_map.inc"
     .include "proact_fields.inc"        /* PROACT_IN and PROACT_OUT, or the named fields */
+    .include "proact_marks.inc"         /* PROACT_NOTE and PROACT_PUBLIC */
 
 /* These open and close a timed window, and touch no register. */
 .macro TRIGGER_ON

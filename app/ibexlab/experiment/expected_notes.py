@@ -30,6 +30,11 @@ def note(name: str, value: SupportsIndex) -> None:
         heard.append((name, operator.index(value) & 0xFFFF_FFFF))
 
 
+def wanted() -> int:
+    """How many notes a reference that runs elsewhere should hand over."""
+    return 0 if _HEARD.get() is None else limits.NOTES.most + 1
+
+
 @contextmanager
 def listening() -> Iterator[list[NamedValue]]:
     """Collect this thread's notes, up to one more than the limit."""

@@ -16,6 +16,7 @@ from ibexlab.experiment.interface import Inputs
 from ibexlab.gateware.model import NotModelledError
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.runner import Runner, RunOptions
+from ibexlab.targets.arrivals import Followed, MarkTracker
 from ibexlab.targets.replay import Event, Hit, Recording, ReplayLink, Sought
 from ibexlab.targets.target import Target
 from ibexlab.toolchain.program import Program
@@ -62,6 +63,7 @@ class Replayer:
         self._runner = Runner(configuration, program, core, self._target, options)
         self._recording: Recording | None = None
         self.program, self.progress = program, progress
+        self.library = self._link.library
 
     def __enter__(self) -> Replayer:
         return self
@@ -75,16 +77,32 @@ class Replayer:
 
     def record(self, inputs: Inputs, run_seed: int) -> Recording:
         """The run, stopped at its first instruction. This closes the recording before it."""
-        self._end_recording()
-        if not self._target.holds(self.program):
-            self._target.upload(self.program, progress=self.progress.quiet())
+        self._prepare()
         self._recording = self._link.record(self._runner.commands_of(inputs, run_seed))
         return self._recording
+
+    def follow(
+        self,
+        inputs: Inputs,
+        run_seed: int,
+        tracker: MarkTracker,
+        most: int,
+        last_work: int | None = None,
+    ) -> Followed:
+        """Run past a `tracker` that is this replayer's alone. It closes the recording before it."""
+        self._prepare()
+        chip = self._link.accept(self._runner.commands_of(inputs, run_seed))
+        return tracker.follow(chip, most, last_work, self.progress)
 
     def result(self, inputs: Inputs, run_seed: int) -> RunResult:
         """The whole run. This too closes the recording before it."""
         self._end_recording()
         return self._runner.run_seeded(inputs, run_seed, self.progress)
+
+    def _prepare(self) -> None:
+        self._end_recording()
+        if not self._target.holds(self.program):
+            self._target.upload(self.program, progress=self.progress.quiet())
 
     def _end_recording(self) -> None:
         if self._recording:

@@ -118,8 +118,12 @@ class ReplayLink(ModelLink):
 
     def record(self, run: Iterable[Operation]) -> Recording:
         """Start the one run of these commands. Close its recording before using the link again."""
+        return Recording(_load(self.library), self.accept(run), self)
+
+    def accept(self, run: Iterable[Operation]) -> int:
+        """Hand over the commands of one run. Returns the chip, for what is to follow the run."""
         (request,) = protocol.pack(run, self.packet_bytes)
-        return Recording(_load(self.library), self._chip.accept(request), self)
+        return self._chip.accept(request)
 
 
 @functools.cache

@@ -27,6 +27,7 @@ from ibexlab.toolchain import (
     images,
     libraries,
     link_advice,
+    shadow,
 )
 from ibexlab.toolchain.bounded import run_compiler
 from ibexlab.toolchain.choice import chosen_compiler
@@ -222,6 +223,7 @@ def _link(
             inputs.update(trial.inputs)
             whole = replace(description, source_hash=cache.digest_files(sorted(inputs)))
             trial.linker.finish(trial, whole, folder)
+            of_marks = shadow.store_marks(trial.linker, whole, folder)
         except LinkError as error:
             failure = link_advice.link_error(error.output, error.units, configuration)
             passed_over = build_warnings.about_sources(configuration, read)
@@ -231,7 +233,7 @@ def _link(
         # With -flto, it is here that the compiler sees two files disagree about a function.
         late = diagnostics.parse(trial.messages, experiment.path)
         late = [found for found in late if found.severity == "warning"]
-        return [*build_warnings.about_link(trial, isa), *late]
+        return [*build_warnings.about_link(trial, isa), *late, *of_marks]
 
     if given.of(FlagKind.LINKER, FlagKind.ASSEMBLER, FlagKind.UNKNOWN):
         # Only the linker knows which files these flags lead to today, so it has to run first.

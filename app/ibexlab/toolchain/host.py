@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import signal
+import struct
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
 from ibexlab.base.tools import Tool, execute
 from ibexlab.chip.memory_map import Chip, Target
+from ibexlab.experiment import expected_notes
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.experiment.manifest import mistake
@@ -171,7 +173,7 @@ def _run(executable: Path, interface: Interface, inputs: Inputs, run_seed: int) 
     try:
         finished = subprocess.run(
             [executable],
-            input=run_seed.to_bytes(8, "little") + memory,
+            input=struct.pack("<QI", run_seed, expected_notes.wanted()) + memory,
             capture_output=True,
             timeout=_TIME_LIMIT_SECONDS,
             start_new_session=True,  # Ctrl-C is for Ibex Lab to handle
@@ -179,9 +181,12 @@ def _run(executable: Path, interface: Interface, inputs: Inputs, run_seed: int) 
     except subprocess.TimeoutExpired:
         cause = f"The host reference did not end within {_TIME_LIMIT_SECONDS} seconds."
         raise InputError(cause, "Look for an endless loop.") from None
+    for noted in finished.stdout[len(memory) :].split(b"\0")[:-1]:
+        value, _, name = noted.decode(errors="replace").partition(" ")
+        expected_notes.note(name, int(value))
     if finished.returncode in (1, -signal.SIGABRT):
         return None
-    if finished.returncode or len(finished.stdout) != len(memory):
+    if finished.returncode or len(finished.stdout) < len(memory):
         how = signal.strsignal(-finished.returncode) if finished.returncode < 0 else "no output"
         raise InputError(f"The host reference crashed: {how}.", _REMEDY)
 

@@ -14,7 +14,7 @@ from ibexlab.base.progress import Progress
 from ibexlab.base.threads import map_side_by_side
 from ibexlab.chip.memory_map import Target
 from ibexlab.experiment.experiment import CODE_IMAGE, DATA_IMAGE
-from ibexlab.toolchain import build_warnings, elf
+from ibexlab.toolchain import build_warnings, elf, marks
 from ibexlab.toolchain.diagnostics import Diagnostic
 from ibexlab.toolchain.program import ELF, Description, Program
 from ibexlab.toolchain.sections import MisplacedError, check_sections
@@ -38,16 +38,7 @@ def derive_files(
         Description.decode(linked.description, Path(shown_name)) if linked.description else None
     )
     check_sections(linked, described, shown_name)
-    # Start-up code that copies its variables must find them where it expects to.
-    copies = [
-        replace(s, address=s.load_address)
-        for s in linked.sections
-        if s.content and s.load_address != s.address
-    ]
-    code, data = (
-        [s for s in (*linked.sections, *copies) if 0 <= s.address - base < _LARGEST_MEMORY]
-        for base in (Target.CODE, Target.DATA)
-    )
+    code, data = (_sections_in(linked, base) for base in (Target.CODE, Target.DATA))
 
     description = (linked.description or b"").decode(errors="replace")
     comment = f"ibexlab {description}" if description else "code"
@@ -62,10 +53,32 @@ def derive_files(
         "code_bytes": sum(section.size for section in code),
         "data_bytes": sum(section.size for section in data) - heap,
         "stack_top": linked.symbols.get("proact_stack_top"),
+        "has_marks": bool(elf.section_content(folder / ELF, marks.SECTION)),
     }
     (folder / _SIZES).write_text(json.dumps(sizes))
     found = [*warnings, *build_warnings.about_random_numbers(linked, folder / ELF, progress)]
     (folder / _WARNINGS).write_text(json.dumps(list(map(asdict, found)), default=str))
+
+
+def segments_of(linked: elf.Elf) -> tuple[Segment, Segment]:
+    """Code and data, as they would be read back from their VMEM files."""
+    code, data = (_segment(_sections_in(linked, base), base) for base in (Target.CODE, Target.DATA))
+    return _in_whole_words(code), _in_whole_words(data)
+
+
+def _in_whole_words(segment: Segment) -> Segment:
+    padding = -len(segment.content) % 4 if segment.content else 4
+    return segment._replace(content=segment.content + bytes(padding))
+
+
+def _sections_in(linked: elf.Elf, base: int) -> list[elf.Section]:
+    # Start-up code that copies its variables must find them where it expects to.
+    copies = [
+        replace(s, address=s.load_address)
+        for s in linked.sections
+        if s.content and s.load_address != s.address
+    ]
+    return [s for s in (*linked.sections, *copies) if 0 <= s.address - base < _LARGEST_MEMORY]
 
 
 def _segment(sections: Sequence[elf.Section], base: int) -> Segment:

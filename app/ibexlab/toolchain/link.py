@@ -93,6 +93,11 @@ class Linker:
         if trial.final_for != description or placed != (data, stack):
             self._run(description, into, [_place_at(data, stack)])
 
+    def link_like(self, linked: Elf, description: Description, into: Path) -> None:
+        """Leave program.elf in `into`, with its data and stack where `linked` has them."""
+        data, stack = (linked.symbols[name] for name in ("proact_data_start", "proact_stack_top"))
+        self._run(description, into, [_place_at(data, stack)])
+
     def _inspected(self, description: Description, into: Path) -> TrialLink:
         trial = self._traced(description, into, inspect=True)
         _check_references(trial.elf, into / ELF)

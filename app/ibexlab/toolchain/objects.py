@@ -39,6 +39,9 @@ _ATTEMPTS = 5
 _READS_OTHER_FILES = re.compile(rb"\.(?:include|incbin)\b", re.IGNORECASE)
 _NAMED_IN_C = re.compile(rb'\.(?:include|incbin)[\s\\t"]*"([^"\\]+)\\"', re.IGNORECASE)
 _FOR_GNU_AS = re.compile(r"-(?:march=|mabi=|m(?:no-)?relax$|Wa,|I.|g\d?$)")
+_MARKS_WITH_PARENTHESES = tuple(
+    f"-D{mark}(first,second)={mark} first, second" for mark in ("PROACT_NOTE", "PROACT_PUBLIC")
+)
 _CLASH_WITH_STANDARD_TYPE = re.compile(
     r"(?:stdint[\w-]*|stddef|_types)\.h:\d+:\d+: note: previous (?:declaration|definition)"
 )
@@ -219,7 +222,7 @@ class UnitCompiler:
         header = (
             ("-include", paths.RUNTIME / "proact.h")
             if source.suffix not in ASSEMBLY_SUFFIXES
-            else ()
+            else _MARKS_WITH_PARENTHESES
         )
         # Unlike __DATE__ and __TIME__, this one does not follow SOURCE_DATE_EPOCH by itself.
         stamp = f'-D__TIMESTAMP__="{time.asctime(time.gmtime(source_date()))}"'

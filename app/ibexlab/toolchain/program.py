@@ -84,6 +84,8 @@ class Program(Presentable):
     data_bytes: int
     """Constants and variables, without stack, heap and fields."""
     stack_top: int | None = None
+    has_marks: bool = False
+    """Whether PROACT_NOTE or PROACT_PUBLIC is in its code."""
     diagnostics: tuple[Diagnostic, ...] = ()
     dependencies: tuple[Path, ...] = ()
     """The user's files that the build read."""
