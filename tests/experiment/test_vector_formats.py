@@ -187,3 +187,9 @@ def test_json_with_two_answers_under_one_key_is_refused(read):
     text = WRITERS["v.json"]("TOY", ONE).replace('"ct"', '"CT": "ffff", "ct"')
     with pytest.raises(InputError, match="a key twice"):
         read(text, "v.json")
+
+
+@pytest.mark.parametrize("opening", ["// from the project's site", "```json"])
+def test_json_below_another_line_is_refused_at_that_line(read, opening):
+    with pytest.raises(InputError, match="line 1: the JSON is damaged"):
+        read(f"{opening}\n{WRITERS['v.json']('TOY', ONE)}", "v.json")

@@ -104,7 +104,9 @@ class Source:
 
     @property
     def is_json(self) -> bool:
-        return bool(re.match(r"\{|\[\s*\{", "".join(self.head[:2])))
+        """Also below a comment or a code fence, so that the error names that line."""
+        content = [line for line in self.head if not line.startswith(("//", "```"))]
+        return bool(re.match(r"\{|\[\s*\{", "".join(content[:2])))
 
     def mistake(self, line: int, fault: str, remedy: str = "") -> InputError:
         return mistake(self.path, line, fault, remedy)

@@ -102,5 +102,6 @@ def texts(test: Test, remarks: Collection[str]) -> dict[str, Value]:
 def bits(source: Source, test: Test, key: str) -> int | None:
     number = test.fields.get(key)
     if number is not None and (type(number) is not int or number < 0):
-        raise source.mistake(test.line, f"{key} must be a number of bits")
+        remedy = "Write a whole number, without quotes, in the test or its group."
+        raise source.mistake(test.line, f"{key} must be a number of bits", remedy)
     return number
