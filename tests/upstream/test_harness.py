@@ -69,12 +69,12 @@ def test_a_kem_passes_a_file_made_with_nists_generator(make_experiment, operatio
     assert checked.compared_bytes == 3 * {"all": 33, "keypair": 24, "decapsulate": 4}[operation]
 
 
-@pytest.mark.parametrize("operation", ["all", "open"])
+@pytest.mark.parametrize("operation", ["all", "keypair", "open"])
 def test_a_signature_passes_a_file_made_with_nists_generator(make_experiment, operation):
     folder = make_experiment(SIGN | {"kat.rsp": toys.nist_kat(toys.sign_record)})
     checked = verify(folder, {"OPERATION": operation}, vectors=folder / "kat.rsp")
     assert (checked.passed, checked.failed) == (3, 0)
-    assert checked.compared_bytes == 3 * {"all": 55, "open": 33}[operation]
+    assert checked.compared_bytes == 3 * {"all": 55, "keypair": 16, "open": 33}[operation]
 
 
 def test_nists_generator_stays_out_of_the_windows(make_experiment):

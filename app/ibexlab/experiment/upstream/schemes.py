@@ -60,7 +60,7 @@ def cases_of(kind: str, sizes: dict[str, int]) -> Iterator[Table]:
         case["when"] = {_CHOOSER[kind]: name} if kind in _CHOOSER else {}
         if any("example" not in field for field in operation.inputs.values()):
             case["generator"] = _GENERATOR
-        if name == "keypair":  # else a record's ct would be taken for the expected output
+        if (kind, name) == ("kem", "keypair"):  # else ct would be taken for the expected output
             case["vectors"] = {"direction": "decrypt"}
         yield case
 
