@@ -45,3 +45,15 @@ def test_a_sweep_checks_each_cell_against_its_kat_file(make_experiment):
     warned = {row.cell.parameters["IMPL"] for row in swept[0].rows if row.measurement.warnings}
     assert "bare/ref" in warned
     assert "right/ref" not in warned
+
+
+def test_the_functions_that_nists_benchmarks_name_are_called(make_experiment):
+    files = edited(edited(AEAD, "CRYPTO_NAMESPACE(encrypt)", "seal"), "crypto_aead_decrypt", "undo")
+    files["lwc_crypto_aead.c"] = (
+        'aead_ctx c = {\n"toy", "ref", 4, 2, CRYPTO_ABYTES,\nseal,\nundo\n};'
+    )
+    folder = make_experiment(files | KAT)
+    for direction in "encrypt", "decrypt":
+        assert (
+            ibexlab.verify(folder, parameters={"DIRECTION": direction}, target="model").passed == 6
+        )

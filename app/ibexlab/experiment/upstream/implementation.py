@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from ibexlab.experiment.upstream.preprocessor import is_valid_c
 from ibexlab.experiment.upstream.schemes import HARNESS, Table
 
 _GENERATED_HEADERS = HARNESS / "include"
+_DESCRIBED = {"aead": ("crypto_aead_encrypt", "crypto_aead_decrypt"), "hash": ("crypto_hash",)}
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Implementation:
     @cached_property
     def can_check_others(self) -> bool:
         """A broken one would take with it all those that it is the reference of."""
-        flags = [*self.reading_flags, *(f"-D{define}" for define in self._namespaces)]
+        flags = [*self.reading_flags, *(f"-D{define}" for define in self._names)]
         return self.code.is_portable and is_valid_c(self.code.sources, flags)
 
     def case(self, root: Path) -> Table:
@@ -65,8 +67,22 @@ class Implementation:
             "sources": relative([self.folder, *shared, *harness]),
             "exclude": relative(self.code.replaced),
             "include_dirs": relative(_include_dirs(self.folder, self.common)),
-            "defines": [f"HARNESS_PREFIX={api.prefix}", *declared, *self._namespaces],
+            "defines": [f"HARNESS_PREFIX={api.prefix}", *declared, *self._names],
         }
+
+    @property
+    def _names(self) -> list[str]:
+        """The defines under which the harness finds the functions."""
+        return [*self._namespaces, *self._from_descriptor]
+
+    @property
+    def _from_descriptor(self) -> list[str]:
+        """In NIST's benchmarks the functions have any names, with which a structure ends."""
+        usual = _DESCRIBED.get(self.api.kind, ())
+        text = self.code.texts.get(self.folder / f"lwc_crypto_{self.api.kind}.c", "")
+        found = re.search(r",\s*(\w+)\s*" * len(usual) + r",?\s*\}", text)
+        pairs = zip(usual, found.groups() if found else usual, strict=True)
+        return [f"{name}={own}" for name, own in pairs if name != own]
 
     @property
     def _namespaces(self) -> list[str]:
