@@ -19,6 +19,7 @@ def test_a_wrong_algorithm_fails_its_kat_file_and_passes_itself_with_a_caveat(ma
     checked = ibexlab.verify(folder, random=4, target="model")
     assert checked.ok
     assert "shares the algorithm's mistakes" in checked.gaps[0].cause
+    assert checked.gaps[0] in ibexlab.run(folder, target="model").warnings
 
 
 def test_a_decryption_needs_no_input(make_experiment):

@@ -19,6 +19,7 @@ from ibexlab.experiment.generate import completed
 from ibexlab.experiment.hexdata import Data, read_data
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.reference import Reference, load_python_reference
+from ibexlab.experiment.upstream.manifest import self_check_caveat
 from ibexlab.measure import chunks, history
 from ibexlab.measure.compare import REFERENCE, compare
 from ibexlab.measure.options import (
@@ -36,7 +37,7 @@ from ibexlab.measure.options import (
     Seed,
     TargetName,
 )
-from ibexlab.measure.result import RunResult
+from ibexlab.measure.result import Finding, RunResult
 from ibexlab.measure.runner import Runner, RunOptions
 from ibexlab.targets import DEFAULT_TARGET, Target, connect, observer_of
 from ibexlab.toolchain import host
@@ -258,8 +259,12 @@ class Session:
             result = chunks.join(self._results(pieces.inputs), pieces.count, self.progress)
         if result.status == "stopped":
             return result
+        chosen = self.configuration
+        caveat = self_check_caveat(chosen.experiment.manifest, chosen.settings.reference)
         if expected is not None:
             result = compare(result, expected, "the expected output")
+        elif result.match and caveat:
+            result = replace(result, warnings=(*result.warnings, Finding(*caveat)))
         if self._keep_history:
             result = history.remember(result, self.configuration, self.program, self.progress)
         return result
