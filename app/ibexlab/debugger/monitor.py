@@ -39,13 +39,16 @@ class Monitor:
         return f"{text} {_MOVED}" if unseen else text
 
     def at_the_end(self) -> str:
+        return f"{self.ending()}: {self._cycles()}."
+
+    def ending(self) -> str:
         extent = self._recording.extent
         how = "The cycle limit is reached"
         if extent.ending == Ending.EXIT:
             how = f"The program exits with code {c_int32(extent.value).value}"
         elif extent.ending == Ending.TRAP:
             how = f"This instruction traps, with mcause {extent.value}"
-        return f"{how}: {self._cycles()}."
+        return how
 
     def _cycles(self, *_: object) -> str:
         """cycles: the cycle of the run, and how many of them the timer has counted"""
@@ -72,11 +75,12 @@ class Monitor:
         return f"At {self._cycles()}."
 
     def _writer(self, argument: str, progress: Progress) -> str:
-        """writer REGISTER or ADDRESS: go back to the instruction that last wrote it"""
+        """writer REGISTER or ADDRESS[,BYTES]: go back to the instruction that last wrote it"""
+        argument, _, size = argument.partition(",")
         what = _number(argument, "an address") if argument[:1].isdecimal() else argument
         if isinstance(what, int) and not self._recording.read(min(what, _MOST_ADDRESS), 1):
             raise InputError(f"There is no memory at {argument}.")
-        if go_to_writer(self._recording, what, progress):
+        if go_to_writer(self._recording, what, progress, _number(size or "1", "a size") % 2**32):
             return f"At {self._cycles()}."
         return f"No instruction has written {argument} since the start of the run."
 

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 import tty
 from collections.abc import Callable
 from contextlib import ExitStack
+from typing import NamedTuple
 
+from ibexlab.chip.memory_map import Ending, Target
+from ibexlab.debugger.monitor import Monitor
 from ibexlab.debugger.packets import Connection
 from ibexlab.debugger.start import DebugStart
 from ibexlab.debugger.stub import Stub
 from ibexlab.measure.session import Session
+from ibexlab.targets.replay import Moment
 
 
 def serve_gdb(session: Session, start: DebugStart, reading: int, writing: int) -> None:
@@ -26,6 +31,18 @@ def serve_gdb(session: Session, start: DebugStart, reading: int, writing: int) -
         stub.serve()
 
 
+class Standing(NamedTuple):
+    """A replay between two moves."""
+
+    moment: Moment
+    data: bytes
+    """All of data memory."""
+    first: bool
+    ending: str
+    """How the run ends, if this is its last instruction."""
+    exits: bool
+
+
 class Server:
     """For a GDB that we start. It opens `line`, a pseudo-terminal, as it would a serial port."""
 
@@ -33,6 +50,7 @@ class Server:
         self.program = session.program
         with ExitStack() as stack:
             recording = start.record(session, stack.enter_context(session.replayer()))
+            self._recording = recording
             ours, self._theirs = os.openpty()
             stack.callback(os.close, ours)
             tty.setraw(self._theirs)
@@ -49,6 +67,20 @@ class Server:
 
     def interrupt(self) -> None:
         self._stub.interrupt()
+
+    def forget_interrupt(self) -> None:
+        self._stub.forget_interrupt()
+
+    def standing(self) -> Standing:
+        """Only while GDB is not moving through the run."""
+        recording = self._recording
+        moment, extent = recording.moment, recording.extent
+        ends = extent.ending is not None and moment.cycle == extent.last
+        ending = f"{Monitor(recording, self.program.interface).ending()}." if ends else ""
+        data = recording.read(Target.DATA, sys.maxsize)
+        return Standing(
+            moment, data, moment.cycle == extent.first, ending, extent.ending == Ending.EXIT
+        )
 
     def close(self) -> None:
         """The thread ends, and frees the model, once GDB has let go of the line too."""

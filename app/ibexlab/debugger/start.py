@@ -12,6 +12,7 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.options import IntegerOption, Option, check_fields, words_for
 from ibexlab.base.progress import Progress
 from ibexlab.base.run_point import RunPoint
+from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.options import Fields, Input
 from ibexlab.measure.replay import Replayer, cycle_in_window
 from ibexlab.measure.runner import run_seed
@@ -73,10 +74,14 @@ class DebugStart:
     def at_entry(self) -> bool:
         return not (self.cycle or self.window or self.address)
 
+    def run_in(self, session: Session) -> tuple[Inputs, int]:
+        """The inputs and the seed of the run, in `session`."""
+        seed = int(self.run_seed, 16) if self.run_seed else run_seed(session.options.seed, 0)
+        return session.inputs(self.input, self.fields), seed
+
     def record(self, session: Session, replayer: Replayer) -> Recording:
         """The run of `session` on its `replayer`, stopped where it is to begin."""
-        seed = int(self.run_seed, 16) if self.run_seed else run_seed(session.options.seed, 0)
-        recording = replayer.record(session.inputs(self.input, self.fields), seed)
+        recording = replayer.record(*self.run_in(session))
         self._seek(recording, session.progress)
         return recording
 

@@ -84,6 +84,10 @@ class Stub:
         """From any thread."""
         self._progress.cancel()
 
+    def forget_interrupt(self) -> None:
+        """One that came too late would stop the next move at once."""
+        self._progress = Progress()
+
     def serve(self) -> None:
         for packet in self._connection:
             if packet == b"k":
@@ -99,7 +103,7 @@ class Stub:
                 try:
                     return handler(*found.groups())
                 except CancelledError:
-                    self._progress = Progress()
+                    self.forget_interrupt()
                     return self._stopped(_INTERRUPT)
         return ""  # not supported
 
@@ -135,7 +139,7 @@ class Stub:
             with self._connection.busy():
                 self._say(self._monitor.answer(line, self._progress))
         except CancelledError:
-            self._progress = Progress()
+            self.forget_interrupt()
             self._say("Interrupted.")
         except IbexLabError as error:
             self._say(f"{error.cause} {error.remedy}".strip())

@@ -17,6 +17,7 @@ from ibexlab.gui.help.shortcuts import Shortcuts
 from ibexlab.gui.model.debug_log import DebugLog
 from ibexlab.gui.model.state import Stage, State
 from ibexlab.gui.opening import Opener
+from ibexlab.gui.pages.debug.page import DebugPage
 from ibexlab.gui.panes import Panes
 from ibexlab.gui.theme import MODES, THEME
 from ibexlab.gui.widgets.basics import action, literal, tooltip
@@ -45,6 +46,7 @@ class Menus:
             "&File": self._fill_file,
             "&Edit": self._fill_edit,
             "&Run": self._fill_run,
+            "&Debug": self._fill_debug,
             "&Target": self._fill_target,
             "&View": self._fill_view,
             "&Help": self._fill_help,
@@ -168,7 +170,7 @@ class Menus:
         self._window.page_area.show_editor()
         self._window.editors.ask_line()
 
-    # Run and Target
+    # Run, Debug and Target
 
     def _fill_run(self, menu: QMenu) -> None:
         menu.addAction(self.run_or_stop)
@@ -177,6 +179,11 @@ class Menus:
         for page in self._window.page_area.pages:
             menu.addSeparator()
             menu.addActions(page.menu_actions())
+
+    def _fill_debug(self, menu: QMenu) -> None:
+        for group in self._window.page_area.page(DebugPage).commands:
+            menu.addSeparator()
+            menu.addActions(group)
 
     def _fill_target(self, menu: QMenu) -> None:
         window, workbench = self._window, self._window.workbench

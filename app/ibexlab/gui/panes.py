@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
+from ibexlab.base.presentation import Place
 from ibexlab.base.progress import Question
 from ibexlab.gui.editor.tabs import EditorTabs
 from ibexlab.gui.experiment_settings import ExperimentSettings
 from ibexlab.gui.focus import FocusKeeper
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.debug.page import DebugPage
 from ibexlab.gui.pages.page_area import PageArea
 from ibexlab.gui.pages.verify import VerifyPage
 from ibexlab.gui.panels.commands import CommandBar
@@ -61,6 +63,7 @@ class Panes(QMainWindow):
         self._settings = ExperimentSettings(self.workbench, self.page_area, self.preferences)
         self.workbench.jobs.asked.connect(self._ask)
         self.page_area.connection_requested.connect(self.show_connection)
+        self.page_area.page(DebugPage).cursor_place = self._cursor_place
         self.editors.moved.connect(self.status.position.setText)
         self.editors.tabs.currentChanged.connect(self._select_current_file)
 
@@ -153,6 +156,10 @@ class Panes(QMainWindow):
         panel = self.connection if self.connection and self.connection.isVisible() else None
         if not self.workbench.state.stopping:
             QuestionDialog(panel or self, self.workbench, question).open()
+
+    def _cursor_place(self) -> Place | None:
+        document, editor = self.editors.document, self.editors.editor
+        return Place(document.path.resolve(), editor.line) if document and editor else None
 
     def _select_current_file(self) -> None:
         self.sources.select(document.path if (document := self.editors.document) else None)

@@ -110,10 +110,12 @@ class Replayer:
             self._recording = None
 
 
-def windows_of(recording: Recording, progress: Progress) -> list[WindowSpan]:
-    """When each window was open: at least the first ten thousand."""
+def windows_of(
+    recording: Recording, progress: Progress, until: int | None = None
+) -> list[WindowSpan]:
+    """When each window was open: at least the first ten thousand, before the cycle `until`."""
     place = recording.moment.cycle
-    triggers = recording.hits([_TRIGGERS], _MOST_TRIGGERS, progress)
+    triggers = recording.hits([_TRIGGERS], _MOST_TRIGGERS, progress, until)
     recording.seek(place, progress)
     return list(_spans(triggers, recording.extent.last))
 
@@ -132,8 +134,13 @@ def _spans(triggers: list[Hit], last: int) -> Iterator[WindowSpan]:
 
 def cycle_in_window(recording: Recording, window: int, offset: int, progress: Progress) -> int:
     """The cycle of the run that is the cycle `offset` of a window. Both count from 0."""
-    low, high = recording.extent.first, recording.explore(None, progress).last
     place = recording.moment.cycle
+    low = high = recording.extent.first
+    while high <= recording.explore(high, progress).last:  # no further than need be: it may not end
+        recording.seek(high := 2 * high, progress)
+        if (recording.moment.closed_windows, recording.moment.window_cycles) > (window, offset):
+            break
+    high = min(high, recording.extent.last)
     while low < high:  # the last instruction that begins no later
         recording.seek(middle := (low + high + 1) // 2, progress)
         moment = recording.moment
@@ -143,19 +150,23 @@ def cycle_in_window(recording: Recording, window: int, offset: int, progress: Pr
             high = middle - 1
     recording.seek(low, progress)
     found = recording.moment
+    recording.step(progress)
+    closes = recording.moment.closed_windows > window  # that store is not counted
     recording.seek(place, progress)
-    if found.window != window:
+    if found.window != window or closes:
         raise InputError(f"Window {window + 1} of this run has no cycle {offset:,}.")
     return found.cycle + offset - found.window_cycles
 
 
-def go_to_writer(recording: Recording, what: str | int, progress: Progress) -> Hit | None:
-    """Go back to the instruction that last wrote a named register, or the byte at an address.
+def go_to_writer(
+    recording: Recording, what: str | int, progress: Progress, size: int = 1
+) -> Hit | None:
+    """Go back to the instruction that last wrote a named register, or any of `size` bytes.
 
     If none did, the replay stays where it is.
     """
     if isinstance(what, int):
-        sought = Sought(Event.WRITE, what)
+        sought = Sought(Event.WRITE, what, size)
     else:
         sought = Sought(Event.REGISTER, register_number(what))
     place = recording.moment.cycle

@@ -196,11 +196,18 @@ class Recording:
         self.explore(self.moment.cycle, progress)
         self._library.replay_step(self._replay)
 
-    def hits(self, sought: Sequence[Sought], most: int, progress: Progress) -> list[Hit]:
-        """The first `most` from the start of the run on. It leaves the replay anywhere."""
+    def hits(
+        self, sought: Sequence[Sought], most: int, progress: Progress, until: int | None = None
+    ) -> list[Hit]:
+        """The first `most` of the run, or of about as much as lies before `until`.
+
+        It leaves the replay anywhere.
+        """
         found: list[Hit] = []
         self.seek(0, progress)
-        while len(found) < most and (here := self.moment.cycle) < self.explore(here, progress).last:
+        while len(found) < most and (until is None or self.moment.cycle < until):
+            if (here := self.moment.cycle) >= self.explore(here, progress).last:
+                break
             progress.check()
             found += self._search(here + _LONGEST_STRIDE, sought, most - len(found), last=False)
         return found

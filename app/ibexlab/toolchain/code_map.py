@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 import contextlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -110,6 +110,11 @@ class CodeMap:
                     marks = elf.section_content(marked.elf, macro_lines.SECTION)
                     return cls(program, core, MacroLines(marks, program.dependencies))
         return cls(program, core)
+
+    @property
+    def texts(self) -> Mapping[int, str]:
+        """Of all instructions, by address."""
+        return self._texts
 
     def instructions(self, addresses: Iterable[int]) -> dict[int, Instruction]:
         wanted = sorted(set(addresses))

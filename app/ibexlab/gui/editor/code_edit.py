@@ -49,6 +49,7 @@ class CodeEdit(QPlainTextEdit):
         self._marks: list[tuple[QTextCursor, str]] = []
         self.gutter = Gutter(self)
         self.cursorPositionChanged.connect(self._shade_lines)
+        self.gutter.halt_moved.connect(self._shade_lines)
         THEME.changed.connect(self._shade_lines)
 
     @property
@@ -120,6 +121,8 @@ class CodeEdit(QPlainTextEdit):
         washes = {"error": colours.bad_wash, "warning": colours.warning_wash}
         shades = [(QTextCursor(self.textCursor().block()), colours.window)]
         shades += [(cursor, washes[severity]) for cursor, severity in self._marks]
+        if line := self.gutter.halt_line:
+            shades.append((self._cursor_at(line), colours.selection))
         selections = []
         for cursor, colour in shades:
             selection = QTextEdit.ExtraSelection()

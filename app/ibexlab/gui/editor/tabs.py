@@ -112,6 +112,7 @@ class EditorTabs(QWidget):
 
     def _add(self, document: Document) -> None:
         editor = self._editors[document] = CodeEdit(document)
+        editor.gutter.show_breakpoints(self._workbench.breakpoints, document.path.resolve())
         editor.refused.connect(self._explain_read_only)
         editor.cursorPositionChanged.connect(self._announce_position)
         index = self.tabs.addTab(editor, "")

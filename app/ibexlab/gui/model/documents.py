@@ -153,10 +153,13 @@ class Documents(QObject):
     def unsaved(self) -> list[Document]:
         return [document for document in self if document.unsaved]
 
-    def open(self, path: Path) -> Document:
+    def open(self, path: Path, *, read_only: bool = False) -> Document:
         """A file has one document, by whichever name it is reached."""
-        known = self._open.get(path.resolve())
-        return known or self._add(read_document(path, self))
+        if known := self._open.get(path.resolve()):
+            return known
+        document = read_document(path, self)
+        document.read_only |= read_only
+        return self._add(document)
 
     def recover(self, path: Path, original: bytes, text: str) -> Document:
         """As if it had stayed open since `original` was edited into `text`."""

@@ -15,6 +15,7 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.presentation import Place
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.manifest import FILE_NAME, Manifest
+from ibexlab.gui.model.breakpoints import Breakpoints
 from ibexlab.gui.model.documents import Document, Documents
 from ibexlab.gui.model.drafts import Drafts
 from ibexlab.gui.model.state import Recipe, State, Stimulus
@@ -42,10 +43,13 @@ class Workspace(QObject):
 
     leaving = Signal()
     """Another experiment is about to be opened."""
+    closing = Signal()
     opened = Signal(object)
     """Another Experiment has been opened."""
     revealed = Signal(object, object)
     """The editor should show a Document, at a line or None."""
+    debug_requested = Signal(object)
+    """The debugger should open at this RunPoint."""
     annotated = Signal(object)
     """The editor's margin should show these LineNotes, and no others."""
 
@@ -55,6 +59,7 @@ class Workspace(QObject):
         self.changed, self.logged = self._store.changed, self._store.logged
         self.glossary = self._store.glossary
         self.documents = Documents(self)
+        self.breakpoints = Breakpoints(self.documents)
         self.drafts = Drafts(self.documents)
         tracker = Tracker(self._store, self.documents)
         self.touched, self._watcher = tracker.touched, tracker.watcher
@@ -64,6 +69,7 @@ class Workspace(QObject):
         return self._store.state
 
     def close(self) -> None:
+        self.closing.emit()
         self._watcher.close()
 
     def open(self, where: str | os.PathLike[str] | Experiment) -> bool:
@@ -76,6 +82,7 @@ class Workspace(QObject):
                 return False
             experiment = Experiment(error.file.parent, Manifest())  # to mend it in the editor
         self.leaving.emit()
+        self.breakpoints.clear()
         for document in self.documents:
             self.documents.close(document)
         self._watcher.watch(experiment.path)
@@ -125,9 +132,9 @@ class Workspace(QObject):
         """Have `touched` report these files too, while this experiment is open."""
         self._watcher.follow(paths)
 
-    def reveal(self, file: Path, line: int | None = None) -> None:
+    def reveal(self, file: Path, line: int | None = None, *, read_only: bool = False) -> None:
         try:
-            self.revealed.emit(self.documents.open(file), line)
+            self.revealed.emit(self.documents.open(file, read_only=read_only), line)
         except InputError as error:
             self.report(error)
 

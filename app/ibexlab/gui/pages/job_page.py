@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from ibexlab.base.errors import InputError
@@ -21,6 +19,7 @@ from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
+from ibexlab.gui.pages.page import Page
 from ibexlab.gui.pages.result_view import ResultContent, ResultFeed, ResultView
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import button, column
@@ -43,23 +42,12 @@ class Origin:
     """The watched files that have changed on disk since."""
 
 
-class JobPage(QWidget, Generic[R]):
+class JobPage(Page, Generic[R]):
     """A subclass sets the class variables, writes `request` and `work`, and calls `lay_out`.
 
-    Listed in `page_area.PAGES`, it gets a tab, and the Run button while on show.
     The methods under "Hooks" let it show more than a ResultView does.
     """
 
-    wanted = Signal()
-    """A command from the menus has done something here that the user should see."""
-
-    title: ClassVar[str]
-    verb: ClassVar[str]
-    """The text of the Run button."""
-    wide: ClassVar[bool] = False
-    """Whether it starts with the editor's space as well as its own."""
-    uses_parameters: ClassVar[bool] = True
-    """If not, the parameters and flags on the left are hidden while it is on show."""
     command: ClassVar[str]
     """The command that does the same."""
     owners: ClassVar[tuple[Callable[..., Any], ...]]
@@ -75,8 +63,7 @@ class JobPage(QWidget, Generic[R]):
     """For a job that mostly ends sooner than this: the page then does not flicker."""
 
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__()
-        self.workbench = workbench
+        super().__init__(workbench)
         self.result: R | None = None
         self.origin: Origin | None = None
         self._next_origin: Origin | None = None
@@ -94,8 +81,7 @@ class JobPage(QWidget, Generic[R]):
     def lay_out(self, controls: QWidget, view: ResultView) -> None:
         """The controls stand above the result."""
         self.controls, self.view = controls, view
-        self.remembered: Sequence[QWidget] = [controls]
-        """The forms whose boxes are filled in again when the experiment is next opened."""
+        self.remembered = [controls]
         self.outcome = column(self.progress, self.outdated, (self._invitation, 1), (view, 1))
         self.body = column(controls, (self.outcome, 1), margins=(14, 10))
         self.setLayout(self.body)
@@ -128,13 +114,6 @@ class JobPage(QWidget, Generic[R]):
     def draw(self, state: State, outdated: str | None) -> None:
         """Enable and show the page's own controls."""
 
-    def take_file(self, path: Path) -> bool:
-        """Offered each file that is dropped on the window. True if it is this page's kind."""
-        return False
-
-    def menu_actions(self) -> Sequence[QAction]:
-        return ()
-
     def words(self, state: State, request: Request) -> list[str]:
         """What follows the command's name."""
         if self.needs is Needs.OBSERVABLE_SESSION:
@@ -155,7 +134,6 @@ class JobPage(QWidget, Generic[R]):
         return plain_command(self.command, *self.words(origin.state, origin.request), *more)
 
     def go(self) -> None:
-        """What the Run button does."""
         if self.workbench.save_all():
             self.workbench.echo(self.command_line)
             self.start()

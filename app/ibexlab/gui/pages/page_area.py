@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from ibexlab.base.errors import IbexLabError, TargetError
 from ibexlab.base.presentation import Place, Tone
+from ibexlab.base.run_point import RunPoint
 from ibexlab.chip.identity import WrongDesignError
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.debug.page import DebugPage
 from ibexlab.gui.pages.job_page import JobPage
+from ibexlab.gui.pages.page import Page
 from ibexlab.gui.pages.profile.page import ProfilePage
 from ibexlab.gui.pages.result_view import links_to
 from ibexlab.gui.pages.run.page import RunPage
@@ -25,7 +28,6 @@ from ibexlab.gui.pages.verify import VerifyPage
 from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
 from ibexlab.gui.widgets.notice import Notice
 
-Page = JobPage[Any]
 P = TypeVar("P", bound=Page)
 PAGES: tuple[type[Page], ...] = (
     RunPage,
@@ -34,6 +36,7 @@ PAGES: tuple[type[Page], ...] = (
     ProfilePage,
     TimingPage,
     TracesPage,
+    DebugPage,
 )
 
 
@@ -57,6 +60,7 @@ class PageArea(QWidget):
             index = self.tabs.addTab(page.title)
             self.tabs.setTabToolTip(index, f"Ctrl+{index + 1}")
             page.wanted.connect(partial(self.show_page, page))
+            page.verb_changed.connect(self.rearranged)
             self._stack.addWidget(scrolling(page))
         self.editor_button = button("", self.toggle_editor, "link", "Ctrl+0")
         links = row(self.editor_button, margins=(14, 0))
@@ -69,6 +73,7 @@ class PageArea(QWidget):
 
         self.tabs.currentChanged.connect(self._arrange)
         workbench.changed.connect(self._draw)
+        workbench.debug_requested.connect(self._debug)
         workbench.revealed.connect(self.show_editor)
         self._arrange()
 
@@ -114,6 +119,10 @@ class PageArea(QWidget):
         preferences.page = self.current.title
         for page, wide in self._wide.items():
             preferences.set_switch(f"{page.title} is wide", wide)
+
+    def _debug(self, point: RunPoint) -> None:
+        origin = self.current.origin if isinstance(self.current, JobPage) else None
+        self.page(DebugPage).open_at(point, origin.state if origin else self._workbench.state)
 
     def _set_wide(self, wide: bool) -> None:
         self._wide[self.current] = wide

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ibexlab.base.figure import Figure
 from ibexlab.base.presentation import Message, Place, Result, Table, Tone, as_text
+from ibexlab.base.run_point import RunPoint
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.job import Context, Job
 from ibexlab.gui.model.state import State
@@ -103,7 +104,15 @@ class ResultFeed(LatestAnswer, Generic[R]):
         self.present(result)
 
 
-def links_to(workbench: Workbench, places: Iterable[Place | None]) -> Links:
+def debug_link(
+    workbench: Workbench, point: RunPoint | None, text: str = "Debug from here"
+) -> dict[str, Callable[[], object]]:
+    return {text: partial(workbench.debug_requested.emit, point)} if point else {}
+
+
+def links_to(
+    workbench: Workbench, places: Iterable[Place | None]
+) -> dict[str, Callable[[], object]]:
     found = (place for place in places if place and place.file.is_file())
     return {f"Go to {place}": partial(workbench.reveal, *place) for place in found}
 
@@ -200,7 +209,8 @@ class ResultView(QWidget):
     def say(self, notice: Notice, message: Message, links: Links | None = None) -> None:
         """Show a message in the window's terms, with links to its places."""
         workbench = self._workbench
-        all_links = {**links_to(workbench, message.places), **(links or {})}
+        all_links = links_to(workbench, message.places) | debug_link(workbench, message.point)
+        all_links |= links or {}
         notice.show_message(workbench.glossary.message(message), all_links)
 
     def confirm(self, text: str) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from ibexlab.base.options import FileOption
+from ibexlab.gui.model.breakpoints import Breakpoints
 
 Answer = QMessageBox.StandardButton
 
@@ -29,6 +30,17 @@ def ask_destination(parent: QWidget, title: str, start: Path, kinds: str) -> Pat
 def ask_line(parent: QWidget, current: int, last: int) -> int | None:
     line, accepted = QInputDialog.getInt(parent, "Go to line", f"1 to {last:,}:", current, 1, last)
     return line if accepted else None
+
+
+def ask_condition(parent: QWidget, breakpoints: Breakpoints, file: Path, line: int) -> None:
+    """And put a breakpoint with that condition on the line."""
+    known = breakpoints.in_file(file).get(line)
+    question = f"Stop at line {line} only if this is true, as in round == 3:"
+    condition, accepted = QInputDialog.getText(
+        parent, "Breakpoint", question, text=known.condition if known else ""
+    )
+    if accepted:
+        breakpoints.put(file, line, condition)
 
 
 def ask_to_save(parent: QWidget, names: Sequence[str]) -> Answer:

@@ -1,0 +1,1 @@
+"""The Debug page, which drives GDB through its machine interface."""

@@ -1,0 +1,51 @@
+"""What the window asks of each of its pages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from ibexlab.gui.model.workbench import Workbench
+
+
+class Page(QWidget):
+    """Listed in `page_area.PAGES`, it gets a tab, and the Run button while on show."""
+
+    wanted = Signal()
+    """A command from the menus has done something here that the user should see."""
+    verb_changed = Signal()
+
+    title: ClassVar[str]
+    verb: str
+    """The text of the Run button."""
+    wide: ClassVar[bool] = False
+    """Whether it starts with the editor's space as well as its own."""
+    uses_parameters: ClassVar[bool] = True
+    """If not, the parameters and flags on the left are hidden while it is on show."""
+    remembered: Sequence[QWidget] = ()
+    """The forms whose boxes are filled in again when the experiment is next opened."""
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self.workbench = workbench
+
+    def go(self) -> None:
+        """What the Run button does."""
+        raise NotImplementedError
+
+    def command_line(self) -> str:
+        """The command that does the same. Raises InputError."""
+        raise NotImplementedError
+
+    def take_file(self, path: Path) -> bool:
+        """Offered each file that is dropped on the window. True if it is this page's kind."""
+        return False
+
+    def menu_actions(self) -> Sequence[QAction]:
+        """For the Run menu."""
+        return ()
