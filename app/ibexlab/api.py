@@ -29,9 +29,11 @@ from ibexlab.experiment.parameters import Choices
 from ibexlab.experiment.starters import create_experiment
 from ibexlab.gateware.area import Area, areas
 from ibexlab.gateware.bitstream.build import build_bitstream
+from ibexlab.measure import disassembly
 from ibexlab.measure import profile as profiling
 from ibexlab.measure import selfcheck as checking
 from ibexlab.measure import verify as verifying
+from ibexlab.measure.disassembly import Disassembly
 from ibexlab.measure.options import AnyPath
 from ibexlab.measure.profile import Profile
 from ibexlab.measure.profile_comparison import compare_profiles
@@ -59,6 +61,7 @@ __all__ = [
     "BuildError",
     "CancelledError",
     "DebugStart",
+    "Disassembly",
     "Experiment",
     "IbexLabError",
     "InputError",
@@ -88,6 +91,7 @@ __all__ = [
     "connect",
     "create_experiment",
     "debug",
+    "disassemble",
     "load_bitstream",
     "note",
     "open_experiment",
@@ -228,6 +232,33 @@ def profile(
     """
     with Session(experiment, **options) as session:
         return profiling.profile(session, input, fields=fields, window=window, energy=energy)
+
+
+def disassemble(
+    experiment: Where,
+    input: Data | None = None,
+    *,
+    fields: Mapping[str, Data] | None = None,
+    function: str | None = None,
+    cycles: bool = False,
+    window: str | int | None = None,
+    **options: Unpack[Options],
+) -> Disassembly:
+    """List a program's instructions. The result's `against` compares it with another build.
+
+    Args:
+        experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
+        input: The value of the primary field: bytes, hex text or a Path.
+        fields: The values of other fields, by name.
+        function: The one function to list, inlined or not, or an assembler macro.
+        cycles: Whether to run it once, for each instruction's cycles. An input or window says so.
+        window: The one whose cycles count, by name or by number from 1. By default all.
+        options: The keyword arguments of Session.
+    """
+    with Session(experiment, **options) as session:
+        return disassembly.disassemble(
+            session, input, fields=fields, function=function, cycles=cycles, window=window
+        )
 
 
 def time(experiment: Where, plan: TimingPlan | None = None, **options: Unpack[Options]) -> Timing:

@@ -1,5 +1,8 @@
 """The Profile page, on the simulator."""
 
+import pytest
+from PySide6.QtCore import Qt
+
 from gui.driver import column_of
 
 MAIN = """\
@@ -84,3 +87,30 @@ def test_a_run_without_a_profile_says_why(launch, make_experiment):
     user.run()
     assert "Not measured" in user.shown()
     assert not page.pin.isEnabled()
+
+
+def test_the_flame_graph_names_its_frames_and_leads_to_them(
+    launch, make_experiment, choose_file, tmp_path
+):
+    user = launch(make_experiment({"main.c": MAIN, "mix.S": MIX}))
+    page = user.turn_to("Profile")
+    user.run()
+    assert column_of(page.view.tables["Macros"], "calls") == ["2"]
+    bar, plot = page.view.tabs.tabBar(), page.view.plot
+    user.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(1).center())
+    assert plot.isVisible()
+    main, mix, fetch = plot.figure.flames
+    area, at = plot.flames.viewport(), plot.flames.box_of(fetch).center().toPoint()
+    user.qtbot.mouseMove(area, at)
+    user.see("fetch (macro): 6 cycles")
+    user.qtbot.mouseClick(area, Qt.MouseButton.LeftButton, pos=at)
+    assert (user.window.editors.document.path.name, user.editor.line) == ("mix.S", 2)
+
+    for key in Qt.Key.Key_Up, Qt.Key.Key_Plus, Qt.Key.Key_Return:
+        user.qtbot.keyClick(plot, key)
+    assert user.editor.line == 6
+    assert plot.flames.box_of(mix).width() == pytest.approx(area.width())
+    choose_file(file := tmp_path / "flames.csv")
+    plot.save.menu().actions()[-1].trigger()
+    user.wait(lambda: user.state.idle and file.exists())
+    assert f"main,False,0,0,{main.cycles}," in file.read_text()

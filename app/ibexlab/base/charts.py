@@ -5,6 +5,7 @@ Matplotlib takes about a second to import, so it is imported when the first char
 
 from __future__ import annotations
 
+import colorsys
 import io
 import itertools
 import math
@@ -40,6 +41,7 @@ _WIDTH, _HEIGHT, _ROW, _GAP = 5.5, 2.4, 0.19, 0.75  # in inches; a row holds a b
 _DPI = 300
 _MOST_LABELS = 300
 _NOTE_LETTERS = 120
+_FLAME_POINTS, _FLAME_LETTERS = 6.5, 100  # the size of names, and how many letters then fit across
 _LABEL_OFFSETS = sorted(
     itertools.product(range(5, 66, 10), range(-36, 37, 4)), key=lambda to: math.hypot(*to)
 )
@@ -67,6 +69,7 @@ def render(figures: Sequence[Figure], suffix: str) -> bytes:
         page, top = matplotlib.figure.Figure(figsize=(1, 1)), 0.0
         for figure, following in zip(figures, [*figures[1:], None], strict=True):
             height = _ROW * min(len(figure.x.categories), _MOST_LABELS)
+            height = height or _ROW * max((frame.depth + 1 for frame in figure.flames), default=0)
             height = height or _HEIGHT * (1.7 if figure.y.logarithmic else 1)
             axes = page.add_axes((0, top - height, _WIDTH, height))
             _draw(axes, figure)
@@ -86,11 +89,13 @@ def _draw(axes: Any, figure: Figure) -> None:
     if len(figure.series) > 1:
         titles = [_printable(series.name) for series in figure.series]
         axes.legend(drawn, titles, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    if figure.flames:
+        _draw_flames(axes, figure)
     if figure.span:
         axes.set_xlim(figure.span)
     names = figure.x.categories
     along, across = (axes.yaxis, axes.xaxis) if names else (axes.xaxis, axes.yaxis)
-    rulers = [(along, figure.x), (across, figure.y)]
+    rulers = [(along, figure.x)] + [(across, figure.y)] * (not figure.flames)
     if (clock := figure.clock) and not clock.counts_samples:
         rulers.append((axes.secondary_xaxis(1, (clock.cycle_at, clock.sample_at)).xaxis, CYCLES))
     if figure.y.logarithmic:
@@ -110,6 +115,24 @@ def _draw(axes: Any, figure: Figure) -> None:
         axes.set_yticks(named, [_printable(names[at]) for at in named])
         axes.set_ylim(len(names) - 0.4, -0.6)
     _label_points(axes, [(each, f"C{n}") for n, each in enumerate(figure.series)])
+
+
+def _draw_flames(axes: Any, figure: Figure) -> None:
+    low, high = figure.span or (0, figure.flame_cycles)
+    boxes = []
+    for frame in figure.flames:
+        left, right = max(frame.start, low), min(frame.start + frame.cycles, high)
+        share = (right - left) / (high - low)
+        if share * _WIDTH * _DPI >= 1:
+            boxes.append((frame.depth, right - left, left, colorsys.hsv_to_rgb(frame.hue, 0.42, 1)))
+        if (room := int(share * _FLAME_LETTERS) - 1) >= 3:
+            name = frame.name if len(frame.name) <= room else frame.name[: room - 1] + "…"
+            at, style = (left, frame.depth), {"va": "center", "size": _FLAME_POINTS}
+            axes.annotate(_printable(name), at, (2, 0), textcoords="offset points", **style)
+    depths, widths, lefts, inks = zip(*boxes, strict=True)
+    axes.barh(depths, widths, 1, lefts, color=inks, edgecolor="white", lw=0.4)
+    axes.set(xlim=(low, high), ylim=(max(f.depth for f in figure.flames) + 0.5, -0.5), yticks=[])
+    axes.spines.left.set_visible(False)
 
 
 def _label_points(axes: Any, inked: Sequence[tuple[Series, str]]) -> None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ibexlab.base import files
 
@@ -86,6 +87,34 @@ class Series:
         return 3 * self.bar_width if self.style == "bars" else 0.5
 
 
+class FlameFrame(NamedTuple):
+    """A box of a flame graph. Those that it calls lie within its span, one row deeper."""
+
+    name: str
+    is_macro: bool
+    depth: int
+    start: int
+    cycles: int
+    own_cycles: int
+    """Those that no deeper frame has."""
+    file: Path | None = None
+    line: int | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name + " (macro)" * self.is_macro
+
+    @property
+    def hue(self) -> float:
+        """From 0 to 1, and the same wherever a name appears: warm for functions, else cool."""
+        shade = zlib.crc32(self.name.encode(errors="replace")) % 64 / 64
+        return 0.45 + 0.17 * shade if self.is_macro else 0.01 + 0.13 * shade
+
+    def to_json(self) -> dict[str, Any]:
+        fields = self._asdict() | {"file": self.file and str(self.file)}
+        return {name.removeprefix("is_"): value for name, value in fields.items()}
+
+
 @dataclass(frozen=True)
 class Figure:
     name: str
@@ -104,6 +133,16 @@ class Figure:
     """The settings and warnings, which a file carries in small print."""
     span: tuple[float, float] | None = None
     """The part of x that a file shows, if not all of it."""
+    flames: Sequence[FlameFrame] = ()
+    """With these it is a flame graph, and has no series."""
+
+    @property
+    def flame_cycles(self) -> int:
+        return sum(frame.cycles for frame in self.flames if not frame.depth)
+
+    def say_frame(self, frame: FlameFrame) -> str:
+        share = f"{frame.cycles / self.flame_cycles:.1%}"
+        return f"{frame.title}: {self.x.say(frame.cycles)}, {share}; {frame.own_cycles:,} its own"
 
     def say_point(self, x: float, y: float, label: str = "") -> str:
         if self.x.categories:
@@ -127,6 +166,11 @@ class Figure:
         """One row a point, and all points: also those that are thinned out or out of view."""
         clock = self.clock
         with files.writing_csv(path) as write_row:
+            if self.flames:
+                write_row(list(self.flames[0].to_json()))
+                for frame in self.flames:
+                    write_row(["" if cell is None else cell for cell in frame.to_json().values()])
+                return
             write_row(["series", self.x.caption, *[CYCLES.caption] * bool(clock), self.y.caption])
             for series in self.series:
                 for x, y in zip(series.x, series.y, strict=True):

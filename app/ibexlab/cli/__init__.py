@@ -36,6 +36,10 @@ _COMMANDS = {
         "profiling",
         "Charge every cycle of the windows to an instruction, a line and a function.",
     ),
+    "disassemble": (
+        "profiling",
+        "List the instructions with their source and cycles, or compare those of two builds.",
+    ),
     "time": (
         "timing",
         "Find out whether the cycle count depends on the input, and at which instruction.",

@@ -18,6 +18,7 @@ ICONS = Path(__file__).with_name("icons")
 MODES = ("system", "light", "dark")
 _TEXT_SCALES = {"small": 0.88, "title": 1.3, "figure": 2.3}  # of the system's font
 _LEAST_POINTS = 9
+_BAND_HUES = 0.15, 0.45, 0.93, 0.28, 0.77, 0.07
 _COLOUR_NAMES = {Tone.PLAIN: "text", Tone.STRONG: "info", Tone.QUIET: "muted"}
 
 
@@ -54,6 +55,11 @@ class Colours:
 
     def ink(self, tone: Tone) -> str:
         return str(getattr(self, colour_name(tone)))
+
+    def band(self, number: int) -> str:
+        """A wash that ties a line to its instructions. None is blue, as the selection is."""
+        saturation, value = (0.13, 1) if self is LIGHT else (0.38, 0.22)
+        return QColor.fromHsvF(_BAND_HUES[number % len(_BAND_HUES)], saturation, value).name()
 
 
 LIGHT = Colours(

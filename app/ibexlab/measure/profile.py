@@ -9,9 +9,22 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from ibexlab.base.errors import CancelledError, InputError, ToolError
+from ibexlab.base.figure import Axis, Figure
 from ibexlab.base.options import Option, checked
-from ibexlab.base.presentation import Block, Message, Result, Table, Tone, count, number
+from ibexlab.base.presentation import (
+    Block,
+    Message,
+    Place,
+    Result,
+    Table,
+    Text,
+    Tone,
+    count,
+    number,
+)
+from ibexlab.base.run_point import RunPoint
 from ibexlab.chip.memory_map import Observation
+from ibexlab.measure.calls.tree import CallTree
 from ibexlab.measure.energy import (
     COUNTERS,
     ENERGIES,
@@ -27,9 +40,11 @@ from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.windows import noting_part_seen, window_index
 from ibexlab.targets.observers import InstructionCounts, instruction_counts
-from ibexlab.toolchain.code_map import LOADS, STORES, Instruction
+from ibexlab.toolchain.code_map import LOADS, STORES, Instruction, Scope
 
 LINES_SHOWN = 15
+FLAME_GRAPH = "Flame graph"
+_LEAST_SHARE_PRINTED = 0.01
 CAUSES = (
     "execute",
     "load or store",
@@ -42,6 +57,7 @@ _EXECUTE, _MEMORY, _BRANCH, _ARITHMETIC, _FETCH, _MISALIGNED = CAUSES
 
 Key = TypeVar("Key", bound=Hashable)
 Line = tuple[Path | None, int | None]
+WindowName = Annotated[str | int | None, Option("One window, by name or number.", empty="all")]
 
 
 @dataclass
@@ -64,8 +80,26 @@ class Cost:
         self.causes += other.causes
         self.parts += other.parts
 
-    def to_json(self) -> dict[str, int]:
+    def to_json(self) -> dict[str, Any]:
         return {"cycles": self.cycles, "count": self.executions}
+
+
+@dataclass
+class CallCost(Cost):
+    """Of a function or a macro. `cycles` are those of its own instructions."""
+
+    calls: int | None = 0
+    """In the window. None for an inlined function whose copies the compiler has not marked."""
+    inclusive_cycles: int = 0
+    """With all that it calls, or that is inlined into it."""
+    inlined: bool = False
+    place: Place | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        file, line = self.place or (None, None)
+        calls = {"calls": self.calls, "inclusive_cycles": self.inclusive_cycles}
+        place = {"file": file and str(file), "line": line}
+        return super().to_json() | calls | {"inlined": self.inlined} | place
 
 
 @dataclass(frozen=True)
@@ -78,6 +112,7 @@ class Profile(Result):
     instructions: dict[Instruction, Cost] = field(repr=False)
     """In order of address. Empty if the run was not measured."""
     energy_model: EnergyModel = field(default=EnergyModel(), kw_only=True)
+    call_tree: CallTree = field(default_factory=CallTree, kw_only=True, repr=False)
 
     @property
     def provenance(self) -> Provenance:
@@ -115,8 +150,29 @@ class Profile(Result):
         }
 
     @property
-    def functions(self) -> dict[str, Cost]:
-        return self.by(lambda instruction: instruction.function)
+    def functions(self) -> dict[str, CallCost]:
+        """Dearest first, by their own cycles. One that only calls others may have none."""
+        return self._with_calls(self.by(lambda each: Scope(each.function)), macros=False)
+
+    @property
+    def macros(self) -> dict[str, CallCost]:
+        """The assembler's. An instruction is the innermost macro's own."""
+        return self._with_calls(self.by(lambda each: each.frames[-1].scope), macros=True)
+
+    def _with_calls(self, own: dict[Scope, Cost], *, macros: bool) -> dict[str, CallCost]:
+        tree = self.call_tree
+        inclusive = tree.inclusive_cycles()
+        return {
+            scope.name: CallCost(
+                **vars(own.get(scope, Cost())),
+                calls=tree.calls.get(scope, 0),
+                inclusive_cycles=inclusive[scope],
+                inlined=scope in tree.inlined,
+                place=tree.places.get(scope),
+            )
+            for scope in {**own, **dict(inclusive.most_common())}
+            if scope.is_macro == macros
+        }
 
     @property
     def lines(self) -> dict[Line, Cost]:
@@ -153,6 +209,13 @@ class Profile(Result):
             groups[key(instruction)].add(cost)
         return dict(sorted(groups.items(), key=lambda group: -group[1].cycles))
 
+    def point(self, instruction: Instruction | None) -> RunPoint | None:
+        """Where the debugger finds the first execution of an `instruction` in the window."""
+        if instruction is None or instruction.address not in self.call_tree.first_cycles:
+            return None
+        window, cycle = self.call_tree.first_cycles[instruction.address]
+        return replace(self.result.point(cycle), window=window)
+
     @property
     def ok(self) -> bool:
         """A program that is wrong may be as fast as it likes, so its profile is not ok."""
@@ -178,26 +241,56 @@ class Profile(Result):
             yield Message(Tone.WARNING, f"There are no source lines: {why}.")
 
     def tables(self) -> dict[str, Table]:
-        """A row of functions or of lines leads to the dearest instruction in it."""
+        """A row of functions or of lines leads to the dearest instruction in it.
+
+        In the debugger, a row leads to its first cycle.
+        """
         if self.cycles is None:
             return {}
         total = self.cycles or 1
         rising = sorted(self.instructions, key=lambda each: self.instructions[each].cycles)
+        first = self.call_tree.first_cycles
+        latest_first = sorted(rising, key=lambda each: first.get(each.address, ()), reverse=True)
+        earliest = {frame.scope: each for each in latest_first for frame in each.frames}
 
         def share(cycles: int) -> list[object]:
             return [number(cycles), number(cycles / total, ".1%")]
 
         def table(heading: str, key: Callable[[Instruction], tuple[object, ...]]) -> Table:
             costs, dearest = self.by(key), {key(each): each.source for each in rising}
-            rows = [[k[0], number(c.executions), *share(c.cycles)] for k, c in costs.items()]
+            starts = {key(each): each for each in latest_first}
             return Table(
-                [heading, "instructions", "cycles", "share"], rows, [*map(dearest.get, costs)]
+                [heading, "instructions", "cycles", "share"],
+                [[k[0], number(c.executions), *share(c.cycles)] for k, c in costs.items()],
+                [dearest[k] for k in costs],
+                [self.point(starts[k]) for k in costs],
             )
 
+        def with_calls(costs: dict[str, CallCost], *, macros: bool) -> Table:
+            dearest = {} if macros else {each.function: each.source for each in rising}
+            heading = "macro" if macros else "function"
+            return Table(
+                [heading, "calls", "cycles", "share", "inclusive", "instructions"],
+                [
+                    [
+                        name,
+                        Text("?", Tone.QUIET) if cost.calls is None else number(cost.calls),
+                        *share(cost.cycles),
+                        number(cost.inclusive_cycles),
+                        number(cost.executions),
+                    ]
+                    for name, cost in costs.items()
+                ],
+                [dearest.get(name) or cost.place for name, cost in costs.items()],
+                [self.point(earliest.get(Scope(name, macros))) for name in costs],
+            )
+
+        macros = self.macros
         causes = [[name, *share(cycles)] for name, cycles in self.causes.items()]
         counters = [[q.heading, number(n, q.number_format)] for q, n in self.quantities.items()]
         tables = {
-            "Functions": table("function", lambda each: (each.function,)),
+            "Functions": with_calls(self.functions, macros=False),
+            **({"Macros": with_calls(macros, macros=True)} if macros else {}),
             # With the file, since two may have one name.
             "Lines": table("line", lambda each: (each.source_line, each.file, each.macro)),
             "Classes": replace(table("class", lambda each: (each.kind,)), places=()),
@@ -207,18 +300,49 @@ class Profile(Result):
         if misaligned := self.misaligned:
             rows = [[number(n), each.text, each.place] for each, n in misaligned.items()]
             places = [each.source for each in misaligned]
-            tables["Misaligned"] = Table(["misaligned", "instruction", "place"], rows, places)
+            points = [*map(self.point, misaligned)]
+            headings = ["misaligned", "instruction", "place"]
+            tables["Misaligned"] = Table(headings, rows, places, points)
         return tables
+
+    def figures(self) -> dict[str, Figure]:
+        if not (flames := self.call_tree.flames()):
+            return {}
+        figure = Figure(
+            "flame-graph",
+            Axis("", "cycles"),
+            Axis("Depth", ""),
+            (),
+            caption=f"Cycles of {self.window or 'all windows'}, by call stack",
+            hint="Click for the source",
+            title=self.provenance.experiment,
+            flames=flames,
+        )
+        return self.annotated({FLAME_GRAPH: figure})
 
     def settings(self) -> list[tuple[str, str]]:
         return [*self.result.settings(), ("energy", str(self.energy_model))]
 
     def present(self, lines: int = LINES_SHOWN) -> Iterator[Block]:
         """The report, with the costliest `lines` of the source."""
-        return self._report(
-            replace(table, rows=table.rows[:lines]) if title == "Lines" else table
-            for title, table in self.tables().items()
-        )
+        tables = []
+        for title, table in self.tables().items():
+            if title == "Lines":
+                tables += [*self._flame_table(), replace(table, rows=table.rows[:lines])]
+            else:
+                tables.append(table)
+        return self._report(tables)
+
+    def _flame_table(self) -> Iterator[Table]:
+        """The flame graph for a terminal, without its slivers. A single frame would say nothing."""
+        total, frames = self.total.cycles, self.call_tree.flames()
+        rows = [
+            ["· " * f.depth + f.title, number(f.cycles), number(f.cycles / total, ".1%")]
+            for f in frames
+            if f.cycles >= _LEAST_SHARE_PRINTED * total
+        ]
+        if len(rows) > 1:
+            yield Table(["call stack", "inclusive", "share"], rows)
 
     def to_json(self) -> dict[str, Any]:
         def place(file: Path | None, line: int | None) -> dict[str, Any]:
@@ -246,6 +370,8 @@ class Profile(Result):
                 {"name": name} | cost.to_json() | spent(cost.counters)
                 for name, cost in self.functions.items()
             ],
+            "macros": [{"name": name} | cost.to_json() for name, cost in self.macros.items()],
+            "flame_graph": [frame.to_json() for frame in self.call_tree.flames()],
             "lines": [
                 place(*line) | cost.to_json() | {"macro_lines": bodies[line]}
                 for line, cost in self.lines.items()
@@ -266,13 +392,23 @@ def profile(
     input: Input = None,
     *,
     fields: Fields = None,
-    window: Annotated[
-        str | int | None, Option("One window, by name or number.", empty="all")
-    ] = None,
+    window: WindowName = None,
     energy: EnergyCosts = None,
 ) -> Profile:
-    """Run once in the simulator, and charge the cycles of one window, or of all."""
+    """Run in the simulator, and charge the cycles of one window, or of all."""
     model = EnergyModel.of(energy)
+    found = replace(flat_profile(session, input, fields, window), energy_model=model)
+    if not found.instructions:
+        return found
+    from ibexlab.measure.calls.engine import call_tree  # which loads NumPy
+
+    index = None if window is None else window_index(found.result, str(window))
+    counts = {each: (cost.executions, cost.cycles) for each, cost in found.instructions.items()}
+    return replace(found, call_tree=call_tree(session, found.result, index, counts))
+
+
+def flat_profile(session: Session, input: Input, fields: Fields, window: WindowName) -> Profile:
+    """The cycles of each instruction, which take one run. It knows nothing of calls."""
     if session.program.elf is None:
         cause = "VMEM images alone have no functions or lines to profile."
         raise InputError(cause, "Give the sources or the ELF.")
@@ -284,7 +420,7 @@ def profile(
     if result.status == "stopped":
         raise CancelledError(result.error.cause if result.error else "Stopped.")
     if result.cycles is None:
-        return Profile(result, None if window is None else str(window), {}, energy_model=model)
+        return Profile(result, None if window is None else str(window), {})
 
     timed, name = result.cycles, None
     if window is not None:
@@ -297,7 +433,7 @@ def profile(
     for each in counts:
         instruction = instructions[each.address]
         costs[instruction].add(_cost(each, instruction.kind))
-    found = Profile(result, name, costs, energy_model=model)
+    found = Profile(result, name, costs)
     if found.cycles != timed:
         cause = f"The profile has {found.cycles:,} cycles, but the timer counted {timed:,}."
         raise ToolError(cause, "This is a fault in Ibex Lab: please report it.")

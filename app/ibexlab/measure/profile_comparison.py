@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from ibexlab.base.arguments import require
+from ibexlab.base.figure import Figure
 from ibexlab.base.presentation import Block, Message, Result, Table, Text, Tone, count, number
 from ibexlab.measure.profile import Cost, Profile
 from ibexlab.measure.provenance import Provenance
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -34,18 +37,20 @@ def compare_profiles(before: Profile, after: Profile) -> dict[str, list[Differen
     for name, given in (("before", before), ("after", after)):
         require(name, given, Profile, "what profile() returns")
 
-    def cycles(costs: Mapping[str, Cost]) -> dict[str, int]:
-        return {name: cost.cycles for name, cost in costs.items()}
-
-    def paired(old: Mapping[str, int], new: Mapping[str, int]) -> list[Difference]:
-        rows = [Difference(name, old.get(name, 0), new.get(name, 0)) for name in {**new, **old}]
-        return sorted(rows, key=lambda row: -abs(row.change))
-
     return {
-        "functions": paired(cycles(before.functions), cycles(after.functions)),
-        "classes": paired(cycles(before.kinds), cycles(after.kinds)),
-        "causes": paired(before.total.causes, after.total.causes),
+        "functions": _paired(_cycles(before.functions), _cycles(after.functions)),
+        "classes": _paired(_cycles(before.kinds), _cycles(after.kinds)),
+        "causes": _paired(before.total.causes, after.total.causes),
     }
+
+
+def _cycles(costs: Mapping[str, Cost]) -> dict[str, int]:
+    return {name: cost.cycles for name, cost in costs.items()}
+
+
+def _paired(old: Mapping[str, int], new: Mapping[str, int]) -> list[Difference]:
+    rows = [Difference(name, old.get(name, 0), new.get(name, 0)) for name in {**new, **old}]
+    return sorted(rows, key=lambda row: -abs(row.change))
 
 
 @dataclass(frozen=True)
@@ -65,9 +70,9 @@ class ProfileComparison(Result):
             return self.after.verdict
         before, after = self.before.total.cycles, self.after.total.cycles
         share = f" ({after / before - 1:+.1%})" if before else ""
-        change = f"{after - before:+,}{share}" if after != before else "No change"
+        amount = f"{after - before:+,}{share}" if after != before else "No change"
         other = _described(self.before, self.after)
-        detail = f"{change} against the {count(before, 'cycle')} of {other}."
+        detail = f"{amount} against the {count(before, 'cycle')} of {other}."
         return Message(Tone.STRONG, self.after.verdict.headline, detail)
 
     def remarks(self) -> Iterator[Message]:
@@ -75,22 +80,29 @@ class ProfileComparison(Result):
             yield Message(Tone.WARNING, "The two builds ran on different inputs.")
         yield from self.after.remarks()
 
+    def _differences(self) -> dict[str, list[Difference]]:
+        macros = _paired(_cycles(self.before.macros), _cycles(self.after.macros))
+        return compare_profiles(self.before, self.after) | {"macros": macros}
+
     def tables(self) -> dict[str, Table]:
         """Those of `after`, with each change, and with the rows that only `before` has."""
         tables = self.after.tables()
-        for kind, differences in compare_profiles(self.before, self.after).items():
-            table = tables[kind.capitalize()]
-            places = table.places or [None] * len(table.rows)
-            known = {row[0]: (row, place) for row, place in zip(table.rows, places, strict=True)}
-            rows, leads = [], []
-            for each in differences:
+        for kind, differences in self._differences().items():
+            if (table := tables.get(kind.capitalize())) is None:
+                continue
+            known = {row[0]: index for index, row in enumerate(table.rows)}
+            order, rows = [known.get(each.name) for each in differences], []
+            for each, index in zip(differences, order, strict=True):
                 gone = [each.name, *[""] * (len(table.headings) - 1)]
-                row, place = known.get(each.name, (gone, None))
-                rows.append([*row, number(each.before), _change(each.change)])
-                leads.append(place)
+                row = gone if index is None else table.rows[index]
+                rows.append([*row, number(each.before), change(each.change)])
+            places, points = _in_order(table.places, order), _in_order(table.points, order)
             headings = [*table.headings, "other", "change"]
-            tables[kind.capitalize()] = replace(table, headings=headings, rows=rows, places=leads)
+            tables[kind.capitalize()] = Table(headings, rows, places, points)
         return tables | {"Counters": self._counters(tables["Counters"])}
+
+    def figures(self) -> dict[str, Figure]:
+        return self.after.figures()
 
     @property
     def _other(self) -> Profile:
@@ -101,8 +113,8 @@ class ProfileComparison(Result):
         rows, others = [], self._other.quantities
         for row, (shown, now) in zip(table.rows, self.after.quantities.items(), strict=True):
             then, form = others[shown], shown.number_format
-            change = "" if now is None or then is None else _change(now - then, form)
-            rows.append([*row, number(then, form), change])
+            changed = "" if now is None or then is None else change(now - then, form)
+            rows.append([*row, number(then, form), changed])
         return Table([*table.headings, "other", "change"], rows)
 
     def settings(self) -> list[tuple[str, str]]:
@@ -112,12 +124,11 @@ class ProfileComparison(Result):
 
     def present(self) -> Iterator[Block]:
         tables = self.tables()
-        return self._report(
-            tables[title] for title in ("Functions", "Classes", "Causes", "Counters")
-        )
+        compared = "Functions", "Macros", "Classes", "Causes", "Counters"
+        return self._report(tables[title] for title in compared if title in tables)
 
     def to_json(self) -> dict[str, Any]:
-        differences = compare_profiles(self.before, self.after)
+        differences = self._differences()
         counters, energy = self._other.counters, self._other.energy_nj
         comparison = {
             "cycles": self.before.cycles,
@@ -130,7 +141,12 @@ class ProfileComparison(Result):
         return self.after.to_json() | {"verdict": self.verdict, "comparison": comparison}
 
 
-def _change(amount: float, form: str = ",") -> Text:
+def _in_order(leads: Sequence[T], order: Sequence[int | None]) -> list[T | None]:
+    return [None if index is None or not leads else leads[index] for index in order]
+
+
+def change(amount: float, form: str = ",") -> Text:
+    """A table's cell for a change in something of which less is better."""
     tone = Tone.QUIET if not amount else Tone.BAD if amount > 0 else Tone.GOOD
     return number(amount, f"+{form}" if amount else form, tone)
 

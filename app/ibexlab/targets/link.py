@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
 from ibexlab.base.progress import Progress
@@ -50,3 +50,7 @@ class Simulator(Link):
     @abstractmethod
     def observing(self, kind: Observation, *arguments: int) -> AbstractContextManager[Observed]:
         """Have one of the observers watch the runs inside the block."""
+
+    @abstractmethod
+    def following(self, follower: Callable[[bytes], None]) -> AbstractContextManager[None]:
+        """Give `follower` a PathSample of every cycle in a window, piece by piece as runs go on."""

@@ -7,7 +7,7 @@ import functools
 import logging
 import struct
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from ctypes import c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
@@ -25,6 +25,7 @@ from ibexlab.version import VERSION
 
 _LOG = logging.getLogger(__name__)
 _SLICE_CYCLES = 2_000_000  # 5 ms, and 50 with an observer: how soon a cancellation is noticed
+_FOLLOWED_SLICE_CYCLES = 30_000  # whose samples fit in the processor's cache
 _LONG_RUN_CYCLES = 100_000_000
 
 _SIGNATURES: Signatures = {
@@ -76,12 +77,11 @@ class ModelChip(NativeChip):
 
     def serve(self, request: bytes, progress: Progress) -> bytes:
         self.accept(request)
-        cycles = 0
+        cycles, at_once = 0, _FOLLOWED_SLICE_CYCLES if self._follower else _SLICE_CYCLES
         try:
-            while not (
-                self._library.chip_serve_for(self._chip, _SLICE_CYCLES) or progress.cancelled
-            ):
-                if (cycles := cycles + _SLICE_CYCLES) >= _LONG_RUN_CYCLES:
+            while not (self._library.chip_serve_for(self._chip, at_once) or progress.cancelled):
+                self._feed_follower()
+                if (cycles := cycles + at_once) >= _LONG_RUN_CYCLES:
                     progress.step("Running, cycles so far", cycles)
         finally:  # after Ctrl-C too, so that no run is left behind
             self._library.chip_stop(self._chip)
@@ -129,6 +129,9 @@ class ModelLink(Simulator):
 
     def observing(self, kind: Observation, *arguments: int) -> AbstractContextManager[Observed]:
         return self._chip.observing(kind, *arguments)
+
+    def following(self, follower: Callable[[bytes], None]) -> AbstractContextManager[None]:
+        return self._chip.following(follower)
 
     def take_breaches(self) -> list[Breach]:
         return self._chip.take_breaches()

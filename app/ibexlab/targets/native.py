@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from ctypes import c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
@@ -22,6 +22,7 @@ CHIP_SIGNATURES: Signatures = {
     "chip_observe": (None, [c_void_p, c_uint32, c_void_p]),
     "chip_take_observed": (c_size_t, [c_void_p, c_void_p]),
 }
+_EVERY_CYCLE = 0, 1, (1 << 64) - 1  # the first sample, the stride, and how many
 
 
 def load(path: Path, signatures: Signatures, brief: tuple[str, ...] = ()) -> ctypes.CDLL:
@@ -47,6 +48,7 @@ class NativeChip:
         self._pointer = library.chip_create(*arguments)
         self._destroy = weakref.finalize(self, library.chip_destroy, self._pointer)
         self._destroy.atexit = False  # another thread may still be inside the library
+        self._follower: Callable[[bytes], None] | None = None
 
     @property
     def _chip(self) -> int:
@@ -61,6 +63,21 @@ class NativeChip:
             yield lambda: self._bytes_from(self._library.chip_take_observed)
         finally:
             self._library.chip_observe(self._chip, Observation.NONE, None)
+
+    @contextmanager
+    def following(self, follower: Callable[[bytes], None]) -> Iterator[None]:
+        with self.observing(Observation.PATH, *_EVERY_CYCLE):
+            self._follower = follower
+            try:
+                yield
+                self._feed_follower()
+            finally:
+                self._follower = None
+
+    def _feed_follower(self) -> None:
+        """Between the slices of a run, so that the samples never pile up."""
+        if self._follower and (samples := self._bytes_from(self._library.chip_take_observed)):
+            self._follower(samples)
 
     def _bytes_from(self, function: Any) -> bytes:
         """For a function that gives an address, and returns a size."""

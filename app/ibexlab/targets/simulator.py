@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -62,8 +62,16 @@ class SimulatorLink(Simulator):
         return responses
 
     def observing(self, kind: Observation, *arguments: int) -> AbstractContextManager[Observed]:
-        self._mailbox.exchange([], lambda: True)  # ends any run that an interruption left behind
+        self._end_run()
         return self._chip.observing(kind, *arguments)
+
+    def following(self, follower: Callable[[bytes], None]) -> AbstractContextManager[None]:
+        self._end_run()
+        return self._chip.following(follower)
+
+    def _end_run(self) -> None:
+        """Any that an interruption has left behind."""
+        self._mailbox.exchange([], lambda: True)
 
     def close(self) -> None:
         self._chip.close()

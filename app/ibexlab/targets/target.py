@@ -112,10 +112,17 @@ class Target:
 
     def observing(self, kind: Observation, *arguments: int) -> AbstractContextManager[Observed]:
         """Have an observer of this `kind`, set up with `arguments`, watch the block's runs."""
+        return self._simulator().observing(kind, *arguments)
+
+    def following(self, follower: Callable[[bytes], None]) -> AbstractContextManager[None]:
+        """Give `follower` the path of the block's runs through their windows, piece by piece."""
+        return self._simulator().following(follower)
+
+    def _simulator(self) -> Simulator:
         if not isinstance(self._link, Simulator):
             cause = f"{self.address} cannot show what the core does in each cycle."
             raise InputError(cause, "Use the target sim: its cycle counts are the same.")
-        return self._link.observing(kind, *arguments)
+        return self._link
 
     def take_breaches(self) -> list[Breach]:
         """Those of the calling convention since the last call. Only the model sees any."""

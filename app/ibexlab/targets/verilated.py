@@ -50,6 +50,7 @@ class VerilatedChip(NativeChip):
     def idle(self) -> None:
         self._library.chip_run_while_busy(self._chip, _SLICE_CYCLES)
         self.waited_cycles += _SLICE_CYCLES
+        self._feed_follower()
 
     def run_serial(self, sent: bytes, clocks_per_bit: float | None) -> tuple[bytes, bool]:
         """Put bytes on the receive pin and let a while pass; at the chip's own rate if given none.

@@ -5,10 +5,10 @@ from __future__ import annotations
 import bisect
 import contextlib
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
@@ -21,7 +21,7 @@ from ibexlab.experiment.experiment import Configuration
 from ibexlab.toolchain import elf, macro_lines
 from ibexlab.toolchain.build import build
 from ibexlab.toolchain.compiler import binutil
-from ibexlab.toolchain.lines import Location, locate_all
+from ibexlab.toolchain.lines import Location, inlined_frames, innermost_own, locate_all
 from ibexlab.toolchain.macro_lines import MacroLines
 from ibexlab.toolchain.program import Program
 
@@ -45,8 +45,34 @@ _DISASSEMBLED = re.compile(r"^ *([0-9a-f]+):\t([0-9a-f ]+?) *\t(.+)$", re.MULTIL
 _CALL = re.compile(r"^jalr? .*?\b([0-9a-f]{6,8}) <")
 _SYMBOL = re.compile(r"^([0-9a-f]{8}) (.).....(.) \.text\t([0-9a-f]{8}) +(.+)$", re.MULTILINE)
 _ENCODED = re.compile(r"\.(?:word|4byte) 0x([0-9a-f]+)")
+_PIECE = re.compile(r"\.(?:part|cold)\b")  # GCC's names for what it has split off a function
 _COMMENT = re.compile(r"/\*.*?\*/|(?://|#)[^\n]*", re.DOTALL)
 _LABELS = re.compile(r"(?:\s*[\w.$]+:)+")
+
+
+class Scope(NamedTuple):
+    """A function or an assembler macro. Those of one name count as one."""
+
+    name: str
+    is_macro: bool = False
+
+
+class Frame(NamedTuple):
+    scope: Scope
+    place: Place | None
+    """The line within it: of the instruction, or of the call that leads to the next frame."""
+
+    def to_json(self) -> dict[str, Any]:
+        file, line = self.place or (None, None)
+        name, is_macro = self.scope
+        return {"name": name, "macro": is_macro, "file": file and str(file), "line": line}
+
+
+class Jump(NamedTuple):
+    links: bool
+    """Whether it leaves a return address, in whichever register."""
+    register: int | None
+    """The one that holds its target, if any."""
 
 
 @dataclass(frozen=True)
@@ -61,12 +87,19 @@ class Instruction:
     line: int | None = None
     macro: tuple[Path, int] | None = None
     """The line in the body of an assembler macro; `line` is then that of the call."""
+    frames: tuple[Frame, ...] = field(default=(), compare=False, repr=False)
+    """The function whose code it is, then each inlined function or macro that it comes through."""
 
     @property
     def source_line(self) -> str:
         """The line, with the one in the macro's body beside it."""
         macro = f", macro at {self.macro[0].name}:{self.macro[1]}" if self.macro else ""
         return f"{self.file.name}:{self.line}{macro}" if self.file else "no source"
+
+    @property
+    def short_text(self) -> str:
+        """Without the disassembler's comment."""
+        return self.text.partition(" # ")[0]
 
     @property
     def source(self) -> Place | None:
@@ -91,9 +124,12 @@ class CodeMap:
     def __init__(self, program: Program, core: Core, macros: MacroLines | None = None) -> None:
         self._encodings = core.encodings
         self._elf = program.elf
-        self._macros = macros or MacroLines()
+        self.macros = macros or MacroLines()
         self._texts: dict[int, str] = {}
         self._starts: list[tuple[int, str]] = []
+        self.sizes: dict[int, int] = {}
+        """The bytes of each instruction, in order of address."""
+        self.jumps: dict[int, Jump] = {}
         if self._elf is not None:
             self._read(self._elf)
 
@@ -118,22 +154,45 @@ class CodeMap:
 
     def instructions(self, addresses: Iterable[int]) -> dict[int, Instruction]:
         wanted = sorted(set(addresses))
-        places = locate_all(self._elf, wanted) if self._elf else [Location()] * len(wanted)
+        chains = inlined_frames(self._elf, wanted) if self._elf else [[Location()]] * len(wanted)
         return {
-            address: self._describe(address, place)
-            for address, place in zip(wanted, places, strict=True)
+            address: self._describe(address, chain)
+            for address, chain in zip(wanted, chains, strict=True)
         }
 
-    def _describe(self, address: int, place: Location) -> Instruction:
-        text = self._texts.get(address, "?")
-        function = place.function
-        if not place.in_c:
-            index = bisect.bisect_right(self._starts, address, key=lambda start: start[0])
-            function = self._starts[index - 1][1] if index else function
-        found = Instruction(address, text, self._kind(text), function or "?")
+    def symbol_at(self, address: int) -> tuple[int, str | None]:
+        """Where the function that holds `address` starts, and its symbol."""
+        index = bisect.bisect_right(self._starts, address, key=lambda start: start[0])
+        return self._starts[index - 1] if index else (0, None)
+
+    def is_entry(self, address: int) -> bool:
+        """Whether a function starts there, and not only a piece of one."""
+        start, name = self.symbol_at(address)
+        return start == address and not _PIECE.search(name or "")
+
+    def call_before(self, address: int) -> int | None:
+        """The call that returns to `address`, if there is one."""
+        for size in 2, 4:
+            jump = self.jumps.get(address - size)
+            if jump and jump.links and self.sizes[address - size] == size:
+                return address - size
+        return None
+
+    def _describe(self, address: int, chain: Sequence[Location]) -> Instruction:
+        text, place = self._texts.get(address, "?"), innermost_own(chain)
+        *inlined, outermost = chain
+        frames = [_frame(outermost), *(_frame(f) for f in reversed(inlined) if not f.in_library)]
+        if not place.in_c and (label := self.symbol_at(address)[1]):
+            frames[0] = frames[0]._replace(scope=Scope(label))
+        function = frames[-1].scope.name
         if place.in_library:
-            return found
-        return replace(found, file=place.file, line=place.line, macro=self._macros.at(address))
+            return Instruction(address, text, self._kind(text), function, frames=tuple(frames))
+        macros = self.macros.at(address)
+        frames += [Frame(Scope(m.name, is_macro=True), Place(m.file, m.line)) for m in macros]
+        body = (macros[-1].file, macros[-1].line) if macros else None
+        return Instruction(
+            address, text, self._kind(text), function, place.file, place.line, body, tuple(frames)
+        )
 
     def _kind(self, text: str) -> str:
         """An extension's instructions are each a kind of their own."""
@@ -156,8 +215,12 @@ class CodeMap:
 
     def _read(self, path: Path) -> None:
         listing = output_of([binutil("objdump"), "--disassemble", "--syms", "--demangle", path])
-        for address, _, text in _DISASSEMBLED.findall(listing):
-            self._texts[int(address, 16)] = self._named(" ".join(text.split()))
+        for digits, encoding, text in _DISASSEMBLED.findall(listing):
+            address, word = int(digits, 16), encoding.replace(" ", "")
+            self._texts[address] = self._named(" ".join(text.split()))
+            self.sizes[address] = len(word) // 2
+            if jump := _jump(int(word, 16)):
+                self.jumps[address] = jump
         called = {int(call[1], 16) for text in self._texts.values() if (call := _CALL.match(text))}
 
         # In assembly any label may start a function: those count that are public, typed or called.
@@ -169,6 +232,11 @@ class CodeMap:
         unnamed = sorted(called - set(names))
         names |= zip(unnamed, map(_label_before, locate_all(path, unnamed)), strict=True)
         self._starts = sorted(names.items())
+
+
+def _frame(place: Location) -> Frame:
+    file = None if place.in_library else place.file
+    return Frame(Scope(place.function or "?"), Place(file, place.line) if file else None)
 
 
 def _label_before(place: Location) -> str:
@@ -185,6 +253,18 @@ def _label_before(place: Location) -> str:
         if names := [name for name in labels.replace(":", " ").split() if not name.isdecimal()]:
             return names[0]
     return f"{place.file.name}:{place.line}"
+
+
+def _jump(word: int) -> Jump | None:
+    """From the bits, since a jump may have been written as a number."""
+    links, base = bool(word >> 7 & 31), word >> 15 & 31
+    if word & 0x7F in (0x67, 0x6F):  # jalr, jal
+        return Jump(links, base if word & 0x7F == 0x67 else None)
+    if word & 0x6003 == 0x2001:  # c.jal, c.j
+        return Jump(not word & 0x8000, None)
+    if word & 0xE07F == 0x8002 and word >> 7 & 31:  # c.jalr, c.jr
+        return Jump(bool(word & 0x1000), word >> 7 & 31)
+    return None
 
 
 def _kind(text: str) -> str:

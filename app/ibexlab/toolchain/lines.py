@@ -6,7 +6,7 @@ import functools
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from ibexlab.base import paths
@@ -27,7 +27,7 @@ class Location:
     line: int | None = None
     inlined: bool = False
 
-    @property
+    @functools.cached_property
     def in_library(self) -> bool:
         """Whether this is code of the run-time or C library, which the user has not written."""
         return (
@@ -60,21 +60,21 @@ def innermost_own(frames: Sequence[Location]) -> Location:
 
 def inlined_frames(elf: Path, addresses: Sequence[int]) -> list[list[Location]]:
     """For each address: its own place, then each call through which it was inlined, outwards."""
-    chains = []
+    chains, frame = [], functools.cache(_frame)
     for start in range(0, len(addresses), _ADDRESSES_PER_CALL):
         words = [f"{address:x}" for address in addresses[start:][:_ADDRESSES_PER_CALL]]
         options = ["--addresses", "--functions", "--demangle", "--inlines", "--exe"]
         answer = output_of([binutil("addr2line"), *options, elf, *words])
         for entry in _ADDRESS.split(answer)[1:]:
             lines = entry.splitlines()
-            *inner, outer = (_frame(*pair) for pair in zip(lines[::2], lines[1::2], strict=True))
-            chains.append([*(replace(frame, inlined=True) for frame in inner), outer])
+            *inner, outer = zip(lines[::2], lines[1::2], strict=True)
+            chains.append([*(frame(*pair, inlined=True) for pair in inner), frame(*outer)])
     return chains
 
 
-def _frame(function: str, place: str) -> Location:
+def _frame(function: str, place: str, *, inlined: bool = False) -> Location:
     name = None if function == "??" else function
     found = _PLACE.fullmatch(place)
     if not found or found[1] == "??":
-        return Location(name)
-    return Location(name, Path(os.path.normpath(found[1])), int(found[2]) or None)
+        return Location(name, inlined=inlined)
+    return Location(name, Path(os.path.normpath(found[1])), int(found[2]) or None, inlined)

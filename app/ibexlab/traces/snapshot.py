@@ -7,7 +7,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -96,7 +96,8 @@ def take_snapshot(
         shutil.copyfile(file, copy := folder / copy_of(file))
         copy.chmod(copy.stat().st_mode | file.stat().st_mode & 0o111)  # a reference may run it
     moved = [_with_paths(instruction, copy_of) for instruction in instructions]
-    (folder / _INSTRUCTIONS).write_text(json.dumps(list(map(asdict, moved)), default=str))
+    stored = [{key: v for key, v in vars(one).items() if key != "frames"} for one in moved]
+    (folder / _INSTRUCTIONS).write_text(json.dumps(stored, default=str))
     own = _PROGRAM if experiment.prebuilt else _SOURCES / experiment.path.relative_to(root)
     return Snapshot(
         experiment=str(own),

@@ -47,6 +47,7 @@ class CodeEdit(QPlainTextEdit):
         highlight(document.content, document.path.suffix)
 
         self._marks: list[tuple[QTextCursor, str]] = []
+        self._bands: list[tuple[QTextCursor, int]] = []
         self.gutter = Gutter(self)
         self.cursorPositionChanged.connect(self._shade_lines)
         self.gutter.halt_moved.connect(self._shade_lines)
@@ -59,6 +60,16 @@ class CodeEdit(QPlainTextEdit):
     def go_to(self, line: int) -> None:
         self.setTextCursor(self._cursor_at(line))
         self.centerCursor()
+
+    def show_line(self, line: int) -> None:
+        """As `go_to`, but it scrolls no further than it must."""
+        self.setTextCursor(self._cursor_at(line))
+
+    def band_lines(self, bands: Mapping[int, int]) -> None:
+        """Give lines the colours that their instructions have in a listing."""
+        if bands or self._bands:
+            self._bands = [(self._cursor_at(line), band) for line, band in bands.items()]
+            self._shade_lines()
 
     def mark_lines(self, severities: Mapping[int, str]) -> None:
         """Shade the lines that have a problem. The marks move with the text."""
@@ -119,7 +130,9 @@ class CodeEdit(QPlainTextEdit):
     def _shade_lines(self) -> None:
         colours = THEME.colours
         washes = {"error": colours.bad_wash, "warning": colours.warning_wash}
-        shades = [(QTextCursor(self.textCursor().block()), colours.window)]
+        shades = [(cursor, colours.band(band)) for cursor, band in self._bands]
+        current = colours.selection if self._bands else colours.window
+        shades.append((QTextCursor(self.textCursor().block()), current))
         shades += [(cursor, washes[severity]) for cursor, severity in self._marks]
         if line := self.gutter.halt_line:
             shades.append((self._cursor_at(line), colours.selection))

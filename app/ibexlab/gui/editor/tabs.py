@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from ibexlab.base.errors import InputError
-from ibexlab.base.presentation import Tone
+from ibexlab.base.presentation import Place, Tone
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.editor.code_edit import CodeEdit
 from ibexlab.gui.editor.replace_bar import ReplaceBar
@@ -66,6 +67,8 @@ class EditorTabs(QWidget):
         workbench.documents.closed.connect(self._remove)
         workbench.documents.changed.connect(self._draw)
         workbench.revealed.connect(self._reveal)
+        workbench.pointed.connect(self._point)
+        workbench.banded.connect(self._band)
         workbench.annotated.connect(self._annotate)
         workbench.changed.connect(self._follow)
         self._follow(workbench.state)
@@ -136,6 +139,14 @@ class EditorTabs(QWidget):
         if line:
             editor.go_to(line)
             editor.setFocus()
+
+    def _point(self, document: Document, line: int) -> None:
+        self.tabs.setCurrentWidget(editor := self._editors[document])
+        editor.show_line(line)
+
+    def _band(self, file: Path | None, bands: Mapping[int, int]) -> None:
+        for document, editor in self._editors.items():
+            editor.band_lines(bands if document.path.resolve() == file else {})
 
     def _follow(self, state: State) -> None:
         experiment = state.experiment
@@ -216,6 +227,8 @@ class EditorTabs(QWidget):
         document, editor = self.document, self.editor
         if document is None or editor is None:
             self.moved.emit("")
+            self._workbench.cursor_moved.emit(None)
             return
+        self._workbench.cursor_moved.emit(Place(document.path, editor.line))
         position = f"Line {editor.line}, column {editor.textCursor().positionInBlock() + 1}"
         self.moved.emit(f"{position} · {document.format}" + " · read-only" * document.read_only)

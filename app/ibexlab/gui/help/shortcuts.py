@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLayout, QMenu, QWidget
 
 from ibexlab.gui.help.dialog import HelpDialog
-from ibexlab.gui.plots.plot import KEY_BINDINGS
+from ibexlab.gui.plots.plot import FLAME_KEY_BINDINGS, KEY_BINDINGS
 from ibexlab.gui.widgets.basics import column, grid, heading, label, row
 
 _COLUMNS = 3
@@ -41,6 +41,7 @@ class Shortcuts(HelpDialog):
         super().__init__(parent, "Keyboard shortcuts", letters=130, lines=44)
         sections = {_plain(menu.title()): list(_keys(menu)) for menu in menus}
         sections["In a plot"] = [(binding.text, key) for key, binding in KEY_BINDINGS.items()]
+        sections["In a flame graph"] = [(b.text, key) for key, b in FLAME_KEY_BINDINGS.items()]
         columns, lengths = [column(spacing=14) for _ in range(_COLUMNS)], [0] * _COLUMNS
         for title, keys in sections.items():
             shortest = lengths.index(min(lengths))

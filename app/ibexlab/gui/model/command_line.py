@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 
 from ibexlab.base.options import words_for
-from ibexlab.gui.model.state import State
+from ibexlab.gui.model.state import Recipe, State
 from ibexlab.measure.session import Session
 
 
@@ -22,3 +22,12 @@ def experiment_word(state: State) -> str:
 
 def build_command(state: State) -> str:
     return plain_command("build", experiment_word(state), *words_for(state.build_values, Session))
+
+
+def words_against(then: Recipe, now: Recipe) -> list[str]:
+    """A command can make an earlier build again only with the same sources, core and compiler."""
+    if (then.revision, then.core, then.compiler) != (now.revision, now.core, now.compiler):
+        return []
+    others = (item for item in then.parameters.items() if item not in now.parameters.items())
+    words = [f"--against-set={name}={value}" for name, value in others]
+    return words + [f"--against-flags={then.flags}"] * (then.flags != now.flags)

@@ -52,6 +52,14 @@ class Workspace(QObject):
     """The debugger should open at this RunPoint."""
     annotated = Signal(object)
     """The editor's margin should show these LineNotes, and no others."""
+    banded = Signal(object, object)
+    """The editor should colour a file's lines, and no others: its path, and a band by line."""
+    pointed = Signal(object, object)
+    """The editor should show a Document's line, and leave the keyboard where it is."""
+    cursor_moved = Signal(object)
+    """The editor's cursor is at this Place now, or None."""
+    measured = Signal(object)
+    """A job has ended with this Result."""
 
     def __init__(self, parent: QObject, address: str) -> None:
         super().__init__(parent)
@@ -142,6 +150,12 @@ class Workspace(QObject):
         """Reveal a place, if there is one and its file exists."""
         if place and place.file.is_file():
             self.reveal(*place)
+
+    def point_to(self, place: Place | None) -> None:
+        """As `go_to`, but the keyboard stays where it is."""
+        if place and place.line and place.file.is_file():
+            with suppress(InputError):  # a click on the row says why
+                self.pointed.emit(self.documents.open(place.file), place.line)
 
     def add_file(self, file: Path) -> None:
         """Make it, unless it is there, and show it in the editor."""

@@ -15,6 +15,7 @@ from ibexlab.chip.identity import WrongDesignError
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.code.page import CodePage
 from ibexlab.gui.pages.debug.page import DebugPage
 from ibexlab.gui.pages.job_page import JobPage
 from ibexlab.gui.pages.page import Page
@@ -37,6 +38,7 @@ PAGES: tuple[type[Page], ...] = (
     TimingPage,
     TracesPage,
     DebugPage,
+    CodePage,
 )
 
 

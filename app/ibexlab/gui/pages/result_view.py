@@ -97,6 +97,7 @@ class ResultFeed(LatestAnswer, Generic[R]):
         self.arrived.emit()
         self._show(result, content)
         self._workbench.log(content.verdict)
+        self._workbench.measured.emit(result)
         self.finished.emit(result)
 
     def _preview(self, result: R) -> None:
@@ -136,7 +137,10 @@ class FactsView(QWidget):
 
 
 class ResultView(QWidget):
-    """A page may add its own widgets: `above` the tables, `beside` them, or as more `tabs`."""
+    """A page may add its own widgets: `above` the tables, `beside` them, or as more `tabs`.
+
+    With a `plot_tab`, the figures give way to what is `beside`, and are the second tab.
+    """
 
     row_chosen = Signal(str, int)
     """A table's title, and the index of its current row."""
@@ -148,6 +152,7 @@ class ResultView(QWidget):
         above: QWidget | None = None,
         beside: QWidget | None = None,
         tabs: Mapping[str, QWidget] | None = None,
+        plot_tab: str = "",
     ) -> None:
         super().__init__()
         self._workbench = workbench
@@ -163,9 +168,15 @@ class ResultView(QWidget):
         self.tables: dict[str, TableView] = {}
         self.tabs = tab_set("Tables", tabs or {})
         self.tabs.setTabBarAutoHide(True)
-        self.halves = Halves(self.plot, self.tabs, (4, 4))
-        if beside:
-            self.halves.add(beside, 5)
+        self._plot_tab = plot_tab
+        self.plot.followed.connect(workbench.go_to)
+        if plot_tab and beside:
+            self.halves = Halves(self.tabs, beside, (6, 4))
+            self.tabs.addTab(self.plot, plot_tab)
+        else:
+            self.halves = Halves(self.plot, self.tabs, (4, 4))
+            if beside:
+                self.halves.add(beside, 5)
 
         self.origin, self.settings, self._all_settings = OriginBadge(), ElidedLabel(), FactsView()
         self.settings.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -199,7 +210,10 @@ class ResultView(QWidget):
             self._list_remarks()
         self._show_tables(content.tables)
         self.plot.show_figures(content.figures)
-        self.plot.setVisible(bool(content.figures))
+        if self._plot_tab:
+            self.tabs.setTabVisible(self.tabs.indexOf(self.plot), bool(content.figures))
+        else:
+            self.plot.setVisible(bool(content.figures))
         self.halves.setVisible(bool(content.figures or content.tables))
         self.origin.show_origin(simulated=content.simulated, engine=content.engine)
         self.origin.setVisible(content.simulated is not None)
@@ -238,11 +252,19 @@ class ResultView(QWidget):
         for title in self.tables.keys() - tables.keys():
             self.tabs.removeTab(self.tabs.indexOf(self.tables[title]))
             self.tables.pop(title).deleteLater()
-        for title, table in tables.items():
+        for index, (title, table) in enumerate(tables.items()):
             if title not in self.tables:
                 view = self.tables[title] = TableView(title)
                 view.followed.connect(self._workbench.go_to)
                 view.chosen.connect(partial(self.row_chosen.emit, title))
-                self.tabs.addTab(view, literal(title))
+                self._add_tab(view, title, index)
             self.tables[title].show_table(table)
         self.tabs.setVisible(bool(tables))
+
+    def _add_tab(self, view: TableView, title: str, index: int) -> None:
+        if not self._plot_tab:
+            self.tabs.addTab(view, literal(title))
+            return
+        self.tabs.insertTab(index + bool(index), view, literal(title))
+        if not index:
+            self.tabs.setCurrentIndex(0)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QFrame, QMenu
 
 from ibexlab.base import charts
 from ibexlab.base.figure import Figure
+from ibexlab.gui.plots.flames import Flames
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,
@@ -35,7 +36,8 @@ Export = Callable[[Path, Callable[[], object], Callable[[], None]], None]
 
 class KeyBinding(NamedTuple):
     text: str
-    do: Callable[[Canvas], object]
+    do: Callable[[Any], object]
+    """Gets the Canvas, or the Flames."""
 
 
 KEY_BINDINGS = {
@@ -51,6 +53,16 @@ KEY_BINDINGS = {
     "Return": KeyBinding("Source at the held cursor", lambda canvas: canvas.choose()),
     "Esc": KeyBinding("Let go, then hide cursors", lambda canvas: canvas.let_go()),
 }
+FLAME_KEY_BINDINGS = {
+    "+": KeyBinding("Zoom to the frame", Flames.zoom),
+    "0": KeyBinding("Show all", Flames.fit),
+    "Left": KeyBinding("Frame to the left", lambda flames: flames.step(-1, 0)),
+    "Right": KeyBinding("Frame to the right", lambda flames: flames.step(1, 0)),
+    "Up": KeyBinding("Caller", lambda flames: flames.step(0, -1)),
+    "Down": KeyBinding("Dearest callee", lambda flames: flames.step(0, 1)),
+    "Return": KeyBinding("Source of the frame", Flames.choose),
+}
+_FLAME_HINT = "Double-click to zoom"
 _SAME_KEYS = {"=": "+", "Enter": "Return"}
 _HINT, _ROWS_HINT = "Scroll to zoom, right-click for keys", "Point at a bar for its full name"
 
@@ -58,6 +70,8 @@ _HINT, _ROWS_HINT = "Scroll to zoom, right-click for keys", "Point at a bar for 
 class Plot(QFrame):
     clicked = Signal(float)
     """On the point at this x."""
+    followed = Signal(object)
+    """A frame of a flame graph has been clicked. With the Place that it leads to, or None."""
 
     def __init__(self, name: str, export: Export) -> None:
         super().__init__()
@@ -67,6 +81,7 @@ class Plot(QFrame):
         self._export = export
         self._figures: Mapping[str, Figure] = {}
         self.canvas: Canvas | None = None
+        self.flames: Flames | None = None
 
         self.picker = drop_down("Plot on show")
         self.picker.setMinimumContentsLength(9)
@@ -126,13 +141,17 @@ class Plot(QFrame):
         if self.canvas:
             self.canvas.reset()
 
+    @property
+    def _bindings(self) -> Mapping[str, KeyBinding]:
+        return FLAME_KEY_BINDINGS if self.figure and self.figure.flames else KEY_BINDINGS
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = QKeySequence(event.key()).toString()
         key = _SAME_KEYS.get(key, key)
         chorded = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
         if self.canvas and self.canvas.lying:
             self.canvas.scroll_bar.keyPressEvent(event)
-        elif key in KEY_BINDINGS and not event.modifiers() & chorded:
+        elif key in self._bindings and not event.modifiers() & chorded:
             self._do(key)
         else:
             super().keyPressEvent(event)
@@ -142,21 +161,38 @@ class Plot(QFrame):
             return
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for key, binding in KEY_BINDINGS.items():
+        for key, binding in self._bindings.items():
             menu.addAction(action(menu, f"{binding.text}\t{key}", partial(self._do, key)))
         menu.popup(event.globalPos())
 
     def _show_picked(self) -> None:
         if figure := self.figure:
             self.caption.setText(figure.caption)
-            for tool in self.cursors, self.fit:
-                tool.setVisible(not figure.x.categories)
-            self.make_canvas().show_figure(figure)
+            self.fit.setVisible(not figure.x.categories)
+            self.cursors.setVisible(not (figure.x.categories or figure.flames))
+            area = self._area(figure)
+            for each in filter(None, [self.canvas, self.flames]):
+                each.setVisible(each is area)
+            area.show_figure(figure)
+
+    def _area(self, figure: Figure) -> Canvas | Flames:
+        if not figure.flames:
+            return self.make_canvas()
+        if self.flames is None:
+            self.flames = Flames()
+            self.flames.read.connect(self._read_out_frame)
+            self.flames.followed.connect(self.followed)
+            self._layout.insertWidget(1, self.flames, 1)
+        return self.flames
+
+    def _read_out_frame(self, text: str) -> None:
+        hints = self.figure.hint if self.figure else "", _FLAME_HINT
+        self.readout.setText(text or " · ".join(filter(None, hints)))
 
     def _do(self, key: str) -> None:
-        if self.canvas:
+        if figure := self.figure:
             self.setFocus()
-            KEY_BINDINGS[key].do(self.canvas)
+            self._bindings[key].do(self._area(figure))
 
     def _show_cursors(self) -> None:
         self.make_canvas().cursors.show(self.cursors.isChecked())
@@ -170,7 +206,7 @@ class Plot(QFrame):
     def _save(self, suffix: str) -> None:
         if (figure := self.figure) is None:
             return
-        figure = replace(figure, span=self.make_canvas().zoomed_span)
+        figure = replace(figure, span=self._area(figure).zoomed_span)
         start, kind = Path(figure.name + suffix), f"{suffix[1:].upper()} (*{suffix})"
         if path := dialogs.ask_destination(self, "Save plot", start, kind):
             write = figure.save_csv if suffix == ".csv" else partial(charts.save, [figure])

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QTableView, QWidget
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from ibexlab.base.presentation import Table, Text, Tone, as_text
 from ibexlab.gui.theme import THEME
@@ -74,6 +74,23 @@ class _Model(QAbstractTableModel):
         return _RIGHT if self.numeric[column] else _LEFT
 
 
+class _Washer(QStyledItemDelegate):
+    """Paints backgrounds: under the style sheet, Qt passes over those that a model gives."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.colour_of: Callable[[int], str | None] = lambda _: None
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        cell = option.rect
+        if colour := self.colour_of(index.row()):
+            painter.fillRect(cell, QColor(colour))
+        super().paint(painter, option, index)
+        if option.state & QStyle.StateFlag.State_Selected:  # its neighbours may have its colour
+            for y in cell.top(), cell.bottom():
+                painter.fillRect(cell.left(), y, cell.width(), 1, QColor(THEME.colours.accent))
+
+
 class TableView(QTableView):
     chosen = Signal(int)
     """The current row has changed. The number is its index in the Table."""
@@ -89,6 +106,7 @@ class TableView(QTableView):
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setProperty("role", "card")
         self.table = Table((), ())
+        self.widest_column = _WIDEST_COLUMN
         self._order: list[int] = []
         self._model = _Model(self)
         self.setModel(self._model)
@@ -116,6 +134,20 @@ class TableView(QTableView):
         self.selectRow(self._order.index(index))
         self.scrollTo(self.currentIndex(), QTableView.ScrollHint.PositionAtCenter)
 
+    def wash_rows(self, colour_of: Callable[[int], str | None]) -> None:
+        """Give each row a background, by its index in the Table."""
+        if not isinstance(washer := self.itemDelegate(), _Washer):
+            self.setItemDelegate(washer := _Washer(self))
+        washer.colour_of = lambda row: colour_of(self._order[row])
+        self.viewport().update()
+
+    def bring_into_view(self, indices: Sequence[int]) -> None:
+        """The first of these rows of the Table, unless one of them is in view already."""
+        top = max(self.rowAt(0), 0)
+        room = self.viewport().height() // self.verticalHeader().defaultSectionSize()
+        if indices and set(indices).isdisjoint(self._order[top : top + room]):
+            self.verticalScrollBar().setValue(self._order.index(indices[0]) - room // 4)
+
     def _arrange(self) -> None:
         header, model, rows = self.horizontalHeader(), self._model, self.table.rows
         column = header.sortIndicatorSection()
@@ -139,7 +171,7 @@ class TableView(QTableView):
             cells = {str(row[column]) for row in self.table.rows}
             texts = *heapq.nlargest(_TEXTS_MEASURED, cells, len), self._model.title(column)
             width = max(map(self.fontMetrics().horizontalAdvance, texts)) + _PADDING
-            self.setColumnWidth(column, min(width, _WIDEST_COLUMN))
+            self.setColumnWidth(column, min(width, self.widest_column))
 
     def _pick(self, index: QModelIndex) -> None:
         row = self._order[index.row()]

@@ -38,6 +38,8 @@ def listed(profile: Profile) -> ListedProfile:
     dearest: dict[object, tuple[str, int]] = {
         key: position[i] for i in rising for key in (i.function, i.source_line, i.source)
     }
+    # A macro, or a function that only calls others, has no row of its own to lead to.
+    dearest = {f.scope.name: position[i] for i in rising for f in i.frames} | dearest
     lines_of = cache(_lines_of)
 
     def table(instructions: Sequence[Instruction]) -> Table:
@@ -53,10 +55,9 @@ def listed(profile: Profile) -> ListedProfile:
             tone, previous = Tone.QUIET if where == previous else Tone.PLAIN, where
             cost = profile.instructions[each]
             counts = number(cost.cycles, tone=Tone.STRONG), number(cost.executions)
-            text = each.text.partition(" # ")[0]  # less the disassembler's comment
             address = number(each.address, "#x", Tone.QUIET)
-            rows.append([*counts, text, Text(source, tone), Text(where, tone), address])
-        return Table(_HEADINGS, rows, places)
+            rows.append([*counts, each.short_text, Text(source, tone), Text(where, tone), address])
+        return Table(_HEADINGS, rows, places, [*map(profile.point, instructions)])
 
     code = {function: table(instructions) for function, instructions in functions.items()}
     return ListedProfile(**vars(profile), code=code, dearest=dearest, notes=_notes(profile))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from PySide6.QtGui import QAction
 
 from ibexlab.base.presentation import Table
+from ibexlab.gui.model.command_line import words_against
 from ibexlab.gui.model.job import Context, Needs
 from ibexlab.gui.model.state import Recipe, State
 from ibexlab.gui.model.workbench import Workbench
@@ -29,10 +30,17 @@ from ibexlab.gui.widgets.basics import (
 )
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.gui.widgets.table_view import TableView
-from ibexlab.measure.profile import profile
+from ibexlab.measure.profile import FLAME_GRAPH, profile
 from ibexlab.measure.profile_comparison import ProfileComparison
 
 _PREVIOUS, _PINNED, _NOTHING = "Against previous", "Against pinned", "No comparison"
+
+
+def _left_out(table: Table) -> tuple[str, ...]:
+    """Columns that would push more telling ones out of view."""
+    if "calls" not in table.headings:
+        return ("other",)
+    return "other", "instructions", "share" if "change" in table.headings else ""
 
 
 class _Kept(NamedTuple):
@@ -71,7 +79,8 @@ class ProfilePage(JobPage[ListedProfile]):
         self.code, self._code_title = TableView("Instructions"), ElidedLabel("strong")
         self.code.setFont(code_font())
         self._code_title.setContentsMargins(0, 5, 0, 3)
-        view = ResultView(workbench, beside=frame(column(self._code_title, self.code, spacing=4)))
+        instructions = frame(column(self._code_title, self.code, spacing=4))
+        view = ResultView(workbench, beside=instructions, plot_tab=FLAME_GRAPH)
         self.lay_out(frame(column(choices, self.costs, self._hints)), view)
 
         view.row_chosen.connect(self._list_dearest)
@@ -90,22 +99,14 @@ class ProfilePage(JobPage[ListedProfile]):
         return listed(profile(context.session, **request))
 
     def words(self, state: State, request: Request) -> list[str]:
-        """A command can build the baseline again only with the same sources, core and compiler."""
-        words, now = super().words(state, request), state.recipe
-        then = self._baseline.recipe if self._baseline else now
-        if (then.revision, then.core, then.compiler) == (now.revision, now.core, now.compiler):
-            others = (
-                item for item in then.parameters.items() if item not in now.parameters.items()
-            )
-            words += [f"--against-set={name}={value}" for name, value in others]
-            words += [f"--against-flags={then.flags}"] * (then.flags != now.flags)
-        return words
+        then = self._baseline.recipe if self._baseline else state.recipe
+        return super().words(state, request) + words_against(then, state.recipe)
 
     def show_result(self, result: ListedProfile, content: ResultContent) -> None:
         super().show_result(result, content)
         for view in self.view.tables.values():
             for index, heading in enumerate(view.table.headings):
-                view.setColumnHidden(index, heading == "other")  # to leave room for the change
+                view.setColumnHidden(index, heading in _left_out(view.table))
         kept = self._function in result.code
         self._list_function(self._function if kept else next(iter(result.functions), ""))
 
@@ -188,7 +189,7 @@ class ProfilePage(JobPage[ListedProfile]):
 
     def _list_dearest(self, title: str, index: int) -> None:
         table = self.view.tables[title].table
-        if self.result and title in ("Functions", "Lines", "Misaligned"):
+        if self.result and title in ("Functions", "Macros", "Lines", "Misaligned"):
             key = table.places[index] if title == "Misaligned" else table.rows[index][0]
             if found := self.result.dearest.get(key):
                 self._list_function(found[0])

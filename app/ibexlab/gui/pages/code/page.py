@@ -1,0 +1,208 @@
+"""The Code page: the instructions beside their source, and how the last build changed them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+
+from ibexlab.base.errors import InputError
+from ibexlab.base.presentation import Result
+from ibexlab.base.progress import Progress
+from ibexlab.gui.model.command_line import words_against
+from ibexlab.gui.model.job import Context, Needs
+from ibexlab.gui.model.state import Stage, State
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.code.line_index import LineIndex
+from ibexlab.gui.pages.code.link import SourceLink
+from ibexlab.gui.pages.job_page import JobPage, Request
+from ibexlab.gui.pages.result_view import ResultContent, ResultView
+from ibexlab.gui.theme import code_font
+from ibexlab.gui.widgets.basics import ElidedLabel, drop_down, frame, row
+from ibexlab.gui.widgets.option_form import OptionForm
+from ibexlab.measure.disassembly import Disassembly, disassemble
+from ibexlab.measure.profile import Profile
+from ibexlab.measure.result import RunResult
+from ibexlab.measure.session import Session
+
+_PREVIOUS, _NOTHING = "Against previous build", "No comparison"
+_LETTERS = 27  # of an instruction, which leaves room for its source
+
+
+@dataclass(frozen=True)
+class LinkedDisassembly(Disassembly):
+    indexes: dict[str, LineIndex] = field(default_factory=dict, repr=False)
+    """By the title of the listing."""
+
+
+@dataclass(frozen=True)
+class _Build:
+    state: State
+    """As it was when this was compiled, or when it last ran."""
+    has_run: bool = False
+
+    @property
+    def image_hash(self) -> str | None:
+        return self.state.program.image_hash if self.state.program else None
+
+
+class CodePage(JobPage[LinkedDisassembly]):
+    """While it is on show, it lists each new build by itself. Hidden, it only notes which."""
+
+    title, verb = "Code", "Count"
+    command, owners, activity = "disassemble", (disassemble,), "Disassembling"
+    needs, plots, progress_delay_ms = Needs.PROGRAM, False, 400
+    introduction = (
+        "See the code as compiled",
+        "After Compile (F7), the instructions stand here in the colours of their lines. After a "
+        "run they have their cycles, and after an edit you see what it changed.",
+    )
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench)
+        self._latest: _Build | None = None
+        self._previous: _Build | None = None
+        self._listed: object = None
+
+        self.form = OptionForm([self.options["window"]], listed=["window"])
+        self.against = drop_down("Comparison")
+        self.against.addItems([_PREVIOUS, _NOTHING])
+        self.readout = ElidedLabel()
+        view = ResultView(workbench)
+        view.column.insertWidget(view.column.indexOf(view.halves) + 1, self.readout)
+        self._link = SourceLink(workbench, view, self.readout)
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._catch_up)
+        self.lay_out(frame(row((self.form, 1), (self.against, 1))), view)
+
+        workbench.measured.connect(self._note_run)
+        self.form.changed.connect(self.redraw)
+        self.against.activated.connect(self.redraw)
+
+    def request(self) -> Request:
+        """That of the button. A build that has not run is listed without it."""
+        return _run_request(self.workbench.state, self.form.values().get("window"))
+
+    def go(self) -> None:
+        """Compile if need be, and count the cycles."""
+        if self.workbench.state.ready and self.workbench.save_all():
+            self.workbench.echo(self.command_line)
+            self._list(count=True)
+
+    def words(self, state: State, request: Request) -> list[str]:
+        words = super().words(state.observed, request)
+        baseline = self._baseline
+        return words + (words_against(baseline.state.recipe, state.recipe) if baseline else [])
+
+    def show_result(self, result: LinkedDisassembly, content: ResultContent) -> None:
+        self.view.show_content(content)
+        for title in result.indexes:
+            table = self.view.tables[title]
+            if table.font() != code_font():
+                table.setFont(code_font())
+                table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 2)
+                table.widest_column = table.fontMetrics().horizontalAdvance("n" * _LETTERS)
+                table.show_table(content.tables[title])
+
+    def why_outdated(self, ignoring: Collection[str] = ()) -> str | None:
+        counted = self.result and self.result.profile
+        return super().why_outdated(ignoring if counted else self.options)
+
+    def finished(self, result: LinkedDisassembly) -> None:
+        self._listed = self._wanted()
+
+    def forget(self) -> None:
+        self._latest = self._previous = self._listed = None
+        super().forget()
+
+    def draw(self, state: State, outdated: str | None) -> None:
+        self._note_build(state)
+        self.form.list_values("window", list(state.interface.windows if state.interface else ()))
+        # After an edit the colours would lie on the wrong lines.
+        linked = self.result and self.isVisible() and not self.why_outdated(self.options)
+        self._link.attach(self.result.indexes if self.result and linked else {})
+        if self.isVisible():
+            self._soon.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.redraw()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._link.attach({})
+
+    @property
+    def _baseline(self) -> _Build | None:
+        return self._previous if self.against.currentText() == _PREVIOUS else None
+
+    def _note_build(self, state: State) -> None:
+        if not state.is_done(Stage.COMPILE):
+            return
+        build, latest = _Build(state), self._latest
+        if latest is None or build.image_hash != latest.image_hash:
+            self._previous, self._latest = latest, build
+
+    def _note_run(self, result: Result) -> None:
+        run = result.result if isinstance(result, Profile) else result
+        state, latest = self.workbench.state, self._latest
+        if isinstance(result, LinkedDisassembly):
+            run = result.profile.result if result.profile else result
+        elif "chunk" in state.stimulus.options:  # the input is too long for one run
+            return
+        if latest and isinstance(run, RunResult) and run.provenance.image_hash == latest.image_hash:
+            self._latest = _Build(state, has_run=run.cycles is not None)
+
+    def _wanted(self) -> object:
+        """All that a listing depends on, apart from the input and the options of a run."""
+        latest, baseline = self._latest, self._baseline
+        ran = (
+            latest
+            and latest.has_run
+            and (latest.state.stimulus, self.form.boxes["window"].currentText())
+        )
+        return self.workbench.state.built_from, ran, baseline and baseline.image_hash
+
+    def _catch_up(self) -> None:
+        state = self.workbench.state
+        due = state.ready and state.is_done(Stage.COMPILE) and not state.error
+        if due and self.isVisible() and self._listed != self._wanted():
+            self._list(count=bool(self._latest and self._latest.has_run))
+
+    def _list(self, *, count: bool) -> None:
+        self._listed = self._wanted()
+        builds = [self._latest, self._previous] if self.against.currentText() == _PREVIOUS else []
+        self.start(partial(_work, builds, count))
+
+
+def _run_request(state: State, window: str | None) -> Request:
+    return {"cycles": True, "window": window, **state.input_values(state.edited_fields)}
+
+
+def _work(
+    builds: list[_Build | None], count: bool, request: Request, context: Context
+) -> LinkedDisassembly:
+    """It is compared with the first of `builds` that is another program."""
+    state, progress = context.state, context.progress
+    found = _disassemble(state, request if count else {}, progress)
+    others = (each for each in builds if each and each.image_hash != found.program.image_hash)
+    if other := next(others, None):
+        then = _run_request(other.state, request.get("window")) if count and other.has_run else {}
+        with suppress(InputError):  # the manifest may no longer allow what it was built from
+            found = found.against(_disassemble(other.state, then, progress, stored=True))
+    linked = LinkedDisassembly(**{each.name: getattr(found, each.name) for each in fields(found)})
+    linked.indexes.update((title, LineIndex(rows)) for title, rows in linked.listings.items())
+    return linked
+
+
+def _disassemble(
+    state: State, request: Request, progress: Progress, *, stored: bool = False
+) -> Disassembly:
+    """With `stored`, the state's own program, whatever has become of its sources."""
+    assert state.experiment is not None
+    values = state.build_values | state.observed.run_values()
+    program = state.program if stored else None
+    with Session(state.experiment, **values, program=program, progress=progress) as session:
+        return disassemble(session, **request)
