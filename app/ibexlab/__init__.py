@@ -18,4 +18,5 @@ else:
     __getattr__, __dir__ = lazy.exports(
         __name__,
         lambda: dict.fromkeys(importlib.import_module("ibexlab.api").__all__, "ibexlab.api"),
+        note="ibexlab.experiment.expected_notes",  # references call it in their inner loops
     )

@@ -56,8 +56,8 @@ void proact_note(const char *name, uint32_t value);
 #endif
 
 #define PROACT_NOTE_IN(name, width, operand, instruction)                                          \
-    __asm__ volatile __inline__(                                                                   \
-        PROACT_MARK(instruction, width, ".ascii " PROACT_TEXT(name) ", \"\\0\", \"%0\\0\"")::operand)
+    __asm__ volatile __inline__(PROACT_MARK(                                                       \
+        instruction, width, ".ascii " PROACT_TEXT(name) ", \"\\0\", \"%0\\0\"")::operand)
 
 /* The flag ? drops the record with a duplicate of an inline function. The line keeps the compiler
  * from merging two marks. */
@@ -78,7 +78,8 @@ void proact_note(const char *name, uint32_t value);
 #ifdef __cplusplus
 #define PROACT_HAS_TYPE(value, type) __is_same(const __typeof__((void)0, (value)), const type)
 #else
-#define PROACT_HAS_TYPE(value, type) __builtin_types_compatible_p(__typeof__((void)0, (value)), type)
+#define PROACT_HAS_TYPE(value, type)                                                               \
+    __builtin_types_compatible_p(__typeof__((void)0, (value)), type)
 #endif
 
 #endif

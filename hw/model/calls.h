@@ -16,11 +16,14 @@ class Calls {
         uint32_t registers; // a bit for each that has another value than at the call
     };
 
-    void enter(uint32_t return_address, const uint32_t *registers) {
+    // The convention is for calls through ra. Assembly may call through any register.
+    void enter(uint32_t return_address, bool through_ra, const uint32_t *registers) {
         if (depth < kDeepestChecked) {
+            is_bound_[depth] = through_ra;
             std::copy_n(registers, kLastPreserved + 1, at_call_[depth]);
         }
         if (depth < kDeepest) {
+            stack_pointers[depth] = registers[kSp];
             return_addresses[depth++] = return_address;
         }
     }
@@ -28,16 +31,17 @@ class Calls {
     // Any jump to where the last call came from is its return.
     void jump(uint32_t pc, uint32_t target, bool through_ra, const uint32_t *registers) {
         if (depth && return_addresses[depth - 1] == target) {
-            if (--depth < kDeepestChecked) {
+            if (--depth < kDeepestChecked && is_bound_[depth]) {
                 check(pc, registers);
             }
         } else if (through_ra) {
-            unwind_to(target);
+            unwind_to(target, registers[kSp]);
         }
     }
 
     uint32_t depth = 0;
     uint32_t return_addresses[kDeepest];
+    uint32_t stack_pointers[kDeepest]; // at the call
 
     uint32_t breach_count = 0; // of all runs since it was last cleared
     Breach breaches[kMostBreaches];
@@ -45,7 +49,7 @@ class Calls {
   private:
     static constexpr uint32_t kDeepestChecked = 64;
     static constexpr uint32_t kPreserved = 0x0ffc031c; // sp, gp, tp, and s0 to s11
-    static constexpr uint32_t kLastPreserved = 27;
+    static constexpr uint32_t kSp = 2, kLastPreserved = 27;
 
     __attribute__((noinline)) void check(uint32_t pc, const uint32_t *registers) {
         uint32_t changed = 0;
@@ -72,15 +76,21 @@ class Calls {
         }
     }
 
-    // Past several calls at once, as assembly may do.
-    __attribute__((noinline)) void unwind_to(uint32_t target) {
+    // Past several calls at once, as assembly and longjmp may do.
+    __attribute__((noinline)) void unwind_to(uint32_t target, uint32_t sp) {
         for (uint32_t level = depth; level--;) {
             if (return_addresses[level] == target) {
                 depth = level;
                 return;
             }
         }
+        if (depth && stack_pointers[depth - 1] < sp) { // the frames themselves are gone
+            while (depth && stack_pointers[depth - 1] <= sp) {
+                depth--;
+            }
+        }
     }
 
+    bool is_bound_[kDeepestChecked];
     uint32_t at_call_[kDeepestChecked][kLastPreserved + 1];
 };

@@ -21,6 +21,7 @@ uint32_t crc32(const uint8_t *bytes, size_t count) {
 } // namespace
 
 void Controller::accept(const uint8_t *request, size_t bytes) {
+    stop(); // a replay leaves its run anywhere
     request_.resize(bytes / 4);
     std::copy_n(request, bytes / 4 * 4, reinterpret_cast<uint8_t *>(request_.data()));
     position_ = 0;

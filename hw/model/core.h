@@ -324,8 +324,8 @@ template <typename Watcher> class Core {
         cycle(compute(Alu::kAdd, base, immediate()));
         const Datapath link = compute(Alu::kAdd, in_->pc, in_->length);
         retire(link, link.result);
-        if (in_->rd == kReturnAddress) {
-            state_.calls.enter(link.result, state_.registers);
+        if (in_->rd != kNoRegister && target->pc != link.result) { // or it only asks where it is
+            state_.calls.enter(link.result, in_->rd == kReturnAddress, state_.registers);
         }
         land(target, *in_);
     }

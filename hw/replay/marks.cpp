@@ -204,8 +204,7 @@ EXPORT bool marks_follow_for(MarkTracker *tracker, uint64_t cycles) {
 }
 
 // Ends the run.
-EXPORT size_t marks_finish(MarkTracker *tracker, Chip *chip, const Arrival **arrivals,
-                           Path *path) {
+EXPORT size_t marks_finish(MarkTracker *tracker, Chip *chip, const Arrival **arrivals, Path *path) {
     chip->controller.stop();
     *arrivals = tracker->arrivals.data();
     *path = tracker->path;

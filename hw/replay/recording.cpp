@@ -86,12 +86,14 @@ void Recording::keep_snapshot() {
 Recording::Snapshot Recording::snapshot() const {
     const State &state = target.state;
     const uint32_t *const calls = state.calls.return_addresses;
+    const uint32_t *const frames = state.calls.stack_pointers;
     Snapshot taken = {{},
                       state.load_bus,
                       state.data_word,
                       state.run.next->pc,
                       state.run,
                       {calls, calls + state.calls.depth},
+                      {frames, frames + state.calls.depth},
                       {state.data.live, state.data.live + state.data.bytes}};
     std::copy(std::begin(state.registers), std::end(state.registers), taken.registers);
     return taken;
@@ -107,5 +109,7 @@ void Recording::restore(const Snapshot &snapshot) {
     state.calls.depth = static_cast<uint32_t>(snapshot.return_addresses.size());
     std::copy(snapshot.return_addresses.begin(), snapshot.return_addresses.end(),
               state.calls.return_addresses);
+    std::copy(snapshot.stack_pointers.begin(), snapshot.stack_pointers.end(),
+              state.calls.stack_pointers);
     std::copy(snapshot.data.begin(), snapshot.data.end(), state.data.live);
 }

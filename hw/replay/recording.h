@@ -43,7 +43,7 @@ class Recording {
         uint32_t registers[kNoRegister + 1];
         uint32_t load_bus, data_word, pc;
         RunState run;
-        std::vector<uint32_t> return_addresses;
+        std::vector<uint32_t> return_addresses, stack_pointers;
         std::vector<uint8_t> data;
     };
 

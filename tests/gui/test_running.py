@@ -11,6 +11,8 @@ from ibexlab.chip.core import Core
 from ibexlab.gui.model.job import Job
 from ibexlab.gui.model.state import Stage
 from ibexlab.measure.session import Session
+from measure.test_call_stack import NESTED
+from measure.test_notes import IN_ROUND_3, cipher
 
 ENDLESS = "int main(void) {\n    for (;;) PROACT_OUT[0]++;\n}\n"
 
@@ -322,3 +324,30 @@ def test_a_note_that_explains_a_wait_shows_beside_the_progress(launch):
     user.see("This takes a while.")
     user.do(user.page.progress.stop)
     assert "This takes a while." not in user.shown()
+
+
+def test_a_wrong_note_and_a_call_stack_are_shown(launch, make_experiment):
+    user = launch(make_experiment(cipher(IN_ROUND_3)))
+    user.run()
+    assert 'The first wrong value is "state" in round 3' in user.shown()
+    assert column_of(user.page.view.tables["Notes"], "note") == ["mixed", "state"] * 6
+    assert user.editor.line == 8
+
+    page = user.turn_to("Verify")
+    user.fill(page.form.boxes["random"], "3")
+    user.run()
+    assert 'The first wrong value is "state" in round 3' in user.shown()
+
+    asked = []
+    user.window.workbench.debug_requested.disconnect()
+    user.window.workbench.debug_requested.connect(asked.append)
+    user.follow_link("Debug from here")
+    assert [point.cycle for point in asked] == [page.result.first_wrong_note.cycle]
+
+    user.turn_to("Run")
+    user.editor.selectAll()
+    user.editor.insertPlainText(NESTED.replace("FAULT", "*p = 0"))
+    user.run()
+    functions = column_of(user.page.view.tables["Call stack"], "function")
+    assert functions == ["inner", "leaf", "passing", "wrapper", "main"]
+    assert "Notes" not in user.page.view.tables

@@ -181,12 +181,13 @@ LABELS = """
     PROACT_NOTE("never", t0)
 3:  addi t0, t0, -1
     bnez t0, 1b
-    PROACT_NOTE("after", t0)
+    PROACT_NOTE("after", t0) /* (the last) */
 """
 
 
-def test_a_jump_passes_only_the_marks_behind_its_label(session_of):
-    session = session_of(assembly(LABELS))
+@pytest.mark.parametrize("suffix", ["S", "s"])
+def test_a_jump_passes_only_the_marks_behind_its_label(session_of, suffix):
+    session = session_of(assembly(LABELS, suffix))
     expected = [("before", 3), ("head", 3), ("odd", 3), ("head", 2), ("head", 1), ("odd", 1)]
     for passages in passages_of(session, b"\0", b"\1"):  # the second knows the direct jumps
         assert named(passages) == [*expected, ("after", 0)]

@@ -41,7 +41,8 @@ def test_a_run_after_an_edit_links_once_and_loads_no_more_than_it_needs(tmp_path
     folder = create_experiment(tmp_path / "edited").path
     Session(folder).run()
     source = folder / "main.c"
-    source.write_text(source.read_text().replace("processed", f"{random.random()}"))
+    without_marks = source.read_text().replace("PROACT_NOTE", "// ")  # which need a second link
+    source.write_text(without_marks.replace("processed", f"{random.random()}"))
     command = [sys.executable, "-X", "importtime", CHECKOUT / "main.py", "run", folder, "--verbose"]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("| ")[2].strip() for line in log.splitlines()}

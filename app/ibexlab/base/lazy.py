@@ -9,11 +9,18 @@ from collections.abc import Callable, Mapping
 
 
 def exports(
-    package: str, sources: Callable[[], Mapping[str, str]]
+    package: str, sources: Callable[[], Mapping[str, str]], **shortcuts: str
 ) -> tuple[Callable[[str], object], Callable[[], list[str]]]:
-    """The `__getattr__` and `__dir__` of a package. `sources` gives each public name's module."""
+    """The `__getattr__` and `__dir__` of a package. `sources` gives each public name's module.
+
+    `shortcuts` gives it for names that must come without what `sources` loads, and then at no cost.
+    """
 
     def get(name: str) -> object:
+        if name in shortcuts:
+            value = getattr(importlib.import_module(shortcuts[name]), name)
+            setattr(sys.modules[package], name, value)
+            return value
         # `from package import module` asks here before it imports the module, and PySide asks every
         # module for names such as __wrapped__, in the middle of other imports.
         wanted = name in ("__all__", "__version__") or (name.isidentifier() and name[0] != "_")

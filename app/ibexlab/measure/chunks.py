@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from ibexlab.base.errors import InputError
+from ibexlab.base.presentation import Message, Tone
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.hexdata import Data, file_of, read_data, stream_data
 from ibexlab.experiment.interface import Inputs, Interface
@@ -25,6 +26,23 @@ class Chunks:
     count: int
     inputs: Iterator[Inputs]
     """A piece of the primary field each, and the other fields unchanged."""
+
+
+@dataclass(frozen=True)
+class TellingChunk:
+    """The one whose notes or call stack stand for all: the first that fails, or else the first."""
+
+    number: int
+    """From 1."""
+    result: RunResult
+
+    def explaining(self, total: RunResult, explained: RunResult) -> RunResult:
+        """`total` with the explanation that this chunk has been given."""
+        found = explained.explanation
+        if found.start and total.runs > 1:
+            remark = Message(Tone.QUIET, f"The replay is that of chunk {self.number:,}.")
+            found = replace(found, remarks=(*found.remarks, remark))
+        return replace(total, explanation=found)
 
 
 def cut(
@@ -66,14 +84,19 @@ def _pieces(stream: Iterable[bytes], size: int) -> Iterator[bytes]:
         yield rest
 
 
-def join(results: Iterable[RunResult], count: int, progress: Progress) -> RunResult:
+def join(
+    results: Iterable[RunResult], count: int, progress: Progress
+) -> tuple[RunResult, TellingChunk]:
     """Outputs joined and cycles summed, up to the first run that does not end well."""
     total: RunResult | None = None
+    telling: TellingChunk | None = None
     output, expected = bytearray(), bytearray()
     fields: dict[str, bytearray] = {}
     for result in results:
         total = _add(total, result) if total else result
         progress.step("Running chunks", total.runs, count)
+        if telling is None or result.broke_off or (telling.result.passed and not result.passed):
+            telling = TellingChunk(total.runs, result)
         output += result.output
         for name, content in result.fields.items():
             fields.setdefault(name, bytearray()).extend(content)
@@ -81,7 +104,7 @@ def join(results: Iterable[RunResult], count: int, progress: Progress) -> RunRes
             expected += result.comparison.expected or b""
         if result.status != "ok" or (result.comparison and result.comparison.expected is None):
             break
-    assert total is not None, "there is always one chunk"
+    assert total and telling, "there is always one chunk"
 
     error = total.error and replace(
         total.error, cause=f"Chunk {total.runs} of {count}: {total.error.cause}"
@@ -99,8 +122,8 @@ def join(results: Iterable[RunResult], count: int, progress: Progress) -> RunRes
     if total.cycles is None and count > 1:  # sums that miss a chunk would pass for the whole
         total = replace(total, windows=())
     if total.comparison and total.comparison.expected is not None:
-        return compare(total, bytes(expected), total.comparison.source)
-    return total
+        total = compare(total, bytes(expected), total.comparison.source)
+    return total, telling
 
 
 def _add(total: RunResult, latest: RunResult) -> RunResult:

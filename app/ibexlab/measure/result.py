@@ -9,11 +9,25 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ibexlab.base.errors import IbexLabError
-from ibexlab.base.presentation import Block, Facts, Message, Place, Result, Text, Tone, hex_text
+from ibexlab.base.presentation import (
+    Block,
+    Facts,
+    Message,
+    Place,
+    Result,
+    Table,
+    Text,
+    Tone,
+    hex_text,
+)
 from ibexlab.base.run_point import RunPoint
+from ibexlab.measure.explanation import Explanation, Frame, Note, WrongNote
 from ibexlab.measure.provenance import Provenance
 
 Status = Literal["ok", "failed", "trap", "timeout", "stopped"]
+
+_ABORTED = 134  # the exit code of abort() and of a failed assert()
+_UNEXPLAINED = Explanation()
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +140,26 @@ class RunResult(Result):
     """For chunks: each run's output in turn, which is not the fields in turn."""
     overran: bool = False
     """Whether the program wrote, or claimed, more than an output holds."""
+    explanation: Explanation = field(default=_UNEXPLAINED, repr=False)
+    """What a replay has shown. `Session.run` adds it, and `Session.explain` to any other run."""
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self.explanation.notes
+
+    @property
+    def first_wrong_note(self) -> WrongNote | None:
+        return self.explanation.first_wrong_note
+
+    @property
+    def call_stack(self) -> tuple[Frame, ...]:
+        """Of a run that broke off, the innermost frame first."""
+        return self.explanation.call_stack
+
+    @property
+    def broke_off(self) -> bool:
+        """Whether it trapped, aborted or met the cycle limit."""
+        return self.status in ("trap", "timeout") or self.exit_code == _ABORTED
 
     @property
     def output(self) -> bytes:
@@ -159,19 +193,26 @@ class RunResult(Result):
             empty = comparison.expected == b""
             return Message(Tone.WARNING if empty else Tone.GOOD, comparison.summary)
         if self.error:
-            return self.error.as_message(Tone.WARNING if self.status == "stopped" else Tone.BAD)
+            tone = Tone.WARNING if self.status == "stopped" else Tone.BAD
+            return self.error.as_message(tone).leading_to(self.explanation.end)
         if comparison:
             return Message(Tone.BAD, comparison.summary)
         return Message(Tone.PLAIN, "The output was not compared with anything.")
 
     def remarks(self) -> Iterator[Message]:
-        return (warning.as_message() for warning in self.warnings)
+        yield from self.explanation.remarks
+        yield from (warning.as_message() for warning in self.warnings)
+
+    def tables(self) -> dict[str, Table]:
+        return self.explanation.tables()
 
     def settings(self) -> list[tuple[str, str]]:
         return self.provenance.facts()
 
     def present(self) -> Iterator[Block]:
         yield Facts(_rows(self))
+        if excerpt := list(self.explanation.excerpt()):
+            yield from ("", *excerpt)
 
     def to_json(self) -> dict[str, Any]:
         comparison = self.comparison
@@ -193,6 +234,7 @@ class RunResult(Result):
             "first_difference": comparison.first_difference if comparison else None,
             "error": self.error.to_json() if self.error else None,
             "warnings": [warning.to_json() for warning in self.warnings],
+            **self.explanation.to_json(),
             "stack_bytes": self.stack_bytes,
             "misaligned": self.misaligned,
             "change": asdict(self.change) if self.change else None,
@@ -208,6 +250,7 @@ def _rows(result: RunResult) -> Iterator[tuple[str, object]]:
         yield "cause", result.error.message
     if result.status in ("ok", "failed"):
         yield from _output_rows(result)
+    yield from result.explanation.rows()
 
     if result.cycles is None:
         yield "cycles", f"not measured: {result.not_measured}"
@@ -226,8 +269,10 @@ def _rows(result: RunResult) -> Iterator[tuple[str, object]]:
         yield "chunks", f"{result.runs:,}"
     if result.log:
         yield "log", result.log.rstrip("\n")
-    yield from (("note", remark) for remark in result.remarks())
+    yield from (("note", warning.as_message()) for warning in result.warnings)
     yield from result.settings()
+    if point := result.explanation.point:
+        yield "debug", point
 
 
 def _output_rows(result: RunResult) -> Iterator[tuple[str, object]]:

@@ -254,9 +254,10 @@ class Session:
         if chunk is None:
             inputs = self.inputs(input, fields)
             result = self.check(next(self.runner().run([inputs], self.progress)))
+            telling = None
         else:
             pieces = chunks.cut(self.program.interface, input, fields, chunk)
-            result = chunks.join(self._results(pieces.inputs), pieces.count, self.progress)
+            result, telling = chunks.join(self._results(pieces.inputs), pieces.count, self.progress)
         if result.status == "stopped":
             return result
         chosen = self.configuration
@@ -267,7 +268,25 @@ class Session:
             result = replace(result, warnings=(*result.warnings, Finding(*caveat)))
         if self._keep_history:
             result = history.remember(result, self.configuration, self.program, self.progress)
-        return result
+        if telling is None:
+            return self.explain(result)
+        return telling.explaining(result, self.explain(telling.result))
+
+    def explain(self, result: RunResult) -> RunResult:
+        """`result` with its notes, the first wrong one, and the call stack of a trap or timeout.
+
+        `run` does this itself. It makes the run again on the model, if there is anything to read.
+
+        Args:
+            result: Of one run of this session's program, such as one of `run_batch`.
+        """
+        if result.status == "stopped" or not (self.program.has_marks or result.broke_off):
+            return result
+        if result.runs > 1 or result.provenance.image_hash != self.program.image_hash:
+            raise InputError("This is not a single run of the session's program.", "Run it again.")
+        from ibexlab.measure.explain import explain  # which a plain run does without
+
+        return replace(result, explanation=explain(self, result))
 
     def inputs(self, input: Input = None, fields: Fields = None) -> Inputs:
         """`input` and `fields`, and for each other field its example, or the generator's value."""

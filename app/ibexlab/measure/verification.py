@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +21,10 @@ from ibexlab.base.presentation import (
     hex_text,
     number,
 )
+from ibexlab.base.run_point import RunPoint
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.vectors.fitting import Fit
+from ibexlab.measure.explanation import WrongNote
 from ibexlab.measure.provenance import Provenance, given_facts
 from ibexlab.measure.result import Finding, RunResult
 
@@ -47,8 +49,30 @@ class Failure:
             return error.message
         return comparison.summary if comparison else ""
 
+    @property
+    def point(self) -> RunPoint:
+        """The first wrong note, or where the run broke off, or else its start."""
+        return self.result.explanation.point or self.result.point()
+
+    @property
+    def explanation(self) -> Message | None:
+        """All that its replay has shown, in one message."""
+        found = self.result.explanation
+        parts = list(found.remarks)
+        if found.call_stack:
+            stack = Message(Tone.QUIET, "The call stack is:", "\n".join(map(str, found.call_stack)))
+            parts.insert(bool(found.first_wrong_note), stack)
+        if not parts:
+            return None
+        first, *rest = parts
+        detail = "\n".join(filter(None, [first.detail, *rest]))
+        return Message(
+            first.tone, f"{self.record}: {first.headline}", detail, first.places, first.point
+        )
+
     def to_json(self) -> dict[str, Any]:
-        run = self.result.to_json()
+        brief = replace(self.result.explanation, notes=())
+        run = replace(self.result, explanation=brief).to_json()
         kept = ("status", "exit_code", "output", "expected", "first_difference", "run_seed")
         return {
             "record": self.record,
@@ -56,6 +80,7 @@ class Failure:
             "message": self.message,
             "inputs": {name: value.hex() for name, value in self.result.inputs.items()},
             **{key: run[key] for key in kept},
+            **{key: run[key] for key in ("first_wrong_note", "call_stack", "explanation")},
         }
 
     def rows(self) -> Iterator[tuple[str, object]]:
@@ -68,6 +93,7 @@ class Failure:
             yield "  output", hex_text(result.output, result.comparison.expected)
             yield "  expected", hex_text(result.comparison.expected, result.output)
         yield "", self.message
+        yield from ((name and f"  {name}", value) for name, value in result.explanation.rows())
 
 
 @dataclass
@@ -118,6 +144,11 @@ class Verification(Result):
         return self.complete and self.passed > 0 and not self.failed and not self.no_verdict
 
     @property
+    def first_wrong_note(self) -> WrongNote | None:
+        """That of the first failure which has one."""
+        return next(filter(None, (each.result.first_wrong_note for each in self.failures)), None)
+
+    @property
     def evidence(self) -> str:
         """What was compared with what, in words."""
         answers = [
@@ -154,7 +185,9 @@ class Verification(Result):
     def tables(self) -> dict[str, Table]:
         rows = [(each.record, number(each.line, ""), each.message) for each in self.failures]
         places = [Place(self.file, each.line) for each in self.failures] if self.file else []
-        return {"Failures": Table(["failed record", "line", "cause"], rows, places)} if rows else {}
+        points = [each.point for each in self.failures]
+        table = Table(["failed record", "line", "cause"], rows, places, points)
+        return {"Failures": table} if rows else {}
 
     def settings(self) -> list[tuple[str, str]]:
         return [*given_facts(self.given), *(self.provenance.facts() if self.provenance else ())]
@@ -180,7 +213,8 @@ class Verification(Result):
     def present(self) -> Iterator[Block]:
         yield self.verdict
         for failure in self.failures[:_FAILURES_SHOWN]:
-            yield from ("", Facts(failure.rows()))
+            debug = [("debug", failure.point)] * (failure is self.failures[0])
+            yield from ("", Facts([*failure.rows(), *debug]))
         warnings = (("warning", remark) for remark in self.remarks())
         yield from ("", Facts([*self.counts(), *warnings, *self.settings()]))
 
@@ -200,6 +234,7 @@ class Verification(Result):
             "from_reference": self.from_reference,
             "reference": self.reference,
             "given": {name: value.hex() for name, value in self.given.items()},
+            "first_wrong_note": (wrong := self.first_wrong_note) and wrong.to_json(),
             "failures": [failure.to_json() for failure in self.failures],
             "warnings": [warning.to_json() for warning in (*self.gaps, *self.warnings)],
             "error": self.no_verdict and self.no_verdict.to_json(),

@@ -6,6 +6,7 @@ import contextlib
 import itertools
 from collections import Counter
 from collections.abc import Generator, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +31,7 @@ __all__ = ["Failure", "NoVerdictError", "NothingToRunError", "Verification", "ve
 
 DEFAULT_RANDOM_RUNS = 100
 MAX_FAILURES_KEPT = 100
+MAX_FAILURES_EXPLAINED = 10
 
 _ALSO_SIMULATED = ", also against the RTL"
 
@@ -102,6 +104,9 @@ def verify(
         raise InputError("Both vectors and random inputs are asked for.", "Choose one.")
     if outcome.no_verdict:
         raise NoVerdictError(outcome)
+    for position, failure in enumerate(outcome.failures[:MAX_FAILURES_EXPLAINED]):
+        if not session.progress.cancelled:
+            outcome.failures[position] = replace(failure, result=session.explain(failure.result))
     return outcome
 
 

@@ -39,9 +39,11 @@ _ATTEMPTS = 5
 _READS_OTHER_FILES = re.compile(rb"\.(?:include|incbin)\b", re.IGNORECASE)
 _NAMED_IN_C = re.compile(rb'\.(?:include|incbin)[\s\\t"]*"([^"\\]+)\\"', re.IGNORECASE)
 _FOR_GNU_AS = re.compile(r"-(?:march=|mabi=|m(?:no-)?relax$|Wa,|I.|g\d?$)")
+# The assembler's own macros take no parentheses. The pattern is for files without a preprocessor.
 _MARKS_WITH_PARENTHESES = tuple(
     f"-D{mark}(first,second)={mark} first, second" for mark in ("PROACT_NOTE", "PROACT_PUBLIC")
 )
+_MARK_AS_A_CALL = re.compile(rb'\b(PROACT_(?:NOTE|PUBLIC))\(((?:"[^"]*"|[^"#;/]|/(?!\*))*)\)')
 _CLASH_WITH_STANDARD_TYPE = re.compile(
     r"(?:stdint[\w-]*|stddef|_types)\.h:\d+:\d+: note: previous (?:declaration|definition)"
 )
@@ -153,6 +155,7 @@ class UnitCompiler:
         if source.suffix == ".s":
             name = os.fsencode(source).replace(b"\\", b"\\\\").replace(b'"', b'\\"')
             lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
+            lines = [_MARK_AS_A_CALL.sub(rb"\1 \2", line) for line in lines]
             return b"\n".join([b'# 1 "%s"' % name, *lines, b""]), "", [source]
         with files.scratch_folder() as scratch:
             rule = scratch / "inputs.d"

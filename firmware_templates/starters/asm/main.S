@@ -17,6 +17,7 @@ main:
 .irp offset, 0, 4, 8, 12
     lw      word, \offset(source)
     not     word, word
+    PROACT_NOTE("inverse", word)        /* no instruction: compared with reference.py's note */
     sw      word, \offset(destination)
 .endr
     TRIGGER_OFF

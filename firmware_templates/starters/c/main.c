@@ -12,6 +12,12 @@ int main(void) {
     }
     Trigger(0);
 
+    /* A note names a value, to be compared with the one in reference.py. It has no instruction, but
+     * inside the loop above it would keep the compiler from adding four bytes at once. */
+    for (size_t i = 0; i < length; i++) {
+        PROACT_NOTE("sum", PROACT_OUT[i]);
+    }
+
     printf("processed %u bytes\n", (unsigned)length);
     return 0; /* anything else marks the run as failed */
 }

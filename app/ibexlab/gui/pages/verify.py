@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
-from ibexlab.base.presentation import Place, Tone
+from ibexlab.base.presentation import Message, Place, Tone
 from ibexlab.experiment.manifest import FILE_NAME
 from ibexlab.experiment.vectors.fitting import Fit
 from ibexlab.experiment.vectors.records import FORMATS, SUFFIXES
@@ -17,7 +17,7 @@ from ibexlab.gui.model.job import Context
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_page import JobPage, Request
-from ibexlab.gui.pages.result_view import FactsView, ResultContent, ResultView, links_to
+from ibexlab.gui.pages.result_view import FactsView, ResultContent, ResultView
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import action, button, clear, column, frame, literal, yielding
 from ibexlab.gui.widgets.hex_view import HexView
@@ -59,7 +59,9 @@ class VerifyPage(JobPage[Verification]):
         self.bytes.setAccessibleName("Inputs and output of the failure")
         self._offers = column(spacing=2)  # they would not fit in the verdict's row of links
         self._card = frame(column(self._offers, self.counts, margins=(12, 8)), "card")
-        view = ResultView(workbench, above=self._card, beside=frame(column(self.cause, self.bytes)))
+        self.explanation = Notice()
+        above = frame(column(self.explanation, self._card, spacing=6))
+        view = ResultView(workbench, above=above, beside=frame(column(self.cause, self.bytes)))
         self.lay_out(
             frame(column(self.form, self.session, self.hold, self.advice, spacing=6)), view
         )
@@ -83,9 +85,12 @@ class VerifyPage(JobPage[Verification]):
         super().show_result(result, content)
         self.counts.show_facts(result.counts())
         clear(self._offers)
+        self.explanation.hide()
         for fit in result.fits[:FITS_SHOWN]:
             offer = button(literal(f"Verify with {fit}"), partial(self._refit, fit), "link")
             self._offers.addWidget(offer, alignment=Qt.AlignmentFlag.AlignLeft)
+        if result.failures:
+            self._show_failure("", 0)  # the row may be the current one already
         for failures in self.view.tables.values():
             failures.setColumnHidden(1, result.file is None)
             failures.selectRow(0)
@@ -132,8 +137,11 @@ class VerifyPage(JobPage[Verification]):
         run, comparison = failure.result, failure.result.comparison
         places = [Place(file, failure.line)] if file else []
         places += run.error.as_message().places if run.error else ()
-        detail = self.workbench.glossary.translate(failure.message)
-        self.cause.say(Tone.QUIET, failure.record, detail, links_to(self.workbench, places))
+        cause = Message(Tone.QUIET, failure.record, failure.message, places, failure.point)
+        self.view.say(self.cause, cause)
+        self.explanation.setVisible(bool(explanation := failure.explanation))
+        if explanation:
+            self.view.say(self.explanation, explanation)
         if comparison and run.status == "ok":
             focus = comparison.first_difference or 0
             self.bytes.show_bytes(run.fields, comparison.expected, focus, run.inputs)

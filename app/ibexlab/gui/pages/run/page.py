@@ -85,8 +85,11 @@ class RunPage(JobPage[RunResult]):
 
     def finished(self, result: RunResult) -> None:
         self.workbench.log(f"{self.timer.cycles.text()}.")
-        if result.error and result.error.file in self.workbench.state.files and not result.match:
+        files, wrong = self.workbench.state.files, result.first_wrong_note
+        if result.error and result.error.file in files and not result.match:
             self.workbench.reveal(result.error.file, result.error.line)
+        elif wrong and wrong.place and wrong.place.file in files and not result.passed:
+            self.workbench.reveal(*wrong.place)
 
     def forget(self) -> None:
         self.expected.show_text("")
