@@ -18,6 +18,9 @@ BATCH = 2000
 CBC_BYTES = 4096
 SECONDS_PER_RATE = 1
 EDITS = 9
+_PLAIN_REFERENCE = """def reference(inputs, parameters):
+    return bytes((byte + 1) % 256 for byte in inputs["input"])
+"""
 
 
 def cycles_a_second(target: str, rows: int, probe: bool, parameters: dict[str, str]) -> float:
@@ -67,7 +70,9 @@ def edit_to_result() -> None:
     """The whole command after a change to the source, by turns with the release's."""
     with tempfile.TemporaryDirectory() as scratch, released() as release:
         folder = ibexlab.create_experiment(Path(scratch, "edited")).path
-        original = (folder / "main.c").read_text()
+        # The release knows no notes, and notes.py measures what they cost.
+        original = (folder / "main.c").read_text().replace("PROACT_NOTE", "// ")
+        (folder / "reference.py").write_text(_PLAIN_REFERENCE)
         environment = {**os.environ, "IBEXLAB_DATA": scratch}
 
         def edit_and_run(command: list[str]) -> float:

@@ -208,7 +208,9 @@ def edit_to_result() -> float:
             shown = (box.toPlainText() for box in window.page_area.findChildren(QPlainTextEdit))
             assert any(word in text for text in shown), "the edited program's log is not on show"
 
-    stalls(edit_and_run, str(create_experiment("edited").path))
+    source = create_experiment("edited").path / "main.c"
+    source.write_text(source.read_text().replace("PROACT_NOTE", "// "))  # notes.py has its cost
+    stalls(edit_and_run, str(source.parent))
     return statistics.median(durations)
 
 

@@ -18,6 +18,7 @@ void proact_note(const char *name, uint32_t value);
 /* A byte is noted as it lies, since widening it could take an instruction. */
 #define PROACT_NOTE(name, value)                                                                   \
     __extension__({                                                                                \
+        (void)sizeof("" name); /* which must be a string literal */                                \
         if (PROACT_HAS_TYPE(value, unsigned char)) {                                               \
             PROACT_NOTE_AS(name, 1, (unsigned char)(__UINT32_TYPE__)(value));                      \
         } else if (PROACT_HAS_TYPE(value, unsigned short)) {                                       \

@@ -219,11 +219,12 @@ def _link(
 
     def link_into(folder: Path) -> list[Diagnostic]:
         try:
-            trial = linker.trial(description, folder)
-            inputs.update(trial.inputs)
-            whole = replace(description, source_hash=cache.digest_files(sorted(inputs)))
-            trial.linker.finish(trial, whole, folder)
-            of_marks = shadow.store_marks(trial.linker, whole, folder)
+            with shadow.compiling(linker) as started:
+                trial = linker.trial(description, folder)
+                inputs.update(trial.inputs)
+                whole = replace(description, source_hash=cache.digest_files(sorted(inputs)))
+                trial.linker.finish(trial, whole, folder)
+                of_marks = shadow.store_marks(trial.linker, started, whole, folder)
         except LinkError as error:
             failure = link_advice.link_error(error.output, error.units, configuration)
             passed_over = build_warnings.about_sources(configuration, read)

@@ -17,7 +17,9 @@ from __future__ import annotations
 
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +27,7 @@ from typing import NamedTuple
 from ibexlab.base import files
 from ibexlab.base.errors import InputError
 from ibexlab.base.presentation import Place
-from ibexlab.base.threads import map_side_by_side
+from ibexlab.base.threads import map_side_by_side, processors
 from ibexlab.base.tools import output_of
 from ibexlab.chip.memory_map import Target
 from ibexlab.chip.registers import REGISTERS
@@ -62,14 +64,32 @@ class _Record(NamedTuple):
         return Target.CODE <= self.start < Target.DATA
 
 
-def store_marks(linker: Linker, description: Description, folder: Path) -> list[Diagnostic]:
+Started = Mapping[Unit, Future[Unit]]
+
+
+@contextmanager
+def compiling(linker: Linker) -> Iterator[Started]:
+    """Compile the shadow's units while the block links the program itself."""
+    pool = ThreadPoolExecutor(processors())
+    try:
+        marked = (unit for unit in linker.units if _RECORDS.encode() in unit.object.read_bytes())
+        yield {unit: pool.submit(_shadow_unit, linker, unit) for unit in marked}
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def store_marks(
+    linker: Linker, started: Started, description: Description, folder: Path
+) -> list[Diagnostic]:
     """Add the marks and the shadow to the program in `folder`, if it has marks. Gives warnings."""
+
+    def shadow_of(unit: Unit) -> Unit:
+        return started[unit].result() if unit in started else _shadow_unit(linker, unit)
+
     records = _live_records(folder / ELF)
     if not records:
         return []
-    units = map_side_by_side(
-        lambda unit: _shadow_unit(linker, unit), linker.units, "", linker.progress.quiet()
-    )
+    units = map_side_by_side(shadow_of, linker.units, "", linker.progress.quiet())
     with files.scratch_folder() as scratch:
         replace(linker, units=units).link_like(read_elf(folder / ELF), description, scratch)
         twins = _live_records(scratch / ELF)
