@@ -291,3 +291,11 @@ def test_the_command_prints_and_draws_the_flame_graph(make_experiment, tmp_path)
     report = ibexlab("profile", folder, "--json")[1]
     (main,) = (row for row in report["functions"] if row["name"] == "main")
     assert (main["calls"], main["inclusive_cycles"]) == (0, report["cycles"])
+
+
+def test_macros_are_followed_on_a_core_that_only_the_rtl_has():
+    found = profile("aes", parameters={"IMPL": "vector"}, window="cipher")
+    assert found.provenance.engine == "rtl"
+    rounds = {name: found.macros[name].calls for name in ("add_round_key", "mix_columns")}
+    assert rounds == {"add_round_key": 11, "mix_columns": 9}
+    assert_flames_add_up(found)

@@ -54,8 +54,8 @@ class ProfilePage(JobPage[ListedProfile]):
     needs, plots = Needs.OBSERVABLE_SESSION, False
     introduction = (
         "See where the cycles go",
-        "The Run page's input is run once, and every cycle is charged to an instruction, a line "
-        "and a function. The editor's margin then shows the cycles of each line.",
+        "The Run page's input is run, and every cycle is charged to an instruction, a line and "
+        "a call stack. The editor's margin then shows the cycles of each line.",
     )
 
     def __init__(self, workbench: Workbench) -> None:
