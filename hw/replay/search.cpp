@@ -4,8 +4,6 @@
 
 namespace {
 
-constexpr uint32_t kNop = 0x00000013;
-
 uint32_t place_of(uint32_t pc) {
     return (pc - PROACT_TARGET_CODE) / 2;
 }
@@ -33,10 +31,6 @@ const std::vector<Hit> &Search::run(uint64_t until, std::vector<Sought> sought, 
     last_ = last;
     hits_.clear();
     prepare_filters();
-    if (target_.state.run.counts.instructions == 0) {
-        work_ = 0;
-        expected_pc_ = PROACT_TARGET_ENTRY;
-    }
     follow(target_, until, *this);
     return hits_;
 }
@@ -64,19 +58,13 @@ void Search::before(const Instruction &instruction, uint64_t cycle) {
         written_ >> instruction.rd & 1) {
         examine(instruction, cycle);
     }
-    expected_pc_ = instruction.pc + instruction.length;
-    // Not those that come and go when code moves by a few bytes. So the count names the same moment
-    // in two builds that differ only by nops.
-    work_ += instruction.word != kNop && action != Action::kAuipc && action != Action::kJal &&
-             action != Action::kJalr;
 }
 
 __attribute__((noinline)) void Search::examine(const Instruction &instruction, uint64_t cycle) {
     const uint32_t address = target_.state.registers[instruction.rs1] + instruction.immediate;
-    const bool jumped = instruction.pc != expected_pc_;
     for (uint32_t index = 0; index < sought_.size(); index++) {
         if (const Sought &one = sought_[index]; meets(one, instruction, address)) {
-            note({cycle, work_, index, instruction.pc, std::max(address, one.first), jumped, {}});
+            note({cycle, index, instruction.pc, std::max(address, one.first), {}});
         }
     }
 }

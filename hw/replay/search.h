@@ -16,11 +16,9 @@ struct Sought {
 
 struct Hit {
     uint64_t cycle;
-    uint64_t work;   // instructions before it: see Search::before
     uint32_t sought; // its index
     uint32_t pc;
     uint32_t address; // the first that is both sought and accessed
-    uint32_t jumped;  // whether the instruction before lies elsewhere
     uint32_t registers[32];
 };
 
@@ -29,7 +27,7 @@ class Search {
     explicit Search(Target &target) : target_(target), places_(target.code.bytes() / 2) {}
 
     // The hits among the instructions that begin from now until `until`: the first so many, or the
-    // last. Their `work` and `jumped` hold if searches have gone on from the run's start to here.
+    // last.
     const std::vector<Hit> &run(uint64_t until, std::vector<Sought> sought, size_t most, bool last);
 
     void before(const Instruction &instruction, uint64_t cycle);
@@ -44,9 +42,6 @@ class Search {
     std::vector<Hit> hits_;
     size_t most_ = 0;
     bool last_ = false;
-
-    uint64_t work_ = 0;
-    uint32_t expected_pc_ = 0;
 
     // These rule out most instructions at a glance.
     std::vector<uint8_t> places_;

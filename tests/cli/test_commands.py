@@ -171,7 +171,7 @@ def test_a_missing_tool_is_status_3_with_the_command_that_installs_it(
     ibexlab, folder, monkeypatch, hidden, package
 ):
     which = shutil.which
-    monkeypatch.setattr(shutil, "which", lambda name: None if hidden in name else which(name))
+    monkeypatch.setattr(shutil, "which", lambda name: None if hidden in str(name) else which(name))
     status, report, _ = ibexlab("run", folder, "--json")
     assert (status, f"apt-get install {package}" in report["error"]["message"]) == (3, True)
     status, text, _ = ibexlab("doctor")

@@ -39,7 +39,7 @@ _SIGNATURES: Signatures = {
     "replay_search": (c_size_t, [c_void_p, c_uint64, c_char_p, *[c_size_t] * 2, c_bool, c_void_p]),
 }
 _SOUGHT = struct.Struct("<3I")
-_HIT = struct.Struct("<2Q4I32I")
+_HIT = struct.Struct("<Q3I32I4x")
 _MOMENT = struct.Struct("<3Q3I32I4x")
 _EXTENT = struct.Struct("<2Q3I4x")
 
@@ -68,14 +68,10 @@ class Hit(NamedTuple):
     """An instruction that is sought, and the registers before it."""
 
     cycle: int
-    work: int
-    """For `Recording.hits`: the instructions before it, other than nops, jumps and auipc."""
     sought: Sought
     pc: int
     address: int
     """Of a load or store: the first that is both accessed and sought."""
-    jumped: bool
-    """For `Recording.hits`: whether it was reached by a jump or a taken branch."""
     registers: tuple[int, ...]
 
 
@@ -256,8 +252,8 @@ class Recording:
             self._replay, until, packed, len(sought), most, last, ctypes.byref(start)
         )
         return [
-            Hit(cycle, work, sought[index], pc, address, bool(jumped), (*registers,))
-            for cycle, work, index, pc, address, jumped, *registers in _HIT.iter_unpack(
+            Hit(cycle, sought[index], pc, address, (*registers,))
+            for cycle, index, pc, address, *registers in _HIT.iter_unpack(
                 ctypes.string_at(start, size)
             )
         ]
