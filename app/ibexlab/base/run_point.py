@@ -26,8 +26,8 @@ class RunPoint:
     run_seed: int
     cycle: int = 0
     """From reset. One beyond the end of the run means its last instruction."""
-    window: int | None = None
-    """If given, from 0, then `cycle` counts from the opening of this window."""
+    window: int | str | None = None
+    """If given, from 0 or by name, then `cycle` counts from the opening of this window."""
     address: int | None = None
     """If given, the point is the next execution of this instruction, from `cycle` on."""
     image_hash: str | None = None
@@ -37,8 +37,8 @@ class RunPoint:
     """For a run of a stored program, such as a campaign's: where it is, and a Session's options."""
 
     def __str__(self) -> str:
-        window = "" if self.window is None else f" of window {self.window + 1}"
-        place = f"cycle {self.cycle:,}{window}"
+        window = f"window {self.window + 1}" if isinstance(self.window, int) else self.window
+        place = f"cycle {self.cycle:,}" + f" of {window}" * bool(window)
         if self.address is not None:
             place = f"address {self.address:#x}, from {place} on"
         return f"{place}, with run_seed {self.run_seed:016x}"

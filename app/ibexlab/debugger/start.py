@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from ibexlab.base import limits
+from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import IntegerOption, Option, check_fields, words_for
 from ibexlab.base.progress import Progress
 from ibexlab.base.run_point import RunPoint
-from ibexlab.experiment.interface import Inputs
+from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.measure.options import Fields, Input
 from ibexlab.measure.replay import Replayer, cycle_in_window
 from ibexlab.measure.runner import run_seed
@@ -20,7 +21,6 @@ from ibexlab.measure.session import Session
 from ibexlab.targets.replay import Event, Recording, Sought
 
 _CYCLE = replace(limits.CYCLE_LIMIT, what="The cycle", least=0)
-_WINDOW = replace(limits.CYCLE_LIMIT, what="The window", least=1)
 _NOT_FOR_A_REPLAY = "target", "secure_send", "waves"
 
 
@@ -33,7 +33,7 @@ class DebugStart:
         fields: The values of other fields, by name. A field without one takes its example.
         run_seed: That of the run to repeat, in hex. By default that of a first run.
         cycle: Begin at the instruction that is under way in this cycle of the run.
-        window: Count `cycle` from the opening of this window, by its number from 1.
+        window: Count `cycle` from the opening of this window, by name or by number from 1.
         address: Go on from there to the next execution of the instruction here, in hex.
     """
 
@@ -45,7 +45,7 @@ class DebugStart:
     ] = None
     cycle: Annotated[int, IntegerOption("Begin in this cycle of the run.", limit=_CYCLE)] = 0
     window: Annotated[
-        int | None, IntegerOption("Count --cycle from the opening of this window.", limit=_WINDOW)
+        str | int | None, Option("Count --cycle from the opening of this window.")
     ] = None
     address: Annotated[
         str | None, Option("Go on to the next execution of the instruction here.", metavar="HEX")
@@ -66,7 +66,7 @@ class DebugStart:
             fields={name: value.hex() for name, value in point.inputs.items()},
             run_seed=f"{point.run_seed:016x}",
             cycle=point.cycle,
-            window=None if point.window is None else point.window + 1,
+            window=point.window + 1 if isinstance(point.window, int) else point.window,
             address=None if point.address is None else f"{point.address:#x}",
         )
 
@@ -82,19 +82,28 @@ class DebugStart:
     def record(self, session: Session, replayer: Replayer) -> Recording:
         """The run of `session` on its `replayer`, stopped where it is to begin."""
         recording = replayer.record(*self.run_in(session))
-        self._seek(recording, session.progress)
+        self._seek(recording, session.program.interface, session.progress)
         return recording
 
-    def _seek(self, recording: Recording, progress: Progress) -> None:
+    def _seek(self, recording: Recording, interface: Interface, progress: Progress) -> None:
         cycle = self.cycle
         if self.window:
-            cycle = cycle_in_window(recording, self.window - 1, cycle, progress)
+            window = _window_index(str(self.window), interface)
+            cycle = cycle_in_window(recording, window, cycle, progress)
         recording.seek(cycle, progress)
         if self.address and (address := int(self.address, 16)) != recording.moment.pc:
             recording.next_hit([Sought(Event.EXECUTION, address)], progress)
             if recording.moment.pc != address:
                 cause = f"The run executes no instruction at {address:#x} from cycle {cycle:,} on."
                 raise InputError(cause, "Check that the program and its input are the same.")
+
+
+def _window_index(wanted: str, interface: Interface) -> int:
+    if wanted in interface.windows:
+        return interface.windows.index(wanted)
+    if number := re.fullmatch(r"(?:window )?([1-9][0-9]{0,8})", wanted):
+        return int(number[1]) - 1
+    raise InputError(f"There is no window called {wanted!r}.", suggest(wanted, interface.windows))
 
 
 def debug_words(point: RunPoint, experiment: str, setup: Mapping[str, Any]) -> list[str]:

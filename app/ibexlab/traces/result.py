@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ibexlab.base.figure import SAMPLES, Axis, Clock, Figure, Series
-from ibexlab.base.presentation import Block, Message, Result, Table, Tone
+from ibexlab.base.presentation import Block, Facts, Message, Result, Table, Tone
 from ibexlab.traces.settings import provenance_json
 from ibexlab.traces.store import Campaign
 
@@ -90,6 +90,8 @@ class CampaignResult(Result):
         for block in super().present():
             if isinstance(block, Table):
                 yield replace(block, rows=block.rows[: self.rows_printed])
+                if point := next(filter(None, block.points), None):
+                    yield Facts([("debug the first", point)])
             else:
                 yield block
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import shutil
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -20,9 +23,12 @@ from ibexlab.experiment.reference import load_python_reference
 from ibexlab.experiment.sources import select_include_dirs, walk
 from ibexlab.measure.session import Session
 from ibexlab.targets import Target
+from ibexlab.toolchain.choice import COMPILERS
 from ibexlab.toolchain.code_map import Instruction
+from ibexlab.toolchain.flags import FlagKind, read_flags
 from ibexlab.toolchain.host import KEYWORD, HostReference
 from ibexlab.toolchain.images import load_prebuilt
+from ibexlab.toolchain.program import ELF
 from ibexlab.traces.attributes import Attributes, Snapshot
 from ibexlab.traces.integrity import DamagedCampaignError, require_file
 from ibexlab.traces.plan import CapturePlan
@@ -53,6 +59,24 @@ def session_of(
         program=load_prebuilt(folder / _PROGRAM, progress),
         progress=progress,
     )
+
+
+def to_debug(folder: Path, snapshot: Snapshot) -> tuple[Path, dict[str, Any]]:
+    """The experiment and a Session's options that give the campaign's program, with its lines.
+
+    A build of its copy of the sources does. But a campaign may be a stranger's, so where that
+    would take a flag or a compiler that needs consent, it is the stored program.
+    """
+    options = snapshot.model_dump(exclude={"experiment"})
+    words = " ".join(snapshot.flags)
+    harmless = snapshot.compiler in (None, *COMPILERS) and "@" not in words
+    with suppress(InputError, ValueError):
+        doubtful = not harmless or read_flags(shlex.split(words), folder).of(FlagKind.UNKNOWN)
+        if snapshot.experiment != _PROGRAM and not doubtful:
+            return folder / snapshot.experiment, options
+    program = folder / _PROGRAM
+    how = {name: options[name] for name in ("core", "seed", "max_cycles", "rng")}
+    return program / ELF if (program / ELF).is_file() else program, how
 
 
 def files_of_reference(session: Session, plan: CapturePlan) -> set[Path]:

@@ -20,6 +20,7 @@ from ibexlab.base.arguments import as_path, require
 from ibexlab.base.errors import InputError
 from ibexlab.base.presentation import Block, Facts, Presentable, Text, Tone
 from ibexlab.base.progress import Progress
+from ibexlab.base.run_point import RunPoint
 from ibexlab.experiment.interface import Inputs
 from ibexlab.toolchain.code_map import Instruction
 from ibexlab.traces.arrays import Arrays, row_arrays
@@ -29,7 +30,7 @@ from ibexlab.traces.samples import Samples
 from ibexlab.traces.schedule import is_fixed_row
 from ibexlab.traces.settings import campaign_warnings, setting_facts
 from ibexlab.traces.shots import Mark, Shots
-from ibexlab.traces.snapshot import read_instructions, require_snapshot
+from ibexlab.traces.snapshot import read_instructions, require_snapshot, to_debug
 
 LOG = "events.log"
 
@@ -37,6 +38,7 @@ _GROUP = "zarr.json"
 _SIGNS = "run_seeds", "instructions.json"  # either tells a damaged campaign from another folder
 _BYTES_CHECKED_AT_ONCE = 1 << 22
 _MOST_ROWS_CHECKED = 1 << 14
+_ROWS_FOR_AN_EXAMPLE = 64
 
 
 @dataclass(frozen=True)
@@ -283,6 +285,33 @@ class Campaign(Presentable):
             return None
         index = min(int((sample + 0.5) * self.attributes.cycles_per_sample), cycles - 1)
         return self._instructions.get(int(self._addresses[index]))
+
+    def point_at(self, sample: int) -> RunPoint | None:
+        """The middle of `sample` for the debugger: in a row of the fixed class, if there is one."""
+        stored = self.attributes
+        if self._example is None or self.instruction_at(sample) is None:
+            return None
+        offset = min(int((sample + 0.5) * stored.cycles_per_sample), len(self._addresses) - 1)
+        experiment, options = to_debug(self.folder, stored.snapshot)
+        return RunPoint(
+            *self._example,
+            cycle=stored.plan.first_cycle + offset,
+            window=stored.setup.window,
+            image_hash=stored.provenance.image_hash,
+            experiment=experiment,
+            options=options,
+        )
+
+    @functools.cached_property
+    def _example(self) -> tuple[Inputs, int] | None:
+        """The inputs and the seed of an early row that went well."""
+        if not (early := range(min(self.rows, _ROWS_FOR_AN_EXAMPLE))):
+            return None
+        good = self.arrays.read("marks", early) == Mark.GOOD
+        rows = np.flatnonzero(good & self.arrays.read("fixed", early))[:1]
+        if not len(rows := rows if len(rows) else np.flatnonzero(good)[:1]):
+            return None
+        return self.inputs_of(rows)[0], int(self.values("run_seeds", rows)[0])
 
     @functools.cached_property
     def _addresses(self) -> Any:

@@ -17,6 +17,7 @@ from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.job import Context, Job
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.row_link import RowLink
 from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,
@@ -186,7 +187,8 @@ class ResultView(QWidget):
         self._all_settings.hide()
         self._confirmation = label(wrap=True)
         self._confirmation.hide()
-        self.footer = row(self.origin, (self.settings, 1), unfold, spacing=10)
+        self.row_link = RowLink(workbench, self.tabs)
+        self.footer = row(self.origin, (self.settings, 1), self.row_link, unfold, spacing=10)
 
         self.remarks = frame(column(self._notices, row(self._all_remarks, None), spacing=2))
         self.column = layout = column(self.verdict, self.remarks, spacing=6)
@@ -209,6 +211,7 @@ class ResultView(QWidget):
             self._remarks = content.remarks
             self._list_remarks()
         self._show_tables(content.tables)
+        self.row_link.draw()
         self.plot.show_figures(content.figures)
         if self._plot_tab:
             self.tabs.setTabVisible(self.tabs.indexOf(self.plot), bool(content.figures))

@@ -14,7 +14,7 @@ from ibexlab.gui.model.job import Context
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_page import JobPage, Request
-from ibexlab.gui.pages.result_view import ResultContent, ResultView
+from ibexlab.gui.pages.result_view import ResultContent, ResultView, debug_link
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import action, action_button, column, frame, label, yielding
 from ibexlab.gui.widgets.hex_view import HexView
@@ -93,7 +93,8 @@ class TimingPage(JobPage[Timing]):
         self._addresses.setVisible(bool(result.moving_accesses))
         tabs.setTabVisible(0, difference is not None)
         if difference and result.divergence:
-            self.view.say(self.difference, difference)
+            other = debug_link(self.workbench, result.divergence.points[1], "Debug B")
+            self.view.say(self.difference, difference, other)
             self.pair.show_pair(*result.divergence.inputs)
             tabs.setCurrentIndex(0)
 

@@ -123,6 +123,12 @@ class TableView(QTableView):
         header.setSortIndicatorClearable(True)
         header.sortIndicatorChanged.connect(self._arrange)
 
+    @property
+    def current(self) -> int | None:
+        """The index in the Table of the current row."""
+        index = self.currentIndex()
+        return self._order[index.row()] if index.isValid() else None
+
     def show_table(self, table: Table) -> None:
         if table.headings != self.table.headings:
             self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)

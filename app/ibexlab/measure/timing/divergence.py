@@ -5,8 +5,10 @@ from __future__ import annotations
 import operator
 from dataclasses import replace
 
+from ibexlab.base.run_point import RunPoint
 from ibexlab.chip.memory_map import Observation
 from ibexlab.experiment.interface import Inputs
+from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
 from ibexlab.measure.timing.running import run_trials
 from ibexlab.measure.timing.trials import Divergence, Trial
@@ -29,7 +31,7 @@ def explain(simulator: Session, first: Trial, second: Trial) -> Divergence:
     parting = _parting(simulator, first.inputs, second.inputs)
     if parting is None:  # a board whose counts the simulator does not share
         return pair
-    trail, window_goes_on = parting
+    trail, window_goes_on, counted = parting
     known = simulator.code_map.instructions(sample.address for sample in trail)
     instruction = known[trail[-1].address]
     # Library code has no line to mend, so it is given that of the user's last instruction.
@@ -41,7 +43,18 @@ def explain(simulator: Session, first: Trial, second: Trial) -> Divergence:
         instruction=replace(instruction, file=caller.file, line=caller.line, macro=caller.macro),
         why=why or "earlier branch",
         window=simulator.program.interface.window_name(trail[-1].window),
+        points=(_point(simulator, first, counted), _point(simulator, second, counted)),
     )
+
+
+def _point(simulator: Session, trial: Trial, counted: int) -> RunPoint | None:
+    """After so many cycles in windows. None if the windows that are kept apart have fewer."""
+    seed, image_hash = run_seed(simulator.options.seed, 0), simulator.program.image_hash
+    for index, window in enumerate(trial.windows):
+        if counted < window.cycles:
+            return RunPoint(trial.inputs, seed, counted, index, image_hash=image_hash)
+        counted -= window.cycles
+    return None
 
 
 def shrink(simulator: Session, first: Trial, second: Trial) -> tuple[Trial, Trial]:
@@ -75,10 +88,11 @@ def shrink(simulator: Session, first: Trial, second: Trial) -> tuple[Trial, Tria
 
 def _parting(
     simulator: Session, first: Inputs, second: Inputs
-) -> tuple[list[PathSample], bool] | None:
+) -> tuple[list[PathSample], bool, int] | None:
     """The last cycles that two runs share, and whether the very last is what made them part.
 
-    If they differ from a window's first cycle, that cycle is given alone.
+    If they differ from a window's first cycle, that cycle is given alone. The number says how
+    many cycles in windows come before the last one given.
     """
 
     def sampled(start: int, stride: int, count: int) -> list[list[PathSample]]:
@@ -103,5 +117,5 @@ def _parting(
     if not following:
         return None
     if count and any(sample.window == one[count - 1].window for sample in following):
-        return one[:count], True
-    return following[:1], False
+        return one[:count], True, start + count - 1
+    return following[:1], False, start + count

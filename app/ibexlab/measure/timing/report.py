@@ -51,6 +51,7 @@ def divergence_facts(divergence: Divergence) -> Facts:
     for inputs, other, cycles in pairs:
         rows.append(("cycles", f"{cycles:,}"))
         rows += [(f"  {name}", hex_text(value, other[name])) for name, value in inputs.items()]
+    rows += [("debug", point) for point in divergence.points if point]
     return Facts(rows)
 
 

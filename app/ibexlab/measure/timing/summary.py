@@ -183,7 +183,8 @@ class Timing(Result):
         if found := divergence.instruction:
             places = filter(None, [found.source, found.macro and Place(*found.macro)])
             headline = f"The runs part at {found.text} ({divergence.why})."
-            return Message(Tone.STRONG, headline, f"{times} Window: {divergence.window}.", places)
+            detail = f"{times} Window: {divergence.window}."
+            return Message(Tone.STRONG, headline, detail, places, divergence.points[0])
         if not self.complete:
             return Message(Tone.QUIET, "Let a session finish to find the instruction.", times)
         return Message(Tone.WARNING, "In the simulator these two runs do not differ.", times)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ibexlab.base.run_point import RunPoint
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.result import Window
 from ibexlab.toolchain.code_map import Instruction
@@ -92,6 +93,8 @@ class Divergence:
     why: str | None = None
     """branch, jump, division, misaligned access, or earlier branch: one outside the windows."""
     window: str | None = None
+    points: tuple[RunPoint | None, RunPoint | None] = (None, None)
+    """That instruction in each of the two runs, for the debugger."""
 
     @classmethod
     def between(cls, first: Trial, second: Trial) -> Divergence:

@@ -75,7 +75,8 @@ class AnalysisResult(CampaignResult):
                 where = one and f"{one.source_line if one.file else one.function}  {one.text}"
                 row += [number(sample), where or "no source"]
         more = ["sample", "source", "with", "its source"][: len(cells[0]) - len(headings)]
-        return SampleTable([*headings, *more], cells, places, samples=samples)
+        points = [self.campaign.point_at(its[0]) for its in samples]
+        return SampleTable([*headings, *more], cells, places, points, samples)
 
     def place_json(self, sample: int) -> dict[str, Any]:
         instruction = self.campaign.instruction_at(sample)

@@ -183,7 +183,8 @@ class Debugger(QObject):
         said = yield from self._jump(
             f"writer {where}" if isinstance(where, str) else f"writer {where:#x},{size}"
         )
-        name = of if isinstance(of, str) else where if isinstance(where, str) else f"{where:#x}"
+        name = where if isinstance(where, str) else f"{where:#x}"
+        name = _plain(of) if isinstance(of, str) else name
         if said.startswith("No instruction"):
             return _warning(f"No instruction has written {name} since the start of the run.")
         if not said.startswith("At"):
@@ -291,9 +292,7 @@ class Debugger(QObject):
         if reply.error:
             reply = yield from ask(console(f"{command} {expression}"))
         if made := re.search(r"atchpoint (\d+):", reply.said):
-            self.watchpoints[made[1]] = (
-                f"reads of {expression}" if command == "rwatch" else expression
-            )
+            self.watchpoints[made[1]] = "reads of " * (command == "rwatch") + _plain(expression)
             self.said.emit(Message(Tone.STRONG, f"Watching {self.watchpoints[made[1]]}."))
             self.changed.emit()
         else:
@@ -307,6 +306,11 @@ class Debugger(QObject):
 
 def _location(place: Place) -> str:
     return f"--source {quoted(str(place.file))} --line {place.line}"
+
+
+def _plain(expression: str) -> str:
+    """Without the scope by which a global is told from a local of its name."""
+    return re.sub(r"(?:'[^']*'|(?<!\w))::", "", expression)
 
 
 def _warning(text: str) -> Message:

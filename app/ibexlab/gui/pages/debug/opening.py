@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ibexlab.base.errors import InputError
 from ibexlab.base.options import words_for
 from ibexlab.base.run_point import RunPoint
 from ibexlab.debugger.gdb import find_gdb
@@ -14,7 +16,7 @@ from ibexlab.debugger.server import Server
 from ibexlab.debugger.start import DebugStart
 from ibexlab.debugger.survey import Surveyor
 from ibexlab.gui.model.command_line import experiment_word, plain_command
-from ibexlab.gui.model.job import Context
+from ibexlab.gui.model.job import Context, Needs
 from ibexlab.gui.model.state import State
 from ibexlab.measure.replay import NoReplayError
 from ibexlab.measure.session import Session
@@ -33,6 +35,10 @@ class Wish:
     point: RunPoint | None = None
     """Of the finding that has led here."""
     for_debugging: bool = False
+
+    @property
+    def needs(self) -> Needs:
+        return Needs.SOURCES if self.point and self.point.experiment else Needs.PROGRAM
 
     def setup(self, state: State) -> dict[str, Any]:
         return self._finished(state.build_values | dict(self.options))
@@ -98,9 +104,10 @@ def _session(wish: Wish, context: Context) -> tuple[Session, bool]:
     if not (point and point.experiment):
         return Session(state.experiment, **wish.setup(state), progress=context.progress), False
     setup = wish.stored_setup()
-    same = state.program and state.program.image_hash == point.image_hash
-    if same and state.core.name == setup["core"]:
-        how = {name: setup[name] for name in ("seed", "max_cycles", "rng")}
-        own = replace(wish, options=how).setup(state)
-        return Session(state.experiment, **own, progress=context.progress), False
+    how = {name: setup[name] for name in ("seed", "max_cycles", "rng")}
+    with suppress(InputError):  # the open one may be any other, and need not compile
+        own = Session(state.experiment, **state.build_values, progress=context.progress)
+        if own.program.image_hash == point.image_hash and own.core.name == setup["core"]:
+            values = replace(wish, options=how).setup(state)
+            return Session(state.experiment, **values, progress=context.progress), False
     return Session(point.experiment, **setup, progress=context.progress), True

@@ -17,7 +17,7 @@ from ibexlab.base.presentation import Message, Place, Tone
 from ibexlab.base.run_point import RunPoint
 from ibexlab.debugger.start import DebugStart
 from ibexlab.gui.model.background import LatestAnswer
-from ibexlab.gui.model.job import Job, Needs
+from ibexlab.gui.model.job import Job
 from ibexlab.gui.model.state import State, read_options
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.debug.debugger import Debugger, Halt
@@ -208,7 +208,7 @@ class DebugPage(Page):
         self.notice.hide()
         self.wanted.emit()
         workbench.echo(partial(wish.command_line, workbench.state))
-        job = Job(_OPENING, partial(open_run, wish), Needs.PROGRAM)
+        job = Job(_OPENING, partial(open_run, wish), wish.needs)
         workbench.submit(job, partial(self._begin, wish, to), on_begin=self._note_basis)
 
     def _note_basis(self, state: State) -> None:
@@ -247,7 +247,7 @@ class DebugPage(Page):
     def _record_waves(self, wish: Wish) -> None:
         kinds = "Waveforms (*.vcd *.fst)"
         if file := dialogs.ask_destination(self, "Record a waveform", Path("run.vcd"), kinds):
-            job = Job(_RECORDING, partial(record_waves, wish, file), Needs.PROGRAM)
+            job = Job(_RECORDING, partial(record_waves, wish, file), wish.needs)
             self.workbench.submit(job, lambda _: self.notice.say(Tone.GOOD, f"Wrote {file}."))
 
     def _mourn(self, reason: str) -> None:
@@ -258,7 +258,7 @@ class DebugPage(Page):
         self.notice.hide()
 
     def _follow(self, state: State) -> None:
-        if self._opened:
+        if self._opened and not self._opened.stored:
             reason = state.outdates(replace(self._basis, address=state.address))
             if not self._opened.wish.point and state.edited_fields != self._basis.edited_fields:
                 reason = reason or "The input has changed"
@@ -382,5 +382,5 @@ class DebugPage(Page):
         self.build_note.setText(_OTHER_CYCLES if rebuilt else own)
         set_tone(self.build_note, Tone.WARNING if rebuilt else Tone.QUIET)
         self.rebuild.setText("Undo" if rebuilt else "Rebuild with -Og")
-        self.rebuild.setVisible(self._may_rebuild)
+        self.rebuild.setVisible(self._may_rebuild and not opened.stored)
         self.rebuild.setEnabled(self.workbench.state.ready)

@@ -132,7 +132,9 @@ class CampaignView(QWidget):
             self._overview = content.figures
         figures = {**content.figures, **self._overview, **content.figures}
         # A row leads to the read-only source here, since an edit would damage the campaign's copy.
-        tables = {title: replace(table, places=()) for title, table in content.tables.items()}
+        tables = {
+            title: replace(table, places=(), points=()) for title, table in content.tables.items()
+        }
         self.view.show_content(replace(content, figures=figures, tables=tables))
         if not isinstance(result, traces.Captured):
             self.view.plot.show_figures(figures, next(iter(figures), None))
@@ -241,7 +243,7 @@ class CampaignView(QWidget):
     def _draw(self, state: State) -> None:
         if state.job not in (None, _EXPORTING):
             self.exported.hide()
-        for control in self._controls, self.source.split, self.links:
+        for control in self._controls, self.source.split, self.source.debug, self.links:
             control.setEnabled(state.idle)
         for each in *self._on_campaign, *self.formats.actions():
             each.setEnabled(state.idle and self.result is not None)

@@ -54,8 +54,9 @@ class SampleSource(QFrame):
         tip = "The t of each of the probe's signals at this sample, without noise"
         self.split = button("Split by signal", lambda: split(self._samples[0]), "link", tip)
         self.edit = button("Edit", self._reveal, "link", "Go to this line in the editor")
+        self.debug = button("Debug", self._debug, "link", "Open the debugger at this sample")
         self.signals = label(wrap=True)
-        top = row((self.title, 1), self.other, self.split, self.edit, spacing=12)
+        top = row((self.title, 1), self.other, self.split, self.edit, self.debug, spacing=12)
         self._layout = column(top, self.detail, self.signals, spacing=2, margins=(8, 6))
         self._layout.addStretch()
         self.setLayout(self._layout)
@@ -78,6 +79,7 @@ class SampleSource(QFrame):
         self.other.setVisible(len(set(samples)) > 1)
         self.split.setVisible(plan.probed and plan.kind != RANDOM and len(samples) == 1)
         self.edit.setVisible(self._original is not None)
+        self.debug.setVisible(found is not None)
         self.signals.hide()
         self.show()
         self.shown.emit(sample)
@@ -123,6 +125,13 @@ class SampleSource(QFrame):
         self.code.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._layout.insertWidget(self._layout.count() - 1, self.code, 1)
         self.code.show()
+
+    def _debug(self) -> None:
+        try:
+            if self._campaign and (point := self._campaign.point_at(self._samples[0])):
+                self._workbench.debug_requested.emit(point)
+        except InputError as error:
+            self._workbench.report(error)
 
     def _reveal(self) -> None:
         if self._original:
