@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "app"))
 
 from ibexlab.gui.model.preferences import Preferences  # noqa: E402
+from ibexlab.gui.pages.debug.page import DebugPage  # noqa: E402
 from ibexlab.gui.pages.profile.page import ProfilePage  # noqa: E402
 from ibexlab.gui.pages.sweep.page import SweepPage  # noqa: E402
 from ibexlab.gui.pages.timing import TimingPage  # noqa: E402
@@ -52,6 +53,30 @@ def photograph(window: MainWindow, file: Path) -> None:
     if not window.grab().save(str(file)):
         sys.exit(f"Cannot write {file}")
     print(f"Wrote {file}")
+
+
+def photograph_debugger(window: MainWindow, file: Path) -> None:
+    page = window.page_area.page(DebugPage)
+    window.page_area.show_page(page)
+    window.workbench.choose({"IMPL": "compact"})
+    page.for_debugging.setChecked(True)
+    work(window)
+    debugger = page.debugger
+    assert debugger is not None
+    wait_until(lambda: debugger.machine.idle and page.timeline.survey)
+    assert page.timeline.survey is not None
+    debugger.go_to(page.timeline.survey.last * 11 // 20)
+    wait_until(lambda: debugger.machine.idle)
+    place = debugger.halt.place if debugger.halt else None
+    assert place and place.line
+    window.workbench.breakpoints.put(place.file.resolve(), place.line)
+    debugger.resume("continue")
+    debugger.resume("next")
+    wait_until(lambda: debugger.machine.idle)
+    window.messages.log.clear()
+    photograph(window, file)
+    page.end()
+    window.workbench.breakpoints.clear()
 
 
 def main() -> None:
@@ -97,6 +122,8 @@ def main() -> None:
         traces.campaign.source.split.click()
         wait_until(lambda: window.workbench.state.idle)
         photograph(window, arguments.folder / "traces.png")
+
+        photograph_debugger(window, arguments.folder / "debugger.png")
 
         THEME.choose("dark")
         window.workbench.open("timing-leaks")

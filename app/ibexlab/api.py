@@ -284,7 +284,8 @@ def debug(
         options: The keyword arguments of Session.
     """
     point = start if isinstance(start, RunPoint) else None
-    begin = DebugStart.at(point) if point else or_default("start", start, DebugStart)
+    given = DebugStart.at(start) if isinstance(start, RunPoint) else start
+    begin = or_default("start", given, DebugStart)
     if point and point.experiment:
         experiment, options = point.experiment, cast(Options, {**options, **point.options})
     with Session(experiment, **options) as session:

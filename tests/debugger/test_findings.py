@@ -7,10 +7,12 @@ import sys
 import pytest
 
 import ibexlab
-from calling import call
+from calling import ibexlab as call
 from debugger.test_gdb import MAIN, SUMS
 from ibexlab import traces
 from ibexlab.debugger.start import DebugStart
+from manual.pages import PAGES
+from manual.shell import is_printed
 
 EARLY_EXIT = """int main(void) {
     Trigger(1);
@@ -88,3 +90,17 @@ def test_a_sample_is_opened_in_a_program_that_needs_no_consent(
 def test_a_start_that_the_run_lacks_is_refused(make_experiment, start, cause):
     with pytest.raises(ibexlab.InputError, match=cause):
         ibexlab.debug(make_experiment({"main.c": SUMS}), start)
+
+
+def test_the_tutorial_finds_its_bug_as_it_says(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "speck").mkdir()
+    blocks = list(PAGES["finding-a-bug.md"].blocks())
+    for block in blocks:
+        if block.file and block.language != "diff":
+            (tmp_path / block.file).write_text(block.text)
+    shown = "".join(block.text for block in blocks if block.language == "text").split("(gdb) ")[1:]
+    commands, answers = zip(*(turn.split("\n", 1) for turn in shown), strict=True)
+    said = followed(call("run", "speck")[1], "\n".join([*commands, ""])).split("(gdb) ")
+    for expected, answer in zip(answers, said[1:-1], strict=True):
+        assert is_printed(expected, answer), answer

@@ -88,13 +88,13 @@ class Debugging:
 
     def choose_variable(self, name):
         tree = self.inspector.variables
-        self.inspector.upper.setCurrentIndex(0)
+        self.inspector.state_tabs.setCurrentIndex(0)
         centre = tree.visualItemRect(self.variable(name)).center()
         self.user.qtbot.mouseClick(tree.viewport(), LEFT, pos=centre)
 
     def choose_register(self, name):
         grid = self.inspector.registers
-        self.inspector.upper.setCurrentWidget(grid)
+        self.inspector.state_tabs.setCurrentWidget(grid)
         cells = (grid.model().index(row, column) for row in range(8) for column in range(4))
         cell = next(each for each in cells if each.data().split()[0] == name)
         self.user.qtbot.mouseClick(grid.viewport(), LEFT, pos=grid.visualRect(cell).center())
@@ -392,7 +392,7 @@ def test_a_sample_leads_to_its_instruction_also_after_an_edit(debugging):
     campaign, sample = page.campaign.campaign, page.campaign.result.assessment.leaks[0].sample
     for edited in False, True:
         user.turn_to("Traces")
-        user.shown()
+        print("G", page.campaign.source.debug.geometry())
         traced.click(page.campaign.source.debug)
         assert (
             traced.page.debugger.halt.standing.moment.pc == campaign.instruction_at(sample).address
@@ -409,3 +409,42 @@ def test_a_row_of_a_profile_leads_to_its_first_cycle(sums):
     sums.user.click_row(functions, column_of(functions, "function").index("add"))
     sums.click(page.view.row_link)
     assert (sums.line, sums.variable("total").text(1)) == (3, "0x0")
+
+
+def test_a_trap_leads_to_its_instruction(debugging):
+    wild = debugging({"main.S": ".globl main\nmain: li a1, 64\nnop\nlw a0, 0(a1)\nret\n"})
+    wild.user.run()
+    wild.user.follow_link("Debug from here")
+    wild.settle()
+    assert (wild.line, wild.choose_register("a1")) == (4, 64)
+    wild.step("Step over")
+    assert "traps, with mcause 5" in wild.status
+    wild.step("Step back over")
+    assert wild.line == 3
+
+
+def test_a_failing_vector_leads_to_its_first_wrong_note_with_its_input(debugging):
+    source = SUMS.replace(
+        "        // no code", '        PROACT_NOTE("i", i + (PROACT_IN[i] == 0x77));'
+    )
+    reference = """import ibexlab
+def reference(inputs, parameters):
+    for i in range(4):
+        ibexlab.note("i", i)
+    return bytes([0 if 0x77 in inputs["input"] else 2 * sum(inputs["input"]) % 256, 0, 0, 0])
+"""
+    manifest = f'reference = "reference.py:reference"\n{MANIFEST}'
+    files = {"main.c": source, "reference.py": reference, "experiment.toml": manifest}
+    wrong = debugging(files | {"cases.csv": "input,output\n01010101,08000000\n01027704,00000000\n"})
+    page = wrong.user.turn_to("Verify")
+    wrong.user.drop(wrong.user.state.experiment.path / "cases.csv")
+    wrong.user.run()
+    wrong.click(page.view.row_link)
+    assert wrong.field("input", 4).hex() == "01027704"
+    assert (wrong.cycle, wrong.variable("i").text(1)) == (page.result.first_wrong_note.cycle, "0x2")
+
+    wrong.user.window.editors.document.replace_text(source.replace("2 * x", "4 * x"))
+    wrong.user.turn_to("Verify")
+    wrong.click(page.view.row_link)
+    assert "The program has changed since that finding." in wrong.user.shown()
+    assert (wrong.line, wrong.field("input", 4).hex()) == (9, "01027704")

@@ -223,7 +223,7 @@ class Result(Presentable):
     def present(self) -> Iterator[Block]:
         return self._report(self.tables().values())
 
-    def _report(self, tables: Iterable[Table]) -> Iterator[Block]:
+    def _report(self, tables: Iterable[Table | Facts]) -> Iterator[Block]:
         yield self.verdict
         yield from self.remarks()
         for table in tables:

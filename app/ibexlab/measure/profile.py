@@ -13,6 +13,7 @@ from ibexlab.base.figure import Axis, Figure
 from ibexlab.base.options import Option, checked
 from ibexlab.base.presentation import (
     Block,
+    Facts,
     Message,
     Place,
     Result,
@@ -325,10 +326,12 @@ class Profile(Result):
 
     def present(self, lines: int = LINES_SHOWN) -> Iterator[Block]:
         """The report, with the costliest `lines` of the source."""
-        tables = []
+        tables: list[Table | Facts] = []
         for title, table in self.tables().items():
             if title == "Lines":
                 tables += [*self._flame_table(), replace(table, rows=table.rows[:lines])]
+                if point := next(iter(table.points), None):
+                    tables.append(Facts([("debug the first", point)]))
             else:
                 tables.append(table)
         return self._report(tables)

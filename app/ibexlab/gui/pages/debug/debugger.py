@@ -28,6 +28,10 @@ _SETTINGS = (
     "breakpoint pending off",
     "max-value-size unlimited",
 )
+_REFUSALS = {
+    "outermost frame": "There is no caller to step out to.",
+    "Cannot find bounds": "There are no source lines here. Step by instruction.",
+}
 _MOST_MOVES_AHEAD = 2  # a key that is held down must not leave a long queue behind
 _NOTHING = Message(Tone.QUIET, "")
 
@@ -201,8 +205,8 @@ class Debugger(QObject):
     def _reason(self, reply: Reply, backwards: bool) -> Message:
         stop = reply.values
         if reply.error:
-            outermost = "outermost frame" in reply.error
-            return _warning("There is no caller to step out to." if outermost else reply.error)
+            plainer = (text for sign, text in _REFUSALS.items() if sign in reply.error)
+            return _warning(next(plainer, reply.error))
         if "wpnum" in stop:
             gone = self.watchpoints.pop(stop["wpnum"], "")
             return _warning(f"The watchpoint on {gone} is removed: its block has been left.")

@@ -35,7 +35,7 @@ class Storage(NamedTuple):
 
 def frames() -> Task[list[Frame]]:
     listed = (yield from ask(f"-stack-list-frames 0 {_MOST_FRAMES - 1}")).values.get("stack", [])
-    callers = [*listed[1:], {}]
+    callers: list[Mapping[str, str]] = [*listed[1:], {}]
     return [_frame(each, caller) for each, caller in zip(listed, callers, strict=False)]
 
 

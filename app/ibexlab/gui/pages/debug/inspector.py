@@ -82,7 +82,7 @@ class Inspector(QSplitter):
         )
         self._variables_tab = frame(column(self.variables, self.expression, spacing=4))
         parts = {"Variables": self._variables_tab, "Registers": self.registers}
-        self.upper = tab_set(
+        self.state_tabs = tab_set(
             "State", parts | {"Memory": self._memory_tab, "Instructions": self.code}
         )
 
@@ -91,9 +91,11 @@ class Inspector(QSplitter):
         self.remove = button("Remove", self._remove_stop, "link")
         editing = row(self.condition, self.remove, None, spacing=14)
         stops = frame(column(self.stops, editing, spacing=2))
-        self.lower = tab_set("Stops", {"Call stack": self.stack, "Breakpoints": stops})
-        self.lower.setCornerWidget(frame(row(self.writer_button, self.watch_button, spacing=14)))
-        for part in self.upper, self.lower:
+        self.stop_tabs = tab_set("Stops", {"Call stack": self.stack, "Breakpoints": stops})
+        self.stop_tabs.setCornerWidget(
+            frame(row(self.writer_button, self.watch_button, spacing=14))
+        )
+        for part in self.state_tabs, self.stop_tabs:
             self.addWidget(part)
         self.setSizes([240, 115])
 
@@ -103,7 +105,7 @@ class Inspector(QSplitter):
             view.selectionModel().currentChanged.connect(self._enable)
         self.memory.addAction(reads)
         self.variables.addActions([reads, locate, self._forget])
-        self.upper.currentChanged.connect(self._enable)
+        self.state_tabs.currentChanged.connect(self._draw)  # only now has the tab its size
         self.expression.returnPressed.connect(self._add_expression)
         self.address.returnPressed.connect(self._go_to_address)
         self.region.textActivated.connect(self._go_to_region)
@@ -194,7 +196,7 @@ class Inspector(QSplitter):
     @property
     def _chosen(self) -> Storage | str | None:
         """What is selected in the tab on show: a register, a byte or an expression."""
-        tab: QWidget = self.upper.currentWidget()
+        tab: QWidget = self.state_tabs.currentWidget()
         if self._halt is None or tab is self.code:
             return None
         if tab is self._variables_tab:
@@ -254,7 +256,7 @@ class Inspector(QSplitter):
             self.memory.go_to(starts.get(name, sp))
 
     def _show_address(self, address: int) -> None:
-        self.upper.setCurrentWidget(self._memory_tab)
+        self.state_tabs.setCurrentWidget(self._memory_tab)
         if not self.memory.go_to(address) and self._debugger:
             self._debugger.warn(f"{address:#x} does not lie in data memory.")
 

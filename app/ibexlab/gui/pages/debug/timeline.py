@@ -24,6 +24,7 @@ from ibexlab.gui.widgets.basics import tooltip
 _CALL_LANES = 3
 _FEWEST_CYCLES = 40
 _ZOOM = 2
+_NEARLY_ALL = 0.85
 _KEY_STEPS = 50
 _HINT = "Click to go there. The wheel zooms, as do + and -."
 
@@ -139,9 +140,9 @@ class Timeline(QWidget):
                 return
             for span in survey.windows:
                 self._draw_span(painter, 0, span, colours.good_wash, colours.good)
-            # A row that is one call from end to end says less than those below it.
+            # A row that is nearly all one call says less than those below it.
             rows = list(survey.calls)
-            while len(rows) > _CALL_LANES and len(rows[0]) == 1:
+            while len(rows) > _CALL_LANES and _longest(rows[0]) > _NEARLY_ALL * len(survey.cycles):
                 del rows[0]
             washes = colours.info_wash, colours.simulated_wash, colours.warning_wash, colours.hover
             for lane, spans in enumerate(rows[:_CALL_LANES], 1):
@@ -168,6 +169,10 @@ class Timeline(QWidget):
             painter.setPen(QColor(ink))
             name = self.fontMetrics().elidedText(span.name, Qt.TextElideMode.ElideRight, room)
             painter.drawText(box.adjusted(3, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
+
+
+def _longest(spans: Sequence[Span]) -> int:
+    return max(span.end - span.first for span in spans)
 
 
 def _names_at(rows: Sequence[Sequence[Span]], cycle: int) -> list[str]:

@@ -60,7 +60,9 @@ def _shown(value: Value) -> str:
 
 class Variables(QTreeWidget):
     def __init__(self) -> None:
-        super().__init__(columnCount=3, headerHidden=False, uniformRowHeights=True, indentation=14)
+        super().__init__(columnCount=3)
+        self.setUniformRowHeights(True)
+        self.setIndentation(14)
         self.setAccessibleName("Variables")
         self.setHeaderLabels(["name", "value, in hex", "type"])
         self.setProperty("role", "dense")
