@@ -244,11 +244,11 @@ def test_assembly_with_an_extension_steps_by_instruction(debugging):
     asm.choose_register("a1")
     asm.click(asm.inspector.writer_button)
     assert asm.line == 2
-    asm.choose_register("gp")
+    asm.enter(asm.inspector.address, "800f400")
     asm.click(asm.inspector.writer_button)
-    assert (asm.line, asm.status) == (
+    assert (asm.line, asm.status.partition(" since")[0]) == (
         2,
-        "No instruction has written gp since the start of the run.",
+        "No instruction has written 0x800f400",
     )
 
 
@@ -392,7 +392,6 @@ def test_a_sample_leads_to_its_instruction_also_after_an_edit(debugging):
     campaign, sample = page.campaign.campaign, page.campaign.result.assessment.leaks[0].sample
     for edited in False, True:
         user.turn_to("Traces")
-        print("G", page.campaign.source.debug.geometry())
         traced.click(page.campaign.source.debug)
         assert (
             traced.page.debugger.halt.standing.moment.pc == campaign.instruction_at(sample).address
