@@ -9,7 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ibexlab.base.presentation import Message, Place, Tone
+from ibexlab.base.presentation import Place, Text, Tone
 from ibexlab.debugger.gdb import gdb_arguments
 from ibexlab.debugger.server import Standing
 from ibexlab.debugger.values import Value
@@ -33,7 +33,7 @@ _REFUSALS = {
     "Cannot find bounds": "There are no source lines here. Step by instruction.",
 }
 _MOST_MOVES_AHEAD = 2  # a key that is held down must not leave a long queue behind
-_NOTHING = Message(Tone.QUIET, "")
+_NOTHING = Text("", Tone.QUIET)
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Halt:
     """All that the page shows of a stop."""
 
     standing: Standing
-    reason: Message
+    reason: Text
     frames: Sequence[Frame]
     level: int = 0
     """Of the selected frame, to which the variables belong."""
@@ -55,7 +55,7 @@ class Halt:
 
 class Debugger(QObject):
     halted = Signal(Halt)
-    said = Signal(Message)
+    said = Signal(Text)
     """Something that the user should know, while the program stays where it is."""
     changed = Signal()
     """`moving` or `watchpoints` has."""
@@ -72,7 +72,7 @@ class Debugger(QObject):
         """What each watches, by GDB's number."""
         self._numbers: dict[Breakpoint, str | None] = {}
         self._globals: list[Value] = []
-        self._notices: list[Message] = []
+        self._notices: list[str] = []
         self._moves = 0
         self._interruptions = 0
         breakpoints.edited.connect(self._on_breakpoints_edited)
@@ -132,13 +132,13 @@ class Debugger(QObject):
 
     # Moving. Each of these tasks gives the reason for which it has stopped.
 
-    def _move(self, move: Task[Message]) -> None:
+    def _move(self, move: Task[Text]) -> None:
         if self._moves < _MOST_MOVES_AHEAD:
             self._moves += 1
             self.changed.emit()
             self.machine.do(self._moving(move, self._interruptions))
 
-    def _moving(self, move: Task[Message], interruptions: int) -> Task[None]:
+    def _moving(self, move: Task[Text], interruptions: int) -> Task[None]:
         if interruptions == self._interruptions:  # an interrupt also drops the moves that wait
             self._server.forget_interrupt()
             reason = yield from move
@@ -149,7 +149,7 @@ class Debugger(QObject):
         self._moves -= 1
         self.changed.emit()
 
-    def _begin(self, run: bool, to: Place | None) -> Task[Message]:
+    def _begin(self, run: bool, to: Place | None) -> Task[Text]:
         yield [f"-gdb-set {setting}" for setting in _SETTINGS]
         if error := (yield from ask(f"-target-select remote {self._server.line}")).error:
             self.machine.died.emit(f"GDB cannot reach the model: {error}")
@@ -161,25 +161,25 @@ class Debugger(QObject):
             return (yield from self._resume("continue", backwards=False))
         return (yield from self._run_to(_location(to) if to else "main", backwards=False))
 
-    def _resume(self, command: str, backwards: bool) -> Task[Message]:
+    def _resume(self, command: str, backwards: bool) -> Task[Text]:
         if not backwards and (ending := self._server.standing().ending):
-            return Message(Tone.WARNING, ending, "From here you can only go back.")
+            return _warning(f"{ending} From here you can only go back.")
         reply = yield from ask(f"-exec-{command}{' --reverse' * backwards}")
         return self._reason(reply, backwards)
 
-    def _run_to(self, location: str, backwards: bool) -> Task[Message]:
+    def _run_to(self, location: str, backwards: bool) -> Task[Text]:
         stop = yield from ask(f"-break-insert {location}")
         if stop.error:
-            return Message(Tone.WARNING, "There is no code at that line.")
+            return Text("There is no code at that line.", Tone.WARNING)
         reason = yield from self._resume("continue", backwards)
         yield [f"-break-delete {stop.values['bkpt']['number']}"]
         return reason
 
-    def _go_to(self, cycle: int) -> Task[Message]:
+    def _go_to(self, cycle: int) -> Task[Text]:
         said = yield from self._jump(f"goto {cycle}")
         return self._at_an_end() or (_NOTHING if said.startswith("At") else _warning(said))
 
-    def _go_to_writer(self, of: Storage | str) -> Task[Message]:
+    def _go_to_writer(self, of: Storage | str) -> Task[Text]:
         storage = of if isinstance(of, Storage) else (yield from inspection.storage_of(of))
         if isinstance(storage, str):
             return _warning(storage)
@@ -193,7 +193,7 @@ class Debugger(QObject):
             return _warning(f"No instruction has written {name} since the start of the run.")
         if not said.startswith("At"):
             return _warning(said)
-        return Message(Tone.STRONG, f"This instruction is about to write {name}.")
+        return Text(f"This instruction is about to write {name}.", Tone.STRONG)
 
     def _jump(self, command: str) -> Task[str]:
         # Enabling a watchpoint makes it read its value anew.
@@ -202,7 +202,7 @@ class Debugger(QObject):
         answer, *_ = yield [jump, console("maintenance flush register-cache"), *renewals]
         return answer.error or answer.said.strip()
 
-    def _reason(self, reply: Reply, backwards: bool) -> Message:
+    def _reason(self, reply: Reply, backwards: bool) -> Text:
         stop = reply.values
         if reply.error:
             plainer = (text for sign, text in _REFUSALS.items() if sign in reply.error)
@@ -219,16 +219,16 @@ class Debugger(QObject):
         for each, number in self._numbers.items():
             if number and number == stop.get("bkptno"):
                 condition = f", since {each.condition}" * bool(each.condition)
-                return Message(Tone.STRONG, f"At the breakpoint {each.place}{condition}.")
+                return Text(f"At the breakpoint {each.place}{condition}.", Tone.STRONG)
         if "return-value" in stop:
-            return Message(Tone.STRONG, f"It returned {stop['return-value']}.")
+            return Text(f"It returned {stop['return-value']}.", Tone.STRONG)
         return _NOTHING
 
-    def _at_an_end(self) -> Message | None:
+    def _at_an_end(self) -> Text | None:
         standing = self._server.standing()
         if standing.ending:
-            return Message(Tone.STRONG if standing.exits else Tone.BAD, standing.ending)
-        return Message(Tone.STRONG, "This is the start of the run.") if standing.first else None
+            return Text(standing.ending, Tone.STRONG if standing.exits else Tone.BAD)
+        return Text("This is the start of the run.", Tone.STRONG) if standing.first else None
 
     # Looking
 
@@ -276,13 +276,13 @@ class Debugger(QObject):
                 self._numbers[each] = None
                 no_code = re.match("No (line|source file|compiled code)", reply.error)
                 problem = "This build has no code there." if no_code else reply.error
-                self._notices.append(_warning(f"No breakpoint at {each.place}. {problem}"))
+                self._notices.append(f"No breakpoint at {each.place}. {problem}")
                 self._breakpoints.settle(each, each.line, problem)
                 continue
             self._numbers[each] = reply.values["bkpt"]["number"]
             if (line := inspection.first_line_of(reply.values["bkpt"], each.line)) != each.line:
                 moved = f"{each.place} has no code, so its breakpoint has moved to line {line}."
-                self._notices.append(_warning(moved))
+                self._notices.append(moved)
             self._breakpoints.settle(each, line)
 
     def _give_notices(self) -> None:
@@ -297,7 +297,7 @@ class Debugger(QObject):
             reply = yield from ask(console(f"{command} {expression}"))
         if made := re.search(r"atchpoint (\d+):", reply.said):
             self.watchpoints[made[1]] = "reads of " * (command == "rwatch") + _plain(expression)
-            self.said.emit(Message(Tone.STRONG, f"Watching {self.watchpoints[made[1]]}."))
+            self.said.emit(Text(f"Watching {self.watchpoints[made[1]]}.", Tone.STRONG))
             self.changed.emit()
         else:
             self.warn(f"Cannot watch {expression}. {reply.error}")
@@ -317,17 +317,17 @@ def _plain(expression: str) -> str:
     return re.sub(r"(?:'[^']*'|(?<!\w))::", "", expression)
 
 
-def _warning(text: str) -> Message:
-    return Message(Tone.WARNING, text)
+def _warning(text: str) -> Text:
+    return Text(text, Tone.WARNING)
 
 
-def _watched(what: str, value: Mapping[str, Any], backwards: bool) -> Message:
+def _watched(what: str, value: Mapping[str, Any], backwards: bool) -> Text:
     if "old" not in value:
-        return Message(Tone.STRONG, f"One of the {what}.")
+        return Text(f"One of the {what}.", Tone.STRONG)
     old, new = (_brief(value[key]) for key in ("old", "new"))
     if backwards:
-        return Message(Tone.STRONG, f"{what} is about to change from {new} to {old}.")
-    return Message(Tone.STRONG, f"{what} has changed from {old} to {new}.")
+        return Text(f"{what} is about to change from {new} to {old}.", Tone.STRONG)
+    return Text(f"{what} has changed from {old} to {new}.", Tone.STRONG)
 
 
 def _brief(value: str) -> str:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.base.options import options_of
-from ibexlab.base.presentation import Message, Place, Tone
+from ibexlab.base.presentation import Place, Text, Tone
 from ibexlab.base.run_point import RunPoint
 from ibexlab.debugger.start import DebugStart
 from ibexlab.gui.model.background import LatestAnswer
@@ -164,7 +164,7 @@ class DebugPage(Page):
         """Where a finding leads. It was made with the options of `found_in`."""
         self._open(lambda: Wish(DebugStart.at(point), found_in.run_values(), point))
 
-    def end(self, why: Message | None = None) -> None:
+    def end(self) -> None:
         debugger, opened = self.debugger, self._opened
         if not (debugger and opened):
             return
@@ -176,12 +176,13 @@ class DebugPage(Page):
         debugger.close()
         debugger.deleteLater()
         self.workbench.breakpoints.set_halt(None)
-        if why:
-            self.notice.show_message(why)
-            self.workbench.log(why)
-        else:
-            self.notice.hide()
+        self.notice.hide()
         self._draw()
+
+    def _break_off(self, tone: Tone, cause: str, detail: str) -> None:
+        self.end()
+        self.notice.say(tone, cause, detail)
+        self.workbench.log(cause)
 
     def _typed_wish(self) -> Wish:
         state = self.workbench.state
@@ -232,7 +233,7 @@ class DebugPage(Page):
         self.timeline.reset()
         for text in self.cycle, self.position, self.instruction:
             text.setText("")
-        self._say(Message(Tone.QUIET, "Starting GDB…"))
+        self._say(Text("Starting GDB…", Tone.QUIET))
         debugger.begin(run=opened.wish.start.at_entry, to=to)
         self._survey()
 
@@ -251,7 +252,7 @@ class DebugPage(Page):
             self.workbench.submit(job, lambda _: self.notice.say(Tone.GOOD, f"Wrote {file}."))
 
     def _mourn(self, reason: str) -> None:
-        self.end(Message(Tone.BAD, f"{reason}.", "Start again: a run is the same every time."))
+        self._break_off(Tone.BAD, f"{reason}.", "Start again: a run is the same every time.")
 
     def _forget(self) -> None:
         self.end()
@@ -264,7 +265,7 @@ class DebugPage(Page):
                 reason = reason or "The input has changed"
             if reason:
                 kept = "The breakpoints stay for the next one."
-                self.end(Message(Tone.STRONG, f"{reason}, so the session has ended.", kept))
+                self._break_off(Tone.STRONG, f"{reason}, so the session has ended.", kept)
         self._draw()
 
     # Moving
@@ -296,7 +297,7 @@ class DebugPage(Page):
         try:
             self._go_to(read_options([_CYCLE], {"cycle": self.cycle.text()}).get("cycle", 0))
         except InputError as error:
-            self._say(Message(Tone.WARNING, error.cause, error.remedy))
+            self._say(Text(f"{error.cause} {error.remedy}", Tone.WARNING))
 
     def _toggle_breakpoint(self) -> None:
         if (place := self.cursor_place()) and place.line:
@@ -333,8 +334,8 @@ class DebugPage(Page):
             if focused:  # or the space bar, meant for a button, would type into the source
                 focused.setFocus()
 
-    def _say(self, message: Message) -> None:
-        self.status.setText(message or " ")
+    def _say(self, message: Text) -> None:
+        self.status.setText(message.content or " ")
         set_tone(self.status, message.tone)
 
     def _follow_moves(self) -> None:
@@ -346,7 +347,7 @@ class DebugPage(Page):
 
     def _announce_running(self) -> None:
         if self.debugger and self.debugger.halt:
-            self._say(Message(Tone.STRONG, "Running… F5 interrupts it."))
+            self._say(Text("Running… F5 interrupts it.", Tone.STRONG))
         self._draw()
 
     def _survey(self) -> None:
