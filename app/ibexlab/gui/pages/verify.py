@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
-from ibexlab.base.presentation import Message, Place, Tone
+from ibexlab.base.presentation import Place, Tone
 from ibexlab.experiment.manifest import FILE_NAME
 from ibexlab.experiment.vectors.fitting import Fit
 from ibexlab.experiment.vectors.records import FORMATS, SUFFIXES
@@ -17,7 +17,7 @@ from ibexlab.gui.model.job import Context
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_page import JobPage, Request
-from ibexlab.gui.pages.result_view import FactsView, ResultContent, ResultView
+from ibexlab.gui.pages.result_view import FactsView, ResultContent, ResultView, debug_link, links_to
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import action, button, clear, column, frame, literal, yielding
 from ibexlab.gui.widgets.hex_view import HexView
@@ -137,8 +137,9 @@ class VerifyPage(JobPage[Verification]):
         run, comparison = failure.result, failure.result.comparison
         places = [Place(file, failure.line)] if file else []
         places += run.error.as_message().places if run.error else ()
-        cause = Message(Tone.QUIET, failure.record, failure.message, places, failure.point)
-        self.view.say(self.cause, cause)
+        links = links_to(self.workbench, places) | debug_link(self.workbench, failure.point)
+        detail = self.workbench.glossary.translate(failure.message)
+        self.cause.say(Tone.QUIET, failure.record, detail, links)
         self.explanation.setVisible(bool(explanation := failure.explanation))
         if explanation:
             self.view.say(self.explanation, explanation)
