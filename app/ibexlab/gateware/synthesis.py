@@ -23,10 +23,18 @@ class Family:
     command: str
     then: tuple[str, ...] = ()
     """Further commands, for a flow that the first does not finish."""
+    first: tuple[str, ...] = ()
+    """Commands that prepare the design."""
 
 
 XC7 = Family(paths.BITSTREAMS / "primitives" / "xc7.sv", "synth_xilinx -family xc7 -flatten")
-ECP5 = Family(paths.BITSTREAMS / "primitives" / "ecp5.sv", "synth_ecp5")
+ECP5 = Family(
+    paths.BITSTREAMS / "primitives" / "ecp5.sv",
+    "synth_ecp5",
+    # Yosys merges shifters that are never used at once. That joins their paths into long ones
+    # which no signal takes, but which count for timing. It leaves them alone once they are gates.
+    first=("opt_expr", "wreduce", "opt_clean", "techmap t:$shl t:$shr t:$sshr"),
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,7 @@ def synthesize(sources: Sources, family: Family, progress: Progress) -> Netlist:
     read += [f"--top {sources.top} -I {INCLUDE_FOLDER}", *(f"-D {n}" for n in sources.defines)]
     script = [
         " ".join([*read, family.primitives.name, *sources.module_names]),
+        *family.first,
         f"{family.command} -top {sources.top}",
         *family.then,
         "check -assert",

@@ -37,6 +37,7 @@ def fingerprint(board: Board) -> list[str]:
     pins = cache.digest_files(board.files(".lpf"))
     return [
         *versions,
+        *board.fpga.family.first,
         board.fpga.family.command,
         *board.fpga.nextpnr_flags,
         *_PLACE_AND_ROUTE,
