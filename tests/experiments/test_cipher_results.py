@@ -107,3 +107,20 @@ def test_the_page_has_the_ascon_cores_cycles_and_area():
     assert figures[::2] == [each.cycles for each in found]
     # Yosys's result moves a little with the order and the names of the sources.
     assert figures[1::2] == pytest.approx([each.added_gate_equivalents for each in found], abs=400)
+
+
+def test_the_page_has_the_vector_programs_sizes():
+    (result,) = sweep("aes", "vector-table1")
+    assert result.ok
+    found = [row.measurement for row in result.rows]
+    sizes = [(m.reached_instructions, m.reached_code_bytes, m.data_bytes) for m in found]
+    assert bold_under("Table I\n") == [f"{size:,}" for row in sizes for size in row]
+
+
+def test_the_page_has_the_vector_units_cycles():
+    (plan,) = named_plans(open_experiment("aes"), "vector-table2")
+    (result,) = sweep("aes", replace(plan, area=False, columns=["counted"]))
+    assert result.ok
+    rows = sorted(result.rows, key=lambda row: row.cell.core != "ibex+vec32")
+    figures = bold_under("Table II\n")
+    assert figures[:3] + figures[5:8] == [f"{row.measurement.measured_cycles:,}" for row in rows]
