@@ -46,8 +46,8 @@ def names_in_rtl():
     return {name for text in texts for name in re.findall(r"`IBEXLAB_ASSERT\((\w+)", text)}
 
 
-def names_in_simulator():
-    library = simulator_library(Core(), None, Progress()).read_bytes()
+def names_in_simulator(core="ibex"):
+    library = simulator_library(Core.parse(core), None, Progress()).read_bytes()
     return {name for name in names_in_rtl() if name.encode() in library}
 
 
@@ -70,7 +70,7 @@ def test_a_broken_contract_fails_that_test_by_name_and_no_other(tmp_path):
 def test_the_simulator_of_the_tests_checks_every_assertion():
     assert len(names_in_rtl()) > 40
     # Verilator leaves out what it can prove, as it can for a parameter.
-    assert names_in_rtl() - names_in_simulator() <= {"PowerOfTwo_A"}
+    assert names_in_rtl() - names_in_simulator("ibex+vec32") <= {"PowerOfTwo_A"}
 
 
 @pytest.mark.slow

@@ -65,8 +65,9 @@ def test_the_debug_log_has_each_frame(board, open_session, caplog):
         assert frame in caplog.text
 
 
-def test_real_rates_and_the_way_back_to_the_initial_one(open_session):
+def test_real_rates_and_the_way_back_to_the_initial_one(open_session, monkeypatch):
     """Each bit takes 434 clocks at first. The second host finds the chip at 2 Mbaud."""
+    monkeypatch.setattr(link, "SILENCE_SECONDS", 30.0)  # a busy host simulates those slowly
     with emulated_board(real_rate=True) as board:
         for suffix, baud in ("", "2,000,000"), ("@500000", "460,800"), ("@115200", "115,200"):
             notes = []
