@@ -43,6 +43,9 @@ from ibexlab.measure.sweep.engine import SweepOptions, sweep_together
 from ibexlab.measure.sweep.plan import Plan, named_plans
 from ibexlab.measure.sweep.result import SweepResult
 from ibexlab.measure.sweep.sweeps import Sweeps
+from ibexlab.measure.taint.engine import follow_secrets
+from ibexlab.measure.taint.plan import TaintPlan
+from ibexlab.measure.taint.result import Taint
 from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.timing.inputs import TimingPlan
 from ibexlab.measure.timing.summary import Timing
@@ -76,6 +79,8 @@ __all__ = [
     "SweepOptions",
     "SweepResult",
     "Sweeps",
+    "Taint",
+    "TaintPlan",
     "Target",
     "TargetError",
     "Timing",
@@ -99,6 +104,7 @@ __all__ = [
     "run",
     "selfcheck",
     "sweep",
+    "taint",
     "time",
     "verify",
 ]
@@ -271,6 +277,18 @@ def time(experiment: Where, plan: TimingPlan | None = None, **options: Unpack[Op
     """
     with Session(experiment, **options) as session:
         return time_runs(session, or_default("plan", plan, TimingPlan))
+
+
+def taint(experiment: Where, plan: TaintPlan | None = None, **options: Unpack[Options]) -> Taint:
+    """Follow the secrets through a program, to each place where they can decide its time.
+
+    Args:
+        experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
+        plan: Which bytes are secret, and which inputs to try. By default the manifest's, on 16.
+        options: The keyword arguments of Session.
+    """
+    with Session(experiment, **options) as session:
+        return follow_secrets(session, or_default("plan", plan, TaintPlan))
 
 
 def debug(

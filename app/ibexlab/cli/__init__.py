@@ -44,6 +44,10 @@ _COMMANDS = {
         "timing",
         "Find out whether the cycle count depends on the input, and at which instruction.",
     ),
+    "taint": (
+        "tainting",
+        "Follow the secrets through a program, to each place where they can decide its time.",
+    ),
     "debug": ("debugging", "Step through a run with GDB, forwards and backwards."),
     "capture": ("capturing", "Capture power traces, with the simulated probe or an oscilloscope."),
     "analyze": ("analyzing", "Look for leakage in a campaign, with one of several analyses."),

@@ -12,7 +12,9 @@ from pydantic import (
     BaseModel,
     Field,
     NonNegativeInt,
+    PlainValidator,
     PositiveInt,
+    StringConstraints,
     ValidationError,
 )
 from pydantic_core import ErrorDetails
@@ -27,6 +29,7 @@ from ibexlab.experiment.vectors.settings import Vectors
 
 FILE_NAME = "experiment.toml"
 FORMAT = 1
+_BYTE_RANGE = re.compile(r" *[0-9]{0,18} *: *[0-9]{0,18} *")
 
 
 class _Table(BaseModel):
@@ -43,12 +46,19 @@ class Parameter(_Table):
     """For a value such as "fastest": it stands for the first of these that the core can run."""
 
 
+def _checked_secret(value: object) -> bool | str:
+    if isinstance(value, bool) or (isinstance(value, str) and _BYTE_RANGE.fullmatch(value)):
+        return value
+    raise ValueError('should be true, false or a range of bytes such as "0:768"')
+
+
 class InputField(_Table):
     size: NonNegativeInt | None = None
     min_size: NonNegativeInt | None = None
     max_size: NonNegativeInt | None = None
     multiple_of: PositiveInt | None = None
     primary: bool | None = None
+    secret: Annotated[bool | str, PlainValidator(_checked_secret)] | None = None
     example: str | None = None
     description: str | None = None
 
@@ -81,6 +91,14 @@ class Settings(_Table):
     max_cycles: PositiveInt | None = None
     reference: str | None = None
     generator: str | None = None
+    accepted: dict[str, Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]] = {}
+    """By function, why the findings of `taint` in it do no harm."""
+
+    @property
+    def secrets(self) -> list[str]:
+        """As --secret takes them."""
+        marked = ((name, field.secret) for name, field in self.inputs.items() if field.secret)
+        return [name if part is True else f"{name}[{part}]" for name, part in marked]
 
 
 class ManifestCase(Settings):

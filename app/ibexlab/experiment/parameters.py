@@ -94,7 +94,7 @@ def settings_for(manifest: Manifest, parameters: Parameters, path: Path) -> Sett
             if key in ("inputs", "outputs"):
                 for name, changes in value.items():
                     merged[key][name] = _overlay_field(merged[key].get(name, {}), changes)
-            elif key == "vectors":
+            elif key in ("vectors", "accepted"):
                 merged[key] |= value
             elif isinstance(value, list) and key != "windows":
                 merged[key] += value

@@ -90,9 +90,12 @@ class Replayer:
         last_work: int | None = None,
     ) -> Followed:
         """Run past a `tracker` that is this replayer's alone. It closes the recording before it."""
+        return tracker.follow(self.accept(inputs, run_seed), most, last_work, self.progress)
+
+    def accept(self, inputs: Inputs, run_seed: int) -> int:
+        """The chip, about to make this run, for a tracker. It closes the recording before it."""
         self._prepare()
-        chip = self._link.accept(self._runner.commands_of(inputs, run_seed))
-        return tracker.follow(chip, most, last_work, self.progress)
+        return self._link.accept(self._runner.commands_of(inputs, run_seed))
 
     def result(self, inputs: Inputs, run_seed: int) -> RunResult:
         """The whole run. This too closes the recording before it."""

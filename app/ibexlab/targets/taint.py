@@ -1,0 +1,202 @@
+"""Following secret bits through one run on the model. hw/replay/taint.cpp is the other side."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import struct
+import weakref
+from collections.abc import Iterator, Sequence
+from ctypes import c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ibexlab.base.progress import Progress
+from ibexlab.chip.memory_map import Ending, Target
+from ibexlab.targets.native import Signatures, load
+
+GAP = 0
+"""At the start of a path: the steps before are no longer known."""
+
+_SIGNATURES: Signatures = {
+    "taint_create": (c_void_p, [c_void_p]),
+    "taint_destroy": (None, [c_void_p]),
+    "taint_start": (None, [c_void_p, c_void_p, c_char_p, c_size_t, c_size_t]),
+    "taint_follow_for": (c_bool, [c_void_p, c_uint64]),
+    "taint_stop": (None, [c_void_p]),
+    "taint_state": (None, [c_void_p] * 3),
+    "taint_list": (c_size_t, [c_void_p, c_uint32, c_void_p]),
+}
+_SPAN = struct.Struct("<Q2I")
+_EXECUTION = struct.Struct("<Q5I4x")
+_SITE = struct.Struct(f"<Q8I{16 * _EXECUTION.size}s")
+_STATE = struct.Struct("<Q6I64I")
+_SITES, _ADDRESSES, _COVERAGE, _WAS_READ = range(4)
+_RAN, _HELD_SECRET = 1, 2
+_STRIDE = 1 << 21  # cycles, some 20 ms: how soon a cancellation is noticed
+
+
+class Use(IntEnum):
+    """What an instruction does with a secret."""
+
+    BRANCH = 0
+    JUMP = 1
+    ZERO_DIVISOR = 2
+    MISALIGNED = 3
+    DIVISION = 4
+    ADDRESS = 5
+
+    @property
+    def leaks_here(self) -> bool:
+        """Whether that can change the cycles which this core takes."""
+        return self < Use.DIVISION
+
+
+class Span(NamedTuple):
+    """Bytes of data memory that are secret from the start, or public from `cycle` on."""
+
+    address: int
+    size: int
+    cycle: int = 0
+
+
+class Word(NamedTuple):
+    value: int
+    secret: int
+    """The bits that may differ in a run with other secrets."""
+
+
+class Execution(NamedTuple):
+    cycle: int
+    a: Word
+    b: Word
+    """rs1 and rs2 of a branch or a division. For an access or a jump, `a` is the address."""
+    outcome: bool
+    """Whether the branch is taken, the divisor is zero, or the access crosses a word."""
+
+
+class Site(NamedTuple):
+    """An instruction that secrets have reached in one way, either inside the windows or outside."""
+
+    address: int
+    use: Use
+    timed: bool
+    times: int
+    outcomes: frozenset[bool]
+    """Of all those times."""
+    executions: tuple[Execution, ...]
+    """The first eight and the last eight, in order."""
+    source: int
+    """The index of a secret that reached its first execution."""
+    path: tuple[int, ...]
+    """The instructions by which it came there, ending with this one. It may start with GAP."""
+    return_addresses: tuple[int, ...]
+    """Of the calls under way then, the outermost first."""
+
+
+class TaintState(NamedTuple):
+    """Before an instruction, or at the end."""
+
+    cycle: int
+    pc: int
+    windows: int
+    """How many have been opened."""
+    held_in_window: bool
+    """Whether an instruction inside a window has handled a secret."""
+    ending: Ending | None
+    value: int
+    """The exit code, or mcause."""
+    registers: tuple[Word, ...]
+
+
+class TaintedRun(NamedTuple):
+    sites: list[Site]
+    """In the order in which they were first reached."""
+    ran: frozenset[int]
+    """The address of each instruction that did."""
+    held_secret: frozenset[int]
+    """And of each that handled a secret."""
+    was_read: tuple[bool, ...]
+    """For each secret."""
+    end: TaintState
+
+
+@functools.cache
+def _load(path: Path) -> ctypes.CDLL:
+    return load(path, _SIGNATURES, brief=("taint_state", "taint_list"))
+
+
+class TaintTracker:
+    """Serves the chip of one ReplayLink, run after run."""
+
+    def __init__(self, library: Path) -> None:
+        self._library, self._chip, self._pointer = _load(library), 0, None
+
+    def follow(
+        self, chip: int, secrets: Sequence[Span], releases: Sequence[Span], progress: Progress
+    ) -> TaintedRun:
+        """The whole of the run that `chip` has accepted. `releases` are in order of cycle."""
+        self.start(chip, secrets, releases)
+        try:
+            while not self.advance(_STRIDE):
+                progress.check()
+            return self.so_far()
+        finally:
+            self.stop()
+
+    def start(self, chip: int, secrets: Sequence[Span], releases: Sequence[Span] = ()) -> None:
+        library, self._chip = self._library, chip
+        if self._pointer is None:
+            self._pointer = library.taint_create(chip)
+            weakref.finalize(self, library.taint_destroy, self._pointer).atexit = False
+        spans = (_SPAN.pack(one.cycle, one.address, one.size) for one in (*secrets, *releases))
+        library.taint_start(self._pointer, chip, b"".join(spans), len(secrets), len(releases))
+
+    def advance(self, cycles: int) -> bool:
+        """Execute what begins in the next `cycles`, or less. Returns whether the run has ended."""
+        return bool(self._library.taint_follow_for(self._pointer, cycles))
+
+    def stop(self) -> None:
+        """End the run, so that the chip can take another."""
+        self._library.taint_stop(self._chip)
+
+    @property
+    def state(self) -> TaintState:
+        found = ctypes.create_string_buffer(_STATE.size)
+        self._library.taint_state(self._pointer, self._chip, found)
+        cycle, pc, windows, held, has_ended, kind, value, *words = _STATE.unpack(found.raw)
+        ending = Ending(kind) if has_ended else None
+        registers = tuple(map(Word, words[::2], words[1::2]))
+        return TaintState(cycle, pc, windows, bool(held), ending, value, registers)
+
+    def so_far(self) -> TaintedRun:
+        coverage = np.frombuffer(self._list(_COVERAGE), np.uint8)
+        ran, held = (
+            frozenset((2 * np.flatnonzero(coverage & flag) + int(Target.CODE)).tolist())
+            for flag in (_RAN, _HELD_SECRET)
+        )
+        was_read = tuple(map(bool, self._list(_WAS_READ)))
+        return TaintedRun(list(self._sites()), ran, held, was_read, self.state)
+
+    def _sites(self) -> Iterator[Site]:
+        addresses = memoryview(self._list(_ADDRESSES)).cast("I")
+        for row in _SITE.iter_unpack(self._list(_SITES)):
+            times, pc, use, timed, seen, source, start, path_end, end, kept = row
+            executions = sorted(
+                Execution(cycle, Word(*words[:2]), Word(*words[2:]), bool(outcome))
+                for cycle, *words, outcome in _EXECUTION.iter_unpack(
+                    kept[: times * _EXECUTION.size]
+                )
+            )
+            outcomes = frozenset(each for each in (False, True) if seen >> each & 1)
+            path, calls = tuple(addresses[start:path_end]), tuple(addresses[path_end:end])
+            yield Site(
+                pc, Use(use), bool(timed), times, outcomes, (*executions,), source, path, calls
+            )
+
+    def _list(self, which: int) -> bytes:
+        size = self._library.taint_list(self._pointer, which, ctypes.byref(start := c_void_p()))
+        return ctypes.string_at(start, size)
