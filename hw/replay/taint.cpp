@@ -40,7 +40,7 @@ void Tracker::start(const std::vector<Span> &secrets, std::vector<Span> releases
     was_read.assign(secrets.size(), false);
     memory_.assign(state_.data.bytes, 0);
     origins_.resize(memory_.size());
-    held_in_window = false;
+    held_in_window = has_facts_ = false;
     registers_ = {};
     csrs_ = {};
     counters_ = random_ = {};
@@ -80,7 +80,52 @@ __attribute__((noinline, flatten)) void Tracker::before(const Instruction &instr
         return; // a fetch fault
     }
     coverage[place_of(instruction.pc)] |= kRan;
+    if (has_facts_ || instruction.action == Action::kSltiu || instruction.action == Action::kSltu) {
+        compute_with_facts(instruction);
+    } else {
+        compute(instruction);
+    }
+}
+
+__attribute__((noinline, flatten)) void
+Tracker::compute_with_facts(const Instruction &instruction) {
+    const auto [fact, about] = fact_after(instruction);
     compute(instruction);
+    if (Shadow &result = registers_[instruction.rd]; fact != Fact::kNone && result.secret) {
+        result.fact = fact;
+        result.about = about;
+        has_facts_ = true;
+    }
+}
+
+inline std::pair<Tracker::Fact, uint32_t> Tracker::fact_after(const Instruction &in) const {
+    const Shadow &a = registers_[in.rs1], &b = registers_[in.rs2];
+    const auto tests = [](const Shadow &test, const Shadow &x) {
+        return test.fact == Fact::kSetOnlyIfZero && x.secret && test.about == x.origin.step;
+    };
+    switch (in.action) {
+    case Action::kSltiu: // seqz
+        return {in.immediate == 1 ? Fact::kSetOnlyIfZero : Fact::kNone, a.origin.step};
+    case Action::kSltu: // snez
+        return {in.rs1 == 0 ? Fact::kOneUnlessZero : Fact::kNone, b.origin.step};
+    case Action::kAddi:
+        if (in.immediate == kAll && a.fact == Fact::kOneUnlessZero) {
+            return {Fact::kSetOnlyIfZero, a.about};
+        }
+        return {in.immediate == 0 ? a.fact : Fact::kNone, a.about};
+    case Action::kSub: // neg
+        return {in.rs1 == 0 && b.fact != Fact::kOneUnlessZero ? b.fact : Fact::kNone, b.about};
+    case Action::kAdd:
+        if (in.rs1 == 0) { // mv, compressed
+            return {b.fact, b.about};
+        }
+        [[fallthrough]];
+    case Action::kOr:
+    case Action::kXor:
+        return {tests(a, b) || tests(b, a) ? Fact::kNeverZero : Fact::kNone, 0};
+    default:
+        return {Fact::kNone, 0};
+    }
 }
 
 __attribute__((noinline)) void Tracker::release_until(uint64_t cycle) {
@@ -286,7 +331,8 @@ __attribute__((noinline)) void Tracker::divide(const Instruction &instruction) {
     if (!(a.secret | b.secret)) {
         return set(instruction, 0, {});
     }
-    const bool may_be_quick = b.secret && b.may_be(0);
+    const bool may_be_quick =
+        b.secret && b.may_be(0) && registers_[instruction.rs2].fact != Fact::kNeverZero;
     const Origin origin =
         may_be_quick ? registers_[instruction.rs2].origin : nearer_origin(instruction);
     note(instruction, may_be_quick ? Kind::kZeroDivisor : Kind::kDivision, origin, a, b, !b.value);
@@ -335,7 +381,8 @@ void Tracker::access_csr(const Instruction &instruction) {
     const Shadow old = csr;
     if (given.secret) {
         const uint32_t kept = replaces ? 0 : old.secret;
-        csr = {number == kMscratch ? given.secret | kept : kAll, step(instruction, given.origin), {}};
+        csr = {
+            number == kMscratch ? given.secret | kept : kAll, step(instruction, given.origin), {}};
         if (number == kMcountinhibit) {
             counters_ = csr;
         } else if (number == kMtvec || number == kMstatus) { // they decide where traps lead
@@ -351,6 +398,7 @@ inline void Tracker::set(const Instruction &instruction, uint32_t secret, Origin
     Shadow &destination = registers_[instruction.rd];
     destination.secret = secret;
     destination.range.width = 0;
+    destination.fact = Fact::kNone;
     if (secret) {
         destination.origin = step(instruction, from);
     }

@@ -67,15 +67,22 @@ class Tracker {
         uint32_t least, width;
     };
 
+    // The one relation between values that is followed: the usual way to keep a divisor from zero,
+    // as in `x | -(x == 0)`. It holds for all secrets.
+    enum class Fact : uint8_t { kNone, kSetOnlyIfZero, kOneUnlessZero, kNeverZero };
+
     struct Shadow {
         uint32_t secret;
         Origin origin;
         // Of a sum, and else of no width. Where a table lies across a power of two, the secret bits
         // of an address in it reach much further than the address does.
         Range range;
+        Fact fact = Fact::kNone;
+        uint32_t about = 0; // the step that made the value which was compared with zero
     };
 
     void release_until(uint64_t cycle);
+    void compute_with_facts(const Instruction &instruction);
     void compute(const Instruction &instruction);
     void add(const Instruction &instruction, Word b, Range b_range, Origin origin);
     void load(const Instruction &instruction);
@@ -93,6 +100,7 @@ class Tracker {
     void note(const Instruction &instruction, Kind kind, Origin from, Word a, Word b, bool outcome);
 
     Word address_of(const Instruction &instruction) const;
+    std::pair<Fact, uint32_t> fact_after(const Instruction &instruction) const;
     Range range_in(uint8_t number) const;
     Origin nearer_origin(const Instruction &instruction) const;
     bool is_writable(uint32_t address) const;
@@ -100,12 +108,13 @@ class Tracker {
 
     Target &target_;
     State &state_;
+    bool has_facts_ = false; // until a secret is compared, none need be looked for
     uint64_t now_ = 0, bytes_searched_ = 0;
 
     std::array<Shadow, kNoRegister + 1> registers_ = {};
     std::array<Shadow, 4096> csrs_ = {};
-    Shadow counters_ = {}; // secret once the time may have depended on a secret
-    Shadow random_ = {};   // secret once a secret may have decided how many words were drawn
+    Shadow counters_ = {};        // secret once the time may have depended on a secret
+    Shadow random_ = {};          // secret once a secret may have decided how many words were drawn
     std::vector<uint8_t> memory_; // the secret bits of each byte of data
     std::vector<Origin> origins_;
     Trail trail_;

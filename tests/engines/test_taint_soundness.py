@@ -11,7 +11,18 @@ from dataclasses import replace
 import pytest
 
 from engines import equality
-from engines.programs import DATA, FREE, LOAD, LOOPS, OP, SCRATCH, constant, i_type, r_type, random_program
+from engines.programs import (
+    DATA,
+    FREE,
+    LOAD,
+    LOOPS,
+    OP,
+    SCRATCH,
+    constant,
+    i_type,
+    r_type,
+    random_program,
+)
 from ibexlab import create_experiment
 from ibexlab.base.progress import Progress
 from ibexlab.chip import protocol

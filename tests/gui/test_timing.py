@@ -33,6 +33,33 @@ def test_a_leak_leads_to_its_line_and_its_repair_passes(launch, choose_file, tmp
     assert not page.pair.isVisible()
 
 
+def test_secrets_are_followed_to_a_line_and_into_the_debugger(launch):
+    user = launch("timing-leaks")
+    page = user.turn_to("Timing")
+    bar = page.methods.tabBar()
+    user.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(1).center())
+    user.fill(page.taint.form.boxes["secret"], "nonce")
+    user.run()
+    assert "no input field called 'nonce'" in user.shown()
+    user.fill(page.taint.form.boxes["secret"], "secret[0:4]")
+    user.run()
+    assert "✗ Secrets can decide the time at 1 place" in user.shown()
+    (finding,) = user.run_copied_command()["findings"]
+    assert column_of(page.taint.view.tables["Leaks here"], "Count") == [str(finding["count"])]
+
+    user.window.workbench.go_to(page.taint.result.leaks[0].place)
+    assert user.editor.gutter.notes[finding["line"]] == "LEAK"
+    page.taint.view.tables["Leaks here"].selectRow(0)
+    user.do(page.taint.view.row_link)
+    user.wait(lambda: user.editor.gutter.halt_line == finding["line"], PATIENCE_MS)
+
+    user.turn_to("Timing")
+    user.pick(user.window.parameters.lists["VERSION"], "repaired")
+    assert not user.editor.gutter.notes
+    user.run()
+    assert "✓ No secret decides the time on this chip" in user.shown()
+
+
 def test_a_stopped_session_keeps_what_it_has(launch):
     user = launch("aes")
     page = user.turn_to("Timing")

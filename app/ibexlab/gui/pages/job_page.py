@@ -125,6 +125,11 @@ class JobPage(Page, Generic[R]):
     # The life of a result
 
     @property
+    def on_show(self) -> JobPage[Any]:
+        """This page, or another that it holds in a tab."""
+        return self
+
+    @property
     def busy(self) -> bool:
         return self.workbench.state.job == self.activity
 

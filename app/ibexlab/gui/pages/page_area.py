@@ -123,7 +123,7 @@ class PageArea(QWidget):
             preferences.set_switch(f"{page.title} is wide", wide)
 
     def _debug(self, point: RunPoint) -> None:
-        origin = self.current.origin if isinstance(self.current, JobPage) else None
+        origin = self.current.on_show.origin if isinstance(self.current, JobPage) else None
         self.page(DebugPage).open_at(point, origin.state if origin else self._workbench.state)
 
     def _set_wide(self, wide: bool) -> None:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtGui import QAction
 
@@ -13,10 +14,19 @@ from ibexlab.base.errors import IbexLabError
 from ibexlab.gui.model.job import Context
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.pages.job_page import JobPage, Request
+from ibexlab.gui.pages.job_page import JobPage, Origin, Request
 from ibexlab.gui.pages.result_view import ResultContent, ResultView, debug_link
+from ibexlab.gui.pages.taint import TaintPage
 from ibexlab.gui.panels.options import HeldFields, SessionForm
-from ibexlab.gui.widgets.basics import action, action_button, column, frame, label, yielding
+from ibexlab.gui.widgets.basics import (
+    action,
+    action_button,
+    column,
+    frame,
+    label,
+    tab_set,
+    yielding,
+)
 from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.option_form import OptionForm
@@ -54,11 +64,26 @@ class TimingPage(JobPage[Timing]):
         view = ResultView(workbench, above=self._addresses, tabs={"Difference": pair})
         view.footer.addWidget(self.export_button)
         self.lay_out(frame(column(self.form, self.session, self.hold, spacing=6)), view)
-        self.remembered = [self.form, self.hold]
+        self.taint = TaintPage(workbench)
+        methods = {"Time many inputs": frame(self.body), "Follow the secrets": self.taint}
+        self.methods = tab_set("Method", methods)
+        self.setLayout(column(self.methods))
+        self.remembered = [self.form, self.hold, *self.taint.remembered]
 
+        self.methods.currentChanged.connect(self._change_verb)
         view.plot.clicked.connect(self._reveal_difference)
         self.form.changed.connect(self.redraw)
         self.hold.toggled.connect(self.redraw)
+
+    @property
+    def on_show(self) -> JobPage[Any]:
+        return self.taint if self.methods.currentWidget() is self.taint else self
+
+    def go(self) -> None:
+        JobPage.go(self.on_show)
+
+    def command_line(self, *more: str, origin: Origin | None = None) -> str:
+        return JobPage.command_line(self if origin else self.on_show, *more, origin=origin)
 
     def request(self) -> Request:
         return self.form.values() | self.workbench.state.input_values(self.hold.fields)
@@ -116,6 +141,10 @@ class TimingPage(JobPage[Timing]):
 
     def menu_actions(self) -> Sequence[QAction]:
         return [self._export]
+
+    def _change_verb(self) -> None:
+        self.verb = type(self.on_show).verb
+        self.verb_changed.emit()
 
     def _reveal_difference(self) -> None:
         if self.result and (difference := self.result.difference) and difference.places:
