@@ -228,3 +228,26 @@ def test_a_function_is_chosen_by_its_name(launch, make_experiment):
     user.do(page.check_button)
     assert "Cycles 7:10 are call 2 of the 2 calls of leaf" in user.shown()
     assert user.run_copied_command()["samples"] == 3
+
+
+def test_a_cause_shows_its_two_lines_and_opens_the_debugger(launch):
+    user, campaign = capture_masking(launch, 200)
+    user.qtbot.keyClick(campaign.form.boxes["explain"], Qt.Key.Key_Space)
+    user.do(campaign.analyse)
+    cause = campaign.cause
+    assert "an operand after an operand" in user.shown() and "no glitches" in user.shown()
+    assert cause.before.geometry().right() < cause.after.geometry().left()
+    lines = [card.code.textCursor().block().text() for card in (cause.before, cause.after)]
+    assert "xor     share0, share0, share1" in lines[0] and "PROACT_RANDOM share1" in lines[1]
+    assert not campaign.source.isVisible()
+
+    user.click(cause.plot)
+    assert campaign.view.plot.isVisible() and not cause.isVisible()
+    user.click_row(campaign.view.tables["Causes"], 1)
+    assert "a result after a result" in user.shown()
+
+    points = []
+    user.window.workbench.debug_requested.connect(points.append)
+    user.do(cause.debug)
+    assert [(point.window, point.cycle) for point in points] == [("refresh", 1)]
+    assert not cause.isVisible()

@@ -190,6 +190,10 @@ class Result(Presentable):
         """By title."""
         return {}
 
+    def details(self) -> Iterable[Block]:
+        """What follows the tables in print. The window shows as much for the row that is chosen."""
+        return ()
+
     def figures(self) -> Mapping[str, Figure]:
         """By title."""
         return {}
@@ -228,6 +232,7 @@ class Result(Presentable):
         yield from self.remarks()
         for table in tables:
             yield from ("", table)
+        yield from self.details()
         yield from ("", Facts(self.settings()))
 
     def _repr_html_(self) -> str:

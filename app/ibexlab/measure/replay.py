@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ibexlab.base.errors import InputError
+from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.base.progress import Progress
 from ibexlab.chip import memory_map
 from ibexlab.chip.core import Core
-from ibexlab.chip.memory_map import Port
+from ibexlab.chip.memory_map import Observation, Port
 from ibexlab.chip.registers import REGISTERS
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs
 from ibexlab.gateware.model import NotModelledError
+from ibexlab.measure.block import Block
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.runner import Runner, RunOptions
 from ibexlab.targets.arrivals import Followed, MarkTracker
 from ibexlab.targets.replay import Event, Hit, Recording, ReplayLink, Sought
 from ibexlab.targets.target import Target
+from ibexlab.targets.wires import Meeting, find_origins, observe_transitions
 from ibexlab.toolchain.program import Program
 
 _TRIGGERS = Sought(Event.WRITE, memory_map.Target.PORTS + Port.TRIGGER_ON, 8)
@@ -96,6 +98,34 @@ class Replayer:
         """The chip, about to make this run, for a tracker. It closes the recording before it."""
         self._prepare()
         return self._link.accept(self._runner.commands_of(inputs, run_seed))
+
+    def transitions(
+        self,
+        rows: Sequence[int],
+        inputs: Sequence[Inputs],
+        window: int,
+        first: int,
+        cycles: Sequence[int],
+    ) -> tuple[Block, bytes]:
+        """The runs with the seeds of `rows`, and of each a TRANSITION for each of the `cycles`.
+
+        Their paths are compared from the cycle `first` of the window on.
+        """
+        self._prepare()
+        with self._target.observing(Observation.NONE) as observed:
+            observe_transitions(self.library, self._link.idle_chip(), window, first, cycles)
+            block = self._runner.run_block(rows, inputs, self.progress.quiet())
+            if not block.complete:
+                raise CancelledError
+            return block, observed()
+
+    def origins(
+        self, inputs: Inputs, run_seed: int, window: int, cycles: Sequence[int]
+    ) -> list[Meeting]:
+        """Where the values on the wires come from, in those ascending cycles of a window."""
+        self._prepare()
+        chip = self._link.accept(self._runner.commands_of(inputs, run_seed))
+        return find_origins(self.library, chip, window, cycles)
 
     def result(self, inputs: Inputs, run_seed: int) -> RunResult:
         """The whole run. This too closes the recording before it."""

@@ -121,6 +121,10 @@ class ReplayLink(ModelLink):
         (request,) = protocol.pack(run, self.packet_bytes)
         return self._chip.accept(request)
 
+    def idle_chip(self) -> int:
+        """The chip, with no request under way."""
+        return self._chip.accept(b"")
+
 
 @functools.cache
 def _load(path: Path) -> ctypes.CDLL:

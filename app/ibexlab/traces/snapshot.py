@@ -164,6 +164,13 @@ def read_instructions(folder: Path) -> dict[int, Instruction]:
     return {one.address: _with_paths(one, lambda file: folder / file) for one in found}
 
 
+def copy_in(folder: Path, original: Path) -> Path:
+    """The campaign's copy of a file that its program names; or the file, if it has none."""
+    parts = Path(os.path.normpath(original)).parts
+    copies = (folder.joinpath(_SOURCES, *parts[start:]) for start in range(1, len(parts)))
+    return next(filter(Path.is_file, copies), original)
+
+
 def require_snapshot(folder: Path, attributes: Attributes, used: Iterable[Instruction]) -> None:
     """See that the copies are there, which is all that can be known of them without hashes."""
     names = {Path(_PROGRAM, CODE_IMAGE), Path(_PROGRAM, DATA_IMAGE)}

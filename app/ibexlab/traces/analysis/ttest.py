@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
@@ -14,13 +14,15 @@ from ibexlab.base import limits
 from ibexlab.base.errors import InputError
 from ibexlab.base.figure import Figure
 from ibexlab.base.options import IntegerOption, SwitchOption
-from ibexlab.base.presentation import Message, Table, Text, Tone, count, number
+from ibexlab.base.presentation import Block, Message, Table, Text, Tone, count, number
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.interface import Inputs
 from ibexlab.targets import DEFAULT_TARGET
 from ibexlab.traces.analysis.evidence import limits_of_verdict, why_no_verdict
 from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, checked_samples
-from ibexlab.traces.analysis.welch import FEWEST_TRACES, Curve, PairTest, TTest
+from ibexlab.traces.analysis.welch import FEWEST_TRACES, Curve, Floats, PairTest, TTest
+from ibexlab.traces.explain.causes import Cause, Explanation
+from ibexlab.traces.explain.search import explain_leaks
 from ibexlab.traces.plan import CORE_SIGNALS, NO_END, RANDOM, SIGNALS
 from ibexlab.traces.probe import flips
 from ibexlab.traces.result import line_of, sample_figure
@@ -54,6 +56,8 @@ class Assessment(AnalysisResult):
     curve: Curve
     signals: dict[str, float] | None = None
     """The t of each of the probe's signals at the strongest leak, if that was asked for."""
+    explanation: Explanation | None = None
+    """If that was asked for."""
 
     @classmethod
     def of(cls, campaign: Campaign, samples: range, order: int, curve: Curve) -> Assessment:
@@ -75,6 +79,18 @@ class Assessment(AnalysisResult):
         return leaks
 
     @property
+    def leaking_samples(self) -> dict[int, float]:
+        """All of them, with their t. Of pairs, each sample has that of its strongest."""
+        t = _by_sample(self.curve)
+        above = np.flatnonzero(np.abs(t) > self.curve.threshold)
+        return {self.samples[index]: float(t[index]) for index in above}
+
+    @property
+    def causes(self) -> list[Cause]:
+        """Line by line, the strongest first. Empty unless an explanation was asked for."""
+        return list(self.explanation.causes) if self.explanation else []
+
+    @property
     def ok(self) -> bool:
         return not self.leaks
 
@@ -90,9 +106,15 @@ class Assessment(AnalysisResult):
             " ({:,} fixed, {:,} random)".format(*curve.traces),
         )
 
+    def remarks(self) -> Iterable[Message]:
+        return [*super().remarks(), *(self.explanation.remarks() if self.explanation else ())]
+
+    def details(self) -> Iterable[Block]:
+        return self.explanation.present() if self.explanation else ()
+
     def tables(self) -> dict[str, Table]:
-        tables: dict[str, Table] = {}
-        if leaks := self.leaks:
+        tables = self.explanation.tables() if self.explanation else {}
+        if not self.causes and (leaks := self.leaks):
             rows = [[Text(f"{leak.t:+,.1f}", number=abs(leak.t))] for leak in leaks]
             tables["Leaks"] = self.sample_table(["t"], rows, [leak.samples for leak in leaks])
         if self.signals:
@@ -119,15 +141,21 @@ class Assessment(AnalysisResult):
             "leak_count": self.leak_count,
             "leaks": [described(leak) for leak in self.leaks],
             **({"signals": self.signals} if self.signals else {}),
+            **(self.explanation.to_json() if self.explanation else {}),
         }
+
+
+def _by_sample(curve: Curve) -> Floats:
+    if curve.t.ndim == 1:
+        return curve.t
+    return np.asarray(np.maximum(np.abs(curve.t).max(axis=0), np.abs(curve.t).max(axis=1)))
 
 
 def t_figure(campaign: Campaign, curve: Curve, first: int = 0) -> Figure:
     """Of pairs it shows, for each sample, the strongest pair that has it."""
     line, levels = line_of("t", curve.t, first), [curve.threshold, -curve.threshold]
     if curve.t.ndim == 2:
-        strongest = np.maximum(np.abs(curve.t).max(axis=0), np.abs(curve.t).max(axis=1))
-        line, levels = line_of("strongest-pair", strongest, first), levels[:1]
+        line, levels = line_of("strongest-pair", _by_sample(curve), first), levels[:1]
     caption = f"max |t| {curve.max_t:,.1f} · threshold {curve.threshold:.2f}"
     return sample_figure(campaign, "t", line, caption, *levels)
 
@@ -140,6 +168,9 @@ def t_test(
     split: Annotated[
         bool, SwitchOption("Split the strongest leak by the probe's signals.")
     ] = False,
+    explain: Annotated[
+        bool, SwitchOption("Name the wire and the two values behind each leak.")
+    ] = False,
     samples: SampleRange = WHOLE,
     progress: Progress | None = None,
 ) -> Assessment:
@@ -150,6 +181,7 @@ def t_test(
         order: 1 compares each sample's means, and 2 its variances.
         pairs: Test every two samples instead, which is of second order.
         split: Also give `signals`, which is `split_by_signal` at the strongest leak.
+        explain: Also give `causes`, from a replay of the rows on the model.
         samples: The range (start, end) to test, without its end. By default all.
         progress: Gets the steps of the work, and can cancel it.
     """
@@ -169,7 +201,10 @@ def t_test(
     found = Assessment.of(campaign, chosen, 2 if pairs else order, curve)
     if split and found.leaks:
         signals = split_by_signal(campaign, found.leaks[0].sample, order=order, progress=progress)
-        return replace(found, signals=signals)
+        found = replace(found, signals=signals)
+    if explain:
+        why_so = explain_leaks(campaign, found.leaking_samples, found.order, progress or Progress())
+        found = replace(found, explanation=why_so)
     return found
 
 

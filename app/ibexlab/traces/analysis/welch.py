@@ -63,6 +63,13 @@ def _welch(means: Floats, variances: Floats, counts: Any) -> tuple[Floats, NDArr
     return np.clip(t, -LARGEST_T, LARGEST_T), (difference != 0) | (spread > 0)
 
 
+def t_of_bits(ones: NDArray[np.int64], traces: tuple[int, int]) -> Floats:
+    """t of values that are 0 or 1, from how many of each class's `traces` have a 1."""
+    counts = np.array(traces)[:, None]
+    means = ones / counts
+    return _welch(means, means * (1 - means), counts)[0]
+
+
 class TTest:
     """Sample by sample. Order 1 compares the means, and order 2 the variances."""
 

@@ -22,6 +22,7 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.result_view import ResultContent, ResultFeed, ResultView
 from ibexlab.gui.pages.traces import work
+from ibexlab.gui.pages.traces.cause import CauseView
 from ibexlab.gui.pages.traces.source import SampleSource
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (
@@ -91,14 +92,18 @@ class CampaignView(QWidget):
 
         self.outdated, self.exported, self.view = Notice(), Notice(), ResultView(workbench)
         self.source = SampleSource(workbench, self._split)
+        self.cause = CauseView(workbench)
         self._details = frame(column((self.view.tabs, 4), (self.source, 5), spacing=6))
         self.view.halves.addWidget(self._details)
+        self.view.halves.add(self.cause, 9)
         self.setLayout(
             column(self._controls, self.outdated, self.exported, (self.view, 1), spacing=6)
         )
 
         self.source.shown.connect(self.view.plot.mark)
         self.source.shown.connect(self._details.show)
+        self.source.shown.connect(self._show_plot)
+        self.cause.plot.clicked.connect(self._show_plot)
         self.view.plot.clicked.connect(self._show_clicked)
         self.view.row_chosen.connect(self._show_row)
         self.analysis.currentIndexChanged.connect(self._show_form)
@@ -135,6 +140,7 @@ class CampaignView(QWidget):
         tables = {
             title: replace(table, places=(), points=()) for title, table in content.tables.items()
         }
+        self.cause.hide()
         self.view.show_content(replace(content, figures=figures, tables=tables))
         if not isinstance(result, traces.Captured):
             self.view.plot.show_figures(figures, next(iter(figures), None))
@@ -143,7 +149,8 @@ class CampaignView(QWidget):
             self.source.hide()
             self._details.setVisible(bool(tables))
         if tables:
-            self.view.tables[next(iter(tables))].selectRow(0)
+            self.view.tables[first := next(iter(tables))].selectRow(0)
+            self._show_row(first, self.view.tables[first].current or 0)
         unfinished = stored.rows < stored.planned
         self.resume.setText("Resume to" if unfinished else "Extend to")
         self.total.setPlaceholderText(f"{stored.planned if unfinished else 2 * stored.rows:,}")
@@ -236,14 +243,30 @@ class CampaignView(QWidget):
                     return
         self.source.show_samples(self.campaign, [round(x)])
 
+    def _show_plot(self) -> None:
+        self.cause.hide()
+        self.view.plot.show()
+
     def _show_row(self, title: str, index: int) -> None:
-        if samples := getattr(self.view.tables[title].table, "samples", None):
+        table = self.view.tables[title].table
+        if causes := getattr(table, "causes", None):
+            self.source.hide()
+            self.view.plot.mark(causes[index].samples[0])
+            self.view.plot.hide()  # a laptop's screen has no room for both
+            self.cause.show_cause(causes[index])
+        elif samples := getattr(table, "samples", None):
             self.source.show_samples(self.campaign, samples[index])
 
     def _draw(self, state: State) -> None:
         if state.job not in (None, _EXPORTING):
             self.exported.hide()
-        for control in self._controls, self.source.split, self.source.debug, self.links:
+        for control in (
+            self._controls,
+            self.source.split,
+            self.source.debug,
+            self.links,
+            *self.cause.links,
+        ):
             control.setEnabled(state.idle)
         for each in *self._on_campaign, *self.formats.actions():
             each.setEnabled(state.idle and self.result is not None)

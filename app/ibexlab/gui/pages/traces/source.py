@@ -34,22 +34,63 @@ def _original(copy: Path, campaign: Campaign, experiment: Experiment | None) -> 
     return None
 
 
-class SampleSource(QFrame):
+class SourceCard(QFrame):
+    """A title and a detail, above a file that is read-only and has one line marked."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._line: int | None = None
+        self.document: Document | None = None
+        self.code: CodeEdit | None = None
+        self.title, self.detail = ElidedLabel("strong"), ElidedLabel()
+        self._layout = column(spacing=2, margins=(8, 6))
+        self._layout.addStretch()
+        self.setLayout(self._layout)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._centre_line()
+
+    def _centre_line(self) -> None:
+        if self.code and self._line:
+            self._layout.activate()  # it has to know its height to centre a line
+            self.code.mark_lines({self._line: "warning"})
+            self.code.go_to(self._line)
+
+    def _show_file(self, file: Path | None) -> None:
+        if self.code and self.document:
+            if self.document.path == file:
+                return
+            self.code.hide()
+            self.code.deleteLater()
+            self.document.deleteLater()
+        self.code = self.document = None
+        if file is None:
+            return
+        try:
+            self.document = read_document(file, self)
+        except InputError as error:
+            self.detail.setText(error.cause)
+            return
+        self.document.read_only = True
+        self.code = CodeEdit(self.document)
+        self.code.setMinimumHeight(3 * self.code.fontMetrics().lineSpacing())
+        self.code.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._layout.insertWidget(self._layout.count() - 1, self.code, 1)
+        self.code.show()
+
+
+class SampleSource(SourceCard):
     shown = Signal(int)
     """This sample."""
 
     def __init__(self, workbench: Workbench, split: Callable[[int], object]) -> None:
         super().__init__()
-        self.setProperty("role", "card")
         self._workbench = workbench
         self._campaign: Campaign | None = None
         self._samples: Sequence[int] = ()
-        self._line: int | None = None
         self._original: Path | None = None
-        self.document: Document | None = None
-        self.code: CodeEdit | None = None
 
-        self.title, self.detail = ElidedLabel("strong"), ElidedLabel()
         self.other = button("Other of the pair", self._show_other, "link")
         tip = "The t of each of the probe's signals at this sample, without noise"
         self.split = button("Split by signal", lambda: split(self._samples[0]), "link", tip)
@@ -57,13 +98,8 @@ class SampleSource(QFrame):
         self.debug = button("Debug", self._debug, "link", "Open the debugger at this sample")
         self.signals = label(wrap=True)
         top = row((self.title, 1), self.other, self.split, self.edit, self.debug, spacing=12)
-        self._layout = column(top, self.detail, self.signals, spacing=2, margins=(8, 6))
-        self._layout.addStretch()
-        self.setLayout(self._layout)
+        self._layout.insertLayout(0, column(top, self.detail, self.signals, spacing=2))
         self.hide()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._centre_line()
 
     def show_samples(self, campaign: Campaign, samples: Sequence[int]) -> None:
         """The first of one or two. A link leads to the other."""
@@ -97,34 +133,6 @@ class SampleSource(QFrame):
     def _show_other(self) -> None:
         if self._campaign:
             self.show_samples(self._campaign, self._samples[::-1])
-
-    def _centre_line(self) -> None:
-        if self.code and self._line:
-            self._layout.activate()  # it has to know its height to centre a line
-            self.code.mark_lines({self._line: "warning"})
-            self.code.go_to(self._line)
-
-    def _show_file(self, file: Path | None) -> None:
-        if self.code and self.document:
-            if self.document.path == file:
-                return
-            self.code.hide()
-            self.code.deleteLater()
-            self.document.deleteLater()
-        self.code = self.document = None
-        if file is None:
-            return
-        try:
-            self.document = read_document(file, self)
-        except InputError as error:
-            self.detail.setText(error.cause)
-            return
-        self.document.read_only = True
-        self.code = CodeEdit(self.document)
-        self.code.setMinimumHeight(3 * self.code.fontMetrics().lineSpacing())
-        self.code.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._layout.insertWidget(self._layout.count() - 1, self.code, 1)
-        self.code.show()
 
     def _debug(self) -> None:
         try:

@@ -1,0 +1,1 @@
+"""From a leak to its cause: the wire, and the two values that followed each other on it."""
