@@ -81,7 +81,8 @@ class RowReplay:
         by_weight = weights.curve()
         assert by_weight is not None  # they are the same rows
         by_bit = np.abs(t_of_bits(ones, flips.traces)).reshape(-1, 32).max(axis=1)
-        return (np.maximum(by_bit, np.abs(by_weight.t)) > flips.threshold).reshape(-1, 2)
+        strongest = np.maximum(by_bit, np.abs(by_weight.t)).reshape(-1, 2)
+        return np.asarray(strongest > flips.threshold)
 
     def _transitions(
         self, cycles: Sequence[int], rows: int, title: str
