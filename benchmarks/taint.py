@@ -3,33 +3,43 @@
 import random
 import statistics
 import time
+from collections.abc import Callable
 
-from measuring import median_seconds, one_core, report
-from speed import CBC_BYTES, cycles_a_second
+from measuring import one_core, report
 
 import ibexlab
 from ibexlab.experiment.ranges import ByteRange
 from ibexlab.measure.taint.following import SecretFollower
 
-_RUNS = 20
+_BYTES = 4096
 
 
-def following() -> None:
-    """AES-CBC with a secret key, counting only the cycles in its windows."""
-    with ibexlab.Session("aes", parameters={"MODE": "cbc"}, keep_history=False) as session:
-        result = session.run(random.randbytes(CBC_BYTES))
-        durations = []
-        with one_core(), SecretFollower(session, [ByteRange("key")]) as follower:
-            for _ in range(_RUNS):
-                started = time.process_time()
-                assert follower.follow(result.inputs, 0).sites
-                durations.append(time.process_time() - started)
-    taint = sum(window.cycles for window in result.windows) / statistics.median(durations)
-    rtl = cycles_a_second("rtl", 1, False, {})
-    rates = f"{taint / 1e6:.0f} against {rtl / 1e6:.2f} M/s"
-    report(f"Cycles followed: {rates}", taint / rtl, "x the RTL", at_least=40)
+def _seconds(work: Callable[[], object], repeats: int) -> float:
+    durations = []
+    for _ in range(repeats):
+        started = time.process_time()
+        work()
+        durations.append(time.process_time() - started)
+    return statistics.median(durations)
+
+
+def following(experiment: str, **parameters: str) -> None:
+    """Whole runs with a secret key, each with its findings and their paths."""
+    with (
+        ibexlab.Session(experiment, parameters=parameters, target="rtl") as session,
+        SecretFollower(session, [ByteRange("key")]) as follower,
+    ):
+        inputs, runner = session.inputs(random.randbytes(_BYTES)), session.runner()
+        end = follower.follow(inputs, 0).end
+        assert end.held_in_window
+        with one_core():
+            taint = _seconds(lambda: follower.follow(inputs, 0), 50)
+            rtl = _seconds(lambda: runner.run_seeded(inputs, 0, session.progress), 5)
+    rates = f"{end.cycle / taint / 1e6:.0f} against {end.cycle / rtl / 1e6:.2f} M/s"
+    report(f"Cycles, {experiment}: {rates}", rtl / taint, "x the RTL", at_least=40)
 
 
 if __name__ == "__main__":
-    following()
-    report("All of taint on aes, already built", median_seconds(lambda: ibexlab.taint("aes")), "s")
+    following("ascon")
+    following("chacha20-poly1305")
+    following("aes", MODE="cbc")

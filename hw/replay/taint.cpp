@@ -1,5 +1,8 @@
 #include "taint.h"
 
+#include <cstring>
+#include <utility>
+
 #include "chip.h"
 #include "follow.h"
 
@@ -30,17 +33,24 @@ uint32_t place_of(uint32_t pc) {
     return (pc - PROACT_TARGET_CODE) / 2;
 }
 
+uint32_t slot_of(uint32_t pc, Kind kind, bool timed) {
+    return 4 * place_of(pc) + 2 * leaks_here(kind) + timed;
+}
+
 } // namespace
 
 void Tracker::start(const std::vector<Span> &secrets, std::vector<Span> releases) {
+    for (const Site &site : sites) {
+        site_numbers_[slot_of(site.pc, site.kind, site.timed)] = 0;
+    }
     sites.clear();
     addresses.clear();
-    coverage.assign(target_.code.bytes() / 2, 0);
-    site_numbers_.assign(4 * coverage.size(), 0);
-    was_read.assign(secrets.size(), false);
+    coverage.assign(target_.code.bytes() / 2, {});
+    site_numbers_.resize(4 * coverage.size());
+    was_read.assign(unread_ = secrets.size(), false);
     memory_.assign(state_.data.bytes, 0);
     origins_.resize(memory_.size());
-    held_in_window = has_facts_ = false;
+    held_in_window = false;
     registers_ = {};
     csrs_ = {};
     counters_ = random_ = {};
@@ -54,56 +64,54 @@ void Tracker::start(const std::vector<Span> &secrets, std::vector<Span> releases
         }
     }
     releases_.assign(releases.rbegin(), releases.rend());
-    next_release_ = 0;
 }
 
 // It returns early after many stores through wild addresses, each of which is slow to follow.
 bool Tracker::follow_for(uint64_t cycles) {
-    constexpr uint64_t kStride = 1 << 10, kMostBytesSearched = 1 << 24;
+    constexpr uint64_t kStride = 1 << 12, kMostBytesSearched = 1 << 24;
     const RunState &run = state_.run;
     const uint64_t until = run.counts.cycles + cycles;
     bytes_searched_ = 0;
     while (!run.ending && run.counts.cycles < until && bytes_searched_ < kMostBytesSearched) {
-        follow(target_, std::min(until, run.counts.cycles + kStride), *this);
+        const uint64_t next_release = release_until(run.counts.cycles);
+        follow(target_, std::min({until, next_release, run.counts.cycles + kStride}), *this);
     }
     return run.ending.has_value();
 }
 
-// Not inlined, or the core would hold a copy of it for each action.
-__attribute__((noinline, flatten)) void Tracker::before(const Instruction &instruction,
-                                                        uint64_t cycle) {
-    now_ = cycle;
-    if (cycle >= next_release_) {
-        release_until(cycle);
-    }
-    if (place_of(instruction.pc) >= coverage.size()) {
+// The core has a copy of this call for each action, so the host always predicts where it leads.
+inline void Tracker::before(const Instruction &instruction, uint64_t cycle) {
+    using Rule = void (*)(Tracker &, const Instruction &, uint64_t);
+    static constexpr Rule kRules[] = {
+#define ACTION(name, call) &apply<Action::name>,
+#include "actions.def"
+#undef ACTION
+    };
+    kRules[static_cast<int>(instruction.action)](*this, instruction, cycle);
+}
+
+template <Action action>
+void Tracker::apply(Tracker &self, const Instruction &instruction, uint64_t cycle) {
+    self.now_ = cycle;
+    if (action == Action::kSystem && place_of(instruction.pc) >= self.coverage.size()) {
         return; // a fetch fault
     }
-    coverage[place_of(instruction.pc)] |= kRan;
-    if (has_facts_ || instruction.action == Action::kSltiu || instruction.action == Action::kSltu) {
-        compute_with_facts(instruction);
-    } else {
-        compute(instruction);
-    }
-}
-
-__attribute__((noinline, flatten)) void
-Tracker::compute_with_facts(const Instruction &instruction) {
-    const auto [fact, about] = fact_after(instruction);
-    compute(instruction);
-    if (Shadow &result = registers_[instruction.rd]; fact != Fact::kNone && result.secret) {
+    self.coverage[place_of(instruction.pc)].ran = true;
+    const auto [fact, about] = self.fact_after(action, instruction);
+    self.compute(action, instruction);
+    if (Shadow &result = self.registers_[instruction.rd]; fact != Fact::kNone && result.secret) {
         result.fact = fact;
         result.about = about;
-        has_facts_ = true;
     }
 }
 
-inline std::pair<Tracker::Fact, uint32_t> Tracker::fact_after(const Instruction &in) const {
+inline std::pair<Tracker::Fact, uint32_t> Tracker::fact_after(Action action,
+                                                              const Instruction &in) const {
     const Shadow &a = registers_[in.rs1], &b = registers_[in.rs2];
     const auto tests = [](const Shadow &test, const Shadow &x) {
         return test.fact == Fact::kSetOnlyIfZero && x.secret && test.about == x.origin.step;
     };
-    switch (in.action) {
+    switch (action) {
     case Action::kSltiu: // seqz
         return {in.immediate == 1 ? Fact::kSetOnlyIfZero : Fact::kNone, a.origin.step};
     case Action::kSltu: // snez
@@ -128,7 +136,8 @@ inline std::pair<Tracker::Fact, uint32_t> Tracker::fact_after(const Instruction 
     }
 }
 
-__attribute__((noinline)) void Tracker::release_until(uint64_t cycle) {
+// Returns the cycle of the next release.
+uint64_t Tracker::release_until(uint64_t cycle) {
     for (; !releases_.empty() && releases_.back().cycle <= cycle; releases_.pop_back()) {
         const uint32_t offset = releases_.back().address - PROACT_TARGET_DATA;
         if (offset < memory_.size()) {
@@ -136,16 +145,16 @@ __attribute__((noinline)) void Tracker::release_until(uint64_t cycle) {
             std::fill_n(&memory_[offset], bytes, 0);
         }
     }
-    next_release_ = releases_.empty() ? UINT64_MAX : releases_.back().cycle;
+    return releases_.empty() ? UINT64_MAX : releases_.back().cycle;
 }
 
-inline void Tracker::compute(const Instruction &in) {
+inline void Tracker::compute(Action action, const Instruction &in) {
     const Word a = word_in(in.rs1), b = word_in(in.rs2), constant = {in.immediate, 0};
     const auto of_one = [&](uint32_t secret) { set(in, secret, registers_[in.rs1].origin); };
     const auto of_two = [&](uint32_t secret) { set(in, secret, nearer_origin(in)); };
     const bool are_two = in.rs1 != in.rs2; // x ^ x, x - x and x < x are zero whatever x is
     const uint32_t funct3 = bits(in.word, 14, 12);
-    switch (in.action) {
+    switch (action) {
     case Action::kAdd:
         return add(in, b, range_in(in.rs2), nearer_origin(in));
     case Action::kAddi:
@@ -178,10 +187,10 @@ inline void Tracker::compute(const Instruction &in) {
         return of_one(of_shift(Alu::kShiftRightSigned, a, constant));
     case Action::kSlt:
     case Action::kSltu:
-        return of_two(are_two && order_is_secret(a, b, in.action == Action::kSlt));
+        return of_two(are_two && order_is_secret(a, b, action == Action::kSlt));
     case Action::kSlti:
     case Action::kSltiu:
-        return of_one(order_is_secret(a, constant, in.action == Action::kSlti));
+        return of_one(order_is_secret(a, constant, action == Action::kSlti));
     case Action::kMul:
         return of_two(of_product(a, b));
     case Action::kMulh:
@@ -190,14 +199,18 @@ inline void Tracker::compute(const Instruction &in) {
         return divide(in);
     case Action::kLb:
     case Action::kLbu:
+        return load(in, 1, action == Action::kLb);
     case Action::kLh:
     case Action::kLhu:
+        return load(in, 2, action == Action::kLh);
     case Action::kLw:
-        return load(in);
+        return load(in, 4, false);
     case Action::kSb:
+        return store(in, 1);
     case Action::kSh:
+        return store(in, 2);
     case Action::kSw:
-        return store(in);
+        return store(in, 4);
     case Action::kBeq:
     case Action::kBne:
     case Action::kBlt:
@@ -223,6 +236,9 @@ inline void Tracker::compute(const Instruction &in) {
 }
 
 inline void Tracker::add(const Instruction &instruction, Word b, Range b_range, Origin origin) {
+    if (!(registers_[instruction.rs1].secret | b.secret)) {
+        return set(instruction, 0, {});
+    }
     const Range a_range = range_in(instruction.rs1);
     set(instruction, of_sum(word_in(instruction.rs1), b), origin);
     if (a_range.width <= kAll - b_range.width) {
@@ -231,56 +247,66 @@ inline void Tracker::add(const Instruction &instruction, Word b, Range b_range, 
     }
 }
 
-inline void Tracker::load(const Instruction &instruction) {
+inline void Tracker::load(const Instruction &instruction, uint32_t size, bool is_signed) {
     const Word address = address_of(instruction);
-    const uint32_t size = access_bytes(instruction), last = address.value + size - 1;
+    const uint32_t offset = address.value - PROACT_TARGET_DATA, last = address.value + size - 1;
     const uint32_t whole = kAll >> (32 - 8 * size);
+    const bool is_data = offset <= state_.data.bytes - size;
     uint32_t secret = 0;
     Origin origin = {};
-    for (uint32_t index = 0; index < size; index++) {
-        const uint32_t offset = address.value + index - PROACT_TARGET_DATA;
-        if (offset < memory_.size() && memory_[offset]) {
-            secret |= uint32_t{memory_[offset]} << 8 * index;
-            origin = origins_[offset];
-            if (!origin.depth) {
-                was_read[origin.source] = true;
-            }
+    if (is_data) {
+        std::memcpy(&secret, &memory_[offset], size);
+    }
+    if (secret) {
+        origin = origins_[offset + __builtin_ctz(secret) / 8];
+        for (uint32_t index = 0; index < size && unread_; index++) {
+            note_read(offset + index);
         }
     }
     if (address.secret) {
-        const Range range = note_access(instruction, address);
+        const Range range = note_access(instruction, address, size);
         secret = whole;
         origin = registers_[instruction.rs1].origin;
         if (kRandomPort + 3 - range.least <= uint64_t{range.width} + size + 2) {
             random_ = {kAll, origin, {}};
         }
-    } else if (random_.secret && last - kRandomPort < size + 3) {
+    } else if (!is_data && random_.secret && last - kRandomPort < size + 3) {
         secret = whole;
         origin = random_.origin;
     }
-    const bool is_signed = !bit(instruction.word, 14);
     if (is_signed && bit(secret, 8 * size - 1)) {
         secret |= ~whole;
     }
-    if (is_readable(address.value) && is_readable(last)) { // or it traps, and writes nothing
-        set(instruction, secret, origin);
+    const bool is_open = is_data && state_.run.open_bytes;
+    if (is_open || (is_readable(address.value) && is_readable(last))) {
+        set(instruction, secret, origin); // or it traps, and writes nothing
     }
 }
 
-inline void Tracker::store(const Instruction &instruction) {
+inline void Tracker::note_read(uint32_t offset) {
+    if (const Origin origin = origins_[offset]; memory_[offset] && !origin.depth) {
+        unread_ -= !std::exchange(was_read[origin.source], true);
+    }
+}
+
+inline void Tracker::store(const Instruction &instruction, uint32_t size) {
     const Word address = address_of(instruction);
-    const uint32_t size = access_bytes(instruction);
     if (address.secret) {
         const Origin origin = step(instruction, registers_[instruction.rs1].origin);
-        return store_anywhere(address, note_access(instruction, address), size, origin);
+        return store_anywhere(address, note_access(instruction, address, size), size, origin);
     }
-    const Shadow stored = registers_[instruction.rs2];
-    const Origin origin = stored.secret ? step(instruction, stored.origin) : Origin{};
-    for (uint32_t index = 0; index < size; index++) {
+    const uint32_t secret = registers_[instruction.rs2].secret;
+    const Origin origin = secret ? step(instruction, registers_[instruction.rs2].origin) : Origin{};
+    const uint32_t offset = address.value - PROACT_TARGET_DATA;
+    if (uint64_t{offset} + size <= state_.run.open_bytes) {
+        std::memcpy(&memory_[offset], &secret, size);
+        std::fill_n(&origins_[offset], size, origin);
+        return;
+    }
+    for (uint32_t index = 0; index < size; index++) { // it may write a part before it traps
         if (is_writable(address.value + index)) {
-            const uint32_t offset = address.value + index - PROACT_TARGET_DATA;
-            memory_[offset] = static_cast<uint8_t>(stored.secret >> 8 * index);
-            origins_[offset] = origin;
+            memory_[offset + index] = static_cast<uint8_t>(secret >> 8 * index);
+            origins_[offset + index] = origin;
         }
     }
 }
@@ -305,13 +331,15 @@ __attribute__((noinline)) void Tracker::store_anywhere(Word address, Range range
 }
 
 // For a secret address. Returns where it may lie.
-inline Tracker::Range Tracker::note_access(const Instruction &instruction, Word address) {
-    const auto is_split = [&](uint32_t at) { return at % 4 + access_bytes(instruction) > 4; };
+inline Tracker::Range Tracker::note_access(const Instruction &instruction, Word address,
+                                           uint32_t size) {
+    const auto is_split = [&](uint32_t at) { return at % 4 + size > 4; };
     const bool varies = is_split(address.least()) != is_split(address.most());
     const Origin origin = registers_[instruction.rs1].origin;
     note(instruction, varies ? Kind::kMisaligned : Kind::kAddress, origin, address, {},
          is_split(address.value));
-    csrs_[kMtval] = {kAll, origin, {}}; // in case it traps
+    csrs_[kMtval].secret = kAll; // in case it traps
+    csrs_[kMtval].origin = origin;
     const Range base = range_in(instruction.rs1);
     return {base.least + instruction.immediate, base.width};
 }
@@ -405,39 +433,49 @@ inline void Tracker::set(const Instruction &instruction, uint32_t secret, Origin
 }
 
 inline Origin Tracker::step(const Instruction &instruction, Origin from) {
-    coverage[place_of(instruction.pc)] = kRan | kHeldSecret;
-    if (!held_in_window) {
+    coverage[place_of(instruction.pc)].held_secret = true;
+    if (__builtin_expect(!held_in_window, false)) {
         held_in_window = state_.run.timer.is_open(now_);
     }
     return trail_.extend(from, instruction.pc);
 }
 
-__attribute__((noinline)) void Tracker::note(const Instruction &instruction, Kind kind, Origin from,
-                                             Word a, Word b, bool outcome) {
-    const Origin origin = step(instruction, from);
+inline void Tracker::note(const Instruction &instruction, Kind kind, Origin from, Word a, Word b,
+                          bool outcome) {
     const bool timed = state_.run.timer.is_open(now_);
-    uint32_t &number = site_numbers_[4 * place_of(instruction.pc) + 2 * leaks_here(kind) + timed];
-    if (!number) {
-        const auto append = [this](auto first, auto last) {
-            addresses.insert(addresses.end(), first, last);
-            return static_cast<uint32_t>(addresses.size());
-        };
-        const std::vector<uint32_t> path = trail_.path_to(origin);
-        const uint32_t *const calls = state_.calls.return_addresses;
-        const auto start = static_cast<uint32_t>(addresses.size());
-        const uint32_t path_end = append(path.rbegin(), path.rend());
-        const uint32_t end = append(calls, calls + state_.calls.depth);
-        sites.push_back({0, instruction.pc, kind, timed, 0, from.source, start, path_end, end, {}});
-        number = static_cast<uint32_t>(sites.size());
+    uint32_t &number = site_numbers_[slot_of(instruction.pc, kind, timed)];
+    if (__builtin_expect(!number, false)) {
+        number = add_site(instruction.pc, kind, timed, step(instruction, from));
     }
     Site &site = sites[number - 1];
-    constexpr uint32_t kHalf = Site::kKept / 2;
-    site.executions[site.count % kHalf + (site.count < kHalf ? 0 : kHalf)] = {now_, a, b, outcome};
-    site.count++;
-    site.outcomes |= 1 << outcome;
-    if (leaks_here(kind)) {
-        counters_ = {kAll, origin, {}};
+    const uint64_t count = ++site.count;
+    if (__builtin_expect(count <= Site::kFirst || !(count & (count - 1)) ||
+                             !bit(site.outcomes, outcome),
+                         false)) {
+        site.outcomes |= 1 << outcome;
+        site.kept = std::min(site.kept + 1, Site::kKept);
+        site.executions[site.kept - 1] = {now_, a, b, outcome};
     }
+    if (leaks_here(kind)) {
+        counters_.secret = kAll;
+        counters_.origin = step(instruction, from);
+    }
+}
+
+__attribute__((noinline)) uint32_t Tracker::add_site(uint32_t pc, Kind kind, bool timed,
+                                                     Origin origin) {
+    const auto append = [this](auto first, auto last) {
+        addresses.insert(addresses.end(), first, last);
+        return static_cast<uint32_t>(addresses.size());
+    };
+    const std::vector<uint32_t> path = trail_.path_to(origin);
+    const uint32_t *const calls = state_.calls.return_addresses;
+    const auto start = static_cast<uint32_t>(addresses.size());
+    const uint32_t path_end = append(path.rbegin(), path.rend());
+    const uint32_t end = append(calls, calls + state_.calls.depth);
+    sites.push_back(
+        {0, pc, kind, timed, 0, 0, static_cast<uint32_t>(origin.source), start, path_end, end, {}});
+    return static_cast<uint32_t>(sites.size());
 }
 
 inline Word Tracker::address_of(const Instruction &instruction) const {

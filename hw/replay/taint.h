@@ -26,19 +26,23 @@ struct Execution {
 
 // An instruction that secrets have reached, in one way, either inside the windows or outside.
 struct Site {
-    static constexpr uint32_t kKept = 16; // the first half of them, and the latest half
+    // Of its executions: the first few, each power of two, and the first with each outcome.
+    static constexpr uint32_t kFirst = 8, kKept = 32;
 
     uint64_t count;
     uint32_t pc;
     Kind kind;
     uint32_t timed;
     uint32_t outcomes; // a bit for each that was seen
+    uint32_t kept;
     uint32_t source;
     uint32_t path_start, path_end, calls_end; // in `addresses`, for its first execution
     Execution executions[kKept];
 };
 
-enum Coverage : uint8_t { kRan = 1, kHeldSecret = 2 };
+struct Coverage {
+    bool ran, held_secret;
+};
 
 class Tracker {
   public:
@@ -57,8 +61,8 @@ class Tracker {
 
     std::vector<Site> sites;
     std::vector<uint32_t> addresses;
-    std::vector<uint8_t> coverage; // for each halfword of code
-    std::vector<uint8_t> was_read; // for each secret
+    std::vector<Coverage> coverage; // for each halfword of code
+    std::vector<uint8_t> was_read;  // for each secret
     bool held_in_window = false;
 
   private:
@@ -81,14 +85,17 @@ class Tracker {
         uint32_t about = 0; // the step that made the value which was compared with zero
     };
 
-    void release_until(uint64_t cycle);
-    void compute_with_facts(const Instruction &instruction);
-    void compute(const Instruction &instruction);
+    uint64_t release_until(uint64_t cycle);
+    template <Action action>
+    __attribute__((flatten)) static void apply(Tracker &self, const Instruction &instruction,
+                                               uint64_t cycle);
+    void compute(Action action, const Instruction &instruction);
     void add(const Instruction &instruction, Word b, Range b_range, Origin origin);
-    void load(const Instruction &instruction);
-    void store(const Instruction &instruction);
+    void load(const Instruction &instruction, uint32_t size, bool is_signed);
+    void note_read(uint32_t offset);
+    void store(const Instruction &instruction, uint32_t size);
     void store_anywhere(Word address, Range range, uint32_t size, Origin origin);
-    Range note_access(const Instruction &instruction, Word address);
+    Range note_access(const Instruction &instruction, Word address, uint32_t size);
     void branch(const Instruction &instruction);
     void divide(const Instruction &instruction);
     void extension(const Instruction &instruction);
@@ -97,10 +104,11 @@ class Tracker {
 
     void set(const Instruction &instruction, uint32_t secret, Origin from);
     Origin step(const Instruction &instruction, Origin from);
+    uint32_t add_site(uint32_t pc, Kind kind, bool timed, Origin origin);
     void note(const Instruction &instruction, Kind kind, Origin from, Word a, Word b, bool outcome);
 
     Word address_of(const Instruction &instruction) const;
-    std::pair<Fact, uint32_t> fact_after(const Instruction &instruction) const;
+    std::pair<Fact, uint32_t> fact_after(Action action, const Instruction &instruction) const;
     Range range_in(uint8_t number) const;
     Origin nearer_origin(const Instruction &instruction) const;
     bool is_writable(uint32_t address) const;
@@ -108,7 +116,7 @@ class Tracker {
 
     Target &target_;
     State &state_;
-    bool has_facts_ = false; // until a secret is compared, none need be looked for
+    size_t unread_ = 0;
     uint64_t now_ = 0, bytes_searched_ = 0;
 
     std::array<Shadow, kNoRegister + 1> registers_ = {};
@@ -119,8 +127,7 @@ class Tracker {
     std::vector<Origin> origins_;
     Trail trail_;
 
-    std::vector<Span> releases_; // those still to come, the next one last
-    uint64_t next_release_ = 0;
+    std::vector<Span> releases_;         // those still to come, the next one last
     std::vector<uint32_t> site_numbers_; // four for each halfword of code; from 1
 };
 

@@ -7,10 +7,11 @@
 
 namespace taint {
 
+// Bit-fields, so that it is always moved as one word.
 struct Origin {
-    uint32_t step;   // the number of the last one in the trail
-    uint16_t depth;  // how many there have been: 0 for a byte of the input itself
-    uint16_t source; // which secret
+    uint64_t step : 32;   // the number of the last one in the trail
+    uint64_t depth : 16;  // how many there have been: 0 for a byte of the input itself
+    uint64_t source : 16; // which secret
 };
 
 // Every instruction with a secret result is a step, which names the step that gave its operand.
@@ -20,7 +21,7 @@ class Trail {
     static constexpr uint32_t kGap = 0; // in a path, for the steps that are no longer known
 
     Origin extend(Origin from, uint32_t pc) {
-        steps_[++count_ % kSteps] = {pc, from.depth ? from.step : count_};
+        steps_[++count_ % kSteps] = {pc, from.depth ? static_cast<uint32_t>(from.step) : count_};
         return {count_, static_cast<uint16_t>(from.depth + (from.depth < UINT16_MAX)), from.source};
     }
 

@@ -32,10 +32,9 @@ _SIGNATURES: Signatures = {
 }
 _SPAN = struct.Struct("<Q2I")
 _EXECUTION = struct.Struct("<Q5I4x")
-_SITE = struct.Struct(f"<Q8I{16 * _EXECUTION.size}s")
+_SITE = struct.Struct(f"<Q9I4x{32 * _EXECUTION.size}s")
 _STATE = struct.Struct("<Q6I64I")
 _SITES, _ADDRESSES, _COVERAGE, _WAS_READ = range(4)
-_RAN, _HELD_SECRET = 1, 2
 _STRIDE = 1 << 21  # cycles, some 20 ms: how soon a cancellation is noticed
 
 
@@ -53,6 +52,10 @@ class Use(IntEnum):
     def leaks_here(self) -> bool:
         """Whether that can change the cycles which this core takes."""
         return self < Use.DIVISION
+
+
+_USES = tuple(Use)
+_OUTCOMES = {1: frozenset([False]), 2: frozenset([True]), 3: frozenset([False, True])}
 
 
 class Span(NamedTuple):
@@ -87,14 +90,22 @@ class Site(NamedTuple):
     times: int
     outcomes: frozenset[bool]
     """Of all those times."""
-    executions: tuple[Execution, ...]
-    """The first eight and the last eight, in order."""
     source: int
     """The index of a secret that reached its first execution."""
     path: tuple[int, ...]
     """The instructions by which it came there, ending with this one. It may start with GAP."""
     return_addresses: tuple[int, ...]
     """Of the calls under way then, the outermost first."""
+    packed_executions: bytes
+
+    @property
+    def executions(self) -> list[Execution]:
+        """In order: the first eight, the 16th, 32nd and so on, and the first with each outcome."""
+        rows = _EXECUTION.iter_unpack(self.packed_executions)
+        return [
+            Execution(cycle, Word(*words[:2]), Word(*words[2:]), bool(outcome))
+            for cycle, *words, outcome in rows
+        ]
 
 
 class TaintState(NamedTuple):
@@ -173,10 +184,10 @@ class TaintTracker:
         return TaintState(cycle, pc, windows, bool(held), ending, value, registers)
 
     def so_far(self) -> TaintedRun:
-        coverage = np.frombuffer(self._list(_COVERAGE), np.uint8)
+        coverage = np.frombuffer(self._list(_COVERAGE), np.bool_).reshape(-1, 2)
         ran, held = (
-            frozenset((2 * np.flatnonzero(coverage & flag) + int(Target.CODE)).tolist())
-            for flag in (_RAN, _HELD_SECRET)
+            frozenset((2 * np.flatnonzero(flags) + int(Target.CODE)).tolist())
+            for flags in coverage.T
         )
         was_read = tuple(map(bool, self._list(_WAS_READ)))
         return TaintedRun(list(self._sites()), ran, held, was_read, self.state)
@@ -184,17 +195,11 @@ class TaintTracker:
     def _sites(self) -> Iterator[Site]:
         addresses = memoryview(self._list(_ADDRESSES)).cast("I")
         for row in _SITE.iter_unpack(self._list(_SITES)):
-            times, pc, use, timed, seen, source, start, path_end, end, kept = row
-            executions = sorted(
-                Execution(cycle, Word(*words[:2]), Word(*words[2:]), bool(outcome))
-                for cycle, *words, outcome in _EXECUTION.iter_unpack(
-                    kept[: times * _EXECUTION.size]
-                )
-            )
-            outcomes = frozenset(each for each in (False, True) if seen >> each & 1)
+            times, pc, use, timed, seen, kept, source, start, path_end, end, executions = row
             path, calls = tuple(addresses[start:path_end]), tuple(addresses[path_end:end])
+            executions = executions[: kept * _EXECUTION.size]
             yield Site(
-                pc, Use(use), bool(timed), times, outcomes, (*executions,), source, path, calls
+                pc, _USES[use], bool(timed), times, _OUTCOMES[seen], source, path, calls, executions
             )
 
     def _list(self, which: int) -> bytes:

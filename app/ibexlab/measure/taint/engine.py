@@ -47,8 +47,9 @@ class _Evidence:
             self.lengths[name] = max(len(value), self.lengths.get(name, 0))
         for site in run.sites:
             key = site.address, site.use, site.timed or not run.end.windows
-            point = RunPoint(inputs, seed, site.executions[0].cycle, image_hash=image_hash)
-            first = self.sites.get(key) or Reached(site, point, str(self.secrets[site.source]), 0)
+            if (first := self.sites.get(key)) is None:
+                point = RunPoint(inputs, seed, site.executions[0].cycle, image_hash=image_hash)
+                first = Reached(site, point, str(self.secrets[site.source]), 0)
             self.sites[key] = first._replace(times=first.times + site.times)
 
 
