@@ -135,7 +135,7 @@ def test_a_job_locks_whatever_could_change_its_meaning(launch, make_experiment):
     user.wait(user.page.progress.isVisible, PATIENCE_MS)
     user.see("Running, cycles so far: ")
     harmless = {"Stop", "■  Stop", "Target", "Command line", "Hide editor", "Show editor"}
-    harmless |= {"Pages", "Steps", "Messages", "Log", "Open files", "Source files"}
+    harmless |= {"Pages", "Method", "Steps", "Messages", "Log", "Open files", "Source files"}
     for title in PAGES:
         user.turn_to(title)
         enabled = {name_of(each) for each in controls(user.window) if each.isEnabled()}

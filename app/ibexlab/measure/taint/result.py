@@ -128,7 +128,7 @@ class Taint(Result):
         if unseen := self.never_ran:
             rows = [(each.function, each.file.name, _ranges(each.lines)) for each in unseen]
             places = [Place(each.file, each.lines[0]) for each in unseen]
-            tables["Never ran"] = Table(("Never ran", "File", "Lines"), rows, places)
+            tables["Never ran"] = Table(("Code that never ran", "File", "On lines"), rows, places)
         return tables
 
     def settings(self) -> list[tuple[str, str]]:
