@@ -254,7 +254,11 @@ def test_the_wires_are_those_that_the_probe_sees_in_the_rtl(rtl_target):
         inputs, cycles = [session.inputs()], range(1000)
         _, (counts,) = flips(session, PlannedRows([7], inputs, [True]), 0, 0, len(cycles))
         values = np.frombuffer(replayer.transitions([7], inputs, 0, 0, cycles)[1], TRANSITION)
+        few = [0, 70, 71, 300, 999]
+        hurried = np.frombuffer(replayer.transitions([7], inputs, 0, None, few)[1], TRANSITION)
         met = replayer.origins(inputs[0], run_seed(0, 7), 0, cycles)
+    for part in "step", "values", "unturned":
+        np.testing.assert_array_equal(hurried[part], values[part][few])
     values = values["values"]
     ours = np.bitwise_count(values[:, 0] ^ values[:, 1])
     ours[:, Wire.OPERAND_B] += ours[:, Wire.OPERAND_A]

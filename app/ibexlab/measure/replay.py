@@ -104,16 +104,16 @@ class Replayer:
         rows: Sequence[int],
         inputs: Sequence[Inputs],
         window: int,
-        first: int,
+        path_from: int | None,
         cycles: Sequence[int],
     ) -> tuple[Block, bytes]:
         """The runs with the seeds of `rows`, and of each a TRANSITION for each of the `cycles`.
 
-        Their paths are compared from the cycle `first` of the window on.
+        Their paths are noted from the cycle `path_from` of the window on. Without it is quicker.
         """
         self._prepare()
         with self._target.observing(Observation.NONE) as observed:
-            observe_transitions(self.library, self._link.idle_chip(), window, first, cycles)
+            observe_transitions(self.library, self._link.idle_chip(), window, path_from, cycles)
             block = self._runner.run_block(rows, inputs, self.progress.quiet())
             if not block.complete:
                 raise CancelledError

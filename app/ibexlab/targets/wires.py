@@ -20,6 +20,7 @@ _SIGNATURES: Signatures = {
     "transitions_observe": (None, [c_void_p, c_uint32, c_uint64, c_void_p, c_size_t]),
     "origins_find": (c_size_t, [c_void_p, c_uint32, c_void_p, c_size_t, c_void_p]),
 }
+_NEVER = (1 << 64) - 1
 
 
 class Wire(IntEnum):
@@ -103,9 +104,10 @@ class Meeting(NamedTuple):
 
 
 def observe_transitions(
-    library: Path, chip: int, window: int, first: int, cycles: Sequence[int]
+    library: Path, chip: int, window: int, path_from: int | None, cycles: Sequence[int]
 ) -> None:
     """Have the chip's observer note a TRANSITION for each of the ascending `cycles` of each run."""
+    first = _NEVER if path_from is None else path_from
     _load(library).transitions_observe(chip, window, first, _array(cycles), len(cycles))
 
 

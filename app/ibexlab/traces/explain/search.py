@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -114,7 +115,8 @@ class _Search:
         self._plan = campaign.attributes.plan
         self._wires: dict[tuple[int, Wire], _LeakingWire] = {}
         self._unexplained = dict.fromkeys(leaks, _NO_WIRE)
-        self._rows, self._rejoined = 0, False
+        self._rows = 0
+        self._rejoined: set[int] = set()
 
     def explanation(self) -> Explanation:
         campaign = self._campaign
@@ -126,13 +128,16 @@ class _Search:
             pending = [sample for sample, why in self._unexplained.items() if why == _NO_WIRE]
             if pending and self._rows < campaign.rows - campaign.faults:
                 self._test(pending, rows)
-        cautions = [_MEASURED] * (not self._plan.probed) + [_REJOINED] * self._rejoined
+        rejoined = any(cycle in self._rejoined for cycle, _ in self._wires)
+        cautions = [_MEASURED] * (not self._plan.probed) + [_REJOINED] * rejoined
         unexplained = _by_line(campaign, self._unexplained)
         return Explanation(_grouped(self._causes(run)), unexplained, self._rows, cautions)
 
     def _test(self, samples: list[int], rows: int) -> None:
         cycles = sorted({cycle for sample in samples for cycle in self._cycles_of(sample)})
-        test = RowReplay(self._campaign, self._replayer).test(cycles, rows)
+        replay = RowReplay(self._campaign, self._replayer)
+        test = replay.test(cycles, rows, compare_paths=not self._rows)
+        self._rejoined.update(itertools.compress(cycles, test.rejoined))
         self._rows = test.rows
         index_of = {cycle: index for index, cycle in enumerate(cycles)}
         for sample in samples:
@@ -155,7 +160,6 @@ class _Search:
                 t, unmasked = float(test.t[at, wire]), test.unmasked[at, wire].tolist()
                 leaking = _LeakingWire(cycles[at], wire, t, unmasked)
                 self._wires.setdefault((cycles[at], wire), leaking).samples.append(sample)
-                self._rejoined |= bool(test.rejoined[at])
 
     def _cycles_of(self, sample: int) -> range:
         first, per_sample = self._plan.first_cycle, self._campaign.attributes.cycles_per_sample

@@ -38,18 +38,19 @@ class WireTest:
     apart: Flags
     """Whether the rows are at different places in the program. No wire then counts as leaking."""
     rejoined: Flags
-    """Whether they are at one place, but came there in different ways."""
+    """Whether they are at one place, but came there in different ways, if those were compared."""
 
 
 class RowReplay:
     def __init__(self, campaign: Campaign, replayer: Replayer) -> None:
         self._campaign, self._replayer = campaign, replayer
 
-    def test(self, cycles: Sequence[int], rows: int) -> WireTest:
+    def test(self, cycles: Sequence[int], rows: int, *, compare_paths: bool) -> WireTest:
         """Those ascending cycles of the window, in the first good `rows`."""
         test, first = TTest(1), None
         apart, other_path = np.zeros((2, len(cycles)), bool)
-        for fixed, found in self._transitions(cycles, rows, "Testing each wire"):
+        path_from = self._campaign.attributes.plan.first_cycle if compare_paths else None
+        for fixed, found in self._transitions(cycles, rows, "Testing each wire", path_from):
             first = found[0] if first is None else first
             apart |= (found["step"] != first["step"]).any(axis=0)
             other_path |= (found["path"] != first["path"]).any(axis=0)
@@ -85,13 +86,12 @@ class RowReplay:
         return np.asarray(strongest > flips.threshold)
 
     def _transitions(
-        self, cycles: Sequence[int], rows: int, title: str
+        self, cycles: Sequence[int], rows: int, title: str, path_from: int | None = None
     ) -> Iterator[tuple[Flags, Any]]:
         """The classes of some rows at a time, and their TRANSITION in each cycle."""
         campaign, progress, done = self._campaign, self._replayer.progress, 0
         stored = campaign.attributes
         size = max(1, min(_TRANSITIONS_AT_ONCE // len(cycles), _MOST_ROWS_AT_ONCE))
-        first = max(0, min(stored.plan.first_cycle, cycles[0]) - 1)
         rows = min(rows, campaign.rows - campaign.faults)
         for batch in campaign.batches(range(0)):
             numbers = batch.rows[: rows - done]
@@ -101,7 +101,7 @@ class RowReplay:
                 progress.step(title, done + start, rows)
                 part = slice(start, min(start + size, len(numbers)))
                 block, noted = self._replayer.transitions(
-                    numbers[part].tolist(), inputs[part], stored.window, first, cycles
+                    numbers[part].tolist(), inputs[part], stored.window, path_from, cycles
                 )
                 _require_outputs(block, numbers[part], {n: o[part] for n, o in outputs.items()})
                 yield batch.fixed[part], np.frombuffer(noted, TRANSITION).reshape(-1, len(cycles))
