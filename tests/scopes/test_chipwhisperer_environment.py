@@ -54,5 +54,6 @@ def test_capture_analysis_and_export_work_on_numpy_1_26(tmp_path):
     plan = ("--plan", "fixed-vs-random", "--traces", 200, "--jobs", 1)
     assert ibexlab("capture", "aes", *plan, "--out", folder)["traces"] == 200
     assert ibexlab("analyze", folder, "ttest")["leak_count"] > 0
+    assert ibexlab("analyze", folder, "ttest", "--explain")["causes"]
     for name in ("t.trs", "t.h5", "t.npz"):
         assert ibexlab("export", folder, tmp_path / name)["traces"] == 200
