@@ -100,3 +100,20 @@ def test_addresses_that_move_are_information(launch, make_experiment):
     assert "harmless on this chip" in user.shown()
     user.click_row(page.view.tables["Addresses"], 0)
     assert user.editor.line == 5
+
+
+def test_a_pair_that_was_searched_for_and_a_suspect_are_both_shown(launch, make_experiment):
+    source = """volatile uint32_t sink;
+    int main(void) { Trigger(1); uint32_t x = *(volatile uint32_t *)PROACT_IN, y = x;
+        for (int i = 0; i < 3; i++) y = (y ^ y >> 15) * 0x2c1b3c6d + 77;
+        if ((y ^ y >> 16) == 0x12345678) sink += x;
+        if (x == 0xcafe1234) sink += x;
+        Trigger(0); return 0; }"""
+    user = launch(make_experiment({"main.c": source}))
+    page = user.turn_to("Timing")
+    user.fill(page.form.boxes["runs"], "10")
+    user.run()
+    assert "the RTL confirms it" in user.shown() and page.pair.isVisible()
+    page.view.tabs.setCurrentWidget(page.view.tables["Suspects"])
+    user.click_row(page.view.tables["Suspects"], 0)
+    assert user.editor.line == 4

@@ -185,3 +185,46 @@ def test_one_run_gives_the_values_that_were_compared(program):
     (execution,) = site.executions
     assert site.use is Use.BRANCH and site.outcomes == {execution.outcome}
     assert {execution.a, execution.b} == {(0x04030201, 0xFFFF), (0x04030909, 0)}
+
+
+HELPERS = """
+__attribute__((noipa)) void quick(void) {}
+__attribute__((noipa)) void slow(void) { sink += 1; }
+void (*volatile handlers[2])(void) = {quick, slow};
+int main"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "sink = 7; memcpy((char *)bytes + 1, proact_in.key, sink); if (bytes[7] == 9) sink = 1;",
+        "sink = 8; memset((char *)bytes, k, sink); if (bytes[7] == 9) sink = 1;",
+        "memset((char *)bytes, 0, k & 15);",
+        'asm volatile("" ::: "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10",'
+        '"s11"); slow(); if (k == 5) sink = 1;',
+        "handlers[k & 1]();",
+        "words[k & 3] = 1; if (words[2]) sink = 1;",
+        'asm volatile("csrw mscratch, %0; csrr %0, mscratch" : "+r"(k)); if (k == 5) sink = 1;',
+        "Trigger(0); Trigger(1); if (k == 5) sink = 1;",
+        "for (int i = 0; i < 40; i++) { Trigger(0); Trigger(1); } if (k == 5) sink = 1;",
+        "sink = 8; sink = memcmp(proact_in.key, proact_in.data, sink);",
+        "sink = strlen((char *)proact_in.key);",
+        "sink = ((uint64_t)d << 32) / (k | 1);",
+        "Trigger(k & 1); sink = 1; sink = 2;",
+    ],
+)
+def test_a_secret_is_not_lost_on_the_way(make_experiment, body):
+    source = (PROGRAM % (body, "")).replace("\nint main", HELPERS)
+    assert once(make_experiment({"main.c": source, "experiment.toml": FIELDS})).leaks
+
+
+def test_an_acceptance_that_covers_several_leaks_is_remarked_on(program):
+    manifest = FIELDS + 'accepted.main = "The verdict is sent anyway"'
+    result = once(program("if (k == 5) sink = 1;\nsink = d / k;", manifest=manifest))
+    (remark,) = result.remarks()
+    assert "One reason accepts 2 places in main" in remark
+
+
+def test_the_headline_owns_up_to_a_leak_between_windows(program):
+    body = "Trigger(0); sink = 1; if (k == 5) sink = 9; Trigger(1); while (sink) sink--;"
+    assert "apart from 1 place outside the windows" in once(program(body)).verdict.headline

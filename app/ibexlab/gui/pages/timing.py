@@ -122,6 +122,8 @@ class TimingPage(JobPage[Timing]):
             self.view.say(self.difference, difference, other)
             self.pair.show_pair(*result.divergence.inputs)
             tabs.setCurrentIndex(0)
+        elif suspects := self.view.tables.get("Suspects"):
+            tabs.setCurrentWidget(suspects)
 
     def forget(self) -> None:
         self.form.reset()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -81,7 +82,10 @@ class Taint(Result):
             headline = f"No verdict. {doubt.headline}"
             return Message(Tone.BAD, headline, doubt.detail, doubt.places, doubt.point)
         scope = "inside the windows" if self.has_windows else "in the whole run"
-        but = f", apart from {count(len(self.accepted), 'accepted place')}" * bool(self.accepted)
+        apart = [count(len(self.accepted), "accepted place")] * bool(self.accepted)
+        if outside := self._leaks_outside:
+            apart.append(f"{count(len(outside), 'place')} outside the windows")
+        but = f", apart from {' and '.join(apart)}" * bool(apart)
         lines = sum(len(each.lines) for each in self.never_ran)
         unseen = f" Code on {count(lines, 'line')} never ran, and is not covered." * bool(lines)
         has_caveat = self.accepted or self._leaks_outside or self.failed_runs == self.runs
@@ -109,9 +113,18 @@ class Taint(Result):
                 Tone.WARNING,
                 f"Outside the windows, secrets can decide the time at "
                 f"{count(len(outside), 'place')}.",
-                "The verdict leaves that out. Widen a window if the code is part of what you test.",
+                "The verdict leaves that out, and also what such a branch decides for a later "
+                "window. Widen a window if the code is part of what you test.",
                 _places(outside),
             )
+        covered = Counter(each.instruction.function for each in self.accepted if each.leaks_here)
+        for name, places in covered.items():
+            if places > 1:
+                yield Message(
+                    Tone.WARNING,
+                    f"One reason accepts {places:,} places in {name} that leak here.",
+                    "Check that it holds for each. PROACT_PUBLIC releases just one value.",
+                )
         for name in self.unused_acceptances:
             headline = f"The manifest accepts findings in {name}, but there is none."
             yield Message(Tone.WARNING, headline, "Check the name, or remove the entry.")
@@ -124,7 +137,7 @@ class Taint(Result):
             "Accepted": self.accepted,
             "Outside the windows": self._own_outside,
         }
-        tables = {title: _table(title, group) for title, group in groups.items() if group}
+        tables = {title: findings_table(title, group) for title, group in groups.items() if group}
         if unseen := self.never_ran:
             rows = [(each.function, each.file.name, _ranges(each.lines)) for each in unseen]
             places = [Place(each.file, each.lines[0]) for each in unseen]
@@ -169,7 +182,7 @@ def _places(findings: Sequence[TaintFinding]) -> list[Place]:
     return [each.place for each in findings if each.place][:1]
 
 
-def _table(title: str, findings: Sequence[TaintFinding]) -> Table:
+def findings_table(title: str, findings: Sequence[TaintFinding], data: str = "A secret") -> Table:
     has_reasons = any(each.accepted for each in findings)
     rows = [
         (
@@ -182,7 +195,7 @@ def _table(title: str, findings: Sequence[TaintFinding]) -> Table:
         )
         for each in findings
     ]
-    headings = title, "Function", "A secret in", "Count", *["Reason"] * has_reasons, "Path"
+    headings = title, "Function", f"{data} in", "Count", *["Reason"] * has_reasons, "Path"
     return Table(headings, rows, [each.place for each in findings], [f.point for f in findings])
 
 

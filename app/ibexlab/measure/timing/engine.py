@@ -13,6 +13,7 @@ from ibexlab.measure.session import Session
 from ibexlab.measure.timing.divergence import explain, shrink
 from ibexlab.measure.timing.inputs import TimingPlan, Trials, trials_for
 from ibexlab.measure.timing.running import timed_blocks
+from ibexlab.measure.timing.search import search
 from ibexlab.measure.timing.summary import Timing
 from ibexlab.measure.timing.trials import Divergence, Runs, Trial
 
@@ -29,15 +30,22 @@ def time_runs(
     """
     trials = trials_for(session, plan)
     timing, moving = _collect(session, trials, plan, on_update)
+    longer: list[Trial] = []
     if timing.ok and not (plan.lengths or plan.inputs_file or timing.primary in trials.given):
         # A generator or a reference need not serve that length.
         with contextlib.suppress(InputError, CancelledError):
-            _try_longer(session, plan, timing)
+            longer = _try_longer(session, plan, timing)
+    may_shrink = trials.free_form
+    # Also where every run has failed: the rare way may be the one on which an input is accepted.
+    if timing.compared and not (timing.unequal_time or timing.faults or session.progress.cancelled):
+        with contextlib.suppress(CancelledError):
+            search(session, timing, trials, longer)
+        may_shrink &= not timing.unequal_time  # the pair is to stay the one that was confirmed
     timing.complete = not session.progress.cancelled
 
     with contextlib.suppress(CancelledError):
         if pair := timing.unequal_time or timing.unequal_path:
-            _find_divergence(session, timing, pair, trials.free_form)
+            _find_divergence(session, timing, pair, may_shrink)
     with contextlib.suppress(CancelledError):
         if moving:
             timing.moving_accesses = list(session.code_map.instructions(moving).values())
@@ -71,16 +79,17 @@ def _collect(
     return timing, moving
 
 
-def _try_longer(session: Session, plan: TimingPlan, timing: Timing) -> None:
+def _try_longer(session: Session, plan: TimingPlan, timing: Timing) -> list[Trial]:
     """An example may be too short to enter the loop over whole blocks.
 
     Only two runs that differ join `timing`, whose figures otherwise stay those of the example.
+    If all agree, the first is returned.
     """
     field = session.program.interface.input(timing.primary)
     room = min(field.max_size - field.min_size, _LONGER_BYTES)
     length = field.min_size + room - room % field.multiple_of
     if length <= max(timing.by_length):
-        return
+        return []
     bounded = copy.copy(session)  # a program that is not made for the length may never end
     limit = min(session.options.max_cycles, 2 * _LONGER_BYTES * timing.trials[0].elapsed)
     bounded.options = replace(session.options, max_cycles=limit)
@@ -88,9 +97,11 @@ def _try_longer(session: Session, plan: TimingPlan, timing: Timing) -> None:
     longer, _ = _collect(bounded, trials_for(bounded, plan), plan, None)
     if longer.ok:
         timing.longer = length, len(longer.trials)
-    elif longer.unequal_time and not longer.faults:
+        return longer.trials[:1]
+    if longer.unequal_time and not longer.faults:
         for trial in longer.unequal_time:
             timing.add(trial)
+    return []
 
 
 def _find_divergence(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import Annotated
@@ -64,6 +64,9 @@ class Trials:
     free_form: bool
     """Whether any mixture of two inputs is a valid input too."""
     given: Inputs
+    varied: Sequence[ByteRange]
+    made_valid: Callable[[Inputs], Inputs] | None
+    """The input to run for a draft with other `varied` bytes. None if no other may be run."""
     warnings: tuple[Finding, ...] = ()
 
 
@@ -82,7 +85,8 @@ def trials_for(session: Session, plan: TimingPlan) -> Trials:
             session.progress.note(note)
         warnings = tuple(Finding(note.removeprefix("warning: ")) for note in notes)
         description = f"the {what} in {plan.inputs_file.name}"
-        return Trials(description, len(rows), iter(rows), False, given, warnings)
+        varied = [ByteRange(name) for name in differing]
+        return Trials(description, len(rows), iter(rows), False, given, varied, None, warnings)
 
     runs = plan.runs or DEFAULT_RUNS
     if runs < 2 * len(plan.lengths):
@@ -99,12 +103,17 @@ def trials_for(session: Session, plan: TimingPlan) -> Trials:
     ]
     in_turn = itertools.islice(itertools.chain.from_iterable(zip(*streams, strict=True)), runs)
     if plan.vary or not session.configuration.settings.generator:
-        return Trials(f"values of {', '.join(map(str, ranges))}", runs, in_turn, True, given)
+        description = f"values of {', '.join(map(str, ranges))}"
+        return Trials(description, runs, in_turn, True, given, ranges, dict)
+
+    def made_valid(draft: Inputs) -> Inputs:
+        return maker.made_valid(0, draft, len(draft[session.program.interface.primary]), given)
 
     drafts = enumerate(zip(in_turn, itertools.cycle(plan.lengths or [None])))
     valid = (maker.made_valid(index, draft, length, given) for index, (draft, length) in drafts)
     forged = itertools.islice(_with_forgeries(session, valid, given, plan), runs)
-    return Trials("the generator's inputs", runs, forged, False, given)
+    varied = [ByteRange(name) for name in bases[0] if name not in given]
+    return Trials("the generator's inputs", runs, forged, False, given, varied, made_valid)
 
 
 def _with_forgeries(

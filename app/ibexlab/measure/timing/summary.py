@@ -16,7 +16,10 @@ from ibexlab.chip.memory_map import Chip
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.provenance import Provenance, given_facts
 from ibexlab.measure.result import Finding
+from ibexlab.measure.taint.findings import TaintFinding
+from ibexlab.measure.taint.result import findings_table
 from ibexlab.measure.timing import report
+from ibexlab.measure.timing.suspects import Followed
 from ibexlab.measure.timing.trial_log import TrialLog
 from ibexlab.measure.timing.trials import Divergence, Group, Histogram, Runs, Trial
 from ibexlab.toolchain.code_map import Instruction
@@ -57,7 +60,10 @@ class Timing(Result):
     """A greater length that was constant too, and its runs. They are in none of the figures."""
     failed: int = 0
     """Measured runs that ended with a non-zero exit code, as when a tag is rejected."""
-    _firsts: dict[Group, Trial] = field(default_factory=dict, repr=False)
+    followed: Followed | None = None
+    """What following the varied data has shown. That is done only if all sampled runs agree."""
+    firsts: dict[Group, Trial] = field(default_factory=dict, repr=False)
+    """The run with which the others of its group are compared."""
     _compared_groups: set[Group] = field(default_factory=set, repr=False)
     _by_length: dict[bool, dict[int, Histogram]] = field(default_factory=dict, repr=False)
 
@@ -88,7 +94,7 @@ class Timing(Result):
         by_length = self._by_length.setdefault(trial.to_reject, {})
         by_length.setdefault(len(trial.inputs[self.primary]), Histogram())[trial.cycles] += runs
 
-        first = self._firsts.setdefault(trial.group, trial)
+        first = self.firsts.setdefault(trial.group, trial)
         if others := runs - alike.count(first.inputs):
             self.compared += others
             self._compared_groups.add(trial.group)
@@ -111,7 +117,7 @@ class Timing(Result):
             trials=self.trials.copy(),
             total=Histogram(self.total),
             windows=copied(self.windows),
-            _firsts=dict(self._firsts),
+            firsts=dict(self.firsts),
             _compared_groups=set(self._compared_groups),
             _by_length={rejected: copied(each) for rejected, each in self._by_length.items()},
         )
@@ -126,7 +132,16 @@ class Timing(Result):
         """None where the runs cannot tell: `verdict` says why."""
         if self.unequal_time:
             return False
-        return None if self._why_no_verdict() else True
+        return None if self._why_no_verdict() or self._unturned else True
+
+    @property
+    def suspects(self) -> tuple[TaintFinding, ...]:
+        """Places where varied data decides the time, though no two runs differed there."""
+        return self.followed.suspects if self.followed else ()
+
+    @property
+    def _unturned(self) -> tuple[TaintFinding, ...]:
+        return self.followed.unturned if self.followed else ()
 
     def _why_no_verdict(self) -> str | None:
         if unmeasured := len(self.trials) - self.total.total():
@@ -161,14 +176,28 @@ class Timing(Result):
             among = ""
             if self.to_reject:
                 among = f", among those that the reference {_ANSWER[first.to_reject]}"
-            return Message(Tone.BAD, f"Not constant: {what} differs between {self.tried}{among}.")
+            headline = f"Not constant: {what} differs between {self.tried}{among}."
+            searched = self.followed and self.followed.found_pair
+            return Message(Tone.BAD, headline, " ".join(self._basis()) if searched else "")
         if why := self._why_no_verdict():
-            return Message(Tone.WARNING, f"No verdict: {why}")
-        shared = ["lengths"] * (len({group.lengths for group in self._firsts}) > 1)
+            basis = " ".join(self._basis()) if self.suspects else ""
+            return Message(Tone.WARNING, f"No verdict: {why}", basis)
+        if unturned := self._unturned:
+            return Message(
+                Tone.WARNING,
+                f"No verdict: {len(self.trials):,} runs showed no difference, but {self.tried} "
+                f"can decide the time at {count(len(unturned), 'place')} that always went one way.",
+                " ".join(self._reservations()),
+                [each.place for each in unturned if each.place][:1],
+                unturned[0].point,
+            )
+        followed = self.followed
+        is_plain = followed and followed.runs and not (followed.suspects or self.unequal_path)
+        shared = ["lengths"] * (len({group.lengths for group in self.firsts}) > 1)
         shared += ["outcome"] * self._both_outcomes
         alike = f" of the same {' and '.join(shared)}" if shared else ""
         return Message(
-            Tone.GOOD if self.ok and not self.unequal_path else Tone.WARNING,
+            Tone.GOOD if self.ok and is_plain else Tone.WARNING,
             f"Constant over the {self.tried.removeprefix('the ')} that were tried: in "
             f"{len(self.trials):,} runs, all inputs{alike} took exactly the same cycles.",
             " ".join(self._reservations()),
@@ -207,7 +236,7 @@ class Timing(Result):
                 yield f"No two that it {_ANSWER[to_reject]} could be compared."
         elif self.to_reject:
             yield "The reference rejects them all, so no valid input was timed."
-        lengths = {group.lengths for group in self._firsts}
+        lengths = {group.lengths for group in self.firsts}
         if alone := len(lengths - {group.lengths for group in self._compared_groups}):
             yield f"{alone:,} of {len(lengths):,} lengths had only one input, so show nothing."
         if (failed := self.failed) and failed != self.to_reject:
@@ -216,7 +245,11 @@ class Timing(Result):
         span = f"{len(self.by_length):,} lengths from {low:,} to " * (low < high)
         more = ", and {:,} in {:,} further runs".format(*self.longer) if self.longer else ""
         yield f"The field {self.primary} had {span}{count(high, 'byte')}{more}."
-        yield "This says nothing of other inputs."
+        yield from self._basis()
+        yield "This says nothing of other paths, or of data that was not varied."
+
+    def _basis(self) -> Iterator[str]:
+        return self.followed.sentences() if self.followed else iter(["Nothing was followed."])
 
     @property
     def fit(self) -> tuple[float, float] | None:
@@ -241,12 +274,26 @@ class Timing(Result):
         if not self.total:
             return {}
         windows = self.windows if len(self.windows) > 1 else {}
-        tables = {"Spread": report.spread_table("window", windows | {"total": self.total})}
+        tables = self._place_tables()
+        tables["Spread"] = report.spread_table("window", windows | {"total": self.total})
         if self.fit:
             tables["Lengths"] = report.spread_table("length", dict(sorted(self.by_length.items())))
         if self.moving_accesses:
             tables["Addresses"] = report.address_table(self.moving_accesses)
         return tables
+
+    def _place_tables(self) -> dict[str, Table]:
+        followed = self.followed or Followed()
+        groups = {
+            "Suspects": followed.unturned,
+            "Went both ways": followed.turned,
+            "Excused": followed.excused,
+        }
+        return {
+            title: findings_table(title, group, "Varied data")
+            for title, group in groups.items()
+            if group
+        }
 
     def figures(self) -> dict[str, Figure]:
         if not self.total:
@@ -276,6 +323,8 @@ class Timing(Result):
             yield from ("", report.text_histogram(self.total))
         if self.divergence:
             yield from ("", report.divergence_facts(self.divergence))
+        for table in self._place_tables().values():
+            yield from ("", table)
         if self.moving_accesses:
             yield from ("", *report.first_addresses(tables["Addresses"], len(self.moving_accesses)))
         yield from ("", Facts(self.settings()))
@@ -289,6 +338,8 @@ class Timing(Result):
             "verdict": self.verdict,
             "same_path": self._same_path(),
             "divergence": self.divergence and self.divergence.to_json(),
+            "suspects": self.followed.suspects_json() if self.followed else [],
+            "followed": self.followed and self.followed.to_json(),
             "windows": [{"name": name} | found.to_json() for name, found in self.windows.items()],
             "lengths": [
                 {"length": n} | self.by_length[n].to_json() for n in sorted(self.by_length)
@@ -312,7 +363,7 @@ class Timing(Result):
     def _same_path(self) -> bool | None:
         if self.unequal_time or self.unequal_path:
             return False
-        return True if self.constant and self.trials[0].path is not None else None
+        return True if not self._why_no_verdict() and self.trials[0].path is not None else None
 
     def save_csv(self, path: str | os.PathLike[str]) -> None:
         """One row a run. Hex has a 0x, so that a spreadsheet does not take it for a number.
