@@ -47,7 +47,7 @@ def test_they_reach_the_completion_too(monkeypatch, tmp_path):
 
     assert offered("analyze", "c", "p") == ["peak"]
     assert offered("analyze", "c", "peak", "--a") == ["--allowed"]
-    assert offered("analyze", "c", "cpa", "--a") == []
+    assert offered("analyze", "c", "cpa", "--all") == []
 
 
 @pytest.mark.parametrize(

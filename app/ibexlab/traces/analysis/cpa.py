@@ -15,7 +15,8 @@ from ibexlab.base.progress import Progress
 from ibexlab.traces.analysis.aes_fit import key_and_misfit
 from ibexlab.traces.analysis.classes import Floats, GuessScores, aes_first_round_model
 from ibexlab.traces.analysis.labels import By, Labels
-from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, checked_samples
+from ibexlab.traces.analysis.prepare import Align, DropOutliers, MaxShift, Preparation, Smooth
+from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, prepared_samples
 from ibexlab.traces.result import origin
 from ibexlab.traces.store import Campaign
 
@@ -122,6 +123,10 @@ def attack_aes(
     *,
     by: By = None,
     samples: SampleRange = WHOLE,
+    align: Align = False,
+    max_shift: MaxShift = None,
+    smooth: Smooth = 1,
+    drop_outliers: DropOutliers = None,
     progress: Progress | None = None,
 ) -> KeyRecovery:
     """Guess each key byte, by correlation with the Hamming weight of the first S-boxes' outputs.
@@ -130,10 +135,15 @@ def attack_aes(
         campaign: Traces of AES encryption. Those of the fixed class are left out.
         by: The plaintext: a field, or a range of it. By default the primary input's first block.
         samples: The range (start, end) to analyse, without its end. By default all.
+        align: Shift each trace to where it matches the mean trace.
+        max_shift: How far, in samples. By default a tenth of a trace, and at most 100.
+        smooth: Take a moving average of so many samples.
+        drop_outliers: Leave out traces that lie so many standard deviations too far from the mean.
         progress: Gets the steps of the work, and can cancel it.
     """
-    chosen = checked_samples(campaign, samples, progress)
-    labels = Labels(campaign, by, progress)
+    steps = Preparation(align, max_shift, smooth, drop_outliers)
+    rows, chosen = prepared_samples(campaign, samples, steps, progress)
+    labels = Labels(rows, by, progress)
     guesses = GuessScores(len(labels.columns), aes_first_round_model())
     for part, sums in labels.passes(chosen):
         guesses.add(sums, labels.stream(part, "Correlating"), part.start)
@@ -145,4 +155,6 @@ def attack_aes(
     if blind := ", ".join(str(labels.columns[i]) for i in np.flatnonzero(~scores[-1].any(axis=1))):
         cautions.insert(0, f"Nothing varies with the bytes {blind}: their guesses mean nothing.")
     basis = campaign, chosen, sums.traces, labels.field, labels.columns, list(guesses.by_traces)
-    return KeyRecovery(*basis, scores, guesses.peaks, true_key, not misfit, cautions=cautions)
+    return KeyRecovery(
+        *basis, scores, guesses.peaks, true_key, not misfit, cautions=cautions, prepared=rows
+    )

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from ibexlab.base.presentation import count
+from ibexlab.traces.analysis.prepare import PreparedRows
 from ibexlab.traces.analysis.welch import BASE_THRESHOLD, FEWEST_TRACES, Curve, TTest
 from ibexlab.traces.plan import FIXED_VS_FIXED
 from ibexlab.traces.settings import NO_SIGNAL, has_no_signal
@@ -74,12 +78,39 @@ def limits_of_verdict(campaign: Campaign, curve: Curve) -> list[str]:
     return found
 
 
+def difference_taken_away(rows: PreparedRows) -> str | None:
+    """What told the classes apart before the traces were prepared, if anything did."""
+    campaign, shifts = rows.campaign, rows.shifts
+    if rows.moved and _tells_apart(campaign, lambda at: shifts[at], lambda at: np.abs(shifts[at])):
+        return "The classes differ in how far their traces were shifted, which is itself a leak."
+    if rows.dropped and _tells_apart(campaign, lambda at: rows.is_outlier[at]):
+        return "The classes differ in how many outliers they have, which is itself a leak."
+    return None
+
+
+def limits_of_prepared_pass(rows: PreparedRows) -> list[str]:
+    found, usable = [], rows.usable(common=False)
+    if lost := rows.campaign.samples - len(usable):
+        found.append(
+            f"Preparing the traces leaves {count(lost, 'sample')} at their edges untested."
+        )
+    if rows.steps.smooth > 1:
+        found.append("Smoothing weakens a short leak. Test the traces without it too.")
+    if rows.dropped:
+        found.append("A leak that shows in few traces may have gone with the outliers.")
+    return found
+
+
 def _lengths_differ(campaign: Campaign) -> bool:
-    """By a t-test of traces that have one sample: the window's cycles."""
+    return _tells_apart(campaign, lambda rows: campaign.values("cycles", rows))
+
+
+def _tells_apart(campaign: Campaign, *measures: Callable[[Any], Any]) -> bool:
+    """By a t-test of traces whose samples are those `measures` of their rows."""
     test = TTest(order=1)
     for batch in campaign.batches(range(0)):
-        cycles = campaign.values("cycles", batch.rows).astype(np.float32)[:, None]
-        test.add(replace(batch, traces=cycles, lengths=np.ones_like(batch.lengths)))
+        values = np.column_stack([measure(batch.rows) for measure in measures]).astype(np.float32)
+        test.add(replace(batch, traces=values, lengths=np.full(len(values), len(measures))))
     curve = test.curve()
     return curve is not None and curve.max_t > curve.threshold
 

@@ -13,8 +13,8 @@ from ibexlab.base.options import Option
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.ranges import parse_range
 from ibexlab.traces.analysis.classes import ClassSums
+from ibexlab.traces.analysis.prepare import PreparedRows
 from ibexlab.traces.plan import RANDOM
-from ibexlab.traces.store import Campaign
 
 _BLOCK_BYTES = 16
 _TRACES_AT_ONCE = 4096
@@ -29,7 +29,8 @@ By = Annotated[
 
 
 class Labels:
-    def __init__(self, campaign: Campaign, by: str | None, progress: Progress | None) -> None:
+    def __init__(self, rows: PreparedRows, by: str | None, progress: Progress | None) -> None:
+        self._rows, campaign = rows, rows.campaign
         require("by", by, str | None, "a field's name, or a range such as 'data[0:4]'")
         part = parse_range(by or campaign.attributes.primary)
         # An input wins over an output of the same name.
@@ -71,7 +72,7 @@ class Labels:
     def stream(self, samples: range, title: str) -> Iterator[tuple[Any, Any]]:
         """Traces and labels. The fixed class of a t-test would only skew the statistics."""
         traces, labels = [], []
-        for batch in self._campaign.batches(samples, progress=self._progress, title=title):
+        for batch in self._rows.batches(samples, progress=self._progress, title=title):
             if (random := ~batch.fixed).any():
                 traces.append(batch.traces[random])
                 labels.append(

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Annotated, Any
 
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import RangeOption
-from ibexlab.base.presentation import Message, Table, Tone, number
+from ibexlab.base.presentation import Message, Table, Tone, count, number
 from ibexlab.base.progress import Progress
+from ibexlab.traces.analysis.prepare import Preparation, PreparedRows
 from ibexlab.traces.result import CampaignResult
 from ibexlab.traces.store import Campaign, require_campaign
 
@@ -36,6 +37,29 @@ def checked_samples(
     raise InputError(f"The range holds none of the traces' {available:,} samples.")
 
 
+def prepared_samples(
+    campaign: Campaign,
+    span: SampleRange,
+    steps: Preparation,
+    progress: Progress | None,
+    *,
+    common: bool = True,
+) -> tuple[PreparedRows, range]:
+    """The rows after those `steps`, and what they leave of the `checked_samples`."""
+    wanted = checked_samples(campaign, span, progress, common=common)
+    rows = PreparedRows(campaign, steps, progress)
+    return rows, usable_part(rows, wanted, common=common)
+
+
+def usable_part(rows: PreparedRows, wanted: range, *, common: bool = True) -> range:
+    usable = rows.usable(common=common)
+    if samples := range(max(wanted.start, usable.start), min(wanted.stop, usable.stop)):
+        return samples
+    left = f"only the samples {usable.start}:{usable.stop}" if usable else "no sample"
+    cause = f"Shifting and smoothing spoil the edges of the traces, and leave {left}."
+    raise InputError(cause, "Choose other samples, or shift and smooth less.")
+
+
 @dataclass(frozen=True)
 class SampleTable(Table):
     samples: Sequence[Sequence[int]] = ()
@@ -47,14 +71,26 @@ class AnalysisResult(CampaignResult):
     samples: range
     traces: int
     """How many were used."""
+    prepared: PreparedRows | None = field(default=None, kw_only=True, repr=False)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*super().warnings, *(self.prepared.warnings() if self.prepared else ())]
+
+    def settings(self) -> list[tuple[str, str]]:
+        return [*super().settings(), *(self.prepared.settings() if self.prepared else ())]
 
     def say(self, tone: Tone, headline: str, classes: str = "") -> Message:
         """A verdict, with the traces, the samples and the build that it is of."""
         campaign, samples = self.campaign, self.samples
+        steps = self._steps_taken
         parts = [
             f"{self.traces:,} traces{classes}",
+            "aligned" * steps.align,
+            f"smoothed over {steps.smooth:,}" * (steps.smooth > 1),
             f"samples {samples.start}:{samples.stop} of {campaign.samples:,}",
             f"{campaign.faults:,} faults left out" * bool(campaign.faults),
+            f"{count(self._dropped, 'outlier')} left out" * bool(self._dropped),
             f"{self._unused:,} of the fixed class left out" * bool(self._unused),
         ]
         basis = f"From {', '.join(filter(None, parts))}. {self.subject}"
@@ -84,6 +120,7 @@ class AnalysisResult(CampaignResult):
         return {"sample": sample, "cycle": self.campaign.cycle_of(sample), **where}
 
     def to_json(self) -> dict[str, Any]:
+        used = self.prepared
         return {
             "traces": self.traces,
             "left_out": self.campaign.faults,
@@ -91,8 +128,18 @@ class AnalysisResult(CampaignResult):
             "samples": [self.samples.start, self.samples.stop],
             "trace_samples": self.campaign.samples,
             **super().to_json(),
+            "settings": dict([*self.campaign.settings(), *(used.settings() if used else ())]),
+            **({"preparation": used.to_json()} if used and used.steps else {}),
         }
 
     @property
+    def _steps_taken(self) -> Preparation:
+        return self.prepared.steps if self.prepared else Preparation()
+
+    @property
+    def _dropped(self) -> int:
+        return self.prepared.dropped if self.prepared else 0
+
+    @property
     def _unused(self) -> int:
-        return self.campaign.rows - self.campaign.faults - self.traces
+        return self.campaign.rows - self.campaign.faults - self._dropped - self.traces

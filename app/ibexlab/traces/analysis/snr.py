@@ -12,7 +12,8 @@ from ibexlab.base.presentation import Message, Table, Tone, number
 from ibexlab.base.progress import Progress
 from ibexlab.traces.analysis.classes import Floats
 from ibexlab.traces.analysis.labels import By, Labels
-from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, checked_samples
+from ibexlab.traces.analysis.prepare import Align, DropOutliers, MaxShift, Preparation, Smooth
+from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, prepared_samples
 from ibexlab.traces.result import line_of, sample_figure
 from ibexlab.traces.store import Campaign
 
@@ -72,6 +73,10 @@ def signal_to_noise(
     *,
     by: By = None,
     samples: SampleRange = WHOLE,
+    align: Align = False,
+    max_shift: MaxShift = None,
+    smooth: Smooth = 1,
+    drop_outliers: DropOutliers = None,
     progress: Progress | None = None,
 ) -> SignalToNoise:
     """How much of each sample's variance the value of each byte explains.
@@ -80,10 +85,15 @@ def signal_to_noise(
         campaign: The traces. Those of the fixed class are left out.
         by: An input or output, or a range of it. By default the primary input's first 16 bytes.
         samples: The range (start, end) to analyse, without its end. By default all.
+        align: Shift each trace to where it matches the mean trace.
+        max_shift: How far, in samples. By default a tenth of a trace, and at most 100.
+        smooth: Take a moving average of so many samples.
+        drop_outliers: Leave out traces that lie so many standard deviations too far from the mean.
         progress: Gets the steps of the work, and can cancel it.
     """
-    chosen = checked_samples(campaign, samples, progress)
-    labels, parts = Labels(campaign, by, progress), []
+    steps = Preparation(align, max_shift, smooth, drop_outliers)
+    rows, chosen = prepared_samples(campaign, samples, steps, progress)
+    labels, parts = Labels(rows, by, progress), []
     for part, sums in labels.passes(chosen):
         for traces, values in labels.stream(part, "Summing"):
             sums.add(traces, values)
@@ -94,5 +104,13 @@ def signal_to_noise(
         cautions.insert(0, f"The bytes {constant} do not vary, so their SNR means nothing.")
     noise = sums.snr_of_noise(_CEILING_CHANCE / snr.size)
     return SignalToNoise(
-        campaign, chosen, sums.traces, labels.field, labels.columns, snr, *noise, cautions=cautions
+        campaign,
+        chosen,
+        sums.traces,
+        labels.field,
+        labels.columns,
+        snr,
+        *noise,
+        cautions=cautions,
+        prepared=rows,
     )

@@ -18,8 +18,14 @@ from ibexlab.base.presentation import Block, Message, Table, Text, Tone, count, 
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.interface import Inputs
 from ibexlab.targets import DEFAULT_TARGET
-from ibexlab.traces.analysis.evidence import limits_of_verdict, why_no_verdict
-from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, checked_samples
+from ibexlab.traces.analysis.evidence import (
+    difference_taken_away,
+    limits_of_prepared_pass,
+    limits_of_verdict,
+    why_no_verdict,
+)
+from ibexlab.traces.analysis.prepare import Align, DropOutliers, MaxShift, Preparation, Smooth
+from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, prepared_samples
 from ibexlab.traces.analysis.welch import FEWEST_TRACES, Curve, Floats, PairTest, TTest
 from ibexlab.traces.explain.causes import Cause, Explanation
 from ibexlab.traces.explain.search import explain_leaks
@@ -172,6 +178,10 @@ def t_test(
         bool, SwitchOption("Name the wire and the two values behind each leak.")
     ] = False,
     samples: SampleRange = WHOLE,
+    align: Align = False,
+    max_shift: MaxShift = None,
+    smooth: Smooth = 1,
+    drop_outliers: DropOutliers = None,
     progress: Progress | None = None,
 ) -> Assessment:
     """Compare the fixed class with the other. Raises InputError if no leak could have shown.
@@ -183,27 +193,42 @@ def t_test(
         split: Also give `signals`, which is `split_by_signal` at the strongest leak.
         explain: Also give `causes`, from a replay of the rows on the model.
         samples: The range (start, end) to test, without its end. By default all.
+        align: Shift each trace to where it matches the mean trace.
+        max_shift: How far, in samples. By default a tenth of a trace, and at most 100.
+        smooth: Take a moving average of so many samples.
+        drop_outliers: Leave out traces that lie so many standard deviations too far from the mean.
         progress: Gets the steps of the work, and can cancel it.
     """
     _require_classes(campaign, order)
     if pairs and split:
         raise InputError("Pairs do not go with a split by signal.", "Choose one or the other.")
-    chosen = checked_samples(campaign, samples, progress, common=pairs)
+    steps = Preparation(align, max_shift, smooth, drop_outliers)
+    if split and (align or smooth > 1):
+        cause = "A split by signal is of one stored sample, and not of a shifted or smoothed one."
+        raise InputError(cause, "Choose one or the other.")
+    rows, chosen = prepared_samples(campaign, samples, steps, progress, common=pairs)
     if pairs and len(chosen) > MAX_PAIR_SAMPLES:
         cause = f"{len(chosen):,} samples make too many pairs."
         raise InputError(cause, f"Choose a range of at most {MAX_PAIR_SAMPLES:,}.")
     test = PairTest(len(chosen)) if pairs else TTest(order)
-    for batch in campaign.batches(chosen, progress=progress, title="Testing"):
+    for batch in rows.batches(chosen, progress=progress, title="Testing"):
         test.add(batch)
     curve = test.curve()
     if (why := why_no_verdict(campaign, curve, test.traces)) or curve is None:
         raise InputError(f"No verdict. {why}")
     found = Assessment.of(campaign, chosen, 2 if pairs else order, curve)
+    hidden = difference_taken_away(rows)
+    if hidden and found.ok:
+        raise InputError(f"No verdict. {hidden}", "Test the traces as they are.")
+    doubts = limits_of_prepared_pass(rows) if found.ok else [hidden] if hidden else []
+    found = replace(found, prepared=rows, cautions=[*found.cautions, *doubts])
     if split and found.leaks:
         signals = split_by_signal(campaign, found.leaks[0].sample, order=order, progress=progress)
         found = replace(found, signals=signals)
     if explain:
-        why_so = explain_leaks(campaign, found.leaking_samples, found.order, progress or Progress())
+        why_so = explain_leaks(
+            campaign, found.leaking_samples, found.order, progress or Progress(), steps.spread
+        )
         found = replace(found, explanation=why_so)
     return found
 

@@ -69,9 +69,13 @@ class _LeakingWire:
 
 
 def explain_leaks(
-    campaign: Campaign, leaks: Mapping[int, float], order: int, progress: Progress
+    campaign: Campaign,
+    leaks: Mapping[int, float],
+    order: int,
+    progress: Progress,
+    spread: tuple[int, int] = (0, 0),
 ) -> Explanation:
-    """`leaks` has the t of each leaking sample."""
+    """`leaks` has the t of each leaking sample, into which `spread` samples to either side went."""
     if not leaks:
         return Explanation()
     stored = campaign.attributes
@@ -84,7 +88,7 @@ def explain_leaks(
                 why = "A campaign of format 1 has other results for an extension than the model."
                 return _none_explained(campaign, leaks, why)
             with session.replayer() as replayer:
-                return _Search(campaign, leaks, session, replayer).explanation()
+                return _Search(campaign, leaks, spread, session, replayer).explanation()
     except NoReplayError as error:
         return _none_explained(campaign, leaks, error.cause)
     except UnfaithfulReplayError as error:
@@ -108,9 +112,14 @@ def _by_line(campaign: Campaign, reasons: Mapping[int, str]) -> list[Unexplained
 
 class _Search:
     def __init__(
-        self, campaign: Campaign, leaks: Mapping[int, float], session: Session, replayer: Replayer
+        self,
+        campaign: Campaign,
+        leaks: Mapping[int, float],
+        spread: tuple[int, int],
+        session: Session,
+        replayer: Replayer,
     ) -> None:
-        self._campaign, self._leaks = campaign, leaks
+        self._campaign, self._leaks, self._spread = campaign, leaks, spread
         self._session, self._replayer = session, replayer
         self._plan = campaign.attributes.plan
         self._wires: dict[tuple[int, Wire], _LeakingWire] = {}
@@ -163,8 +172,8 @@ class _Search:
 
     def _cycles_of(self, sample: int) -> range:
         first, per_sample = self._plan.first_cycle, self._campaign.attributes.cycles_per_sample
-        start = self._campaign.cycle_of(sample)
-        end = max(start + 1, math.ceil(first + (sample + 1) * per_sample - 1e-6))
+        start = self._campaign.cycle_of(sample - self._spread[0])
+        end = max(start + 1, math.ceil(first + (sample + self._spread[1] + 1) * per_sample - 1e-6))
         if self._plan.probed:
             return range(start, min(end, self._plan.end_cycle or end))
         return range(max(0, start - CYCLES_BEFORE), end + CYCLES_AFTER)

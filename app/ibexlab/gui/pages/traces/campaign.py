@@ -47,6 +47,7 @@ if TYPE_CHECKING:
 
 _JOBS = "Opening the campaign", "Resuming", "Analysing", "Exporting traces"
 _OPENING, _RESUMING, _ANALYSING, _EXPORTING = _JOBS
+_OPTIONS_ACROSS = 5
 _FORMATS = {".trs": "Riscure TRS", ".h5": "HDF5", ".npz": "NumPy NPZ"}
 
 
@@ -181,7 +182,7 @@ class CampaignView(QWidget):
         name = self.analysis.currentData()
         if name not in self._forms:  # only now, since an analysis's module loads NumPy
             options = options_of(ANALYSES[name].load()).values()
-            form = self._forms[name] = OptionForm(options, columns=max(len(options), 1))
+            form = self._forms[name] = OptionForm(options, columns=_OPTIONS_ACROSS)
             self._workbench.glossary.add_options(options)
             self._asking.addWidget(form)
             for box in form.boxes.values():
