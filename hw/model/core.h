@@ -30,6 +30,10 @@ inline uint64_t well_before(uint64_t cycle) {
     return cycle - std::min(cycle, kLongestInstruction + 1);
 }
 
+// A watcher may overload this to get code of its own into each action of `run`. The instruction may
+// yet be left to the exact watcher.
+template <Action, typename Watcher> void before_action(Watcher &, const Instruction &, uint64_t) {}
+
 template <typename Watcher> class Core {
   public:
     // Executes the instructions that begin before the cycle `until`, or stops at one that needs
@@ -52,6 +56,7 @@ template <typename Watcher> class Core {
     goto *kActions[static_cast<int>(core.in_->action)];
 #define ACTION(name, call)                                                                         \
     name:                                                                                          \
+    before_action<Action::name>(core.watcher_, *core.in_, core.now_);                              \
     core.call;                                                                                     \
     NEXT_ACTION
 

@@ -37,6 +37,23 @@ uint32_t slot_of(uint32_t pc, Kind kind, bool timed) {
     return 4 * place_of(pc) + 2 * leaks_here(kind) + timed;
 }
 
+// Puts each action's rule into that action's code, so that an instruction is dispatched only once.
+struct Watcher {
+    static constexpr bool kExact = false, kSeesWires = false;
+
+    void begin(const Instruction &) {}
+    void see(const Tick &) {}
+
+    Tracker *tracker;
+};
+
+template <Action action>
+void before_action(Watcher &watcher, const Instruction &instruction, uint64_t cycle) {
+    if constexpr (action != Action::kContinue) {
+        watcher.tracker->apply<action>(instruction, cycle);
+    }
+}
+
 } // namespace
 
 void Tracker::start(const std::vector<Span> &secrets, std::vector<Span> releases) {
@@ -51,6 +68,7 @@ void Tracker::start(const std::vector<Span> &secrets, std::vector<Span> releases
     memory_.assign(state_.data.bytes, 0);
     origins_.resize(memory_.size());
     held_in_window = false;
+    now_ = UINT64_MAX;
     registers_ = {};
     csrs_ = {};
     counters_ = random_ = {};
@@ -59,7 +77,7 @@ void Tracker::start(const std::vector<Span> &secrets, std::vector<Span> releases
             const uint32_t offset = secrets[source].address + index - PROACT_TARGET_DATA;
             if (offset < memory_.size()) {
                 memory_[offset] = 0xff;
-                origins_[offset] = {0, 0, source};
+                origins_[offset] = Origin::of_input(source);
             }
         }
     }
@@ -74,32 +92,34 @@ bool Tracker::follow_for(uint64_t cycles) {
     bytes_searched_ = 0;
     while (!run.ending && run.counts.cycles < until && bytes_searched_ < kMostBytesSearched) {
         const uint64_t next_release = release_until(run.counts.cycles);
-        follow(target_, std::min({until, next_release, run.counts.cycles + kStride}), *this);
+        const uint64_t stop = std::min({until, next_release, run.counts.cycles + kStride});
+        execute(target_, stop, *this, [this](uint64_t safe) {
+            Core<Watcher>::run(target_.state, target_.code, target_.extensions, {this}, safe);
+        });
     }
     return run.ending.has_value();
 }
 
-// The core has a copy of this call for each action, so the host always predicts where it leads.
-inline void Tracker::before(const Instruction &instruction, uint64_t cycle) {
-    using Rule = void (*)(Tracker &, const Instruction &, uint64_t);
-    static constexpr Rule kRules[] = {
-#define ACTION(name, call) &apply<Action::name>,
+void Tracker::before(const Instruction &instruction, uint64_t cycle) {
+    static constexpr void (Tracker::*kRules[])(const Instruction &, uint64_t) = {
+#define ACTION(name, call) &Tracker::apply<Action::name>,
 #include "actions.def"
 #undef ACTION
     };
-    kRules[static_cast<int>(instruction.action)](*this, instruction, cycle);
+    if (cycle != now_) { // or the quick core has shown it, and then handed it over
+        (this->*kRules[static_cast<int>(instruction.action)])(instruction, cycle);
+    }
 }
 
-template <Action action>
-void Tracker::apply(Tracker &self, const Instruction &instruction, uint64_t cycle) {
-    self.now_ = cycle;
-    if (action == Action::kSystem && place_of(instruction.pc) >= self.coverage.size()) {
+template <Action action> void Tracker::apply(const Instruction &instruction, uint64_t cycle) {
+    now_ = cycle;
+    if (action == Action::kSystem && place_of(instruction.pc) >= coverage.size()) {
         return; // a fetch fault
     }
-    self.coverage[place_of(instruction.pc)].ran = true;
-    const auto [fact, about] = self.fact_after(action, instruction);
-    self.compute(action, instruction);
-    if (Shadow &result = self.registers_[instruction.rd]; fact != Fact::kNone && result.secret) {
+    coverage[place_of(instruction.pc)].ran = true;
+    const auto [fact, about] = fact_after(action, instruction);
+    compute<action>(instruction);
+    if (Shadow &result = registers_[instruction.rd]; fact != Fact::kNone && result.secret) {
         result.fact = fact;
         result.about = about;
     }
@@ -109,13 +129,13 @@ inline std::pair<Tracker::Fact, uint32_t> Tracker::fact_after(Action action,
                                                               const Instruction &in) const {
     const Shadow &a = registers_[in.rs1], &b = registers_[in.rs2];
     const auto tests = [](const Shadow &test, const Shadow &x) {
-        return test.fact == Fact::kSetOnlyIfZero && x.secret && test.about == x.origin.step;
+        return test.fact == Fact::kSetOnlyIfZero && x.secret && test.about == x.origin.step();
     };
     switch (action) {
     case Action::kSltiu: // seqz
-        return {in.immediate == 1 ? Fact::kSetOnlyIfZero : Fact::kNone, a.origin.step};
+        return {in.immediate == 1 ? Fact::kSetOnlyIfZero : Fact::kNone, a.origin.step()};
     case Action::kSltu: // snez
-        return {in.rs1 == 0 ? Fact::kOneUnlessZero : Fact::kNone, b.origin.step};
+        return {in.rs1 == 0 ? Fact::kOneUnlessZero : Fact::kNone, b.origin.step()};
     case Action::kAddi:
         if (in.immediate == kAll && a.fact == Fact::kOneUnlessZero) {
             return {Fact::kSetOnlyIfZero, a.about};
@@ -148,7 +168,7 @@ uint64_t Tracker::release_until(uint64_t cycle) {
     return releases_.empty() ? UINT64_MAX : releases_.back().cycle;
 }
 
-inline void Tracker::compute(Action action, const Instruction &in) {
+template <Action action> inline void Tracker::compute(const Instruction &in) {
     const Word a = word_in(in.rs1), b = word_in(in.rs2), constant = {in.immediate, 0};
     const auto of_one = [&](uint32_t secret) { set(in, secret, registers_[in.rs1].origin); };
     const auto of_two = [&](uint32_t secret) { set(in, secret, nearer_origin(in)); };
@@ -284,8 +304,8 @@ inline void Tracker::load(const Instruction &instruction, uint32_t size, bool is
 }
 
 inline void Tracker::note_read(uint32_t offset) {
-    if (const Origin origin = origins_[offset]; memory_[offset] && !origin.depth) {
-        unread_ -= !std::exchange(was_read[origin.source], true);
+    if (const Origin origin = origins_[offset]; memory_[offset] && !origin.depth()) {
+        unread_ -= !std::exchange(was_read[origin.source()], true);
     }
 }
 
@@ -473,8 +493,7 @@ __attribute__((noinline)) uint32_t Tracker::add_site(uint32_t pc, Kind kind, boo
     const auto start = static_cast<uint32_t>(addresses.size());
     const uint32_t path_end = append(path.rbegin(), path.rend());
     const uint32_t end = append(calls, calls + state_.calls.depth);
-    sites.push_back(
-        {0, pc, kind, timed, 0, 0, static_cast<uint32_t>(origin.source), start, path_end, end, {}});
+    sites.push_back({0, pc, kind, timed, 0, 0, origin.source(), start, path_end, end, {}});
     return static_cast<uint32_t>(sites.size());
 }
 
@@ -492,7 +511,7 @@ inline Tracker::Range Tracker::range_in(uint8_t number) const {
 // Of two secret operands, the one with the shorter path explains the result.
 inline Origin Tracker::nearer_origin(const Instruction &instruction) const {
     const Shadow &a = registers_[instruction.rs1], &b = registers_[instruction.rs2];
-    return !b.secret || (a.secret && a.origin.depth <= b.origin.depth) ? a.origin : b.origin;
+    return !b.secret || (a.secret && a.origin.depth() <= b.origin.depth()) ? a.origin : b.origin;
 }
 
 inline bool Tracker::is_writable(uint32_t address) const {

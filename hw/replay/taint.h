@@ -53,7 +53,10 @@ class Tracker {
     // Goes on for at most so many cycles, and returns whether the run has ended.
     bool follow_for(uint64_t cycles);
 
+    // For an instruction that the exact watcher is about to execute.
     void before(const Instruction &instruction, uint64_t cycle);
+
+    template <Action action> void apply(const Instruction &instruction, uint64_t cycle);
 
     Word word_in(uint8_t number) const {
         return {state_.registers[number], registers_[number].secret};
@@ -86,10 +89,7 @@ class Tracker {
     };
 
     uint64_t release_until(uint64_t cycle);
-    template <Action action>
-    __attribute__((flatten)) static void apply(Tracker &self, const Instruction &instruction,
-                                               uint64_t cycle);
-    void compute(Action action, const Instruction &instruction);
+    template <Action action> void compute(const Instruction &instruction);
     void add(const Instruction &instruction, Word b, Range b_range, Origin origin);
     void load(const Instruction &instruction, uint32_t size, bool is_signed);
     void note_read(uint32_t offset);

@@ -7,11 +7,41 @@
 
 namespace taint {
 
-// Bit-fields, so that it is always moved as one word.
-struct Origin {
-    uint64_t step : 32;   // the number of the last one in the trail
-    uint64_t depth : 16;  // how many there have been: 0 for a byte of the input itself
-    uint64_t source : 16; // which secret
+// One word. With fields, it would be written in parts and read whole, which stalls the host.
+class Origin {
+  public:
+    static Origin of_input(uint16_t source) {
+        return with_word(uint64_t{source} << 32);
+    }
+
+    Origin after(uint32_t step) const {
+        const uint64_t deeper = uint64_t{depth() < UINT16_MAX} << 48;
+        return with_word(((word_ >> 32 << 32) + deeper) | step);
+    }
+
+    // The number of the last one in the trail.
+    uint32_t step() const {
+        return static_cast<uint32_t>(word_);
+    }
+
+    // Which secret.
+    uint16_t source() const {
+        return static_cast<uint16_t>(word_ >> 32);
+    }
+
+    // How many steps there have been: 0 for a byte of the input itself.
+    uint16_t depth() const {
+        return static_cast<uint16_t>(word_ >> 48);
+    }
+
+  private:
+    static Origin with_word(uint64_t word) {
+        Origin origin;
+        origin.word_ = word;
+        return origin;
+    }
+
+    uint64_t word_ = 0;
 };
 
 // Every instruction with a secret result is a step, which names the step that gave its operand.
@@ -21,15 +51,16 @@ class Trail {
     static constexpr uint32_t kGap = 0; // in a path, for the steps that are no longer known
 
     Origin extend(Origin from, uint32_t pc) {
-        steps_[++count_ % kSteps] = {pc, from.depth ? static_cast<uint32_t>(from.step) : count_};
-        return {count_, static_cast<uint16_t>(from.depth + (from.depth < UINT16_MAX)), from.source};
+        const uint32_t number = ++count_;
+        steps_[number % kSteps] = {pc, from.depth() ? from.step() : number};
+        return from.after(number);
     }
 
     // The addresses that led to `origin`, each once, from the last back to the first.
     std::vector<uint32_t> path_to(Origin origin) const {
         std::vector<uint32_t> path;
         std::unordered_set<uint32_t> seen;
-        uint32_t number = origin.step;
+        uint32_t number = origin.step();
         for (uint32_t walked = 0; walked < kLongestWalk && count_ - number < kSteps; walked++) {
             const Step &step = steps_[number % kSteps];
             if (seen.insert(step.pc).second) {
