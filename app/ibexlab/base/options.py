@@ -150,6 +150,40 @@ class NumberOption(Option):
 
 
 @dataclass(frozen=True, kw_only=True)
+class QuantityOption(Option):
+    """An instrument's setting: a number within a range, which the window turns like a knob."""
+
+    least: float
+    most: float
+    unit: str = ""
+    step: float = 1
+    """Of the knob. Values between two steps can be typed, unless it is `whole`."""
+    whole: bool = False
+    metavar: str = "X"
+
+    @property
+    def range(self) -> str:
+        return f"{self.least:g} to {self.most:g} {self.unit}".strip()
+
+    def check(self, value: Any) -> float:
+        (value,) = several(self.name, [value], Real)
+        if not self.least <= value <= self.most or (self.whole and value % 1):  # nan fails too
+            kind = "a whole number" if self.whole else "a number"
+            cause = f"The {self.label.lower()} cannot be {value}."
+            raise InputError(cause, f"Give {kind} from {self.range}.")
+        return int(value) if self.whole else float(value)
+
+    def parse(self, words: Sequence[str]) -> float:
+        try:
+            return float(words[0].removesuffix(self.unit))
+        except ValueError:
+            raise self._refusal(words[0], "a number", f"Give {self.range}.") from None
+
+    def spell(self, value: Any) -> list[str]:
+        return [f"{value:.12g}"]
+
+
+@dataclass(frozen=True, kw_only=True)
 class FileOption(Option):
     """A file, or with the metavar DIR a folder."""
 

@@ -1,4 +1,4 @@
-"""Capturing with a real scope, through missed triggers and lost connections."""
+"""Capturing with a scope, through missed triggers and lost connections."""
 
 from __future__ import annotations
 
@@ -11,12 +11,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ibexlab.base.errors import CancelledError, IbexLabError, TargetError
+from ibexlab.base.errors import CancelledError, IbexLabError, InputError, TargetError
+from ibexlab.measure.block import Block
 from ibexlab.measure.session import Session
-from ibexlab.traces.plan import CapturePlan
+from ibexlab.traces.plan import DEMO, CapturePlan
+from ibexlab.traces.probe import flips, last_cycle_kept
 from ibexlab.traces.samples import decimated
 from ibexlab.traces.schedule import PlannedRows, Schedule
 from ibexlab.traces.scopes import MissedTriggerError, Scope, ScopeError, Span, Waveform, open_scope
+from ibexlab.traces.scopes.demo import MARGIN_CYCLES, DemoScope
 from ibexlab.traces.shots import Acquirer, Shots, cycles_of
 
 MAX_ATTEMPTS = 8
@@ -63,9 +66,15 @@ class Bench(Acquirer):
         window_cycles: int,
         log: Callable[[str], None],
     ) -> None:
+        if plan.scope == DEMO and not session.target.observable:
+            raise InputError(
+                f"The rehearsal scope cannot see into {session.target.address}.",
+                "Name a real scope, or use the target sim.",
+            )
         self._session = session
         self._plan = plan
         self._window = window
+        self._window_cycles = window_cycles
         self._log = log
         self._chip = chip_facts(session)
         end = window_cycles if plan.end_cycle is None else plan.end_cycle
@@ -117,7 +126,7 @@ class Bench(Acquirer):
         for attempt in range(MAX_ATTEMPTS):
             self._session.progress.check()
             try:
-                shot = self._shot(planned)
+                shot = self._shot(planned, attempt)
                 shot.arrays["retries"][0] = attempt
                 return shot
             except TargetError as error:
@@ -138,19 +147,17 @@ class Bench(Acquirer):
         while time.monotonic() < deadline and not self._session.progress.cancelled:
             time.sleep(min(0.05, seconds))
 
-    def _shot(self, planned: PlannedRows) -> Shots:
+    def _shot(self, planned: PlannedRows, attempt: int) -> Shots:
         session = self._session
         if self._chip_lost:
             session.reconnect()
             require_same("The chip", self._chip, chip_facts(session))
             self._chip_lost = False
-        runner = session.runner()  # uploads, and checks the upload, if the chip lacks the program
+        session.runner()  # uploads, and checks the upload, if the chip lacks the program
         scope = self._connected_scope()
 
         scope.arm()
-        block = runner.run_block(planned.numbers, planned.inputs, session.progress.quiet())
-        if not block.complete:
-            raise CancelledError
+        block = self._run(scope, planned, attempt)
         block.check(session.reference)
         shot = Shots.of(planned, block, self._window, np.empty(0, np.float32), np.array([0]))
         try:
@@ -162,6 +169,20 @@ class Bench(Acquirer):
             return shot  # a fault is a finding: it is kept, even without its trace
         cycles = cycles_of(block.examples[0], self._window)
         return replace(shot, arrays=shot.arrays | self._arrays_of(waveform, cycles))
+
+    def _run(self, scope: Scope, planned: PlannedRows, attempt: int) -> Block:
+        session = self._session
+        if isinstance(scope, DemoScope):
+            first = max(self._plan.first_cycle - MARGIN_CYCLES, 0)
+            end = last_cycle_kept(self._plan, self._window_cycles) + MARGIN_CYCLES
+            block, (counts,) = flips(session, planned, self._window, first, end)
+            scope.feed(counts.sum(axis=1), first, (*planned.numbers, attempt, session.options.seed))
+            return block
+        runner = session.runner()
+        block = runner.run_block(planned.numbers, planned.inputs, session.progress.quiet())
+        if not block.complete:
+            raise CancelledError
+        return block
 
     def _arrays_of(self, waveform: Waveform, cycles: int | None) -> dict[str, NDArray[Any]]:
         interval = waveform.interval_seconds

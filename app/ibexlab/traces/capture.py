@@ -26,9 +26,10 @@ from ibexlab.traces.function_call import addresses_by_cycle
 from ibexlab.traces.integrity import file_hashes
 from ibexlab.traces.layout import create_store
 from ibexlab.traces.live import Live
-from ibexlab.traces.plan import PROBE, CapturePlan, Rows
+from ibexlab.traces.plan import DEMO, PROBE, CapturePlan, Rows
 from ibexlab.traces.probe import NOTICE, Probe, ProbeModel
 from ibexlab.traces.schedule import STREAMS, Schedule
+from ibexlab.traces.scopes import demo
 from ibexlab.traces.setup import Setup, known_answer, try_out
 from ibexlab.traces.shots import Acquirer
 from ibexlab.traces.snapshot import (
@@ -195,6 +196,7 @@ def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
     with session.on_simulator() as simulator:
         addresses = addresses_by_cycle(simulator, schedule.fixed, answer.window, *span)
     instructions = session.code_map.instructions(np.unique(addresses).tolist())
+    notice = demo.NOTICE if plan.scope == DEMO else NOTICE
 
     nearest = next(parent for parent in folder.parents if parent.exists())
     with files.draft_in(nearest, "campaign") as draft:
@@ -219,7 +221,7 @@ def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
             "snapshot": snapshot.model_dump(),
             "provenance": answer.result.provenance.to_json(),
             "simulated": session.target.simulated,
-            "notice": NOTICE if session.target.simulated else "Measured.",
+            "notice": notice if session.target.simulated else "Measured.",
             "chip": chip_facts(session),
             "scope": scope_settings,
             "window": answer.window,

@@ -7,6 +7,7 @@ import numpy as np
 from ibexlab.measure.session import Session
 from ibexlab.traces.bench import ChangedSetupError, chip_facts, require_same
 from ibexlab.traces.integrity import DamagedCampaignError
+from ibexlab.traces.plan import DEMO, PROBE
 from ibexlab.traces.schedule import Schedule
 from ibexlab.traces.shots import Acquirer
 from ibexlab.traces.store import Campaign
@@ -25,7 +26,8 @@ def require_continuity(
         now = acquirer.settings()  # a fault may have no trace, and so no interval
         interval = now["sample interval"] or attributes.scope.get("sample interval")
         require_same("The scope", attributes.scope, now | {"sample interval": interval})
-    elif campaign.rows:  # the simulator may be another release's, if it gives the same
+    # The simulator may be another release's, if it gives the same.
+    if campaign.rows and attributes.plan.scope in (PROBE, DEMO):
         rows = np.array([row])
         stored = campaign.values("traces", rows)[0, : campaign.values("lengths", rows)[0]]
         if not np.array_equal(stored, shot.trace(row)):

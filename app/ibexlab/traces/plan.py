@@ -26,6 +26,8 @@ from ibexlab.measure.options import FIELDS, Input, InputsFile, Vary
 
 PROBE = "sim"
 """The name of the simulated probe among the scopes."""
+DEMO = "demo"
+"""The rehearsal scope, which the probe feeds."""
 CORE_SIGNALS = ("registers", "operands", "result", "load", "store", "instruction")
 SIGNALS = (*CORE_SIGNALS, "coprocessor")
 DEFAULT_NOISE = 4.0
@@ -59,7 +61,8 @@ class CapturePlan:
         first_cycle: The first cycle of the window to capture.
         end_cycle: The first that is not captured any more. By default the window's end.
         decimate: Each sample that is kept is the mean of this many.
-        scope: "sim" for the simulated probe, or a driver's NAME or NAME:ADDRESS.
+        scope: "sim" for the simulated probe, "demo" for the rehearsal scope, or a driver's NAME
+            or NAME:ADDRESS.
         scope_options: The driver's settings, by name.
         noise: The simulated probe's standard deviation, in bit flips.
         weights: Of the simulated probe's signals, by name; 1 for those not given.
@@ -88,7 +91,10 @@ class CapturePlan:
     decimate: Annotated[
         int, IntegerOption("Keep the mean of every N samples.", limit=limits.DECIMATION)
     ] = 1
-    scope: Annotated[str, Option("sim is the simulated probe.", metavar="NAME[:ADDRESS]")] = PROBE
+    scope: Annotated[
+        str,
+        Option("sim is the simulated probe, and demo a simulated scope.", metavar="NAME[:ADDRESS]"),
+    ] = PROBE
     scope_options: Annotated[
         Mapping[str, str],
         MappingOption("A driver's setting.", flag="--scope-option", label="Scope's options"),
@@ -133,7 +139,10 @@ class CapturePlan:
         for name in self.weights.keys() - set(SIGNALS):
             raise InputError(f"There is no signal called {name!r}.", suggest(name, SIGNALS))
         if self.scope != PROBE and (self.weights or self.noise != DEFAULT_NOISE):
-            raise InputError("Noise and weights belong to the simulated probe.", "Leave them out.")
+            remedy = "Leave them out." + " The rehearsal scope has an option noise." * (
+                self.scope == DEMO
+            )
+            raise InputError("Noise and weights belong to the simulated probe.", remedy)
         if self.scope == PROBE and self.scope_options:
             raise InputError("The simulated probe has no scope options.", "Set noise and weights.")
         if self.inputs_file and self.vary:

@@ -36,6 +36,11 @@ Simulated = tuple[Block, Samples, Lengths]
 """Runs that are not yet checked against the reference, and their traces."""
 
 
+def last_cycle_kept(plan: CapturePlan, window_cycles: int) -> int:
+    """A run that hangs in its window must not fill memory and disk up to the cycle limit."""
+    return min(plan.stop_cycle, 2 * window_cycles + _SPARE_CYCLES)
+
+
 def flips(
     session: Session,
     rows: PlannedRows,
@@ -80,8 +85,7 @@ class ProbeModel:
 
     def simulate(self, session: Session, rows: PlannedRows) -> Simulated:
         plan = self.plan
-        # A run that hangs in its window must not fill memory and disk up to the cycle limit.
-        limit = min(plan.stop_cycle, 2 * self.window_cycles + _SPARE_CYCLES)
+        limit = last_cycle_kept(plan, self.window_cycles)
         block, samples, lengths = self._record(session, rows, limit)
         cycles = np.array([cycles_of(example, self.window) or 0 for example in block.examples])
         if len(cut := np.flatnonzero(limit < cycles[block.kinds].clip(max=plan.stop_cycle))):

@@ -11,7 +11,7 @@ from importlib.metadata import EntryPoint, entry_points
 
 from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError, ToolError
-from ibexlab.traces.plan import PROBE
+from ibexlab.traces.plan import DEMO, PROBE
 from ibexlab.traces.scopes.scope import MissedTriggerError, Scope, ScopeError, Span, Waveform
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
 _GROUP = "ibexlab.scopes"
 _BUILT_IN = {
     "chipwhisperer": f"{__name__}.chipwhisperer:ChipWhisperer",
+    DEMO: f"{__name__}.demo:DemoScope",
     "keysight": f"{__name__}.keysight:Keysight",
     "lecroy": f"{__name__}.lecroy:LeCroy",
     "rigol": f"{__name__}.rigol:Rigol",

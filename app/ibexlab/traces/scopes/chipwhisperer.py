@@ -8,15 +8,17 @@ import logging
 import math
 import time
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from operator import attrgetter
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from ibexlab.base.errors import IbexLabError, InputError, ToolError
 from ibexlab.base.installation import extra_remedy
+from ibexlab.base.options import ChoiceOption, QuantityOption
 from ibexlab.traces.scopes.chipwhisperer_models import MODELS
-from ibexlab.traces.scopes.options import Options
+from ibexlab.traces.scopes.options import TriggerWait, parsed
 from ibexlab.traces.scopes.polling import comes_true
 from ibexlab.traces.scopes.readback import Setting, read_back
 from ibexlab.traces.scopes.scope import MissedTriggerError, Scope, ScopeError, Span, Waveform
@@ -32,7 +34,6 @@ _RELEASED_PINS = [
         for pin in ("tio1", "tio2", "tio3", "tio4", "nrst", "pdic", "pdid")
     ),
 ]
-_DEFAULTS = {"gain": "25", "samples_per_cycle": "auto", "trigger_wait": "2"}
 _USUAL_SAMPLES_PER_CYCLE = 4
 _HEADROOM = 1.25  # another input may take longer than the known answer
 _FEWEST_SAMPLES = 24
@@ -46,12 +47,31 @@ _WAITING = 0x01  # in the FPGA's status
 _HARMLESS_FLAGS = {"ADC clipped", "gain too low error", "trigger too soon error"}
 
 
+@dataclass(frozen=True)
+class ChipWhispererOptions:
+    gain: Annotated[
+        float,
+        QuantityOption(
+            "The amplifier's gain. A Lite or a Pro has -6.5 to 56.", least=-15, most=65, unit="dB"
+        ),
+    ] = 25
+    samples_per_cycle: Annotated[
+        str,
+        ChoiceOption(
+            "With auto, the most that the model can take at the chip's clock, up to 4.",
+            choices=("auto", *map(str, range(1, 11))),
+        ),
+    ] = "auto"
+    trigger_wait: TriggerWait = 2
+
+
 class ChipWhisperer(Scope):
+    Options = ChipWhispererOptions
+
     def __init__(self, address: str, options: Mapping[str, str]) -> None:
-        chosen = Options(options, _DEFAULTS)
-        self._gain = chosen.number("gain", -15, 65)
-        self._wanted = chosen.choice("samples_per_cycle", ["auto", *map(str, range(1, 11))])
-        self._trigger_wait = chosen.number("trigger_wait", 0.001, 3600)
+        chosen = parsed(ChipWhispererOptions, options)
+        self._gain, self._wanted = chosen.gain, chosen.samples_per_cycle
+        self._trigger_wait = chosen.trigger_wait
         self._armed = False
         try:
             package = importlib.import_module("chipwhisperer")

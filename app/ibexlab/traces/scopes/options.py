@@ -1,35 +1,59 @@
-"""The options of a driver, which arrive as text."""
+"""A driver's options are a dataclass, declared as all others are. Their values arrive as text."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, TypeVar
 
 from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError
+from ibexlab.base.options import ChoiceOption, Option, QuantityOption, options_of
+
+_Declared = TypeVar("_Declared")
+
+GAIN = "gain"
+"""An option of this name, in dB, is one that a preview can set."""
+
+TriggerWait = Annotated[
+    float,
+    QuantityOption(
+        "How long after a run's end the trigger counts as missed.", least=0.001, most=3600, unit="s"
+    ),
+]
+TriggerLevel = Annotated[
+    float,
+    QuantityOption(
+        "The trigger level. The pin swings from 0 to 3.3 V.",
+        label="Trigger level",
+        least=-10,
+        most=10,
+        step=0.1,
+        unit="V",
+    ),
+]
 
 
-class Options:
-    """Refuses a name that has no default, since a misspelt option would silently do nothing."""
+def parsed(declaration: Callable[..., _Declared], given: Mapping[str, str]) -> _Declared:
+    """Refuses a name that is not declared, since a misspelt option would silently do nothing."""
+    declared = options_of(declaration)
+    for name in given:
+        if name not in declared:
+            cause = f"This scope has no option called {name!r}."
+            raise InputError(cause, suggest(name, list(declared)))
+    return declaration(**{name: _value(declared[name], text) for name, text in given.items()})
 
-    def __init__(self, given: Mapping[str, str], defaults: Mapping[str, str]) -> None:
-        for name in given:
-            if name not in defaults:
-                cause = f"This scope has no option called {name!r}."
-                raise InputError(cause, suggest(name, list(defaults)))
-        self._values = {**defaults, **given}
 
-    def choice(self, name: str, allowed: Collection[str]) -> str:
-        text = self._values[name].strip().lower()
-        if text not in allowed:
-            raise self._refusal(name, f"Allowed: {', '.join(allowed)}.")
-        return text
+def allowed(option: Option) -> str:
+    """The values that an option takes, in words, or nothing if it does not say."""
+    if isinstance(option, QuantityOption):
+        return option.range
+    return ", ".join(option.choices) if isinstance(option, ChoiceOption) else ""
 
-    def number(self, name: str, lowest: float, highest: float) -> float:
-        with suppress(ValueError):
-            if lowest <= (value := float(self._values[name])) <= highest:
-                return value
-        raise self._refusal(name, f"Give a number from {lowest:g} to {highest:g}.")
 
-    def _refusal(self, name: str, remedy: str) -> InputError:
-        return InputError(f"The scope's {name} cannot be {self._values[name]!r}.", remedy)
+def _value(option: Option, text: str) -> Any:
+    word = text.strip().lower() if isinstance(option, ChoiceOption) else text.strip()
+    try:
+        return option.check(option.parse([word]))
+    except InputError as error:
+        remedy = f"Allowed: {values}." if (values := allowed(option)) else error.remedy
+        raise InputError(f"The scope's {option.name} cannot be {text!r:.40}.", remedy) from None

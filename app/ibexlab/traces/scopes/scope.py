@@ -5,11 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ibexlab.base.errors import TargetError
+from ibexlab.base.options import Option, options_of
 
 
 class ScopeError(TargetError):
@@ -44,6 +46,17 @@ class Waveform:
 
 class Scope(ABC):
     """For each trace: `arm`, then the program runs to its end, then `read`."""
+
+    Options: ClassVar[type | None] = None
+    """A dataclass whose fields are annotated with the kinds of `base.options`. From it come the
+    window's controls and the list of `ibexlab scopes`. Without it, options are typed as text."""
+
+    @classmethod
+    def declared_options(cls) -> dict[str, Option] | None:
+        """None also if a subclass has its own `__init__`, which may take more than it inherits."""
+        nearest = next(each for each in cls.__mro__ if {"Options", "__init__"} & set(vars(each)))
+        declaration = vars(nearest).get("Options")
+        return options_of(declaration) if declaration else None
 
     @abstractmethod
     def __init__(self, address: str, options: Mapping[str, str]) -> None:

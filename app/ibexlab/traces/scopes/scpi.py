@@ -9,13 +9,14 @@ import time
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ibexlab.base.errors import InputError
-from ibexlab.traces.scopes.options import Options
+from ibexlab.base.options import ChoiceOption, QuantityOption
+from ibexlab.traces.scopes.options import TriggerLevel, TriggerWait, parsed
 from ibexlab.traces.scopes.polling import comes_true
 from ibexlab.traces.scopes.readback import Setting, read_back
 from ibexlab.traces.scopes.scope import MissedTriggerError, Scope, ScopeError, Span, Waveform
@@ -24,15 +25,32 @@ from ibexlab.traces.scopes.visa import Instrument
 EXTERNAL = "ext"
 
 _CHANNELS = tuple("12345678")
-_DEFAULTS = {
-    "channel": "1",
-    "trigger": "2",
-    "level": "1.65",
-    "bits": "8",
-    "timeout": "10",
-    "trigger_wait": "2",
-}
 _RECHECK_SECONDS = 5.0  # asking for every setting takes longer than a shot
+
+
+@dataclass(frozen=True)
+class ScpiOptions:
+    channel: Annotated[str, ChoiceOption("The signal's channel.", choices=_CHANNELS)] = "1"
+    trigger: Annotated[
+        str, ChoiceOption("The trigger's channel.", choices=(*_CHANNELS, EXTERNAL))
+    ] = "2"
+    level: TriggerLevel = 1.65
+    bits: Annotated[
+        str,
+        ChoiceOption(
+            "Bits transferred for a sample: 16 for a scope with more than 8.", choices=("8", "16")
+        ),
+    ] = "8"
+    timeout: Annotated[
+        float,
+        QuantityOption("How long an answer, or arming, may take.", least=0.01, most=3600, unit="s"),
+    ] = 10
+    trigger_wait: TriggerWait = 2
+
+    def __post_init__(self) -> None:
+        if self.channel == self.trigger:
+            cause = f"Channel {self.channel} cannot take both the signal and the trigger."
+            raise InputError(cause, "Choose another with the scope's option trigger.")
 
 
 @dataclass(frozen=True)
@@ -62,14 +80,13 @@ def require_single_shot(shots: float) -> None:
 class ScpiScope(Scope):
     MAKERS: ClassVar[tuple[str, ...]]
     """One of these is in the answer to *IDN?."""
+    Options = ScpiOptions
 
     def __init__(self, address: str, options: Mapping[str, str]) -> None:
-        chosen = Options(options, _DEFAULTS)
-        self._channel, self._trigger = _inputs(chosen)
-        self._level = chosen.number("level", -10, 10)
-        self._wide = chosen.choice("bits", ("8", "16")) == "16"
-        self._timeout = chosen.number("timeout", 0.01, 3600)
-        self._trigger_wait = chosen.number("trigger_wait", 0.001, 3600)
+        chosen = parsed(ScpiOptions, options)
+        self._channel, self._trigger, self._level = chosen.channel, chosen.trigger, chosen.level
+        self._wide = chosen.bits == "16"
+        self._timeout, self._trigger_wait = chosen.timeout, chosen.trigger_wait
         self._armed = False
         self._previous: Record | None = None
         self._applied: list[Setting] = []
@@ -90,7 +107,8 @@ class ScpiScope(Scope):
 
     @classmethod
     def sockets(cls, options: Mapping[str, str]) -> dict[str, str]:
-        channel, trigger = _inputs(Options(options, _DEFAULTS))
+        chosen = parsed(ScpiOptions, options)
+        channel, trigger = chosen.channel, chosen.trigger
         return {
             "trigger": "External trigger" if trigger == EXTERNAL else f"Channel {trigger}",
             "ground": "The probes' ground clips",
@@ -218,15 +236,6 @@ class ScpiScope(Scope):
 
 def _command(step: Setting | str) -> str:
     return step if isinstance(step, str) else f"{step.key} {step.value}"
-
-
-def _inputs(options: Options) -> tuple[str, str]:
-    channel = options.choice("channel", _CHANNELS)
-    trigger = options.choice("trigger", (*_CHANNELS, EXTERNAL))
-    if channel == trigger:
-        cause = f"Channel {channel} cannot take both the signal and the trigger."
-        raise InputError(cause, "Choose another with the scope's option trigger.")
-    return channel, trigger
 
 
 def _scale(record: Record) -> tuple[float, ...]:
