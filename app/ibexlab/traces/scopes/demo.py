@@ -56,14 +56,14 @@ class DemoOptions:
     ] = 4
     bandwidth: Annotated[
         float,
-        QuantityOption("The corner of its two-pole low-pass.", least=2, most=100, unit="MHz"),
-    ] = 20
+        QuantityOption("The corner of its first-order low-pass.", least=2, most=1000, unit="MHz"),
+    ] = 40
     noise: Annotated[
         float,
         QuantityOption(
             "The standard deviation of each sample's noise.", least=0, most=1000, unit="bit flips"
         ),
-    ] = 4
+    ] = 2
 
 
 class DemoScope(Scope):
@@ -125,7 +125,7 @@ class DemoScope(Scope):
         """It holds nothing."""
 
     def _filtered(self, flips: NDArray[np.integer], start: float) -> NDArray[np.float64]:
-        """Each cycle's flips are a pulse at its edge. Their low-pass, from cycle `start` on."""
+        """The low-pass of a current that is level within each cycle, from cycle `start` on."""
         per_cycle, whole = self._options.samples_per_cycle, math.floor(start)
         constant = self._span.clock_hz / (2e6 * math.pi * self._options.bandwidth)  # in cycles
         taps = math.ceil(_TIME_CONSTANTS_KEPT * constant) + 2
@@ -135,6 +135,6 @@ class DemoScope(Scope):
         cycles[before : before + len(flips)] = flips
         recent = sliding_window_view(cycles, taps)[before + whole + 2 - taps :][: len(flips)]
         phases = start - whole + (np.arange(per_cycle) + 0.5) / per_cycle
-        ages = (np.arange(taps - 2, -2, -1)[:, None] + phases).clip(0) / constant
-        response = ages * np.exp(-ages) / constant
+        ages = np.arange(taps - 2, -2, -1)[:, None] + phases
+        response = np.exp(-(ages - 1).clip(0) / constant) - np.exp(-ages.clip(0) / constant)
         return np.asarray(np.ascontiguousarray(recent) @ response).ravel()
