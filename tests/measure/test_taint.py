@@ -1,9 +1,13 @@
 """`taint`: what it finds, what it lets pass, and where it gives no verdict."""
 
+import io
+import sys
+
 import pytest
 
 import ibexlab
 from ibexlab import InputError, Session, TaintPlan
+from ibexlab.cli.console import print_report
 from ibexlab.experiment.ranges import ByteRange
 from ibexlab.measure.taint.following import SecretFollower
 from ibexlab.targets.taint import Use
@@ -228,3 +232,11 @@ def test_an_acceptance_that_covers_several_leaks_is_remarked_on(program):
 def test_the_headline_owns_up_to_a_leak_between_windows(program):
     body = "Trigger(0); sink = 1; if (k == 5) sink = 9; Trigger(1); while (sink) sink--;"
     assert "apart from 1 place outside the windows" in once(program(body)).verdict.headline
+
+
+def test_a_path_is_printed_on_a_terminal_without_arrows(program, monkeypatch):
+    result = once(program("if (k == 5) sink = 1;"))
+    monkeypatch.setattr(sys, "stdout", terminal := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    print_report(result.present())
+    terminal.seek(0)
+    assert "key \\u2192 main.c" in terminal.read()

@@ -119,3 +119,8 @@ def test_a_branch_whose_ways_cost_the_same_is_listed_and_passes(timed):
         '.option pop" :: "r"(d), "r"(0xcafe1234));'
     )
     assert timing.ok and [each["turned"] for each in timing.to_json()["suspects"]] == [True]
+
+
+def test_a_field_that_the_generator_keeps_fixed_is_no_suspect(timed):
+    python = 'def make(rng, parameters): return {"data": bytes(8)}'
+    assert timed(HASHED, 'generator = "r.py:make"' + FIELDS, python).ok

@@ -78,7 +78,8 @@ def print_report(blocks: Iterable[Block], command_of: Callable[[RunPoint], str] 
             for name, value in rows:
                 if isinstance(value, RunPoint):  # below the table and unfolded, to be copied
                     console.print(_styled(f"{name}: {command_of(value)}"), soft_wrap=True)
-    sys.stdout.write(re.sub(r" +$", "", captured.get(), flags=re.MULTILINE))
+    text = re.sub(r" +$", "", captured.get(), flags=re.MULTILINE)
+    sys.stdout.write(text.encode(console.encoding, "backslashreplace").decode(console.encoding))
 
 
 def print_error(error: IbexLabError) -> None:

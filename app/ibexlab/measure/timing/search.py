@@ -56,6 +56,9 @@ def search(session: Session, timing: Timing, trials: Trials, more: Sequence[Tria
     """
     starts = [*timing.trials[:_FIRST_RUNS], *[*timing.firsts.values()][:_MOST_GROUPS], *more]
     starts = list({tuple(start.inputs.items()): start for start in starts}.values())
+    if not trials.free_form:  # a generator may keep a field fixed, such as a mode
+        changing = [part for part in trials.varied if _changes(part.field, timing.trials)]
+        trials = replace(trials, varied=changing)
     bounded = copy.copy(session)  # a changed input may never end
     limit = min(session.options.max_cycles, 4 * max(start.elapsed for start in starts) + 10_000)
     bounded.options = replace(session.options, max_cycles=limit)
@@ -251,6 +254,11 @@ class _Searcher:
         steps = (address for each in reached for address in each.site.path if address)
         code = code_map.instructions([*code_map.sizes, *steps])
         return findings_of(reached, code_map, code, self._session.configuration.settings.accepted)
+
+
+def _changes(field: str, trials: Sequence[Trial]) -> bool:
+    first = trials[0].inputs[field]
+    return any(trial.inputs[field] != first for trial in trials)
 
 
 def _executions(sites: Iterable[Site]) -> Iterator[tuple[_Goal, Execution]]:

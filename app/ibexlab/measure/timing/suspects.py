@@ -43,13 +43,15 @@ class Followed:
             )
             return
         places = len(self.suspects) + len(self.excused)
-        where = f"at {count(places, 'place')}" if places else "nowhere"
+        where = count(places, "place") if places else "no place"
         yield (
-            f"The varied data was followed on the paths of {count(self.runs, 'run')}, and can "
-            f"decide a window's time {where} on them."
+            f"The varied data was followed on the paths of {count(self.runs, 'run')}, and "
+            f"reached {where} where it can decide a window's time."
         )
         if self.tries:
             yield f"A search of {count(self.tries, 'further input')} found no difference."
+        if self.unturned:
+            yield "Repair each suspect, or accept it in the manifest with a reason."
         if self.turned:
             yield f"{count(len(self.turned), 'place')} went both ways."
         if self.excused:
