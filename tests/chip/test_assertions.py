@@ -75,9 +75,11 @@ def test_the_simulator_of_the_tests_checks_every_assertion():
 
 @pytest.mark.slow
 def test_a_users_simulator_has_none_and_counts_the_same(simulator, monkeypatch):
+    """With every kind of unit, since the other tests build those without the training run."""
+    core = "ibex+xaddr+asconcore+vec32"
     checked = Session("aes", target=simulator).run()
     monkeypatch.delenv(ASSERTIONS)
-    assert not names_in_simulator()
-    with Session("aes", target="rtl") as session:
+    assert not names_in_simulator(core)
+    with Session("aes", core=core, target="rtl") as session:
         plain = session.run()
     assert (plain.output, plain.windows) == (checked.output, checked.windows)

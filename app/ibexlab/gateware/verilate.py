@@ -97,7 +97,7 @@ def simulator_library(
     design = design_for(core, progress)
     harness = sorted(file for file in _HARNESS.iterdir() if file.is_file())
     options = [*_OPTIONS, *_TRACING[waves], *(UNROLLING if core.own_coprocessor else ())]
-    if os.environ.get(ASSERTIONS):
+    if checking := bool(os.environ.get(ASSERTIONS)):
         harness.append(_ASSERTION_REPORTER)
         options += ASSERTION_OPTIONS
 
@@ -123,6 +123,9 @@ def simulator_library(
             progress.step(_STEP, 1, 4)
             if waves:
                 _make(scratch, "-O1", progress)  # writing the file takes the time here
+            elif checking and (core, tuple(clock_gate)) != (Core(), (GENERIC_CLOCK_GATE,)):
+                # The tests use many chips, each briefly. This takes a third of the processor time.
+                _make(scratch, "-O1", progress, "VM_PARALLEL_BUILDS=0", "OPT_GLOBAL=-O0")
             else:
                 _make_with_training(scratch, progress)
             shutil.copyfile(scratch / _LIBRARY, folder / _LIBRARY)
