@@ -4,6 +4,7 @@ import pytest
 
 import ibexlab
 from ibexlab import TimingPlan
+from ibexlab.base.presentation import Tone
 
 FIELDS = """
 inputs.data = { size = 8, primary = true, example = "1112131415161718" }
@@ -67,10 +68,11 @@ def test_the_pair_is_confirmed_and_repeatable(timed):
     assert first.divergence.instruction.line == LINE and not first.suspects
 
 
-def test_a_branch_on_a_hash_is_a_suspect_and_no_pass(timed):
+def test_a_branch_on_a_hash_is_a_suspect_that_heads_the_verdict(timed):
     timing = timed(HASHED)
     report = timing.to_json()
-    assert report["constant"] is None and not timing.ok and "Suspects" in timing.tables()
+    assert report["constant"] and "Suspects" in timing.tables()
+    assert report["verdict"].startswith("Suspect: ") and timing.verdict.tone == Tone.WARNING
     assert [(each["kind"], each["line"]) for each in report["suspects"]] == [("branch", LINE)]
 
 
@@ -80,14 +82,15 @@ def test_a_clean_program_costs_no_search(timed):
 
 
 def test_only_what_may_vary_is_changed(timed, tmp_path):
-    assert timed(RARE, vary=["tag", "data[2:8]"]).ok
-    assert timed(RARE, vary=["data[1:8]"]).ok  # the first byte is not 0xef
+    for vary in ["tag", "data[2:8]"], ["data[1:8]"]:  # the first byte is not 0xef
+        timing = timed(RARE, vary=vary)
+        assert timing.ok and not timing.suspects
     (rows := tmp_path / "rows.txt").write_text("0000000000000000\n0100000000000000\n")
     timing = timed(RARE, inputs_file=rows)
-    assert timing.constant is None and timing.suspects and not timing.followed.tries
+    assert timing.suspects and not timing.followed.tries
 
 
-@pytest.mark.parametrize(("mask", "constant"), [(0x7F, None), (0xFF, False)])
+@pytest.mark.parametrize(("mask", "constant"), [(0x7F, True), (0xFF, False)])
 def test_only_the_generators_inputs_count(timed, mask, constant):
     python = f"""def make(rng, parameters, draft):
         return {{"data": bytes(byte & {mask} for byte in draft["data"])}}"""
@@ -123,4 +126,5 @@ def test_a_branch_whose_ways_cost_the_same_is_listed_and_passes(timed):
 
 def test_a_field_that_the_generator_keeps_fixed_is_no_suspect(timed):
     python = 'def make(rng, parameters): return {"data": bytes(8)}'
-    assert timed(HASHED, 'generator = "r.py:make"' + FIELDS, python).ok
+    timing = timed(HASHED, 'generator = "r.py:make"' + FIELDS, python)
+    assert timing.ok and not timing.suspects

@@ -33,6 +33,8 @@ Verbose = Annotated[
 ]
 _Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, also on failure.")]
 
+_MOST_BYTES_IN_A_COMMAND = 4096
+
 
 class ExitStatus(IntEnum):
     SUCCESS = 0
@@ -118,6 +120,8 @@ def _debug_command(values: Values, point: RunPoint) -> str:
     from ibexlab.debugger.start import debug_words
 
     words = debug_words(point, values.get("experiment", ""), values.get("setup", {}))
+    if sum(map(len, point.inputs.values())) > _MOST_BYTES_IN_A_COMMAND:
+        return "the input is too long for a command here. The window has a link for it."
     return shlex.join([*installation.command(), "debug", *words])
 
 

@@ -129,10 +129,10 @@ class Timing(Result):
 
     @property
     def constant(self) -> bool | None:
-        """None where the runs cannot tell: `verdict` says why."""
+        """Over the runs that were made: see `suspects` too. None where they cannot tell."""
         if self.unequal_time:
             return False
-        return None if self._why_no_verdict() or self._unturned else True
+        return None if self._why_no_verdict() else True
 
     @property
     def suspects(self) -> tuple[TaintFinding, ...]:
@@ -185,7 +185,7 @@ class Timing(Result):
         if unturned := self._unturned:
             return Message(
                 Tone.WARNING,
-                f"No verdict: {len(self.trials):,} runs showed no difference, but {self.tried} "
+                f"Suspect: {len(self.trials):,} runs showed no difference, but {self.tried} "
                 f"can decide the time at {count(len(unturned), 'place')} that always went one way.",
                 " ".join(self._reservations()),
                 [each.place for each in unturned if each.place][:1],

@@ -129,4 +129,5 @@ def _weights(words: NDArray[np.uint32]) -> NDArray[np.uint32]:
     """np.bitwise_count, which the NumPy that ChipWhisperer needs does not have yet."""
     pairs = words - (words >> 1 & 0x5555_5555)
     nibbles = (pairs & 0x3333_3333) + (pairs >> 2 & 0x3333_3333)
-    return ((nibbles + (nibbles >> 4)) & 0x0F0F_0F0F) * 0x0101_0101 >> 24
+    by_byte = (nibbles + (nibbles >> 4)) & 0x0F0F_0F0F
+    return np.asarray(by_byte * 0x0101_0101 >> 24, np.uint32)
