@@ -18,7 +18,7 @@ from typing import Any
 
 from ibexlab.base import files
 from ibexlab.base.errors import InputError
-from ibexlab.base.figure import BAR_SHARE, CYCLES, Figure, Series
+from ibexlab.base.figure import BAR_SHARE, CYCLES, Bands, Figure, Series
 
 # Each format's metadata leaves out the date, so that the same figures give the same bytes.
 FORMATS: dict[str, dict[str, None]] = {
@@ -40,6 +40,7 @@ _STYLE = {
 _WIDTH, _HEIGHT, _ROW, _GAP = 5.5, 2.4, 0.19, 0.75  # in inches; a row holds a bar
 _DPI = 300
 _MOST_LABELS = 300
+_BAND_SHARE = 0.07  # of the height
 _NOTE_LETTERS = 120
 _FLAME_POINTS, _FLAME_LETTERS = 6.5, 100  # the size of names, and how many letters then fit across
 _LABEL_OFFSETS = sorted(
@@ -93,6 +94,8 @@ def _draw(axes: Any, figure: Figure) -> None:
         _draw_flames(axes, figure)
     if figure.span:
         axes.set_xlim(figure.span)
+    if figure.bands:
+        _draw_bands(axes, figure.bands)
     names = figure.x.categories
     along, across = (axes.yaxis, axes.xaxis) if names else (axes.xaxis, axes.yaxis)
     rulers = [(along, figure.x)] + [(across, figure.y)] * (not figure.flames)
@@ -115,6 +118,27 @@ def _draw(axes: Any, figure: Figure) -> None:
         axes.set_yticks(named, [_printable(names[at]) for at in named])
         axes.set_ylim(len(names) - 0.4, -0.6)
     _label_points(axes, [(each, f"C{n}") for n, each in enumerate(figure.series)])
+
+
+def _draw_bands(axes: Any, bands: Bands) -> None:
+    """Below the curves. A key names them, since most are too narrow to hold a name."""
+    from matplotlib.patches import Patch
+
+    (low, high), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    shown = bands.between(low, high, round(_WIDTH * _DPI))
+    inks = {band.name: colorsys.hsv_to_rgb(band.hue, 0.42, 0.95) for band in shown}
+    axes.broken_barh(
+        [(band.start, band.end - band.start) for band in shown],
+        (0, _BAND_SHARE),
+        facecolors=[inks[band.name] for band in shown],
+        transform=axes.get_xaxis_transform(),
+    )
+    axes.set(xlim=(low, high), ylim=(bottom - _BAND_SHARE * (top - bottom), top))
+    key = [Patch(color=ink, label=_printable(name)) for name, ink in inks.items()][:_MOST_LABELS]
+    # The page's own, because the axes have room for only one legend.
+    place = {"bbox_to_anchor": (0, -0.2), "bbox_transform": axes.transAxes, "loc": "upper left"}
+    names = [patch.get_label() for patch in key]
+    axes.figure.legend(key, names, **place, ncols=4, frameon=False, fontsize=_FLAME_POINTS)
 
 
 def _draw_flames(axes: Any, figure: Figure) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import zlib
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     Values = Sequence[float] | NDArray[Any]
 
 BAR_SHARE = 0.8  # of its width is filled, and the rest is the gap to the next
+_GOLDEN = 0.381966  # of a circle: each step of it leads into the widest gap
 _ROUNDING = 1e-6  # of a cycle, so that a sample that begins exactly on its edge counts as in it
 
 
@@ -87,6 +89,48 @@ class Series:
         return 3 * self.bar_width if self.style == "bars" else 0.5
 
 
+class Band(NamedTuple):
+    name: str
+    start: float
+    end: float
+    hue: float
+    """From 0 to 1. Those of one figure's names lie far apart."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bands:
+    """Named stretches of x, one after the other. There may be millions."""
+
+    names: Sequence[str]
+    edges: NDArray[Any]
+    """Rising, and one more than there are stretches."""
+    numbers: NDArray[Any]
+    """Of each stretch's name."""
+
+    def name_at(self, x: float) -> str:
+        index = int(self.edges.searchsorted(x, "right")) - 1
+        return self.names[self.numbers[index]] if 0 <= index < len(self.numbers) else ""
+
+    def between(self, low: float, high: float, pixels: int) -> list[Band]:
+        """Those in view. If there are more than `pixels`, each pixel has the one at its middle."""
+        import numpy as np
+
+        low, high = max(low, self.edges[0]), min(high, self.edges[-1])
+        if low >= high:
+            return []
+        edges = self.edges[self.edges.searchsorted(low, "right") : self.edges.searchsorted(high)]
+        edges = (
+            np.r_[low, edges, high] if len(edges) < pixels else np.linspace(low, high, pixels + 1)
+        )
+        numbers = self.numbers[self.edges.searchsorted((edges[:-1] + edges[1:]) / 2) - 1]
+        firsts = np.flatnonzero(np.diff(numbers, prepend=-1))
+        spans = itertools.pairwise([*edges[firsts].tolist(), float(high)])
+        return [
+            Band(self.names[number], *span, number * _GOLDEN % 1)
+            for number, span in zip(numbers[firsts].tolist(), spans, strict=True)
+        ]
+
+
 class FlameFrame(NamedTuple):
     """A box of a flame graph. Those that it calls lie within its span, one row deeper."""
 
@@ -135,6 +179,8 @@ class Figure:
     """The part of x that a file shows, if not all of it."""
     flames: Sequence[FlameFrame] = ()
     """With these it is a flame graph, and has no series."""
+    bands: Bands | None = None
+    """A strip along x, which says what was running."""
 
     @property
     def flame_cycles(self) -> int:
@@ -153,6 +199,8 @@ class Figure:
             where = f"{x - reach:,.12g} to {self.x.say(x + reach)}"
         else:
             where = self.x.say(x)
+        if self.bands and (name := self.bands.name_at(x)):
+            where += f", in {name}"
         return f"{label}{' · ' * bool(label)}{where}: {self.y.say(y)}"
 
     def say_distance(self, distance: float) -> str:

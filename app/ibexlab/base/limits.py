@@ -97,6 +97,12 @@ TRACE_CYCLES = Limit("The cycles in a trace", 1, 25_000_000, "Choose a range of 
 DECIMATION = Limit("The decimation", 1, 1_000_000_000, "Choose a smaller one.")
 PROBE_SCALE = Limit("The probe's noise, or a weight", 0, 1_000_000, "Choose a smaller one.")
 ENERGY_COST = Limit("An energy cost, in fJ", 0, 1_000_000_000, "Choose a smaller one.")
+IMPORTED_SAMPLES = Limit("The samples in an imported trace", 1, 100_000_000, "Cut the traces.")
+IMPORTED_ARRAYS = Limit(
+    "The arrays in an imported file", 0, 10_000, "Join the traces in one array."
+)
+IMPORTED_FIELD = _size("An imported field, in one row", MB, "Take a part, as in ARRAY[0:16].")
+OVERLAID_ROWS = Limit("The traces in one plot", 1, 100, "Choose fewer rows.")
 PAIR_SAMPLES = Limit("The samples in a test of pairs", 1, 1_500, "Choose a range of samples.")
 SHIFT = Limit("The largest shift of a trace", 1, 16_384, "Mend the trigger first.")
 SMOOTHING = Limit("The samples in a moving average", 1, 100_000, "Choose fewer.")

@@ -27,13 +27,13 @@ def require_no_conflict(campaign: Campaign, experiment: str, typed: Values) -> N
     for name, asked, kept in comparisons:
         if asked != kept:
             raise InputError(f"The campaign was begun with {name} {kept}, not {asked}.", _REMEDY)
-    copy = campaign.attributes.plan.located_in(campaign.folder).inputs_file
+    copy = campaign.recipe.plan.located_in(campaign.folder).inputs_file
     if (file := typed.get("inputs_file")) and _content(file) != _content(copy):
         raise InputError(f"The campaign was not begun with the inputs in {file}.", _REMEDY)
 
 
 def _options(campaign: Campaign, typed: Values) -> Iterator[_Comparison]:
-    stored = campaign.attributes
+    stored = campaign.recipe
     plan, snapshot = stored.plan.located_in(campaign.folder), stored.snapshot
     kept = {name: getattr(snapshot, name) for name in ("seed", "rng", "max_cycles", "core")}
     kept |= {n: getattr(plan, n) for n in ("kind", "decimate", "scope", "scope_options", "noise")}
@@ -69,7 +69,7 @@ def _options(campaign: Campaign, typed: Values) -> Iterator[_Comparison]:
 def _program_and_inputs(
     campaign: Campaign, experiment: str, typed: Values
 ) -> Iterator[_Comparison]:
-    stored = campaign.attributes
+    stored = campaign.recipe
     name = stored.provenance.experiment
     if Path(experiment).resolve().name != name:  # the folder itself need not exist any more
         yield "the experiment", open_experiment(experiment).name, name

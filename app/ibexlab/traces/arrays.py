@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 import zarr
 from numpy.typing import NDArray
 
-from ibexlab.traces.attributes import Attributes
+from ibexlab.traces.attributes import AnyAttributes, Contents
 from ibexlab.traces.integrity import CHECKSUMS, DamagedCampaignError, require_file, row_checksums
 from ibexlab.traces.plan import CORE_SIGNALS
 
@@ -34,16 +34,22 @@ _MOST_SIGMAS = 12
 _LEAST_NOISE = 1e-20  # less could round to zero in a float32
 
 
-def row_arrays(attributes: Attributes) -> dict[str, str]:
+def row_arrays(attributes: Contents) -> dict[str, str]:
     """The type of each array that has an entry a row, in the order of the checksums' columns."""
     types = {"traces": "float32", **_NUMBERS_OF_A_ROW}
     for values, lengths in attributes.field_arrays.items():
         types |= {values: "uint8", lengths: "uint32"}
-    return types
+    return types | ({"clipped": "bool"} if attributes.notes_clipping else {})
+
+
+def checksums_of(attributes: Contents, first_row: int, arrays: Mapping[str, Any]) -> NDArray[Any]:
+    """The rows of the array CHECKSUMS for some consecutive rows of all the others."""
+    salt, names = attributes.salt, row_arrays(attributes)
+    return np.column_stack([row_checksums(salt, name, first_row, arrays[name]) for name in names])
 
 
 class Arrays:
-    def __init__(self, folder: Path, group: zarr.Group, attributes: Attributes) -> None:
+    def __init__(self, folder: Path, group: zarr.Group, attributes: AnyAttributes) -> None:
         self._folder = folder
         self._group = group
         self.attributes = attributes
@@ -148,8 +154,7 @@ class Arrays:
 
     def _check_samples(self, rows: range, traces: Any, lengths: Any) -> None:
         self.require("traces", rows, np.isfinite(traces).all(axis=1), "a sample is not finite")
-        plan = self.attributes.plan
-        if self.attributes.has_checksums or not plan.probed:
+        if self.attributes.has_checksums or not (plan := self.attributes.plan).probed:
             return
         # Without checksums, all that shows is a value which the probe cannot give.
         weights = sum(abs(plan.weights.get(name, 1)) for name in CORE_SIGNALS)

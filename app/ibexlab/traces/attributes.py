@@ -1,4 +1,4 @@
-"""The attributes of a campaign's Zarr group: how it was captured, and how many rows count."""
+"""The attributes of a campaign's Zarr group: where it is from, and how many rows count."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NoReturn, Self
 
 from pydantic import (
     AfterValidator,
@@ -22,6 +22,7 @@ from pydantic import (
 )
 
 from ibexlab.base.errors import InputError
+from ibexlab.base.figure import Clock
 from ibexlab.measure.provenance import Provenance
 from ibexlab.traces.plan import PROBE, CapturePlan
 
@@ -136,9 +137,64 @@ class StoredSetup(_Stored):
     warnings: list[str]
 
 
-class Attributes(_Stored):
+class Contents(_Stored):
+    """What every campaign says of its arrays, whether it was captured or imported."""
+
     ibexlab_campaign: PositiveInt
     notice: str
+    inputs: list[_InnerPath]
+    outputs: list[_InnerPath]
+
+    planned: NonNegativeInt
+    rows: NonNegativeInt
+    faults: NonNegativeInt
+    shortest: NonNegativeInt | None
+    longest: NonNegativeInt | None
+    widths: dict[str, NonNegativeInt]
+    """The columns in use of each array that has columns."""
+    notes_clipping: bool = False
+    """Whether there is an array `clipped`."""
+
+    salt: NonNegativeInt = 0
+    """Enters each row's checksum, so that another campaign's rows do not pass."""
+    files_hash: str | None = None
+    """Of the list of the other files' hashes."""
+
+    @property
+    def has_checksums(self) -> bool:
+        return self.ibexlab_campaign >= 2
+
+    @property
+    def field_arrays(self) -> dict[str, str]:
+        """The array of each field's bytes, with that of their lengths."""
+        kinds = {"input": self.inputs, "output": self.outputs}
+        return {
+            f"{kind}s/{name}": f"{kind}_lengths/{name}"
+            for kind, names in kinds.items()
+            for name in names
+        }
+
+    @model_validator(mode="after")
+    def _counts_agree(self) -> Self:
+        good = self.rows - self.faults
+        _demand(
+            {
+                "there are more faults than rows": good >= 0,
+                "shortest and longest do not fit the rows": (
+                    (self.shortest is not None) == (self.longest is not None) == (good > 0)
+                    and (self.shortest or 0) <= (self.longest or 0) <= self.widths.get("traces", 0)
+                ),
+                "widths does not list the arrays": (
+                    not self.rows or set(self.widths) == {"traces", *self.field_arrays}
+                ),
+            }
+        )
+        return self
+
+
+class Attributes(Contents):
+    """Of a campaign that was captured here."""
+
     simulated: bool
     plan: StoredPlan
     snapshot: Snapshot
@@ -153,29 +209,12 @@ class Attributes(_Stored):
     """See schedule.STREAMS."""
     has_coprocessor: bool = False
     primary: str
-    inputs: list[_InnerPath]
     outputs: Annotated[list[_InnerPath], Field(min_length=1)]
 
-    planned: NonNegativeInt
-    rows: NonNegativeInt
-    faults: NonNegativeInt
-    shortest: NonNegativeInt | None
-    longest: NonNegativeInt | None
-    widths: dict[str, NonNegativeInt]
-    """The columns in use of each array that has columns."""
     run_warnings: list[str] = []
     """Of the rows' runs, each kind once, unless the set-up gave it already."""
     later_engines: list[EngineFromRow] = []
     """Where a resume went on with another simulator than the rows before had."""
-
-    salt: NonNegativeInt = 0
-    """Enters each row's checksum, so that another campaign's rows do not pass."""
-    files_hash: str | None = None
-    """Of the list of the other files' hashes."""
-
-    @property
-    def has_checksums(self) -> bool:
-        return self.ibexlab_campaign >= 2
 
     @property
     def probe_ignores_extensions(self) -> bool:
@@ -198,36 +237,112 @@ class Attributes(_Stored):
         return "+".join(sorted({one.engine for one in self.engines})) or None
 
     @property
-    def field_arrays(self) -> dict[str, str]:
-        """The array of each field's bytes, with that of their lengths."""
-        kinds = {"input": self.inputs, "output": self.outputs}
-        return {
-            f"{kind}s/{name}": f"{kind}_lengths/{name}"
-            for kind, names in kinds.items()
-            for name in names
-        }
+    def capture(self) -> Attributes:
+        return self
+
+    @property
+    def kind(self) -> str:
+        return self.plan.kind
+
+    @property
+    def probed(self) -> bool:
+        return self.plan.probed
+
+    @property
+    def clock(self) -> Clock:
+        return Clock(self.plan.first_cycle, self.cycles_per_sample, self.chip.clock)
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
-        good, snapshot, origin = self.rows - self.faults, self.snapshot, self.provenance
-        demands = {
-            "there are more faults than rows": good >= 0,
-            "shortest and longest do not fit the rows": (
-                (self.shortest is not None) == (self.longest is not None) == (good > 0)
-                and (self.shortest or 0) <= (self.longest or 0) <= self.widths.get("traces", 0)
-            ),
-            "widths does not list the arrays": (
-                not self.rows or set(self.widths) == {"traces", *self.field_arrays}
-            ),
-            "primary is not an input": self.primary in self.inputs,
-            "simulated does not fit the chip": self.simulated == self.chip.simulated,
-            "snapshot and provenance differ": (
-                (snapshot.seed, snapshot.rng) == (origin.seed, origin.rng)
-            ),
-        }
-        if broken := [fault for fault, holds in demands.items() if not holds]:
-            raise ValueError(broken[0])
+        snapshot, origin = self.snapshot, self.provenance
+        _demand(
+            {
+                "primary is not an input": self.primary in self.inputs,
+                "simulated does not fit the chip": self.simulated == self.chip.simulated,
+                "snapshot and provenance differ": (
+                    (snapshot.seed, snapshot.rng) == (origin.seed, origin.rng)
+                ),
+            }
+        )
         return self
+
+
+class StoredImport(_Stored):
+    file: str
+    sha256: str
+    parts: dict[str, str]
+    """The SHA-256 of each further file that was read, by its path beside `file`."""
+    layout: str
+    traces_from: str
+    sample_type: str
+    fields: dict[str, str]
+    """The array of each field."""
+    fixed_from: str | None
+    warnings: list[str]
+
+
+class ImportedAttributes(Contents):
+    """Of a campaign that was made from a file. Asking it for what only a capture has is refused."""
+
+    imported: StoredImport
+    capture: Attributes | None
+    """Those that the file carried, if it is an export of a captured campaign."""
+    kind: Literal["random", "fixed-vs-random", "fixed-vs-fixed"]
+    """Random stands for any traces that have no known fixed class."""
+    primary_field: str | None
+
+    @property
+    def primary(self) -> str:
+        if self.primary_field is None:
+            if names := self.inputs + self.outputs:
+                cause = "It is not known which field of the imported campaign is the input."
+                raise InputError(cause, f"Name one with --by: {', '.join(names)}.")
+            cause = "The imported campaign has traces, but no inputs or outputs."
+            raise InputError(cause, "Import it again, with --field NAME=ARRAY.")
+        return self.primary_field
+
+    @property
+    def simulated(self) -> bool | None:
+        return self.capture.simulated if self.capture else None
+
+    @property
+    def engine(self) -> str | None:
+        return self.capture.engine if self.capture else None
+
+    @property
+    def probed(self) -> bool:
+        return self.capture is not None and self.capture.probed
+
+    @property
+    def clock(self) -> Clock | None:
+        return self.capture.clock if self.capture else None
+
+    def refuse(self) -> NoReturn:
+        raise InputError(
+            f"The campaign was imported from {self.imported.file}, so it has no program to run.",
+            "This needs a campaign that was captured here.",
+        )
+
+    if TYPE_CHECKING:
+        plan: ClassVar[StoredPlan]
+        snapshot: ClassVar[Snapshot]
+        provenance: ClassVar[Provenance]
+        setup: ClassVar[StoredSetup]
+    else:
+        plan = snapshot = provenance = setup = property(refuse)
+
+
+AnyAttributes = Attributes | ImportedAttributes
+
+
+def read_attributes(details: Mapping[str, Any]) -> AnyAttributes:
+    """Raises pydantic's ValidationError."""
+    return (ImportedAttributes if "imported" in details else Attributes).model_validate(details)
+
+
+def _demand(demands: Mapping[str, bool]) -> None:
+    if broken := [fault for fault, holds in demands.items() if not holds]:
+        raise ValueError(broken[0])
 
 
 def seal_of(details: Mapping[str, Any]) -> str:

@@ -108,7 +108,7 @@ def resume(
     """Add the rows that an unbroken campaign would have had, from its copy of the experiment."""
     with _writing_to(folder), contextlib.ExitStack() as stack:
         writer = stack.enter_context(contextlib.closing(Writer(folder)))
-        campaign, stored = writer.campaign, writer.campaign.attributes
+        campaign, stored = writer.campaign, writer.campaign.recipe
         campaign.verify(progress.quiet(), traces=False)  # Live reads those
         plan = stored.plan.located_in(campaign.folder)
         session = stack.enter_context(

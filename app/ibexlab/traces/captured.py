@@ -60,7 +60,7 @@ class Captured(CampaignResult):
             if len(values):
                 charts[title] = sample_figure(campaign, "", line_of(name, values), caption)
         untested = cls(campaign, ending, live.rows, charts)
-        if ending == "running" or campaign.attributes.plan.kind == RANDOM:
+        if ending == "running" or campaign.attributes.kind == RANDOM:
             return untested
         if not live.caught_up:
             return replace(untested, no_verdict="It was stopped before it had read the rows.")
@@ -88,9 +88,10 @@ class Captured(CampaignResult):
             kept = f"{'Stopped: ' * stopped}{self.rows:,} of {planned} are in {campaign.folder}."
             yield Message(Tone.WARNING if stopped else Tone.PLAIN, kept, self.subject)
         elif not (self.assessment or self.no_verdict):
+            verb = "Imported" if campaign.imported else "Captured"
             faults = f", of which {campaign.faults:,} went wrong" * (not self.ok)
             tone = self.cautious(Tone.GOOD) if self.ok else Tone.BAD
-            yield Message(tone, f"Captured {traces}{faults}.", self.subject)
+            yield Message(tone, f"{verb} {traces}{faults}.", self.subject)
         if self.assessment:
             yield self.assessment.verdict
         elif self.no_verdict:
@@ -127,7 +128,7 @@ class Captured(CampaignResult):
             "classes": self.classes and dict(zip(("fixed", "random"), self.classes, strict=True)),
             "points": self.points,
             "no_verdict": self.no_verdict,
-            "setup": campaign.attributes.setup.model_dump(),
+            "setup": (capture := campaign.attributes.capture) and capture.setup.model_dump(),
             **super().to_json(),
         }
 

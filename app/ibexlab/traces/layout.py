@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import zlib
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,15 @@ from zarr.codecs import Crc32cCodec, ZstdCodec
 
 from ibexlab.experiment.interface import Interface
 from ibexlab.traces.arrays import EVERY_CHUNK, row_arrays
-from ibexlab.traces.attributes import FORMAT, SEAL, Attributes, seal_of
+from ibexlab.traces.attributes import FORMAT, SEAL, AnyAttributes, Attributes, seal_of
 from ibexlab.traces.integrity import CHECKSUMS, file_hashes, write_file_list
+from ibexlab.traces.plan import PROBE
 
 _VALUES_PER_CHUNK = 1 << 20
 _MOST_TRACES_PER_CHUNK = 1024
 _MOST_ROWS_PER_CHUNK = 1 << 14  # of the other arrays, whose cost is in the number of files
 _MOST_BYTES_ACROSS = 256  # of a field's chunk, so that short values do not fill wide ones
+_PACKED = ZstdCodec(), Crc32cCodec()
 
 
 def create_store(
@@ -36,12 +39,11 @@ def create_store(
 
     `hashes` are those of the files that the folder has already.
     """
-    packed = ZstdCodec(), Crc32cCodec()
     zarr.create_array(
         folder / "addresses",
         data=addresses,
         chunks=(1 << 16,),
-        compressors=packed,
+        compressors=_PACKED,
         config=EVERY_CHUNK,
     )
     hashes = hashes | file_hashes(folder, (folder / "addresses").rglob("*"))
@@ -57,6 +59,7 @@ def create_store(
         "longest": None,
         "widths": {},
         "run_warnings": [],
+        "notes_clipping": details["plan"]["scope"] != PROBE,
         "files_hash": write_file_list(folder, hashes),
     }
     attributes = Attributes.model_validate(details)
@@ -64,17 +67,23 @@ def create_store(
     details |= {"salt": zlib.crc32(identity.encode())}
     details |= {SEAL: seal_of(details)}
     group = zarr.open_group(folder, mode="a", zarr_format=3, attributes=details)
+    kinds = {"inputs": interface.inputs, "outputs": interface.outputs}
+    sizes = {f"{kind}/{one.name}": one.max_size for kind, fields in kinds.items() for one in fields}
+    create_arrays(group, attributes, samples, sizes)
 
+
+def create_arrays(
+    group: zarr.Group, attributes: AnyAttributes, samples: int, field_sizes: Mapping[str, int]
+) -> None:
+    """Those with an entry a row, empty. `field_sizes` has the most bytes of each field's array."""
     types, width = row_arrays(attributes), min(max(samples, 1), _VALUES_PER_CHUNK)
     chunks = {
         "traces": (_height(width, _MOST_TRACES_PER_CHUNK), width),
         CHECKSUMS: (_height(len(types), _MOST_ROWS_PER_CHUNK), len(types)),
     }
-    for kind, fields in ("inputs", interface.inputs), ("outputs", interface.outputs):
-        for field in fields:
-            size = min(max(field.max_size, 1), _VALUES_PER_CHUNK)
-            shape = _height(size, _MOST_ROWS_PER_CHUNK), min(size, _MOST_BYTES_ACROSS)
-            chunks[f"{kind}/{field.name}"] = shape
+    for name, most in field_sizes.items():
+        size = min(max(most, 1), _VALUES_PER_CHUNK)
+        chunks[name] = _height(size, _MOST_ROWS_PER_CHUNK), min(size, _MOST_BYTES_ACROSS)
     for name, dtype in (types | {CHECKSUMS: "uint32"}).items():
         chunk = chunks.get(name, (_MOST_ROWS_PER_CHUNK,))
         # Gaussian noise does not compress, while a converter's few levels do.
@@ -84,7 +93,7 @@ def create_store(
             shape=(0, *chunk[1:]),
             chunks=chunk,
             dtype=dtype,
-            compressors=[Crc32cCodec()] if noise else packed,
+            compressors=[Crc32cCodec()] if noise else _PACKED,
         )
 
 

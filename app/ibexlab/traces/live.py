@@ -28,7 +28,7 @@ class Live:
         self.curve: Curve | None = None
         self.summary = ""
         self.caught_up = False
-        self._has_classes = campaign.attributes.plan.kind != RANDOM
+        self._has_classes = campaign.attributes.kind != RANDOM
         self._on_update = on_update
         self._wanted = self._has_classes or on_update is not None
         self._test = TTest(order=1)

@@ -9,18 +9,20 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ibexlab.base.figure import SAMPLES, Axis, Clock, Figure, Series
+from ibexlab.base.figure import SAMPLES, Axis, Figure, Series
 from ibexlab.base.presentation import Block, Facts, Message, Result, Table, Tone
+from ibexlab.traces.attributes import ImportedAttributes
 from ibexlab.traces.settings import provenance_json
 from ibexlab.traces.store import Campaign
 
 
-def origin(simulated: bool) -> str:
-    return "Simulated" if simulated else "Measured"
+def origin(simulated: bool | None) -> str:
+    return {True: "Simulated", False: "Measured", None: "Imported"}[simulated]
 
 
-def power_axis(*, simulated: bool, probed: bool) -> Axis:
-    return Axis(origin(simulated), "bit flips" if probed else "scope units", whole=False)
+def power_axis(*, simulated: bool | None, probed: bool) -> Axis:
+    unit = "bit flips" if probed else "file's units" if simulated is None else "scope units"
+    return Axis(origin(simulated), unit, whole=False)
 
 
 def line_of(name: str, values: NDArray[np.floating], first: int = 0) -> Series:
@@ -32,12 +34,14 @@ def sample_figure(
 ) -> Figure:
     """A `quantity` over the samples, or if that is empty the power. `levels` are thresholds."""
     stored = campaign.attributes
-    y = power_axis(simulated=stored.simulated, probed=stored.plan.probed)
+    y = power_axis(simulated=stored.simulated, probed=stored.probed)
     y = Axis(f"{y.title} {quantity}", "", whole=False) if quantity else y
     series = [line, Series("threshold", [line.x[0]] * len(levels), levels, "levels")]
-    clock = Clock(stored.plan.first_cycle, stored.cycles_per_sample, stored.chip.clock)
-    name, hint = f"{campaign.folder.name}-{line.name}", "Click a peak for its line"
-    return Figure(name, SAMPLES, y, series if levels else [line], caption, clock, hint)
+    name, hint = (
+        f"{campaign.folder.name}-{line.name}",
+        "" if campaign.imported else "Click a peak for its line",
+    )
+    return Figure(name, SAMPLES, y, series if levels else [line], caption, stored.clock, hint)
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,7 @@ class CampaignResult(Result):
         return True
 
     @property
-    def simulated(self) -> bool:
+    def simulated(self) -> bool | None:
         return self.campaign.simulated
 
     @property
@@ -69,12 +73,16 @@ class CampaignResult(Result):
     @property
     def subject(self) -> str:
         """The build that was captured, since the experiment may have changed afterwards."""
-        stored = self.campaign.attributes
+        attributes, source = self.campaign.attributes, ""
+        if isinstance(attributes, ImportedAttributes):
+            source = f", imported from {attributes.imported.file}"
+        if (stored := attributes.capture) is None:
+            return f"Traces of unknown origin{source}."
         snapshot = stored.snapshot
         chosen = (f"{name}={value}" for name, value in snapshot.parameters.items())
         build = " ".join([stored.provenance.experiment, *chosen, *snapshot.flags])
         unmasked = ", with the random source at zero" * (snapshot.rng == "zero")
-        return f"{origin(stored.simulated)} traces of {build} on {snapshot.core}{unmasked}."
+        return f"{origin(stored.simulated)} traces of {build} on {snapshot.core}{unmasked}{source}."
 
     def cautious(self, tone: Tone) -> Tone:
         """`tone`, unless that would make a verdict with warnings look like a clean one."""
@@ -97,14 +105,16 @@ class CampaignResult(Result):
 
     def to_json(self) -> dict[str, Any]:
         stored = self.campaign.attributes
+        capture = stored.capture
         return {
             "verdict": self.verdict,
             "simulated": stored.simulated,
             "notice": stored.notice,
             "format": stored.ibexlab_campaign,
-            "provenance": provenance_json(stored),
-            "plan": stored.plan.model_dump(),
-            "scope": stored.scope,
+            "provenance": capture and provenance_json(capture),
+            "plan": capture and capture.plan.model_dump(),
+            "scope": capture and capture.scope,
+            "imported": self.campaign.details.get("imported"),
             "settings": dict(self.campaign.settings()),
             "warnings": self.warnings,
         }

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from ibexlab.base.presentation import count
 from ibexlab.chip.core import MEMORY_OPTIONS
 from ibexlab.measure.provenance import ENGINE_TITLES, given_facts
-from ibexlab.traces.attributes import Attributes, StoredPlan
+from ibexlab.traces.attributes import AnyAttributes, Attributes, ImportedAttributes, StoredPlan
 from ibexlab.traces.plan import CORE_SIGNALS, FIXED_VS_FIXED, SIGNALS
 
 NO_SIGNAL = "Every weight of the probe is 0, so the traces hold nothing of the program."
 
 
-def setting_facts(attributes: Attributes) -> list[tuple[str, str]]:
+def setting_facts(attributes: AnyAttributes) -> list[tuple[str, str]]:
     """Each setting that can change a number."""
+    if isinstance(attributes, ImportedAttributes):
+        return _import_facts(attributes)
     plan = attributes.plan
     window = [attributes.setup.window, f"{attributes.window_cycles:,} cycles"]
     if plan.first_cycle or plan.end_cycle is not None:
@@ -31,8 +34,26 @@ def setting_facts(attributes: Attributes) -> list[tuple[str, str]]:
     ]
 
 
-def campaign_warnings(attributes: Attributes) -> list[str]:
+def _import_facts(attributes: ImportedAttributes) -> list[tuple[str, str]]:
+    source = attributes.imported
+    parts = f", with {count(len(source.parts), 'more file')}" * bool(source.parts)
+    taken = [f"traces from {source.traces_from} ({source.sample_type})"]
+    taken += [
+        name if name == array else f"{name} from {array}" for name, array in source.fields.items()
+    ]
+    taken.append(f"fixed class from {source.fixed_from}" if source.fixed_from else "no fixed class")
+    return [
+        ("imported", f"{source.file} ({source.layout}), SHA-256 {source.sha256}{parts}"),
+        ("arrays", ", ".join(taken)),
+        *(setting_facts(attributes.capture) if attributes.capture else ()),
+    ]
+
+
+def campaign_warnings(attributes: AnyAttributes) -> list[str]:
     """Those of the set-up and the runs, and those that follow from the settings."""
+    if isinstance(attributes, ImportedAttributes):
+        earlier = campaign_warnings(attributes.capture) if attributes.capture else []
+        return [*attributes.imported.warnings, *earlier]
     found = [*attributes.setup.warnings, *attributes.run_warnings]
     if has_no_signal(attributes):
         found.insert(0, NO_SIGNAL)
@@ -47,9 +68,10 @@ def campaign_warnings(attributes: Attributes) -> list[str]:
     return found
 
 
-def has_no_signal(attributes: Attributes) -> bool:
-    plan = attributes.plan
-    return plan.probed and not any(plan.weights.get(name, 1) for name in _signals(attributes))
+def has_no_signal(attributes: AnyAttributes) -> bool:
+    if (capture := attributes.capture) is None or not capture.probed:
+        return False
+    return not any(capture.plan.weights.get(name, 1) for name in _signals(capture))
 
 
 def _signals(attributes: Attributes) -> tuple[str, ...]:

@@ -18,13 +18,22 @@ from zarr.abc.store import Store
 from ibexlab.base import files
 from ibexlab.base.arguments import as_path, require
 from ibexlab.base.errors import InputError
+from ibexlab.base.figure import Bands
 from ibexlab.base.presentation import Block, Facts, Presentable, Text, Tone
 from ibexlab.base.progress import Progress
 from ibexlab.base.run_point import RunPoint
 from ibexlab.experiment.interface import Inputs
 from ibexlab.toolchain.code_map import Instruction
 from ibexlab.traces.arrays import Arrays, row_arrays
-from ibexlab.traces.attributes import FORMAT, SEAL, Attributes, seal_of
+from ibexlab.traces.attributes import (
+    FORMAT,
+    SEAL,
+    AnyAttributes,
+    Attributes,
+    ImportedAttributes,
+    read_attributes,
+    seal_of,
+)
 from ibexlab.traces.integrity import DamagedCampaignError, require_file, require_listed_files
 from ibexlab.traces.samples import Samples
 from ibexlab.traces.schedule import is_fixed_row
@@ -65,7 +74,7 @@ class Campaign(Presentable):
     """The rows that a campaign had when it was opened. It may be read while it is captured.
 
     Args:
-        folder: The one that a capture made.
+        folder: The one that a capture or an import made.
         mode: Zarr's mode. Only a capture needs another than "r".
         store: The Zarr store through which a capture writes to the folder.
     """
@@ -87,12 +96,12 @@ class Campaign(Presentable):
         for place in self.folder, self.folder.parent:
             files.clear_drafts(place)
 
-    def _checked_attributes(self) -> Attributes:
+    def _checked_attributes(self) -> AnyAttributes:
         version = self.details.get("ibexlab_campaign")
         if isinstance(version, int) and version > FORMAT:
             raise InputError(f"{self.folder} is from a later release.", "Update Ibex Lab.")
         try:
-            attributes = Attributes.model_validate(self.details)
+            attributes = read_attributes(self.details)
             seal = seal_of(self.details)
         except ValidationError as error:
             first = error.errors()[0]
@@ -117,11 +126,12 @@ class Campaign(Presentable):
 
     def facts(self) -> list[tuple[str, str]]:
         at_most = "up to " * (self.shortest < self.samples)
+        no_faults = "none" if self.attributes.capture else "not known: no output was checked"
         return [
             ("campaign", str(self.folder)),
             ("origin", self.notice),
             ("traces", f"{self.rows:,}, of {at_most}{self.samples:,} samples each"),
-            ("faults", f"{self.faults:,}, marked and logged" if self.faults else "none"),
+            ("faults", f"{self.faults:,}, marked and logged" if self.faults else no_faults),
         ]
 
     def settings(self) -> list[tuple[str, str]]:
@@ -135,9 +145,20 @@ class Campaign(Presentable):
         return campaign_warnings(self.attributes)
 
     @property
-    def attributes(self) -> Attributes:
+    def attributes(self) -> AnyAttributes:
         """What `details` holds, checked and typed."""
         return self.arrays.attributes
+
+    @property
+    def imported(self) -> bool:
+        return isinstance(self.attributes, ImportedAttributes)
+
+    @property
+    def recipe(self) -> Attributes:
+        """The attributes, for work that runs the program again. An imported campaign refuses."""
+        if isinstance(stored := self.attributes, ImportedAttributes):
+            stored.refuse()
+        return stored
 
     def array(self, name: str) -> Any:
         """The Zarr array `name` itself, whose rows nothing checks."""
@@ -166,7 +187,8 @@ class Campaign(Presentable):
         return self.attributes.shortest or 0
 
     @property
-    def simulated(self) -> bool:
+    def simulated(self) -> bool | None:
+        """None if it was imported from a file that does not say."""
         return self.attributes.simulated
 
     @property
@@ -190,7 +212,8 @@ class Campaign(Presentable):
         """The fields of each of the `rows`, by name."""
         names = self.attributes.inputs
         columns = [self.field_values(f"inputs/{name}", rows) for name in names]
-        return [dict(zip(names, values, strict=True)) for values in zip(*columns, strict=True)]
+        by_row = zip(*columns, strict=True) if names else [()] * len(rows)
+        return [dict(zip(names, values, strict=True)) for values in by_row]
 
     def batches(
         self,
@@ -239,17 +262,21 @@ class Campaign(Presentable):
         attributes, progress = self.attributes, progress or Progress()
         if (self.folder / LOG).exists():
             require_file(self.folder, LOG)
+        if isinstance(attributes, Attributes):
+            self._verify_program(attributes)
+        for name in row_arrays(attributes):
+            self.array(name)
+        self._verify_rows(progress)
+        for _ in self.batches(faults=True, progress=progress, title="Checking") if traces else ():
+            pass
+
+    def _verify_program(self, attributes: Attributes) -> None:
         if attributes.has_checksums:
             require_listed_files(self.folder, attributes.files_hash)
         require_snapshot(self.folder, attributes, self._instructions.values())
         if not (known := np.isin(self._addresses, list(self._instructions))).all():
             why = f"it lacks {self._addresses[~known].min():#x}, which is in the array addresses"
             raise DamagedCampaignError(self.folder, "instructions.json", why)
-        for name in row_arrays(attributes):
-            self.array(name)
-        self._verify_rows(progress)
-        for _ in self.batches(faults=True, progress=progress, title="Checking") if traces else ():
-            pass
 
     def _verify_rows(self, progress: Progress) -> None:
         """Read every array but the traces, and see that the attributes count what is there."""
@@ -261,7 +288,7 @@ class Campaign(Presentable):
             progress.step("Checking the campaign", block.stop, self.rows)
             read = {n: self.arrays.read(n, block) for n in row_arrays(attributes) if n != "traces"}
             self.arrays.require("marks", block, read["marks"] <= max(Mark), "a mark is unknown")
-            if not attributes.has_checksums:
+            if isinstance(attributes, Attributes) and not attributes.has_checksums:
                 kind, seed = attributes.plan.kind, attributes.snapshot.seed
                 coins = [is_fixed_row(kind, seed, row, attributes.streams) for row in block]
                 tossed = read["fixed"] == coins
@@ -275,22 +302,38 @@ class Campaign(Presentable):
 
     def cycle_of(self, sample: int) -> int:
         """The cycle of the window in which `sample` begins."""
-        attributes = self.attributes
-        return int(attributes.plan.first_cycle + sample * attributes.cycles_per_sample + 1e-6)
+        return (self.attributes.clock or self.recipe.clock).cycle_of(sample)
 
     def instruction_at(self, sample: int) -> Instruction | None:
         """What the fixed input executes in the middle of `sample`."""
+        if self.imported:
+            return None
         cycles = len(self._addresses)
         if self.cycle_of(sample) - self.cycle_of(0) >= cycles or sample < 0:
             return None
-        index = min(int((sample + 0.5) * self.attributes.cycles_per_sample), cycles - 1)
+        index = min(int((sample + 0.5) * self.recipe.cycles_per_sample), cycles - 1)
         return self._instructions.get(int(self._addresses[index]))
+
+    def bands(self) -> Bands | None:
+        """Over the samples, the function that the fixed input is in: the innermost, if inlined."""
+        if self.imported or not len(addresses := self._addresses):
+            return None
+        known = sorted(self._instructions)
+        functions = [self._instructions[address].function for address in known]
+        names, numbers = np.unique(functions, return_inverse=True)
+        by_cycle = numbers.astype(np.int32)[
+            np.searchsorted(known, addresses).clip(max=len(known) - 1)
+        ]
+        starts = np.flatnonzero(np.diff(by_cycle, prepend=-1))
+        # A sample is drawn as a point in the middle of the time that it covers.
+        edges = np.append(starts, len(by_cycle)) / self.recipe.cycles_per_sample - 0.5
+        return Bands(names.tolist(), edges, by_cycle[starts])
 
     def point_at(self, sample: int) -> RunPoint | None:
         """The middle of `sample` for the debugger: in a row of the fixed class, if there is one."""
-        stored = self.attributes
-        if self._example is None or self.instruction_at(sample) is None:
+        if self.instruction_at(sample) is None or self._example is None:
             return None
+        stored = self.recipe
         offset = min(int((sample + 0.5) * stored.cycles_per_sample), len(self._addresses) - 1)
         experiment, options = to_debug(self.folder, stored.snapshot)
         return RunPoint(

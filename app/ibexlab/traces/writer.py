@@ -24,10 +24,10 @@ from numpy.typing import NDArray
 
 from ibexlab.base import files
 from ibexlab.base.errors import InputError
-from ibexlab.traces.arrays import row_arrays
+from ibexlab.traces.arrays import checksums_of, row_arrays
 from ibexlab.traces.attributes import SEAL, Attributes, seal_of
 from ibexlab.traces.durable import DurableStore
-from ibexlab.traces.integrity import CHECKSUMS, require_file, row_checksums
+from ibexlab.traces.integrity import CHECKSUMS, require_file
 from ibexlab.traces.samples import stacked
 from ibexlab.traces.shots import Shots, merged
 from ibexlab.traces.store import LOG, Campaign
@@ -41,7 +41,8 @@ class Writer:
     """Appends rows to a campaign, and keeps other writers out."""
 
     def __init__(self, folder: Path) -> None:
-        folder = Campaign(folder).folder  # so that no log is started in another kind of folder
+        # First, so that no log is started in another kind of folder, or in an imported campaign.
+        folder, _ = (opened := Campaign(folder)).folder, opened.recipe
         if (folder / LOG).exists():
             require_file(folder, LOG)
         with contextlib.ExitStack() as stack:
@@ -57,7 +58,7 @@ class Writer:
             self._held = stack.pop_all()
         attributes = self.campaign.attributes
         self._arrays = [*row_arrays(attributes), *[CHECKSUMS] * attributes.has_checksums]
-        self._columns: dict[str, _Column] = {}
+        self._columns: dict[str, Column] = {}
         self._next = attributes.model_dump(include=set(_TALLIED))
         self._end, self._saved_at = attributes.rows, time.monotonic()
         self._pending: deque[tuple[Future[None], int]] = deque()
@@ -76,12 +77,12 @@ class Writer:
                 file.unlink()
         self._update(planned=(planned := max(int(rows), self._end)))
         self._columns = {
-            name: _Column(self.campaign.array(name), self._end, planned) for name in self._arrays
+            name: Column(self.campaign.array(name), self._end, planned) for name in self._arrays
         }
 
     def go_on_with(self, engine: str | None, simulator: str | None) -> None:
         """Note with the next rows which simulator makes them, if it is not that of the last."""
-        stored = self.campaign.attributes
+        stored = self.campaign.recipe
         if engine and stored.engines and stored.engines[-1].engine != engine:
             change = {"row": self._end, "engine": engine, "simulator": simulator}
             self._next["later_engines"] = [*self.campaign.details.get("later_engines", []), change]
@@ -122,9 +123,7 @@ class Writer:
         self._end = shots.rows.stop
         arrays, attributes = dict(shots.arrays), self.campaign.attributes
         if attributes.has_checksums:
-            names, first = row_arrays(attributes), shots.rows.start
-            sums = [row_checksums(attributes.salt, name, first, arrays[name]) for name in names]
-            arrays[CHECKSUMS] = np.column_stack(sums)
+            arrays[CHECKSUMS] = checksums_of(attributes, shots.rows.start, arrays)
         for name, column in self._columns.items():
             column.append(arrays[name])
         self._tally(shots)
@@ -135,7 +134,7 @@ class Writer:
 
     def _tally(self, shots: Shots) -> None:
         """Work out the attributes that the next save writes."""
-        stored, now = self.campaign.attributes, self._next
+        stored, now = self.campaign.recipe, self._next
         extremes = shots.arrays["lengths"][shots.good].tolist()
         extremes += [n for n in (now["shortest"], now["longest"]) if n is not None]
         found = shots.warnings + shots.scope_warnings()
@@ -180,7 +179,7 @@ class Writer:
         campaign.arrays.attributes = attributes
 
 
-class _Column:
+class Column:
     """The rows on their way into one array. Each chunk is written as soon as it is full."""
 
     def __init__(self, array: Any, written: int, planned: int) -> None:

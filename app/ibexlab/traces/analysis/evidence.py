@@ -39,7 +39,7 @@ def why_no_verdict(campaign: Campaign, curve: Curve | None, traces: tuple[int, i
             f"What is compared is the same in every trace, at all {curve.points:,} points. "
             "Check that the window and the range hold the work, or capture with noise."
         )
-    if campaign.attributes.plan.kind != FIXED_VS_FIXED and not _classes_differ(campaign):
+    if campaign.attributes.kind != FIXED_VS_FIXED and not _classes_differ(campaign):
         return (
             f"Fewer than {FEWEST_TO_PASS} good traces have another input than the fixed one, so "
             "the classes cannot be told apart. Capture with other inputs, or mend the faults."
@@ -65,7 +65,7 @@ def limits_of_verdict(campaign: Campaign, curve: Curve) -> list[str]:
             f"{campaign.faults:,} of {campaign.rows:,} runs went wrong, and their inputs are not "
             "tested."
         )
-    if campaign.attributes.plan.kind == FIXED_VS_FIXED:
+    if campaign.attributes.kind == FIXED_VS_FIXED:
         found.append(
             "Both classes have the same input, so this tests the set-up, and says nothing of "
             "whether the program leaks."
@@ -116,6 +116,8 @@ def _tells_apart(campaign: Campaign, *measures: Callable[[Any], Any]) -> bool:
 
 
 def _classes_differ(campaign: Campaign) -> bool:
+    if not set(campaign.attributes.inputs) - {"key"} and not campaign.attributes.capture:
+        return True  # an import without the inputs has only the user's word for its classes
     first = next(batch for batch in campaign.batches(range(0)) if batch.fixed.any())
     (fixed,) = campaign.inputs_of(first.rows[first.fixed][:1])
     inputs = (row for batch in campaign.batches(range(0)) for row in campaign.inputs_of(batch.rows))

@@ -117,7 +117,8 @@ class AnalysisResult(CampaignResult):
     def place_json(self, sample: int) -> dict[str, Any]:
         instruction = self.campaign.instruction_at(sample)
         where = instruction.to_json() if instruction else {"file": None, "line": None}
-        return {"sample": sample, "cycle": self.campaign.cycle_of(sample), **where}
+        clock = self.campaign.attributes.clock
+        return {"sample": sample, "cycle": clock and clock.cycle_of(sample), **where}
 
     def to_json(self) -> dict[str, Any]:
         used = self.prepared

@@ -245,7 +245,7 @@ def split_by_signal(
         progress: Gets the steps of the work, and can cancel it.
     """
     _require_classes(campaign, order)
-    stored, progress = campaign.attributes, progress or Progress()
+    stored, progress = campaign.recipe, progress or Progress()
     campaign.verify(progress, traces=False)
     if not stored.plan.probed:
         raise InputError("A scope's trace cannot be split by signal.", "Rehearse it on the probe.")
@@ -288,6 +288,9 @@ def _require_classes(campaign: Campaign, order: int) -> None:
     require_campaign(campaign)
     if order not in (1, 2):
         raise InputError(f"There is no t-test of order {order}.", "Choose 1 or 2.")
-    if campaign.attributes.plan.kind == RANDOM:
+    if campaign.attributes.kind == RANDOM and not campaign.attributes.capture:
+        cause = "No fixed class is known in the imported traces, and a t-test compares two classes."
+        raise InputError(cause, "Import them again, with --fixed ARRAY.")
+    if campaign.attributes.kind == RANDOM:
         cause = "The campaign has only random inputs, and a t-test compares two classes."
         raise InputError(cause, "Capture with the plan fixed-vs-random.")

@@ -78,7 +78,7 @@ def explain_leaks(
     """`leaks` has the t of each leaking sample, into which `spread` samples to either side went."""
     if not leaks:
         return Explanation()
-    stored = campaign.attributes
+    stored = campaign.recipe
     if order != 1:
         return _none_explained(campaign, leaks, _SECOND_ORDER)
     try:
@@ -121,7 +121,7 @@ class _Search:
     ) -> None:
         self._campaign, self._leaks, self._spread = campaign, leaks, spread
         self._session, self._replayer = session, replayer
-        self._plan = campaign.attributes.plan
+        self._plan = campaign.recipe.plan
         self._wires: dict[tuple[int, Wire], _LeakingWire] = {}
         self._unexplained = dict.fromkeys(leaks, _NO_WIRE)
         self._rows = 0
@@ -171,7 +171,7 @@ class _Search:
                 self._wires.setdefault((cycles[at], wire), leaking).samples.append(sample)
 
     def _cycles_of(self, sample: int) -> range:
-        first, per_sample = self._plan.first_cycle, self._campaign.attributes.cycles_per_sample
+        first, per_sample = self._plan.first_cycle, self._campaign.recipe.cycles_per_sample
         start = self._campaign.cycle_of(sample - self._spread[0])
         end = max(start + 1, math.ceil(first + (sample + self._spread[1] + 1) * per_sample - 1e-6))
         if self._plan.probed:
@@ -186,7 +186,7 @@ class _Search:
         if not (cycles := sorted({cycle for cycle, _ in self._wires})):
             return
         self._replayer.progress.step("Following the values")
-        window = self._campaign.attributes.window
+        window = self._campaign.recipe.window
         found = self._replayer.origins(dict(run.inputs), run.run_seed, window, cycles)
         if len(found) < len(cycles):
             raise UnfaithfulReplayError("The run that was followed leaves the window too early.")

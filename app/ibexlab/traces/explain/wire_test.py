@@ -49,7 +49,7 @@ class RowReplay:
         """Those ascending cycles of the window, in the first good `rows`."""
         test, first = TTest(1), None
         apart, other_path = np.zeros((2, len(cycles)), bool)
-        path_from = self._campaign.attributes.plan.first_cycle if compare_paths else None
+        path_from = self._campaign.recipe.plan.first_cycle if compare_paths else None
         for fixed, found in self._transitions(cycles, rows, "Testing each wire", path_from):
             first = found[0] if first is None else first
             apart |= (found["step"] != first["step"]).any(axis=0)
@@ -90,7 +90,7 @@ class RowReplay:
     ) -> Iterator[tuple[Flags, Any]]:
         """The classes of some rows at a time, and their TRANSITION in each cycle."""
         campaign, progress, done = self._campaign, self._replayer.progress, 0
-        stored = campaign.attributes
+        stored = campaign.recipe
         size = max(1, min(_TRANSITIONS_AT_ONCE // len(cycles), _MOST_ROWS_AT_ONCE))
         rows = min(rows, campaign.rows - campaign.faults)
         for batch in campaign.batches(range(0)):

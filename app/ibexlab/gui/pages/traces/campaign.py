@@ -162,7 +162,7 @@ class CampaignView(QWidget):
         self.view.clear()
         for form in self._forms.values():
             form.reset()
-        has_classes = self.campaign.attributes.plan.kind != RANDOM
+        has_classes = self.campaign.attributes.kind != RANDOM
         suits = [has_classes or not analysis.needs_classes for analysis in ANALYSES.values()]
         self.analysis.setCurrentIndex(suits.index(True))
         self._show_form()
