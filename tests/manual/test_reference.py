@@ -14,7 +14,7 @@ COMMANDS = shell.COMMAND_LINE.commands
 
 
 def options_in(text):
-    return set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", text))
+    return set(re.findall(r"(?<![\w-])--[a-z][a-z0-9-]*", text))
 
 
 def options_in_rows(start):

@@ -51,7 +51,9 @@ _COMMANDS = {
     "debug": ("debugging", "Step through a run with GDB, forwards and backwards."),
     "capture": ("capturing", "Capture power traces, with the simulated probe or an oscilloscope."),
     "analyze": ("analyzing", "Look for leakage in a campaign, with one of several analyses."),
-    "export": ("capturing", "Export a campaign as Riscure TRS, HDF5 or NPZ."),
+    "browse": ("campaigns", "Show a campaign's rows, means and spectrum, and what went wrong."),
+    "import": ("campaigns", "Make a campaign of TRS, HDF5, NPZ or a ChipWhisperer project."),
+    "export": ("campaigns", "Export a campaign as Riscure TRS, HDF5, ETS or NPZ."),
     "area": (
         "area",
         "Count each core option's LUTs, flip-flops and gate equivalents, against the plain core.",
@@ -120,7 +122,7 @@ def application(names: Iterable[str] = _COMMANDS) -> typer.Typer:
         module, summary = _COMMANDS[name]
         function = _listed_only
         if loaded:
-            attribute = name + "_" * (name == "list")
+            attribute = name + "_" * (name in ("list", "import"))
             function = getattr(importlib.import_module(f"ibexlab.cli.{module}"), attribute)
         app.command(name, cls=_Command, help=summary)(function)
     return app

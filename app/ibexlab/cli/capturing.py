@@ -1,11 +1,8 @@
-"""`ibexlab capture` and `ibexlab export`."""
+"""`ibexlab capture`."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Annotated
-
-import typer
 
 from ibexlab.base import files
 from ibexlab.base.errors import InputError
@@ -16,7 +13,6 @@ from ibexlab.cli.options import ExperimentName, SessionValues, open_session
 from ibexlab.cli.resuming import require_no_conflict
 from ibexlab.targets import DEFAULT_TARGET
 from ibexlab.traces import capture as engine
-from ibexlab.traces.export import Exported
 from ibexlab.traces.plan import CapturePlan, Folder, plan_with
 from ibexlab.traces.setup import Setup
 from ibexlab.traces.store import Campaign
@@ -65,13 +61,3 @@ def capture(
     if done.ending != "complete":
         progress.note("--resume continues the campaign.")
     return Report.of(done, passed=done.ok, stopped=done.ending == "stopped")
-
-
-@command
-def export(
-    campaign: Annotated[Path, typer.Argument(metavar="DIR")],
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Ends in .trs, .h5 or .npz.")],
-    progress: Progress,
-    with_faults: Annotated[bool, SwitchOption("Also the rows whose run went wrong.")] = False,
-) -> Report:
-    return Report.of(Exported.write(campaign, file, progress, with_faults=with_faults))

@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     from ibexlab.traces.analysis.snr import signal_to_noise as signal_to_noise
     from ibexlab.traces.analysis.ttest import split_by_signal as split_by_signal
     from ibexlab.traces.analysis.ttest import t_test as t_test
+    from ibexlab.traces.browsing.engine import browse as browse
     from ibexlab.traces.capture import Captured as Captured
     from ibexlab.traces.capture import CaptureOptions as CaptureOptions
     from ibexlab.traces.export import export_traces as export_traces
     from ibexlab.traces.export import load_traces as load_traces
+    from ibexlab.traces.importing.engine import import_traces as import_traces
     from ibexlab.traces.plan import CapturePlan as CapturePlan
     from ibexlab.traces.shots import Mark as Mark
     from ibexlab.traces.store import Campaign as Campaign
@@ -33,9 +35,11 @@ else:
         "split_by_signal": "ibexlab.traces.analysis.ttest",
         "t_test": "ibexlab.traces.analysis.ttest",
         "CaptureOptions": "ibexlab.traces.capture",
+        "browse": "ibexlab.traces.browsing.engine",
         "Captured": "ibexlab.traces.capture",
         "export_traces": "ibexlab.traces.export",
         "load_traces": "ibexlab.traces.export",
+        "import_traces": "ibexlab.traces.importing.engine",
         "CapturePlan": "ibexlab.traces.plan",
         "Mark": "ibexlab.traces.shots",
         "Campaign": "ibexlab.traces.store",

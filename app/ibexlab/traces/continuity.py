@@ -18,7 +18,7 @@ def require_continuity(
 ) -> None:
     """Take one trace that is not kept, to see that new rows will fit those there are."""
     _require_same_inputs(campaign, schedule)
-    attributes = campaign.attributes
+    attributes = campaign.recipe
     row = max(campaign.rows - 1, 0)
     (shot,) = acquirer.shots(schedule, range(row, row + 1))
     if not attributes.plan.probed:
@@ -37,8 +37,8 @@ def require_continuity(
 
 def _require_same_inputs(campaign: Campaign, schedule: Schedule) -> None:
     """A file of inputs that has no hash must at least give the rows that there are."""
-    name = campaign.attributes.plan.inputs_file
-    if name and not campaign.attributes.has_checksums:
+    name = campaign.recipe.plan.inputs_file
+    if name and not campaign.recipe.has_checksums:
         for batch in campaign.batches(range(0), faults=True):
             planned = schedule.rows(batch.rows.tolist())
             stored = campaign.inputs_of(batch.rows)

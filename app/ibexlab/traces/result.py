@@ -36,7 +36,7 @@ def sample_figure(
     stored = campaign.attributes
     y = power_axis(simulated=stored.simulated, probed=stored.probed)
     y = Axis(f"{y.title} {quantity}", "", whole=False) if quantity else y
-    series = [line, Series("threshold", [line.x[0]] * len(levels), levels, "levels")]
+    series = [line, Series("threshold", [line.x[0] for _ in levels], levels, "levels")]
     name, hint = (
         f"{campaign.folder.name}-{line.name}",
         "" if campaign.imported else "Click a peak for its line",

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import zarr
@@ -43,6 +43,7 @@ from ibexlab.traces.snapshot import read_instructions, require_snapshot, to_debu
 
 LOG = "events.log"
 
+_Value = TypeVar("_Value")
 _GROUP = "zarr.json"
 _SIGNS = "run_seeds", "instructions.json"  # either tells a damaged campaign from another folder
 _BYTES_CHECKED_AT_ONCE = 1 << 22
@@ -93,6 +94,7 @@ class Campaign(Presentable):
         except Exception as error:  # Zarr has no error class for bad files
             raise DamagedCampaignError(self.folder, _GROUP, "it describes no Zarr group") from error
         self.arrays = Arrays(self.folder, self.group, self._checked_attributes())
+        self._kept: dict[str, tuple[object, Any]] = {}
         for place in self.folder, self.folder.parent:
             files.clear_drafts(place)
 
@@ -159,6 +161,12 @@ class Campaign(Presentable):
         if isinstance(stored := self.attributes, ImportedAttributes):
             stored.refuse()
         return stored
+
+    def kept(self, name: str, basis: object, make: Callable[[], _Value]) -> _Value:
+        """What `make` gives. It is called again only for another `basis` than the last."""
+        if (known := self._kept.get(name)) is None or known[0] != basis:
+            known = self._kept[name] = basis, make()
+        return cast(_Value, known[1])
 
     def array(self, name: str) -> Any:
         """The Zarr array `name` itself, whose rows nothing checks."""
@@ -282,7 +290,7 @@ class Campaign(Presentable):
         """Read every array but the traces, and see that the attributes count what is there."""
         attributes, faults = self.attributes, 0
         extremes: list[int] = []
-        widest = max(1, *(attributes.widths.get(name, 0) for name in attributes.field_arrays))
+        widest = max([1, *(attributes.widths.get(name, 0) for name in attributes.field_arrays)])
         for block in self._blocks(min(1 + _BYTES_CHECKED_AT_ONCE // widest, _MOST_ROWS_CHECKED)):
             progress.check()
             progress.step("Checking the campaign", block.stop, self.rows)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 
 from ibexlab.base.figure import BLANK, CYCLES, Axis, Figure
 from ibexlab.base.thinning import meant
+from ibexlab.gui.plots.band_strip import BandStrip
 from ibexlab.gui.plots.cursors import Cursors
 from ibexlab.gui.plots.curves import Curves
 from ibexlab.gui.plots.ruler import Ruler
@@ -52,6 +53,7 @@ class Canvas(QWidget):
         self.box.disableAutoRange()
         self.rulers["top"].unlinkFromView()  # it counts cycles, not samples
         self.curves, self.cursors = Curves(self.view.plotItem), Cursors(self.box)
+        self.bands = BandStrip(self.box, self.fontMetrics())
         self.marker, self._crosshair = pg.InfiniteLine(), pg.InfiniteLine()
         self._level = pg.InfiniteLine(angle=0)
         for line, depth in (self.marker, -1), (self._crosshair, 2), (self._level, 2):
@@ -184,15 +186,18 @@ class Canvas(QWidget):
 
     def _draw(self) -> None:
         if self.lying:
+            self.bands.show_bands(None, 0, 1)
             self._draw_rows()
             return
         self.scroll_bar.hide()
         low, high = self.box.viewRange()[0]
         heights = self.curves.draw(low, high, self.devicePixelRatioF())
+        covered = self.bands.show_bands(self.figure.bands, low, high)
         if len(heights):
             bottom, top = float(heights.min()), float(heights.max())
             margin = 2 * _MARGIN_SHARE * (top - bottom) or 1
-            self.box.setYRange(bottom - margin, top + margin)
+            strip = (top - bottom + 2 * margin) * covered / (1 - covered)
+            self.box.setYRange(bottom - margin - strip, top + margin)
         if clock := self.figure.clock:
             self.rulers["top"].setRange(clock.cycle_at(low), clock.cycle_at(high))
 

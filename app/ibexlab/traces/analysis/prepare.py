@@ -118,6 +118,13 @@ class PreparedRows:
                 traces[np.arange(len(samples)) >= lengths[:, None]] = 0
             yield Batch(rows, traces, lengths, batch.fixed[kept])
 
+    def trace(self, row: int) -> tuple[int, Samples]:
+        """All that the steps leave of any one row, after the number of its first sample."""
+        one = np.array([row])
+        stored = self.campaign.values("traces", one)[:, : self.campaign.values("lengths", one)[0]]
+        first = self.steps.spread[0] - int(self.shifts[row])
+        return max(first, 0), _moving_average(stored, self.steps.smooth)[0, max(-first, 0) :]
+
     @property
     def _extremes(self) -> tuple[int, int]:
         return min([0, *self.rows_by_shift]), max([0, *self.rows_by_shift])

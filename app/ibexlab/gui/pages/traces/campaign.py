@@ -22,7 +22,9 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.result_view import ResultContent, ResultFeed, ResultView
 from ibexlab.gui.pages.traces import work
+from ibexlab.gui.pages.traces.browser import BROWSING, Browser
 from ibexlab.gui.pages.traces.cause import CauseView
+from ibexlab.gui.pages.traces.importing import ImportDialog, survey
 from ibexlab.gui.pages.traces.source import SampleSource
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (
@@ -42,13 +44,14 @@ from ibexlab.traces.analysis import ANALYSES
 from ibexlab.traces.plan import RANDOM
 
 if TYPE_CHECKING:
+    from ibexlab.traces.importing.source import Source
     from ibexlab.traces.result import CampaignResult
     from ibexlab.traces.store import Campaign
 
-_JOBS = "Opening the campaign", "Resuming", "Analysing", "Exporting traces"
-_OPENING, _RESUMING, _ANALYSING, _EXPORTING = _JOBS
+_JOBS = "Opening the campaign", "Resuming", "Analysing", "Exporting traces", "Importing traces"
+_OPENING, _RESUMING, _ANALYSING, _EXPORTING, _IMPORTING = _JOBS
 _OPTIONS_ACROSS = 5
-_FORMATS = {".trs": "Riscure TRS", ".h5": "HDF5", ".npz": "NumPy NPZ"}
+_FORMATS = {".trs": "Riscure TRS", ".h5": "HDF5", ".ets": "ETS, for scared", ".npz": "NumPy NPZ"}
 
 
 class CampaignView(QWidget):
@@ -64,22 +67,30 @@ class CampaignView(QWidget):
         """The capture's figures, which stay on offer behind those of an analysis."""
         self._forms: dict[str, OptionForm] = {}
         self._feed: ResultFeed[CampaignResult] = ResultFeed(workbench, self.show_result)
-        self.progress = JobProgress(workbench, *_JOBS)
+        self.progress = JobProgress(workbench, *_JOBS, BROWSING)
+        self.browser = Browser(workbench)
         workbench.glossary.add_command("analyze", "“Analyse” on the Traces page")
 
         self._open = action(self, "Open a campai&gn…", self._ask_campaign, "Ctrl+Alt+O")
         self.formats = QMenu("Export t&races", self)
+        self.int16 = self.formats.addAction("With int16 samples, for SCALib")
+        self.int16.setCheckable(True)
+        self.formats.addSeparator()
         for suffix, kind in _FORMATS.items():
             keys = "Ctrl+Shift+G" if suffix == ".trs" else ""
             self.formats.addAction(action(self, f"{kind}…", partial(self._export, suffix), keys))
+        self._import = action(self, "&Import traces…", self._ask_file)
         self._on_campaign = [
             action(self, "&Analyse the campaign", self._analyse, "Ctrl+Shift+A"),
             action(self, "R&esume or extend it", self._resume, "Ctrl+R"),
             self.formats.menuAction(),
         ]
-        self.menu_actions = [self._open, *self._on_campaign]
+        self.menu_actions = [self._open, self._import, *self._on_campaign]
         self.export = menu_button("Export", self.formats)
-        self.links = frame(row(button("Open campaign…", self._open.trigger, "link"), self.export))
+        opening = button("Open campaign…", self._open.trigger, "link")
+        self.links = frame(
+            row(opening, button("Import…", self._import.trigger, "link"), self.export)
+        )
 
         self.analysis = drop_down("Analysis")
         self.analysis.setMinimumContentsLength(max(len(row.title) for row in ANALYSES.values()))
@@ -126,6 +137,25 @@ class CampaignView(QWidget):
             self.wanted.emit()
         self._submit(_OPENING, partial(work.review, folder))
 
+    def import_file(self, file: Path) -> None:
+        self._workbench.submit(Job(_IMPORTING, partial(survey, file)), self._offer_arrays)
+
+    def _offer_arrays(self, source: Source) -> None:
+        def start() -> None:
+            assert dialog.folder is not None
+            self._workbench.echo(partial(plain_command, *dialog.words))
+            job = partial(work.import_file, source.file, dialog.folder, dialog.values)
+            self._submit(_IMPORTING, job)
+
+        dialog = ImportDialog(self, source)
+        dialog.accepted.connect(start)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _ask_file(self) -> None:
+        if file := dialogs.ask_file(self, "Import traces: TRS, HDF5, ETS, NPZ or ChipWhisperer"):
+            self.import_file(file)
+
     def show_result(
         self, result: CampaignResult, content: ResultContent, captured_in: State | None = None
     ) -> None:
@@ -152,6 +182,9 @@ class CampaignView(QWidget):
         if tables:
             self.view.tables[first := next(iter(tables))].selectRow(0)
             self._show_row(first, self.view.tables[first].current or 0)
+        self.browser.show_campaign(result.campaign)
+        for control in self.resume, self.total:
+            control.setVisible(not result.campaign.imported)
         unfinished = stored.rows < stored.planned
         self.resume.setText("Resume to" if unfinished else "Extend to")
         self.total.setPlaceholderText(f"{stored.planned if unfinished else 2 * stored.rows:,}")
@@ -159,6 +192,7 @@ class CampaignView(QWidget):
 
     def _begin(self, captured_in: State | None) -> None:
         self._captured_in = captured_in
+        self._overview = {}
         self.view.clear()
         for form in self._forms.values():
             form.reset()
@@ -200,7 +234,7 @@ class CampaignView(QWidget):
         self._submit(_ANALYSING, partial(work.analyze, folder, name, self.form.texts))
 
     def _resume(self) -> None:
-        stored, state = self.campaign.attributes, self._workbench.state
+        stored, state = self.campaign.recipe, self._workbench.state
         folder, on_chip = self.campaign.folder, not stored.plan.probed
         total = self.total.text().strip() or self.total.placeholderText()
         link = {"target": state.address, "secure_send": state.secure_send} if on_chip else {}
@@ -226,8 +260,10 @@ class CampaignView(QWidget):
         start = Path(folder.name + suffix)
         if file := dialogs.ask_destination(self, "Export traces", start, kinds):
             file = file if file.suffix else file.with_suffix(suffix)
-            self._echo("export", str(folder), str(file))
-            self._workbench.submit(Job(_EXPORTING, partial(work.export, folder, file)), confirm)
+            int16 = self.int16.isChecked()
+            self._echo("export", str(folder), str(file), *["--int16"] * int16)
+            job = Job(_EXPORTING, partial(work.export, folder, file, int16=int16))
+            self._workbench.submit(job, confirm)
 
     def _ask_campaign(self) -> None:
         if folder := dialogs.ask_folder(self, "Open a campaign", work.campaigns_folder()):
@@ -271,7 +307,10 @@ class CampaignView(QWidget):
             control.setEnabled(state.idle)
         for each in *self._on_campaign, *self.formats.actions():
             each.setEnabled(state.idle and self.result is not None)
-        self._open.setEnabled(state.idle)
+        if self.result and self.campaign.imported:
+            self._on_campaign[1].setEnabled(False)
+        for each in self._open, self._import:
+            each.setEnabled(state.idle)
         self.export.setEnabled(self.result is not None)
         # The verdict stays, since it names its build. This says that the window has another.
         built = (self._captured_in or state).recipe

@@ -19,6 +19,7 @@ from ibexlab.gui.pages.traces.campaign import CampaignView
 from ibexlab.gui.pages.traces.form import CaptureForm
 from ibexlab.gui.widgets.basics import action, button, column, frame, row, scrolling, tab_set
 from ibexlab.gui.widgets.halves import Halves
+from ibexlab.traces.importing.formats import FORMATS
 from ibexlab.traces.plan import CapturePlan, plan_with
 
 _SET_UP, _CAMPAIGN = range(2)
@@ -55,7 +56,8 @@ class TracesPage(JobPage[Result]):
         halves = Halves(controls, scrolling(frame(self.outcome)), (6, 5))
         self.tabs.addTab(frame(column(halves, margins=(0, 4))), "Set-up")
         self.tabs.addTab(self.campaign, "Campaign")
-        self.tabs.setTabEnabled(_CAMPAIGN, False)
+        self.tabs.addTab(self.campaign.browser, "Browse")
+        self._enable_campaign_tabs(False)
         self.tabs.setCornerWidget(self.campaign.links)
         self.body.addWidget(self.tabs, 1)
         for progress in self.progress, self.campaign.progress:
@@ -104,6 +106,9 @@ class TracesPage(JobPage[Result]):
         self._check.setEnabled(state.ready)
 
     def take_file(self, path: Path) -> bool:
+        if path.suffix.lower() in FORMATS and path.is_file():
+            self.campaign.import_file(path)
+            return True
         if is_campaign := (path / "zarr.json").is_file():
             self.campaign.open(path)
         return is_campaign
@@ -111,8 +116,12 @@ class TracesPage(JobPage[Result]):
     def menu_actions(self) -> Sequence[QAction]:
         return [self._check, *self.campaign.menu_actions]
 
+    def _enable_campaign_tabs(self, enabled: bool) -> None:
+        for tab in self.campaign, self.campaign.browser:
+            self.tabs.setTabEnabled(self.tabs.indexOf(tab), enabled)
+
     def _turn_to_campaign(self) -> None:
         if not self.busy:  # a capture's first rows must not take the user from another page
             self.wanted.emit()
-        self.tabs.setTabEnabled(_CAMPAIGN, True)
+        self._enable_campaign_tabs(True)
         self.tabs.setCurrentIndex(_CAMPAIGN)

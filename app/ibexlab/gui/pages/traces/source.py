@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 def _original(copy: Path, campaign: Campaign, experiment: Experiment | None) -> Path | None:
     """The open experiment's file, if that still reads as the campaign's copy does."""
-    copied_folder = campaign.folder / campaign.attributes.snapshot.experiment
+    copied_folder = campaign.folder / campaign.recipe.snapshot.experiment
     if experiment:
         file = Path(os.path.normpath(experiment.path / os.path.relpath(copy, copied_folder)))
         with suppress(OSError):
@@ -103,17 +103,22 @@ class SampleSource(SourceCard):
 
     def show_samples(self, campaign: Campaign, samples: Sequence[int]) -> None:
         """The first of one or two. A link leads to the other."""
-        found, plan = campaign.instruction_at(sample := samples[0]), campaign.attributes.plan
+        found, stored = campaign.instruction_at(sample := samples[0]), campaign.attributes
         file, self._line = (found.file, found.line) if found else (None, None)
         self._campaign, self._samples = campaign, samples
         self._original = file and _original(file, campaign, self._workbench.state.experiment)
         title = found.source_line if found else "No instruction of the fixed input's run"
+        title = "Imported traces have no source" if campaign.imported else title
         self.title.setText(title + ", the campaign's own copy" * bool(file and not self._original))
-        facts = [f"Sample {sample:,}, cycle {campaign.cycle_of(sample):,}"]
+        facts = [
+            f"Sample {sample:,}"
+            + (f", cycle {stored.clock.cycle_of(sample):,}" if stored.clock else "")
+        ]
         facts += [" ".join(found.text.split()), f"in {found.function}"] if found else []
         self.detail.setText(" · ".join(facts))
         self.other.setVisible(len(set(samples)) > 1)
-        self.split.setVisible(plan.probed and plan.kind != RANDOM and len(samples) == 1)
+        replays = stored.probed and not campaign.imported
+        self.split.setVisible(replays and stored.kind != RANDOM and len(samples) == 1)
         self.edit.setVisible(self._original is not None)
         self.debug.setVisible(found is not None)
         self.signals.hide()

@@ -71,10 +71,14 @@ def split(folder: Path, sample: int, order: int, context: Context) -> dict[str, 
     return traces.split_by_signal(campaign, sample, order=order, progress=context.progress)
 
 
-def export(folder: Path, file: Path, context: Context) -> CampaignResult:
+def import_file(file: Path, folder: Path, values: Request, context: Context) -> CampaignResult:
+    return traces.import_traces(file, folder, progress=context.progress, **values)
+
+
+def export(folder: Path, file: Path, context: Context, *, int16: bool) -> CampaignResult:
     from ibexlab.traces.export import Exported
 
-    return Exported.write(folder, file, context.progress)
+    return Exported.write(folder, file, context.progress, int16=int16)
 
 
 def _previews(context: Context) -> Callable[[Live], None]:

@@ -1,0 +1,1 @@
+"""Looking at a stored campaign: single rows, means, the spectrum, and what went wrong."""
