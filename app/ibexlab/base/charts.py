@@ -87,7 +87,7 @@ def render(figures: Sequence[Figure], suffix: str) -> bytes:
 def _draw(axes: Any, figure: Figure) -> None:
     drawn = [_draw_series(axes, figure, each, f"C{n}") for n, each in enumerate(figure.series)]
     axes.set_title(_printable(" · ".join(filter(None, [figure.title, figure.caption]))), loc="left")
-    if len(figure.series) > 1:
+    if figure.has_legend:
         titles = [_printable(series.name) for series in figure.series]
         axes.legend(drawn, titles, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     if figure.flames:

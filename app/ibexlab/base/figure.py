@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     Values = Sequence[float] | NDArray[Any]
 
 BAR_SHARE = 0.8  # of its width is filled, and the rest is the gap to the next
+MOST_NAMED = 9
+"""Of the lines of an overlay."""
 _GOLDEN = 0.381966  # of a circle: each step of it leads into the widest gap
 _ROUNDING = 1e-6  # of a cycle, so that a sample that begins exactly on its edge counts as in it
 
@@ -181,6 +183,12 @@ class Figure:
     """With these it is a flame graph, and has no series."""
     bands: Bands | None = None
     """A strip along x, which says what was running."""
+    overlay: bool = False
+    """Whether the series are many of one kind, with short names."""
+
+    @property
+    def has_legend(self) -> bool:
+        return len(self.series) > 1 and not (self.overlay and len(self.series) > MOST_NAMED)
 
     @property
     def flame_cycles(self) -> int:

@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTransform
+from PySide6.QtGui import QColor, QTransform
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
-from ibexlab.base.figure import BAR_SHARE, BLANK, Figure, Series
+from ibexlab.base.figure import BAR_SHARE, BLANK, MOST_NAMED, Figure, Series
 from ibexlab.base.thinning import Points, between, envelope
 from ibexlab.gui.theme import THEME
 
 _MOST_SMOOTHED = 150  # points: a dense line is slow to draw smooth and wide, and blurred by it
 _MOST_DOTTED = 40
+_LEGEND_COLUMNS = 4
 _MOST_LABELS = 100
 _ROOM_FOR_LABELS = 0.3  # of the longest bar
 
@@ -25,7 +26,7 @@ _ROOM_FOR_LABELS = 0.3  # of the longest bar
 class Curves:
     def __init__(self, plot: pg.PlotItem) -> None:
         self._box = plot.vb
-        self.legend = pg.LegendItem(colCount=4, frame=False, offset=(-10, 3))
+        self.legend = pg.LegendItem(colCount=_LEGEND_COLUMNS, frame=False, offset=(-10, 3))
         self.legend.setParentItem(plot)
         self.legend.layout.setContentsMargins(0, 0, 0, 0)
         self.legend.setEnabled(False)  # it is neither dragged nor clicked
@@ -45,10 +46,14 @@ class Curves:
         self.legend.setLabelTextColor(colours.text)
         inks = itertools.cycle([colours.info, colours.number, colours.good, colours.keyword])
         self._inks = list(itertools.islice(inks, len(series)))
+        if overlay := self._figure.overlay and len(series) > _LEGEND_COLUMNS:
+            hues = np.linspace(0.65, 0, len(series)).tolist()  # in order, from blue to red
+            self._inks = [QColor.fromHsvF(hue, 0.8, 0.8).name() for hue in hues]
+        self.legend.setColumnCount(MOST_NAMED if overlay else _LEGEND_COLUMNS)
         self._items = list(map(_item, series, self._inks))
         for item, each in zip(self._items, series, strict=True):
             self._box.addItem(item, ignoreBounds=True)
-            if len(series) > 1:
+            if self._figure.has_legend:
                 self.legend.addItem(item, html.escape(each.name))
 
     def take(self, figure: Figure) -> None:

@@ -134,7 +134,7 @@ class Browsed(CampaignResult):
         figure = sample_figure(self.campaign, "", lines[0], caption + self._steps)
         name = f"{self.campaign.folder.name}-{name}"
         hint = "The bands are functions: point at the trace for a name" * bool(self.bands)
-        return replace(figure, name=name, series=lines, bands=self.bands, hint=hint)
+        return replace(figure, name=name, series=lines, bands=self.bands, hint=hint, overlay=True)
 
     def _spectrum_figure(self, spectrum: Spectrum, power: Axis) -> Figure:
         x, scale = Axis("Frequency", "periods in 1,000 samples", whole=False), 1000.0

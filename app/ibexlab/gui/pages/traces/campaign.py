@@ -79,7 +79,7 @@ class CampaignView(QWidget):
         for suffix, kind in _FORMATS.items():
             keys = "Ctrl+Shift+G" if suffix == ".trs" else ""
             self.formats.addAction(action(self, f"{kind}…", partial(self._export, suffix), keys))
-        self._import = action(self, "&Import traces…", self._ask_file)
+        self._import = action(self, "&Import traces…", self._ask_file, "Ctrl+Alt+I")
         self._on_campaign = [
             action(self, "&Analyse the campaign", self._analyse, "Ctrl+Shift+A"),
             action(self, "R&esume or extend it", self._resume, "Ctrl+R"),
