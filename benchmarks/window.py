@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from measuring import ROOT, report
-from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QTextCursor, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPlainTextEdit
@@ -27,6 +27,7 @@ Script = Iterator[Callable[[], object]]
 
 TICK_MS = 2
 EDITS = 9
+PREVIEW_SECONDS = 5
 HAND_SECONDS = 0.1  # between two things that a quick user does
 LINGER_SECONDS = 0.5  # for what is drawn, or looked up, after a job has ended
 STALL_MS, FIRST_PLOT_MS = 150, 400  # pyqtgraph is imported once, on the window's thread
@@ -214,6 +215,35 @@ def edit_to_result() -> float:
     return statistics.median(durations)
 
 
+def preview_rate() -> float:
+    """Painted frames a second, each with a new shot of aes on the rehearsal scope."""
+    painted: list[tuple[float, object]] = []
+
+    def watch(window: MainWindow) -> Script:
+        window.resize(1280, 720)
+        page = turn_to(window, "Traces")
+        yield page.form.board.count
+        page.form.scope.setCurrentText("demo")
+        yield lambda: window.workbench.state.ready
+        page.preview_button.click()
+        yield lambda: page.preview.seen and len(page.preview.seen.shots) == 32
+
+        class Counter(QObject):
+            def eventFilter(self, _area: QObject, event: QEvent) -> bool:  # noqa: N802
+                seen = page.preview.seen
+                if event.type() == QEvent.Type.Paint and not (painted and painted[-1][1] is seen):
+                    painted.append((time.perf_counter(), seen))
+                return False
+
+        page.preview.plot.canvas.view.viewport().installEventFilter(Counter(window))
+        yield from pause(PREVIEW_SECONDS)
+        page.preview_button.click()
+        yield lambda: window.workbench.state.idle
+
+    stalls(watch)
+    return (len(painted) - 1) / (painted[-1][0] - painted[0][0])
+
+
 def slowest_redraw() -> float:
     """Of a million noisy samples: the wheel zooms all the way in and out, with drags between."""
     import numpy as np
@@ -284,6 +314,7 @@ def main() -> None:
             if first_plot:
                 report(f"First plot: {what}", first_plot, "ms", at_most=FIRST_PLOT_MS)
         report("Slowest redraw of a million samples", afresh("redraw")[0], "ms", at_most=50)
+        report("The live preview", afresh("preview")[0] / 1000, "frames/s", at_least=10)
 
 
 if __name__ == "__main__":
@@ -291,6 +322,8 @@ if __name__ == "__main__":
         main()
     elif sys.argv[1] == "redraw":
         print(slowest_redraw())
+    elif sys.argv[1] == "preview":
+        print(preview_rate())
     elif sys.argv[1] == "edit":
         print(edit_to_result())
     else:

@@ -59,6 +59,7 @@ from ibexlab.version import VERSION as __version__  # noqa: N811
 if TYPE_CHECKING:
     from ibexlab.traces.capture import Captured, CaptureOptions
     from ibexlab.traces.plan import CapturePlan
+    from ibexlab.traces.preview import Preview
 
 __all__ = [
     "BuildError",
@@ -336,6 +337,31 @@ def capture_traces(
     options = or_default("options", options, CaptureOptions)
     with Session(experiment, **session_options) as session:
         return capture(session, as_path("folder", folder), plan, options)
+
+
+def preview_traces(
+    experiment: Where,
+    plan: CapturePlan | None = None,
+    *,
+    shots: int = 32,
+    auto_gain: bool = False,
+    **session_options: Unpack[Options],
+) -> Preview:
+    """Look at a few traces for clipping and jitter, and store nothing.
+
+    Args:
+        experiment: A folder, an ELF file, the name of a bundled experiment, or an Experiment.
+        plan: The scope with its options, the inputs and the cycles.
+        shots: How many runs to look at.
+        auto_gain: First find the gain that fills the converter's range, if the scope allows.
+        session_options: The keyword arguments of Session.
+    """
+    from ibexlab.traces.plan import CapturePlan
+    from ibexlab.traces.previewing import preview
+
+    plan = or_default("plan", plan, CapturePlan)
+    with Session(experiment, **session_options) as session:
+        return preview(session, plan, shots=shots, auto_gain=auto_gain)
 
 
 def resume_capture(

@@ -132,6 +132,12 @@ class Driver:
         self.qtbot.keyClick(box, Qt.Key.Key_Delete)
         self.qtbot.keyClicks(box, text)
 
+    def turn(self, instrument: Any, name: str, text: str) -> None:
+        """Type a value into one of a scope's knobs, once its driver has declared them."""
+        self.wait(lambda: instrument.knobs and name in instrument.knobs.boxes)
+        self.fill(knob := instrument.knobs.boxes[name], text)
+        self.qtbot.keyClick(knob, Qt.Key.Key_Return)
+
     def pick(self, box: QComboBox, text: str) -> None:
         self.qtbot.keyClick(box, Qt.Key.Key_Home)
         for _ in range(box.findText(text)):

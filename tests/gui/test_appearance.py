@@ -136,6 +136,7 @@ def test_a_job_locks_whatever_could_change_its_meaning(launch, make_experiment):
     user.see("Running, cycles so far: ")
     harmless = {"Stop", "■  Stop", "Target", "Command line", "Hide editor", "Show editor"}
     harmless |= {"Pages", "Method", "Steps", "Messages", "Log", "Open files", "Source files"}
+    harmless.add("Views of the set-up")
     for title in PAGES:
         user.turn_to(title)
         enabled = {name_of(each) for each in controls(user.window) if each.isEnabled()}

@@ -35,7 +35,7 @@ def test_clipping_is_seen_and_a_broken_capture_resumes(launch, rig, tmp_path):
     user.pick(form.boxes["kind"], "random")
     user.pick(form.scope, "rigol")
     user.fill(form.boxes["address"], scope.resource)
-    user.fill(form.boxes["scope_options"], "trigger_wait=0.02")
+    user.turn(form.instrument, "trigger_wait", "0.02")
     user.fill(form.traces, "12")
     user.fill(form.boxes["cycles"], "20:120")
     user.fill(form.boxes["out"], str(folder := tmp_path / "campaign"))

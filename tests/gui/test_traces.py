@@ -131,21 +131,6 @@ def test_a_campaign_shows_its_settings_and_warnings_and_no_empty_verdict(launch,
         assert words in user.shown()
 
 
-def test_a_scope_shows_its_wiring_and_enters_the_command(launch):
-    user = launch("aes")
-    page = user.turn_to("Traces")
-    user.wait(page.form.board.count)
-    user.pick(page.form.scope, "rigol")
-    user.pick(page.form.board, "ulx3s")
-    user.see("J1 gp0")
-    user.fill(page.form.boxes["scope_options"], "chanel=2")
-    user.see("no option called 'chanel'")
-    user.fill(page.form.boxes["scope_options"], "channel=3")
-    user.see("Channel 3")
-    user.fill(page.form.boxes["address"], "TCPIP::127.0.0.1::5555::SOCKET")
-    assert "rigol:TCPIP::127.0.0.1::5555::SOCKET --scope-option channel=3" in page.command_line()
-
-
 def capture_masking(launch, traces):
     user = launch("masking")
     page = user.turn_to("Traces")

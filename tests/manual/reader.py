@@ -12,11 +12,13 @@ from pathlib import Path
 import ibexlab
 from calling import ibexlab as call
 from ibexlab.experiment.manifest import Manifest
+from ibexlab.traces import SavedSetup
 from manual import shell
 
 # What an example must not do here: reach a board, a scope or a host, serve, or synthesize.
 OUT_OF_REACH = re.compile(
-    r"""(serial|pynq):\S | \w:// | \b(scope|scheduler)[ =](?!.?sim\b) | --area\b | _bitstream\(
+    r"""(serial|pynq):\S | \w:// | \b(scope|scheduler)[ =](?!.?(sim|demo)\b)
+    | --area\b | _bitstream\(
     | ibexlab\ +(area|bitstream|load|simulate|gui)\b | ^\S*ibexlab\ *(\#|$)""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -63,7 +65,10 @@ class Reader:
                 try_program(block)
             case "toml":
                 content = tomllib.loads(block.text)
-                if "project" not in content:  # a piece of somebody's pyproject.toml
+                if "scope" in content:
+                    Path("documented.toml").write_text(block.text)
+                    SavedSetup.load("documented.toml")
+                elif "project" not in content:  # a piece of somebody's pyproject.toml
                     Manifest.model_validate(content)
             case "json":
                 json.loads(block.text)

@@ -19,7 +19,7 @@ from ibexlab.gui.model import drafts
 from ibexlab.measure import history
 from ibexlab.measure.sweep.export import JSON_FORMAT
 from ibexlab.toolchain.program import DESCRIPTION_FORMAT, Description
-from ibexlab.traces import attributes, export
+from ibexlab.traces import attributes, export, saved_setup
 from manual.pages import PAGES
 
 PAGE = PAGES["file-formats.md"]
@@ -41,6 +41,7 @@ def test_the_versions():
         "Sweep exports": JSON_FORMAT,
         "Trace exports": export.FORMAT,
         "Bitstream manifest": BitstreamManifest.model_fields["version"].default,
+        "Saved set-ups": saved_setup.FORMAT,
         "Unsaved edits": drafts.FORMAT,
     }
 

@@ -8,6 +8,7 @@ import pytest
 from ibexlab.base.errors import InputError
 from ibexlab.traces.capture import CaptureOptions, capture
 from ibexlab.traces.plan import CapturePlan
+from ibexlab.traces.previewing import preview
 from ibexlab.traces.scopes import MissedTriggerError, ScopeError, Span, open_scope
 from scopes.environment import import_chipwhisperer
 from scopes.newae import fpga as registers
@@ -255,3 +256,13 @@ def test_no_scope_two_scopes_and_a_pulled_cable_are_scope_errors(usb):
     with pytest.raises(ScopeError, match="NO_DEVICE"):
         scope.arm()
     scope.close()
+
+
+@each_family
+def test_a_preview_keeps_the_gain_within_the_models_range(usb, wires, aes, model):
+    fpga = usb.plug_in(model)
+    wires.on_edge = lambda volts: fpga.edge(volts / 100)  # the fake has no amplifier
+    plan = CapturePlan(scope="chipwhisperer", scope_options=QUICK, end_cycle=100)
+    seen = preview(aes, plan, shots=4, auto_gain=True)
+    assert seen.gain == {"Lite": 56, "Husky": 65}[model]
+    assert len(seen.traces) == 4 and not seen.clipped

@@ -105,5 +105,6 @@ IMPORTED_FIELD = _size("An imported field, in one row", MB, "Take a part, as in 
 OVERLAID_ROWS = Limit("The traces in one plot", 1, 100, "Choose fewer rows.")
 PAIR_SAMPLES = Limit("The samples in a test of pairs", 1, 1_500, "Choose a range of samples.")
 SHIFT = Limit("The largest shift of a trace", 1, 16_384, "Mend the trigger first.")
+PREVIEW_SHOTS = Limit("The shots of a preview", 2, 1000, "Capture a campaign instead.")
 SMOOTHING = Limit("The samples in a moving average", 1, 100_000, "Choose fewer.")
 OUTLIERS = Limit("The standard deviations that make an outlier", 1, 1_000, "Choose fewer.")

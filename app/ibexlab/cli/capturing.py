@@ -6,7 +6,7 @@ from typing import Annotated
 
 from ibexlab.base import files
 from ibexlab.base.errors import InputError
-from ibexlab.base.options import Option, SwitchOption
+from ibexlab.base.options import SwitchOption
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command, status_of
 from ibexlab.cli.options import ExperimentName, SessionValues, open_session
@@ -14,6 +14,7 @@ from ibexlab.cli.resuming import require_no_conflict
 from ibexlab.targets import DEFAULT_TARGET
 from ibexlab.traces import capture as engine
 from ibexlab.traces.plan import CapturePlan, Folder, plan_with
+from ibexlab.traces.saved_setup import BoardName, SavedSetup, SaveSetup, SetupFile, overridden
 from ibexlab.traces.setup import Setup
 from ibexlab.traces.store import Campaign
 from ibexlab.traces.wiring import wiring
@@ -29,17 +30,27 @@ def capture(
     out: Folder = None,
     resume: Annotated[bool, SwitchOption("Continue or extend the campaign.")] = False,
     check: Annotated[bool, SwitchOption("Only run the known answer and the pilot traces.")] = False,
-    board: Annotated[str | None, Option("Show how to wire this board to the scope.")] = None,
+    board: BoardName = None,
+    setup_file: SetupFile = None,
+    save_setup: SaveSetup = None,
 ) -> Report:
     def announce(found: Setup) -> None:
         progress.note(found.verdict)
         for warning in found.warnings:
             progress.note(f"warning: {warning}")
 
+    what = overridden(setup_file, what)
+    saved_traces, saved_board = what.pop("traces", None), what.pop("board", None)
+    how, board = {"traces": saved_traces} | how, board or saved_board
     plan = plan_with(**what)
+    if save_setup:
+        SavedSetup(plan, how["traces"], board).save(save_setup)
+        progress.note(f"The set-up is saved in {save_setup}.")
+        if not (check or out):
+            return Report({"file": str(save_setup)}, list)
     wires = wiring(board, plan.scope, plan.scope_options) if board else []
     for wire in wires:  # before anything is contacted, which fails without them
-        progress.note(f"wire {wire.signal}: {wire.board} -> {wire.scope}")
+        progress.note(f"wire {wire}")
     options = engine.CaptureOptions(**how, on_setup=None if check else announce)
     if check:
         with open_session(experiment, setup, progress) as session:

@@ -139,7 +139,7 @@ class Manifest(Settings):
 
 
 def read_manifest(path: Path) -> Manifest:
-    content = _read_toml(path)
+    content = read_toml(path, example='sources = ["main.c"]')
     if isinstance(content.get("format"), int) and content["format"] > FORMAT:
         raise mistake(path, ["format"], f"this release reads format {FORMAT}", "Update Ibex Lab.")
     try:
@@ -151,7 +151,8 @@ def read_manifest(path: Path) -> Manifest:
     return manifest
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path, example: str) -> dict[str, Any]:
+    """`example` is a line with a list of texts, for whoever has got the syntax wrong."""
     text = files.read_text(path, limits.MANIFEST.most)
     try:
         content = tomllib.loads(text)
@@ -161,7 +162,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
     except ValueError as error:
         found = re.search(r"at line (\d+)", str(error))
         line = int(found[1]) if found else None
-        usual = 'Text needs straight quotes and lists need brackets, as in sources = ["main.c"].'
+        usual = f"Text needs straight quotes and lists need brackets, as in {example}."
         remedy = pasted.lookalike_remedy(text, line) or usual
         cause = f"{path.name} is not valid TOML: {error}."
         raise InputError(cause, remedy, file=path, line=line) from error

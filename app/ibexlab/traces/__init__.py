@@ -10,6 +10,7 @@ from ibexlab.base import lazy
 
 if TYPE_CHECKING:
     from ibexlab.api import capture_traces as capture_traces
+    from ibexlab.api import preview_traces as preview_traces
     from ibexlab.api import resume_capture as resume_capture
     from ibexlab.traces.analysis import analyze as analyze
     from ibexlab.traces.analysis.cpa import attack_aes as attack_aes
@@ -23,8 +24,12 @@ if TYPE_CHECKING:
     from ibexlab.traces.export import load_traces as load_traces
     from ibexlab.traces.importing.engine import import_traces as import_traces
     from ibexlab.traces.plan import CapturePlan as CapturePlan
+    from ibexlab.traces.preview import Preview as Preview
+    from ibexlab.traces.saved_setup import SavedSetup as SavedSetup
+    from ibexlab.traces.scopes.attached import find_scopes as find_scopes
     from ibexlab.traces.shots import Mark as Mark
     from ibexlab.traces.store import Campaign as Campaign
+    from ibexlab.traces.wiring import save_wiring as save_wiring
 else:
     _SOURCES = {
         "capture_traces": "ibexlab.api",
@@ -41,6 +46,11 @@ else:
         "load_traces": "ibexlab.traces.export",
         "import_traces": "ibexlab.traces.importing.engine",
         "CapturePlan": "ibexlab.traces.plan",
+        "preview_traces": "ibexlab.api",
+        "Preview": "ibexlab.traces.preview",
+        "SavedSetup": "ibexlab.traces.saved_setup",
+        "find_scopes": "ibexlab.traces.scopes.attached",
+        "save_wiring": "ibexlab.traces.wiring",
         "Mark": "ibexlab.traces.shots",
         "Campaign": "ibexlab.traces.store",
     }

@@ -18,7 +18,15 @@ from ibexlab.traces.plan import DEMO, CapturePlan
 from ibexlab.traces.probe import flips, last_cycle_kept
 from ibexlab.traces.samples import decimated
 from ibexlab.traces.schedule import PlannedRows, Schedule
-from ibexlab.traces.scopes import MissedTriggerError, Scope, ScopeError, Span, Waveform, open_scope
+from ibexlab.traces.scopes import (
+    Gain,
+    MissedTriggerError,
+    Scope,
+    ScopeError,
+    Span,
+    Waveform,
+    open_scope,
+)
 from ibexlab.traces.scopes.demo import MARGIN_CYCLES, DemoScope
 from ibexlab.traces.shots import Acquirer, Shots, cycles_of
 
@@ -89,6 +97,12 @@ class Bench(Acquirer):
 
     def shots(self, schedule: Schedule, rows: range) -> Generator[Shots, None, None]:
         yield from (self._shot_with_retries(schedule.rows([row])) for row in rows)
+
+    def attempt(self, schedule: Schedule, row: int) -> Shots:
+        return self._shot(schedule.rows([row]), 0)
+
+    def gain(self) -> Gain | None:
+        return self._connected_scope().gain()
 
     def settings(self) -> dict[str, Any]:
         return {**(self._settings or {}), "sample interval": self._interval}

@@ -22,6 +22,7 @@ from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.windows import noting_part_seen, window_index
 from ibexlab.traces.function_call import Call, find_call
+from ibexlab.traces.likeness import FLAT, likeness_of
 from ibexlab.traces.plan import PROBE, CapturePlan
 from ibexlab.traces.result import line_of, power_axis
 from ibexlab.traces.samples import Samples
@@ -33,8 +34,6 @@ PILOT_TRACES = 100
 _PILOTS_SHOWN = 3
 _PILOT_SECONDS = 5.0
 _PILOT_SAMPLES = 1 << 24
-_ALIGNMENT_SAMPLES = 1 << 14
-_NOISE_MEMORY_SAMPLES = 32
 _SAMPLE_BYTES = 4
 
 
@@ -253,35 +252,12 @@ def _signal_warnings(
             "are misaligned. 'ibexlab time' finds the cause."
         )
 
-    width = min(_ALIGNMENT_SAMPLES, *map(len, good))
-    if width < 8 or len(good) < 2:
+    if not (likeness := likeness_of(good)):
         return
-    traces = np.array([trace[:width] for trace in good], np.float64)
-    traces -= traces.mean(axis=1, keepdims=True)
-    lags, likeness = _lags_behind_first(traces)
-    # Two records of noise alone, of n independent samples, reach about 4 / sqrt(n) at some lag.
-    if np.median(likeness) < min(0.5, 4.5 / np.sqrt(_independent_samples(traces))):
-        yield "The signal is flat: the traces share no pattern. Check the probe and the gain."
+    if likeness.flat:
+        yield FLAT
     elif len(lengths) == 1:
+        lags = likeness.lags
         shifted = np.abs(lags - np.median(lags)) > max(0.5, 0.5 / cycles_per_sample)
         if shifted.mean() > 0.1:
             yield f"{shifted.sum()} {of_all} are misaligned. Check the trigger and the clock."
-
-
-def _independent_samples(traces: Any) -> float:
-    """Fewer than a trace has if the scope samples faster than its input changes (Bartlett)."""
-    width = traces.shape[1]
-    power = np.abs(np.fft.rfft(traces, 2 * width)) ** 2
-    covariances = np.fft.irfft(power.mean(axis=0))[: min(width, _NOISE_MEMORY_SAMPLES)]
-    correlations = covariances[1:] / max(covariances[0], 1e-30)
-    return float(width / (1 + 2 * np.sum(correlations**2)))
-
-
-def _lags_behind_first(traces: Any) -> tuple[Any, Any]:
-    """For each later trace: the shift at which it is most like the first, and how much."""
-    width = traces.shape[1]
-    spectra = np.fft.rfft(traces, 2 * width)
-    products = np.fft.irfft(spectra[1:] * spectra[0].conj())
-    norms = np.linalg.norm(traces, axis=1)
-    lags = (products.argmax(axis=1) + width) % (2 * width) - width
-    return lags, products.max(axis=1) / np.maximum(norms[1:] * norms[0], 1e-30)

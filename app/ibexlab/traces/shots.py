@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Sequence
@@ -16,6 +17,7 @@ from ibexlab.measure.block import Block
 from ibexlab.measure.result import RunResult
 from ibexlab.traces.samples import Lengths, Samples, padded, stacked
 from ibexlab.traces.schedule import PlannedRows, Schedule
+from ibexlab.traces.scopes import Gain
 
 RowWarning = tuple[int, str]
 """A warning, after the first row that it is about."""
@@ -193,6 +195,15 @@ class Acquirer(ABC):
     @abstractmethod
     def shots(self, schedule: Schedule, rows: range) -> Generator[Shots, None, None]:
         """In order, and checked against the reference. Raises CancelledError when stopped."""
+
+    def attempt(self, schedule: Schedule, row: int) -> Shots:
+        """One row, without the retries that `shots` may make."""
+        with contextlib.closing(self.shots(schedule, range(row, row + 1))) as taken:
+            return next(taken)
+
+    def gain(self) -> Gain | None:
+        """None if it has none that can be set."""
+        return None
 
     @abstractmethod
     def settings(self) -> dict[str, Any]:

@@ -4,7 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QComboBox,
+    QDoubleSpinBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from ibexlab.gui.widgets.reading_order import reading_order
 
@@ -17,6 +24,8 @@ def text_of(box: QWidget) -> str | None:
         return box.text()
     if isinstance(box, QPlainTextEdit):
         return box.toPlainText()
+    if isinstance(box, QDoubleSpinBox):
+        return f"{box.value():.12g}"
     if isinstance(box, QComboBox):
         return str(box.property(_AWAITED) or box.currentText())
     if isinstance(box, QAbstractButton) and box.isCheckable():
@@ -31,6 +40,8 @@ def set_text(box: QWidget, text: str) -> None:
         box.setText(text)
     elif isinstance(box, QPlainTextEdit):
         box.setPlainText(text)
+    elif isinstance(box, QDoubleSpinBox):
+        box.setValue(float(text))
     elif isinstance(box, QComboBox):
         box.setCurrentText(text)
         if box.property(_AWAITED) is not None:

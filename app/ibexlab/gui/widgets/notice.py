@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from ibexlab.base.presentation import Message, Tone
 from ibexlab.gui.widgets.basics import button, clear, column, label, literal, row, set_tone
@@ -36,11 +37,20 @@ class Notice(QFrame):
         self.detail.setVisible(bool(detail))
         self.setAccessibleName(title)
         clear(self._links)
+        self._links.setDirection(QBoxLayout.Direction.LeftToRight)
         if links:
             for text, on_click in links.items():
                 self._links.addWidget(button(literal(text), on_click, "link"))
             self._links.addStretch()
         self.show()
+
+    def list_links(self, links: Links) -> None:
+        """One below the other, for a narrow place."""
+        clear(self._links)
+        self._links.setDirection(QBoxLayout.Direction.TopToBottom)
+        for text, on_click in links.items():
+            link = button(literal(text), on_click, "link", text)
+            self._links.addWidget(link, 0, Qt.AlignmentFlag.AlignLeft)
 
 
 def mark_outdated(notice: Notice, reason: str | None) -> None:

@@ -7,13 +7,21 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
-from ibexlab.base.options import ChoiceOption, FileOption, ListOption, Option, SwitchOption
+from ibexlab.base.options import (
+    ChoiceOption,
+    FileOption,
+    ListOption,
+    Option,
+    QuantityOption,
+    SwitchOption,
+)
 from ibexlab.gui.model.state import read_options
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import button, drop_down, grid, label, relist, row, tooltip
 from ibexlab.gui.widgets.form_values import set_text, text_of
+from ibexlab.gui.widgets.knob import Knob
 from ibexlab.measure.options import ONE_A_LINE
 
 
@@ -46,6 +54,8 @@ class OptionForm(QWidget):
             if isinstance(option, FileOption):
                 controls.append(browse := button("File…", partial(self.browse, name)))
                 browse.setAccessibleName(f"Choose: {option.label}")
+            elif isinstance(box, Knob) and box.slider:
+                controls.append(box.slider)
             line, place = divmod(index, columns)
             layout.addWidget(title, line, 2 * place)
             layout.addLayout(row(*controls, spacing=5), line, 2 * place + 1)
@@ -89,6 +99,8 @@ class OptionForm(QWidget):
                 text = text or ("on" if option.default else "off")
             elif isinstance(option, ChoiceOption):
                 text = text or option.default or ""
+            elif isinstance(option, QuantityOption):
+                text = text or str(option.default)
             elif name in self._listed:
                 text = text or self.boxes[name].itemText(0)
             set_text(self.boxes[name], text)
@@ -107,7 +119,11 @@ class OptionForm(QWidget):
         if path := ask(self, option.label, dialogs.typed_path(box.text())):
             box.setText(str(path))
 
-    def _make_box(self, option: Option) -> QCheckBox | QComboBox | QLineEdit | QPlainTextEdit:
+    def _make_box(self, option: Option) -> QWidget:
+        if isinstance(option, QuantityOption):
+            knob = Knob(option)
+            knob.valueChanged.connect(self.changed)
+            return knob
         if isinstance(option, SwitchOption):
             tick = QCheckBox(option.label)
             tick.setChecked(bool(option.default))

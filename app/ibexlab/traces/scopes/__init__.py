@@ -12,9 +12,11 @@ from importlib.metadata import EntryPoint, entry_points
 from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError, ToolError
 from ibexlab.traces.plan import DEMO, PROBE
-from ibexlab.traces.scopes.scope import MissedTriggerError, Scope, ScopeError, Span, Waveform
+from ibexlab.traces.scopes.options import parsed
+from ibexlab.traces.scopes.scope import Gain, MissedTriggerError, Scope, ScopeError, Span, Waveform
 
 __all__ = [
+    "Gain",
     "MissedTriggerError",
     "Scope",
     "ScopeError",
@@ -23,6 +25,7 @@ __all__ = [
     "driver_named",
     "drivers",
     "open_scope",
+    "parsed",
 ]
 
 _GROUP = "ibexlab.scopes"

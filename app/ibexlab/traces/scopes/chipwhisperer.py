@@ -21,7 +21,7 @@ from ibexlab.traces.scopes.chipwhisperer_models import MODELS
 from ibexlab.traces.scopes.options import TriggerWait, parsed
 from ibexlab.traces.scopes.polling import comes_true
 from ibexlab.traces.scopes.readback import Setting, read_back
-from ibexlab.traces.scopes.scope import MissedTriggerError, Scope, ScopeError, Span, Waveform
+from ibexlab.traces.scopes.scope import Gain, MissedTriggerError, Scope, ScopeError, Span, Waveform
 
 _LOG = logging.getLogger(__name__)
 # In place of default_setup(), which would drive a clock on HS2 and a UART on TIO2.
@@ -105,9 +105,9 @@ class ChipWhisperer(Scope):
     def configure(self, span: Span) -> None:
         counts = self._samples_per_cycle(span.clock_hz)
         self._span = span
-        if not (self._model.husky or -6.5 <= self._gain <= 56):
+        if not (gain := self.gain()).least <= gain.now <= gain.most:
             cause = f"A {self._name} has no gain of {self._gain:g} dB."
-            raise InputError(cause, "Give a number from -6.5 to 56.")
+            raise InputError(cause, f"Give a number from {gain.least:g} to {gain.most:g}.")
         with _talking():
             self._follow_clock(counts)
             per_cycle = self._per_cycle
@@ -140,6 +140,9 @@ class ChipWhisperer(Scope):
                 "offset": str(self._scope.adc.offset),
                 "record length": str(self._scope.adc.samples),
             }
+
+    def gain(self) -> Gain:
+        return Gain(self._gain, *((-15, 65) if self._model.husky else (-6.5, 56)))
 
     def arm(self) -> None:
         self._armed = False

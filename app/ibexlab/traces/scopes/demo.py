@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import QuantityOption
 from ibexlab.traces.scopes.options import TriggerLevel, parsed
-from ibexlab.traces.scopes.scope import MissedTriggerError, Scope, Span, Waveform
+from ibexlab.traces.scopes.scope import Gain, MissedTriggerError, Scope, Span, Waveform
 
 NOTICE = "Simulated and uncalibrated: a rehearsal scope fed with bit flips, not a measurement."
 MARGIN_CYCLES = 128
@@ -25,6 +25,7 @@ MARGIN_CYCLES = 128
 
 _MOST_SHIFT_CYCLES = 64
 _STEPS = 256
+_LEAST_DB, _MOST_DB = -20, 60
 _FULL_SCALE_PER_FLIP = 0.0005  # at 0 dB
 _FLIPS_AT_CENTRE = 32
 _PIN_VOLTS = 3.3
@@ -34,7 +35,7 @@ _TIME_CONSTANTS_KEPT = 12
 @dataclass(frozen=True)
 class DemoOptions:
     gain: Annotated[
-        float, QuantityOption("The amplifier's gain.", least=-20, most=60, unit="dB")
+        float, QuantityOption("The amplifier's gain.", least=_LEAST_DB, most=_MOST_DB, unit="dB")
     ] = 16
     level: TriggerLevel = 1.65
     jitter: Annotated[
@@ -88,6 +89,9 @@ class DemoScope(Scope):
     def settings(self) -> dict[str, str]:
         values = {name: f"{value:.12g}" for name, value in vars(self._options).items()}
         return {"model": "simulated rehearsal scope", **values}
+
+    def gain(self) -> Gain:
+        return Gain(self._options.gain, _LEAST_DB, _MOST_DB)
 
     def arm(self) -> None:
         self._armed, self._record = True, None

@@ -7,9 +7,11 @@ from typing import Annotated, Any, TypeVar
 
 from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError
-from ibexlab.base.options import ChoiceOption, Option, QuantityOption, options_of
+from ibexlab.base.options import ChoiceOption, Option, QuantityOption, SwitchOption, options_of
 
 _Declared = TypeVar("_Declared")
+
+_OFF_ON = "off", "on"
 
 GAIN = "gain"
 """An option of this name, in dB, is one that a preview can set."""
@@ -47,11 +49,17 @@ def allowed(option: Option) -> str:
     """The values that an option takes, in words, or nothing if it does not say."""
     if isinstance(option, QuantityOption):
         return option.range
+    if isinstance(option, SwitchOption):
+        return ", ".join(_OFF_ON)
     return ", ".join(option.choices) if isinstance(option, ChoiceOption) else ""
 
 
 def _value(option: Option, text: str) -> Any:
-    word = text.strip().lower() if isinstance(option, ChoiceOption) else text.strip()
+    if isinstance(option, SwitchOption):
+        return _value(ChoiceOption("", name=option.name, choices=_OFF_ON), text) == "on"
+    word = text.strip()
+    if isinstance(option, ChoiceOption):
+        word = next((each for each in option.choices if each.lower() == word.lower()), word)
     try:
         return option.check(option.parse([word]))
     except InputError as error:

@@ -44,6 +44,15 @@ class Waveform:
     """For each sample, whether it is at an end of the converter's range."""
 
 
+@dataclass(frozen=True)
+class Gain:
+    """In dB: as it was asked for, and the ends of what this model can do."""
+
+    now: float
+    least: float
+    most: float
+
+
 class Scope(ABC):
     """For each trace: `arm`, then the program runs to its end, then `read`."""
 
@@ -77,6 +86,11 @@ class Scope(ABC):
 
         It is stored with a campaign, and must be equal after connecting again.
         """
+
+    def gain(self) -> Gain | None:
+        """For a preview to set it. Only a scope that has an option `gain` in dB, and whose samples
+        are fractions of full scale from -0.5 to 0.5, gives one."""
+        return None
 
     @abstractmethod
     def arm(self) -> None:

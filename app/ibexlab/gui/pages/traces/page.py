@@ -1,4 +1,4 @@
-"""The Traces page: the set-up of a capture with its check, and the campaign that it makes."""
+"""The Traces page: the set-up of a capture, its preview and check, and the campaign it makes."""
 
 from __future__ import annotations
 
@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu
 
 from ibexlab import traces
+from ibexlab.base.errors import IbexLabError, InputError
 from ibexlab.base.presentation import Result
+from ibexlab.gui.model.command_line import plain_command
 from ibexlab.gui.model.job import Context, Needs
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
@@ -17,12 +20,27 @@ from ibexlab.gui.pages.result_view import ResultContent, ResultView
 from ibexlab.gui.pages.traces import work
 from ibexlab.gui.pages.traces.campaign import CampaignView
 from ibexlab.gui.pages.traces.form import CaptureForm
-from ibexlab.gui.widgets.basics import action, button, column, frame, row, scrolling, tab_set
+from ibexlab.gui.pages.traces.instrument import Equipment
+from ibexlab.gui.pages.traces.preview import PreviewView
+from ibexlab.gui.pages.traces.wiring_view import WiringView
+from ibexlab.gui.widgets import dialogs
+from ibexlab.gui.widgets.basics import (
+    action,
+    button,
+    column,
+    frame,
+    menu_button,
+    row,
+    scrolling,
+    tab_set,
+)
 from ibexlab.gui.widgets.halves import Halves
 from ibexlab.traces.importing.formats import FORMATS
 from ibexlab.traces.plan import CapturePlan, plan_with
 
 _SET_UP, _CAMPAIGN = range(2)
+_CHECK, _PREVIEW, _WIRING = range(3)
+_OF_THE_CAMPAIGN = "traces", "out"
 
 
 def _check(request: Request, context: Context) -> Result:
@@ -44,16 +62,31 @@ class TracesPage(JobPage[Result]):
         self._check = action(self, "Check the &set-up for traces", self.check, "Shift+F5")
         self.check_button = button("Check set-up", self.check, tip="Stores nothing (Shift+F5)")
         self.capture_button = button("Capture", self.go, tip="Check, and start a campaign (F5)")
-        buttons = row(None, self.check_button, self.capture_button)
-        controls = frame(column(scrolling(frame(column(self.form, None))), buttons))
+        self.preview, self.wiring = PreviewView(workbench, self._plan), WiringView(workbench)
+        self._preview = action(self, "Preview the traces", self.toggle_preview, "Ctrl+Alt+P")
+        self.preview_button = button("Preview", self.toggle_preview, tip="Live, and stores nothing")
+        self._files = [
+            action(self, "Open a set-up for traces…", self.open_setup, "Ctrl+Alt+U"),
+            action(self, "Save the set-up for traces…", self.save_setup, "Ctrl+Alt+S"),
+        ]
+        (files := QMenu(self)).addActions(self._files)
+        self._file_button = menu_button("Set-up file", files)
+        controls = frame(row(self.check_button, self.capture_button))
+        buttons = row(self.preview_button, None)
+        left = frame(column(scrolling(frame(column(self.form, None))), buttons))
         self.tabs = tab_set("Steps", {})
         self.lay_out(controls, ResultView(workbench))
         self.remembered = self.form.remembered
 
-        # The check's result stands beside the form, and both on a tab beside the campaign's.
-        self.outcome.insertWidget(0, self.form.wiring)
+        # What the set-up shows stands beside the form, and both on a tab beside the campaign's.
         self.body.removeItem(self.outcome)
-        halves = Halves(controls, scrolling(frame(self.outcome)), (6, 5))
+        buttons.addWidget(controls)
+        checked = scrolling(frame(self.outcome))
+        views = {"Check": checked, "Preview": self.preview, "Wiring": self.wiring}
+        self.views = tab_set("Views of the set-up", views)
+        self.views.setTabVisible(_WIRING, False)
+        self.views.setCornerWidget(self._file_button)
+        halves = Halves(left, self.views, (3, 7))
         self.tabs.addTab(frame(column(halves, margins=(0, 4))), "Set-up")
         self.tabs.addTab(self.campaign, "Campaign")
         self.tabs.addTab(self.campaign.browser, "Browse")
@@ -64,11 +97,16 @@ class TracesPage(JobPage[Result]):
             self.body.addWidget(progress)
 
         self.form.changed.connect(self.redraw)
+        self.form.changed.connect(self.preview.follow_form)
+        self.form.instrument.described.connect(self._show_equipment)
+        self.preview.cycles_chosen.connect(self.form.choose_cycles)
+        self.preview.gain_found.connect(self.form.instrument.set_gain)
+        self.preview.gain_asked.connect(lambda: self._start_preview(auto_gain=True))
         self.campaign.wanted.connect(self._turn_to_campaign)
 
     @property
     def needs(self) -> Needs:  # type: ignore[override]
-        return Needs.OBSERVABLE_SESSION if self.form.probed else Needs.SESSION
+        return Needs.OBSERVABLE_SESSION if self.form.instrument.simulated else Needs.SESSION
 
     def request(self) -> Request:
         return self.form.values()
@@ -81,14 +119,46 @@ class TracesPage(JobPage[Result]):
         return super().words(state, {"out": work.unused_folder(state), **request})
 
     def go(self) -> None:
-        self.tabs.setCurrentIndex(_SET_UP)
+        self.form.instrument.enter_knobs()
+        self._turn_to(_CHECK)
         super().go()
 
     def check(self) -> None:
         self.wanted.emit()
-        self.tabs.setCurrentIndex(_SET_UP)
+        self.form.instrument.enter_knobs()
+        self._turn_to(_CHECK)
         self.workbench.echo(lambda: self.command_line("--check"))
         self.start(_check)
+
+    def toggle_preview(self) -> None:
+        if self.preview.running:
+            self.workbench.stop()
+        else:
+            self._start_preview(auto_gain=False)
+
+    def open_setup(self) -> None:
+        if path := dialogs.ask_file(self, "Open a set-up"):
+            try:
+                self.form.fill(traces.SavedSetup.load(path).values())
+            except IbexLabError as error:
+                self.workbench.report(error)
+                return
+            self.workbench.log(f"Opened the set-up {path}.")
+            self.wanted.emit()
+            self.tabs.setCurrentIndex(_SET_UP)
+
+    def save_setup(self) -> None:
+        self.form.instrument.enter_knobs()
+        board = None if self.form.instrument.simulated else self.form.board.currentText() or None
+        try:
+            saved = traces.SavedSetup(self._plan(), self.request().get("traces"), board)
+        except IbexLabError as error:
+            self.workbench.report(error)
+            return
+        if path := dialogs.ask_destination(
+            self, "Save set-up", Path("setup.toml"), "TOML (*.toml)"
+        ):
+            self.workbench.export(path, lambda: saved.save(path), lambda: None)
 
     def show_result(self, result: Result, content: ResultContent) -> None:
         if isinstance(result, traces.Captured):
@@ -98,12 +168,19 @@ class TracesPage(JobPage[Result]):
 
     def forget(self) -> None:
         self.form.reset()
+        self.preview.forget()
         self.tabs.setCurrentIndex(_SET_UP)
         super().forget()
 
     def draw(self, state: State, outdated: str | None) -> None:
-        self.form.draw(state)
-        self._check.setEnabled(state.ready)
+        live = self.preview.running
+        self.form.draw(state, live)
+        self.preview.draw(state, self.form.instrument.has_gain)
+        self.preview_button.setText("Stop" if live else "Preview")
+        for control in self.preview_button, self._preview:
+            control.setEnabled(state.ready or live)
+        for each in self._check, self._file_button, *self._files:
+            each.setEnabled(state.ready)
 
     def take_file(self, path: Path) -> bool:
         if path.suffix.lower() in FORMATS and path.is_file():
@@ -114,7 +191,40 @@ class TracesPage(JobPage[Result]):
         return is_campaign
 
     def menu_actions(self) -> Sequence[QAction]:
-        return [self._check, *self.campaign.menu_actions]
+        return [self._preview, self._check, *self._files, *self.campaign.menu_actions]
+
+    def _plan_values(self) -> Request:
+        return {name: each for name, each in self.request().items() if name not in _OF_THE_CAMPAIGN}
+
+    def _plan(self) -> CapturePlan:
+        return plan_with(**self._plan_values())
+
+    def _start_preview(self, *, auto_gain: bool) -> None:
+        def command() -> str:
+            words = JobPage.words(self, self.workbench.state, self._plan_values())
+            return plain_command("preview", *words, *["--auto-gain"] * auto_gain)
+
+        self.wanted.emit()
+        self.form.instrument.enter_knobs()
+        self._turn_to(_PREVIEW)
+        try:
+            self.workbench.echo(command)
+            self.preview.start(self.needs, auto_gain=auto_gain)
+        except InputError as error:
+            self.workbench.report(error)
+
+    def _show_equipment(self, equipment: Equipment) -> None:
+        new = bool(equipment.wires) and not self.views.isTabVisible(_WIRING)
+        self.views.setTabVisible(_WIRING, bool(equipment.wires))
+        if equipment.wires:
+            self.wiring.show_wires(equipment)
+        if new and not (self.result or self.preview.running):
+            self.views.setCurrentIndex(_WIRING)
+        self.redraw()
+
+    def _turn_to(self, view: int) -> None:
+        self.tabs.setCurrentIndex(_SET_UP)
+        self.views.setCurrentIndex(view)
 
     def _enable_campaign_tabs(self, enabled: bool) -> None:
         for tab in self.campaign, self.campaign.browser:
