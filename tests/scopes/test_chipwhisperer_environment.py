@@ -57,3 +57,5 @@ def test_capture_analysis_and_export_work_on_numpy_1_26(tmp_path):
     assert ibexlab("analyze", folder, "ttest", "--explain")["causes"]
     for name in ("t.trs", "t.h5", "t.npz"):
         assert ibexlab("export", folder, tmp_path / name)["traces"] == 200
+        assert ibexlab("import", tmp_path / name, "--out", tmp_path / name[2:])["traces"] == 200
+    assert ibexlab("browse", folder, "--means", "--spectrum")["spectrum"]["traces"] == 200

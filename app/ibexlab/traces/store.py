@@ -326,12 +326,11 @@ class Campaign(Presentable):
         """Over the samples, the function that the fixed input is in: the innermost, if inlined."""
         if self.imported or not len(addresses := self._addresses):
             return None
+        self._verify_program(self.recipe)
         known = sorted(self._instructions)
         functions = [self._instructions[address].function for address in known]
         names, numbers = np.unique(functions, return_inverse=True)
-        by_cycle = numbers.astype(np.int32)[
-            np.searchsorted(known, addresses).clip(max=len(known) - 1)
-        ]
+        by_cycle = numbers.astype(np.int32)[np.searchsorted(known, addresses)]
         starts = np.flatnonzero(np.diff(by_cycle, prepend=-1))
         # A sample is drawn as a point in the middle of the time that it covers.
         edges = np.append(starts, len(by_cycle)) / self.recipe.cycles_per_sample - 0.5
