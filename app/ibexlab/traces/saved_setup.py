@@ -144,7 +144,7 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError(
             f"{path.name} has no format.", f"Begin a set-up with format = {FORMAT}.", file=path
         )
-    if (found := content.pop("format")) != FORMAT or isinstance(found, bool):
+    if str(content.pop("format")) != str(FORMAT):
         remedy = f"Write format = {FORMAT}, or update Ibex Lab."
         raise mistake(path, ["format"], f"this release reads format {FORMAT}", remedy)
     values = {}
