@@ -115,7 +115,7 @@ def test_cpa_finds_the_key_and_snr_its_bytes(launch):
     user.wait(lambda: user.state.idle)
     assert page.isVisible()
     assert len(column_of(page.campaign.view.tables["Peaks"], "SNR")) == 16
-    user.pick(page.campaign.analysis, "CPA on AES")
+    user.pick(page.campaign.analysis, "Correlation (CPA)")
     user.do(page.campaign.analyse)
     assert "CPA finds the whole key" in user.shown()
     assert page.campaign.view.plot.canvas.figure.series[0].y[-1] == 1

@@ -7,7 +7,7 @@ import pytest
 from calling import ibexlab
 from campaigns import LEAK_IN_CYCLE_20, UNEQUAL, answer, assembly, record, refusal
 from ibexlab.traces import Campaign, attack_aes, signal_to_noise, t_test
-from ibexlab.traces.analysis import labels
+from ibexlab.traces.analysis import points
 
 KEY = "2b7e151628aed2a6abf7158809cf4f3c"
 TWO_CLASSES = ("--plan", "fixed-vs-random")
@@ -40,7 +40,7 @@ def test_several_passes_give_what_one_does(aes, monkeypatch):
     key, ratios = attack_aes(campaign, **options), signal_to_noise(campaign, **options)
     assert key.key.hex() == KEY[4:8]
     assert ratios.snr.max() > 3 * ratios.floor
-    monkeypatch.setattr(labels, "_MOST_SUMS", 256 * 2 * 40)
+    monkeypatch.setattr(points, "_MOST_SUMS", 256 * 2 * 40)
     in_passes = attack_aes(campaign, **options)
     assert in_passes.scores == pytest.approx(key.scores)
     assert (in_passes.peaks == key.peaks).all()

@@ -108,3 +108,6 @@ SHIFT = Limit("The largest shift of a trace", 1, 16_384, "Mend the trigger first
 PREVIEW_SHOTS = Limit("The shots of a preview", 2, 1000, "Capture a campaign instead.")
 SMOOTHING = Limit("The samples in a moving average", 1, 100_000, "Choose fewer.")
 OUTLIERS = Limit("The standard deviations that make an outlier", 1, 1_000, "Choose fewer.")
+KEY_PARTS = Limit("The parts of an attacked key", 1, 1_024, "Attack some at a time.")
+GUESSES = Limit("The guesses at one part", 2, 65_536, "Cut the key into smaller parts.")
+HYPOTHESES = Limit("The guesses at all parts together", 0, 1_048_576, "Attack fewer parts.")

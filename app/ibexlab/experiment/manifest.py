@@ -122,6 +122,17 @@ class OwnExtension(_Table):
     instructions: dict[str, OwnInstruction] = {}
 
 
+class AttackTable(_Table):
+    """The options of `analyze cpa` that have these names."""
+
+    attack: str
+    parts: Annotated[int, Field(ge=limits.KEY_PARTS.least, le=limits.KEY_PARTS.most)]
+    guesses: Annotated[int, Field(ge=limits.GUESSES.least, le=limits.GUESSES.most)] = 256
+    leakage: str | None = None
+    truth: str | None = None
+    description: str = ""
+
+
 class Manifest(Settings):
     format: Literal[1] = 1
     description: str = ""
@@ -129,6 +140,7 @@ class Manifest(Settings):
     case: list[ManifestCase] = []
     forbid: list[Forbid] = []
     sweeps: dict[str, Sweep] = {}
+    attacks: dict[str, AttackTable] = {}
     own_extensions: dict[Name, OwnExtension] = {}
 
     @property

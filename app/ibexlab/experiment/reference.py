@@ -73,7 +73,7 @@ class UserFunction:
         except Rejected:
             raise
         except (Exception, SystemExit) as error:
-            raise _failure(self._path, error) from error
+            raise failure_in(self._path, error) from error
 
     def __reduce__(self) -> tuple[object, ...]:
         return UserFunction, self._origin, self._versions
@@ -97,19 +97,26 @@ def _load(configuration: Configuration, key: str) -> tuple[Path, Callable[..., A
         remedy = f'Write it as {key} = "FILE.py:FUNCTION".'
         raise mistake(manifest, [key], f"there is no Python file {file_name}", remedy)
 
-    # Executed, not imported: no bytecode lands in the user's folder, and edits count at once.
+    module = load_module(path)
+    function = getattr(module, name, None)
+    if not callable(function):
+        remedy = suggest(name, functions_in(module))
+        raise mistake(manifest, [key], f"{file_name} has no function {name}", remedy)
+    return path, function
+
+
+def load_module(path: Path) -> types.ModuleType:
+    """Executed, not imported: no bytecode lands in the user's folder, and edits count at once."""
     module = types.ModuleType(f"ibexlab_experiment_{path.stem}")
     module.__file__ = str(path)
     source = files.read_bytes(path, limits.SOURCE_FILE.most)  # Python decodes it by its rules
     with _user_code(path, module):
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-    function = getattr(module, name, None)
-    if not callable(function):
-        defined = [n for n, v in vars(module).items() if isinstance(v, types.FunctionType)]
-        raise mistake(
-            manifest, [key], f"{file_name} has no function {name}", suggest(name, defined)
-        )
-    return path, function
+    return module
+
+
+def functions_in(module: types.ModuleType) -> list[str]:
+    return [name for name, value in vars(module).items() if isinstance(value, types.FunctionType)]
 
 
 def python_files(configuration: Configuration) -> set[Path]:
@@ -142,7 +149,7 @@ def _user_code(path: Path, module: types.ModuleType) -> Iterator[None]:
         try:
             yield
         except (Exception, SystemExit) as error:
-            raise _failure(path, error) from error
+            raise failure_in(path, error) from error
         finally:
             sys.dont_write_bytecode = wrote_bytecode
             _ADDED_PATHS.update({*sys.path} - searched)
@@ -168,12 +175,18 @@ def _is_users(module: types.ModuleType) -> bool:
     return any(Path(p).parent.resolve() in _USER_FOLDERS for p in places if isinstance(p, str))
 
 
-def _failure(path: Path, error: BaseException) -> InputError:
+def failure_in(
+    path: Path,
+    error: BaseException,
+    remedy: str = "Correct the experiment's Python.",
+    line: int | None = None,
+) -> InputError:
+    """At the last line of that file which was running, or else at `line`."""
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
-    line = frames[-1].lineno if frames else getattr(error, "lineno", None)
+    line = frames[-1].lineno if frames else getattr(error, "lineno", line)
     return InputError(
         f"{path.name}{f':{line}' if line else ''}: {type(error).__name__}: {error}",
-        _typing_remedy(error) or "Correct the experiment's Python.",
+        _typing_remedy(error) or remedy,
         file=path,
         line=line,
     )

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ibexlab.api import resume_capture as resume_capture
     from ibexlab.traces.analysis import analyze as analyze
     from ibexlab.traces.analysis.cpa import attack_aes as attack_aes
+    from ibexlab.traces.analysis.cpa import correlate as correlate
     from ibexlab.traces.analysis.snr import signal_to_noise as signal_to_noise
     from ibexlab.traces.analysis.ttest import split_by_signal as split_by_signal
     from ibexlab.traces.analysis.ttest import t_test as t_test
@@ -36,6 +37,7 @@ else:
         "resume_capture": "ibexlab.api",
         "analyze": "ibexlab.traces.analysis",
         "attack_aes": "ibexlab.traces.analysis.cpa",
+        "correlate": "ibexlab.traces.analysis.cpa",
         "signal_to_noise": "ibexlab.traces.analysis.snr",
         "split_by_signal": "ibexlab.traces.analysis.ttest",
         "t_test": "ibexlab.traces.analysis.ttest",

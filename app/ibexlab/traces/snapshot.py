@@ -206,6 +206,10 @@ def _own_files(session: Session) -> set[Path]:
     if experiment.prebuilt:
         return set()
     python = [text.partition(":")[0] for text in (settings.reference, settings.generator) if text]
+    attacks = (
+        text for each in experiment.manifest.attacks.values() for text in (each.attack, each.truth)
+    )
+    python += [text.rpartition(":")[0] for text in attacks if text and ".py:" in text]
     examples = [field.example or "" for field in settings.inputs.values()]
     named = [*python, *(text[1:] for text in examples if text.startswith("@"))]
     named += [str(extension.file) for extension in session.configuration.core.custom]

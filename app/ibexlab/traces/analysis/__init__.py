@@ -35,7 +35,7 @@ class Analysis(NamedTuple):
 ANALYSES = {
     "ttest": Analysis("Welch's t-test", f"{__name__}.ttest:t_test", needs_classes=True),
     "snr": Analysis("Signal-to-noise ratio", f"{__name__}.snr:signal_to_noise"),
-    "cpa": Analysis("CPA on AES", f"{__name__}.cpa:attack_aes"),
+    "cpa": Analysis("Correlation (CPA)", f"{__name__}.cpa:correlate"),
 }
 
 

@@ -7,6 +7,7 @@ import itertools
 import numpy as np
 from Crypto.Cipher import AES
 
+from ibexlab.traces.analysis.fields import constant_value, random_rows
 from ibexlab.traces.store import Campaign
 
 _BLOCK = AES.block_size
@@ -21,7 +22,7 @@ def key_and_misfit(
     source = _source_of_key(campaign, array, columns, guess)
     if source == _GUESS:
         return guess, []
-    key = _constant_value(campaign, source or "inputs/key")
+    key = constant_value(campaign, source or "inputs/key")
     # Every block meets the same first round key.
     places = [column % _BLOCK for column in columns] if source else columns
     true_key = bytes(key[at] for at in places) if key and max(places) < len(key) else None
@@ -40,7 +41,7 @@ def key_and_misfit(
 
 def _source_of_key(campaign: Campaign, array: str, columns: range, guess: bytes) -> str | None:
     """The input, or _GUESS, under which another field holds the attacked blocks' encryption."""
-    random = (row for batch in campaign.batches(range(0)) for row in batch.rows[~batch.fixed])
+    random = itertools.chain.from_iterable(random_rows(campaign))
     rows = np.fromiter(itertools.islice(random, _ROWS_TRIED), np.int64)
     fields = {name: campaign.field_values(name, rows) for name in campaign.attributes.field_arrays}
     plaintexts = fields.pop(array)
@@ -58,16 +59,3 @@ def _source_of_key(campaign: Campaign, array: str, columns: range, guess: bytes)
         if all(encrypts(key, row) for row, key in enumerate(values)):
             return name
     return None
-
-
-def _constant_value(campaign: Campaign, array: str) -> bytes | None:
-    """What a field holds in all good rows of the random class, if that is one value."""
-    values: set[bytes] = set()
-    if array in campaign.attributes.field_arrays:
-        for batch in campaign.batches(range(0)):
-            values.update(
-                itertools.compress(campaign.field_values(array, batch.rows), ~batch.fixed)
-            )
-            if len(values) > 1:
-                return None
-    return values.pop() if values else None

@@ -60,7 +60,7 @@ def sharp_mean(traces: Samples, reach: int) -> Samples:
     unmoved = traces[:, middle.start : middle.stop]
     plain = unmoved.mean(axis=0)
     typical = unmoved[np.argsort(((unmoved - plain) ** 2).sum(axis=1))[len(traces) // 2]]
-    found = []
+    found: list[Samples] = []
     for pattern in plain, typical:
         before = None
         for _ in range(_MOST_ROUNDS):

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import functools
-import itertools
-from collections.abc import Iterable
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import fdtri
+
+from ibexlab.traces.analysis.ciphers.aes import SBOX
+from ibexlab.traces.analysis.leakage import WEIGHT, Leakage
 
 Floats = NDArray[np.float64]
 
@@ -47,6 +45,10 @@ class ClassSums:
         """How many values the most varied byte has taken."""
         return int((self._counts > 0).sum(axis=1).max())
 
+    def seen(self, variable: int) -> NDArray[np.bool_]:
+        """Which values it has taken."""
+        return np.asarray(self._counts[variable] > 0)
+
     @property
     def constant_variables(self) -> list[int]:
         return np.flatnonzero((self._counts > 0).sum(axis=1) < 2).tolist()
@@ -68,7 +70,7 @@ class ClassSums:
         )
         # Without noise the ratio is infinite; this caps it at about a billion.
         within = np.maximum(variation - between, 1e-9 * variation)
-        return _ratio(np.maximum(between, 0), within)
+        return ratio(np.maximum(between, 0), within)
 
     def snr_of_noise(self, chance: float) -> tuple[float, float]:
         """What noise alone gives at one point: on average, and with that chance or less."""
@@ -81,65 +83,17 @@ class ClassSums:
         counts = self._counts[variable]
         centred = model - (model @ counts / self.traces)[:, None]  # exactly 0 for a constant byte
         scale = np.sqrt(np.outer(centred**2 @ counts, self._total_and_variation()[1]))
-        return _ratio(centred @ self._sums[variable], scale)
+        return ratio(centred @ self._sums[variable], scale)
 
 
-class GuessScores:
-    """The highest |correlation| of each guess after 10, 20, 50, 100... traces, and after all."""
-
-    def __init__(self, variables: int, model: Floats) -> None:
-        self._model = model
-        self.by_traces: dict[int, Floats] = {}
-        """Each by variable and guess."""
-        self.peaks = np.zeros((variables, len(model)), np.int64)
-        """The samples that give the last of those."""
-
-    def add(self, sums: ClassSums, batches: Iterable[tuple[Any, Any]], first_sample: int) -> None:
-        """Take in some of the samples of all traces, with their labels, through empty `sums`."""
-        checkpoints = (digit * 10**power for power in itertools.count(1) for digit in (1, 2, 5))
-        checkpoint = next(checkpoints)
-        for traces, labels in batches:
-            while len(traces):
-                if sums.traces == checkpoint:
-                    self._score(sums)
-                    checkpoint = next(checkpoints)
-                room = checkpoint - sums.traces
-                sums.add(traces[:room], labels[:room])
-                traces, labels = traces[room:], labels[room:]
-        if sums.traces:
-            self._score(sums, first_sample)
-
-    def _score(self, sums: ClassSums, first_sample: int | None = None) -> None:
-        scores = self.by_traces.setdefault(sums.traces, np.zeros(self.peaks.shape))
-        for variable, best in enumerate(scores):
-            strength = np.abs(sums.correlations(variable, self._model))
-            highest = strength.max(axis=1)
-            if first_sample is not None:
-                better = highest >= best
-                self.peaks[variable, better] = first_sample + strength.argmax(axis=1)[better]
-            np.maximum(best, highest, out=best)
-
-
-def _ratio(numerator: Floats, denominator: Floats) -> Floats:
+def ratio(numerator: Floats, denominator: Floats) -> Floats:
     """Zero where nothing varies."""
-    ratio = np.zeros_like(denominator)
-    np.divide(numerator, denominator, where=denominator > 0, out=ratio)
-    return ratio
+    quotient = np.zeros_like(denominator)
+    np.divide(numerator, denominator, where=denominator > 0, out=quotient)
+    return quotient
 
 
-@functools.cache
-def aes_first_round_model() -> Floats:
-    """The Hamming weight of the S-box's output, by key byte and plaintext byte."""
-    powers = [1]  # of 3, which generates the field
-    for _ in range(254):
-        doubled = powers[-1] << 1
-        powers.append(powers[-1] ^ doubled ^ (0x11B if doubled > 0xFF else 0))
-    inverses = {power: powers[-exponent] for exponent, power in enumerate(powers)}
-
-    def substitute(byte: int) -> int:
-        inverse = inverses.get(byte, 0)
-        spread = inverse ^ inverse << 1 ^ inverse << 2 ^ inverse << 3 ^ inverse << 4
-        return (spread ^ spread >> 8 ^ 0x63) & 0xFF
-
-    weights = np.array([substitute(byte).bit_count() for byte in range(256)], np.float64)
-    return weights[np.bitwise_xor.outer(np.arange(256), np.arange(256))]
+def aes_first_round_model(leakage: Leakage | None = None) -> Floats:
+    """What leaks of the S-box's output, by default its weight: by key byte and plaintext byte."""
+    leaked = (leakage or Leakage(WEIGHT))(SBOX).astype(np.float64)
+    return leaked[np.bitwise_xor.outer(np.arange(256), np.arange(256))]

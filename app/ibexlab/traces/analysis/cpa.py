@@ -1,121 +1,146 @@
-"""Correlation power analysis of the first round of AES."""
+"""Correlation power analysis: of AES's first round, of any intermediate value, or of a note."""
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass
-from typing import Any
+import functools
+from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ibexlab.base.figure import Axis, Figure, Series
-from ibexlab.base.presentation import Message, Table, Text, Tone, number
+from ibexlab.base import limits
+from ibexlab.base.errors import InputError
+from ibexlab.base.options import IntegerOption, ObjectOption, RangeOption, checked
 from ibexlab.base.progress import Progress
 from ibexlab.traces.analysis.aes_fit import key_and_misfit
-from ibexlab.traces.analysis.classes import Floats, GuessScores, aes_first_round_model
-from ibexlab.traces.analysis.labels import By, Labels
-from ibexlab.traces.analysis.prepare import Align, DropOutliers, MaxShift, Preparation, Smooth
-from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, prepared_samples
-from ibexlab.traces.result import origin
+from ibexlab.traces.analysis.attack import AttackRun, Intermediate, Truth, stated_parts
+from ibexlab.traces.analysis.attack_choice import chosen_attack
+from ibexlab.traces.analysis.ciphers import BUNDLED
+from ibexlab.traces.analysis.classes import aes_first_round_model
+from ibexlab.traces.analysis.fields import Columns, RowNumbers
+from ibexlab.traces.analysis.key_recovery import KeyRecovery
+from ibexlab.traces.analysis.labels import By, columns_of
+from ibexlab.traces.analysis.leakage import WEIGHT, Leakage, LeakageName
+from ibexlab.traces.analysis.models import ByClass, RowByRow, UnsortableError, by_class, row_by_row
+from ibexlab.traces.analysis.note_correlation import NoteCorrelation
+from ibexlab.traces.analysis.notes import Note, NoteValues, names_a_note, replayed
+from ibexlab.traces.analysis.points import Order, Points, Products
+from ibexlab.traces.analysis.prepare import (
+    Align,
+    DropOutliers,
+    MaxShift,
+    Preparation,
+    PreparedRows,
+    Smooth,
+)
+from ibexlab.traces.analysis.result import (
+    WHOLE,
+    SampleRange,
+    checked_samples,
+    samples_in,
+    usable_part,
+)
+from ibexlab.traces.analysis.scores import GuessScores
 from ibexlab.traces.store import Campaign
 
-_FEWEST_TRACES = 10
+_AttackName = Annotated[
+    str | Intermediate | None,
+    ObjectOption(
+        f"FILE.py:FUNCTION, an attack of the manifest, or one of {', '.join(BUNDLED)}.",
+        metavar="ATTACK",
+        empty="AES's first round",
+    ),
+]
+_Parts = Annotated[
+    int | None, IntegerOption("Into how many the attack cuts the key.", limit=limits.KEY_PARTS)
+]
+_Guesses = Annotated[
+    int | None, IntegerOption("How many values a part can have.", limit=limits.GUESSES, empty="256")
+]
+_Truth = Annotated[
+    Truth | None,
+    ObjectOption("The true parts, for ranks: a field, hex, or FILE.py:FUNCTION.", metavar="KEY"),
+]
+_Partners = Annotated[
+    tuple[int, int | None] | None,
+    RangeOption("At order 2, the samples to multiply with.", flag="--with", empty="the same"),
+]
 
 
-@dataclass(frozen=True)
-class KeyRecovery(AnalysisResult):
-    field: str
-    offsets: range
-    """Of the attacked bytes in `field`."""
-    checkpoints: list[int]
-    """Numbers of traces."""
-    scores: Floats
-    """The highest |correlation| of any sample: by checkpoint, byte and guess."""
-    peaks: NDArray[np.int64]
-    """Where that is with all traces: by byte and guess."""
-    true_key: bytes | None
-    """From the input that holds the key, if it is the same in every row."""
-    model_fits: bool
-    """Whether the stored fields show AES encryption of those bytes under one key."""
+@checked
+def correlate(
+    campaign: Campaign,
+    *,
+    attack: _AttackName = None,
+    parts: _Parts = None,
+    guesses: _Guesses = None,
+    truth: _Truth = None,
+    by: By = None,
+    leakage: LeakageName = None,
+    order: Order = 1,
+    samples: SampleRange = WHOLE,
+    partners: _Partners = None,
+    align: Align = False,
+    max_shift: MaxShift = None,
+    smooth: Smooth = 1,
+    drop_outliers: DropOutliers = None,
+    progress: Progress | None = None,
+) -> KeyRecovery | NoteCorrelation:
+    """Guess each part of a key by correlation, or find where the value of a note leaks.
 
-    @property
-    def key(self) -> bytes:
-        return bytes(self.scores[-1].argmax(axis=1).tolist())
+    Args:
+        campaign: The traces. Those of the fixed class are left out.
+        attack: A function `(rows, part, guess)` that returns each row's intermediate value; or
+            "FILE.py:FUNCTION"; or the name of a bundled attack or a manifest's. By default, AES's
+            first round.
+        parts: Into how many the attack cuts the key.
+        guesses: How many values a part can have. By default 256.
+        truth: The true parts: a field, hex, numbers, or a function `(rows, part)`.
+        by: The field that a bundled attack reads; or "note:NAME", which takes no attack.
+        leakage: "weight" (the default), "value" or "bit:N".
+        order: 1 takes each sample, and 2 the centred product of every two.
+        samples: The range (start, end) to analyse, without its end. By default all.
+        partners: At order 2, the range of the second sample. By default the same.
+        align: Shift each trace to where it matches the mean trace.
+        max_shift: How far, in samples. By default a tenth of a trace, and at most 100.
+        smooth: Take a moving average of so many samples.
+        drop_outliers: Leave out traces that lie so many standard deviations too far from the mean.
+        progress: Gets the steps of the work, and can cancel it.
+    """
+    progress, steps = progress or Progress(), Preparation(align, max_shift, smooth, drop_outliers)
+    if order not in (1, 2):
+        raise InputError(f"There is no CPA of order {order}.", "Choose 1 or 2.")
+    if partners and order == 1:
+        raise InputError("A second range of samples is for products.", "Add --order 2.")
+    if attack is None and (parts or guesses):
+        raise InputError("Parts and guesses are those of an attack.", "Name one with --attack.")
+    ranges = [checked_samples(campaign, samples, progress)]
+    ranges += [samples_in(campaign, partners)] if partners else []
 
-    @property
-    def ranks(self) -> NDArray[np.int64] | None:
-        """Of the true key's bytes, from 1: by checkpoint and byte. A tie counts against it."""
-        if self.true_key is None:
-            return None
-        true_scores = self.scores[:, range(len(self.true_key)), list(self.true_key)]
-        return np.asarray((self.scores >= true_scores[:, :, None]).sum(axis=2))
+    def points() -> (
+        Points
+    ):  # last, since preparing may take long, and all else can be refused first
+        rows = PreparedRows(campaign, steps, progress)
+        usable = [usable_part(rows, each) for each in ranges]
+        if order == 1:
+            return Points(rows, usable[0], progress)
+        return Products(rows, usable[0], usable[-1], progress)
 
-    @property
-    def verdict(self) -> Message:
-        found = "has no one true key to compare with"
-        if (ranks := self.ranks) is not None:
-            right, size = (ranks[-1] == 1).sum(), len(self.key)
-            found = "finds " + (
-                "the whole key" if right == size else f"{right} of {size} key bytes"
+    leaks = Leakage(leakage or WEIGHT)
+    if by and names_a_note(by):
+        if attack is not None or truth is not None:
+            raise InputError(
+                "A note's value is known, so there is nothing to guess.",
+                "Leave out --attack and --truth.",
             )
-        return self.say(Tone.STRONG, f"CPA {found}. Its best guess is {self.key.hex()}.")
-
-    def _steps(self) -> list[tuple[int, list[int], float]]:
-        """At each checkpoint: the traces, the true bytes' ranks, and log2 of their product."""
-        steps = zip(
-            self.checkpoints, [] if self.ranks is None else self.ranks.tolist(), strict=False
-        )
-        return [(traces, ranks, math.log2(math.prod(ranks))) for traces, ranks in steps]
-
-    def tables(self) -> dict[str, Table]:
-        steps, rows = self._steps(), []
-        for byte, guess in enumerate(self.key):
-            rank = steps[-1][1][byte] if steps else None
-            guessed = Text(f"{guess:02x}", Tone.BAD if rank and rank > 1 else Tone.PLAIN)
-            true = (self.true_key or b"")[byte : byte + 1].hex()
-            score = number(self.scores[-1, byte, guess].item(), ".3f")
-            rows.append([number(self.offsets[byte]), guessed, true, number(rank), score])
-        samples = [[int(self.peaks[at])] for at in enumerate(self.key)]
-        key = self.sample_table(["byte", "guess", "true", "rank", "|r|"], rows, samples)
-        ranks = Table(
-            ["traces", "bytes found", "worst rank", "log2 of all ranks"],
-            [[*map(number, (n, r.count(1), max(r))), number(bits, ".1f")] for n, r, bits in steps],
-        )
-        return {"Key": key, "Ranks": ranks} if steps else {"Key": key}
-
-    def figures(self) -> dict[str, Figure]:
-        if (ranks := self.ranks) is None:
-            return {}
-        lines = [
-            Series("worst byte", self.checkpoints, ranks.max(axis=1)),
-            Series("mean", self.checkpoints, ranks.mean(axis=1), "dashes"),
-        ]
-        axes = (
-            Axis("", f"{origin(self.simulated).lower()} traces"),
-            Axis("Rank of the true key", ""),
-        )
-        figure = Figure(
-            f"{self.campaign.folder.name}-rank", *axes, lines, "rank 1 is the best guess"
-        )
-        return self.annotated({"Key rank": figure})
-
-    def to_json(self) -> dict[str, Any]:
-        steps = self._steps()
-        return super().to_json() | {
-            "field": self.field,
-            "offsets": [self.offsets.start, self.offsets.stop],
-            "model_fits": self.model_fits,
-            "key": self.key.hex(),
-            "true_key": self.true_key and self.true_key.hex(),
-            "match": max(steps[-1][1]) == 1 if steps else None,
-            "bytes": [
-                {"guess": guess, "correlation": float(self.scores[-1, byte, guess])}
-                | self.place_json(int(self.peaks[byte, guess]))
-                for byte, guess in enumerate(self.key)
-            ],
-            "ranks": [{"traces": n, "ranks": r, "log2_product": bits} for n, r, bits in steps],
-        }
+        with replayed(campaign, Note.named(by), progress) as values:
+            return _correlate_note(values, leaks, points())
+    if attack is None:
+        columns = columns_of(campaign, by)
+        stated = None if truth is None else stated_parts(campaign, truth, len(columns.offsets), 256)
+        return _attack_first_round(columns, leaks, stated, points())
+    run = AttackRun(campaign, chosen_attack(campaign, attack, parts, guesses, truth), by)
+    leaks = Leakage(leakage or run.attack.leakage or WEIGHT)
+    return _run_attack(run, leaks, run.true_parts(), points(), progress)
 
 
 def attack_aes(
@@ -141,20 +166,60 @@ def attack_aes(
         drop_outliers: Leave out traces that lie so many standard deviations too far from the mean.
         progress: Gets the steps of the work, and can cancel it.
     """
-    steps = Preparation(align, max_shift, smooth, drop_outliers)
-    rows, chosen = prepared_samples(campaign, samples, steps, progress)
-    labels = Labels(rows, by, progress)
-    guesses = GuessScores(len(labels.columns), aes_first_round_model())
-    for part, sums in labels.passes(chosen):
-        guesses.add(sums, labels.stream(part, "Correlating"), part.start)
-        labels.require_variety(sums, _FEWEST_TRACES)
-    scores = np.array(list(guesses.by_traces.values()))
-    best = bytes(scores[-1].argmax(axis=1).tolist())
-    true_key, misfit = key_and_misfit(campaign, labels.array, labels.columns, best)
-    cautions = [*misfit, *labels.warnings()]
-    if blind := ", ".join(str(labels.columns[i]) for i in np.flatnonzero(~scores[-1].any(axis=1))):
-        cautions.insert(0, f"Nothing varies with the bytes {blind}: their guesses mean nothing.")
-    basis = campaign, chosen, sums.traces, labels.field, labels.columns, list(guesses.by_traces)
+    wanted, columns = checked_samples(campaign, samples, progress), columns_of(campaign, by)
+    rows = PreparedRows(campaign, Preparation(align, max_shift, smooth, drop_outliers), progress)
+    points = Points(rows, usable_part(rows, wanted), progress)
+    return _attack_first_round(columns, Leakage(WEIGHT), None, points)
+
+
+def _basis(found: GuessScores) -> tuple[Campaign, range, int, GuessScores]:
+    return found.points.rows.campaign, found.points.span, found.traces, found
+
+
+def _attack_first_round(
+    columns: Columns, leakage: Leakage, stated: list[int] | None, points: Points
+) -> KeyRecovery:
+    campaign = points.rows.campaign
+    tables = [aes_first_round_model(leakage)] * len(columns.offsets)
+    model = ByClass(functools.partial(columns.read, campaign), tables)
+    found = GuessScores(points, model, columns.field)
+    best = bytes(found.final.argmax(axis=1).tolist())
+    key, misfit = key_and_misfit(campaign, columns.array, columns.offsets, best)
     return KeyRecovery(
-        *basis, scores, guesses.peaks, true_key, not misfit, cautions=cautions, prepared=rows
+        *_basis(found),
+        leakage.name,
+        stated or (list(key) if key else None),
+        columns=columns,
+        model_fits=not misfit,
+        cautions=[*misfit, *columns.warnings(campaign)],
+        prepared=points.rows,
     )
+
+
+def _run_attack(
+    run: AttackRun, leakage: Leakage, truth: list[int] | None, points: Points, progress: Progress
+) -> KeyRecovery:
+    source = f"The {leakage.name} of what {run.attack.name} computes"
+    try:
+        found = GuessScores(points, by_class(run, leakage, progress), source)
+    except UnsortableError:
+        found = GuessScores(points, row_by_row(run, leakage, progress), source)
+    return KeyRecovery(
+        *_basis(found),
+        leakage.name,
+        truth,
+        run.attack,
+        cautions=run.warnings(),
+        prepared=points.rows,
+    )
+
+
+def _correlate_note(values: NoteValues, leakage: Leakage, points: Points) -> NoteCorrelation:
+    def predictor(rows: RowNumbers) -> Any:
+        leaked = np.transpose(leakage(values.read(rows)))
+        return lambda part, _guess: leaked[part]
+
+    note = values.note
+    model = RowByRow(predictor, (len(note.indices), 1))
+    found = GuessScores(points, model, f"The {leakage.name} of the note {note.name}")
+    return NoteCorrelation(*_basis(found), note, leakage.name, prepared=points.rows)

@@ -25,6 +25,10 @@ def checked_samples(
     """Check the campaign, and find `span` among the samples that all traces have, or else any."""
     require_campaign(campaign)
     campaign.verify(progress, traces=False)
+    return samples_in(campaign, span, common=common)
+
+
+def samples_in(campaign: Campaign, span: SampleRange, *, common: bool = True) -> range:
     # Also a range, whose first two members would pass for the ends.
     ends = span if isinstance(span, tuple | list) else ()
     if len(ends) != 2 or not all(end is None or isinstance(end, Integral) for end in ends):

@@ -13,7 +13,7 @@ import numpy as np
 from ibexlab.base import limits
 from ibexlab.base.errors import InputError
 from ibexlab.base.figure import Figure
-from ibexlab.base.options import IntegerOption, SwitchOption
+from ibexlab.base.options import SwitchOption
 from ibexlab.base.presentation import Block, Message, Table, Text, Tone, count, number
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.interface import Inputs
@@ -24,6 +24,7 @@ from ibexlab.traces.analysis.evidence import (
     limits_of_verdict,
     why_no_verdict,
 )
+from ibexlab.traces.analysis.points import Order
 from ibexlab.traces.analysis.prepare import Align, DropOutliers, MaxShift, Preparation, Smooth
 from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, prepared_samples
 from ibexlab.traces.analysis.welch import FEWEST_TRACES, Curve, Floats, PairTest, TTest
@@ -169,7 +170,7 @@ def t_figure(campaign: Campaign, curve: Curve, first: int = 0) -> Figure:
 def t_test(
     campaign: Campaign,
     *,
-    order: Annotated[int, IntegerOption("1 compares means, and 2 variances.", metavar="1|2")] = 1,
+    order: Order = 1,
     pairs: Annotated[bool, SwitchOption("Second order, on every pair of samples.")] = False,
     split: Annotated[
         bool, SwitchOption("Split the strongest leak by the probe's signals.")

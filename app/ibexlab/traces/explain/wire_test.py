@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ibexlab.measure.block import Block
 from ibexlab.measure.replay import Replayer
 from ibexlab.targets.wires import TRANSITION, Wire
+from ibexlab.traces.analysis.leakage import hamming_weights
 from ibexlab.traces.analysis.welch import Curve, Floats, TTest, t_of_bits
 from ibexlab.traces.store import Batch, Campaign
 
@@ -55,7 +56,7 @@ class RowReplay:
             apart |= (found["step"] != first["step"]).any(axis=0)
             other_path |= (found["path"] != first["path"]).any(axis=0)
             values = found["values"]
-            test.add(_batch(fixed, _weights(values[:, :, 0] ^ values[:, :, 1])))
+            test.add(_batch(fixed, hamming_weights(values[:, :, 0] ^ values[:, :, 1])))
         shape = len(cycles), len(Wire)
         curve = test.curve()
         t = curve.t.reshape(shape) if curve else np.zeros(shape)
@@ -75,7 +76,7 @@ class RowReplay:
             # A share that is turned by the other's bits leaks, but it is not unmasked.
             values[:, :, Wire.STORE_BUS] = found["unturned"]
             values = np.ascontiguousarray(values[:, leaks[leaking]])
-            weights.add(_batch(fixed, _weights(values)))
+            weights.add(_batch(fixed, hamming_weights(values)))
             bits = np.unpackbits(values.reshape(len(fixed), -1).view(np.uint8), axis=1)
             for group, members in enumerate([fixed, ~fixed]):
                 ones[group] += bits[members].sum(axis=0, dtype=np.uint16)
@@ -123,11 +124,3 @@ def _batch(fixed: Flags, counts: Any) -> Batch:
     """Each count takes the place of a sample."""
     flat = counts.reshape(len(fixed), -1).astype(np.float32)
     return Batch(np.arange(len(fixed)), flat, np.full(len(fixed), flat.shape[1]), fixed)
-
-
-def _weights(words: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    """np.bitwise_count, which the NumPy that ChipWhisperer needs does not have yet."""
-    pairs = words - (words >> 1 & 0x5555_5555)
-    nibbles = (pairs & 0x3333_3333) + (pairs >> 2 & 0x3333_3333)
-    by_byte = (nibbles + (nibbles >> 4)) & 0x0F0F_0F0F
-    return np.asarray(by_byte * 0x0101_0101 >> 24, np.uint32)

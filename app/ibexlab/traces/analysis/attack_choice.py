@@ -1,0 +1,98 @@
+"""The attack that the user has named. This is the only place where an attack's Python is loaded."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ibexlab.base.arguments import require, suggest
+from ibexlab.base.errors import InputError
+from ibexlab.experiment.manifest import FILE_NAME, AttackTable, mistake, read_manifest
+from ibexlab.experiment.reference import functions_in, load_module
+from ibexlab.traces.analysis.attack import Attack, Intermediate, Truth
+from ibexlab.traces.analysis.ciphers import BUNDLED
+from ibexlab.traces.attributes import Attributes
+from ibexlab.traces.store import Campaign
+
+_USUAL_GUESSES = 256
+
+
+def chosen_attack(
+    campaign: Campaign,
+    attack: str | Intermediate,
+    parts: int | None,
+    guesses: int | None,
+    truth: Truth | None,
+) -> Attack:
+    """`attack` is a function, FILE.py:FUNCTION, a bundled name, or a manifest's [FOLDER:]NAME."""
+    if not callable(attack):
+        require("attack", attack, str, "a function, a name, or 'FILE.py:FUNCTION'")
+    if isinstance(attack, str) and attack in BUNDLED:  # first: no manifest can take these names
+        found = BUNDLED[attack]
+        if (parts or found.parts, guesses or found.guesses) != (found.parts, found.guesses):
+            cause = f"{attack} has {found.parts} parts of {found.guesses} guesses."
+            raise InputError(cause, "Leave out --parts and --guesses.")
+    elif isinstance(attack, str) and not _is_python(attack):
+        found = _of_manifest(campaign, attack)
+        found = replace(found, parts=parts or found.parts, guesses=guesses or found.guesses)
+    elif parts is None:
+        cause = "The attack needs the number of parts into which it cuts the key."
+        raise InputError(cause, "Give it, as in --parts 16.")
+    else:
+        function = _load(attack, Path()) if isinstance(attack, str) else attack
+        name = attack if isinstance(attack, str) else getattr(attack, "__name__", "a function")
+        found = Attack(name, function, parts, guesses or _USUAL_GUESSES)
+    return found if truth is None else replace(found, truth=_loaded_truth(truth, Path()))
+
+
+def _is_python(text: str) -> bool:
+    return text.endswith(".py") or text.rpartition(":")[0].endswith(".py")
+
+
+def _loaded_truth(truth: Truth, folder: Path) -> Truth:
+    return _load(truth, folder) if isinstance(truth, str) and _is_python(truth) else truth
+
+
+def _load(text: str, folder: Path) -> Callable[..., Any]:
+    if text.endswith(".py") or not _is_python(text):
+        raise InputError(f"{text} names no function.", "Write it as FILE.py:FUNCTION.")
+    file, _, name = text.rpartition(":")
+    path = (folder / os.path.expanduser(file)).absolute()  # noqa: PTH111
+    if not os.path.isfile(path):  # noqa: PTH113
+        raise InputError(f"There is no Python file {path}.", "Write it as FILE.py:FUNCTION.")
+    module = load_module(path)
+    function: Callable[..., Any] | None = getattr(module, name, None)
+    if not callable(function):
+        cause = f"{path.name} has no function {name}."
+        raise InputError(cause, suggest(name, functions_in(module)), file=path)
+    return function
+
+
+def _of_manifest(campaign: Campaign, text: str) -> Attack:
+    folder, _, name = text.rpartition(":")
+    home = Path(os.path.expanduser(folder))  # noqa: PTH111
+    manifest, tables = (
+        home if home.name == FILE_NAME else home / FILE_NAME,
+        dict[str, AttackTable](),
+    )
+    if not folder and isinstance(stored := campaign.attributes, Attributes):
+        manifest = campaign.folder / stored.snapshot.experiment / FILE_NAME
+        tables = read_manifest(manifest).attacks if manifest.is_file() else {}
+    elif folder:
+        tables = read_manifest(manifest).attacks
+    if name not in tables:
+        known = suggest(name, [*tables, *(() if folder else BUNDLED)])
+        others = "Or give FILE.py:FUNCTION, or FOLDER:NAME for an experiment's attack as it is now."
+        raise InputError(f"There is no attack called {name!r:.60}.", f"{known} {others}".strip())
+    table = tables[name]
+    try:
+        function = _load(table.attack, manifest.parent)
+        truth = _loaded_truth(table.truth, manifest.parent) if table.truth else None
+        return Attack(name, function, table.parts, table.guesses, table.leakage, truth)
+    except InputError as error:
+        if error.file:
+            raise
+        raise mistake(manifest, ["attacks", name], error.cause[:-1], error.remedy) from error

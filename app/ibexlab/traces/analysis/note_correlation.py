@@ -1,0 +1,85 @@
+"""Where the traces follow a value that is known: that of a PROACT_NOTE."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ibexlab.base.figure import Figure, Series
+from ibexlab.base.presentation import Message, Table, Tone, number
+from ibexlab.traces.analysis.classes import Floats
+from ibexlab.traces.analysis.notes import Note
+from ibexlab.traces.analysis.result import AnalysisResult
+from ibexlab.traces.analysis.scores import GuessScores
+from ibexlab.traces.result import sample_figure
+
+
+@dataclass(frozen=True)
+class NoteCorrelation(AnalysisResult):
+    found: GuessScores = field(repr=False)
+    """Each pass of the note is a part, with one guess."""
+    note: Note
+    leakage: str
+
+    @property
+    def correlations(self) -> Floats:
+        """For each pass the strongest, with its sign."""
+        return (self.found.final * self.found.signs)[:, 0]
+
+    @property
+    def ceiling(self) -> float:
+        """What noise alone exceeds anywhere in one campaign of twenty."""
+        return self.found.ceiling(len(self.note.indices))
+
+    @property
+    def verdict(self) -> Message:
+        peak, ceiling = self.found.final.max(), self.ceiling
+        order = "second-order " * (self.found.points.order == 2)
+        start = f"The {order}correlation with the note {self.note.name} peaks at {peak:.3f}"
+        if peak > ceiling:
+            chance = "that noise alone exceeds in one campaign of twenty"
+            return self.say(Tone.STRONG, f"{start}, above the {ceiling:.3f} {chance}.")
+        noise = f"noise alone gives peaks of up to {ceiling:.3f}"
+        return self.say(Tone.PLAIN, f"{start}, which shows no leak: {noise}.")
+
+    @property
+    def warnings(self) -> list[str]:
+        blind = [self.note.title(index) for index, r, _ in self._peaks() if not r]
+        said = f"These do not vary, so their correlation means nothing: {', '.join(blind)}."
+        return [said] * bool(blind) + super().warnings
+
+    def settings(self) -> list[tuple[str, str]]:
+        return [*super().settings(), ("leakage", self.leakage)]
+
+    def _peaks(self) -> list[tuple[int, float, list[int]]]:
+        peaks = enumerate(zip(self.note.indices, self.correlations.tolist(), strict=True))
+        return [(index, r, self.found.samples_of(part, 0)) for part, (index, r) in peaks]
+
+    def tables(self) -> dict[str, Table]:
+        peaks = self._peaks()
+        rows = [[self.note.title(index), number(r, "+.3f")] for index, r, _ in peaks]
+        return {"Peaks": self.sample_table(["note", "r"], rows, [peak[2] for peak in peaks])}
+
+    def figures(self) -> dict[str, Figure]:
+        line = Series("correlation", np.array(self.found.times), self.found.curves.max(axis=(0, 1)))
+        caption = f"with the {self.leakage} of {self.note.name}"
+        figure = sample_figure(self.campaign, "|r|", line, caption, self.ceiling)
+        return self.annotated({"Correlation": figure})
+
+    def to_json(self) -> dict[str, Any]:
+        def described(index: int, r: float, samples: list[int]) -> dict[str, Any]:
+            first, *other = map(self.place_json, samples)
+            return (
+                {"index": index, "correlation": r} | first | ({"with": other[0]} if other else {})
+            )
+
+        return super().to_json() | {
+            "field": f"note:{self.note.name}",
+            "leakage": self.leakage,
+            "order": self.found.points.order,
+            "max_correlation": float(self.found.final.max()),
+            "ceiling": self.ceiling,
+            "peaks": [described(*peak) for peak in self._peaks()],
+        }
