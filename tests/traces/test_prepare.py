@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from campaigns import LEAK_IN_CYCLE_20, UNEQUAL, answer, column, record, refusal
+from campaigns import LEAK_IN_CYCLE_20, UNEQUAL, answer, checked, column, record, refusal
 from ibexlab import InputError
 from ibexlab.traces import signal_to_noise, t_test
 from ibexlab.traces.analysis.prepare import Preparation, PreparedRows
@@ -122,3 +122,22 @@ def test_the_command_line_prepares_and_explains(session_of, tmp_path):
     assert "Add --align" in str(answer(*command, "--max-shift", 3, status=2))
     assert "too few to compare" in refusal(*command, "--align", "--max-shift", 30)
     assert "split by signal" in refusal(*command, "--align", "--split")
+
+
+def test_a_leak_on_the_rehearsal_scope_is_explained_with_and_without_alignment(
+    session_of, tmp_path
+):
+    window = """.rept 25; mv a2, a0; addi a3, a0, 77; nop; li a2, -1; .endr; .rept 6; nop; .endr
+        mv a4, a1
+        .rept 6; nop; .endr; .rept 9; li a2, 0; nop; mul a3, a0, a0; li a2, -1; nop; .endr"""
+    session, plan = session_of(checked(window)), {"kind": "fixed-vs-random", "scope": "demo"}
+    campaign = record(session, tmp_path / "c", 1500, **plan)
+    raw, aligned = (t_test(campaign, explain=True, align=align) for align in (False, True))
+    for found in raw, aligned:
+        assert {cause.instruction.line for cause in found.causes if 106 in cause.cycles} == {10}
+    assert "--align" in raw.explanation.unexplained[0].reason
+    assert not aligned.explanation.unexplained
+    assert campaign.cycle_of(min(aligned.leaking_samples)) == 106
+    assert aligned.curve.max_t > 5 * raw.curve.max_t
+    with pytest.raises(InputError, match="too short to align"):
+        t_test(record(session, tmp_path / "short", 40, end_cycle=4, **plan), align=True)

@@ -40,6 +40,7 @@ DropOutliers = Annotated[
 ]
 
 _USUAL_REACH = 100
+_FEWEST_TO_ALIGN = 32  # samples; with fewer, noise and the leak itself would decide the shifts
 _MOST_SAMPLES_COMPARED = 1 << 16
 _ROWS_OF_THE_MEAN, _VALUES_OF_THE_MEAN = 512, 1 << 21
 _DEVIATIONS_PER_MAD = 1.4826  # of a normal distribution
@@ -131,6 +132,9 @@ class PreparedRows:
 
     def _survey(self, progress: Progress | None) -> None:
         campaign, compared, reach = self.campaign, self._compared, self.reach
+        if reach and len(compared) < _FEWEST_TO_ALIGN:
+            cause = f"Traces of {count(len(compared), 'sample')} are too short to align."
+            raise InputError(cause, f"Capture more cycles: it takes {_FEWEST_TO_ALIGN} samples.")
         if 4 * reach > len(compared) or not compared:
             cause = f"{count(len(compared), 'sample')} are too few to compare with a mean trace"
             shifts = f" at shifts of up to {reach:,}" * bool(reach)

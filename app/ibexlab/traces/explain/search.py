@@ -48,6 +48,10 @@ _NO_WIRE = (
     "No wire of the model leaks alone there. The leak may be spread thinly over several wires, or "
     "come from something that the model lacks."
 )
+_JITTER = (
+    "No wire of the model leaks alone there. A trigger's jitter spreads a leak over the samples "
+    "around it, unless --align undoes that. Or it comes from something that the model lacks."
+)
 _MEASURED = (
     "These traces are a scope's, and the explanation is the model's: it names the wires that leak "
     f"on the model from {CYCLES_BEFORE} cycles before a leaking sample to {CYCLES_AFTER} after it. "
@@ -139,7 +143,9 @@ class _Search:
                 self._test(pending, rows)
         rejoined = any(cycle in self._rejoined for cycle, _ in self._wires)
         cautions = [_MEASURED] * (not self._plan.probed) + [_REJOINED] * rejoined
-        unexplained = _by_line(campaign, self._unexplained)
+        reworded = {} if self._plan.probed else {_NO_WIRE: _JITTER}
+        reasons = {sample: reworded.get(why, why) for sample, why in self._unexplained.items()}
+        unexplained = _by_line(campaign, reasons)
         return Explanation(_grouped(self._causes(run)), unexplained, self._rows, cautions)
 
     def _test(self, samples: list[int], rows: int) -> None:
