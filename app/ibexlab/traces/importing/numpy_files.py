@@ -19,6 +19,7 @@ from ibexlab.base import limits
 from ibexlab.traces.importing.source import Source
 
 PICKLED = "holds Python objects, which are never unpickled"
+_MOST_BYTES_OF_SETTINGS = 1 << 26
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
@@ -78,7 +79,7 @@ def read_npz(source: Source, stack: ExitStack) -> None:
         stream = stack.enter_context(archive.open(member))
         array = Npy(functools.partial(_as_it_is, stream), member.file_size, stack)
         is_text = array.dtype.kind == "U" and not array.shape
-        if name == "settings" and is_text and array.dtype.itemsize <= 64 * limits.MB:
+        if name == "settings" and is_text and array.dtype.itemsize <= _MOST_BYTES_OF_SETTINGS:
             source.settings = str(array.read(range(1))[0])
         else:
             _add(source, name, array)
