@@ -66,7 +66,7 @@ class SavedSetup:
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> SavedSetup:
-        """From options as they are typed."""
+        """From the `values` of options, by name."""
         of_plan = {
             name: value for name, value in values.items() if name not in options_of(SavedSetup)
         }

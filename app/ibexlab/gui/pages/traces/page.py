@@ -177,9 +177,10 @@ class TracesPage(JobPage[Result]):
         self.form.draw(state, live)
         self.preview.draw(state, self.form.instrument.has_gain)
         self.preview_button.setText("Stop" if live else "Preview")
-        for control in self.preview_button, self._preview:
-            control.setEnabled(state.ready or live)
-        for each in self._check, self._file_button, *self._files:
+        self.preview_button.setEnabled(state.ready or live)
+        self._preview.setEnabled(state.ready or live)
+        self._file_button.setEnabled(state.ready)
+        for each in self._check, *self._files:
             each.setEnabled(state.ready)
 
     def take_file(self, path: Path) -> bool:
