@@ -37,7 +37,7 @@ def folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("line", "offered"),
     [
-        ("b", "bitstream build"),
+        ("b", "bitstream browse build"),
         ("--v", "--version"),
         ("run aes --se", "--secure-send --seed --set"),
         ("run --json --seed 1 ae", "aes aes-ccm"),
@@ -54,8 +54,8 @@ def folder(tmp_path, monkeypatch):
         ("load x.bit --target ", "jtag pynq:"),
         ("bitstream p", "pynq-z2 pynq-z2-jtag"),
         ("analyze traces ", "cpa snr ttest"),
-        ("analyze traces ttest --s", "--samples --split"),
-        ("analyze traces snr --s", "--samples"),
+        ("analyze traces ttest --s", "--samples --smooth --split"),
+        ("analyze traces snr --s", "--samples --smooth"),
         ("capture aes --plan fixed-vs-r", "fixed-vs-random"),
         ("capture aes --scope r", "rigol"),
         ("new mine --template as", "ascon ascon-permutation asm"),

@@ -163,7 +163,7 @@ class Campaign(Presentable):
         return stored
 
     def kept(self, name: str, basis: object, make: Callable[[], _Value]) -> _Value:
-        """What `make` gives. It is called again only for another `basis` than the last."""
+        """What `make` gives for `name`. It is called again only when `basis` has changed."""
         if (known := self._kept.get(name)) is None or known[0] != basis:
             known = self._kept[name] = basis, make()
         return cast(_Value, known[1])
