@@ -295,3 +295,14 @@ def test_a_scopes_traces_get_their_notes_too(tmp_path):
     np.testing.assert_array_equal(
         by_note.snr, signal_to_noise(campaign, by="result", leakage="weight").snr
     )
+
+
+def test_imported_traces_are_attacked_but_have_no_notes(toy, tmp_path):
+    np.savez(tmp_path / "t.npz", traces=column(toy, "traces"), data=column(toy, "inputs/data"))
+    answer("import", tmp_path / "t.npz", "--out", tmp_path / "c")
+    imported = Campaign(tmp_path / "c")
+    found = correlate(imported, attack=output, parts=4, truth=KEY, drop_outliers=9)
+    assert found.to_json()["match"]
+    found.save_chart(tmp_path / "all.svg")
+    assert "no program" in refusal("analyze", imported.folder, "snr", "--by", "note:value[0]")
+    assert "no attack called" in refusal("analyze", imported.folder, "cpa", "--attack", "table")
