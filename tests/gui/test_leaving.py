@@ -91,6 +91,7 @@ def test_each_experiment_comes_back_as_it_was_left(launch, source):
     user.fill(sweep.form.others.boxes["cores"], "ibex, ibex+zbkb")
     user.pick(sweep.form.others.boxes["baseline"], "core=ibex")
     user.fill(user.turn_to("Timing").form.boxes["lengths"], "1, 2")
+    user.fill(user.turn_to("Timing").taint.form.boxes["lengths"], "3")
     traces = user.turn_to("Traces")
     user.wait(traces.form.board.count)
     user.pick(traces.form.scope, "rigol")
@@ -108,6 +109,7 @@ def test_each_experiment_comes_back_as_it_was_left(launch, source):
     assert (area.current.title, area.wide) == ("Traces", False)
     user.wait(area.current.form.board.count)
     assert commands(user) == chosen
+    assert user.turn_to("Timing").taint.form.boxes["lengths"].text() == "3"
 
 
 def test_the_boxes_of_the_first_release_come_back(launch, source, tmp_path):

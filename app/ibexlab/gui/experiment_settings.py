@@ -64,9 +64,10 @@ class ExperimentSettings(QObject):
             "run": dict(stimulus.options),
         }
         for page in self._pages:
-            settings[page.title] = {}
-            for form in page.remembered:
-                settings[page.title] |= _short(read_form(form))
+            for section, forms in page.remembered_forms().items():
+                settings[section] = {}
+                for form in forms:
+                    settings[section] |= _short(read_form(form))
         self._preferences.set_settings(state.experiment.path, settings)
 
     def _restore(self, experiment: Experiment) -> None:
@@ -84,5 +85,6 @@ class ExperimentSettings(QObject):
         options = {name: text for name, text in run.items() if text}
         self._workbench.set_stimulus(Stimulus(settings.get("fields", {}), options))
         for page in self._pages:
-            for form in page.remembered:
-                fill_form(form, settings.get(page.title, {}))
+            for section, forms in page.remembered_forms().items():
+                for form in forms:
+                    fill_form(form, settings.get(section, {}))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
 
@@ -41,6 +41,10 @@ class Page(QWidget):
     def command_line(self) -> str:
         """The command that does the same. Raises InputError."""
         raise NotImplementedError
+
+    def remembered_forms(self) -> Mapping[str, Sequence[QWidget]]:
+        """By the section of the settings that keeps them. Within one, no two boxes share a name."""
+        return {self.title: self.remembered}
 
     def take_file(self, path: Path) -> bool:
         """Offered each file that is dropped on the window. True if it is this page's kind."""

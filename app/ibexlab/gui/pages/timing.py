@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
 
 from ibexlab.base.errors import IbexLabError
 from ibexlab.gui.model.job import Context
@@ -68,7 +69,7 @@ class TimingPage(JobPage[Timing]):
         methods = {"Time many inputs": frame(self.body), "Follow the secrets": self.taint}
         self.methods = tab_set("Method", methods)
         self.setLayout(column(self.methods))
-        self.remembered = [self.form, self.hold, *self.taint.remembered]
+        self.remembered = [self.form, self.hold]
 
         self.methods.currentChanged.connect(self._change_verb)
         view.plot.clicked.connect(self._reveal_difference)
@@ -78,6 +79,9 @@ class TimingPage(JobPage[Timing]):
     @property
     def on_show(self) -> JobPage[Any]:
         return self.taint if self.methods.currentWidget() is self.taint else self
+
+    def remembered_forms(self) -> Mapping[str, Sequence[QWidget]]:
+        return {self.title: self.remembered, "Taint": self.taint.remembered}
 
     def go(self) -> None:
         JobPage.go(self.on_show)
