@@ -86,28 +86,15 @@ def _build(
     SREC_CAT.find()  # say that it is missing before the work, not after
     given = permitted_flags(configuration, compiler, progress)
     _refuse_stopping_flags([flag.words[0] for flag in given.items])
-    flags = (
-        f"-march={core.compile_isa}",
-        *_DEFAULT_FLAGS,
-        *(f"-DPROACT_HAS_{name.upper()}=1" for name in core.features),
-        *define_flags(configuration),
-        *given.words,
-    )
+    flags = program_flags(configuration, core, given)
     isa = BaseIsa()
     if given.of(FlagKind.UNKNOWN) or any(word.startswith("-m") for word in given.words):
         isa = BaseIsa.chosen_by(flags, compiler, experiment.path, progress)
 
-    generated = [map_folder(progress), fields_folder(configuration.interface, progress)]
-    include_dirs = select_include_dirs(settings, experiment.manifest_path)
-    compile_flags = [
-        *compiler.library_flags,
-        *(f"-I{folder}" for folder in (paths.RUNTIME, *generated, *include_dirs)),
-        f"-fmacro-prefix-map={experiment.path}/=",  # the image must not depend on where it is built
-        *flags,
-    ]
+    generated = generated_folders(configuration, progress)
     unit_compiler = UnitCompiler(
         compiler,
-        compile_flags,
+        [*path_flags(configuration, compiler, generated), *flags],
         experiment.path,
         libraries.runtime_hash(),
         progress,
@@ -150,6 +137,32 @@ def _build(
     ]
     said = [*diagnostics.parse(messages, experiment.path), *clang.ignored_flags(messages)]
     return _with_messages(program, said, warnings)
+
+
+def program_flags(configuration: Configuration, core: Core, given: Flags) -> tuple[str, ...]:
+    return (
+        f"-march={core.compile_isa}",
+        *_DEFAULT_FLAGS,
+        *(f"-DPROACT_HAS_{name.upper()}=1" for name in core.features),
+        *define_flags(configuration),
+        *given.words,
+    )
+
+
+def generated_folders(configuration: Configuration, progress: Progress) -> list[Path]:
+    return [map_folder(progress), fields_folder(configuration.interface, progress)]
+
+
+def path_flags(
+    configuration: Configuration, compiler: Compiler, generated: Sequence[Path]
+) -> list[str]:
+    experiment = configuration.experiment
+    include_dirs = select_include_dirs(configuration.settings, experiment.manifest_path)
+    return [
+        *compiler.library_flags,
+        *(f"-I{folder}" for folder in (paths.RUNTIME, *generated, *include_dirs)),
+        f"-fmacro-prefix-map={experiment.path}/=",  # the image must not depend on where it is built
+    ]
 
 
 def _refuse_stopping_flags(words: Sequence[str]) -> None:

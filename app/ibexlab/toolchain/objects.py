@@ -126,7 +126,7 @@ class UnitCompiler:
 
     def _compile(self, source: Path) -> Unit:
         text, early_messages, read = self._preprocess(source)
-        search = [self.folder, *self._include_dirs, source.parent]
+        search = [self.folder, *self.include_dirs, source.parent]
         if source.suffix in ASSEMBLY_SUFFIXES:
             encodings.check_assembler_includes(text, search)
             if self.mark_macros:
@@ -163,7 +163,7 @@ class UnitCompiler:
             listing: list[str | Path] = ["-MD", "-MT", "object", "-MF", rule]
             listing += [] if self.compiler.llvm else ["-dumpbase", "source"]
             text, messages = self._gcc(source, *listing, "-E", source)
-            read = self.compiler.users_files(_prerequisites(rule), self.folder)
+            read = self.compiler.users_files(prerequisites(rule), self.folder)
         return text, messages, list(dict.fromkeys([source, *read]))
 
     def _translate(self, source: Path, text: bytes, into: Path) -> list[Path]:
@@ -198,15 +198,15 @@ class UnitCompiler:
         stand_in.unlink(missing_ok=True)
         (into / _MESSAGES).write_text(messages, encoding="utf-8")
         # The assembler also lists the bare name that the compiler gives it for messages.
-        names = [name for name in _prerequisites(rule) if name != source.name]
+        names = [name for name in prerequisites(rule) if name != source.name]
         if self.compiler.llvm and source.suffix not in ASSEMBLY_SUFFIXES:
             named = [os.fsdecode(name) for name in _NAMED_IN_C.findall(text)]
-            starts = [self.folder, source.parent, *self._include_dirs]
+            starts = [self.folder, source.parent, *self.include_dirs]
             names = [str(start / name) for name in named for start in starts]
         return self.compiler.users_files(names, self.folder)
 
     @property
-    def _include_dirs(self) -> list[Path]:
+    def include_dirs(self) -> list[Path]:
         return [self.folder / flag[2:] for flag in self.flags if flag.startswith("-I")]
 
     def _assemble(self, source: Path, *arguments: str | Path) -> tuple[bytes, str]:
@@ -221,7 +221,8 @@ class UnitCompiler:
                 flags.append(flag)
         return replace(self, compiler=self.compiler.gcc, flags=flags)._gcc(source, *arguments)
 
-    def _gcc(self, source: Path, *arguments: str | Path) -> tuple[bytes, str]:
+    def command_for(self, source: Path) -> list[str | Path]:
+        """The compiler and its flags, without what it is to do with `source`."""
         header = (
             ("-include", paths.RUNTIME / "proact.h")
             if source.suffix not in ASSEMBLY_SUFFIXES
@@ -231,8 +232,11 @@ class UnitCompiler:
         stamp = f'-D__TIMESTAMP__="{time.asctime(time.gmtime(source_date()))}"'
         is_cxx = source.suffix in CXX_SUFFIXES
         flags = cxx.flags_for(self.flags, is_cxx=is_cxx, progress=self.progress)
-        command = [self.compiler.path, *header, "-Wno-builtin-macro-redefined", stamp, *flags]
-        finished = run_compiler([*command, *arguments], source, self.folder, self.progress)
+        return [self.compiler.path, *header, "-Wno-builtin-macro-redefined", stamp, *flags]
+
+    def _gcc(self, source: Path, *arguments: str | Path) -> tuple[bytes, str]:
+        command = [*self.command_for(source), *arguments]
+        finished = run_compiler(command, source, self.folder, self.progress)
         # The advice knows a missing header by GCC's words for it.
         messages = re.sub(
             r"error: '(.+)' file not found",
@@ -248,7 +252,7 @@ def _for_assembler(*words: str | Path) -> list[str | Path]:
     return [part for word in words for part in ("-Xassembler", word)]
 
 
-def _prerequisites(rule: Path) -> list[str]:
+def prerequisites(rule: Path) -> list[str]:
     """The files in a rule for Make, if a tool has written one."""
     text = os.fsdecode(rule.read_bytes()) if rule.exists() else ""
     words = re.findall(r"(?:\\[ \t]|[^ \t\n])+", text.replace("\\\n", " "))
