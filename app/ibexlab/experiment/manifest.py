@@ -189,11 +189,11 @@ def mistake(
     """An error about one key of a manifest, with its line where that can be found."""
     name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in key)
     return InputError(
-        f"{path.name}: {name.lstrip('.')}: {fault}.", remedy, file=path, line=_line_of(path, key)
+        f"{path.name}: {name.lstrip('.')}: {fault}.", remedy, file=path, line=line_of(path, key)
     )
 
 
-def _line_of(path: Path, key: typing.Sequence[str | int]) -> int | None:
+def line_of(path: Path, key: typing.Sequence[str | int]) -> int | None:
     """Follow the key's parts through the text, since tomllib keeps no positions."""
     if not path.is_file():
         return None
