@@ -13,7 +13,7 @@ from ibexlab.base.options import SwitchOption
 from ibexlab.base.presentation import Table
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
-from ibexlab.cli.command import Report, cancel_on, command, status_of
+from ibexlab.cli.command import OptionsOf, Report, Values, cancel_on, command, status_of
 from ibexlab.cli.options import ExtensionsOf, named_core
 from ibexlab.measure import selfcheck as checking
 from ibexlab.measure.checklist import Checklist
@@ -46,17 +46,15 @@ def ports() -> Report:
 
 @command
 def simulate(
+    how: Annotated[Values, OptionsOf(EmulatedBoard)],
     progress: Progress,
     serial: Annotated[bool, SwitchOption("Offer the chip's UART as a pseudo-terminal.")] = False,
     core: CoreName = "ibex",
     experiment: ExtensionsOf = None,
-    real_rate: Annotated[
-        bool, SwitchOption("Clock the bits at the rate that the port is set to.")
-    ] = False,
 ) -> Report:
     if not serial:
         raise InputError("simulate needs --serial.", "Other commands use the simulator by default.")
-    board = EmulatedBoard(named_core(core, experiment), progress, real_rate=real_rate)
+    board = EmulatedBoard(named_core(core, experiment), progress, **how)
     with contextlib.closing(board), cancel_on(signal.SIGTERM, progress):
         print(board.port, file=sys.__stdout__, flush=True)  # now, since the report comes at the end
         progress.step(f"Serving {board.port}")

@@ -33,9 +33,12 @@ def named_core(name: str | Core, experiment: str | None) -> Core:
 
 
 def open_session(experiment: str, setup: Values, progress: Progress) -> Session:
-    """A session whose program is built, with the compiler's warnings shown."""
-    session = Session(experiment, **setup, progress=progress)
-    diagnostics = session.build().diagnostics
+    return built(Session(experiment, **setup, progress=progress))
+
+
+def built(session: Session) -> Session:
+    """With its program built, and the compiler's warnings shown."""
+    progress, diagnostics = session.progress, session.build().diagnostics
     for diagnostic in diagnostics[:_WARNINGS_SHOWN]:
         progress.note(f"{diagnostic.severity}: {diagnostic}")
     if rest := len(diagnostics[_WARNINGS_SHOWN:]):

@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Annotated
 
 from ibexlab.base import charts, limits
-from ibexlab.base.errors import InputError
 from ibexlab.base.options import FileOption, IntegerOption
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command, status_of
-from ibexlab.cli.options import ExperimentName, SessionValues, open_session
-from ibexlab.cli.other_build import OtherBuild, open_other_build
+from ibexlab.cli.options import ExperimentName, SessionValues, built, open_session
 from ibexlab.measure import disassembly
 from ibexlab.measure import profile as profiling
+from ibexlab.measure.other_build import other_build, profile_to_compare
 from ibexlab.measure.profile_comparison import ProfileComparison
+
+OtherBuild = Annotated[Values, OptionsOf(other_build)]
 
 
 @command
@@ -40,10 +41,8 @@ def profile(
     if not any(other.values()) or found.cycles is None:
         return Report(found.to_json(), lambda: found.present(top), status_of(found.ok))
 
-    with open_other_build(experiment, setup, progress, **other) as session:
-        before = profiling.profile(session, **given)
-    if not before.ok:
-        raise InputError(f"The build to compare with gives no valid count. {before.verdict}")
+    with built(other_build(experiment, setup, progress, **other)) as session:
+        before = profile_to_compare(session, **given)
     return Report.of(ProfileComparison(before, found), passed=found.ok)
 
 
@@ -58,7 +57,7 @@ def disassemble(
     with open_session(experiment, setup, progress) as session:
         found = disassembly.disassemble(session, **given)
     if any(other.values()):
-        with open_other_build(experiment, setup, progress, **other) as session:
+        with built(other_build(experiment, setup, progress, **other)) as session:
             given.pop("function", None)  # which the other build may lack
             found = found.against(disassembly.disassemble(session, **given))
     return Report.of(found, passed=found.ok)

@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from ibexlab import desktop as desktop_entry
-from ibexlab.base import cache as build_cache
-from ibexlab.base import limits, paths
+from ibexlab.base.cache_report import tidy_cache
 from ibexlab.base.errors import InputError
 from ibexlab.base.installation import PACKAGE
-from ibexlab.base.options import IntegerOption, SwitchOption
-from ibexlab.base.presentation import Table, Text, number
+from ibexlab.base.options import SwitchOption
 from ibexlab.base.progress import Progress
-from ibexlab.cli.command import ExitStatus, Report, command
+from ibexlab.cli.command import ExitStatus, OptionsOf, Report, Values, command
 from ibexlab.doctor import examine
 from ibexlab.measure.checklist import Checklist
 
 _SHELLS = ("bash", "zsh", "fish")
-_DAY_SECONDS = 24 * 60 * 60
 
 
 @command
@@ -31,36 +27,8 @@ def doctor(progress: Progress) -> Report:
 
 
 @command
-def cache(
-    clear: Annotated[bool, SwitchOption("Remove all build output.")] = False,
-    prune: Annotated[
-        int | None,
-        IntegerOption("Remove what lay unused that long.", metavar="DAYS", limit=limits.CACHE_DAYS),
-    ] = None,
-) -> Report:
-    if clear and prune is not None:
-        raise InputError("--clear leaves nothing for --prune to keep.", "Give only one of them.")
-    removed = build_cache.Usage()
-    if clear:
-        removed = build_cache.clear()
-    elif prune is not None:
-        removed = build_cache.clear(prune * _DAY_SECONDS)
-    kinds = build_cache.usage()
-    total = sum(kinds.values(), build_cache.Usage())
-    shown = [*kinds.items(), ("total", total)]
-    if clear or prune is not None:
-        shown.append(("removed", removed))
-    rows = [
-        (name, number(used.entries), Text(used.size, number=used.bytes)) for name, used in shown
-    ]
-    summary = {
-        "path": str(paths.cache_dir()),
-        "bytes": total.bytes,
-        "removed_bytes": removed.bytes,
-        "kinds": {name: asdict(used) for name, used in kinds.items()},
-    }
-    headings = [str(paths.cache_dir()), "entries", "size"]
-    return Report(summary, lambda: [Table(headings, rows)])
+def cache(how: Annotated[Values, OptionsOf(tidy_cache)]) -> Report:
+    return Report.of(tidy_cache(**how))
 
 
 def completion(shell: Annotated[str, typer.Argument(metavar="|".join(_SHELLS))]) -> None:

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any
 
 from ibexlab.base.errors import ToolError
+from ibexlab.base.options import CommaListOption
+from ibexlab.base.presentation import Block, Message, Result, Table, Text, Tone, count
 from ibexlab.base.progress import Progress
 from ibexlab.base.threads import map_side_by_side
 from ibexlab.chip.core import Core
+from ibexlab.chip.extensions import BUILT_IN
+from ibexlab.experiment.experiment import Experiment
 from ibexlab.gateware import coprocessors
 from ibexlab.gateware.bitstream.boards import XC7Z020
 from ibexlab.gateware.bitstream.estimate import xc7_resources
@@ -54,6 +59,63 @@ class Area:
     """The FPGA's DSP slices, whose work is not among the LUTs."""
     block_rams: float = 0
     """Of 36 Kbit, for a co-processor's memories. Gate equivalents count these as flip-flops."""
+    leaves_out_memories: bool = False
+    """Whether the core has larger memories, which none of the figures count."""
+
+
+@dataclass(frozen=True)
+class AreaComparison(Result):
+    areas: Sequence[Area]
+    """The plain core's comes first."""
+
+    @property
+    def verdict(self) -> Message:
+        return Message(
+            Tone.PLAIN,
+            f"{count(len(self.areas), 'core')} synthesized with Yosys.",
+            "LUTs and flip-flops are those of a Xilinx 7-series FPGA, before place and route.",
+        )
+
+    def remarks(self) -> Iterator[Message]:
+        for area in self.areas:
+            if area.leaves_out_memories:
+                yield Message(Tone.WARNING, f"The figures of {area.core} leave out its memories.")
+            if (more := area.multipliers - self.areas[0].multipliers) > 0:
+                slices = f"{area.core} also takes {more} more DSP slices, which are not LUTs."
+                yield Message(Tone.WARNING, slices)
+            if area.block_rams:
+                rams = f"{area.core} also takes block RAM: {area.block_rams:g} of 36 Kbit."
+                yield Message(Tone.WARNING, rams)
+
+    def tables(self) -> dict[str, Table]:
+        def against_plain(area: Area, name: str) -> Text:
+            value, base = getattr(area, name), getattr(self.areas[0], name)
+            return Text(f"{value:,} ({value / base - 1:+.1%})", number=value)
+
+        names = "luts", "flip_flops", "gate_equivalents"
+        rows = [(one.core, *(against_plain(one, name) for name in names)) for one in self.areas]
+        return {"Area": Table(["core", "LUTs", "flip-flops", "gate equivalents"], rows)}
+
+    def present(self) -> Iterator[Block]:
+        yield from self.tables().values()  # `areas` has passed on the remarks as notes
+
+    def to_json(self) -> dict[str, Any]:
+        plain = self.areas[0].gate_equivalents
+        changes = (100 * (one.gate_equivalents / plain - 1) for one in self.areas)
+        pairs = zip(self.areas, changes, strict=True)
+        return {"rows": [asdict(one) | {"change_percent": change} for one, change in pairs]}
+
+
+def cores_to_compare(
+    experiment: Experiment | None,
+    core: Annotated[
+        Sequence[str],
+        CommaListOption("Cores to compare.", label="Cores", empty="each extension alone"),
+    ] = (),
+) -> list[Core]:
+    """Their names may include the `experiment`'s own extensions."""
+    names = core or [f"ibex+{name}" for name in BUILT_IN]
+    return [experiment.core(name) if experiment else Core.parse(name) for name in names]
 
 
 def area_of(core: Core, progress: Progress) -> Area:
@@ -61,7 +123,8 @@ def area_of(core: Core, progress: Progress) -> Area:
     luts, flip_flops = int(fpga.luts.used), int(fpga.flip_flops.used)
     gates = gate_equivalents(core, progress)
     multipliers = int(fpga.multipliers.used)
-    return Area(core.name, luts, flip_flops, gates, multipliers, fpga.block_rams.used)
+    rams, larger = fpga.block_rams.used, bool(core.memory_options)
+    return Area(core.name, luts, flip_flops, gates, multipliers, rams, larger)
 
 
 def gate_equivalents(core: Core, progress: Progress) -> int:
@@ -76,13 +139,8 @@ def areas(cores: Sequence[Core], progress: Progress) -> list[Area]:
     wanted = list(dict.fromkeys([Core(), *cores]))
     quiet = progress.quiet()
     found = map_side_by_side(lambda core: area_of(core, quiet), wanted, "Synthesizing", progress)
-    for core, area in zip(wanted, found, strict=True):
-        if core.memory_options:
-            progress.note(f"The figures of {core.name} leave out its memories.")
-        if (more := area.multipliers - found[0].multipliers) > 0:
-            progress.note(f"{core.name} also takes {more} more DSP slices, which are not LUTs.")
-        if area.block_rams:
-            progress.note(f"{core.name} also takes block RAM: {area.block_rams:g} of 36 Kbit.")
+    for remark in AreaComparison(found).remarks():
+        progress.note(str(remark))
     return found
 
 

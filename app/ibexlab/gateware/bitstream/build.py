@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import os
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated, Any
 
 from ibexlab.base import cache
 from ibexlab.base.arguments import as_path, require
 from ibexlab.base.errors import InputError
 from ibexlab.base.files import sha256
+from ibexlab.base.options import FileOption, SwitchOption
+from ibexlab.base.presentation import Block, Facts, Message, Result, Tone
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.gateware.bitstream import ecp5, vivado
@@ -30,9 +34,16 @@ from ibexlab.gateware.synthesis import ECP5, synthesize
 from ibexlab.gateware.yowasp import YOSYS
 from ibexlab.version import VERSION
 
+_RESOURCE_TITLES = {
+    "luts": "LUTs",
+    "flip_flops": "flip-flops",
+    "block_rams": "block RAMs",
+    "multipliers": "multipliers",
+}
+
 
 @dataclass(frozen=True)
-class Bitstream:
+class Bitstream(Result):
     folder: Path
     manifest: BitstreamManifest
 
@@ -45,14 +56,57 @@ class Bitstream:
     def fmax_mhz(self) -> float | None:
         return self.manifest.timing.fmax_mhz if self.manifest.timing else None
 
+    @property
+    def verdict(self) -> Message:
+        if self.file:
+            return Message(Tone.GOOD, f"Built for {self.manifest.board}.")
+        cause = "Vivado is not on the PATH, so this is a folder to build, not a bitstream."
+        return Message(Tone.WARNING, cause)
+
+    def facts(self) -> Iterator[tuple[str, object]]:
+        manifest = self.manifest
+        yield "board", f"{manifest.board} ({manifest.part})"
+        yield "design", f"{manifest.core}, {manifest.design_hash}"
+        if self.fmax_mhz:
+            yield "clock", f"{manifest.clock_mhz} MHz, of at most {self.fmax_mhz:.1f}"
+        remark = "" if manifest.timing else " (estimate)"
+        for name, usage in manifest.resources or ():
+            yield _RESOURCE_TITLES[name], f"{usage.used:,} of {usage.available:,}{remark}"
+        if self.file:
+            yield "file", self.file
+        else:
+            advice = "copy the folder to a machine that has Vivado, and run in it"
+            yield from (("folder", self.folder), ("next", f"{advice}: {vivado.BUILD_COMMAND}"))
+
+    def present(self) -> Iterator[Block]:
+        yield Facts(list(self.facts()))
+
+    def to_json(self) -> dict[str, Any]:
+        manifest = self.manifest.model_dump(mode="json")
+        return {
+            "status": "ok" if self.file else "exported",
+            "verdict": self.verdict,
+            "file": str(self.file) if self.file else None,
+            "folder": str(self.folder),
+            "fmax_mhz": self.fmax_mhz,
+            "resources": manifest["resources"],
+            "manifest": manifest,
+            "error": None,
+        }
+
 
 def build_bitstream(
     board: str | Board,
     core: str | Core = "ibex",
-    out: str | os.PathLike[str] | None = None,
+    out: Annotated[
+        str | os.PathLike[str] | None,
+        FileOption("Copy the files here, out of the cache.", label="Copy to", metavar="DIR"),
+    ] = None,
     progress: Progress | None = None,
     *,
-    estimate: bool = False,
+    estimate: Annotated[
+        bool, SwitchOption("Without Vivado, count the resources with Yosys.")
+    ] = False,
 ) -> Bitstream:
     """Build the chip for a board. Raises ToolError if timing is not met.
 

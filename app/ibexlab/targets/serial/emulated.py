@@ -8,7 +8,9 @@ import re
 import select
 import termios
 import tty
+from typing import Annotated
 
+from ibexlab.base.options import SwitchOption
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Chip
@@ -31,7 +33,15 @@ class EmulatedBoard:
     does, and the wrong one gives garbage.
     """
 
-    def __init__(self, core: Core, progress: Progress, *, real_rate: bool = False) -> None:
+    def __init__(
+        self,
+        core: Core,
+        progress: Progress,
+        *,
+        real_rate: Annotated[
+            bool, SwitchOption("Clock the bits at the rate that the port is set to.")
+        ] = False,
+    ) -> None:
         self._chip = VerilatedChip(simulator_library(core, None, progress))
         self._real_rate = real_rate
         # The port's own end stays open here too, so that one user can leave and the next come.
