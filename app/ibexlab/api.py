@@ -147,6 +147,7 @@ def run(
     fields: Mapping[str, Data] | None = None,
     expect: Data | None = None,
     chunk: int | None = None,
+    run_seed: str | int | None = None,
     **options: Unpack[Options],
 ) -> RunResult:
     """Build, upload and run an experiment once. A trap or a mismatch is a result, not an error.
@@ -157,10 +158,11 @@ def run(
         fields: The values of other fields, by name. A field without one takes its example.
         expect: The output to demand, in place of the reference's.
         chunk: Cut `input` into independent runs of this many bytes, and join their outputs.
+        run_seed: That of the run to repeat, such as a failure of `verify`.
         options: The keyword arguments of Session.
     """
     with Session(experiment, **options) as session:
-        return session.run(input, fields=fields, expect=expect, chunk=chunk)
+        return session.run(input, fields=fields, expect=expect, chunk=chunk, run_seed=run_seed)
 
 
 def verify(
@@ -225,6 +227,7 @@ def profile(
     fields: Mapping[str, Data] | None = None,
     window: str | int | None = None,
     energy: Mapping[str, float] | None = None,
+    run_seed: str | int | None = None,
     **options: Unpack[Options],
 ) -> Profile:
     """Charge every cycle of one run to an instruction, a line and a function.
@@ -235,10 +238,13 @@ def profile(
         fields: The values of other fields, by name.
         window: The one to profile, by name or by number from 1. By default all.
         energy: Costs in fJ for the estimate of energy, by name: read, write, cycle or flip.
+        run_seed: That of the run to repeat, such as a failure of `verify`.
         options: The keyword arguments of Session.
     """
     with Session(experiment, **options) as session:
-        return profiling.profile(session, input, fields=fields, window=window, energy=energy)
+        return profiling.profile(
+            session, input, fields=fields, window=window, energy=energy, run_seed=run_seed
+        )
 
 
 def disassemble(
@@ -249,6 +255,7 @@ def disassemble(
     function: str | None = None,
     cycles: bool = False,
     window: str | int | None = None,
+    run_seed: str | int | None = None,
     **options: Unpack[Options],
 ) -> Disassembly:
     """List a program's instructions. The result's `against` compares it with another build.
@@ -260,11 +267,18 @@ def disassemble(
         function: The one function to list, inlined or not, or an assembler macro.
         cycles: Whether to run it once, for each instruction's cycles. An input or window says so.
         window: The one whose cycles count, by name or by number from 1. By default all.
+        run_seed: That of the run to repeat, such as a failure of `verify`.
         options: The keyword arguments of Session.
     """
     with Session(experiment, **options) as session:
         return disassembly.disassemble(
-            session, input, fields=fields, function=function, cycles=cycles, window=window
+            session,
+            input,
+            fields=fields,
+            function=function,
+            cycles=cycles,
+            window=window,
+            run_seed=run_seed,
         )
 
 

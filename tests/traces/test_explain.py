@@ -7,8 +7,8 @@ import pytest
 
 from calling import ibexlab
 from campaigns import FIELDS, UNEQUAL, answer, record
+from ibexlab.measure.provenance import run_seed
 from ibexlab.measure.replay import Replayer
-from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
 from ibexlab.targets.wires import TRANSITION, Wire
 from ibexlab.traces import t_test

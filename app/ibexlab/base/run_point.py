@@ -1,4 +1,4 @@
-"""A point in a run at which the debugger can open: how every finding leads there."""
+"""A run and a point in it: how every finding leads to the Run page and to the debugger."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ class RunPoint:
 
     A result carries one in any of three ways:
 
-    - A verdict or remark: `message.leading_to(point)`. The window gives it a Debug link.
-    - A row of a table: `Table(..., points=[...])`. The window debugs the current row.
+    - A verdict or remark: `message.leading_to(point)`. The window links to it.
+    - A row of a table: `Table(..., points=[...])`. The window links to the current row's.
     - In `present`, as the value of a row of Facts: `("debug", point)`. The terminal shows the
       `debug` command, with the experiment and the options of the command that was typed.
 
@@ -34,7 +34,11 @@ class RunPoint:
     """Of the program that ran. In any other, the cycle means nothing."""
     experiment: Path | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
-    """For a run of a stored program, such as a campaign's: where it is, and a Session's options."""
+    """Where the program is, and a Session's options, if not those of the result as a whole."""
+    stored: bool = False
+    """Whether that is a campaign's copy, which is debugged where it lies and never edited."""
+    expected: bytes | None = None
+    """The output that a vector demands. None leaves the verdict to the reference."""
 
     def __str__(self) -> str:
         window = f"window {self.window + 1}" if isinstance(self.window, int) else self.window

@@ -14,9 +14,8 @@ from ibexlab.base.options import IntegerOption, Option, check_fields, words_for
 from ibexlab.base.progress import Progress
 from ibexlab.base.run_point import RunPoint
 from ibexlab.experiment.interface import Inputs, Interface
-from ibexlab.measure.options import Fields, Input
+from ibexlab.measure.options import Fields, Input, RunSeed
 from ibexlab.measure.replay import Replayer, cycle_in_window
-from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
 from ibexlab.targets.replay import Event, Recording, Sought
 
@@ -39,10 +38,7 @@ class DebugStart:
 
     input: Input = None
     fields: Fields = None
-    run_seed: Annotated[
-        str | None,
-        Option("Repeat the run that had this run_seed.", metavar="HEX", empty="a first run's"),
-    ] = None
+    run_seed: RunSeed = None
     cycle: Annotated[int, IntegerOption("Begin in this cycle of the run.", limit=_CYCLE)] = 0
     window: Annotated[
         str | int | None, Option("Count --cycle from the opening of this window.")
@@ -53,9 +49,6 @@ class DebugStart:
 
     def __post_init__(self) -> None:
         check_fields(self)
-        if self.run_seed is not None and not re.fullmatch("[0-9a-fA-F]{1,16}", self.run_seed):
-            remedy = "Give the 16 hex digits that --json has as run_seed."
-            raise InputError(f"{self.run_seed!r} is not the seed of a run.", remedy)
         if self.address is not None and not re.fullmatch("(0x)?[0-9a-fA-F]{1,8}", self.address):
             raise InputError(f"{self.address!r} is not an address.", "Write it as in 0x1000a4.")
 
@@ -76,8 +69,7 @@ class DebugStart:
 
     def run_in(self, session: Session) -> tuple[Inputs, int]:
         """The inputs and the seed of the run, in `session`."""
-        seed = int(self.run_seed, 16) if self.run_seed else run_seed(session.options.seed, 0)
-        return session.inputs(self.input, self.fields), seed
+        return session.inputs(self.input, self.fields), session.options.seed_of(self.run_seed)
 
     def record(self, session: Session, replayer: Replayer) -> Recording:
         """The run of `session` on its `replayer`, stopped where it is to begin."""

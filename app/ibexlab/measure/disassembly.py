@@ -13,7 +13,7 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.options import Option, SwitchOption, checked
 from ibexlab.base.presentation import Block, Message, Result, Table, Text, Tone, count, number
 from ibexlab.base.run_point import RunPoint
-from ibexlab.measure.options import Fields, Input
+from ibexlab.measure.options import Fields, Input, RunSeed
 from ibexlab.measure.profile import Cost, Profile, WindowName, flat_profile
 from ibexlab.measure.profile_comparison import change
 from ibexlab.measure.provenance import Provenance
@@ -272,6 +272,7 @@ def disassemble(
     ] = None,
     cycles: Annotated[bool, SwitchOption("Run once, and give each instruction's cycles.")] = False,
     window: WindowName = None,
+    run_seed: RunSeed = None,
 ) -> Disassembly:
     """List a program. An input or a window asks for its cycles too."""
     if session.program.elf is None:
@@ -290,6 +291,6 @@ def disassemble(
         while len(own) > 1 and own[-1].text == "unimp":  # the zeros up to the next function
             own.pop()
     own_first = sorted(functions.items(), key=lambda item: not any(each.file for each in item[1]))
-    runs = cycles or input is not None or fields or window is not None
-    profile = flat_profile(session, input, fields, window) if runs else None
+    runs = cycles or input is not None or fields or window is not None or run_seed is not None
+    profile = flat_profile(session, input, fields, window, run_seed) if runs else None
     return Disassembly(session.program, dict(own_first), code_map.sizes, profile, function)

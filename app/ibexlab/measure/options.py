@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from ibexlab.base import limits
+from ibexlab.base.errors import InputError
 from ibexlab.base.options import (
     ChoiceOption,
     FileOption,
@@ -16,6 +20,7 @@ from ibexlab.base.options import (
     ListOption,
     MappingOption,
     ObjectOption,
+    Option,
     SwitchOption,
 )
 from ibexlab.chip.core import Core
@@ -28,6 +33,21 @@ DEFAULT_MAX_CYCLES = 100_000_000
 ONE_A_LINE = r".+"
 
 AnyPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SeedInHex(Option):
+    """As --json spells it. From Python it may be the number that a result has."""
+
+    metavar: str = "HEX"
+
+    def check(self, value: Any) -> str:
+        text = f"{int(value):016x}" if isinstance(value, Integral) else str(super().check(value))
+        if not re.fullmatch("[0-9a-fA-F]{1,16}", text):
+            remedy = "Give the 16 hex digits that --json has as run_seed."
+            raise InputError(f"{text!r:.40} is not the seed of a run.", remedy)
+        return text
+
 
 ParameterChoices = Annotated[
     Choices | None,
@@ -46,6 +66,9 @@ CompilerName = Annotated[
 CoreName = Annotated[str | Core, ObjectOption("ibex, and options such as +zkn.", metavar="CORE")]
 TargetName = Annotated[str | Target, ObjectOption(f"One of {PATTERNS}.", metavar="TARGET")]
 Seed = Annotated[int, IntegerOption("Every random choice follows from it.", limit=limits.SEED)]
+RunSeed = Annotated[
+    str | int | None, _SeedInHex("Repeat the run that had this run_seed.", empty="a first run's")
+]
 CycleLimit = Annotated[
     int | None,
     IntegerOption(

@@ -35,7 +35,7 @@ from ibexlab.measure.energy import (
     EnergyModel,
     Quantity,
 )
-from ibexlab.measure.options import Fields, Input
+from ibexlab.measure.options import Fields, Input, RunSeed
 from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
@@ -397,10 +397,11 @@ def profile(
     fields: Fields = None,
     window: WindowName = None,
     energy: EnergyCosts = None,
+    run_seed: RunSeed = None,
 ) -> Profile:
     """Run in the simulator, and charge the cycles of one window, or of all."""
     model = EnergyModel.of(energy)
-    found = replace(flat_profile(session, input, fields, window), energy_model=model)
+    found = replace(flat_profile(session, input, fields, window, run_seed), energy_model=model)
     if not found.instructions:
         return found
     from ibexlab.measure.calls.engine import call_tree  # which loads NumPy
@@ -410,7 +411,9 @@ def profile(
     return replace(found, call_tree=call_tree(session, found.result, index, counts))
 
 
-def flat_profile(session: Session, input: Input, fields: Fields, window: WindowName) -> Profile:
+def flat_profile(
+    session: Session, input: Input, fields: Fields, window: WindowName, run_seed: RunSeed
+) -> Profile:
     """The cycles of each instruction, which take one run. It knows nothing of calls."""
     if session.program.elf is None:
         cause = "VMEM images alone have no functions or lines to profile."
@@ -418,7 +421,7 @@ def flat_profile(session: Session, input: Input, fields: Fields, window: WindowN
     inputs = session.inputs(input, fields)
     runner = session.runner()
     with session.target.observing(Observation.PROFILE) as observed:
-        result = session.check(next(runner.run([inputs], session.progress)))
+        result = session.check(runner.run_one(inputs, run_seed, session.progress))
         counts = list(instruction_counts(observed()))
     if result.status == "stopped":
         raise CancelledError(result.error.cause if result.error else "Stopped.")

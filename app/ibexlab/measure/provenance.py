@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import shlex
+import struct
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
@@ -11,6 +13,12 @@ from ibexlab.base.presentation import hex_text
 
 _BYTES_SHOWN = 32
 ENGINE_TITLES = {"model": "the model", "rtl": "the RTL"}
+
+
+def run_seed(seed: int, index: int) -> int:
+    """The seed of the chip's random source for one run of a batch."""
+    hashed = hashlib.blake2b(struct.pack("<QQ", seed, index), digest_size=8)
+    return int.from_bytes(hashed.digest(), "little")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.reference import Reference
 from ibexlab.experiment.vectors.cases import Case
 from ibexlab.experiment.vectors.names import JOINED
-from ibexlab.measure.runner import run_seed
+from ibexlab.measure.provenance import run_seed
 from ibexlab.measure.session import Session
 
 

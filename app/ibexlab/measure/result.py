@@ -22,7 +22,7 @@ from ibexlab.base.presentation import (
 )
 from ibexlab.base.run_point import RunPoint
 from ibexlab.measure.explanation import Explanation, Frame, Note, WrongNote
-from ibexlab.measure.provenance import Provenance
+from ibexlab.measure.provenance import Provenance, run_seed
 
 Status = Literal["ok", "failed", "trap", "timeout", "stopped"]
 
@@ -207,7 +207,8 @@ class RunResult(Result):
         return self.explanation.tables()
 
     def settings(self) -> list[tuple[str, str]]:
-        return self.provenance.facts()
+        is_first = self.runs > 1 or self.run_seed == run_seed(self.provenance.seed, 0)
+        return self.provenance.facts() + [("run seed", f"{self.run_seed:016x}")] * (not is_first)
 
     def present(self) -> Iterator[Block]:
         yield Facts(_rows(self))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import itertools
 import struct
 import time
@@ -26,7 +25,7 @@ from ibexlab.measure.faults import RuntimeWords
 from ibexlab.measure.frames import Frames, RunAnswers
 from ibexlab.measure.guards import Guards
 from ibexlab.measure.options import DEFAULT_MAX_CYCLES
-from ibexlab.measure.provenance import Provenance
+from ibexlab.measure.provenance import Provenance, run_seed
 from ibexlab.measure.result import Finding, RunResult, Status, Window
 from ibexlab.targets import Target
 from ibexlab.toolchain.program import Program
@@ -47,11 +46,11 @@ class RunOptions:
     pin_window: int = 0
     """The window that the trigger pin follows, counted from 1; 0 means all."""
 
-
-def run_seed(seed: int, index: int) -> int:
-    """The seed of the chip's random source for one run of a batch."""
-    hashed = hashlib.blake2b(struct.pack("<QQ", seed, index), digest_size=8)
-    return int.from_bytes(hashed.digest(), "little")
+    def seed_of(self, given: str | int | None) -> int:
+        """That of a single run: the `run_seed` that is given, or else a first run's."""
+        if given is None:
+            return run_seed(self.seed, 0)
+        return int(given, 16) if isinstance(given, str) else given
 
 
 class Runner:
@@ -139,6 +138,12 @@ class Runner:
         progress.check()
         seed_of = {index: run_seed(self._options.seed, index) for index in set(indices)}
         return self._run_seeded([seed_of[index] for index in indices], inputs, progress)
+
+    def run_one(self, inputs: Inputs, seed: str | int | None, progress: Progress) -> RunResult:
+        """A single run, with the option `run_seed`."""
+        progress.check()
+        progress.step("Running")
+        return self.run_seeded(inputs, self._options.seed_of(seed), progress)
 
     def run_seeded(self, inputs: Inputs, seed: int, progress: Progress) -> RunResult:
         """Repeat the run whose `run_seed` was `seed`."""

@@ -33,6 +33,7 @@ from ibexlab.measure.options import (
     Input,
     ParameterChoices,
     RandomSource,
+    RunSeed,
     SecureSend,
     Seed,
     TargetName,
@@ -239,6 +240,7 @@ class Session:
                 empty="one run",
             ),
         ] = None,
+        run_seed: RunSeed = None,
     ) -> RunResult:
         """Run once, and compare the output with `expect` or else with the reference.
 
@@ -249,12 +251,15 @@ class Session:
             fields: The values of other fields, by name. A field without one takes its example.
             expect: The output to demand.
             chunk: Cut `input` into independent runs of this many bytes, and join their outputs.
+            run_seed: That of the run to repeat, such as a failure of `verify`.
         """
         expected = None if expect is None else read_data(expect, "The expected output")
         if chunk is None:
             inputs = self.inputs(input, fields)
-            result = self.check(next(self.runner().run([inputs], self.progress)))
+            result = self.check(self.runner().run_one(inputs, run_seed, self.progress))
             telling = None
+        elif run_seed is not None:
+            raise InputError("Each chunk has a run seed of its own.", "Leave out --run-seed.")
         else:
             pieces = chunks.cut(self.program.interface, input, fields, chunk)
             result, telling = chunks.join(self._results(pieces.inputs), pieces.count, self.progress)

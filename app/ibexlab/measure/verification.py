@@ -24,6 +24,7 @@ from ibexlab.base.presentation import (
 from ibexlab.base.run_point import RunPoint
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.vectors.fitting import Fit
+from ibexlab.measure.compare import REFERENCE
 from ibexlab.measure.explanation import WrongNote
 from ibexlab.measure.provenance import Provenance, given_facts
 from ibexlab.measure.result import Finding, RunResult
@@ -52,7 +53,12 @@ class Failure:
     @property
     def point(self) -> RunPoint:
         """The first wrong note, or where the run broke off, or else its start."""
-        return self.result.explanation.point or self.result.point()
+        return self._with_answer(self.result.explanation.point or self.result.point())
+
+    def _with_answer(self, point: RunPoint) -> RunPoint:
+        comparison = self.result.comparison
+        from_file = comparison and comparison.source != REFERENCE
+        return replace(point, expected=comparison.expected) if comparison and from_file else point
 
     @property
     def explanation(self) -> Message | None:
@@ -66,9 +72,8 @@ class Failure:
             return None
         first, *rest = parts
         detail = "\n".join(filter(None, [first.detail, *rest]))
-        return Message(
-            first.tone, f"{self.record}: {first.headline}", detail, first.places, first.point
-        )
+        point = first.point and self._with_answer(first.point)
+        return Message(first.tone, f"{self.record}: {first.headline}", detail, first.places, point)
 
     def to_json(self) -> dict[str, Any]:
         brief = replace(self.result.explanation, notes=())

@@ -350,6 +350,7 @@ class Campaign(Presentable):
             image_hash=stored.provenance.image_hash,
             experiment=experiment,
             options=options,
+            stored=True,
         )
 
     @functools.cached_property

@@ -14,9 +14,9 @@ from ibexlab.experiment.upstream.manifest import self_check_caveat
 from ibexlab.experiment.vectors.cases import Case
 from ibexlab.measure.energy import Counters
 from ibexlab.measure.parity import difference
+from ibexlab.measure.provenance import run_seed
 from ibexlab.measure.random_cases import random_cases, reference_case
 from ibexlab.measure.result import Finding, RunResult
-from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.measurement import Measurement
 from ibexlab.measure.verification import Failure, Verification
@@ -162,7 +162,13 @@ def _failed(facts: Measurement, failure: Failure) -> Measurement:
     cause = f"On {failure.record}: {failure.message}"
     finding = replace(wrong.error or Finding(""), cause=cause, remedy="")
     status = "mismatch" if wrong.status == "ok" else wrong.status
-    return replace(facts, status=status, error=finding.to_json())
+    point = failure.point
+    run = {
+        "inputs": {name: value.hex() for name, value in point.inputs.items()},
+        "run_seed": f"{point.run_seed:016x}",
+        "expected": None if point.expected is None else point.expected.hex(),
+    }
+    return replace(facts, status=status, error=finding.to_json(), failed_run=run)
 
 
 def _with_counts(

@@ -20,6 +20,7 @@ from ibexlab.base.arguments import require, suggest
 from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.base.options import SwitchOption, check_fields
 from ibexlab.base.progress import Progress
+from ibexlab.base.run_point import RunPoint
 from ibexlab.chip.core import Core
 from ibexlab.chip.identity import WrongDesignError
 from ibexlab.experiment.experiment import Experiment
@@ -40,6 +41,7 @@ from ibexlab.measure.options import (
     TargetName,
 )
 from ibexlab.measure.parallel import job_count
+from ibexlab.measure.provenance import run_seed
 from ibexlab.measure.result import Finding
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.cell import VectorCheck, checks_for, measure_cell
@@ -101,10 +103,12 @@ def run_sweeps(
     for matrix in matrices:
         _check_plan(experiment, matrix, options)
     measured: list[dict[tuple[str, ...], Measurement]] = [{} for _ in matrices]
+    shared = {name: getattr(options, name) for name in ("seed", "max_cycles", "rng")}
+    first_run = RunPoint({}, run_seed(options.seed, 0), experiment=experiment.path, options=shared)
 
     def results() -> Sweeps:
         pairs = zip(matrices, measured, strict=True)
-        return Sweeps(summarise(experiment.manifest, *pair) for pair in pairs)
+        return Sweeps(summarise(experiment.manifest, *pair, first_run) for pair in pairs)
 
     total = sum(len(matrix.cells) for matrix in matrices)
     progress.step("Sweeping", 0, total)

@@ -56,6 +56,8 @@ class Measurement:
     """The `file`, and how many of its records have `passed` and were `skipped`."""
     output_hash: str | None = None
     """Of the timed run's output, unless that is empty."""
+    failed_run: dict[str, Any] | None = None
+    """The one that `error` is about: its `inputs`, `run_seed` and a vector's `expected`, in hex."""
 
     @property
     def comparable_cycles(self) -> int | None:

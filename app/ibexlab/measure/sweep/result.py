@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ibexlab.base.figure import Axis, Figure, Series
 from ibexlab.base.presentation import Block, Message, Place, Result, Table, Text, Tone, count
+from ibexlab.base.run_point import RunPoint
 from ibexlab.experiment.manifest import Manifest
 from ibexlab.experiment.parameters import Parameters, applicable
 from ibexlab.measure.sweep import table
@@ -26,6 +27,8 @@ class SweepResult(Rows, Result):
 
     fastest: tuple[Fastest, ...] = ()
     """With `Plan.fastest_flags`, once all cells are done: one for each choice of the other axes."""
+    first_run: RunPoint | None = field(default=None, repr=False, compare=False)
+    """The experiment, the seed and the other options that all cells share."""
 
     @property
     def simulated(self) -> bool | None:
@@ -62,7 +65,9 @@ class SweepResult(Rows, Result):
     def tables(self) -> dict[str, Table]:
         columns = table.columns(self)
         rows = [[column.cell(row) for column in columns] for row in self.rows]
-        return {table.title(self) or "Sweep": Table([each.heading for each in columns], rows)}
+        points = [row.point(self.first_run) for row in self.rows] if self.first_run else []
+        headings = [each.heading for each in columns]
+        return {table.title(self) or "Sweep": Table(headings, rows, points=points)}
 
     def figures(self) -> dict[str, Figure]:
         """A bar for each cell; and where the cores' areas are known, speed against area."""
@@ -130,7 +135,10 @@ def _bar_text(value: float | None, row: Row) -> str:
 
 
 def summarise(
-    manifest: Manifest, matrix: Matrix, measured: dict[tuple[str, ...], Measurement]
+    manifest: Manifest,
+    matrix: Matrix,
+    measured: dict[tuple[str, ...], Measurement],
+    first_run: RunPoint | None = None,
 ) -> SweepResult:
     """The result of the cells that are in `measured`, by their key."""
     done = [(cell, measured[cell.key]) for cell in matrix.cells if cell.key in measured]
@@ -157,7 +165,7 @@ def summarise(
             warnings.append(
                 "No flags are named the fastest: no cell is verified, and the default has no count."
             )
-    return SweepResult(matrix, rows, tuple(dict.fromkeys(warnings)), fastest)
+    return SweepResult(matrix, rows, tuple(dict.fromkeys(warnings)), fastest, first_run)
 
 
 def _same_images(rows: tuple[Row, ...]) -> Iterator[str]:

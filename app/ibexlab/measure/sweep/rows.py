@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from ibexlab.base.run_point import RunPoint
 from ibexlab.measure.sweep.measurement import Measurement
 from ibexlab.measure.sweep.plan import Cell, Matrix
 
@@ -19,6 +20,20 @@ class Row:
     def to_json(self) -> dict[str, Any]:
         return (
             asdict(self.cell) | asdict(self.measurement) | {"change_percent": self.change_percent}
+        )
+
+    def point(self, first_run: RunPoint) -> RunPoint:
+        """The run that failed, or else the timed one. `first_run` has what all cells share."""
+        cell, found = self.cell, self.measurement
+        run = found.failed_run or {"inputs": found.inputs}
+        build = {"parameters": cell.parameters, "core": cell.core, "compiler": cell.compiler}
+        return replace(
+            first_run,
+            inputs={name: bytes.fromhex(text) for name, text in run["inputs"].items()},
+            run_seed=int(run["run_seed"], 16) if "run_seed" in run else first_run.run_seed,
+            expected=None if run.get("expected") is None else bytes.fromhex(run["expected"]),
+            image_hash=found.provenance["image_hash"] if found.provenance else None,
+            options={**first_run.options, **build, "flags": (cell.flags,) if cell.flags else ()},
         )
 
 

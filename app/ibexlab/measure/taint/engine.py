@@ -11,7 +11,7 @@ from ibexlab.base.run_point import RunPoint
 from ibexlab.chip.memory_map import Ending
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.ranges import ByteRange
-from ibexlab.measure.runner import run_seed
+from ibexlab.measure.provenance import run_seed
 from ibexlab.measure.session import Session
 from ibexlab.measure.taint.findings import Reached, findings_of, never_ran
 from ibexlab.measure.taint.following import SecretFollower

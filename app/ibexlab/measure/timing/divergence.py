@@ -8,7 +8,7 @@ from dataclasses import replace
 from ibexlab.base.run_point import RunPoint
 from ibexlab.chip.memory_map import Observation
 from ibexlab.experiment.interface import Inputs
-from ibexlab.measure.runner import run_seed
+from ibexlab.measure.provenance import run_seed
 from ibexlab.measure.session import Session
 from ibexlab.measure.timing.running import run_trials
 from ibexlab.measure.timing.trials import Divergence, Trial

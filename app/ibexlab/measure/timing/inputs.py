@@ -18,8 +18,8 @@ from ibexlab.experiment.input_files import read_inputs
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.experiment.ranges import ByteRange, check_ranges, parse_ranges
 from ibexlab.measure.options import Fields, Input, InputLengths, InputsFile, Jobs, Vary
+from ibexlab.measure.provenance import run_seed
 from ibexlab.measure.result import Finding
-from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
 
 DEFAULT_RUNS = 1000

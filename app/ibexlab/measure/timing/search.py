@@ -12,8 +12,8 @@ from typing import NamedTuple
 from ibexlab.base.errors import InputError
 from ibexlab.base.run_point import RunPoint
 from ibexlab.experiment.interface import Inputs
+from ibexlab.measure.provenance import run_seed
 from ibexlab.measure.replay import NoReplayError
-from ibexlab.measure.runner import run_seed
 from ibexlab.measure.session import Session
 from ibexlab.measure.taint.findings import Reached, TaintFinding, findings_of
 from ibexlab.measure.taint.following import SecretFollower

@@ -11,10 +11,22 @@ from typing import Any
 from ibexlab.base import files
 from ibexlab.base.arguments import as_path
 from ibexlab.base.figure import Figure
-from ibexlab.base.presentation import Block, Facts, Message, Place, Result, Table, Tone, count
+from ibexlab.base.presentation import (
+    Block,
+    Facts,
+    Message,
+    Place,
+    Result,
+    Table,
+    Tone,
+    count,
+    hex_text,
+    number,
+)
+from ibexlab.base.run_point import RunPoint
 from ibexlab.chip.memory_map import Chip
 from ibexlab.experiment.interface import Inputs
-from ibexlab.measure.provenance import Provenance, given_facts
+from ibexlab.measure.provenance import Provenance, given_facts, run_seed
 from ibexlab.measure.result import Finding
 from ibexlab.measure.taint.findings import TaintFinding
 from ibexlab.measure.taint.result import findings_table
@@ -25,6 +37,7 @@ from ibexlab.measure.timing.trials import Divergence, Group, Histogram, Runs, Tr
 from ibexlab.toolchain.code_map import Instruction
 
 _ANSWER = {False: "accepts", True: "rejects"}
+_FASTEST, _SLOWEST, _WRONG = "fastest", "slowest", "first wrong"
 
 
 @dataclass
@@ -64,6 +77,8 @@ class Timing(Result):
     """What following the varied data has shown. That is done only if all sampled runs agree."""
     firsts: dict[Group, Trial] = field(default_factory=dict, repr=False)
     """The run with which the others of its group are compared."""
+    _notable: dict[str, Trial] = field(default_factory=dict, repr=False)
+    """The fastest run, the slowest, and the first that went wrong."""
     _compared_groups: set[Group] = field(default_factory=set, repr=False)
     _by_length: dict[bool, dict[int, Histogram]] = field(default_factory=dict, repr=False)
 
@@ -83,10 +98,16 @@ class Timing(Result):
     def _count(self, trial: Trial, alike: list[Inputs]) -> None:
         """`alike` has the inputs of `trial`, and of later runs that differ in nothing else."""
         runs = len(alike)
-        self.faults += runs * (trial.cycles is None or trial.match is False)
+        if trial.cycles is None or trial.match is False:
+            self.faults += runs
+            self._notable.setdefault(_WRONG, trial)
         self.to_reject += runs * trial.to_reject
         if trial.cycles is None:
             return
+        if trial.cycles < (self._notable.setdefault(_FASTEST, trial).cycles or 0):
+            self._notable[_FASTEST] = trial
+        if trial.cycles > (self._notable.setdefault(_SLOWEST, trial).cycles or 0):
+            self._notable[_SLOWEST] = trial
         self.failed += runs * (trial.status == "failed")
         self.total[trial.cycles] += runs
         for window in trial.windows:
@@ -118,6 +139,7 @@ class Timing(Result):
             total=Histogram(self.total),
             windows=copied(self.windows),
             firsts=dict(self.firsts),
+            _notable=dict(self._notable),
             _compared_groups=set(self._compared_groups),
             _by_length={rejected: copied(each) for rejected, each in self._by_length.items()},
         )
@@ -208,15 +230,31 @@ class Timing(Result):
         """Where the runs of the two inputs of `divergence`, A and B, part."""
         if (divergence := self.divergence) is None:
             return None
+        point = self.pair[0]
         times = "A takes {:,} cycles, and B {:,}.".format(*divergence.cycles)
         if found := divergence.instruction:
             places = filter(None, [found.source, found.macro and Place(*found.macro)])
             headline = f"The runs part at {found.text} ({divergence.why})."
             detail = f"{times} Window: {divergence.window}."
-            return Message(Tone.STRONG, headline, detail, places, divergence.points[0])
+            return Message(Tone.STRONG, headline, detail, places, point)
         if not self.complete:
-            return Message(Tone.QUIET, "Let a session finish to find the instruction.", times)
-        return Message(Tone.WARNING, "In the simulator these two runs do not differ.", times)
+            return Message(
+                Tone.QUIET, "Let a session finish to find the instruction.", times, (), point
+            )
+        return Message(
+            Tone.WARNING, "In the simulator these two runs do not differ.", times, (), point
+        )
+
+    @property
+    def pair(self) -> list[RunPoint]:
+        """The runs A and B of `divergence`: where they part, or else at their start."""
+        found = self.divergence
+        both = zip(found.points, found.inputs, strict=True) if found else ()
+        return [point or self._start_of(inputs) for point, inputs in both]
+
+    def _start_of(self, inputs: Inputs) -> RunPoint:
+        origin = self.provenance
+        return RunPoint(inputs, run_seed(origin.seed, 0), image_hash=origin.image_hash)
 
     @property
     def _both_outcomes(self) -> bool:
@@ -267,7 +305,9 @@ class Timing(Result):
             )
         if self.first_fault:
             fault = self.first_fault.as_message()
-            yield Message(Tone.BAD, f"{count(self.faults, 'run')} went wrong.", fault, fault.places)
+            headline, wrong = f"{count(self.faults, 'run')} went wrong.", self._notable.get(_WRONG)
+            point = self._start_of(wrong.inputs) if wrong else None
+            yield Message(Tone.BAD, headline, fault, fault.places, point)
         yield from (warning.as_message() for warning in self.warnings)
 
     def tables(self) -> dict[str, Table]:
@@ -280,7 +320,18 @@ class Timing(Result):
             tables["Lengths"] = report.spread_table("length", dict(sorted(self.by_length.items())))
         if self.moving_accesses:
             tables["Addresses"] = report.address_table(self.moving_accesses)
+        if len(self.total) > 1:
+            tables["Extremes"] = self._extremes()
         return tables
+
+    def _extremes(self) -> Table:
+        trials = {name: self._notable[name] for name in (_FASTEST, _SLOWEST)}
+        rows = [
+            (name, number(each.cycles), *(hex_text(v, most=32) for v in each.inputs.values()))
+            for name, each in trials.items()
+        ]
+        points = [self._start_of(each.inputs) for each in trials.values()]
+        return Table(["run", "cycles", *trials[_FASTEST].inputs], rows, points=points)
 
     def _place_tables(self) -> dict[str, Table]:
         followed = self.followed or Followed()
