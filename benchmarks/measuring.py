@@ -15,6 +15,10 @@ RELEASE = "62bf694"
 CURRENT = [sys.executable, str(ROOT / "main.py")]
 """The command of this checkout, started just as `released` starts the release's."""
 
+# What is measured here does not belong in the user's history and library.
+_DATA = tempfile.TemporaryDirectory(prefix="ibexlab-data-")
+os.environ["IBEXLAB_DATA"] = _DATA.name
+
 
 def median_seconds(work: Callable[[], object], repeats: int = 5) -> float:
     durations = []

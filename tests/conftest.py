@@ -25,6 +25,9 @@ def pytest_configure(config):
     config.add_cleanup(folder.cleanup)
     config.failed_assertions = Path(folder.name, "failed")
     os.environ[ASSERTIONS] = str(config.failed_assertions)
+    # For the fixtures of a whole module, which run before any test has its own folders.
+    os.environ["XDG_DATA_HOME"] = str(Path(folder.name, "data"))
+    os.environ.pop("IBEXLAB_DATA", None)
 
 
 @pytest.hookimpl(wrapper=True)

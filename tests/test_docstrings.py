@@ -6,11 +6,16 @@ import re
 import pytest
 
 import ibexlab.api
+import ibexlab.library
 import ibexlab.traces
 
 PUBLIC = {
     name: getattr(module, name)
-    for module, names in [(ibexlab.api, ibexlab.api.__all__), (ibexlab.traces, dir(ibexlab.traces))]
+    for module, names in [
+        (ibexlab.api, ibexlab.api.__all__),
+        (ibexlab.traces, dir(ibexlab.traces)),
+        (ibexlab.library, ibexlab.library.__all__),
+    ]
     for name in names
     if not name.startswith("_")
 }

@@ -13,6 +13,7 @@ PACKAGE = Path(__file__).resolve().parents[1] / "app" / "ibexlab"
 BACK_END = [
     "version",
     "base",
+    "library",
     "chip",
     "experiment",
     "toolchain",
@@ -30,7 +31,7 @@ BACK_END = [
 LAYERS = [*BACK_END, "gui", "cli", "completion", "__main__"]
 FRONT_END_LIBRARIES = {"PySide6", "pyqtgraph", "typer", "rich"}
 # They only gather the public names, which load on first use.
-FACADES = {"ibexlab", "ibexlab.traces"}
+FACADES = {"ibexlab", "ibexlab.traces", "ibexlab.library"}
 
 MODULES = {
     ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): (

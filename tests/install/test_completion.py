@@ -61,6 +61,11 @@ def folder(tmp_path, monkeypatch):
         ("new mine --template as", "ascon ascon-permutation asm"),
         ("verify aes --vectors v", "vectors.rsp"),
         ("build aes --out v", ""),
+        ("rep", "report"),
+        ("report 1 2 --o", "--out --overlay"),
+        ("report 1 --out v", "vectors.rsp"),
+        ("library 1 --moved-to b", "broken/"),
+        ("library 1 --m", "--moved-to"),
         ("nonsense --", ""),
     ],
 )

@@ -138,6 +138,11 @@ def use_everything(user):
     user.run("sh", "-c", "echo '// mine' >> 'my ccm/main.c' && touch 'my ccm/aes/tables/tables.c'")
     assert "match the reference" in user.run("sh", "-c", hint)
 
+    user.ibexlab("time", "aes", "--runs", "8")
+    kept = user.ibexlab("library", "--find", "timing aes")["entries"][0]
+    user.ibexlab("report", str(kept["id"]), "--out", "timing.html")
+    assert kept["commands"][0] in (user.home / "timing.html").read_text()
+
     user.ibexlab("bitstream", "pynq-z2", "--out", "board")
     written = {file.name for file in (user.home / "board").rglob("*")}
     assert written >= {"build.tcl", "pins.xdc", "ibex_core.sv", "ibexlab_soc.sv"}

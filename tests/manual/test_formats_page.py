@@ -16,6 +16,7 @@ from calling import ibexlab
 from ibexlab.experiment import manifest
 from ibexlab.gateware.bitstream.manifest import BitstreamManifest as BitstreamManifest
 from ibexlab.gui.model import drafts
+from ibexlab.library import store
 from ibexlab.measure import history
 from ibexlab.measure.sweep.export import JSON_FORMAT
 from ibexlab.toolchain.program import DESCRIPTION_FORMAT, Description
@@ -37,6 +38,7 @@ def test_the_versions():
         "experiment.toml": manifest.FORMAT,
         "Build output": DESCRIPTION_FORMAT,
         "History": history.SCHEMA_VERSION,
+        "Library": store.SCHEMA_VERSION,
         "Campaigns": attributes.FORMAT,
         "Sweep exports": JSON_FORMAT,
         "Trace exports": export.FORMAT,
@@ -54,6 +56,15 @@ def test_the_keys_of_descriptions_and_bitstream_manifests():
 def test_the_keys_of_a_sweep():
     _, report, _ = ibexlab("sweep", "masking", "--set", "VERSION=leaking", "--json")
     assert not undescribed([*report, *report["rows"][0]], "Sweep exports")
+
+
+def test_the_columns_and_keys_of_the_library():
+    ibexlab("sweep", "masking")
+    with closing(sqlite3.connect(store.DATABASE.path)) as database:
+        database.row_factory = sqlite3.Row
+        row = dict(database.execute("SELECT * FROM entries").fetchone())
+    keys = [*row, *json.loads(row["summary"]), *json.loads(row["description"])]
+    assert not undescribed(keys, "Library")
 
 
 def test_the_columns_of_the_history():

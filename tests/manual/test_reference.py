@@ -5,7 +5,7 @@ import re
 import pytest
 
 import ibexlab
-from ibexlab import traces
+from ibexlab import library, traces
 from ibexlab.experiment import manifest
 from manual import shell
 from manual.pages import PAGES
@@ -45,7 +45,9 @@ def test_the_commands_in_sentences_exist(name):
             shell.check_names(span.split()[1:])
 
 
-@pytest.mark.parametrize("package", [ibexlab, traces], ids=lambda package: package.__name__)
+@pytest.mark.parametrize(
+    "package", [ibexlab, traces, library], ids=lambda package: package.__name__
+)
 def test_every_public_name_is_described(package):
     page = PAGES["api.md"]
     code = " ".join([*page.code_spans(), *(block.text for block in page.blocks())])

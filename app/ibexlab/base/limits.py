@@ -111,3 +111,12 @@ OUTLIERS = Limit("The standard deviations that make an outlier", 1, 1_000, "Choo
 KEY_PARTS = Limit("The parts of an attacked key", 1, 1_024, "Attack some at a time.")
 GUESSES = Limit("The guesses at one part", 2, 65_536, "Cut the key into smaller parts.")
 HYPOTHESES = Limit("The guesses at all parts together", 0, 1_048_576, "Attack fewer parts.")
+
+_REMOVE_ENTRIES = "Remove some: 'ibexlab library' lists them."
+LIBRARY_ENTRIES = Limit("The entries of the library", 0, 10_000, _REMOVE_ENTRIES)
+LIBRARY_ENTRY = _size("An entry of the library", 64 * MB, "Export the result instead.")
+ENTRY_NUMBER = Limit("The number of an entry", 1, _LARGEST_INTEGER, "Take it from the list.")
+NOTE_LENGTH = Limit("The characters of an entry's note", 0, 10_000, "Shorten it.")
+KEPT_ROWS = Limit("The rows that the library keeps of a table", 0, 10_000, "Export the table.")
+KEPT_POINTS = Limit("The points that the library keeps of a line", 0, 20_000, "Export the line.")
+REPORTED_ENTRIES = Limit("The entries in a report", 1, 200, "Write several reports.")

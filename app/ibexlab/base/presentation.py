@@ -170,7 +170,7 @@ class Presentable:
         return {"text/plain": str(self), "text/html": self._repr_html_()}
 
     def _repr_html_(self) -> str:
-        return "\n".join(_html(block) for block in self.present() if block)
+        return "\n".join(as_html(block) for block in self.present() if block)
 
 
 class Result(Presentable):
@@ -269,7 +269,7 @@ _CSS = {
 }
 
 
-def _html(block: Block) -> str:
+def as_html(block: Block) -> str:
     if isinstance(block, str | Text):
         return _element("p", block)
     if isinstance(block, Facts):

@@ -62,6 +62,11 @@ _COMMANDS = {
         "Count each core option's LUTs, flip-flops and gate equivalents, against the plain core.",
     ),
     "history": ("history", "Show the latest runs, of all experiments or of one."),
+    "library": (
+        "library",
+        "List the kept campaigns, sweeps and timings; show one, or overlay two.",
+    ),
+    "report": ("library", "Write entries of the library as one self-contained HTML file."),
     "selfcheck": (
         "boards",
         "Check a target's link, memory and timer, and compare it with the RTL.",

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import json
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,14 +11,14 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from ibexlab.base import cache, paths
+from ibexlab.base import cache
+from ibexlab.base.database import Database, storable
 from ibexlab.base.errors import ToolError
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.measure.result import Change, RunResult
 from ibexlab.toolchain.program import Program
 
-# Each list takes the schema from one version to the next. Add one; never change those that exist.
 _MIGRATIONS = (
     (
         """CREATE TABLE runs (
@@ -87,39 +85,12 @@ class Entry:
         return {"id": self.id, "time": self.time, "experiment": self.experiment, **self.details}
 
 
+_DATABASE = Database("history", _MIGRATIONS, HistoryError)
+_transaction = _DATABASE.transaction
+
+
 def database_path() -> Path:
-    return paths.data_dir() / "history.sqlite"
-
-
-@contextmanager
-def _transaction(*, writes: bool = True) -> Iterator[sqlite3.Connection]:
-    path = database_path()
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=10, isolation_level=None)) as database:
-            # Reading takes no write lock, so that a read-only history can still be shown.
-            locks = writes or _version(database) < SCHEMA_VERSION
-            database.execute("BEGIN IMMEDIATE" if locks else "BEGIN")
-            _migrate(database, path)
-            yield database
-            database.execute("COMMIT")
-    except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
-        remedy = "Move the file aside to start a new one, or set IBEXLAB_DATA to another folder."
-        raise HistoryError(f"Cannot use the history in {path}: {error}.", remedy) from error
-
-
-def _version(database: sqlite3.Connection) -> int:
-    return int(database.execute("PRAGMA user_version").fetchone()[0])
-
-
-def _migrate(database: sqlite3.Connection, path: Path) -> None:
-    version = _version(database)
-    if version > SCHEMA_VERSION:
-        raise HistoryError(f"The history in {path} is from a later release.", "Update Ibex Lab.")
-    if version < SCHEMA_VERSION:
-        for statement in (statement for step in _MIGRATIONS[version:] for statement in step):
-            database.execute(statement)
-        database.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+    return _DATABASE.path
 
 
 def remember(
@@ -129,7 +100,7 @@ def remember(
 
     A history that cannot be used costs a note, never the result.
     """
-    experiment, origin = _text(configuration.experiment.path), result.provenance
+    experiment, origin = storable(configuration.experiment.path), result.provenance
     # Counts compare only between runs that differ in nothing but the build.
     same = [json.dumps(origin.parameters), origin.core, str(result.run_seed), str(result.runs)]
     same += [origin.rng] * (origin.rng != "seeded")  # so that older entries keep their setting
@@ -184,7 +155,7 @@ def recent(experiment: Path | None = None, limit: int = 20) -> list[Entry]:
         rows = database.execute(
             "SELECT id, time, experiment, details FROM runs "
             "WHERE :path IS NULL OR experiment = :path ORDER BY id DESC LIMIT :limit",
-            {"path": experiment and _text(experiment), "limit": limit},
+            {"path": experiment and storable(experiment), "limit": limit},
         )
         return [_entry(*row) for row in rows]
 
@@ -219,8 +190,3 @@ def saved_cell(key: str) -> dict[str, Any] | None:
 def forget_cells(keys: Iterable[str]) -> None:
     with _transaction() as database:
         database.executemany("DELETE FROM pending_cells WHERE key = ?", [(key,) for key in keys])
-
-
-def _text(path: Path) -> str:
-    """SQLite takes only valid Unicode, which a file name need not be."""
-    return str(path).encode(errors="backslashreplace").decode()

@@ -110,10 +110,11 @@ class Program(Presentable):
         """The ELF, the listing and the images, by name. The listing is made at the first look."""
         if self.elf is None:
             return self.stored_files
-        listing = listing_of(self.elf, with_source=not self._edited_since())
+        listing = listing_of(self.elf, with_source=not self.edited_since())
         return {ELF: self.elf, LISTING: listing, **self.stored_files}
 
-    def _edited_since(self) -> bool:
+    def edited_since(self) -> bool:
+        """Whether a file that the build read has changed."""
         try:
             now = cache.digest_files(self.dependencies)
         except OSError:

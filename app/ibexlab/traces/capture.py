@@ -16,6 +16,7 @@ from ibexlab.base import files, limits
 from ibexlab.base.errors import CancelledError, InputError, ToolError
 from ibexlab.base.options import IntegerOption, Option, check_fields
 from ibexlab.base.progress import Progress
+from ibexlab.experiment.experiment import Experiment
 from ibexlab.measure.options import Jobs
 from ibexlab.measure.session import Session
 from ibexlab.targets import Target
@@ -24,6 +25,7 @@ from ibexlab.traces.captured import Captured as Captured
 from ibexlab.traces.continuity import require_continuity
 from ibexlab.traces.function_call import addresses_by_cycle
 from ibexlab.traces.integrity import file_hashes
+from ibexlab.traces.keeping import keep_campaign, list_campaign
 from ibexlab.traces.layout import create_store
 from ibexlab.traces.live import Live
 from ibexlab.traces.plan import DEMO, PROBE, CapturePlan, Rows
@@ -93,7 +95,12 @@ def capture(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
             )
         _create(session, folder, plan, options)
     return resume(
-        folder, options, session.target, session.progress, secure_send=session.secure_send
+        folder,
+        options,
+        session.target,
+        session.progress,
+        secure_send=session.secure_send,
+        begun_with=session.configuration.experiment,
     )
 
 
@@ -104,6 +111,7 @@ def resume(
     progress: Progress,
     *,
     secure_send: bool = False,
+    begun_with: Experiment | None = None,
 ) -> Captured:
     """Add the rows that an unbroken campaign would have had, from its copy of the experiment."""
     with _writing_to(folder), contextlib.ExitStack() as stack:
@@ -115,6 +123,7 @@ def resume(
             session_of(campaign.folder, stored.snapshot, target, progress, secure_send=secure_send)
         )
         require_program(campaign.folder, stored, session)
+        list_campaign(progress, campaign, begun_with)  # now, in case the process is killed
 
         def log(text: str) -> None:
             writer.log(text)
@@ -136,7 +145,8 @@ def resume(
             ending = "stopped"
         finally:  # after an error too, so that what is shown is what is kept
             live.flush()
-    return Captured.of(Campaign(folder), live, ending)
+    keep_campaign(progress, captured := Captured.of(Campaign(folder), live, ending))
+    return captured
 
 
 @contextlib.contextmanager

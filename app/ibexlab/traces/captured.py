@@ -12,6 +12,7 @@ from ibexlab.base.presentation import Message, Table, Tone, count
 from ibexlab.base.progress import Progress
 from ibexlab.traces.analysis.evidence import why_no_verdict
 from ibexlab.traces.analysis.ttest import LEAKS_PRINTED, Assessment, t_figure
+from ibexlab.traces.keeping import keep_campaign
 from ibexlab.traces.live import Live
 from ibexlab.traces.plan import RANDOM
 from ibexlab.traces.result import CampaignResult, line_of, sample_figure
@@ -141,4 +142,5 @@ def review(folder: Path, on_update: Callable[[Live], None], progress: Progress) 
     live.catch_up(progress)
     live.flush()
     ending = "stopped" if campaign.rows < campaign.attributes.planned else "complete"
-    return Captured.of(campaign, live, ending)
+    keep_campaign(progress, captured := Captured.of(campaign, live, ending))
+    return captured

@@ -33,6 +33,7 @@ from ibexlab.traces.shots import Shots, merged
 from ibexlab.traces.store import LOG, Campaign
 
 _SAVE_SECONDS = 2.0
+_LOCK_TRIES, _LOCK_PAUSE_SECONDS = 10, 0.05
 _MOST_BYTES_AHEAD = 1 << 24  # of the disk
 _TALLIED = "faults", "shortest", "longest", "widths", "run_warnings"
 
@@ -47,11 +48,8 @@ class Writer:
             require_file(folder, LOG)
         with contextlib.ExitStack() as stack:
             self._log = stack.enter_context((folder / LOG).open("ab", buffering=0))
-            try:
-                fcntl.flock(self._log, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                cause = f"Another capture is writing to {folder}."
-                raise InputError(cause, "Stop it first.") from None
+            if not self._lock():
+                raise InputError(f"Another capture is writing to {folder}.", "Stop it first.")
             (drafts := stack.enter_context(files.draft_in(folder))).mkdir()
             self.campaign = Campaign(folder, "a", store=DurableStore(folder, drafts))
             self._thread = stack.enter_context(ThreadPoolExecutor(1))
@@ -63,6 +61,15 @@ class Writer:
         self._end, self._saved_at = attributes.rows, time.monotonic()
         self._pending: deque[tuple[Future[None], int]] = deque()
         self._sound = True
+
+    def _lock(self) -> bool:
+        """The library takes the lock for a moment, to see whether a capture has it."""
+        for _ in range(_LOCK_TRIES):
+            with contextlib.suppress(BlockingIOError):
+                fcntl.flock(self._log, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return True
+            time.sleep(_LOCK_PAUSE_SECONDS)
+        return False
 
     def reserve(self, rows: int) -> None:
         """Plan for this many in all, and remove what a killed writer left beyond the count."""

@@ -45,6 +45,7 @@ from ibexlab.measure.provenance import run_seed
 from ibexlab.measure.result import Finding
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.cell import VectorCheck, checks_for, measure_cell
+from ibexlab.measure.sweep.keeping import keep_sweeps
 from ibexlab.measure.sweep.measurement import Measurement
 from ibexlab.measure.sweep.plan import Cell, Matrix, Plan, expand
 from ibexlab.measure.sweep.result import summarise
@@ -94,10 +95,12 @@ def run_sweeps(
     options: SweepOptions,
     progress: Progress,
     on_update: Callable[[Sweeps], None] | None = None,
+    files_read: set[Path] | None = None,
 ) -> Sweeps:
     """One result a plan. When the work is cancelled, the cells that are done are returned.
 
-    `on_update` gets the results so far each time a cell finishes.
+    `on_update` gets the results so far each time a cell finishes, and `files_read` what they
+    were built from.
     """
     matrices = [expand(experiment, plan) for plan in plans]
     for matrix in matrices:
@@ -127,6 +130,8 @@ def run_sweeps(
                     on_update(results())
         if sum(map(len, measured)) == total:
             workers.forget_saved()
+    if files_read is not None:
+        files_read.update(workers.files_read)
     edits = tuple(workers.edit_warnings())
     return Sweeps(replace(result, warnings=edits + result.warnings) for result in results())
 
@@ -140,8 +145,22 @@ def sweep_together(
 ) -> Sweeps:
     """`run_sweeps` for each experiment in turn. A mistake in any plan is found before the first."""
     planned = [(experiment, plans_of(experiment)) for experiment in experiments]
+    read: set[Path] = set()
     if len(planned) == 1:
-        return run_sweeps(*planned[0], options, progress, on_update)
+        results = run_sweeps(*planned[0], options, progress, on_update, read)
+    else:
+        results = _run_in_turn(planned, options, progress, on_update, read)
+    keep_sweeps(progress, results, planned, options, read)
+    return results
+
+
+def _run_in_turn(
+    planned: Sequence[tuple[Experiment, Sequence[Plan]]],
+    options: SweepOptions,
+    progress: Progress,
+    on_update: Callable[[Sweeps], None] | None,
+    read: set[Path],
+) -> Sweeps:
     parts = []
     for experiment, plans in planned:
         matrices = [expand(experiment, plan) for plan in plans]
@@ -157,7 +176,7 @@ def sweep_together(
     for index, (experiment, plans) in enumerate(planned):
         if progress.cancelled:
             break
-        parts[index] = run_sweeps(experiment, plans, options, progress, partial(take, index))
+        parts[index] = run_sweeps(experiment, plans, options, progress, partial(take, index), read)
     return Sweeps(itertools.chain(*parts))
 
 
@@ -200,7 +219,7 @@ class _Workers:
         self._saved: list[str] = []
         self._first_complaint = threading.Lock()
         self._started = time.time()
-        self._files_read: set[Path] = set()
+        self.files_read: set[Path] = set()
 
     def close(self) -> None:
         self.pool.shutdown(cancel_futures=True)
@@ -216,7 +235,7 @@ class _Workers:
         target = self._target_for(cell.core, self._options.target)
         try:
             session = self._session(cell, target)
-            self._files_read.update(session.program.dependencies)
+            self.files_read.update(session.program.dependencies)
             try:
                 target.require(session.core, self._progress)
             except WrongDesignError as error:  # the board may well suit the other cells
@@ -251,7 +270,7 @@ class _Workers:
 
     def edit_warnings(self) -> Iterator[str]:
         """Each cell builds the sources as they are when it starts."""
-        for file in sorted(self._files_read):
+        for file in sorted(self.files_read):
             # Not later than now: a file server's clock may be ahead.
             if not file.exists() or self._started < file.stat().st_ctime <= time.time():
                 yield (
@@ -297,7 +316,7 @@ class _Workers:
         vectors = VectorCheck(Path(file), given) if file else None
         # The reference's own answers are in the key, so it does not matter which files it reads.
         checks = checks_for(session, inputs)
-        self._files_read.update(python_files(configuration))
+        self.files_read.update(python_files(configuration))
         key = cache.digest(
             [
                 repr((cell.key, window, session.options, session.runner().provenance)),

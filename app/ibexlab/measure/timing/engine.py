@@ -12,6 +12,7 @@ from ibexlab.measure.result import merge_warnings
 from ibexlab.measure.session import Session
 from ibexlab.measure.timing.divergence import explain, shrink
 from ibexlab.measure.timing.inputs import TimingPlan, Trials, trials_for
+from ibexlab.measure.timing.keeping import keep_timing
 from ibexlab.measure.timing.running import timed_blocks
 from ibexlab.measure.timing.search import search
 from ibexlab.measure.timing.summary import Timing
@@ -49,6 +50,7 @@ def time_runs(
     with contextlib.suppress(CancelledError):
         if moving:
             timing.moving_accesses = list(session.code_map.instructions(moving).values())
+    keep_timing(session.progress, timing, session, plan)
     return timing
 
 

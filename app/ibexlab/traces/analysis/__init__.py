@@ -52,7 +52,9 @@ def analyze(
     """
     if not isinstance(name, str) or name not in ANALYSES:
         raise InputError(f"There is no analysis called {name!r:.40}.", suggest(str(name), ANALYSES))
-    function = ANALYSES[name].load()
+    from ibexlab.traces.keeping import kept_as
+
+    function = kept_as(name)(ANALYSES[name].load())
     for unknown in options.keys() - options_of(function):
         cause = f"{name} has no option called {unknown!r}."
         raise InputError(cause, suggest(unknown, options_of(function)))

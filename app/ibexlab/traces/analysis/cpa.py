@@ -40,6 +40,7 @@ from ibexlab.traces.analysis.result import (
     usable_part,
 )
 from ibexlab.traces.analysis.scores import GuessScores
+from ibexlab.traces.keeping import kept_as
 from ibexlab.traces.store import Campaign
 
 _AttackName = Annotated[
@@ -66,6 +67,7 @@ _Partners = Annotated[
 ]
 
 
+@kept_as("cpa")
 @checked
 def correlate(
     campaign: Campaign,
@@ -143,6 +145,7 @@ def correlate(
     return _run_attack(run, leaks, run.true_parts(), points(), progress)
 
 
+@kept_as("cpa")
 def attack_aes(
     campaign: Campaign,
     *,

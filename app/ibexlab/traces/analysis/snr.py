@@ -17,6 +17,7 @@ from ibexlab.traces.analysis.notes import names_a_note
 from ibexlab.traces.analysis.points import Points
 from ibexlab.traces.analysis.prepare import Align, DropOutliers, MaxShift, Preparation, Smooth
 from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, prepared_samples
+from ibexlab.traces.keeping import kept_as
 from ibexlab.traces.result import line_of, sample_figure
 from ibexlab.traces.store import Campaign
 
@@ -88,6 +89,7 @@ class SignalToNoise(AnalysisResult):
         }
 
 
+@kept_as("snr")
 def signal_to_noise(
     campaign: Campaign,
     *,

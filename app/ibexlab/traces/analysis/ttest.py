@@ -30,6 +30,7 @@ from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, p
 from ibexlab.traces.analysis.welch import FEWEST_TRACES, Curve, Floats, PairTest, TTest
 from ibexlab.traces.explain.causes import Cause, Explanation
 from ibexlab.traces.explain.search import explain_leaks
+from ibexlab.traces.keeping import kept_as
 from ibexlab.traces.plan import CORE_SIGNALS, NO_END, RANDOM, SIGNALS
 from ibexlab.traces.probe import flips
 from ibexlab.traces.result import line_of, sample_figure
@@ -167,6 +168,7 @@ def t_figure(campaign: Campaign, curve: Curve, first: int = 0) -> Figure:
     return sample_figure(campaign, "t", line, caption, *levels)
 
 
+@kept_as("ttest")
 def t_test(
     campaign: Campaign,
     *,

@@ -17,7 +17,7 @@ import zarr
 from ibexlab.base import files
 from ibexlab.base.arguments import as_path, or_default
 from ibexlab.base.errors import InputError
-from ibexlab.base.options import MappingOption, Option, checked
+from ibexlab.base.options import MappingOption, Option, checked, words_for
 from ibexlab.base.presentation import Message, Table, Tone, count
 from ibexlab.base.progress import Progress
 from ibexlab.traces.arrays import Arrays, checksums_of, row_arrays
@@ -28,6 +28,7 @@ from ibexlab.traces.importing.mapping import Assignment, assign
 from ibexlab.traces.importing.rows import Rows
 from ibexlab.traces.importing.source import Source, reading
 from ibexlab.traces.integrity import CHECKSUMS
+from ibexlab.traces.keeping import keep_import
 from ibexlab.traces.layout import create_arrays
 from ibexlab.traces.plan import FIXED_VS_FIXED, FIXED_VS_RANDOM, RANDOM
 from ibexlab.traces.result import CampaignResult
@@ -147,7 +148,10 @@ def import_traces(
             raise InputError(
                 cause, "Choose a folder that is yours, on a disk with room."
             ) from error
-        return Imported(Campaign(folder), assignment.left_out(source))
+        imported = Imported(Campaign(folder), assignment.left_out(source))
+    asked = {"traces_from": traces_from, "fields": fields, "fixed": fixed}
+    keep_import(progress, imported, file, words_for(asked, import_traces))
+    return imported
 
 
 def _copy(source: Source, assignment: Assignment, folder: Path, progress: Progress) -> None:
