@@ -1,7 +1,6 @@
 """The editor never loses text, and never changes more than was typed."""
 
 import codecs
-import re
 
 import pytest
 from PySide6.QtCore import Qt
@@ -215,9 +214,14 @@ def test_a_plain_folder_gains_a_header_and_a_manifest(launch, source, choose_fil
     user.choose("New file…")  # of the same name, which must not empty it
     assert header.read_text() == "// mine"
 
+    def declare(form):
+        boxes = form.grids["parameters"].rows[0].boxes
+        user.fill(boxes["name"], "ROUNDS")
+        user.fill(boxes["values"], "10, 12")
+        form.on_host.click()
+        user.click(form.apply)
+
+    user.on_dialog(declare)
     user.follow_link("Declare some")
-    examples = re.sub(r"(?m)^# (?=\[|\w+ = )", "", user.editor.toPlainText())
-    user.window.editors.document.replace_text(examples)
-    user.choose("Save")
     user.wait(lambda: "ROUNDS" in user.window.parameters.lists)
     assert user.state.configuration.settings.reference == "host"

@@ -20,14 +20,14 @@ _PATH = re.compile(r"()(.+)()")
 _FUNCTION = re.compile(r"()([^:]+\.py)(:.*|)")
 _DATA = re.compile(r"(@)(.+)()")
 _FLAG = re.compile(r"((?:^|\s)(?:-(?:[ILT]|include|imacros|isystem|iquote)\s*|@|))([^\s-]\S*)()")
-_IN_SETTINGS = {
+_IN_SETTINGS: dict[tuple[str, ...], re.Pattern[str]] = {
     **{(key,): _PATH for key in _LISTS_OF_PATHS},
     ("reference",): _FUNCTION,
     ("generator",): _FUNCTION,
     ("inputs", "*", "example"): _DATA,
     ("flags",): _FLAG,
 }
-_AT_THE_TOP = {
+_AT_THE_TOP: dict[tuple[str, ...], re.Pattern[str]] = {
     ("own_extensions", "*", "module"): _PATH,
     ("sweeps", "*", "vectors"): _PATH,
     ("sweeps", "*", "flags"): _FLAG,

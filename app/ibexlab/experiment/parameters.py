@@ -134,3 +134,15 @@ def _parameter_defines(manifest: Manifest, parameters: Parameters) -> Iterator[s
         # The preprocessor cannot compare words, so a word also gets a macro of its own.
         if not re.fullmatch(r"-?\d+", value):
             yield re.sub(r"\W", "_", f"{name}_{value.upper()}", flags=re.ASCII) + "=1"
+
+
+def macro_name(define: str) -> str:
+    return re.split("[=(]", define)[0]
+
+
+def parameter_macros(manifest: Manifest) -> Iterator[tuple[str, str, str]]:
+    """Each macro that a parameter can define, with that parameter and the value that does."""
+    for name, parameter in manifest.parameters.items():
+        for value in parameter.values:
+            for define in _parameter_defines(manifest, {name: value}):
+                yield macro_name(define), name, value

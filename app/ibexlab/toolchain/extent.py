@@ -34,8 +34,7 @@ from ibexlab.toolchain.clang import installed_clang
 from ibexlab.toolchain.flags import FlagKind, read_flags
 from ibexlab.toolchain.objects import UnitCompiler, prerequisites
 
-HEADER_SUFFIXES = (".h", ".hpp", ".inc")
-_CODE_SUFFIXES = (*SOURCE_SUFFIXES, *RESERVE_SUFFIXES, *HEADER_SUFFIXES)
+CODE_SUFFIXES = (*SOURCE_SUFFIXES, *RESERVE_SUFFIXES, ".h", ".hpp", ".inc")
 _MARK = "IBEXLAB_BRANCH"
 _MARKS = re.compile(rf"^#define {_MARK}_(\d+)_(\d+|SEEN)\b".encode(), re.MULTILINE)
 _FOR_THE_ASSEMBLER = re.compile(rb'\.(?:include|incbin)[\s\\t"]*"([^"\\\n\0]+)', re.IGNORECASE)
@@ -56,13 +55,17 @@ class Extent:
     units: Mapping[Path, frozenset[Path]]
     """By source, all that is read for it: itself, the run-time's headers and the library's too."""
     read: frozenset[Path]
+    own: frozenset[Path]
+    """Those of `read` that are the user's."""
+    awaits_link: bool
+    """Whether files count as built only because the linker has not yet said otherwise."""
     unused_modules: frozenset[Path] = frozenset()
     """The experiment's SystemVerilog that the core goes without."""
     conditionals: Mapping[Path, _Conditionals] = field(default_factory=dict)
 
     def leaves_out(self, file: Path) -> bool:
         """Never true of what is no code, such as a manifest or a reference."""
-        unread = file.suffix in _CODE_SUFFIXES and file not in self.read
+        unread = file.suffix in CODE_SUFFIXES and file not in self.read
         return (unread and not file.is_relative_to(paths.RUNTIME)) or file in self.unused_modules
 
     def skipped(self, file: Path, text: str) -> list[Branch]:
@@ -89,8 +92,9 @@ def find_extent(
     where = configuration.settings, configuration.experiment.manifest_path
     compiler, sources = _unit_compiler(configuration, progress), select_sources(*where)
     units = {source: _read_for(source, compiler) for source in sources}
-    for source in reserve_sources(*where):
-        if source not in units and (linked is None or source in linked):
+    reserve = [source for source in reserve_sources(*where) if source not in units]
+    for source in reserve:
+        if linked is None or source in linked:
             with suppress(InputError):  # such as a test driver for another processor
                 units[source] = _read_for(source, compiler)
 
@@ -99,9 +103,12 @@ def find_extent(
     used = (modules[name].module for name in modules.keys() & configuration.core.extension_names)
     folder = configuration.experiment.path
     resolved = {source.resolve(): _resolved(read) for source, read in units.items()}
+    names = {str(file) for read in (linked or (), *units.values()) for file in read}
     return Extent(
         resolved,
         _resolved(linked or ()).union(*resolved.values()),
+        _resolved(compiler.compiler.users_files(names, folder)),
+        bool(reserve) and linked is None,
         _resolved([folder / m for m in unused]) - _resolved([folder / m for m in used]),
         _conditionals(units, compiler),
     )

@@ -66,7 +66,7 @@ class HostReference:
 
 def build_reference(configuration: Configuration, progress: Progress) -> HostReference:
     progress.step("Building the reference")
-    portable = _portable_variant(configuration)
+    portable = portable_variant(configuration)
     try:
         return with_needed_sources(portable, partial(_build, portable, progress), progress)
     except BuildError as error:
@@ -74,7 +74,7 @@ def build_reference(configuration: Configuration, progress: Progress) -> HostRef
         raise InputError(cause, _REMEDY, file=error.file, line=error.line) from error
 
 
-def _portable_variant(configuration: Configuration) -> Configuration:
+def portable_variant(configuration: Configuration) -> Configuration:
     """The configuration with the parameters that follow "host:"."""
     experiment = configuration.experiment
     _, _, changes = (configuration.settings.reference or "").partition(":")

@@ -53,8 +53,9 @@ class Gutter(QWidget):
 
     def show_breakpoints(self, breakpoints: Breakpoints, file: Path) -> None:
         """Those of `file`, which is resolved. A click then sets or removes one."""
+        if not self._breakpoints:
+            breakpoints.changed.connect(self._follow_breakpoints)
         self._breakpoints, self._file = breakpoints, file
-        breakpoints.changed.connect(self._follow_breakpoints)
         self._follow_breakpoints()
         self.fit()
 

@@ -3,25 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from ibexlab.base.errors import InputError
 from ibexlab.base.presentation import Place, Tone
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.gui.editor.code_edit import CodeEdit
+from ibexlab.gui.editor.completion import Completion
+from ibexlab.gui.editor.manifest_form import ask_declarations
+from ibexlab.gui.editor.navigation import Navigator
 from ibexlab.gui.editor.replace_bar import ReplaceBar
-from ibexlab.gui.model.documents import Document
+from ibexlab.gui.editor.search_panel import SearchPanel
+from ibexlab.gui.model.documents import Document, short_names
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.model.workspace import LineNotes
 from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import button, column, frame, literal, row, tooltip
+from ibexlab.gui.widgets.basics import ElidedLabel, button, column, frame, literal, row, tooltip
 from ibexlab.gui.widgets.invitation import Invitation
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.toolchain.diagnostics import Diagnostic
+from ibexlab.toolchain.extent import CODE_SUFFIXES
+
+_PAUSE_MS = 300
 
 
 def _why_empty(experiment: Experiment | None) -> tuple[str, str]:
@@ -37,6 +45,8 @@ class EditorTabs(QWidget):
     """The user wants a copy of the bundled experiment, in order to edit it."""
     moved = Signal(str)
     """Where the cursor is, in words."""
+    menu_requested = Signal(object, QPoint)
+    """For this CodeEdit, at a point of its text."""
 
     def __init__(self, workbench: Workbench, *openers: QWidget) -> None:
         """`openers` are the buttons to show while no experiment is open."""
@@ -45,10 +55,14 @@ class EditorTabs(QWidget):
         self._editors: dict[Document, CodeEdit] = {}
         self._diagnostics: Sequence[Diagnostic] = ()
         self._notes: LineNotes = {}
+        self._listing: Sequence[Path] = ()
+        self._dimming = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._dimming.timeout.connect(self._dim)
 
         self.tabs = QTabWidget(tabsClosable=True, movable=True)
         self.tabs.tabBar().setAccessibleName("Open files")
         self.tabs.currentChanged.connect(self._draw)
+        self.tabs.currentChanged.connect(self._dim)
         self.tabs.tabCloseRequested.connect(lambda index: self._close(self._document_at(index)))
         self.notice = Notice()
         self._notice_frame = frame(column(self.notice, margins=(8, 6)))
@@ -61,11 +75,28 @@ class EditorTabs(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._empty)
         self._stack.addWidget(self.tabs)
-        self.setLayout(column(self._notice_frame, (self._stack, 1), self.find_bar, spacing=0))
+        self.remark = ElidedLabel()
+        """What the build makes of the file on show, or why a jump led nowhere."""
+        self._remark_frame = frame(row(self.remark, margins=(10, 3)), "footer")
+        self.search_panel = SearchPanel(workbench)
+        self.navigator = Navigator(workbench, lambda: self.editor)
+        self.navigator.undecided.connect(self.search_panel.offer)
+        self.navigator.missed.connect(self._remark)
+        self.search_panel.chosen.connect(self.navigator.jump)
+        self.search_panel.closed.connect(lambda: self.editor and self.editor.setFocus())
+        parts = self._notice_frame, (self._stack, 1), self._remark_frame, self.find_bar
+        halves = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        halves.addWidget(frame(column(*parts, spacing=0)))
+        halves.addWidget(self.search_panel)
+        halves.setSizes([3000, 2000])
+        self.setLayout(column(halves))
 
         workbench.documents.opened.connect(self._add)
         workbench.documents.closed.connect(self._remove)
         workbench.documents.changed.connect(self._draw)
+        workbench.documents.moved.connect(self._follow_move)
+        workbench.present_build.changed.connect(self._dim)
+        workbench.form_requested.connect(partial(self.declare, "parameters"))
         workbench.revealed.connect(self._reveal)
         workbench.pointed.connect(self._point)
         workbench.banded.connect(self._band)
@@ -100,6 +131,13 @@ class EditorTabs(QWidget):
             editor.go_to(line)
             editor.setFocus()
 
+    def complete(self, editor: CodeEdit) -> None:
+        if completion := editor.findChild(Completion):
+            completion.ask()
+
+    def declare(self, table: str = "inputs") -> None:
+        ask_declarations(self, self._workbench, table)
+
     def may_close(self, documents: Sequence[Document]) -> bool:
         """Ask about unsaved edits. True once they are saved, or the user has let them go."""
         if not (unsaved := [document for document in documents if document.unsaved]):
@@ -118,8 +156,12 @@ class EditorTabs(QWidget):
         editor.gutter.show_breakpoints(self._workbench.breakpoints, document.path.resolve())
         editor.refused.connect(self._explain_read_only)
         editor.cursorPositionChanged.connect(self._announce_position)
-        index = self.tabs.addTab(editor, "")
-        self.tabs.setTabToolTip(index, tooltip(str(document.path)))
+        editor.definition_requested.connect(self.navigator.go_to_definition)
+        editor.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        editor.customContextMenuRequested.connect(partial(self.menu_requested.emit, editor))
+        editor.textChanged.connect(self._dimming.start)
+        Completion(editor, self._workbench)
+        self.tabs.addTab(editor, "")
         self._mark_problems(document)
         self._annotate(self._notes)
         self._draw()
@@ -132,6 +174,30 @@ class EditorTabs(QWidget):
         editor = self._editors.pop(document)
         self.tabs.removeTab(self.tabs.indexOf(editor))
         editor.deleteLater()
+
+    def _follow_move(self, _: Path, new: Path) -> None:
+        for document, editor in self._editors.items():
+            if document.lies_in(new):
+                editor.follow_name()
+                editor.gutter.show_breakpoints(self._workbench.breakpoints, document.path.resolve())
+
+    def _dim(self) -> None:
+        """Only the file on show."""
+        extent = self._workbench.present_build.extent
+        if (editor := self.editor) and (document := self.document):
+            file = document.path.resolve()
+            editor.dim_lines(extent.skipped(file, document.text) if extent else [])
+        self._remark()
+
+    def _remark(self, text: str = "") -> None:
+        build, document = self._workbench.present_build, self.document
+        if document and not text and document.path.suffix in (*CODE_SUFFIXES, ".sv"):
+            if build.extent and build.extent.leaves_out(document.path.resolve()):
+                text = "The present build does not use this file."
+            elif build.obstacle:
+                text = f"Nothing is dimmed. {build.obstacle}"
+        self.remark.setText(text)
+        self._remark_frame.setVisible(bool(text))
 
     def _reveal(self, document: Document, line: int | None) -> None:
         editor = self._editors[document]
@@ -156,6 +222,9 @@ class EditorTabs(QWidget):
         self._openers.setVisible(experiment is None)
         self.copy_link.setVisible(experiment is not None and experiment.bundled)
         self.copy_link.setEnabled(state.idle)
+        if state.files is not self._listing:
+            self._listing = state.files
+            self._name_tabs()
         if state.diagnostics != self._diagnostics:
             self._diagnostics = state.diagnostics
             for document in self._editors:
@@ -176,11 +245,18 @@ class EditorTabs(QWidget):
             }
         )
 
+    def _name_tabs(self) -> None:
+        names = short_names([each.path for each in self._editors], self._listing)
+        root = self._workbench.state.recipe.path
+        for each, editor in self._editors.items():
+            name = each.path.name if each.path.parent == root else names[each.path]
+            mark = " (conflict)" if each.disk == "conflict" else " •" if each.unsaved else ""
+            self.tabs.setTabText(index := self.tabs.indexOf(editor), literal(name) + mark)
+            self.tabs.setTabToolTip(index, tooltip(str(each.path)))
+
     def _draw(self) -> None:
         self._stack.setCurrentWidget(self.tabs if self._editors else self._empty)
-        for each, editor in self._editors.items():
-            mark = " (conflict)" if each.disk == "conflict" else " •" if each.unsaved else ""
-            self.tabs.setTabText(self.tabs.indexOf(editor), literal(each.path.name) + mark)
+        self._name_tabs()
         document = self.document
         if document and document.disk == "conflict":
             self.notice.say(
@@ -225,6 +301,8 @@ class EditorTabs(QWidget):
 
     def _announce_position(self) -> None:
         document, editor = self.document, self.editor
+        if self.remark.text():
+            self._remark()
         if document is None or editor is None:
             self.moved.emit("")
             self._workbench.cursor_moved.emit(None)

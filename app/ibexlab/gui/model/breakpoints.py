@@ -70,6 +70,13 @@ class Breakpoints(QObject):
         self._anchors.clear()
         self.edited.emit()
 
+    def move(self, old: Path, new: Path) -> None:
+        """A file or folder has been renamed. Both paths are resolved."""
+        if moved := [each for each in self if each.file.is_relative_to(old)]:
+            for each in moved:
+                each.file = new / each.file.relative_to(old)
+            self.edited.emit()
+
     def settle(self, breakpoint_: Breakpoint, line: int, problem: str = "") -> None:
         """Note what the debugger has made of one. It gives way to one that has that line."""
         if breakpoint_ not in self._anchors:
@@ -100,11 +107,11 @@ class Breakpoints(QObject):
         file = document.path.resolve()
         for each in self.in_file(file).values():
             self._anchor(each)
-        document.content.blockCountChanged.connect(partial(self._follow_edit, file))
+        document.content.blockCountChanged.connect(partial(self._follow_edit, document))
 
-    def _follow_edit(self, file: Path, _lines: int) -> None:
+    def _follow_edit(self, document: Document, _lines: int) -> None:
         taken = set()
-        for each in self.in_file(file).values():
+        for each in self.in_file(document.path.resolve()).values():
             if (anchor := self._anchors[each]) and not anchor.isNull():
                 each.line = anchor.blockNumber() + 1
             if each.line in taken:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -51,6 +51,10 @@ class Document(QObject):
     @property
     def unsaved(self) -> bool:
         return self.content.isModified()
+
+    def lies_in(self, path: Path) -> bool:
+        """Whether it is that file, or in that folder."""
+        return self.path.is_relative_to(path) or self.path.resolve().is_relative_to(path)
 
     def refresh(self) -> None:
         """Follow the file on disk, unless that would overwrite unsaved edits."""
@@ -133,6 +137,20 @@ def qt_length(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
+def short_names(wanted: Collection[Path], others: Iterable[Path]) -> dict[Path, str]:
+    """Each file's name, after as many of its folders as tell it from the others."""
+    by_name: dict[str, set[Path]] = {file.name: set() for file in wanted}
+    for file in *wanted, *others:
+        by_name.get(file.name, set()).add(file)
+    names = {}
+    for file in wanted:
+        rivals, depth = by_name[file.name] - {file}, 1
+        while any(rival.parts[-depth:] == file.parts[-depth:] for rival in rivals):
+            depth += 1
+        names[file] = str(Path(*file.parts[-depth:]))
+    return names
+
+
 def read_document(path: Path, parent: QObject) -> Document:
     return Document(path, files.read_bytes(path, limits.SHOWN_FILE.most), parent)
 
@@ -140,6 +158,8 @@ def read_document(path: Path, parent: QObject) -> Document:
 class Documents(QObject):
     opened = Signal(Document)
     closed = Signal(Document)
+    moved = Signal(object, object)
+    """A file or folder with the first path now has the second, and its documents have followed."""
     changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -153,9 +173,12 @@ class Documents(QObject):
     def unsaved(self) -> list[Document]:
         return [document for document in self if document.unsaved]
 
-    def open(self, path: Path, *, read_only: bool = False) -> Document:
+    def find(self, path: Path) -> Document | None:
         """A file has one document, by whichever name it is reached."""
-        if known := self._open.get(path.resolve()):
+        return self._open.get(path.resolve())
+
+    def open(self, path: Path, *, read_only: bool = False) -> Document:
+        if known := self.find(path):
             return known
         document = read_document(path, self)
         document.read_only |= read_only
@@ -167,6 +190,16 @@ class Documents(QObject):
         document.replace_text(text)
         document.refresh()
         return document
+
+    def move(self, documents: Iterable[Document], old: Path, new: Path) -> None:
+        """`old` has been renamed. `documents` lay in it, and keep their edits and their Undo."""
+        known_as = {document: path for path, document in self._open.items()}
+        for document in documents:
+            path = document.path if document.path.is_relative_to(old) else known_as[document]
+            document.path = new / path.relative_to(old)
+        self._open = {document.path.resolve(): document for document in self}
+        self.moved.emit(old, new)
+        self.changed.emit()
 
     def close(self, document: Document) -> None:
         self._open = {path: other for path, other in self._open.items() if other is not document}

@@ -33,6 +33,7 @@ class Drafts(QObject):
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self.write)
         documents.opened.connect(self._follow)
+        documents.moved.connect(lambda *_: self.write())  # before the old drafts are removed
         documents.changed.connect(self._remove_settled)
 
     def recover(self, experiment: Path) -> list[Document]:

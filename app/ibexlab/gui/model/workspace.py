@@ -10,7 +10,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ibexlab.base import files
+from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
 from ibexlab.base.presentation import Place
 from ibexlab.experiment.experiment import Experiment, open_experiment
@@ -18,23 +18,18 @@ from ibexlab.experiment.manifest import FILE_NAME, Manifest
 from ibexlab.gui.model.breakpoints import Breakpoints
 from ibexlab.gui.model.documents import Document, Documents
 from ibexlab.gui.model.drafts import Drafts
+from ibexlab.gui.model.present_build import PresentBuild
 from ibexlab.gui.model.state import Recipe, State, Stimulus
 from ibexlab.gui.model.store import Store
+from ibexlab.gui.model.text_format import TextFormat
 from ibexlab.gui.model.tracker import Tracker
 
 LineNotes = Mapping[Path, Mapping[int, str]]
 """By a file's resolved path, and then by line."""
 
-_BLANK_MANIFEST = b"""\
-# The manual's page on experiments (F1) lists all keys. Remove a # to use an example.
+_BLANK_MANIFEST = """\
+# The manual's page on experiments (F1) lists all keys.
 format = 1
-
-# Check each output against the same C, built for this computer:
-# reference = "host"
-
-# Offer a choice, which the sources see as the macro ROUNDS:
-# [parameters.ROUNDS]
-# values = [10, 12, 14]
 """
 
 
@@ -58,6 +53,10 @@ class Workspace(QObject):
     """The editor should show a Document's line, and leave the keyboard where it is."""
     cursor_moved = Signal(object)
     """The editor's cursor is at this Place now, or None."""
+    form_requested = Signal()
+    """The user wants to declare parameters."""
+    search_requested = Signal(str)
+    """The editor should find this text in all files."""
     measured = Signal(object)
     """A job has ended with this Result."""
 
@@ -71,6 +70,10 @@ class Workspace(QObject):
         self.drafts = Drafts(self.documents)
         tracker = Tracker(self._store, self.documents)
         self.touched, self._watcher = tracker.touched, tracker.watcher
+        self.present_build = PresentBuild(self._store)
+        self.touched.connect(self.present_build.notice)
+        self.present_build.changed.connect(self._follow_build)
+        self.documents.moved.connect(lambda *_: self.follow([each.path for each in self.documents]))
 
     @property
     def state(self) -> State:
@@ -78,6 +81,7 @@ class Workspace(QObject):
 
     def close(self) -> None:
         self.closing.emit()
+        self.present_build.close()
         self._watcher.close()
 
     def open(self, where: str | os.PathLike[str] | Experiment) -> bool:
@@ -161,15 +165,44 @@ class Workspace(QObject):
         """Make it, unless it is there, and show it in the editor."""
         try:
             if not os.path.lexists(file):
-                files.write_bytes(file, _BLANK_MANIFEST if file.name == FILE_NAME else b"")
+                files.write_bytes(file, _BLANK_MANIFEST.encode() * (file.name == FILE_NAME))
         except InputError as error:
             self.report(error)
         else:
             self.reveal(file)
 
     def edit_manifest(self) -> None:
-        if self.state.experiment and self.state.editable:
-            self.add_file(self.state.experiment.manifest_path)
+        self.form_requested.emit()
+
+    def manifest_text(self) -> str:
+        """With its unsaved edits, or that of a new one if there is none. Raises InputError."""
+        assert self.state.experiment
+        file = self.state.experiment.manifest_path
+        if document := self.documents.find(file):
+            return document.text
+        if not os.path.lexists(file):
+            return _BLANK_MANIFEST
+        return TextFormat(files.read_bytes(file, limits.MANIFEST.most), file).text
+
+    def rewrite_manifest(self, text: str) -> bool:
+        """As one edit in the editor, which Undo takes back. False if it could not be saved."""
+        assert self.state.experiment
+        if not os.path.lexists(file := self.state.experiment.manifest_path):
+            self.add_file(file)
+        try:
+            if (document := self.documents.open(file)).read_only:
+                raise InputError(f"{FILE_NAME} is read-only, and stays as it is.", file=file)
+        except InputError as error:
+            self.report(error)
+            return False
+        document.replace_text(text)
+        if saved := self.save([document]):
+            self._store.configure(self.state.recipe)
+        return saved
+
+    def reconsider(self) -> None:
+        """Files have come or gone. Results are out of date at once, before the watcher sees it."""
+        self._store.configure(replace(self.state.recipe, revision=self.state.recipe.revision + 1))
 
     def save(self, documents: Collection[Document]) -> bool:
         for document in documents:
@@ -204,3 +237,7 @@ class Workspace(QObject):
 
     def dismiss_error(self) -> None:
         self._store.update(error=None, stage=None if self.state.idle else self.state.stage)
+
+    def _follow_build(self) -> None:
+        if extent := self.present_build.extent:
+            self.follow(extent.own)

@@ -1,0 +1,114 @@
+"""The editor's commands and their keys. The window puts them into its menus."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication
+
+from ibexlab.gui.editor import file_dialogs
+from ibexlab.gui.editor.code_edit import CodeEdit
+from ibexlab.gui.editor.tabs import EditorTabs
+from ibexlab.gui.model.state import State
+from ibexlab.gui.model.workspace import Workspace
+from ibexlab.gui.panels.sources import SourceTree
+from ibexlab.gui.widgets.basics import action
+
+OTHER_KEYS = {
+    "In the editor": [
+        ("Indent, unindent", "Tab, Shift+Tab"),
+        ("Go to definition", "Ctrl+click"),
+        ("The same, unless debugging", "F12"),
+        ("Take a completion", "Tab, Return"),
+        ("Leave the editor", "Esc, then Tab"),
+    ],
+    "In the list of sources": [("Rename", "F2"), ("Delete", "Del")],
+}
+"""Those that no menu shows."""
+
+
+class EditorCommands:
+    def __init__(
+        self,
+        workspace: Workspace,
+        editors: EditorTabs,
+        sources: SourceTree,
+        show_editor: Callable[[], None],
+    ) -> None:
+        self._workspace, self._editors, self._sources = workspace, editors, sources
+        self._show_editor = show_editor
+        navigator, add = editors.navigator, partial(action, editors)
+        self.finding = add("Find in file&s…", self._find_in_files, "Ctrl+Shift+F")
+        self.editing = [
+            add("&Indent", self._in_editor(CodeEdit.indent), "Ctrl+]"),
+            add("Unind&ent", self._in_editor(CodeEdit.unindent), "Ctrl+["),
+            add("Toggle co&mment", self._in_editor(CodeEdit.toggle_comment), "Ctrl+/"),
+            add("Complete the &word", self._in_editor(editors.complete), "Ctrl+Space"),
+        ]
+        self.moving = [
+            add("Go to &definition", self._in_editor(self._go_to_definition), "Ctrl+Return"),
+            add("Go bac&k", navigator.go_back, "Alt+Left"),
+            add("Go f&orward", navigator.go_forward, "Alt+Right"),
+            add(
+                "Go to matc&hing bracket", self._in_editor(CodeEdit.go_to_bracket), "Ctrl+Shift+\\"
+            ),
+        ]
+        self.of_files = [
+            add("Rena&me file…", partial(self._on_file, file_dialogs.ask_rename), "Ctrl+Alt+R"),
+            add("Dele&te file…", partial(self._on_file, file_dialogs.ask_delete), "Ctrl+Shift+Del"),
+        ]
+        self.declaring = add("Fiel&ds, parameters and reference…", editors.declare, "Ctrl+Shift+D")
+        workspace.search_requested.connect(self._find_in_files)
+        workspace.changed.connect(self._draw)
+        editors.tabs.currentChanged.connect(lambda: self._draw(workspace.state))
+        editors.menu_requested.connect(self._show_menu)
+
+    def _draw(self, state: State) -> None:
+        for each in *self.of_files, self.declaring:
+            each.setEnabled(state.idle and state.editable)
+        for each in *self.editing, self.moving[0], self.moving[-1]:
+            each.setEnabled(self._editors.editor is not None)
+
+    def _in_editor(self, do: Callable[[CodeEdit], None]) -> Callable[[], None]:
+        def run() -> None:
+            # A key that is pressed in another box must not change a file.
+            typing = QApplication.focusWidget()
+            accepts_text = Qt.WidgetAttribute.WA_InputMethodEnabled
+            editor = self._editors.editor
+            if editor and (typing in (None, editor) or not typing.testAttribute(accepts_text)):
+                self._show_editor()
+                editor.setFocus()
+                do(editor)
+
+        return run
+
+    def _go_to_definition(self, _: CodeEdit) -> None:
+        self._editors.navigator.go_to_definition()
+
+    def _find_in_files(self, text: str = "") -> None:
+        self._show_editor()
+        selected = editor.textCursor().selectedText() if (editor := self._editors.editor) else ""
+        self._editors.search_panel.begin(text or ("" if "\u2029" in selected else selected))
+
+    def _on_file(self, ask: Callable[[EditorTabs, Workspace, Path | None], None]) -> None:
+        """The one on show, or the one chosen in the list of sources if that has the keyboard."""
+        shown = document.path if (document := self._editors.document) else None
+        path = self._sources.chosen if self._sources.hasFocus() else shown
+        if file_dialogs.may_move(self._workspace, path):
+            ask(self._editors, self._workspace, path)
+        else:
+            self._workspace.log("Choose a file in the experiment's folder first.")
+
+    def _show_menu(self, editor: CodeEdit, point: QPoint) -> None:
+        if not editor.textCursor().hasSelection():
+            editor.setTextCursor(editor.cursorForPosition(point))
+        menu = editor.createStandardContextMenu()
+        first: QAction = menu.actions()[0]
+        menu.insertActions(first, [*self.moving[:2], self.finding, self.editing[2]])
+        menu.insertSeparator(first)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(editor.viewport().mapToGlobal(point))

@@ -1,0 +1,196 @@
+"""What the manifest's form shows in its boxes, and the edits that follow from changing them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ibexlab.base import files, limits
+from ibexlab.base.arguments import suggest
+from ibexlab.base.errors import InputError
+from ibexlab.experiment.experiment import Configuration
+from ibexlab.experiment.manifest_edits import ManifestText, experiment_with
+from ibexlab.experiment.parameters import ForbiddenError, applicable
+from ibexlab.gui.editor import languages
+from ibexlab.gui.editor.definitions import definitions
+from ibexlab.toolchain import host
+
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_NEW_REFERENCE = '''\
+"""What the program should output. Every run is compared with it."""
+
+
+def {function}(inputs: dict[str, bytes], parameters: dict[str, str]) -> dict[str, bytes]:
+{inputs}    raise NotImplementedError("Return a dict with the bytes of {outputs}.")
+'''
+
+
+def _word_or_number(text: str) -> str | int:
+    return int(text) if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text) else text
+
+
+def _bytes(text: str) -> str | int:
+    """What is no number stays text, for the manifest's own check to refuse."""
+    is_hex = re.fullmatch(r"0[xX][0-9a-fA-F]{1,15}", text)
+    return int(text, 16) if is_hex else _word_or_number(text)
+
+
+def _values(text: str) -> list[str | int]:
+    return [_word_or_number(word.strip()) for word in text.split(",") if word.strip()]
+
+
+def _secret(text: str) -> bool | str:
+    return {"yes": True, "true": True, "no": False, "false": False}.get(text.lower(), text)
+
+
+class Column(NamedTuple):
+    key: str
+    title: str
+    letters: int
+    """Its width. 0 for a tick."""
+    help: str
+    read: Callable[[str], object] = str
+
+    def show(self, value: object) -> str:
+        if isinstance(value, bool) and self.key in ("primary", "secret"):
+            return "yes" * value
+        items = value if isinstance(value, list) else [] if value is None else [value]
+        return ", ".join(
+            str(each).lower() if isinstance(each, bool) else str(each) for each in items
+        )
+
+
+_SIZE = Column("size", "Size", 6, "A fixed length in bytes", _bytes)
+_MAX_SIZE = Column("max_size", "Or up to", 6, "A variable length, up to so many bytes", _bytes)
+_DESCRIPTION = Column("description", "Description", 16, "Shown in the window")
+TABLES = {
+    "inputs": [
+        _SIZE,
+        _MAX_SIZE,
+        Column("min_size", "At least", 6, "The least bytes of a variable length", _bytes),
+        Column("multiple_of", "Step", 5, "The length is a multiple of this", _bytes),
+        Column("primary", "Primary", 0, "The one whose length a sweep varies", bool),
+        Column("secret", "Secret", 6, "yes, or a range of bytes such as 0:16", _secret),
+        Column("example", "Example", 16, "Hex or @FILE: the value when none is given"),
+        _DESCRIPTION,
+    ],
+    "outputs": [
+        _SIZE,
+        _MAX_SIZE,
+        Column("length_of", "As long as", 10, "The input whose length it has by default"),
+        _DESCRIPTION,
+    ],
+    "parameters": [
+        Column("values", "Values", 24, "Numbers or words, with commas between them", _values),
+        Column("default", "Default", 10, "The first value, unless given", _word_or_number),
+        _DESCRIPTION,
+    ],
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A field or a parameter."""
+
+    was: str | None
+    """Its name in the manifest, if it is there."""
+    name: str
+    changes: Mapping[str, str] = field(default_factory=dict)
+    """By key, the texts that the user has changed. All others stay as they are written."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    text: str
+    configuration: Configuration
+    new_files: Mapping[Path, str]
+
+
+def declare(
+    text: str,
+    folder: Path,
+    chosen: Mapping[str, str],
+    tables: Mapping[str, Sequence[Entry]],
+    reference: str,
+) -> Outcome:
+    """The manifest with these entries and no others. Raises InputError as opening it would."""
+    manifest = ManifestText(text)
+    for table, entries in tables.items():
+        _rename_and_remove(manifest, table, entries)
+    for table, entries in tables.items():
+        for entry in entries:
+            _fill(manifest, table, entry)
+    is_new = reference != ManifestText(text).content().get("reference", "")
+    if is_new:
+        _put(manifest, ("reference",), reference or None)
+
+    experiment = experiment_with(manifest.text, folder)
+    configuration = experiment.configure()
+    with suppress(ForbiddenError):
+        configuration = experiment.configure(applicable(experiment.manifest, chosen))
+    new_files = _check_reference(reference, configuration) if is_new and reference else {}
+    return Outcome(manifest.text, configuration, new_files)
+
+
+def _rename_and_remove(manifest: ManifestText, table: str, entries: Sequence[Entry]) -> None:
+    names = [entry.name for entry in entries]
+    for name in names:
+        if not _NAME.fullmatch(name):
+            cause = f"“{name}” is no C identifier." if name else f"One of the {table} has no name."
+            raise InputError(cause, "Use letters, digits and underscores.")
+        if names.count(name) > 1:
+            raise InputError(f"Two {table} are called {name}.", "Rename one.")
+    for name in manifest.content().get(table, {}).keys() - {entry.was for entry in entries}:
+        manifest.remove_entry(table, name)
+    renamed = {entry.was: entry.name for entry in entries if entry.was and entry.was != entry.name}
+    for old in renamed:  # by way of a name that none has, so that two can change places
+        manifest.rename_entry(table, old, f"{old}-renamed")
+    for old, new in renamed.items():
+        if manifest.changed_by_cases(table, new):
+            raise InputError(f"A [[case]] declares {new} already.", "Choose another name.")
+        manifest.rename_entry(table, f"{old}-renamed", new)
+
+
+def _fill(manifest: ManifestText, table: str, entry: Entry) -> None:
+    for column in TABLES[table]:
+        if (typed := entry.changes.get(column.key)) is not None:
+            value = column.read(typed.strip()) if typed.strip() else None
+            _put(manifest, (table, entry.name, column.key), value)
+    if not manifest.find(table, entry.name):  # it has no keys, which the check may well refuse
+        manifest.set((table, entry.name, "description"), "")
+
+
+def _put(manifest: ManifestText, key: tuple[str, ...], value: Any) -> None:
+    if value is None:
+        manifest.remove(key)
+    else:
+        manifest.set(key, value)
+
+
+def _check_reference(reference: str, configuration: Configuration) -> dict[Path, str]:
+    """Without running it. Gives a file to start from, if the one that it names is not there."""
+    name, _, function = reference.partition(":")
+    if name == host.KEYWORD:
+        host.portable_variant(configuration)
+        return {}
+    file, function = configuration.experiment.path / name, function or "reference"
+    if file.suffix != ".py" or not function.isidentifier() or not os.path.isdir(file.parent):  # noqa: PTH112
+        raise InputError(
+            "A reference in Python is written FILE.py:FUNCTION, in a folder that exists."
+        )
+    if os.path.lexists(file):
+        source = files.read_text(file, limits.SHOWN_FILE.most)
+        known = {each.name for each in definitions(source, languages.PYTHON) if not each.scope}
+        is_imported = re.search(rf"import\b[^#]*?(?:\b{function}\b|\*)", source)
+        if known and function not in known and not is_imported:
+            raise InputError(f"{name} has no function {function}.", suggest(function, known))
+        return {}
+    interface = configuration.interface
+    lines = (f'    # inputs["{each.name}"] has {each.sizes}\n' for each in interface.inputs)
+    outputs = ", ".join(each.name for each in interface.outputs)
+    return {file: _NEW_REFERENCE.format(function=function, inputs="".join(lines), outputs=outputs)}

@@ -1,0 +1,119 @@
+"""Asking before a file or folder of the experiment is renamed or deleted."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from ibexlab.base.errors import InputError
+from ibexlab.base.presentation import Tone, count
+from ibexlab.experiment.manifest import FILE_NAME
+from ibexlab.gui.editor.project import Project
+from ibexlab.gui.model.documents import qt_length
+from ibexlab.gui.model.file_moves import FileMoves, NoTrashError
+from ibexlab.gui.model.workspace import Workspace
+from ibexlab.gui.widgets.basics import button, column, label, line_edit, row
+from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.reading_order import Dialog
+
+
+def may_move(workspace: Workspace, path: Path | None) -> bool:
+    state, root = workspace.state, workspace.state.recipe.path
+    is_within = bool(path and root and root in path.parents and path.exists())
+    return is_within and state.idle and state.editable
+
+
+def ask_rename(parent: QWidget, workspace: Workspace, path: Path | None) -> None:
+    if path and may_move(workspace, path):
+        _run(RenameDialog(parent, workspace, path))
+
+
+def ask_delete(parent: QWidget, workspace: Workspace, path: Path | None) -> None:
+    if path and may_move(workspace, path):
+        _run(DeleteDialog(parent, workspace, path))
+
+
+def _run(dialog: Dialog) -> None:
+    dialog.exec()
+    dialog.deleteLater()
+
+
+class _FileDialog(Dialog):
+    def __init__(self, parent: QWidget, title: str, workspace: Workspace, path: Path) -> None:
+        super().__init__(parent, title)
+        self.setMinimumWidth(60 * self.fontMetrics().horizontalAdvance("n"))
+        self._workspace, self._path, self._moves = workspace, path, FileMoves(workspace)
+        self._name = str(path.relative_to(self._moves.folder))
+        self.notice = Notice()
+        self.confirm = button(title, self._try, "primary")
+        self.confirm.setDefault(True)
+
+    def _lay_out(self, *parts: QWidget, remarks: list[str]) -> None:
+        about = label("\n".join(remarks), "muted", wrap=True)
+        buttons = row(None, button("Cancel", self.reject), self.confirm)
+        self.setLayout(column(*parts, about, self.notice, None, buttons, margins=(16, 16)))
+
+    def _try(self) -> None:
+        try:
+            self._do()
+        except InputError as error:
+            self.notice.say(Tone.BAD, error.cause, error.remedy)
+            self.adjustSize()
+        else:
+            self.accept()
+
+    def _do(self) -> None:
+        raise NotImplementedError
+
+
+class RenameDialog(_FileDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, path: Path) -> None:
+        super().__init__(parent, "Rename", workspace, path)
+        self.name = line_edit("New name", "")
+        self.name.setText(self._name)
+        stem = path.name if path.is_dir() else path.stem
+        self.name.setSelection(qt_length(self._name.removesuffix(path.name)), qt_length(stem))
+        remarks = ["Another folder before the name moves it there."]
+        if keys := self._moves.mentions(path):
+            remarks.append(f"{FILE_NAME} names it under {', '.join(keys)}, and will follow.")
+        if path == self._moves.folder / FILE_NAME:
+            remarks.append("Under another name, it is no longer the experiment's manifest.")
+        self._lay_out(label(f"New name of {self._name}", wrap=True), self.name, remarks=remarks)
+
+    def _do(self) -> None:
+        if self.name.text() == self._name:
+            return
+        project, old = Project.of(self._workspace), self._path
+        word = old.stem if old.suffix == ".py" else old.name
+        user = re.compile(rf"(?m)^\W*(?:include|incbin|import|from)\b.*\b{re.escape(word)}\b")
+        is_used = any(user.search(project.text(file) or "") for file in project.own_files)
+        self._moves.rename(old, self._moves.destination(old, self.name.text()))
+        if is_used:  # which of several files of that name a line means depends on the parameters
+            self._workspace.search_requested.emit(word)
+
+
+class DeleteDialog(_FileDialog):
+    def __init__(self, parent: QWidget, workspace: Workspace, path: Path) -> None:
+        super().__init__(parent, "Delete", workspace, path)
+        self._for_good = False
+        self.confirm.setText("Move to the trash")
+        within = sum(file.is_relative_to(path) for file in workspace.state.files)
+        what = f"{self._name}/ and its {count(within, 'file')}" if path.is_dir() else self._name
+        remarks = []
+        if any(document.unsaved for document in self._moves.documents_in(path)):
+            remarks.append("Your unsaved edits are saved first, and go with it.")
+        if keys := self._moves.mentions(path):
+            remarks.append(f"{FILE_NAME} names it under {', '.join(keys)}.")
+        self._lay_out(label(f"Delete {what}?", "strong", wrap=True), remarks=remarks)
+
+    def _do(self) -> None:
+        try:
+            self._moves.delete(self._path, for_good=self._for_good)
+        except NoTrashError as error:
+            self._for_good = True
+            self.confirm.setText("Delete for good")
+            self.confirm.setAutoDefault(False)  # or a second Enter would answer this too
+            self.confirm.setDefault(False)
+            raise InputError(error.cause, "If you delete it, it cannot be brought back.") from error
