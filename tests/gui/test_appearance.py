@@ -46,7 +46,7 @@ def test_every_page_fits_a_small_screen_when_empty_and_when_full(launch):
         assert (faults(user.window), origins(page)) == ([], [f"SIMULATED · {engine}"])
         assert user.window.size().toTuple() == SMALL_SCREEN
         tabs = user.window.page_area.tabs
-        assert tabs.width() >= tabs.sizeHint().width()
+        assert tabs.height() >= tabs.sizeHint().height()
         for area in visible(user.window, QScrollArea):
             assert area.verticalScrollBar().maximum() == 0
 
@@ -97,17 +97,18 @@ def test_dialogs_are_named_and_have_room(launch):
 
 def test_tab_goes_through_a_page_as_it_is_read(launch):
     user = launch("aes")
+    user.click(user.page.inputs.more.link)
     user.choose("Run page")
     names = []
-    for _ in range(10):
+    for _ in range(11):
         user.qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Tab)
         names.append(name_of(user.window.focusWidget()))
     fields = [
         name for each in ("key", "iv", "data") for name in (each, f"Choose a file for {each}")
     ]
-    assert names == ["Hide editor", *fields, "Seed", "Cycle limit", "Random source"]
+    assert names == ["More options", "Seed", "Cycle limit", "Random source", "Chunk", *fields]
     user.qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Backtab)
-    assert name_of(user.window.focusWidget()) == "Cycle limit"
+    assert name_of(user.window.focusWidget()) == "data"
 
 
 def test_every_command_has_keys_of_its_own(launch):
@@ -136,7 +137,7 @@ def test_a_job_locks_whatever_could_change_its_meaning(launch, make_experiment):
     user.see("Running, cycles so far: ")
     harmless = {"Stop", "■  Stop", "Target", "Command line", "Hide editor", "Show editor"}
     harmless |= {"Pages", "Method", "Steps", "Messages", "Log", "Open files", "Source files"}
-    harmless.add("Views of the set-up")
+    harmless |= {"Views of the set-up", "Hide log", "Show log"}
     for title in PAGES:
         user.turn_to(title)
         enabled = {name_of(each) for each in controls(user.window) if each.isEnabled()}

@@ -176,7 +176,7 @@ def test_the_change_since_the_previous_build_and_the_history(launch, make_experi
     )
     user = launch(make_experiment({"main.c": f"#ifdef PAD\n{padded}#else\n{INVERT}#endif\n"}))
     messages = user.window.messages
-    messages.setCurrentWidget(messages.history)
+    user.choose("History")
     user.see("No runs yet")
     user.fill(user.window.parameters.flags, "-DPAD")
     user.run()

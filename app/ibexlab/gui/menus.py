@@ -231,13 +231,14 @@ class Menus:
         for number, page in enumerate(area.pages, 1):
             self._add(menu, f"{page.title} page", partial(area.enter_page, page), f"Ctrl+{number}")
         menu.addSeparator()
-        self._add(menu, "&Sources", window.sources.setFocus, "Alt+1")
+        self._add(menu, "&Sources", window.enter_sources, "Alt+1")
         self._add(menu, "Ed&itor", window.enter_editor, "Alt+2")
         for index, title in enumerate(["&Log", "&Problems", "&History"]):
             self._add(menu, title, partial(window.enter_messages, index), f"Alt+{index + 3}")
         self._add(menu, "&Next file", window.editors.show_next, "Ctrl+Tab")
         menu.addSeparator()
         self._add(menu, "Show the &editor", area.toggle_editor, "Ctrl+0", ticked=self._has_editor)
+        menu.addMenu("P&anels").addActions([one.toggleViewAction() for one in window.docks.panels])
         self._add(
             menu,
             "Show the &command line",

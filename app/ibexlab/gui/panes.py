@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from ibexlab.base.presentation import Place
 from ibexlab.base.progress import Question
+from ibexlab.gui.centre import Centre
+from ibexlab.gui.docks import Docks
 from ibexlab.gui.editor.tabs import EditorTabs
 from ibexlab.gui.experiment_settings import ExperimentSettings
 from ibexlab.gui.focus import FocusKeeper
@@ -24,17 +27,15 @@ from ibexlab.gui.panels.question import QuestionDialog
 from ibexlab.gui.panels.sources import SourceTree
 from ibexlab.gui.panels.status import StatusBar
 from ibexlab.gui.widgets import hex_view
-from ibexlab.gui.widgets.basics import column, frame, heading, row, scrolling
+from ibexlab.gui.widgets.basics import button, column, frame, placeholder, scrolling
 from ibexlab.gui.widgets.reading_order import focus_next
 
 if TYPE_CHECKING:
     from ibexlab.gui.panels.connection import ConnectionPanel
 
 _PAGE_MARGINS = 28
-_SIZE = (1280, 720)
+_LEAST_SIZE, _SCREEN_SHARE = QSize(1280, 720), 0.8  # at the first launch
 _TITLE_BAR = 40
-_SIDEBAR_LETTERS = 26
-_SHARES = {"sidebar": [310, 310], "middle": [480, 140], "columns": [200, 600, 480]}
 
 
 class Panes(QMainWindow):
@@ -47,7 +48,7 @@ class Panes(QMainWindow):
         super().__init__()
         self.preferences = preferences
         self.connection: ConnectionPanel | None = None
-        self._splitters: dict[str, QSplitter] = {}
+        self._arranged = False
         self.workbench = Workbench(self, preferences.target)
         FocusKeeper(self, self.workbench)
 
@@ -66,44 +67,47 @@ class Panes(QMainWindow):
         self.page_area.page(DebugPage).cursor_place = self._cursor_place
         self.editors.moved.connect(self.status.position.setText)
         self.editors.tabs.currentChanged.connect(self._select_current_file)
+        self.editors.setMinimumWidth(280)
+        self._parameter_area = scrolling(self.parameters)
+        self._unused = placeholder("This page does not use them.", margin=12)
+        self.centre = Centre(self.editors, self.page_area)
+        self.docks = Docks(
+            self.centre,
+            self.page_area.tabs,
+            sources=self.sources,
+            parameters=frame(column(self._parameter_area, self._unused)),
+            messages=self.messages,
+        )
 
     def lay_out(self, header: QWidget) -> None:
-        files = frame(column(row(heading("Sources"), margins=(12, 0)), self.sources, spacing=6))
-        files.setContentsMargins(0, 10, 0, 0)
-        self.editors.setMinimumWidth(280)
-        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
-        self._parameter_area = scrolling(self.parameters)
-        sidebar = self._split("sidebar", down, files, self._parameter_area)
-        sidebar.setMinimumWidth(_SIDEBAR_LETTERS * self.fontMetrics().horizontalAdvance("n"))
-        middle = self._split("middle", down, self.editors, self.messages)
-        columns = self._split("columns", across, sidebar, middle, self.page_area)
-        columns.setStretchFactor(1, 1)
-        columns.setStretchFactor(2, 1)
-        self.setCentralWidget(frame(column(header, (columns, 1), self.commands, spacing=0)))
+        self.setCentralWidget(frame(column(header, (self.docks, 1), self.commands, spacing=0)))
+        self.log_button = button("", self.docks.messages.toggle, "link", "Alt+3")
+        self.status.add_links(self.page_area.editor_button, self.log_button)
         self.commands.setVisible(self.preferences.switch("command line"))
         self.setStatusBar(self.status)
-        self.page_area.rearranged.connect(self._rearrange)
+        for part in self.page_area, self.docks:
+            part.rearranged.connect(self._rearrange)
 
     def restore_sizes(self) -> None:
-        needed = hex_view.row_width() + _PAGE_MARGINS, self.page_area.strip_width()
-        self.page_area.setMinimumWidth(max(needed))
-        self.resize(*_SIZE)
-        self.reset_layout()
+        self.page_area.setMinimumWidth(hex_view.row_width() + _PAGE_MARGINS)
+        self.resize(_LEAST_SIZE.expandedTo(self.screen().availableSize() * _SCREEN_SHARE))
         self.restoreGeometry(self.preferences.layout("window"))
-        for name, splitter in self._splitters.items():
-            splitter.restoreState(self.preferences.layout(name))
 
-    def _split(self, name: str, orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
-        splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
-        for part in parts:
-            splitter.addWidget(part)
-        self._splitters[name] = splitter
-        return splitter
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._arranged:  # only now do the panels know how much room there is
+            self._arranged = True
+            self.docks.restore(self.preferences.layout("panels"))
+
+    def reset_layout(self) -> None:
+        self.docks.reset()
+        self.centre.reset()
 
     def _rearrange(self) -> None:
-        self._splitters["middle"].setVisible(not self.page_area.wide)
+        used = self.page_area.current.uses_parameters
+        self._parameter_area.setVisible(used)
+        self._unused.setVisible(not used)
         self.status.position.setVisible(not self.page_area.wide)
-        self._parameter_area.setVisible(self.page_area.current.uses_parameters)
+        self.log_button.setText("Show log" if self.docks.messages.isHidden() else "Hide log")
         self.rearranged.emit()
 
     def show_on_screen(self) -> None:
@@ -113,10 +117,6 @@ class Panes(QMainWindow):
             self.showMaximized()
         else:
             self.show()
-
-    def reset_layout(self) -> None:
-        for name, splitter in self._splitters.items():
-            splitter.setSizes(_SHARES[name])
 
     def toggle_commands(self) -> None:
         self.commands.setVisible(self.commands.isHidden())
@@ -132,8 +132,12 @@ class Panes(QMainWindow):
         if editor := self.editors.editor:
             editor.setFocus()
 
+    def enter_sources(self) -> None:
+        self.docks.sources.bring_up()
+        self.sources.setFocus()
+
     def enter_messages(self, index: int) -> None:
-        self.page_area.show_editor()
+        self.docks.messages.bring_up()
         self.messages.setCurrentIndex(index)
         self.messages.setFocus()
 
@@ -170,10 +174,10 @@ class Panes(QMainWindow):
     def keep_settings(self) -> None:
         preferences = self.preferences
         preferences.set_layout("window", self.saveGeometry())
-        for name, splitter in self._splitters.items():
-            preferences.set_layout(name, splitter.saveState())
+        if self._arranged:
+            preferences.set_layout("panels", self.docks.saveState())
         preferences.set_switch("command line", not self.commands.isHidden())
         preferences.set_switch("secure send", self.workbench.state.secure_send)
-        self.page_area.keep(preferences)
+        self.centre.keep(preferences)
         self._settings.keep()
         preferences.flush()

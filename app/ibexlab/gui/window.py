@@ -45,7 +45,7 @@ class MainWindow(Panes):
         self.editors.copy_requested.connect(self.opener.ask_copy)
         self.setAcceptDrops(True)
         self.workbench.set_secure_send(preferences.switch("secure send"))
-        self.page_area.restore(preferences)
+        self.centre.restore(preferences)
         self.workbench.open(experiment or next(iter(preferences.recent()), _FIRST_EXPERIMENT))
         self.header.run.setFocus()
 

@@ -91,6 +91,17 @@ class Preferences:
     def page(self, title: str) -> None:
         self._store.setValue("page", title)
 
+    def editor_share(self, page: str) -> float | None:
+        """The part of their width that the editor has beside this page, if the user has set it."""
+        try:
+            share = float(str(self._store.value(f"editor beside/{page}")))
+        except ValueError:
+            return None
+        return share if 0 < share < 1 else None
+
+    def set_editor_share(self, page: str, share: float | None) -> None:
+        self._store.setValue(f"editor beside/{page}", share or "")
+
     def flush(self) -> None:
         self._store.sync()
 

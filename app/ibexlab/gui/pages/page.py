@@ -25,8 +25,10 @@ class Page(QWidget):
     """The text of the Run button."""
     wide: ClassVar[bool] = False
     """Whether it starts with the editor's space as well as its own."""
+    editor_share: ClassVar[float] = 0.5
+    """How much of the width of both the editor gets, until the user drags the line between them."""
     uses_parameters: ClassVar[bool] = True
-    """If not, the parameters and flags on the left are hidden while it is on show."""
+    """If not, the parameters and flags on the left give way to a note while it is on show."""
     remembered: Sequence[QWidget] = ()
     """The forms whose boxes are filled in again when the experiment is next opened."""
 

@@ -1,4 +1,4 @@
-"""The right-hand side: the pages' tabs and the latest error, above the page that is on show."""
+"""The page that is on show, below its latest error, and the tabs that choose it."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ibexlab.base.errors import IbexLabError, TargetError
 from ibexlab.base.presentation import Place, Tone
@@ -26,8 +26,9 @@ from ibexlab.gui.pages.sweep.page import SweepPage
 from ibexlab.gui.pages.timing import TimingPage
 from ibexlab.gui.pages.traces.page import TracesPage
 from ibexlab.gui.pages.verify import VerifyPage
-from ibexlab.gui.widgets.basics import button, column, frame, row, scrolling
+from ibexlab.gui.widgets.basics import button, column, frame, scrolling
 from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.rail import Rail
 
 P = TypeVar("P", bound=Page)
 PAGES: tuple[type[Page], ...] = (
@@ -52,11 +53,11 @@ class PageArea(QWidget):
         self._workbench = workbench
         self._error: IbexLabError | None = None
         self.pages = [kind(workbench) for kind in PAGES]
+        self._error_page = self.pages[0]
         self._wide = {page: page.wide for page in self.pages}
 
-        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
-        self.tabs.setAccessibleName("Pages")
-        self.tabs.setProperty("role", "close")
+        self.tabs = Rail("Pages")
+        """The window gives them their place, and `editor_button` too."""
         self._stack = QStackedWidget()
         for page in self.pages:
             index = self.tabs.addTab(page.title)
@@ -65,13 +66,11 @@ class PageArea(QWidget):
             page.verb_changed.connect(self.rearranged)
             self._stack.addWidget(scrolling(page))
         self.editor_button = button("", self.toggle_editor, "link", "Ctrl+0")
-        links = row(self.editor_button, margins=(14, 0))
         self.error = Notice()
         self._error_frame = frame(column(self.error, margins=(14, 0)))
         self._error_frame.setContentsMargins(0, 10, 0, 0)
         self._error_frame.hide()
-        self._strip = frame(row(self.tabs, None, links, spacing=0), "strip")
-        self.setLayout(column(self._strip, self._error_frame, (self._stack, 1), spacing=0))
+        self.setLayout(column(self._error_frame, (self._stack, 1), spacing=0))
 
         self.tabs.currentChanged.connect(self._arrange)
         workbench.changed.connect(self._draw)
@@ -87,11 +86,6 @@ class PageArea(QWidget):
     def wide(self) -> bool:
         """Whether the page on show has the editor's space too."""
         return self._wide[self.current]
-
-    def strip_width(self) -> int:
-        """What the tabs and the links beside them need, in the theme's padding."""
-        self._strip.ensurePolished()
-        return self._strip.sizeHint().width() + self.fontMetrics().averageCharWidth()
 
     def page(self, kind: type[P]) -> P:
         return next(page for page in self.pages if isinstance(page, kind))
@@ -109,6 +103,10 @@ class PageArea(QWidget):
         """Show it, and leave the keyboard where Tab leads into it."""
         self.show_page(page)
         self.tabs.setFocus()
+
+    def reset(self) -> None:
+        self._wide = {page: page.wide for page in self.pages}
+        self._arrange()
 
     def restore(self, preferences: Preferences) -> None:
         for page in self.pages:
@@ -133,13 +131,19 @@ class PageArea(QWidget):
     def _arrange(self) -> None:
         self._stack.setCurrentIndex(self.tabs.currentIndex())
         self.editor_button.setText("Show editor" if self.wide else "Hide editor")
+        self._place_error()
         self.rearranged.emit()
+
+    def _place_error(self) -> None:
+        """It stays with the page on which it came up, unless no page can work."""
+        here = self.current is self._error_page or self._workbench.state.configuration is None
+        self._error_frame.setVisible(self._error is not None and here)
 
     def _draw(self, state: State) -> None:
         if (error := state.error) is self._error:
             return
-        self._error = error
-        self._error_frame.setVisible(error is not None)
+        self._error, self._error_page = error, self.current
+        self._place_error()
         if error is not None:
             links = links_to(self._workbench, [Place(error.file, error.line)] if error.file else [])
             if isinstance(error, TargetError):

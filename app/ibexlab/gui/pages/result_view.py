@@ -175,7 +175,7 @@ class ResultView(QWidget):
             self.halves = Halves(self.tabs, beside, (6, 4))
             self.tabs.addTab(self.plot, plot_tab)
         else:
-            self.halves = Halves(self.plot, self.tabs, (4, 4))
+            self.halves = Halves(self.plot, self.tabs, (6, 4))
             if beside:
                 self.halves.add(beside, 5)
 

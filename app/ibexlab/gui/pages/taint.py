@@ -11,7 +11,8 @@ from ibexlab.gui.model.workspace import LineNotes
 from ibexlab.gui.pages.job_page import JobPage, Request
 from ibexlab.gui.pages.result_view import ResultView
 from ibexlab.gui.panels.options import HeldFields, SessionForm
-from ibexlab.gui.widgets.basics import column, frame
+from ibexlab.gui.widgets.basics import column, frame, row
+from ibexlab.gui.widgets.fold import Fold
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.measure.taint.engine import follow_secrets
 from ibexlab.measure.taint.plan import DEFAULT_RUNS, TaintPlan
@@ -31,11 +32,13 @@ class TaintPage(JobPage[Taint]):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         names = "secret", "lengths", "runs", "inputs_file"
-        self.form = OptionForm((self.options[name] for name in names), columns=2)
+        self.form = OptionForm((self.options[name] for name in names), columns=4)
         self.session = SessionForm(workbench, columns=3)
         self.hold = HeldFields(workbench, "They replace the examples, and stay fixed")
         self._marked: Taint | None = None
-        controls = frame(column(self.form, self.session, self.hold, spacing=6))
+        self.more = Fold(self.session)
+        below = row((self.more.link, 1), self.hold)
+        controls = frame(column(self.form, below, self.more, spacing=6))
         self.lay_out(controls, ResultView(workbench))
         self.remembered = [self.form, self.hold]
         self.form.changed.connect(self.redraw)

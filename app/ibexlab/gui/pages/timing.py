@@ -25,9 +25,11 @@ from ibexlab.gui.widgets.basics import (
     column,
     frame,
     label,
+    row,
     tab_set,
     yielding,
 )
+from ibexlab.gui.widgets.fold import Fold
 from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.option_form import OptionForm
@@ -41,6 +43,7 @@ _REDRAW_SECONDS = 0.2
 
 class TimingPage(JobPage[Timing]):
     title, verb, wide = "Timing", "Time", True
+    editor_share = 0.33
     command, owners, activity = "time", (TimingPlan,), "Timing"
     introduction = (
         "Find out whether the time is constant",
@@ -52,7 +55,7 @@ class TimingPage(JobPage[Timing]):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         names = "vary", "lengths", "runs", "inputs_file"
-        self.form = OptionForm((self.options[name] for name in names), columns=2)
+        self.form = OptionForm((self.options[name] for name in names), columns=4)
         self.session = SessionForm(workbench, columns=3)
         self.hold = HeldFields(workbench, "They replace the examples, and stay fixed unless named")
         self._export = action(self, "Export timed ru&ns…", self._export_runs, "Ctrl+Shift+T")
@@ -64,7 +67,9 @@ class TimingPage(JobPage[Timing]):
         pair = frame(column(self.difference, self.pair, spacing=4))
         view = ResultView(workbench, above=self._addresses, tabs={"Difference": pair})
         view.footer.addWidget(self.export_button)
-        self.lay_out(frame(column(self.form, self.session, self.hold, spacing=6)), view)
+        self.more = Fold(self.session)
+        below = row((self.more.link, 1), self.hold)
+        self.lay_out(frame(column(self.form, below, self.more, spacing=6)), view)
         self.taint = TaintPage(workbench)
         methods = {"Time many inputs": frame(self.body), "Follow the secrets": self.taint}
         self.methods = tab_set("Method", methods)

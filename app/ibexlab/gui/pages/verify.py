@@ -20,6 +20,7 @@ from ibexlab.gui.pages.job_page import JobPage, Request
 from ibexlab.gui.pages.result_view import FactsView, ResultContent, ResultView, debug_link, links_to
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import action, button, clear, column, frame, literal, yielding
+from ibexlab.gui.widgets.fold import Fold
 from ibexlab.gui.widgets.hex_view import HexView
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.option_form import OptionForm
@@ -35,6 +36,7 @@ _NO_REFERENCE = (
 
 class VerifyPage(JobPage[Verification]):
     title = verb = "Verify"
+    editor_share = 0.45
     command, owners, activity = "verify", (verify,), "Verifying"
     plots = False
     introduction = (
@@ -62,9 +64,9 @@ class VerifyPage(JobPage[Verification]):
         self.explanation = Notice()
         above = frame(column(self.explanation, self._card, spacing=6))
         view = ResultView(workbench, above=above, beside=frame(column(self.cause, self.bytes)))
-        self.lay_out(
-            frame(column(self.form, self.session, self.hold, self.advice, spacing=6)), view
-        )
+        self.more = Fold(self.session)
+        controls = column(self.form, self.more.link, self.more, self.hold, self.advice, spacing=6)
+        self.lay_out(frame(controls), view)
         self.remembered = [self.form, self.hold]
 
         view.row_chosen.connect(self._show_failure)

@@ -52,11 +52,11 @@ class StageButton(QPushButton):
         super().__init__()
         self.status = label()
         self.setLayout(
-            column(label(stage.value, "strong"), self.status, spacing=0, margins=(10, 4))
+            column(label(stage.value, "strong"), self.status, spacing=0, margins=(10, 3))
         )
         metrics = self.fontMetrics()
         self.setFixedSize(
-            metrics.horizontalAdvance("✓ 88,888 B code") + 22, 2 * metrics.height() + 14
+            metrics.horizontalAdvance("✓ 88,888 B code") + 22, 2 * metrics.height() + 10
         )
         self.setAccessibleName(stage.value)
         self.setToolTip(tooltip(_TIPS[stage]))
@@ -67,7 +67,7 @@ class TargetButton(QPushButton):
         super().__init__()
         self.name = label(role="strong")
         self.status = label(role="muted")
-        self.setLayout(column(self.name, self.status, spacing=0, margins=(10, 4)))
+        self.setLayout(column(self.name, self.status, spacing=0, margins=(10, 3)))
         self.setAccessibleName("Target")
 
     def draw(self, state: State) -> None:
@@ -115,7 +115,7 @@ class Header(QFrame):
 
         steps = row(self.target, *self.stages.values(), self.send_mode, spacing=6)
         parts = self.experiment, (self._description, 1), column(None, self.origin, None), steps
-        self._layout = row(*parts, self.run, spacing=12, margins=(10, 8))
+        self._layout = row(*parts, self.run, spacing=12, margins=(10, 5))
         self.setLayout(self._layout)
 
         workbench.changed.connect(self._draw)

@@ -28,6 +28,7 @@ from ibexlab.gui.widgets.basics import (
     tooltip,
 )
 from ibexlab.gui.widgets.data_edit import DataEdit
+from ibexlab.gui.widgets.fold import Fold
 from ibexlab.measure.session import Session
 
 CHUNK = options_of(Session.run)["chunk"]
@@ -81,9 +82,10 @@ class InputForm(QWidget):
         self.examples.hide()
 
         self.options = SessionForm(workbench, CHUNK)
+        self.more = Fold(self.options)
 
-        top = row(heading("Input"), None, self.examples)
-        self.setLayout(column(top, self._grid, self.options, spacing=6))
+        top = row(heading("Input"), (self.more.link, 1), self.examples, spacing=14)
+        self.setLayout(column(top, self.more, self._grid, spacing=6))
         workbench.changed.connect(self._draw)
 
     def _draw(self, state: State) -> None:

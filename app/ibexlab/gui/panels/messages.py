@@ -1,11 +1,12 @@
-"""The log, and the list of the compiler's problems."""
+"""The log, the compiler's problems and the history."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Sequence
 
-from PySide6.QtGui import QTextCursor
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTabWidget
 
 from ibexlab.base.presentation import Place, Table, Text, Tone
@@ -14,6 +15,7 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.panels.history import HistoryView
 from ibexlab.gui.theme import code_font
 from ibexlab.gui.widgets.basics import column, frame, placeholder, row
+from ibexlab.gui.widgets.rail import Rail
 from ibexlab.gui.widgets.table_view import TableView
 from ibexlab.toolchain.diagnostics import Diagnostic
 
@@ -21,6 +23,7 @@ _MAX_LOG_LINES = 5000
 _MAX_ENTRY_CHARACTERS = 30_000
 _MAX_PROBLEMS = 500
 _PROBLEMS = 1
+_LEAST_WIDTH = 270
 _TONES = {"error": Tone.BAD, "warning": Tone.WARNING, "note": Tone.QUIET}
 
 
@@ -33,7 +36,7 @@ class Messages(QTabWidget):
         self.log = QPlainTextEdit(readOnly=True, maximumBlockCount=_MAX_LOG_LINES)
         self.log.setAccessibleName("Log")
         self.log.setFont(code_font())
-        self.log.document().setDocumentMargin(8)
+        self.log.document().setDocumentMargin(4)
         self._following = True
         self.log.verticalScrollBar().actionTriggered.connect(self._note_scrolling)
         self.log.verticalScrollBar().rangeChanged.connect(self._scroll_to_end)
@@ -42,18 +45,27 @@ class Messages(QTabWidget):
         self.problems.horizontalHeader().hide()
         self.problems.followed.connect(workbench.go_to)
         self._no_problems = placeholder("The compiler's errors and warnings appear here.", margin=8)
-        self.tabBar().setAccessibleName("Messages")
+        self.setTabBar(Rail("Messages", dense=True))
+        self.setProperty("role", "rail")
         self.addTab(self.log, "Log")
         self.addTab(frame(column(self.problems, self._no_problems, spacing=0)), "Problems")
         self.history = HistoryView(workbench)
-        self.addTab(self.history, "History")
-        self.setCornerWidget(corner := frame(row(self.history.restore, margins=(10, 10))))
-        self.currentChanged.connect(lambda: corner.setVisible(self.currentWidget() is self.history))
-        corner.hide()
+        restoring = column(self.history.restore, None, margins=(10, 4))
+        self.addTab(frame(row((self.history, 1), restoring, spacing=0)), "History")
 
         workbench.logged.connect(self._append)
         workbench.changed.connect(self._follow)
         self._list_problems()
+
+    def minimumSizeHint(self) -> QSize:
+        """Qt's own would keep the panel twice as high as its tabs."""
+        return QSize(_LEAST_WIDTH, self.count() * self.tabBar().tabRect(0).height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The tabs take from the side that has room to spare."""
+        sides = QTabWidget.TabPosition
+        self.setTabPosition(sides.West if self.width() > self.height() else sides.North)
+        super().resizeEvent(event)
 
     def go_to_next_problem(self) -> None:
         shown, current = len(self.problems.table.rows), self.problems.currentIndex().row()

@@ -46,6 +46,7 @@ class SessionForm(OptionForm):
     def _draw(self, state: State) -> None:
         with QSignalBlocker(self):
             self.fill(state.stimulus.options)
+        self.refilled.emit()
 
     def _store(self) -> None:
         stimulus = self._workbench.state.stimulus

@@ -53,9 +53,9 @@ class ParameterForm(QWidget):
         self.compiler.setToolTip(tooltip(options_of(Session)["compiler"].help))
         self.compiler.textActivated.connect(self._choose_compiler)
         self.core = CoreChooser(workbench)
-        chosen = column(heading("Parameters"), self._grid, self._none, self._dormant, spacing=6)
+        chosen = column(self._grid, self._none, self._dormant, spacing=6)
         built = column(row(heading("Build"), (self.compiler, 1)), self.flags, self.core, spacing=6)
-        self.setLayout(column(chosen, built, None, spacing=12, margins=(12, 10)))
+        self.setLayout(column(chosen, built, None, spacing=12, margins=(12, 4)))
         workbench.changed.connect(self._draw)
 
     def _draw(self, state: State) -> None:

@@ -1,10 +1,10 @@
-"""The bottom line: how far the job is, where the cursor is, and the way to the commands."""
+"""The bottom line: how far the job is, where the cursor is, and the ways to the panels."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QStatusBar
+from PySide6.QtWidgets import QStatusBar, QWidget
 
 from ibexlab.base.progress import Step
 from ibexlab.base.progress_text import StepDescriber
@@ -28,9 +28,14 @@ class StatusBar(QStatusBar):
         self.addWidget(self.activity, 1)
         tip = "The ibexlab commands that do what the window does (Ctrl+L)"
         self.commands = button("Command line", toggle_commands, "link", tip)
-        self.addPermanentWidget(frame(row(self.position, self.commands, spacing=18)))
+        self._links = row(self.position, self.commands, spacing=18)
+        self.addPermanentWidget(frame(self._links))
         workbench.changed.connect(self._draw)
         workbench.jobs.stepped.connect(self._show_step)
+
+    def add_links(self, *links: QWidget) -> None:
+        for link in links:
+            self._links.insertWidget(self._links.indexOf(self.commands), link)
 
     def _draw(self, state: State) -> None:
         if self.bar.isHidden():

@@ -93,9 +93,9 @@ class Plot(QFrame):
         formats = QMenu("Save", self)
         for suffix in *charts.FORMATS, ".csv":
             formats.addAction(action(self, f"{suffix[1:].upper()}…", partial(self._save, suffix)))
-        self.save = menu_button("Save", formats)
-        top = row(self.picker, (self.caption, 1), self.save)
-        bottom = row((self.readout, 1), self.cursors, self.fit, spacing=12)
+        self.save = menu_button("Save", formats, "link")
+        top = row(self.picker, (self.caption, 1))
+        bottom = row((self.readout, 1), self.cursors, self.fit, self.save, spacing=12)
         self._layout = column(top, bottom, spacing=2, margins=(8, 5))
         self.setLayout(self._layout)
 
@@ -168,6 +168,7 @@ class Plot(QFrame):
     def _show_picked(self) -> None:
         if figure := self.figure:
             self.caption.setText(figure.caption)
+            self.caption.setVisible(bool(figure.caption) or len(self._figures) > 1)
             self.fit.setVisible(not figure.x.categories)
             self.cursors.setVisible(not (figure.x.categories or figure.flames))
             area = self._area(figure)

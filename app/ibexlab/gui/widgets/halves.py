@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 _SIDE_BY_SIDE_WIDTH = 860
 _LEAST_HEIGHT = 230
+_FLAT_WIDTH, _FLAT_RATIO = 580, 1.4  # stacked, the parts of so flat a space would be mere strips
 
 
 class Halves(QSplitter):
@@ -40,7 +41,8 @@ class Halves(QSplitter):
         return self.minimumSizeHint()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        beside = self.width() >= _SIDE_BY_SIDE_WIDTH and not self._stacked
+        flat = self.width() >= max(_FLAT_WIDTH, _FLAT_RATIO * self.height())
+        beside = (flat or self.width() >= _SIDE_BY_SIDE_WIDTH) and not self._stacked
         wanted = Qt.Orientation.Horizontal if beside else Qt.Orientation.Vertical
         if wanted != self.orientation():
             self.setOrientation(wanted)

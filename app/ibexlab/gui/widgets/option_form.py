@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from ibexlab.base.options import (
     ChoiceOption,
@@ -24,14 +26,18 @@ from ibexlab.gui.widgets.form_values import set_text, text_of
 from ibexlab.gui.widgets.knob import Knob
 from ibexlab.measure.options import ONE_A_LINE
 
+_CELL_LETTERS = 28  # of a label and its control
+
 
 class OptionForm(QWidget):
-    """A labelled control for each option, `columns` of them in a row.
+    """A labelled control for each option, `columns` of them in a row if there is room.
 
     An option that is `listed` gets a drop-down list, which `list_values` fills.
     """
 
     changed = Signal()
+    refilled = Signal()
+    """Boxes have been filled in, shown or hidden, though not by the user."""
 
     def __init__(
         self, options: Iterable[Option], columns: int = 1, listed: Collection[str] = ()
@@ -45,7 +51,9 @@ class OptionForm(QWidget):
         self.grid = layout = grid(stretching=1, down=6)
         self.setLayout(layout)
         layout.setContentsMargins(0, 0, 0, 0)
-        for index, (name, option) in enumerate(self.options.items()):
+        self._rows: list[tuple[QWidget, QLayout]] = []
+        self._most_columns, self._columns = columns, 0
+        for name, option in self.options.items():
             box = self.boxes[name] = self._make_box(option)
             box.setAccessibleName(option.label)
             box.setToolTip(tooltip(option.help.removesuffix(" Repeat it.")))
@@ -56,11 +64,29 @@ class OptionForm(QWidget):
                 browse.setAccessibleName(f"Choose: {option.label}")
             elif isinstance(box, Knob) and box.slider:
                 controls.append(box.slider)
-            line, place = divmod(index, columns)
-            layout.addWidget(title, line, 2 * place)
-            layout.addLayout(row(*controls, spacing=5), line, 2 * place + 1)
-            layout.setColumnStretch(2 * place + 1, 1)
+            self._rows.append((title, row(*controls, spacing=5)))
             self.cells[name] = [title, *controls]
+        self._arrange(columns)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        fitting = self.width() // (_CELL_LETTERS * self.fontMetrics().horizontalAdvance("n"))
+        self._arrange(min(self._most_columns, max(fitting, 2)))
+
+    def _arrange(self, most: int) -> None:
+        """In as few rows as `most` columns allow, and those evenly filled."""
+        lines = math.ceil(len(self._rows) / most) or 1
+        if (columns := math.ceil(len(self._rows) / lines)) == self._columns:
+            return
+        self._columns = columns
+        for title, controls in self._rows:
+            self.grid.removeWidget(title)
+            self.grid.removeItem(controls)
+        for index, (title, controls) in enumerate(self._rows):
+            line, place = divmod(index, columns)
+            self.grid.addWidget(title, line, 2 * place)
+            self.grid.addLayout(controls, line, 2 * place + 1)
+        for place in range(self._most_columns):
+            self.grid.setColumnStretch(2 * place + 1, int(place < columns))
 
     @property
     def texts(self) -> dict[str, str]:
@@ -68,6 +94,18 @@ class OptionForm(QWidget):
         boxes = self.boxes.items()
         used = {n: box for n, box in boxes if box.isEnabledTo(self) and box.isVisibleTo(self)}
         return {name: text_of(box) or "" for name, box in used.items()}
+
+    @property
+    def labels(self) -> list[str]:
+        """Of the options on offer."""
+        return [each.label for n, each in self.options.items() if self.boxes[n].isVisibleTo(self)]
+
+    @property
+    def choices(self) -> list[str]:
+        """In words, each option that is not at its default, as in "Seed: 5"."""
+        texts = {name: text.strip() for name, text in self.texts.items()}
+        changed = {n: text for n, text in texts.items() if text not in ("", self._default(n))}
+        return [f"{self.options[name].label}: {text}" for name, text in changed.items()]
 
     def values(self) -> dict[str, Any]:
         """Those that are not at their default, checked. Raises InputError."""
@@ -93,17 +131,8 @@ class OptionForm(QWidget):
 
     def fill(self, texts: Mapping[str, str]) -> None:
         """An option that `texts` lacks goes back to its default."""
-        for name, option in self.options.items():
-            text = texts.get(name, "")
-            if isinstance(option, SwitchOption):
-                text = text or ("on" if option.default else "off")
-            elif isinstance(option, ChoiceOption):
-                text = text or option.default or ""
-            elif isinstance(option, QuantityOption):
-                text = text or str(option.default)
-            elif name in self._listed:
-                text = text or self.boxes[name].itemText(0)
-            set_text(self.boxes[name], text)
+        for name, box in self.boxes.items():
+            set_text(box, texts.get(name) or self._default(name))
 
     def reset(self) -> None:
         self.fill({})
@@ -112,12 +141,24 @@ class OptionForm(QWidget):
         """Show or hide an option. A hidden one has its default."""
         for widget in self.cells[name]:
             widget.setVisible(offered)
+        self.refilled.emit()
 
     def browse(self, name: str) -> None:
         option, box = self.options[name], self.boxes[name]
         ask = dialogs.ask_folder if option.metavar == "DIR" else dialogs.ask_file
         if path := ask(self, option.label, dialogs.typed_path(box.text())):
             box.setText(str(path))
+
+    def _default(self, name: str) -> str:
+        """What the option's control holds at first."""
+        option = self.options[name]
+        if isinstance(option, SwitchOption):
+            return "on" if option.default else "off"
+        if isinstance(option, ChoiceOption):
+            return option.default or ""
+        if isinstance(option, QuantityOption):
+            return f"{option.default:.12g}"
+        return self.boxes[name].itemText(0) if name in self._listed else ""
 
     def _make_box(self, option: Option) -> QWidget:
         if isinstance(option, QuantityOption):

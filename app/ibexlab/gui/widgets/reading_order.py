@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QDialog,
+    QDockWidget,
     QGridLayout,
     QLayout,
     QMainWindow,
     QScrollArea,
     QSplitter,
+    QStatusBar,
     QTabWidget,
+    QToolBar,
     QWidget,
 )
 
@@ -60,8 +63,15 @@ class Dialog(QDialog):
 
 def _parts(widget: QWidget) -> list[QWidget | None]:
     if isinstance(widget, QMainWindow):
-        return [widget.centralWidget(), widget.statusBar()]
-    if isinstance(widget, QScrollArea):
+        own = Qt.FindChildOption.FindDirectChildrenOnly
+        docks = widget.findChildren(QDockWidget, options=own)
+        return [
+            *sorted(docks, key=lambda dock: (dock.x(), dock.y())),
+            *widget.findChildren(QToolBar, options=own),
+            widget.centralWidget(),
+            *widget.findChildren(QStatusBar, options=own),
+        ]
+    if isinstance(widget, QScrollArea | QDockWidget):
         return [widget.widget()]
     if isinstance(widget, QSplitter):
         return [widget.widget(index) for index in range(widget.count())]

@@ -28,6 +28,7 @@ from ibexlab.gui.widgets.basics import (
     relist,
     row,
 )
+from ibexlab.gui.widgets.fold import Fold
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.gui.widgets.table_view import TableView
 from ibexlab.measure.profile import FLAME_GRAPH, profile
@@ -73,7 +74,8 @@ class ProfilePage(JobPage[ListedProfile]):
         self.against.addItems([_PREVIOUS, _NOTHING])
         self._pin_action = action(self, "&Pin the profile", self._pin, "Ctrl+P")
         self.pin = action_button(self._pin_action, "Pin", tip="Later profiles are compared with it")
-        choices = row((self.form, 1), (self.against, 1), self.pin)
+        self.more = Fold(self.costs)
+        choices = row((self.form, 4), (self.against, 4), self.pin, (self.more.link, 3))
         self._hints = label(role="muted", wrap=True)
 
         self.code, self._code_title = TableView("Instructions"), ElidedLabel("strong")
@@ -81,7 +83,7 @@ class ProfilePage(JobPage[ListedProfile]):
         self._code_title.setContentsMargins(0, 5, 0, 3)
         instructions = frame(column(self._code_title, self.code, spacing=4))
         view = ResultView(workbench, beside=instructions, plot_tab=FLAME_GRAPH)
-        self.lay_out(frame(column(choices, self.costs, self._hints)), view)
+        self.lay_out(frame(column(choices, self.more, self._hints)), view)
 
         view.row_chosen.connect(self._list_dearest)
         self.code.followed.connect(workbench.go_to)

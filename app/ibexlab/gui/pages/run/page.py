@@ -38,6 +38,7 @@ def _compared(result: RunResult, expected: str, _: Context) -> RunResult:
 
 class RunPage(JobPage[RunResult]):
     title = verb = "Run"
+    editor_share = 0.58
     command, owners, activity = "run", (Session.run,), "Running"
     progress_delay_ms, plots = 600, False
     introduction = (

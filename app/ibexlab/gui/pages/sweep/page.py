@@ -36,6 +36,7 @@ from ibexlab.gui.widgets.basics import (
     scrolling,
     set_tone,
 )
+from ibexlab.gui.widgets.fold import Fold
 from ibexlab.gui.widgets.notice import Links, marked
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.measure.sweep import export, table
@@ -89,6 +90,7 @@ def _preview(experiment: Experiment, request: Request) -> str:
 class SweepPage(JobPage[Sweeps]):
     title = verb = "Sweep"
     wide, uses_parameters, needs = True, False, Needs.SOURCES
+    editor_share = 0.33
     command, owners, activity = (
         "sweep",
         (chosen_plans, other_experiments, Plan, SweepOptions),
@@ -121,7 +123,8 @@ class SweepPage(JobPage[Sweeps]):
         self._form_area.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.find_flags = button("Find fastest flags", self._find_flags)
         self.find_flags.setToolTip(self.options["fastest_flags"].help)
-        self._top = row((frame(row((self.choice, 1), self.find_flags)), 1), (self.session, 1))
+        self.more = Fold(self.extras, self.session)
+        top = row((self.choice, 1), self.find_flags, (self.more.link, 1))
         self._formats = QMenu("E&xport sweep", self)
         for suffix in export.FORMATS:
             name = _FORMAT_NAMES.get(suffix, suffix[1:].upper())
@@ -129,13 +132,13 @@ class SweepPage(JobPage[Sweeps]):
             self._formats.addAction(
                 action(self, f"{name}…", partial(self._export, name, suffix), keys)
             )
-        self.export_button = menu_button("Export", self._formats)
+        self.export_button = menu_button("Export", self._formats, "link")
         self._legend = label(role="muted", wrap=True)
-        above = row((self.picker, 1), self.export_button)
-        view = ResultView(workbench, above=frame(column(above, self._legend, spacing=4)))
+        view = ResultView(workbench, above=frame(column(self.picker, self._legend, spacing=4)))
+        view.footer.addWidget(self.export_button)
         view.halves.stack()  # the table is wide
         self._middle = row(self._form_area, spacing=10)
-        self.lay_out(frame(column(self._top, self.extras, self.hold, self.preview)), view)
+        self.lay_out(frame(column(top, self.more, self.hold, self.preview, spacing=6)), view)
         self.body.removeItem(self.outcome)
         self._middle.addLayout(self.outcome)
         self.body.addLayout(self._middle, 1)
@@ -181,6 +184,7 @@ class SweepPage(JobPage[Sweeps]):
         if not self._picked:
             begun = max((index for index, each in enumerate(result) if each.rows), default=0)
             self.picker.setCurrentIndex(failed.index(True) if any(failed) else begun)
+        self.picker.setVisible(len(parts) > 1)
         index = self.picker.currentIndex()
         self._legend.setText(" ".join(table.explanation(result[index])))
         joint = {title: each for title, each in content.figures.items() if title == JOINT_TITLE}
@@ -218,8 +222,7 @@ class SweepPage(JobPage[Sweeps]):
     def _arrange(self) -> None:
         """The form stands beside the results where there is room, and else above them."""
         beside, ways = self.width() >= _SIDE_BY_SIDE_WIDTH, QBoxLayout.Direction
-        for layout in self._top, self._middle:
-            layout.setDirection(ways.LeftToRight if beside else ways.TopToBottom)
+        self._middle.setDirection(ways.LeftToRight if beside else ways.TopToBottom)
         self._middle.setStretch(0, 0 if beside else 1)
         self._middle.setStretch(1, 4 if self.result else int(beside))
         width = self.form.minimumSizeHint().width() + _SCROLL_BAR

@@ -37,6 +37,7 @@ from ibexlab.gui.widgets.basics import (
     menu_button,
     row,
 )
+from ibexlab.gui.widgets.fold import Fold
 from ibexlab.gui.widgets.notice import Notice, mark_outdated
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.measure.session import Session
@@ -99,8 +100,9 @@ class CampaignView(QWidget):
         self.analyse, self.resume = button("Analyse", self._analyse), button("", self._resume)
         self.total = line_edit("Traces in all", "", "How many the campaign should have in the end")
         self.total.setMaximumWidth(12 * self.fontMetrics().horizontalAdvance("0"))
-        self._asking = column(row(self.analysis, self.analyse, None, self.resume, self.total))
-        self._controls = frame(self._asking)
+        self.more = Fold()
+        asking = row(self.analysis, self.analyse, (self.more.link, 1), self.resume, self.total)
+        self._controls = frame(column(asking, self.more, spacing=6))
 
         self.outdated, self.exported, self.view = Notice(), Notice(), ResultView(workbench)
         self.source = SampleSource(workbench, self._split)
@@ -218,12 +220,13 @@ class CampaignView(QWidget):
             options = options_of(ANALYSES[name].load()).values()
             form = self._forms[name] = OptionForm(options, columns=_OPTIONS_ACROSS)
             self._workbench.glossary.add_options(options)
-            self._asking.addWidget(form)
+            self.more.add(form)
             for box in form.boxes.values():
                 if hasattr(box, "returnPressed"):
                     box.returnPressed.connect(self._analyse)
         for form in self._forms.values():
             form.setVisible(form is self.form)
+        self.more.describe()
 
     def _analyse(self) -> None:
         name, folder = self.analysis.currentData(), self.campaign.folder

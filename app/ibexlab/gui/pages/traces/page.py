@@ -49,6 +49,7 @@ def _check(request: Request, context: Context) -> Result:
 
 class TracesPage(JobPage[Result]):
     title, verb, wide = "Traces", "Capture", True
+    editor_share = 0.33
     command, owners, activity = "capture", (CapturePlan, plan_with, work.capture), "Taking traces"
     introduction = (
         "Find the line whose power leaks",

@@ -1,0 +1,134 @@
+"""The panels around the editor and the page: where they start, and how they are moved."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtGui import QIcon, QResizeEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QToolBar, QToolButton, QWidget
+
+from ibexlab.gui.theme import ICONS
+from ibexlab.gui.widgets.basics import action, column, frame, heading, label, row
+
+_Area, _Feature = Qt.DockWidgetArea, QDockWidget.DockWidgetFeature
+_DOWN, _ACROSS = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
+_SIDES = {
+    "left": _Area.LeftDockWidgetArea,
+    "right": _Area.RightDockWidgetArea,
+    "bottom": _Area.BottomDockWidgetArea,
+}
+_SIDEBAR_LETTERS = 25
+_MESSAGES_SHARE = 0.12  # of the height
+
+
+class Panel(QDockWidget):
+    """It is dragged by its title. One that has tabs for a title gets a grip at its side."""
+
+    def __init__(self, title: str, content: QWidget, *, has_tabs: bool = False) -> None:
+        super().__init__(title, objectName=title)
+        self.setWidget(content)
+        close = QToolButton(icon=QIcon(str(ICONS / "close.svg")), toolTip="Close this panel")
+        close.setAccessibleName(f"Close {title}")
+        close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        close.clicked.connect(self.close)
+        features = _Feature.DockWidgetClosable | _Feature.DockWidgetMovable
+        if has_tabs:
+            features |= _Feature.DockWidgetVerticalTitleBar
+            grip = label("⋮", "muted")
+            grip.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            bar = column(close, (grip, 1), spacing=0, margins=(1, 4))
+        else:
+            bar = row(heading(title), None, close)
+            bar.setContentsMargins(12, 6, 6, 2)
+        self.setFeatures(features)
+        self.handle = frame(bar)
+        self.handle.setToolTip("Drag or right-click to move this panel")
+        self.handle.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.setTitleBarWidget(self.handle)
+
+    def bring_up(self) -> None:
+        self.show()
+        self.raise_()  # it may be a tab behind another
+
+    def toggle(self) -> None:
+        if self.isHidden():
+            self.bring_up()
+        else:
+            self.close()
+
+
+class Docks(QMainWindow):
+    """One arrangement holds for all pages, so turning to another page moves no panel."""
+
+    rearranged = Signal()
+
+    def __init__(
+        self,
+        centre: QWidget,
+        chooser: QWidget,
+        *,
+        sources: QWidget,
+        parameters: QWidget,
+        messages: QWidget,
+    ) -> None:
+        super().__init__(dockNestingEnabled=True, animated=False)
+        self.setWindowFlags(Qt.WindowType.Widget)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setCentralWidget(centre)
+        self.sources, self.parameters = Panel("Sources", sources), Panel("Parameters", parameters)
+        self.messages = Panel("Messages", messages, has_tabs=True)
+        self.panels = self.sources, self.parameters, self.messages
+        self._messages_share, self._messages_height = _MESSAGES_SHARE, 0
+
+        # A tool bar lies outside all docks, so no panel can push the pages' tabs aside.
+        rail = QToolBar("Pages", objectName="Pages", movable=False)
+        rail.addWidget(chooser)
+        self.addToolBar(Qt.ToolBarArea.RightToolBarArea, rail)
+        self.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
+        self.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
+        self._place_panels()
+        for panel in self.panels:
+            panel.toggleViewAction().toggled.connect(self.rearranged)
+            for side, area in _SIDES.items():
+                move = partial(self._move, panel, area)
+                panel.handle.addAction(action(panel, f"Move to the {side}", move))
+
+    def restore(self, state: QByteArray) -> None:
+        """From `saveState`. Anything else gives the first arrangement."""
+        if not self.restoreState(state):
+            self.reset()
+
+    def reset(self) -> None:
+        for panel in self.panels:
+            self.removeDockWidget(panel)
+        self._place_panels()
+        sidebar = _SIDEBAR_LETTERS * self.fontMetrics().horizontalAdvance("n")
+        self.resizeDocks([self.sources], [sidebar], _ACROSS)
+        self.resizeDocks([self.sources, self.parameters], [self.height() // 2] * 2, _DOWN)
+        self._messages_share = _MESSAGES_SHARE
+        self._size_messages()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The log keeps its share of the height. Qt would keep its pixels."""
+        panel, before = self.messages, event.oldSize().height()
+        below = self.dockWidgetArea(panel) == _Area.BottomDockWidgetArea
+        if not (below and panel.isVisible() and 0 < before != self.height()):
+            return
+        if panel.height() != self._messages_height:  # dragged, or restored
+            self._messages_share = panel.height() / before
+        self._size_messages()
+
+    def _size_messages(self) -> None:
+        self.resizeDocks([self.messages], [round(self._messages_share * self.height())], _DOWN)
+        if layout := self.layout():
+            layout.activate()
+        self._messages_height = self.messages.height()
+
+    def _place_panels(self) -> None:
+        for panel, side in zip(self.panels, ("left", "left", "bottom"), strict=True):
+            self._move(panel, _SIDES[side])
+
+    def _move(self, panel: Panel, area: Qt.DockWidgetArea) -> None:
+        self.addDockWidget(area, panel)
+        panel.show()
