@@ -6,6 +6,7 @@ text, it would count a comment above a table to the table before, and remove the
 
 from __future__ import annotations
 
+import functools
 import re
 import tomllib
 from collections import Counter
@@ -41,8 +42,8 @@ class TomlText:
         """`text` is valid TOML with plain line feeds."""
         self.text = text
 
-    def content(self) -> dict[str, Any]:
-        return tomllib.loads(self.text)
+    def content(self) -> Mapping[str, Any]:
+        return _content(self.text)
 
     def find(self, *pattern: str) -> list[tuple[Key, Any]]:
         """The keys that fit, with their values. A * stands for any key or position."""
@@ -162,6 +163,11 @@ def comments(text: str) -> list[str]:
     return [token for token in _TOKEN.findall(text) if token.startswith("#")]
 
 
+@functools.lru_cache(maxsize=2)
+def _content(text: str) -> Mapping[str, Any]:
+    return tomllib.loads(text)
+
+
 def _cut(text: str) -> Iterator[str]:
     start = depth = 0
     for token in _TOKEN.finditer(text):
@@ -173,6 +179,7 @@ def _cut(text: str) -> Iterator[str]:
         yield text[start:]
 
 
+@functools.lru_cache(maxsize=4096)
 def _read_key(text: str) -> tuple[str, list[str], tuple[tuple[int, int], ...]]:
     """A statement's opening brackets, the parts of its key, and where those stand."""
     opening = _BRACKETS.match(text)

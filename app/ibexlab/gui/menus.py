@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPlainTextEdit
 
 from ibexlab.experiment.experiment import bundled_experiments
 from ibexlab.gui.closing import Closer
+from ibexlab.gui.editor.commands import EditorCommands
 from ibexlab.gui.help.about import About
 from ibexlab.gui.help.debug_log import DebugLogDialog
 from ibexlab.gui.help.shortcuts import Shortcuts
@@ -39,6 +40,9 @@ class Menus:
         """What opens an experiment: the start of the File menu, and the header's own menu."""
         self.run_or_stop = action(window, "Run", self._run_or_stop, "F5")
         self.run_or_stop.setAutoRepeat(False)
+        self._editing = EditorCommands(
+            window.workbench, window.editors, window.sources, window.page_area.show_editor
+        )
 
         self._fill_experiments()
         self.all: list[QMenu] = []
@@ -123,6 +127,9 @@ class Menus:
             lambda state: state.unsaved,
         )
         self._add(menu, "Close &file", editors.close_current, "Ctrl+W")
+        menu.addActions(self._editing.of_files)
+        menu.addSeparator()
+        menu.addAction(self._editing.declaring)
         menu.addSeparator()
         self._add(menu, "&Quit", self._closer.quit, "Ctrl+Q")
 
@@ -139,10 +146,15 @@ class Menus:
         ]:
             self._add(menu, text, partial(self._edit, method), keys)
         menu.addSeparator()
+        menu.addActions(self._editing.editing)
+        menu.addSeparator()
         self._add(menu, "&Find…", self._find, "Ctrl+F")
         self._add(menu, "Find &next", editors.find_bar.find_next, "F3")
         self._add(menu, "Find pre&vious", editors.find_bar.find_previous, "Shift+F3")
         self._add(menu, "Rep&lace…", partial(self._find, replacing=True), "Ctrl+H")
+        menu.addAction(self._editing.finding)
+        menu.addSeparator()
+        menu.addActions(self._editing.moving)
         self._add(menu, "&Go to line…", self._go_to_line, "Ctrl+G")
         self._add(
             menu,

@@ -90,7 +90,8 @@ def find_extent(
     count as built unless `linked`, the dependencies of this configuration's program, lacks them.
     """
     where = configuration.settings, configuration.experiment.manifest_path
-    compiler, sources = _unit_compiler(configuration, progress), select_sources(*where)
+    generated = build.generated_folders(configuration, progress)
+    compiler, sources = _unit_compiler(configuration, generated, progress), select_sources(*where)
     units = {source: _read_for(source, compiler) for source in sources}
     reserve = [source for source in reserve_sources(*where) if source not in units]
     for source in reserve:
@@ -106,7 +107,7 @@ def find_extent(
     names = {str(file) for read in (linked or (), *units.values()) for file in read}
     return Extent(
         resolved,
-        _resolved(linked or ()).union(*resolved.values()),
+        _resolved([*(linked or ()), *_entries(generated)]).union(*resolved.values()),
         _resolved(compiler.compiler.users_files(names, folder)),
         bool(reserve) and linked is None,
         _resolved([folder / m for m in unused]) - _resolved([folder / m for m in used]),
@@ -123,7 +124,9 @@ def _wording(found: Sequence[Directive]) -> list[tuple[str, str]]:
     return [(each.name, re.sub(r"[^!-~]+", " ", each.argument)) for each in found]
 
 
-def _unit_compiler(configuration: Configuration, progress: Progress) -> UnitCompiler:
+def _unit_compiler(
+    configuration: Configuration, generated: Sequence[Path], progress: Progress
+) -> UnitCompiler:
     folder = configuration.experiment.path
     if configuration.settings.compiler == "clang":
         compiler = installed_clang(progress)
@@ -133,9 +136,7 @@ def _unit_compiler(configuration: Configuration, progress: Progress) -> UnitComp
     if unknown := given.of(FlagKind.UNKNOWN):
         raise InputError(f"The flag {unknown[0]} is passed to the compiler only by a build.")
     flags = [
-        *build.path_flags(
-            configuration, compiler, build.generated_folders(configuration, progress)
-        ),
+        *build.path_flags(configuration, compiler, generated),
         *build.program_flags(configuration, configuration.core, given),
     ]
     return UnitCompiler(compiler, flags, folder, "", progress)

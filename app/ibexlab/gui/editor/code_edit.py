@@ -29,7 +29,7 @@ from ibexlab.gui.theme import THEME, code_font
 
 _Key, _Modifier = Qt.Key, Qt.KeyboardModifier
 _EDITING_KEYS = (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Backspace, _Key.Key_Delete)
-_PREPROCESSED = re.compile(rf"//|{languages.DIRECTIVE}", re.MULTILINE)
+_PREPROCESSED = re.compile(r"//|^\s*#(?:include|define|if)", re.MULTILINE)
 
 
 class CodeEdit(QPlainTextEdit):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit
 
 from ibexlab.gui.editor import file_dialogs
 from ibexlab.gui.editor.code_edit import CodeEdit
@@ -44,17 +44,21 @@ class EditorCommands:
         navigator, add = editors.navigator, partial(action, editors)
         self.finding = add("Find in file&s…", self._find_in_files, "Ctrl+Shift+F")
         self.editing = [
-            add("&Indent", self._in_editor(CodeEdit.indent), "Ctrl+]"),
-            add("Unind&ent", self._in_editor(CodeEdit.unindent), "Ctrl+["),
-            add("Toggle co&mment", self._in_editor(CodeEdit.toggle_comment), "Ctrl+/"),
-            add("Complete the &word", self._in_editor(editors.complete), "Ctrl+Space"),
+            add("&Indent", partial(self._edit, CodeEdit.indent), "Ctrl+]"),
+            add("Unind&ent", partial(self._edit, CodeEdit.unindent), "Ctrl+["),
+            add("Toggle co&mment", partial(self._edit, CodeEdit.toggle_comment), "Ctrl+/"),
+            add("Complete the &word", partial(self._edit, editors.complete), "Ctrl+Space"),
         ]
         self.moving = [
-            add("Go to &definition", self._in_editor(self._go_to_definition), "Ctrl+Return"),
+            add(
+                "Go to &definition", partial(self._in_editor, self._go_to_definition), "Ctrl+Return"
+            ),
             add("Go bac&k", navigator.go_back, "Alt+Left"),
             add("Go f&orward", navigator.go_forward, "Alt+Right"),
             add(
-                "Go to matc&hing bracket", self._in_editor(CodeEdit.go_to_bracket), "Ctrl+Shift+\\"
+                "Go to matc&hing bracket",
+                partial(self._in_editor, CodeEdit.go_to_bracket),
+                "Ctrl+Shift+\\",
             ),
         ]
         self.of_files = [
@@ -73,18 +77,17 @@ class EditorCommands:
         for each in *self.editing, self.moving[0], self.moving[-1]:
             each.setEnabled(self._editors.editor is not None)
 
-    def _in_editor(self, do: Callable[[CodeEdit], None]) -> Callable[[], None]:
-        def run() -> None:
-            # A key that is pressed in another box must not change a file.
-            typing = QApplication.focusWidget()
-            accepts_text = Qt.WidgetAttribute.WA_InputMethodEnabled
-            editor = self._editors.editor
-            if editor and (typing in (None, editor) or not typing.testAttribute(accepts_text)):
-                self._show_editor()
-                editor.setFocus()
-                do(editor)
+    def _in_editor(self, do: Callable[[CodeEdit], None]) -> None:
+        if editor := self._editors.editor:
+            self._show_editor()
+            editor.setFocus()
+            do(editor)
 
-        return run
+    def _edit(self, do: Callable[[CodeEdit], None]) -> None:
+        """A key that is pressed in another box must not change a file."""
+        box = QApplication.focusWidget()
+        if box is self._editors.editor or not isinstance(box, QLineEdit | QPlainTextEdit):
+            self._in_editor(do)
 
     def _go_to_definition(self, _: CodeEdit) -> None:
         self._editors.navigator.go_to_definition()

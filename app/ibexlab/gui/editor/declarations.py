@@ -157,10 +157,11 @@ def _rename_and_remove(manifest: ManifestText, table: str, entries: Sequence[Ent
 
 
 def _fill(manifest: ManifestText, table: str, entry: Entry) -> None:
-    for column in TABLES[table]:
-        if (typed := entry.changes.get(column.key)) is not None:
-            value = column.read(typed.strip()) if typed.strip() else None
-            _put(manifest, (table, entry.name, column.key), value)
+    changed = [column for column in TABLES[table] if column.key in entry.changes]
+    # Removals come last, since an entry that is left without a key for a moment loses its place.
+    for column in sorted(changed, key=lambda column: not entry.changes[column.key].strip()):
+        typed = entry.changes[column.key].strip()
+        _put(manifest, (table, entry.name, column.key), column.read(typed) if typed else None)
     if not manifest.find(table, entry.name):  # it has no keys, which the check may well refuse
         manifest.set((table, entry.name, "description"), "")
 

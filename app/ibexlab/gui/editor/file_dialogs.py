@@ -49,10 +49,11 @@ class _FileDialog(Dialog):
         self.notice = Notice()
         self.confirm = button(title, self._try, "primary")
         self.confirm.setDefault(True)
+        self.cancel = button("Cancel", self.reject)
 
     def _lay_out(self, *parts: QWidget, remarks: list[str]) -> None:
         about = label("\n".join(remarks), "muted", wrap=True)
-        buttons = row(None, button("Cancel", self.reject), self.confirm)
+        buttons = row(None, self.cancel, self.confirm)
         self.setLayout(column(*parts, about, self.notice, None, buttons, margins=(16, 16)))
 
     def _try(self) -> None:
@@ -76,6 +77,12 @@ class RenameDialog(_FileDialog):
         stem = path.name if path.is_dir() else path.stem
         self.name.setSelection(qt_length(self._name.removesuffix(path.name)), qt_length(stem))
         remarks = ["Another folder before the name moves it there."]
+        project = Project.of(workspace)
+        self._word = path.stem if path.suffix == ".py" else path.name
+        use = re.compile(rf"(?m)^\W*(?:include|incbin|import|from)\b.*\b{re.escape(self._word)}\b")
+        self._is_used = any(use.search(project.text(file) or "") for file in project.own_files)
+        if self._is_used:  # which of several files of that name they mean depends on parameters
+            remarks.append("Lines that include it stay as they are, and are listed afterwards.")
         if keys := self._moves.mentions(path):
             remarks.append(f"{FILE_NAME} names it under {', '.join(keys)}, and will follow.")
         if path == self._moves.folder / FILE_NAME:
@@ -85,13 +92,9 @@ class RenameDialog(_FileDialog):
     def _do(self) -> None:
         if self.name.text() == self._name:
             return
-        project, old = Project.of(self._workspace), self._path
-        word = old.stem if old.suffix == ".py" else old.name
-        user = re.compile(rf"(?m)^\W*(?:include|incbin|import|from)\b.*\b{re.escape(word)}\b")
-        is_used = any(user.search(project.text(file) or "") for file in project.own_files)
-        self._moves.rename(old, self._moves.destination(old, self.name.text()))
-        if is_used:  # which of several files of that name a line means depends on the parameters
-            self._workspace.search_requested.emit(word)
+        self._moves.rename(self._path, self._moves.destination(self._path, self.name.text()))
+        if self._is_used:
+            self._workspace.search_requested.emit(self._word)
 
 
 class DeleteDialog(_FileDialog):
@@ -107,6 +110,7 @@ class DeleteDialog(_FileDialog):
         if keys := self._moves.mentions(path):
             remarks.append(f"{FILE_NAME} names it under {', '.join(keys)}.")
         self._lay_out(label(f"Delete {what}?", "strong", wrap=True), remarks=remarks)
+        self.confirm.setFocus()
 
     def _do(self) -> None:
         try:
@@ -114,6 +118,6 @@ class DeleteDialog(_FileDialog):
         except NoTrashError as error:
             self._for_good = True
             self.confirm.setText("Delete for good")
-            self.confirm.setAutoDefault(False)  # or a second Enter would answer this too
-            self.confirm.setDefault(False)
+            self.cancel.setDefault(True)  # or a second Enter would answer this too
+            self.cancel.setFocus()
             raise InputError(error.cause, "If you delete it, it cannot be brought back.") from error

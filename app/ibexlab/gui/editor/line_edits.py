@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from PySide6.QtGui import QTextBlock, QTextCursor, QTextDocument
 
 from ibexlab.gui.editor.brackets import CLOSERS, OPENERS, Bracket, TooFarError, unmatched
-from ibexlab.gui.editor.languages import ASSEMBLIES, DIRECTIVE, SYSTEMVERILOG, Language
+from ibexlab.gui.editor.languages import ASSEMBLY, DIRECTIVE, SYSTEMVERILOG, Language
 from ibexlab.gui.editor.syntax import code_of, column_of, cursor_in
 
 TAB_COLUMNS = 4
@@ -91,7 +91,7 @@ def toggle_comment(cursor: QTextCursor, language: Language) -> None:
     if not language.comment:
         return
     lines = [block for block in _selected_lines(cursor) if block.text().strip()]
-    marks = f"(?!{DIRECTIVE})[ \t]*(//|#) ?" if language in ASSEMBLIES else ""
+    marks = f"(?!{DIRECTIVE})[ \t]*(//|#) ?" if language is ASSEMBLY else ""
     mark = re.compile(marks or f"[ \t]*({language.comment}) ?")
     found = [mark.match(block.text()) for block in lines]
     with _one_step(cursor):

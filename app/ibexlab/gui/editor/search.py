@@ -73,7 +73,7 @@ def _hits(project: Project, text: str, spots: Iterable[Spot]) -> list[Hit]:
     hits = []
     for spot in spots:
         start = max(spot.column - _CONTEXT, 0)
-        excerpt = "…" * bool(start) + lines[spot.line - 1][start : start + _SHOWN]
+        excerpt = "…" * bool(start) + lines[min(spot.line, len(lines)) - 1][start : start + _SHOWN]
         is_built = is_read and not any(first <= spot.line <= last for first, last in skipped)
         hits.append(Hit(spot, " ".join(excerpt.split()), is_built))
     return hits

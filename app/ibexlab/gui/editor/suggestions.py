@@ -19,24 +19,24 @@ from ibexlab.gui.model.state import State
 from ibexlab.toolchain.fields import field_symbols
 
 _IN_BOTH = {
-    "PROACT_NOTE": '("name", value): names a value',
-    "PROACT_PUBLIC": "(pointer, bytes): no secret from here on",
+    "PROACT_NOTE": '("name", value) names a value',
+    "PROACT_PUBLIC": "(pointer, bytes) releases a secret",
 }
 IN_C = {
-    "Trigger": "(1) opens a timed window, (0) closes it",
-    "proact_input_length": "(): of the primary input",
-    "proact_set_output_length": "(bytes): of PROACT_OUT",
-    "proact_random": "(): a word from the run's seed",
-    "proact_random_bytes": "(buffer, length)",
-    "PROACT_IN_LENGTH": "(field): its bytes",
-    "PROACT_PIN": "(variable): keeps it on this side of a trigger",
+    "Trigger": "(1) opens a window, (0) closes it",
+    "proact_input_length": "() gives the primary input's bytes",
+    "proact_set_output_length": "(bytes) sets those of PROACT_OUT",
+    "proact_random": "() gives a word from the run's seed",
+    "proact_random_bytes": "(buffer, length) fills a buffer",
+    "PROACT_IN_LENGTH": "(field) gives its bytes",
+    "PROACT_PIN": "(variable) keeps it in its window",
     "PROACT_INSN": "(opcode, funct3, funct7, rs1, rs2)",
     **_IN_BOTH,
 }
 IN_ASSEMBLY = {
     "TRIGGER_ON": "opens a timed window",
     "TRIGGER_OFF": "closes it",
-    "PROACT_RANDOM": "register: a word from the run's seed",
+    "PROACT_RANDOM": "loads a register with a random word",
     **_IN_BOTH,
 }
 """The run-time's names that are meant for programs. Its headers have many more."""

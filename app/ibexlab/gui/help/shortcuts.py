@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLayout, QMenu, QWidget
 
+from ibexlab.gui.editor.commands import OTHER_KEYS
 from ibexlab.gui.help.dialog import HelpDialog
 from ibexlab.gui.plots.plot import FLAME_KEY_BINDINGS, KEY_BINDINGS
 from ibexlab.gui.widgets.basics import column, grid, heading, label, row
@@ -39,7 +40,7 @@ def _section(title: str, keys: Sequence[tuple[str, str]]) -> QLayout:
 class Shortcuts(HelpDialog):
     def __init__(self, parent: QWidget, menus: Sequence[QMenu]) -> None:
         super().__init__(parent, "Keyboard shortcuts", letters=130, lines=44)
-        sections = {_plain(menu.title()): list(_keys(menu)) for menu in menus}
+        sections = {_plain(menu.title()): list(_keys(menu)) for menu in menus} | OTHER_KEYS
         sections["In a plot"] = [(binding.text, key) for key, binding in KEY_BINDINGS.items()]
         sections["In a flame graph"] = [(b.text, key) for key, b in FLAME_KEY_BINDINGS.items()]
         columns, lengths = [column(spacing=14) for _ in range(_COLUMNS)], [0] * _COLUMNS
