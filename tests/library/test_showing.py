@@ -47,6 +47,7 @@ def test_two_t_curves_keep_their_own_values_and_thresholds():
     assert [each.name for each in series] == ["#1 t", "#2 t", "#1 threshold", "#2 threshold"]
     for line, entry in zip(series, (one, other), strict=False):
         np.testing.assert_allclose(line.y, traces.t_test(traces.Campaign(entry.folder)).curve.t)
+    assert ("program", "VERSION=leaking", "VERSION=repaired") in both.tables()["Differences"].rows
     assert "program" in both.verdict.detail and "plan" not in both.verdict.detail
 
     Path("b").rename("moved")
@@ -132,7 +133,7 @@ def test_a_report_is_whole_and_alone_and_keeps_text_as_text(make_experiment):
     assert all(each.startswith(("#entry-", "data:image/svg+xml;base64,")) for each in links)
     assert {name for name, _ in page.attributes} <= set(ATTRIBUTES.split())
     assert not re.search(r"url\(|@import", Path("r.html").read_text())
-    wanted = note, f"#1 sweep of {AWKWARD}", flags[0], test.verdict, newest().commands[0]
+    wanted = note, f"#1 sweep of {AWKWARD}", flags[0], test.verdict.detail, newest().commands[0]
     assert {*wanted, test.campaign.recipe.provenance.image_hash} <= set(page.texts)
     assert len(page.images) == 1 + 3 + 1
     assert not any(re.search(r'<script|href="[^#]|url\([^#]', each) for each in page.images)

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from ibexlab.base.figure import Values
 
 _Rows = Sequence[tuple[str, str]]
-_VALUES_NAMED = 12
 ToneName = Literal["plain", "strong", "quiet", "good", "warning", "bad"]
 
 
@@ -105,21 +104,24 @@ def as_table(blocks: Iterable[Block]) -> Table | None:
     return Table(("", ""), rows) if rows else None
 
 
-def provenance_rows(origins: Sequence[Mapping[str, Any]]) -> _Rows:
-    def spelt(value: Any) -> str:
-        if isinstance(value, Mapping):
-            return " ".join(f"{name}={text}" for name, text in value.items())
-        if isinstance(value, bool):
-            return "yes" if value else "no"
-        return " ".join(value) if isinstance(value, list) else "" if value is None else str(value)
-
+def provenance_rows(origins: Sequence[Mapping[str, Any]]) -> list[tuple[str, str]]:
+    """What all of them have in common."""
     rows = []
-    for key in dict.fromkeys(key for origin in origins for key in origin):
-        texts = list(filter(None, dict.fromkeys(spelt(origin.get(key)) for origin in origins)))
-        if rest := texts[_VALUES_NAMED:]:
-            texts[_VALUES_NAMED:] = [f"and {len(rest):,} more"]
-        rows += [(key.replace("_", " "), "; ".join(texts))] * bool(texts)
+    for key in origins[0] if origins else ():
+        each = [_words_of(origin.get(key)) for origin in origins]
+        if shared := [word for word in each[0] if all(word in words for words in each)]:
+            others = ["and others that differ"] * any(len(words) > len(shared) for words in each)
+            rows.append((key.replace("_", " "), " ".join(shared + others)))
     return rows
+
+
+def _words_of(value: Any) -> list[str]:
+    """Of a value in a provenance."""
+    if isinstance(value, Mapping):
+        return [f"{name}={text}" for name, text in value.items()]
+    if isinstance(value, bool):
+        return ["yes" if value else "no"]
+    return list(value) if isinstance(value, list) else [] if value is None else [str(value)]
 
 
 def dumps(stored: StoredResult) -> str:

@@ -14,6 +14,7 @@ from ibexlab.library.description import StoredResult
 from ibexlab.library.entry import Entry
 
 _ORIGIN = re.compile("simulated|measured|imported", re.IGNORECASE)
+_BETWEEN_PARTS = re.compile(r"[,;] | (?=\w+=)")
 _NO_SETTINGS = "campaign", "ending"
 
 
@@ -51,16 +52,18 @@ def overlay(first: int, second: int) -> StoredResult:
     left, right = _settings(one, ours), _settings(other, theirs)
     rows = [(name, left.get(name, ""), right.get(name, "")) for name in left | right]
     differing = [row for row in rows if row[1] != row[2]]
-    cells = [[Text(cell, Tone.WARNING) for cell in row] for row in differing]
+    cells = [(name, _own_part(a, b), _own_part(b, a)) for name, a, b in differing]
     said = [
         [name, Text(message, message.tone)]
         for name, result in zip(names, (ours, theirs), strict=True)
         for message in result.messages
     ]
     tables = {
-        "Settings": Table(("setting", *names), [*cells, *(r for r in rows if r not in differing)]),
+        "Differences": Table(("setting", *names), cells),
+        "In common": Table(("setting", "value"), [row[:2] for row in rows if row not in differing]),
         "Verdicts": Table(("entry", "says"), said),
     }
+    filled = {title: table for title, table in tables.items() if table.rows}
     how = f"They differ in: {', '.join(row[0] for row in differing)}."
     verdict = Message(Tone.PLAIN, f"{both}, overlaid.", how if differing else "No setting differs.")
     facts = [
@@ -68,13 +71,20 @@ def overlay(first: int, second: int) -> StoredResult:
     ]
     simulated = ours.simulated if ours.simulated == theirs.simulated else None
     engine = ours.engine if ours.engine == theirs.engine else None
-    return StoredResult([verdict, *remarks], tables, figures, facts, simulated, engine)
+    return StoredResult([verdict, *remarks], filled, figures, facts, simulated, engine)
 
 
 def _settings(entry: Entry, result: StoredResult) -> dict[str, str]:
     facts = {name: text for name, text in result.facts if name not in _NO_SETTINGS}
-    image = {name: text for name, text in result.origin if name == "image hash"}
+    image = {name: text[:16] for name, text in result.origin if name == "image hash"}
     return {"kind": entry.kind, "options": entry.settings} | facts | image
+
+
+def _own_part(ours: str, theirs: str) -> str:
+    """Such as the one parameter of many in which they differ."""
+    others = _BETWEEN_PARTS.split(theirs)
+    own = [part for part in _BETWEEN_PARTS.split(ours) if part not in others]
+    return ", ".join(own) if own or sorted(others) != sorted(_BETWEEN_PARTS.split(ours)) else ours
 
 
 def _pairs(

@@ -31,7 +31,7 @@ th, td { padding: 2px 10px; border-bottom: 1px solid #e6e9ed; vertical-align: to
 th { white-space: nowrap !important }
 .verdict { font-size: 1.1em; font-weight: bold }
 .table { overflow: auto; max-height: 40em }
-img { max-width: 100%; width: 46em }
+img { max-width: 100%; zoom: 1.15 }
 pre, blockquote { background: #f4f6f8; margin: 0; padding: .6em 1em }
 pre, blockquote { white-space: pre-wrap; overflow-wrap: anywhere }
 @media print { .table { max-height: none } h3 { break-after: avoid } }
@@ -112,7 +112,9 @@ def _entry(entry: Entry) -> Iterator[str]:
 
 
 def _result(result: StoredResult) -> Iterator[str]:
-    yield f'<div class="verdict">{as_html(result.verdict)}</div>'
+    verdict = result.verdict
+    yield f'<div class="verdict">{as_html(Text(verdict.headline, verdict.tone))}</div>'
+    yield from [as_html(verdict.detail)] * bool(verdict.detail)
     yield from map(as_html, result.remarks())
     for title, figure in result.charts.items():
         # As an image, an SVG can neither run nor load anything, nor clash with another's ids.

@@ -18,6 +18,8 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.code.page import CodePage
 from ibexlab.gui.pages.debug.page import DebugPage
 from ibexlab.gui.pages.job_page import JobPage
+from ibexlab.gui.pages.library.offer import ResumeOffer
+from ibexlab.gui.pages.library.page import LibraryPage
 from ibexlab.gui.pages.page import Page
 from ibexlab.gui.pages.profile.page import ProfilePage
 from ibexlab.gui.pages.result_view import links_to
@@ -40,6 +42,7 @@ PAGES: tuple[type[Page], ...] = (
     TracesPage,
     DebugPage,
     CodePage,
+    LibraryPage,
 )
 
 
@@ -70,8 +73,14 @@ class PageArea(QWidget):
         self._error_frame = frame(column(self.error, margins=(14, 0)))
         self._error_frame.setContentsMargins(0, 10, 0, 0)
         self._error_frame.hide()
-        self.setLayout(column(self._error_frame, (self._stack, 1), spacing=0))
+        self.offer = ResumeOffer(workbench)
+        self.setLayout(column(self.offer, self._error_frame, (self._stack, 1), spacing=0))
 
+        library, campaign = self.page(LibraryPage), self.page(TracesPage).campaign
+        library.open_requested.connect(campaign.open)
+        library.resume_requested.connect(self.offer.withdraw)
+        for request in library.resume_requested, self.offer.accepted:
+            request.connect(campaign.resume_in)
         self.tabs.currentChanged.connect(self._arrange)
         workbench.changed.connect(self._draw)
         workbench.debug_requested.connect(self._debug)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ibexlab.base import cache
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import options_of, words_for
 from ibexlab.base.presentation import Message, Table, Tone
@@ -21,6 +22,7 @@ from ibexlab.measure.sweep.plan import Plan, chosen_plans, named_plans, other_ex
 from ibexlab.measure.sweep.sweeps import Sweeps
 
 _Planned = Sequence[tuple[Experiment, Sequence[Plan]]]
+_HASH_DIGITS = 16
 
 
 @harmless
@@ -74,7 +76,28 @@ def _described(results: Sweeps) -> StoredResult:
         for name, text in result.settings():
             settings.setdefault(name, {})[text] = None
     facts = [(name, "; ".join(texts)) for name, texts in settings.items()]
-    return replace(stored, messages=messages, listings=tables, facts=facts)
+    tables["Builds"] = builds = _builds(results)
+    origin = dict(stored.origin)
+    origin.setdefault("image hash", f"{cache.digest(str(row[-1]) for row in builds.rows)} (of all)")
+    return replace(
+        stored, messages=messages, listings=tables, facts=facts, origin=[*origin.items()]
+    )
+
+
+def _builds(results: Sweeps) -> Table:
+    """What each cell has of its own in its provenance."""
+    keys = "core", "compiler", "design_hash", "source_hash", "image_hash"
+    rows = [
+        [
+            results.prefix(result) + result.matrix.label(row.cell),
+            *(origin[key] or "" for key in keys),
+        ]
+        for result in results
+        for row in result.rows
+        if (origin := row.measurement.provenance)
+    ]
+    short = [[*row[:3], *(text[:_HASH_DIGITS] for text in row[3:])] for row in rows]
+    return Table(["cell", *(key.replace("_", " ") for key in keys)], short)
 
 
 def _axes(planned: _Planned) -> tuple[list[str], bool]:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from ibexlab import traces
@@ -138,6 +138,19 @@ class CampaignView(QWidget):
         if self.result:
             self.wanted.emit()
         self._submit(_OPENING, partial(work.review, folder))
+
+    def resume_in(self, folder: Path) -> None:
+        """Open it and resume it, without reading its rows twice."""
+
+        def go_on(unread: CampaignResult) -> None:
+            self.show_result(unread, ResultContent.of(unread))
+            self.wanted.emit()
+            self.total.clear()
+            # Once this job has made room. One that is complete by now must not be extended.
+            lacking = unread.campaign.rows < unread.campaign.attributes.planned
+            QTimer.singleShot(0, self, self._resume if lacking else partial(self.open, folder))
+
+        self._workbench.submit(Job(_OPENING, partial(work.glance, folder)), go_on)
 
     def import_file(self, file: Path) -> None:
         self._workbench.submit(Job(_IMPORTING, partial(survey, file)), self._offer_arrays)

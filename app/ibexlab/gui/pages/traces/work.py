@@ -61,6 +61,11 @@ def review(folder: Path, context: Context) -> CampaignResult:
     return captured.review(folder, _previews(context), context.progress)
 
 
+def glance(folder: Path, _context: Context) -> CampaignResult:
+    campaign = traces.Campaign(folder)
+    return traces.Captured(campaign, "running", campaign.rows, {})
+
+
 def analyze(folder: Path, name: str, typed: Request, context: Context) -> CampaignResult:
     options = read_options(options_of(ANALYSES[name].load()).values(), typed)
     return traces.analyze(traces.Campaign(folder), name, progress=context.progress, **options)

@@ -1,0 +1,1 @@
+"""The Library page, and the offer to resume a campaign."""
