@@ -80,6 +80,7 @@ function made
     j plain
 """,
     "lib/macros.inc": ".equ SIZE, 4\n.macro function name\n.globl \\name\n\\name:\n.endm\n",
+    "unit.sv": "localparam logic [3:0] A = 4'h0, B = {A, C};\nlogic C;\nassign x = B + C;\n",
     "old/code.S": "plain:\n",
 }
 
@@ -142,6 +143,8 @@ def test_names_lead_to_their_definitions(make_experiment):
         ("code.S", "|TRIGGER_ON"): r"proact.inc:\d+",
         ("code.S", "|proact_in_key"): "experiment.toml:6",
         ("experiment.toml", "|model.py"): "model.py:4",
+        ("unit.sv", "|B + C"): "unit.sv:1",
+        ("unit.sv", "B + |C"): "unit.sv:2",
         ("model.py", "return |inputs"): "model.py:4",
     }
     wrong = {}

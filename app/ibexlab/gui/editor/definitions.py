@@ -28,8 +28,9 @@ _IN_ASSEMBLY = {
 }
 _IN_SYSTEMVERILOG = re.compile(
     r"\b(?:module|package|function|task|typedef|(?:local)?param\w*|(?:in|out)put|logic|wire|reg"
-    r"|genvar|int)\b(?P<names>[^=;()]*)|`define\s+(?P<macro>\w+)"
+    r"|genvar|int)\b(?P<names>[^;()]*)|`define\s+(?P<macro>\w+)"
 )
+_SIZES_AND_VALUES = re.compile(r"\[[^\]]*\]|=(?:\{[^}]*\}|[^,;])*")
 _C_STATEMENTS = {
     "function_definition": "function",
     "declaration": "variable",
@@ -113,7 +114,8 @@ def _in_c(text: str) -> Iterator[Definition]:
             row, column = name.start_point
             within = None if kind in (MEMBER, "function") else scope
             word = source[name.start_byte : name.end_byte].decode()
-            if kind != "parameter" or within:  # or it is only that of a prototype
+            # The parser makes up empty names at errors, and a prototype's parameters name nothing.
+            if word.isidentifier() and (kind != "parameter" or within):
                 yield Definition(word, kind, row + 1, column, within, is_global and not within)
         if node.type in _C_SCOPES:
             scope = node.start_point[0] + 1, node.end_point[0] + 1
@@ -162,8 +164,8 @@ def _in_python(text: str) -> Iterator[Definition]:
 
 def _in_systemverilog(text: str) -> Iterator[Definition]:
     for number, code in _code_lines(text, languages.SYSTEMVERILOG):
-        unsized = re.sub(r"\[[^\]]*\]", lambda size: " " * len(size[0]), code)
-        for found in _IN_SYSTEMVERILOG.finditer(unsized):
+        bare = _SIZES_AND_VALUES.sub(lambda found: " " * len(found[0]), code)
+        for found in _IN_SYSTEMVERILOG.finditer(bare):
             group = "macro" if found["macro"] else "names"
             # A name is the last word before a comma, after any of its type.
             for name in re.finditer(r"(\w+)\s*(?:,|#|import\b|$)", found[group]):
