@@ -250,10 +250,10 @@ def test_the_copied_command_repeats_the_run(launch, make_experiment, tmp_path, m
 def test_the_chosen_core_reaches_the_simulator_and_the_commands(launch, make_experiment):
     user = launch(make_experiment({"main.c": INVERT}))
     user.run()
-    menu = user.window.parameters.core.menu
+    user.click((core := user.window.parameters.core).button)
     for name in "zkn", "zks", "xascon", "xaes":  # the core that other tests have built
-        menu.aboutToShow.emit()
-        next(option for option in menu.actions() if option.text() == name).trigger()
+        core.dialog.ticks[name].click()
+    core.dialog.close()
     assert "The core has changed" in user.shown()
     user.run()
     assert "Out of date" not in user.shown()

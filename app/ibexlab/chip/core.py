@@ -24,7 +24,10 @@ from ibexlab.chip.extensions import (
 from ibexlab.chip.identity import Identity
 
 PLAIN_BYTES = 64 * 1024
-MEMORY_OPTIONS = tuple(f"{kind}{size}k" for kind in ("code", "data", "mem") for size in (128, 256))
+MEMORY_SIZES = PLAIN_BYTES, 2 * PLAIN_BYTES, 4 * PLAIN_BYTES
+MEMORY_OPTIONS = tuple(
+    f"{kind}{size // 1024}k" for kind in ("code", "data", "mem") for size in MEMORY_SIZES[1:]
+)
 
 _MEMORY = re.compile(r"(code|data|mem)(64|128|256)k")
 _CUSTOM_SHIFT = 16  # the identity block's upper half-word holds a hash of the user's extensions

@@ -138,16 +138,15 @@ class _Line:
         return _after(_up_to_last("=,", typed), _plain(values))
 
     def _cores(self, typed: str) -> Iterable[Candidate]:
-        from ibexlab.chip.core import MEMORY_OPTIONS
-        from ibexlab.chip.extensions import BUILT_IN, BUNDLES
+        from ibexlab.experiment.cores import described_options
 
         start = _up_to_last("+,", typed)
-        names = ["ibex"]
-        if start.endswith("+"):
-            own = self._experiment().manifest.own_extensions if self._experiment_name() else {}
-            chosen = start.rpartition(",")[2].split("+")
-            names = [n for n in (*BUILT_IN, *BUNDLES, *MEMORY_OPTIONS, *own) if n not in chosen]
-        return [Candidate(start + name, final=False) for name in names]
+        if not start.endswith("+"):
+            return [Candidate(f"{start}ibex", final=False)]
+        manifest = self._experiment().manifest if self._experiment_name() else None
+        chosen = start.rpartition(",")[2].split("+")
+        others = (each for each in described_options(manifest) if each.name not in chosen)
+        return [Candidate(start + each.name, each.description, final=False) for each in others]
 
 
 def _plain(words: Iterable[str]) -> list[Candidate]:

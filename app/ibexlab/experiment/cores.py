@@ -7,6 +7,7 @@ from pathlib import Path
 from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
 from ibexlab.chip.core import MEMORY_OPTIONS, Core
+from ibexlab.chip.core_options import CoreOption, built_in_options
 from ibexlab.chip.extensions import ANY_VECTOR, BUILT_IN, BUNDLES, CustomExtension, Encoding
 from ibexlab.experiment import parameters as choosing
 from ibexlab.experiment.manifest import Manifest, Settings, mistake
@@ -34,6 +35,15 @@ def own_extensions(manifest: Manifest, path: Path) -> list[CustomExtension]:
         text = files.read_text(module, limits.SOURCE_FILE.most)
         found.append(CustomExtension(name, text, module, encodings, is_coprocessor))
     return found
+
+
+def described_options(manifest: Manifest | None = None) -> list[CoreOption]:
+    """All that can follow `ibex+`, group by group."""
+    options = built_in_options()
+    for name, own in manifest.own_extensions.items() if manifest else ():
+        adds = "A co-processor" if own.kind == "coprocessor" else "Instructions"
+        options.append(CoreOption(name, "The experiment's own", f"{adds}, in {own.module}"))
+    return options
 
 
 def needed_core(core: Core, settings: Settings, manifest: Manifest, path: Path) -> Core:

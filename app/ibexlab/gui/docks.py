@@ -19,7 +19,7 @@ _SIDES = {
     "bottom": _Area.BottomDockWidgetArea,
 }
 _SIDEBAR_LETTERS = 25
-_MESSAGES_SHARE = 0.12  # of the height
+_MESSAGES_SHARE, _LIST_SHARE = 0.12, 0.28  # of the height
 
 
 class Panel(QDockWidget):
@@ -79,7 +79,10 @@ class Docks(QMainWindow):
         self.sources, self.parameters = Panel("Sources", sources), Panel("Parameters", parameters)
         self.messages = Panel("Messages", messages, has_tabs=True)
         self.panels = self.sources, self.parameters, self.messages
+        self._sidebar = _SIDEBAR_LETTERS * self.fontMetrics().horizontalAdvance("n")
+        parameters.setMinimumWidth(self._sidebar)
         self._messages_share, self._messages_height = _MESSAGES_SHARE, 0
+        self._share_before: float | None = None
 
         # A tool bar lies outside all docks, so no panel can push the pages' tabs aside.
         rail = QToolBar("Pages", objectName="Pages", movable=False)
@@ -103,24 +106,36 @@ class Docks(QMainWindow):
         for panel in self.panels:
             self.removeDockWidget(panel)
         self._place_panels()
-        sidebar = _SIDEBAR_LETTERS * self.fontMetrics().horizontalAdvance("n")
-        self.resizeDocks([self.sources], [sidebar], _ACROSS)
+        self.resizeDocks([self.sources], [self._sidebar], _ACROSS)
         self.resizeDocks([self.sources, self.parameters], [self.height() // 2] * 2, _DOWN)
-        self._messages_share = _MESSAGES_SHARE
-        self._size_messages()
+        self._size_messages(_MESSAGES_SHARE)
+
+    def enlarge_messages(self, wanted: bool) -> None:
+        """For a list that is no use in a few lines. Afterwards the page has its room back."""
+        if not self._messages_below:
+            return
+        if wanted and self.messages.height() < _LIST_SHARE * self.height():
+            self._share_before = self.messages.height() / self.height()
+            self._size_messages(_LIST_SHARE)
+        elif not wanted and self._share_before:
+            if self.messages.height() == self._messages_height:  # the user has not dragged it
+                self._size_messages(self._share_before)
+            self._share_before = None
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """The log keeps its share of the height. Qt would keep its pixels."""
-        panel, before = self.messages, event.oldSize().height()
-        below = self.dockWidgetArea(panel) == _Area.BottomDockWidgetArea
-        if not (below and panel.isVisible() and 0 < before != self.height()):
-            return
-        if panel.height() != self._messages_height:  # dragged, or restored
-            self._messages_share = panel.height() / before
-        self._size_messages()
+        height, before = self.messages.height(), event.oldSize().height()
+        if self._messages_below and 0 < before != self.height():
+            untouched = height == self._messages_height
+            self._size_messages(self._messages_share if untouched else height / before)
 
-    def _size_messages(self) -> None:
-        self.resizeDocks([self.messages], [round(self._messages_share * self.height())], _DOWN)
+    @property
+    def _messages_below(self) -> bool:
+        return self.messages.isVisible() and self.dockWidgetArea(self.messages) == _SIDES["bottom"]
+
+    def _size_messages(self, share: float) -> None:
+        self._messages_share = share
+        self.resizeDocks([self.messages], [round(share * self.height())], _DOWN)
         if layout := self.layout():
             layout.activate()
         self._messages_height = self.messages.height()

@@ -203,8 +203,7 @@ class Menus:
         self._add_stage(menu, "&Connect", Stage.CONNECT, "F6")
         self._add(menu, "&Disconnect", workbench.disconnect_target, "Shift+F6", _is_connected)
         menu.addSeparator()
-        menu.addMenu(window.parameters.core.menu)
-        self._conditions[window.parameters.core.menu.menuAction()] = lambda state: state.ready
+        self._add(menu, "C&ore…", window.parameters.core.choose, "Ctrl+Alt+C", lambda s: s.ready)
         self._add(
             menu,
             "S&ecure send",

@@ -33,7 +33,7 @@ from ibexlab.gui.widgets.reading_order import focus_next
 if TYPE_CHECKING:
     from ibexlab.gui.panels.connection import ConnectionPanel
 
-_PAGE_MARGINS = 28
+_PAGE_MARGINS = 28 + 11  # and a scroll bar
 _LEAST_SIZE, _SCREEN_SHARE = QSize(1280, 720), 0.8  # at the first launch
 _TITLE_BAR = 40
 
@@ -85,6 +85,9 @@ class Panes(QMainWindow):
         self.status.add_links(self.page_area.editor_button, self.log_button)
         self.commands.setVisible(self.preferences.switch("command line"))
         self.setStatusBar(self.status)
+        self.messages.currentChanged.connect(
+            lambda: self.docks.enlarge_messages(self.messages.history.isVisibleTo(self.messages))
+        )
         for part in self.page_area, self.docks:
             part.rearranged.connect(self._rearrange)
 
@@ -175,6 +178,7 @@ class Panes(QMainWindow):
         preferences = self.preferences
         preferences.set_layout("window", self.saveGeometry())
         if self._arranged:
+            self.docks.enlarge_messages(False)
             preferences.set_layout("panels", self.docks.saveState())
         preferences.set_switch("command line", not self.commands.isHidden())
         preferences.set_switch("secure send", self.workbench.state.secure_send)

@@ -63,7 +63,10 @@ CompilerName = Annotated[
         "gcc, clang, or the path of either.", metavar="COMPILER", empty="the manifest's, or gcc"
     ),
 ]
-CoreName = Annotated[str | Core, ObjectOption("ibex, and options such as +zkn.", metavar="CORE")]
+CoreName = Annotated[
+    str | Core,
+    ObjectOption("ibex, and options such as +zkn, which `list --cores` describes.", metavar="CORE"),
+]
 TargetName = Annotated[str | Target, ObjectOption(f"One of {PATTERNS}.", metavar="TARGET")]
 Seed = Annotated[int, IntegerOption("Every random choice follows from it.", limit=limits.SEED)]
 RunSeed = Annotated[

@@ -73,7 +73,11 @@ class TimingPage(JobPage[Timing]):
         self.taint = TaintPage(workbench)
         methods = {"Time many inputs": frame(self.body), "Follow the secrets": self.taint}
         self.methods = tab_set("Method", methods)
+        self.methods.setProperty("role", "inset")
         self.setLayout(column(self.methods))
+        self.setContentsMargins(0, 6, 0, 0)
+        for body in self.body, self.taint.body:
+            body.setContentsMargins(14, 6, 14, 10)
         self.remembered = [self.form, self.hold]
 
         self.methods.currentChanged.connect(self._change_verb)

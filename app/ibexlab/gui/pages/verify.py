@@ -47,8 +47,10 @@ class VerifyPage(JobPage[Verification]):
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        names = "random", "vectors", "jobs", "parity"
-        self.form = OptionForm(self.options[name] for name in names)
+        self.form = OptionForm(
+            (self.options[n] for n in ("random", "parity", "vectors")), columns=2
+        )
+        self.sharing = OptionForm([self.options["jobs"]])
         self.form.boxes["vectors"].setPlaceholderText(
             "Published or your own, in place of random inputs"
         )
@@ -60,21 +62,23 @@ class VerifyPage(JobPage[Verification]):
         self.counts, self.cause, self.bytes = FactsView(), Notice(), yielding(HexView(), lines=4)
         self.bytes.setAccessibleName("Inputs and output of the failure")
         self._offers = column(spacing=2)  # they would not fit in the verdict's row of links
-        self._card = frame(column(self._offers, self.counts, margins=(12, 8)), "card")
+        self._card = frame(column(self._offers, self.counts, spacing=2, margins=(12, 6)), "card")
         self.explanation = Notice()
         above = frame(column(self.explanation, self._card, spacing=6))
         view = ResultView(workbench, above=above, beside=frame(column(self.cause, self.bytes)))
-        self.more = Fold(self.session)
+        self.more = Fold(self.session, self.sharing)
         controls = column(self.form, self.more.link, self.more, self.hold, self.advice, spacing=6)
         self.lay_out(frame(controls), view)
-        self.remembered = [self.form, self.hold]
+        self.remembered = [self.form, self.sharing, self.hold]
 
         view.row_chosen.connect(self._show_failure)
-        self.form.changed.connect(self.redraw)
+        for form in self.form, self.sharing:
+            form.changed.connect(self.redraw)
         self.hold.toggled.connect(self.redraw)
 
     def request(self) -> Request:
-        return self.form.values() | self.workbench.state.input_values(self.hold.fields)
+        held = self.workbench.state.input_values(self.hold.fields)
+        return self.form.values() | self.sharing.values() | held
 
     @staticmethod
     def work(request: Request, context: Context) -> Verification:
@@ -107,7 +111,7 @@ class VerifyPage(JobPage[Verification]):
         self._card.setEnabled(not outdated)
         from_file = bool(self.form.texts["vectors"].strip())
         self.form.boxes["random"].setEnabled(not from_file)
-        self.form.offer("jobs", not state.kind.exclusive)
+        self.sharing.offer("jobs", not state.kind.exclusive)
         self.form.offer("parity", not state.kind.is_reference)
         unchecked = state.configuration and state.configuration.settings.reference is None
         if not unchecked or from_file or self.form.texts.get("parity") == "on" or state.error:

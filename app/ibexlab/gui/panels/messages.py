@@ -23,7 +23,7 @@ _MAX_LOG_LINES = 5000
 _MAX_ENTRY_CHARACTERS = 30_000
 _MAX_PROBLEMS = 500
 _PROBLEMS = 1
-_LEAST_WIDTH = 270
+_LEAST_WIDTH = 236
 _TONES = {"error": Tone.BAD, "warning": Tone.WARNING, "note": Tone.QUIET}
 
 
@@ -64,7 +64,8 @@ class Messages(QTabWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """The tabs take from the side that has room to spare."""
         sides = QTabWidget.TabPosition
-        self.setTabPosition(sides.West if self.width() > self.height() else sides.North)
+        flat = self.width() > 2 * self.height()
+        self.setTabPosition(sides.West if flat else sides.North)
         super().resizeEvent(event)
 
     def go_to_next_problem(self) -> None:

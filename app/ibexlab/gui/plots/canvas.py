@@ -24,6 +24,7 @@ _MARGIN_SHARE = 0.02
 _FEWEST_IN_VIEW = 4
 _REACH_PIXELS = 4
 _NAMES_SHARE = 0.45
+_FEWEST_BARS = 6  # or one alone would be as high as the plot
 
 
 def _outline(figure: Figure) -> object:
@@ -181,7 +182,7 @@ class Canvas(QWidget):
         self.cursors.whole = figure.x.whole
         self.cursors.restyle()
         legend = (len(figure.series) > 1) * (self.fontMetrics().height() + 2)
-        self.view.plotItem.layout.setContentsMargins(6, 6 + legend, 14, 6)
+        self.view.plotItem.layout.setContentsMargins(6, 6 + legend, 14, 2)
         self._draw()
 
     def _draw(self) -> None:
@@ -209,7 +210,7 @@ class Canvas(QWidget):
         self.scroll_bar.setPageStep(room)
         self.scroll_bar.setVisible(len(names) > room)
         rows = range(len(names))[self.scroll_bar.value() :][:room]
-        self.box.setYRange(rows[0] - 0.5, rows[0] - 0.5 + min(room, 2 * len(names)))
+        self.box.setYRange(rows[0] - 0.5, rows[0] - 0.5 + min(room, max(len(names), _FEWEST_BARS)))
         self.curves.draw(rows[0], rows[-1], self.devicePixelRatioF())
         self.rulers["left"].show_names(rows, names, metrics, int(_NAMES_SHARE * self.width()))
 

@@ -84,6 +84,7 @@ class Plot(QFrame):
         self.flames: Flames | None = None
 
         self.picker = drop_down("Plot on show")
+        self.picker.setProperty("role", "slim")
         self.picker.setMinimumContentsLength(9)
         self.picker.activated.connect(self._show_picked)
         self.caption, self.readout = ElidedLabel("strong"), ElidedLabel()

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QStyle,
+    QStyleOptionButton,
     QStyleOptionComboBox,
     QStylePainter,
     QTabWidget,
@@ -113,6 +114,7 @@ def action_button(of: QAction, text: str, role: str = "", tip: str = "") -> QPus
 def menu_button(text: str, menu: QMenu, role: str = "menu") -> QPushButton:
     widget = QPushButton(text)
     widget.setProperty("role", role)
+    widget.setProperty("opens", "menu")
     widget.setMenu(menu)
     return widget
 
@@ -222,6 +224,30 @@ def clear(layout: QLayout) -> None:
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()
+
+
+class ElidedButton(QPushButton):
+    """It gives way to its neighbours, however long its caption is."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__()
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.caption = ""
+
+    def show_caption(self, caption: str) -> None:
+        self.caption = caption
+        self.setAccessibleDescription(caption)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.initStyleOption(option := QStyleOptionButton())
+        room = self.style().subElementRect(QStyle.SubElement.SE_PushButtonContents, option, self)
+        right = Qt.TextElideMode.ElideRight
+        option.text = literal(self.fontMetrics().elidedText(self.caption, right, room.width()))
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawControl(QStyle.ControlElement.CE_PushButton, option)
 
 
 class ElidedLabel(QLabel):

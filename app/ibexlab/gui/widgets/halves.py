@@ -6,9 +6,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
-_SIDE_BY_SIDE_WIDTH = 860
+_SIDE_BY_SIDE_WIDTH = 1100
 _LEAST_HEIGHT = 230
-_FLAT_WIDTH, _FLAT_RATIO = 580, 1.4  # stacked, the parts of so flat a space would be mere strips
+_FLAT_WIDTH, _FLAT_RATIO = 600, 1.4  # stacked, the parts of so flat a space would be mere strips
 
 
 class Halves(QSplitter):
@@ -32,6 +32,7 @@ class Halves(QSplitter):
         """Keep the second part above the first, at any width."""
         self._stacked = True
         self.addWidget(self._first)
+        self.setSizes(self._sizes)
 
     def minimumSizeHint(self) -> QSize:
         """The sum of the parts' widths would keep the page from ever getting narrow."""

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
-from PySide6.QtGui import QColor, QFontMetrics, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QColor, QFontMetrics, QResizeEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 from ibexlab.gui.theme import THEME, code_font
@@ -25,7 +25,9 @@ class HexView(QPlainTextEdit):
         self.setAccessibleName("Output")
         self.setFont(code_font())
         self.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self._pieces: list[_Piece] = []
+        self._dump: Callable[[int], Iterable[_Piece]] = lambda _: ()
+        """What is on show, for so many bytes a row."""
+        self._columns = _ROW
         THEME.changed.connect(self._draw)
 
     def show_bytes(
@@ -36,22 +38,38 @@ class HexView(QPlainTextEdit):
         inputs: Mapping[str, bytes] | None = None,
     ) -> None:
         """`focus` is an offset that must be among those shown. `inputs` follow the output."""
-        self._pieces = list(_dump(fields, expected, focus, named=len(fields) > 1 or bool(inputs)))
-        for name, value in (inputs or {}).items():
-            self._pieces.append((f"{name} (input)\n", "aside"))
-            self._pieces += _dump({name: value}, None, 0, named=False)
+
+        def dump(columns: int) -> Iterator[_Piece]:
+            named = len(fields) > 1 or bool(inputs)
+            yield from _dump(fields, expected, focus, columns, named=named)
+            for name, value in (inputs or {}).items():
+                yield f"{name} (input)\n", "aside"
+                yield from _dump({name: value}, None, 0, columns, named=False)
+
+        self._dump = dump
         self._draw()
 
     def show_pair(self, first: Mapping[str, bytes], second: Mapping[str, bytes]) -> None:
         """Inputs A and B, whose fields have the same lengths. B has the rows that differ."""
-        self._pieces = []
-        for name in sorted(first, key=lambda name: first[name] == second[name]):
-            one, other = first[name], second[name]
-            differing = differing_bytes(one, other)
-            self._pieces.append((f"{name}{'' if differing else ' (the same in both)'}\n", "aside"))
-            focus = differing[0] if differing else 0
-            self._pieces += _dump({name: one}, other, focus, named=False, beneath="in B")
+
+        def dump(columns: int) -> Iterator[_Piece]:
+            for name in sorted(first, key=lambda name: first[name] == second[name]):
+                one, other = first[name], second[name]
+                differing = differing_bytes(one, other)
+                yield f"{name}{'' if differing else ' (the same in both)'}\n", "aside"
+                focus = differing[0] if differing else 0
+                yield from _dump({name: one}, other, focus, columns, named=False, beneath="in B")
+
+        self._dump = dump
         self._draw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Rows are halved in a narrow place, where a wrong byte could lie out of sight."""
+        super().resizeEvent(event)
+        columns = _ROW if self.width() >= row_width() else _ROW // 2
+        if columns != self._columns:
+            self._columns = columns
+            self._draw()
 
     def _draw(self) -> None:
         colours = THEME.colours
@@ -66,7 +84,7 @@ class HexView(QPlainTextEdit):
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
         first_wrong = None
-        for text, style in self._pieces:
+        for text, style in self._dump(self._columns):
             if style == "wrong" and first_wrong is None:
                 first_wrong = cursor.blockNumber()
             cursor.insertText(text, styles[style])
@@ -93,6 +111,7 @@ def _dump(
     fields: Mapping[str, bytes],
     expected: bytes | None,
     focus: int,
+    columns: int,
     *,
     named: bool,
     beneath: str = "expected",
@@ -104,11 +123,11 @@ def _dump(
     start = 0
     for number, (name, value) in enumerate(fields.items(), 1):
         end = total if number == len(fields) else start + len(value)
-        offsets = range(max(start, first), min(end, last), _ROW)
+        offsets = range(max(start, first), min(end, last), columns)
         if offsets and named:
             yield f"{name}\n", "aside"
         for offset in offsets:
-            part = slice(offset, min(offset + _ROW, end))
+            part = slice(offset, min(offset + columns, end))
             wanted = None if expected is None else expected[part]
             yield from _row(offset, output[part], wanted, beneath)
         start = end

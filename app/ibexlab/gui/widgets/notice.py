@@ -23,7 +23,7 @@ class Notice(QFrame):
         self.title = label(role="strong", wrap=True)
         self.detail = label(wrap=True)
         self._links = row(spacing=16)
-        self.setLayout(column(self.title, self.detail, self._links, spacing=3, margins=(12, 8)))
+        self.setLayout(column(self.title, self.detail, self._links, spacing=2, margins=(12, 6)))
         self.hide()
 
     def show_message(self, message: Message, links: Links | None = None) -> None:

@@ -9,7 +9,15 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QCheckBox,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from ibexlab.base.options import (
     ChoiceOption,
@@ -26,7 +34,7 @@ from ibexlab.gui.widgets.form_values import set_text, text_of
 from ibexlab.gui.widgets.knob import Knob
 from ibexlab.measure.options import ONE_A_LINE
 
-_CELL_LETTERS = 28  # of a label and its control
+_BOX_LETTERS = 16  # in fewer, a box no longer shows what it means when empty
 
 
 class OptionForm(QWidget):
@@ -69,7 +77,13 @@ class OptionForm(QWidget):
         self._arrange(columns)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        fitting = self.width() // (_CELL_LETTERS * self.fontMetrics().horizontalAdvance("n"))
+        box = _BOX_LETTERS * self.fontMetrics().horizontalAdvance("n")
+        widths = [
+            widget.sizeHint().width() if isinstance(widget, QLabel | QAbstractButton) else box
+            for cell in self.cells.values()
+            for widget in cell
+        ]
+        fitting = self.width() * len(self.cells) // max(sum(widths), 1)
         self._arrange(min(self._most_columns, max(fitting, 2)))
 
     def _arrange(self, most: int) -> None:
@@ -84,7 +98,8 @@ class OptionForm(QWidget):
         for index, (title, controls) in enumerate(self._rows):
             line, place = divmod(index, columns)
             self.grid.addWidget(title, line, 2 * place)
-            self.grid.addLayout(controls, line, 2 * place + 1)
+            span = 2 * (columns - place) - 1 if index == len(self._rows) - 1 else 1
+            self.grid.addLayout(controls, line, 2 * place + 1, 1, span)
         for place in range(self._most_columns):
             self.grid.setColumnStretch(2 * place + 1, int(place < columns))
 

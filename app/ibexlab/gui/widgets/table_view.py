@@ -6,7 +6,7 @@ import heapq
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from ibexlab.base.presentation import Table, Text, Tone, as_text
@@ -108,6 +108,7 @@ class TableView(QTableView):
         self.table = Table((), ())
         self.widest_column = _WIDEST_COLUMN
         self._order: list[int] = []
+        self._widths: list[int] = []
         self._model = _Model(self)
         self.setModel(self._model)
         self.selectionModel().currentRowChanged.connect(self._announce)
@@ -115,7 +116,8 @@ class TableView(QTableView):
             signal.connect(self._pick)
 
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.setSectionsClickable(True)
@@ -128,6 +130,12 @@ class TableView(QTableView):
         """The index in the Table of the current row."""
         index = self.currentIndex()
         return self._order[index.row()] if index.isValid() else None
+
+    @property
+    def full_height(self) -> int:
+        """With all rows in view, and a scroll bar below them."""
+        bars = self.horizontalHeader().sizeHint() + self.horizontalScrollBar().sizeHint()
+        return self.verticalHeader().length() + bars.height() + 2 * self.frameWidth()
 
     def show_table(self, table: Table) -> None:
         if table.headings != self.table.headings:
@@ -173,11 +181,26 @@ class TableView(QTableView):
 
     def _fit_columns(self) -> None:
         """By the longest texts. Qt would ask the model about every cell, several times over."""
+        self._widths = []
         for column in range(len(self._model.headings)):
             cells = {str(row[column]) for row in self.table.rows}
             texts = *heapq.nlargest(_TEXTS_MEASURED, cells, len), self._model.title(column)
-            width = max(map(self.fontMetrics().horizontalAdvance, texts)) + _PADDING
-            self.setColumnWidth(column, min(width, self.widest_column))
+            self._widths.append(max(map(self.fontMetrics().horizontalAdvance, texts)) + _PADDING)
+        self._share_width()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._share_width()
+
+    def _share_width(self) -> None:
+        """Long columns are cut short, but get back whatever room the others leave."""
+        shown = [(n, width) for n, width in enumerate(self._widths) if not self.isColumnHidden(n)]
+        spare = self.viewport().width() - sum(min(width, self.widest_column) for _, width in shown)
+        for column, width in enumerate(self._widths):
+            more = max(min(width - self.widest_column, spare), 0)
+            self.setColumnWidth(column, min(width, self.widest_column) + more)
+            spare -= more
 
     def _pick(self, index: QModelIndex) -> None:
         row = self._order[index.row()]

@@ -54,6 +54,7 @@ class CodePage(JobPage[LinkedDisassembly]):
     """While it is on show, it lists each new build by itself. Hidden, it only notes which."""
 
     title, verb = "Code", "Count"
+    editor_share = 0.46
     command, owners, activity = "disassemble", (disassemble,), "Disassembling"
     needs, plots, progress_delay_ms = Needs.PROGRAM, False, 400
     introduction = (

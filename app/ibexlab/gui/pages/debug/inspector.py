@@ -43,7 +43,6 @@ _STACK = "the stack"
 def _list(name: str) -> TableView:
     view = yielding(TableView(name), lines=2)
     view.horizontalHeader().hide()
-    view.verticalHeader().setMinimumSectionSize(1)
     view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 3)
     return view
 

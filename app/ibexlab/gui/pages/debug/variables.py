@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from ibexlab.debugger.values import Value
@@ -15,7 +15,7 @@ from ibexlab.gui.widgets.basics import tooltip
 
 _NAME, _VALUE, _TYPE = range(3)
 _MOST_SHOWN = 200
-_NAME_LETTERS, _VALUE_LETTERS = 19, 26
+_WIDTH_SHARES = {_NAME: 0.28, _VALUE: 0.48}
 _Path = tuple[str, ...]
 
 
@@ -67,12 +67,15 @@ class Variables(QTreeWidget):
         self.setHeaderLabels(["name", "value, in hex", "type"])
         self.setProperty("role", "dense")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        letter = self.fontMetrics().horizontalAdvance("0")
-        self.setColumnWidth(_NAME, _NAME_LETTERS * letter - 20)
-        self.setColumnWidth(_VALUE, _VALUE_LETTERS * letter)
         self._open: set[_Path] = {("Expressions",), ("Locals",), ("Globals",)}
         self.itemExpanded.connect(self._expand)
         self.itemCollapsed.connect(lambda item: self._open.discard(item.path))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            for column, share in _WIDTH_SHARES.items():
+                self.setColumnWidth(column, round(share * event.size().width()))
 
     @property
     def chosen(self) -> Value | None:

@@ -51,6 +51,7 @@ class _Kept(NamedTuple):
 
 class ProfilePage(JobPage[ListedProfile]):
     title = verb = "Profile"
+    editor_share = 0.44
     command, owners, activity = "profile", (profile,), "Profiling"
     needs, plots = Needs.OBSERVABLE_SESSION, False
     introduction = (
@@ -80,6 +81,7 @@ class ProfilePage(JobPage[ListedProfile]):
 
         self.code, self._code_title = TableView("Instructions"), ElidedLabel("strong")
         self.code.setFont(code_font())
+        self.code.verticalHeader().setDefaultSectionSize(self.code.fontMetrics().height() + 2)
         self._code_title.setContentsMargins(0, 5, 0, 3)
         instructions = frame(column(self._code_title, self.code, spacing=4))
         view = ResultView(workbench, beside=instructions, plot_tab=FLAME_GRAPH)

@@ -50,6 +50,7 @@ _FORMAT_NAMES = {".md": "Markdown", ".tex": "LaTeX"}
 _SIDE_BY_SIDE_WIDTH = 800
 _SCROLL_BAR, _LEAST_FORM_HEIGHT = 12, 70
 _MAX_REASONS = 3
+_GAP = 6  # that the tabs leave above a table
 
 
 def _plans(experiment: Experiment, request: Request, beside: Experiment) -> list[Plan]:
@@ -190,6 +191,13 @@ class SweepPage(JobPage[Sweeps]):
         joint = {title: each for title, each in content.figures.items() if title == JOINT_TITLE}
         figures = {**joint, **parts[index].figures}
         super().show_result(result, replace(parts[index], verdict=content.verdict, figures=figures))
+        self._fit_table()
+
+    def _fit_table(self) -> None:
+        """What a short table leaves of its share goes to the chart."""
+        tabs, tables = self.view.tabs, self.view.tables.values()
+        bar = tabs.tabBar().sizeHint().height() * (tabs.count() > 1)
+        tabs.setMaximumHeight(max((each.full_height for each in tables), default=0) + bar + _GAP)
 
     def links(self, result: Sweeps) -> Links:
         complete = all(each.complete for each in result)

@@ -22,6 +22,7 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.result_view import ResultContent
 from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.widgets.basics import ElidedLabel, button, column, row, set_tone, tab_set, tooltip
+from ibexlab.gui.widgets.fold import Fold
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.gui.widgets.origin_badge import OriginBadge
@@ -63,15 +64,15 @@ class Browser(QWidget):
         self.later = button("▶", partial(self.step, 1), tip="The next rows")
         self.earlier.setAccessibleName("The rows before")
         self.later.setAccessibleName("The next rows")
-        self.more = button("More", lambda: None, "link")
-        self.more.setCheckable(True)
-        self._first_line = row(self.earlier, self.later, self.more, spacing=6)
-        self._asking = column(self._first_line, spacing=4)
+        self.more = Fold()
+        self._first_line = row(self.earlier, self.later, (self.more.link, 1), spacing=6)
+        self._asking = column(self._first_line, self.more, spacing=4)
         self.notice, self.plot = Notice(), Plot("Traces", workbench.export)
         self.tables = {title: TableView(title) for title in ("Rows", "Went wrong")}
         self.tabs = tab_set("Rows", self.tables)
         self.tabs.setTabBarAutoHide(True)
         self._halves = halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        halves.setProperty("role", "gap")
         halves.addWidget(self.plot)
         halves.addWidget(self.tabs)
         halves.setStretchFactor(0, 1)
@@ -132,10 +133,8 @@ class Browser(QWidget):
         self._workbench.glossary.add_options(options)
         parts = options[:_ALWAYS_SHOWN], options[_ALWAYS_SHOWN:]
         self.forms = first, others = [OptionForm(part, columns=len(part)) for part in parts]
-        self._first_line.insertWidget(2, first, 1)
-        self._asking.addWidget(others)
-        others.hide()
-        self.more.toggled.connect(others.setVisible)
+        self._first_line.insertWidget(2, first, 5)
+        self.more.add(others)
         for name, box in self.boxes.items():
             changed = box.clicked if isinstance(box, QCheckBox) else box.returnPressed
             changed.connect(lambda *_, name=name: self._ask(name))

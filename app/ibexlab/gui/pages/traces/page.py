@@ -40,6 +40,7 @@ from ibexlab.traces.plan import CapturePlan, plan_with
 
 _SET_UP, _CAMPAIGN = range(2)
 _CHECK, _PREVIEW, _WIRING = range(3)
+_FORM_LETTERS = 56
 _OF_THE_CAMPAIGN = "traces", "out"
 
 
@@ -75,6 +76,7 @@ class TracesPage(JobPage[Result]):
         controls = frame(row(self.check_button, self.capture_button))
         buttons = row(self.preview_button, None)
         left = frame(column(scrolling(frame(column(self.form, None))), buttons))
+        left.setMaximumWidth(_FORM_LETTERS * self.fontMetrics().horizontalAdvance("n"))
         self.tabs = tab_set("Steps", {})
         self.lay_out(controls, ResultView(workbench))
         self.remembered = self.form.remembered
@@ -87,7 +89,7 @@ class TracesPage(JobPage[Result]):
         self.views = tab_set("Views of the set-up", views)
         self.views.setTabVisible(_WIRING, False)
         self.views.setCornerWidget(self._file_button)
-        halves = Halves(left, self.views, (3, 7))
+        halves = Halves(left, self.views, (7, 13))
         self.tabs.addTab(frame(column(halves, margins=(0, 4))), "Set-up")
         self.tabs.addTab(self.campaign, "Campaign")
         self.tabs.addTab(self.campaign.browser, "Browse")
