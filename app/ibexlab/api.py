@@ -20,8 +20,10 @@ from ibexlab.base.errors import (
 from ibexlab.base.progress import Progress
 from ibexlab.base.run_point import RunPoint
 from ibexlab.chip.core import Core
+from ibexlab.chip.core_options import CoreOption
 from ibexlab.debugger.gdb import TerminalDebugger
 from ibexlab.debugger.start import DebugStart
+from ibexlab.experiment.cores import described_options
 from ibexlab.experiment.expected_notes import note
 from ibexlab.experiment.experiment import Experiment, bundled_experiments, open_experiment
 from ibexlab.experiment.hexdata import Data
@@ -95,6 +97,7 @@ __all__ = [
     "bundled_experiments",
     "compare_profiles",
     "connect",
+    "core_options",
     "create_experiment",
     "debug",
     "disassemble",
@@ -398,6 +401,15 @@ def resume_capture(
     options = or_default("options", options, CaptureOptions)
     progress = or_default("progress", progress, Progress)
     return resume(as_path("folder", folder), options, target, progress)
+
+
+def core_options(experiment: Where | None = None) -> list[CoreOption]:
+    """What can follow "ibex+" in a core's name, each with its group and description.
+
+    Args:
+        experiment: Its own extensions are then listed too.
+    """
+    return described_options(None if experiment is None else open_experiment(experiment).manifest)
 
 
 def area(*cores: str | Core, progress: Progress | None = None) -> list[Area]:

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import ibexlab
 from gui.audit import MARKUP, faults
 from gui.driver import INVERT
 from ibexlab.base import paths
@@ -44,6 +45,7 @@ def test_the_dialog_and_the_command_describe_the_same_options(launch, make_exper
     with pytest.raises(SystemExit):
         main(["list", str(folder), "--cores", "--json"])
     listed = json.loads(capsys.readouterr().out)["core_options"]
+    assert listed == [option._asdict() for option in ibexlab.core_options(folder)]
 
     user = launch(folder)
     user.choose("Core…")

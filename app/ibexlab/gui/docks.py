@@ -26,9 +26,12 @@ class Panel(QDockWidget):
     """It is dragged by its title. One that has tabs for a title gets a grip at its side."""
 
     def __init__(self, title: str, content: QWidget, *, has_tabs: bool = False) -> None:
-        super().__init__(title, objectName=title)
+        super().__init__(title)
+        self.setObjectName(title)  # by which the stored layout knows it
         self.setWidget(content)
-        close = QToolButton(icon=QIcon(str(ICONS / "close.svg")), toolTip="Close this panel")
+        close = QToolButton()
+        close.setIcon(QIcon(str(ICONS / "close.svg")))
+        close.setToolTip("Close this panel")
         close.setAccessibleName(f"Close {title}")
         close.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         close.clicked.connect(self.close)
@@ -85,7 +88,8 @@ class Docks(QMainWindow):
         self._share_before: float | None = None
 
         # A tool bar lies outside all docks, so no panel can push the pages' tabs aside.
-        rail = QToolBar("Pages", objectName="Pages", movable=False)
+        rail = QToolBar("Pages", movable=False)
+        rail.setObjectName("Pages")
         rail.addWidget(chooser)
         self.addToolBar(Qt.ToolBarArea.RightToolBarArea, rail)
         self.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
