@@ -10,11 +10,11 @@ import typer
 
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import FileOption, Option, SwitchOption
-from ibexlab.base.presentation import Block, Text, Tone, count
+from ibexlab.base.presentation import Block, Facts, Text, Tone, count
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import Report, command
 from ibexlab.library import overlaying, reporting, store
-from ibexlab.library.entry import NO_COMMAND, Entry, listing
+from ibexlab.library.entry import NO_COMMAND, Entry
 
 _NUMBERS = "The entries' numbers, as 'ibexlab library' lists them."
 _EMPTY = "The library is empty. It keeps each campaign, analysis, sweep and timing session."
@@ -58,12 +58,21 @@ def library(
 
 def _list(entries: Sequence[Entry], otherwise: str = "") -> Report:
     def text() -> Iterator[Block]:
-        yield listing(entries) if entries else otherwise
+        yield Facts([row for each in entries for row in _lines_of(each)]) if entries else otherwise
         for each in store.interrupted():
             if each.id in {entry.id for entry in entries}:
                 yield from ("", f"To resume #{each.id}: {each.resume_command}")
 
     return Report({"entries": [entry.to_json() for entry in entries]}, text)
+
+
+def _lines_of(entry: Entry) -> Iterator[tuple[str, Text]]:
+    """As a table's columns, verdict and note would be too narrow for a terminal."""
+    what = f"{entry.kind} of {f'#{entry.campaign.id}' if entry.campaign else entry.experiment}"
+    about = f"{entry.date}  {what}: {entry.settings}" if entry.summary else entry.kind
+    yield f"#{entry.id}", Text(about, Tone.STRONG)
+    yield "", Text(entry.verdict.headline, entry.verdict.tone)
+    yield from [("", Text(f"Note: {entry.note}"))] * bool(entry.note)
 
 
 def _remove(chosen: Sequence[Entry]) -> Report:
