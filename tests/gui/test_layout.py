@@ -135,9 +135,9 @@ def test_the_log_comes_back_and_lends_the_history_room(launch, folder):
     user.click(window.log_button)
     assert (panel.isVisible(), window.log_button.text()) == (False, "Show log")
     user.choose("History")
-    assert panel.isVisible() and panel.height() > 2 * height
+    user.wait(lambda: panel.isVisible() and panel.height() > 2 * height)
     user.choose("Log")
-    assert panel.height() == height
+    user.wait(lambda: panel.height() == height)
 
 
 def test_a_folded_option_counts_and_is_named_on_every_page(launch, folder):
@@ -167,7 +167,7 @@ def test_a_damaged_layout_loses_no_panel(launch, tmp_path):
     store = QSettings(str(tmp_path / ".window.ini"), QSettings.Format.IniFormat)
     window = launch().window
     store.setValue("layout/panels", window.docks.saveState().left(40))
-    store.setValue("editor beside/Run", "nan")
+    store.setValue("shares/editor beside Run", "nan")
     again = launch().window
     assert all(each.isVisible() for each in again.docks.panels)
     assert again.editors.width() == pytest.approx(window.editors.width(), rel=0.2)

@@ -11,6 +11,10 @@ from ibexlab.gui.pages.page_area import PageArea
 _WHOLE = 100_000  # above any width, so that only the ratio counts
 
 
+def _key(page: Page) -> str:
+    return f"editor beside {page.title}"
+
+
 class Centre(QSplitter):
     """Each page has its own share of the width, which a drag changes for that page alone."""
 
@@ -28,13 +32,13 @@ class Centre(QSplitter):
         self._pages.reset()
 
     def restore(self, preferences: Preferences) -> None:
-        self._dragged = {page: preferences.editor_share(page.title) for page in self._pages.pages}
+        self._dragged = {page: preferences.share(_key(page)) for page in self._pages.pages}
         self._pages.restore(preferences)
 
     def keep(self, preferences: Preferences) -> None:
         self._pages.keep(preferences)
         for page in self._pages.pages:
-            preferences.set_editor_share(page.title, self._dragged.get(page))
+            preferences.set_share(_key(page), self._dragged.get(page))
 
     def _note_share(self) -> None:
         self._dragged[self._pages.current] = self._editor.width() / self.width()

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QToolBar, QToolButton, QWidget
 
+from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.theme import ICONS
 from ibexlab.gui.widgets.basics import action, column, frame, heading, label, row
 
@@ -84,8 +85,7 @@ class Docks(QMainWindow):
         self.panels = self.sources, self.parameters, self.messages
         self._sidebar = _SIDEBAR_LETTERS * self.fontMetrics().horizontalAdvance("n")
         parameters.setMinimumWidth(self._sidebar)
-        self._messages_share, self._messages_height = _MESSAGES_SHARE, 0
-        self._share_before: float | None = None
+        self._messages_share, self._enlarged, self._height_at_press = _MESSAGES_SHARE, False, 0
 
         # A tool bar lies outside all docks, so no panel can push the pages' tabs aside.
         rail = QToolBar("Pages", movable=False)
@@ -95,16 +95,23 @@ class Docks(QMainWindow):
         self.setCorner(Qt.Corner.BottomLeftCorner, _Area.LeftDockWidgetArea)
         self.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
         self._place_panels()
+        self.messages.toggleViewAction().toggled.connect(self._size_messages)
         for panel in self.panels:
             panel.toggleViewAction().toggled.connect(self.rearranged)
             for side, area in _SIDES.items():
                 move = partial(self._move, panel, area)
                 panel.handle.addAction(action(panel, f"Move to the {side}", move))
 
-    def restore(self, state: QByteArray) -> None:
-        """From `saveState`. Anything else gives the first arrangement."""
-        if not self.restoreState(state):
+    def restore(self, preferences: Preferences) -> None:
+        if self.restoreState(preferences.layout("panels")):
+            self._messages_share = preferences.share("messages") or _MESSAGES_SHARE
+            self._size_messages()
+        else:
             self.reset()
+
+    def keep(self, preferences: Preferences) -> None:
+        preferences.set_layout("panels", self.saveState())
+        preferences.set_share("messages", self._messages_share)
 
     def reset(self) -> None:
         for panel in self.panels:
@@ -112,37 +119,39 @@ class Docks(QMainWindow):
         self._place_panels()
         self.resizeDocks([self.sources], [self._sidebar], _ACROSS)
         self.resizeDocks([self.sources, self.parameters], [self.height() // 2] * 2, _DOWN)
-        self._size_messages(_MESSAGES_SHARE)
+        self._messages_share = _MESSAGES_SHARE
+        self._size_messages()
 
     def enlarge_messages(self, wanted: bool) -> None:
         """For a list that is no use in a few lines. Afterwards the page has its room back."""
-        if not self._messages_below:
-            return
-        if wanted and self.messages.height() < _LIST_SHARE * self.height():
-            self._share_before = self.messages.height() / self.height()
-            self._size_messages(_LIST_SHARE)
-        elif not wanted and self._share_before:
-            if self.messages.height() == self._messages_height:  # the user has not dragged it
-                self._size_messages(self._share_before)
-            self._share_before = None
+        self._enlarged = wanted
+        self._size_messages()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """The log keeps its share of the height. Qt would keep its pixels."""
-        height, before = self.messages.height(), event.oldSize().height()
-        if self._messages_below and 0 < before != self.height():
-            untouched = height == self._messages_height
-            self._size_messages(self._messages_share if untouched else height / before)
+        self._size_messages()
+
+    def event(self, event: QEvent) -> bool:
+        """Qt tells of a dragged edge by no signal."""
+        handled = super().event(event)
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self._height_at_press = self.messages.height()
+        elif event.type() == QEvent.Type.MouseButtonRelease:
+            self._note_drag()
+        return handled
+
+    def _note_drag(self) -> None:
+        if self._messages_below and self.messages.height() != self._height_at_press:
+            self._messages_share, self._enlarged = self.messages.height() / self.height(), False
 
     @property
     def _messages_below(self) -> bool:
-        return self.messages.isVisible() and self.dockWidgetArea(self.messages) == _SIDES["bottom"]
+        return self.dockWidgetArea(self.messages) == _SIDES["bottom"]
 
-    def _size_messages(self, share: float) -> None:
-        self._messages_share = share
-        self.resizeDocks([self.messages], [round(share * self.height())], _DOWN)
-        if layout := self.layout():
-            layout.activate()
-        self._messages_height = self.messages.height()
+    def _size_messages(self) -> None:
+        """They keep their share of the height. Qt would keep their pixels."""
+        if self._messages_below:
+            share = max(self._messages_share, _LIST_SHARE * self._enlarged)
+            self.resizeDocks([self.messages], [round(share * self.height())], _DOWN)
 
     def _place_panels(self) -> None:
         for panel, side in zip(self.panels, ("left", "left", "bottom"), strict=True):

@@ -99,7 +99,7 @@ class Panes(QMainWindow):
     def showEvent(self, event: QShowEvent) -> None:
         if not self._arranged:  # only now do the panels know how much room there is
             self._arranged = True
-            self.docks.restore(self.preferences.layout("panels"))
+            self.docks.restore(self.preferences)
 
     def reset_layout(self) -> None:
         self.docks.reset()
@@ -178,8 +178,7 @@ class Panes(QMainWindow):
         preferences = self.preferences
         preferences.set_layout("window", self.saveGeometry())
         if self._arranged:
-            self.docks.enlarge_messages(False)
-            preferences.set_layout("panels", self.docks.saveState())
+            self.docks.keep(preferences)
         preferences.set_switch("command line", not self.commands.isHidden())
         preferences.set_switch("secure send", self.workbench.state.secure_send)
         self.centre.keep(preferences)

@@ -91,16 +91,16 @@ class Preferences:
     def page(self, title: str) -> None:
         self._store.setValue("page", title)
 
-    def editor_share(self, page: str) -> float | None:
-        """The part of their width that the editor has beside this page, if the user has set it."""
+    def share(self, name: str) -> float | None:
+        """A part of a width or a height, between 0 and 1."""
         try:
-            share = float(str(self._store.value(f"editor beside/{page}")))
+            share = float(str(self._store.value(f"shares/{name}")))
         except ValueError:
             return None
         return share if 0 < share < 1 else None
 
-    def set_editor_share(self, page: str, share: float | None) -> None:
-        self._store.setValue(f"editor beside/{page}", share or "")
+    def set_share(self, name: str, share: float | None) -> None:
+        self._store.setValue(f"shares/{name}", share or "")
 
     def flush(self) -> None:
         self._store.sync()
