@@ -14,12 +14,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "app"))
 
 from ibexlab.gui.model.preferences import Preferences  # noqa: E402
+from ibexlab.gui.pages.code.page import CodePage  # noqa: E402
 from ibexlab.gui.pages.debug.page import DebugPage  # noqa: E402
 from ibexlab.gui.pages.profile.page import ProfilePage  # noqa: E402
 from ibexlab.gui.pages.sweep.page import SweepPage  # noqa: E402
@@ -28,8 +30,9 @@ from ibexlab.gui.pages.traces.page import TracesPage  # noqa: E402
 from ibexlab.gui.theme import THEME  # noqa: E402
 from ibexlab.gui.window import MainWindow  # noqa: E402
 
+SIZE = 1280, 720
 SWEEP = "table10-block"
-ROUND_INSTRUCTION = 18
+ROUND_INSTRUCTION = 2
 
 
 def wait_until(condition: Callable[[], object]) -> None:
@@ -46,6 +49,10 @@ def work(window: MainWindow) -> None:
 
 
 def photograph(window: MainWindow, file: Path) -> None:
+    log = window.messages.log  # some of its lines name folders of this computer
+    lines = [line for line in log.toPlainText().splitlines() if " /" not in line]
+    log.setPlainText("\n".join(lines))
+    log.moveCursor(QTextCursor.MoveOperation.End)
     window.header.run.setFocus()
     window.header.run.clearFocus()
     settled = time.monotonic() + 0.5
@@ -53,6 +60,15 @@ def photograph(window: MainWindow, file: Path) -> None:
     if not window.grab().save(str(file)):
         sys.exit(f"Cannot write {file}")
     print(f"Wrote {file}")
+
+
+def photograph_code(window: MainWindow, file: Path) -> None:
+    page = window.page_area.page(CodePage)
+    window.editors.close_current()  # the file that the profile has led to
+    window.page_area.show_page(page)
+    wait_until(lambda: page.result and window.workbench.state.idle)
+    work(window)
+    photograph(window, file)
 
 
 def photograph_debugger(window: MainWindow, file: Path) -> None:
@@ -73,7 +89,6 @@ def photograph_debugger(window: MainWindow, file: Path) -> None:
     debugger.resume("continue")
     debugger.resume("next")
     wait_until(lambda: debugger.machine.idle)
-    window.messages.log.clear()
     photograph(window, file)
     page.end()
     window.workbench.breakpoints.clear()
@@ -91,9 +106,9 @@ def main() -> None:
         preferences = Preferences(QSettings(f"{scratch}/window.ini", QSettings.Format.IniFormat))
         preferences.theme = "light"
         window = MainWindow(preferences, "aes")
+        window.resize(*SIZE)
         window.show()
         wait_until(lambda: window.editors.editor)
-        window.messages.log.clear()  # it names this checkout's path
         work(window)
         photograph(window, arguments.folder / "window.png")
 
@@ -105,18 +120,19 @@ def main() -> None:
 
         profile = window.page_area.page(ProfilePage)
         window.page_area.show_page(profile)
-        for key_size in "256", "128":
-            window.workbench.choose({"IMPL": "asm", "KEYSIZE": key_size})
+        for implementation in "opt0", "opt2":
+            window.workbench.choose({"IMPL": implementation})
             work(window)
         wait_until(lambda: "against" in profile.view.verdict.detail.text())
+        profile.view.tabs.setCurrentWidget(profile.view.plot)
         profile.code.select(ROUND_INSTRUCTION)
         window.workbench.go_to(profile.code.table.places[ROUND_INSTRUCTION])
-        window.messages.log.clear()
         photograph(window, arguments.folder / "profile.png")
+
+        photograph_code(window, arguments.folder / "code.png")
 
         traces = window.page_area.page(TracesPage)
         window.page_area.show_page(traces)
-        window.workbench.choose({"IMPL": "opt2"})
         work(window)
         wait_until(traces.campaign.source.split.isVisible)
         traces.campaign.source.split.click()
