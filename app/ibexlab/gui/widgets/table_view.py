@@ -186,14 +186,14 @@ class TableView(QTableView):
             cells = {str(row[column]) for row in self.table.rows}
             texts = *heapq.nlargest(_TEXTS_MEASURED, cells, len), self._model.title(column)
             self._widths.append(max(map(self.fontMetrics().horizontalAdvance, texts)) + _PADDING)
-        self._share_width()
+        self._cap_columns()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
-            self._share_width()
+            self._cap_columns()
 
-    def _share_width(self) -> None:
+    def _cap_columns(self) -> None:
         """Long columns are cut short, but get back whatever room the others leave."""
         shown = [(n, width) for n, width in enumerate(self._widths) if not self.isColumnHidden(n)]
         spare = self.viewport().width() - sum(min(width, self.widest_column) for _, width in shown)
