@@ -71,7 +71,7 @@ def press(window: MainWindow, button: Any = None) -> Script:
     yield lambda: window.workbench.state.ready
     (button or window.header.run).click()
     assert not window.workbench.state.idle, "the button has started nothing"
-    yield lambda: window.workbench.state.idle
+    yield lambda: window.workbench.state.at_rest
     if error := window.workbench.state.error:
         raise error
 

@@ -43,7 +43,7 @@ def wait_until(condition: Callable[[], object]) -> None:
 
 def work(window: MainWindow) -> None:
     window.header.run.click()
-    wait_until(lambda: window.workbench.state.idle)
+    wait_until(lambda: window.workbench.state.at_rest)
     if error := window.workbench.state.error:
         sys.exit(str(error))
 

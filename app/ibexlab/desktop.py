@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import Path
 
@@ -50,6 +51,10 @@ def remove() -> list[Path]:
     except OSError as error:
         raise _refusal(error) from error
     return found
+
+
+def is_installed() -> bool:
+    return os.path.exists(_files()[0])  # noqa: PTH110 - False also in a folder that is not ours
 
 
 def _files() -> list[Path]:

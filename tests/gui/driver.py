@@ -69,9 +69,9 @@ class Driver:
         self.qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=centre)
 
     def do(self, widget: QWidget) -> None:
-        """Click, and wait for the job that this starts."""
+        """Click, and wait for the job that this starts, also in the background."""
         self.click(widget)
-        self.wait(lambda: self.state.idle, PATIENCE_MS)
+        self.wait(lambda: self.state.at_rest, PATIENCE_MS)
 
     def run(self) -> None:
         self.do(self.window.header.run)

@@ -374,7 +374,7 @@ def test_two_timed_runs_lead_to_the_instruction_where_they_part(debugging):
     page = timed.user.turn_to("Timing")
     timed.user.fill(page.form.boxes["runs"], "20")
     timed.user.run()
-    for link in "Debug from here", "Debug B":
+    for link in "Debug A", "Debug B":
         timed.user.turn_to("Timing")
         timed.user.follow_link(link)
         timed.settle()

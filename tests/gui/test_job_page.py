@@ -158,7 +158,7 @@ def test_the_runs_before_a_board_dies_are_kept(user, choose_file, tmp_path):
 def test_a_run_takes_the_fields_of_a_manifest_that_is_not_saved_yet(user):
     user.fill(user.field(), "0f")
     (user.state.experiment.path / "main.c").write_text("int main(void) { return 0; }")
-    user.window.workbench.edit_manifest()
+    user.window.workbench.add_file(user.state.experiment.manifest_path)
     user.editor.setPlainText('inputs.block.example = "00"\ninputs.block.size = 1')
     user.editor.document().setModified(True)
     user.run()

@@ -85,7 +85,7 @@ def test_closing_keeps_a_campaign_which_then_opens_and_resumes(launch, make_expe
     user.fill(page.form.boxes["out"], str(folder := tmp_path / "campaign"))
     user.click(page.capture_button)
     user.wait(page.campaign.view.plot.isVisible, PATIENCE_MS)
-    assert not user.state.idle
+    assert not user.state.at_rest
     user.window.close()
     user.wait(user.window.isHidden)
     kept = Campaign(folder).rows

@@ -18,6 +18,7 @@ class Closer(QObject):
         self._workbench = window.workbench
         self._waiting = False
         self._unattended = False
+        self._edits_let_go = False
         self._workbench.changed.connect(self._try_again)
         if isinstance(application := QApplication.instance(), QApplication):
             application.commitDataRequest.connect(self._keep)  # the desktop is logging out
@@ -35,19 +36,24 @@ class Closer(QObject):
         QTimer.singleShot(0, self, self._window.close)
 
     def may_stop(self) -> bool:
-        """Asks, if a job is under way."""
+        """Asks, if a job is under way, in the foreground or behind it."""
         state = self._workbench.state
-        return state.job is None or state.stopping or dialogs.ask_to_stop(self._window, state.job)
+        jobs = [state.job] if state.job and not state.stopping else []
+        jobs += [each.subject for each in state.ongoing.values() if not each.stopping]
+        return not jobs or dialogs.ask_to_stop(self._window, jobs)
 
     def finish(self) -> bool:
-        """True if the window can go now. A job is stopped first, and the window closed after it."""
+        """True if the window can go now. Jobs are stopped first, and the window closed after."""
         workbench = self._workbench
-        if not workbench.state.idle:
+        if not workbench.state.at_rest:
+            # Asked first, since Cancel must leave a capture running.
+            if not (self._waiting or self._unattended or self._ask_about_edits()):
+                return False
             self._waiting = True
-            workbench.stop()
+            workbench.stop_all()
             return False
         if not (self._unattended and workbench.drafts.write()):
-            if not self._opener.may_leave():
+            if not (self._edits_let_go or self._opener.may_leave()):
                 return False
             workbench.drafts.discard()
         self._window.keep_settings()
@@ -56,8 +62,14 @@ class Closer(QObject):
         workbench.close()
         return True
 
+    def _ask_about_edits(self) -> bool:
+        documents = self._workbench.documents
+        agreed = self._window.editors.may_close(list(documents))
+        self._edits_let_go = agreed and bool(documents.unsaved)
+        return agreed
+
     def _try_again(self, state: State) -> None:
-        if self._waiting and state.idle:
+        if self._waiting and state.at_rest:
             self._waiting = False
             QTimer.singleShot(0, self, self._window.close)
 

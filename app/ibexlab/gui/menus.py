@@ -21,6 +21,7 @@ from ibexlab.gui.opening import Opener
 from ibexlab.gui.pages.debug.page import DebugPage
 from ibexlab.gui.panes import Panes
 from ibexlab.gui.theme import MODES, THEME
+from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import action, literal, tooltip
 from ibexlab.gui.widgets.copying import text_to_copy
 
@@ -63,7 +64,8 @@ class Menus:
             each.setEnabled(condition(state))
         for each, condition in self._ticks.items():
             each.setChecked(condition(state))
-        verb = self._window.page_area.current.verb
+        page = self._window.page_area.current
+        verb, state = page.verb, state.within(page.place)
         self.run_or_stop.setText(verb if state.idle else "Stop")
         self.run_or_stop.setIconText(f"▶  {verb}" if state.idle else "■  Stop")
         self.run_or_stop.setEnabled(state.ready if state.idle else not state.stopping)
@@ -188,9 +190,15 @@ class Menus:
         menu.addAction(self.run_or_stop)
         self._add_stage(menu, "&Compile", Stage.COMPILE, "F7")
         self._add_stage(menu, "&Upload", Stage.UPLOAD, "F8")
+        self._add(menu, "Save the program…", self._save_program, "Shift+F7", _is_ready)
         for page in self._window.page_area.pages:
             menu.addSeparator()
             menu.addActions(page.menu_actions())
+
+    def _save_program(self) -> None:
+        window = self._window
+        if folder := dialogs.ask_folder(window, "Save the ELF, the listing and the VMEM images in"):
+            window.workbench.save_program(folder, window.status.confirm)
 
     def _fill_debug(self, menu: QMenu) -> None:
         for group in self._window.page_area.page(DebugPage).commands:
@@ -214,26 +222,34 @@ class Menus:
         )
         menu.addSeparator()
         self._add(
-            menu, "&Self-check", lambda: window.show_connection().self_check(), "F9", _is_idle
+            menu,
+            "&Self-check",
+            lambda: window.show_connection().self_check(),
+            "F9",
+            lambda state: state.target_free,
         )
         self._add(
             menu,
             "Check &parity",
             window.check_parity,
             "Shift+F9",
-            lambda state: state.ready and not state.kind.is_reference,
+            lambda state: state.can_do(Stage.UPLOAD) and not state.kind.is_reference,
         )
         self._add(menu, "&Bitstream…", lambda: window.show_connection().show_bitstreams(), "Ctrl+B")
+        self._add(menu, "&Area…", lambda: window.show_connection().show_area(), "Ctrl+Shift+B")
 
     def _add_stage(self, menu: QMenu, text: str, stage: Stage, keys: str) -> None:
         do = partial(self._window.workbench.do_stage, stage)
         self._add(menu, text, do, keys, partial(State.can_do, stage=stage))
 
     def _run_or_stop(self) -> None:
-        if self._window.workbench.state.idle:
-            self._window.page_area.current.go()
+        workbench, page = self._window.workbench, self._window.page_area.current
+        if not workbench.state.idle:
+            workbench.stop()
+        elif page.place and page.place in workbench.state.ongoing:
+            workbench.stop(page.place)
         else:
-            self._window.workbench.stop()
+            page.go()
 
     # View
 
@@ -281,6 +297,7 @@ class Menus:
         self._add(menu, "&Manual", self._show_manual, "F1")
         self._add(menu, "&Keyboard shortcuts", lambda: Shortcuts(window, self.all).show(), "Ctrl+K")
         self._add(menu, "&Check the installation", self._show_doctor, "Ctrl+F1", _is_idle)
+        self._add(menu, "Cac&he…", self._show_cache, "Ctrl+Shift+F1")
         self._add(
             menu, "&Debug log", lambda: DebugLogDialog(window, self._log).show(), "Ctrl+Shift+L"
         )
@@ -295,6 +312,11 @@ class Menus:
         self._manual.show()
         self._manual.raise_()
 
+    def _show_cache(self) -> None:
+        from ibexlab.gui.help.cache import CacheDialog
+
+        CacheDialog(self._window, self._window.workbench).show()
+
     def _show_doctor(self) -> None:
         from ibexlab.gui.help.doctor import Doctor
 
@@ -305,8 +327,12 @@ def _is_idle(state: State) -> bool:
     return state.idle
 
 
+def _is_ready(state: State) -> bool:
+    return state.ready
+
+
 def _is_connected(state: State) -> bool:
-    return state.idle and state.identity is not None
+    return state.target_free and state.identity is not None
 
 
 def _is_editable(state: State) -> bool:

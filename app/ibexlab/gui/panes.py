@@ -20,6 +20,7 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.debug.page import DebugPage
 from ibexlab.gui.pages.page_area import PageArea
 from ibexlab.gui.pages.verify import VerifyPage
+from ibexlab.gui.panels.background import BackgroundJobs
 from ibexlab.gui.panels.commands import CommandBar
 from ibexlab.gui.panels.messages import Messages
 from ibexlab.gui.panels.parameters import ParameterForm
@@ -60,6 +61,8 @@ class Panes(QMainWindow):
         self.messages = Messages(self.workbench)
         self.page_area = PageArea(self.workbench)
         self.status = StatusBar(self.workbench, self.toggle_commands)
+        self.background = BackgroundJobs(self.workbench, margins=(12, 3))
+        self.background.setProperty("role", "footer")
         self.commands = CommandBar(self.workbench, self.page_area)
         self._settings = ExperimentSettings(self.workbench, self.page_area, self.preferences)
         self.workbench.jobs.asked.connect(self._ask)
@@ -80,7 +83,8 @@ class Panes(QMainWindow):
         )
 
     def lay_out(self, header: QWidget) -> None:
-        self.setCentralWidget(frame(column(header, (self.docks, 1), self.commands, spacing=0)))
+        parts = header, (self.docks, 1), self.commands, self.background
+        self.setCentralWidget(frame(column(*parts, spacing=0)))
         self.log_button = button("", self.docks.messages.toggle, "link", "Alt+3")
         self.status.add_links(self.page_area.editor_button, self.log_button)
         self.commands.setVisible(self.preferences.switch("command line"))
@@ -161,8 +165,7 @@ class Panes(QMainWindow):
 
     def _ask(self, question: Question) -> None:
         panel = self.connection if self.connection and self.connection.isVisible() else None
-        if not self.workbench.state.stopping:
-            QuestionDialog(panel or self, self.workbench, question).open()
+        QuestionDialog(panel or self, self.workbench, question).open()
 
     def _cursor_place(self) -> Place | None:
         document, editor = self.editors.document, self.editors.editor

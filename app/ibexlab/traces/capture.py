@@ -8,13 +8,12 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Annotated
 
 import numpy as np
 
 from ibexlab.base import files, limits
 from ibexlab.base.errors import CancelledError, InputError, ToolError
-from ibexlab.base.options import IntegerOption, Option, check_fields
+from ibexlab.base.options import check_fields
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.measure.options import Jobs
@@ -28,7 +27,15 @@ from ibexlab.traces.integrity import file_hashes
 from ibexlab.traces.keeping import keep_campaign, list_campaign
 from ibexlab.traces.layout import create_store
 from ibexlab.traces.live import Live
-from ibexlab.traces.plan import DEMO, PROBE, CapturePlan, Rows
+from ibexlab.traces.plan import (
+    DEFAULT_MAX_FAULTS,
+    DEMO,
+    PROBE,
+    CapturePlan,
+    MaxFaults,
+    Rows,
+    Scheduler,
+)
 from ibexlab.traces.probe import NOTICE, Probe, ProbeModel
 from ibexlab.traces.schedule import STREAMS, Schedule
 from ibexlab.traces.scopes import demo
@@ -44,7 +51,10 @@ from ibexlab.traces.snapshot import (
 from ibexlab.traces.store import Campaign
 from ibexlab.traces.writer import Writer
 
-DEFAULT_MAX_FAULTS = 10
+_EDITED = (
+    "The sources were edited after the program was built. The traces are of that program, but the "
+    "campaign's copy of the sources may show other lines."
+)
 
 
 @dataclass(frozen=True)
@@ -62,12 +72,8 @@ class CaptureOptions:
 
     traces: Rows = None
     jobs: Jobs = None
-    scheduler: Annotated[
-        str | None, Option("Simulate on this Dask cluster.", metavar="ADDRESS")
-    ] = None
-    max_faults: Annotated[
-        int, IntegerOption("Stop after this many wrong runs in a row.", limit=limits.FAULTS)
-    ] = DEFAULT_MAX_FAULTS
+    scheduler: Scheduler = None
+    max_faults: MaxFaults = DEFAULT_MAX_FAULTS
     on_setup: Callable[[Setup], None] | None = None
     on_update: Callable[[Live], None] | None = None
 
@@ -216,6 +222,8 @@ def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
             shutil.copyfile(plan.inputs_file, draft / str(inputs_file))
         copied = file_hashes(draft, draft.rglob("*"))
         warnings = setup.warnings + rehearse(session, plan, draft, snapshot)
+        if session.program.edited_since():
+            warnings.append(_EDITED)
         # A file that the reference writes to, such as a log of its own, has no one hash.
         after = file_hashes(draft, (draft / name for name in copied))
         hashes = {name: digest for name, digest in copied.items() if after.get(name) == digest}

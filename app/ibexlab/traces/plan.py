@@ -32,6 +32,7 @@ CORE_SIGNALS = ("registers", "operands", "result", "load", "store", "instruction
 SIGNALS = (*CORE_SIGNALS, "coprocessor")
 DEFAULT_NOISE = 4.0
 DEFAULT_TRACES = 1000
+DEFAULT_MAX_FAULTS = 10
 NO_END = 1 << 62
 """A cycle that no window reaches."""
 _CALLS = replace(limits.CYCLE_LIMIT, what="The number of the call")
@@ -40,6 +41,15 @@ RANDOM, FIXED_VS_RANDOM, FIXED_VS_FIXED = KINDS = ("random", "fixed-vs-random", 
 
 Rows = Annotated[
     int | None, IntegerOption("How many rows in all.", empty="1,000", limit=limits.TRACES)
+]
+Scheduler = Annotated[
+    str | None,
+    Option(
+        "Simulate on this Dask cluster.", metavar="ADDRESS", label="Cluster", empty="this computer"
+    ),
+]
+MaxFaults = Annotated[
+    int, IntegerOption("Stop after this many wrong runs in a row.", limit=limits.FAULTS)
 ]
 Folder = Annotated[
     Path | None, FileOption("A new folder for the campaign.", label="Folder", metavar="DIR")

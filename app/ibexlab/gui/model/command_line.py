@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Iterable
 
 from ibexlab.base.options import words_for
-from ibexlab.gui.model.state import Recipe, State
+from ibexlab.gui.model.state import PLAIN_CORE, Recipe, State
 from ibexlab.measure.session import Session
 
 
@@ -20,8 +21,23 @@ def experiment_word(state: State) -> str:
     return experiment.name if experiment.bundled else str(experiment.path)
 
 
-def build_command(state: State) -> str:
-    return plain_command("build", experiment_word(state), *words_for(state.build_values, Session))
+def build_command(state: State, *more: str) -> str:
+    words = words_for(state.build_values, Session)
+    return plain_command("build", experiment_word(state), *words, *more)
+
+
+def extension_words(state: State, cores: Iterable[str]) -> list[str]:
+    """For a command without an experiment, if one of `cores` has an extension of the open one."""
+    own = state.experiment.manifest.own_extensions if state.experiment else {}
+    needed = any(name in own for core in cores for name in core.split("+"))
+    return ["--experiment", experiment_word(state)] if needed else []
+
+
+def core_words(state: State) -> list[str]:
+    """The chosen core, for a command without an experiment."""
+    name = state.core.name
+    own = ["--experiment", experiment_word(state)] if state.core.custom else []
+    return [] if name == PLAIN_CORE else ["--core", name, *own]
 
 
 def words_against(then: Recipe, now: Recipe) -> list[str]:

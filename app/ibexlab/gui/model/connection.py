@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -19,22 +20,62 @@ T = TypeVar("T")
 
 
 class Connection:
-    """Used by one job at a time, on its thread. `publish` takes new State values by name."""
+    """Used by the job in the foreground, on its thread. `publish` takes new State values by name.
+
+    A job that goes to the background takes its target along. A simulator is then that job's alone.
+    A board stays connected for the window too, which starts nothing on it until the job has ended.
+    """
 
     def __init__(self, publish: Callable[..., None]) -> None:
         self._publish = publish
         self._target: Target | None = None
         self._address = ""
+        self._lent: list[Target] = []
+        self._lock = threading.Lock()  # a job in the background returns its target at any time
 
     def run(self, job: Job[T], context: Context) -> T:
         """Prepare what a job needs, and do it. If the target fails, the next job reconnects."""
+        detached, taken = False, None
+
+        def detach() -> None:
+            nonlocal detached, taken
+            if not detached:
+                detached, taken = True, self._lend(job.needs, context.state)
+                context.detach()
+
+        failed = False
         try:
             with ExitStack() as stack:
-                return job.work(self._prepare(job.needs, context, stack))
+                return job.work(self._prepare(job.needs, replace(context, detach=detach), stack))
         except TargetError:
-            with suppress(TargetError):
-                self.close()
+            failed = True
             raise
+        finally:
+            with suppress(TargetError):
+                if taken:
+                    self._take_back(taken, failed=failed)
+                elif failed and not detached:
+                    self.close()
+
+    def _lend(self, needs: Needs, state: State) -> Target | None:
+        observing = needs is Needs.OBSERVABLE_SESSION and state.kind.observable
+        if not (target := self._target if observing or needs.on_target else None):
+            return None
+        with self._lock:
+            self._lent.append(target)
+        if not state.kind.exclusive:
+            self.close()
+        return target
+
+    def _take_back(self, target: Target, *, failed: bool) -> None:
+        with self._lock:
+            self._lent.remove(target)
+            if self._target is target:
+                if not failed:
+                    return
+                self._target = None
+                self._publish(identity=None, uploaded_hash=None)
+        target.close()
 
     def _prepare(self, needs: Needs, context: Context, stack: ExitStack) -> Context:
         state, progress = context.state, context.progress
@@ -90,10 +131,13 @@ class Connection:
         return session
 
     def close(self) -> None:
-        target, self._target = self._target, None
+        with self._lock:
+            target, self._target = self._target, None
+            in_use = target in self._lent
         if target is not None:
             self._publish(identity=None, uploaded_hash=None)
-            target.close()
+            if not in_use:
+                target.close()
 
 
 def _session(state: State, target: str | Target, progress: Progress) -> Session:

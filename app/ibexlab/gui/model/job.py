@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from ibexlab.base.progress import Progress
 
 if TYPE_CHECKING:
-    from ibexlab.gui.model.state import State
+    from ibexlab.gui.model.state import Background, State
     from ibexlab.measure.session import Session
     from ibexlab.targets import Target
 
@@ -38,6 +38,11 @@ class Needs(Enum):
     def program(self) -> bool:
         return self in (Needs.PROGRAM, Needs.SESSION, Needs.OBSERVABLE_SESSION)
 
+    @property
+    def on_target(self) -> bool:
+        """Whether the work runs on the window's connection, even if that leads to a board."""
+        return self in (Needs.TARGET, Needs.SESSION)
+
 
 @dataclass
 class Context:
@@ -47,6 +52,9 @@ class Context:
     progress: Progress
     publish: Callable[[Any], None]
     """Sends a partial result to the window. The work must not change that value afterwards."""
+    detach: Callable[[], None]
+    """Sends a job that has a `background` there. From then on the user may edit and open what
+    they like, so the work calls it once it has read all that it needs of the experiment."""
     _target: Target | None = None
     _session: Session | None = None
 
@@ -67,3 +75,13 @@ class Job(Generic[T]):
     work: Callable[[Context], T]
     """Runs on another thread, so it is a function of values and never a widget's method."""
     needs: Needs = Needs.NOTHING
+    uses: tuple[str, ...] = ()
+    """What it cannot share with a job in the background, by name. `needs` adds the board."""
+    background: Background | None = None
+    """What the window says of it after `Context.detach`."""
+
+    def holds(self, state: State) -> tuple[str, ...]:
+        """All that it must have to itself."""
+        on_target = self.needs.on_target or self.needs is Needs.SOURCES
+        board = [state.address] if on_target and state.kind.exclusive else []
+        return *board, *self.uses, *([self.background.place] if self.background else [])

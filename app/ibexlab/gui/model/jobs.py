@@ -1,113 +1,151 @@
-"""One piece of long work at a time, on a thread of its own."""
+"""The threads of long work: one job in the foreground, and any number in the background."""
 
 from __future__ import annotations
 
-import io
 import queue
 import threading
 from collections.abc import Callable
-from contextlib import closing, redirect_stdout
 from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
 from ibexlab.base.progress import Progress, Question, Step
+from ibexlab.gui.model.printing import printing_to
 
 T = TypeVar("T")
+FOREGROUND = ""
+"""The place of the job that the window waits for."""
 _REDRAW_MS = 80
-_MAX_PRINTED_LINES = 1000  # more would bury the window in events
 
 
-class _Printed(io.StringIO):
-    """Standard output while a job runs. It passes on whole lines."""
+class _Running:
+    """What a job's thread and the window's share."""
 
-    def __init__(self, on_line: Callable[[str], None]) -> None:
-        super().__init__()
-        self._on_line = on_line
-        self._lock = threading.Lock()  # a sweep calls references on several threads
-        self._pending, self._room = "", _MAX_PRINTED_LINES
+    def __init__(
+        self,
+        title: str,
+        note: Callable[[_Running, str], None],
+        pose: Callable[[_Running, Question], None],
+    ) -> None:
+        self.place = FOREGROUND
+        self.latest = Step(title)
+        self.question: Question | None = None
+        self.answers: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._pose = pose
+        self.progress = Progress(self._keep, partial(note, self), self._ask)
 
-    def write(self, text: str) -> int:
-        with self._lock:
-            if self._room >= 0:
-                *lines, self._pending = (self._pending + text).split("\n")
-                for line in lines[: self._room + 1]:
-                    self._on_line(line if self._room else "Further printed lines are left out.")
-                    self._room -= 1
-        return len(text)
+    def _keep(self, step: Step) -> None:
+        self.latest = step
 
-    def close(self) -> None:
-        self.write("\n" * bool(self._pending))
+    def _ask(self, question: Question) -> str | None:
+        self._pose(self, question)
+        return self.answers.get()
 
 
 class JobRunner(QObject):
-    """Its signals and callbacks all arrive on the window's thread, in the order of their causes."""
+    """Its signals and callbacks all arrive on the window's thread, in the order of their causes.
+
+    A job starts in the FOREGROUND, and `move` gives it another place, by which it is then known.
+    """
 
     stepped = Signal(Step)
     noted = Signal(str)
+    """These two are of the job in the foreground."""
+    stepped_at = Signal(str, Step)
+    noted_at = Signal(str, str)
+    """These two are of the others, with their places."""
     printed = Signal(str)
     """A line that the work has printed, as an experiment's reference may."""
     asked = Signal(Question)
     """The work waits for `answer`."""
+    withdrawn = Signal(Question)
+    """The job that asked it has been stopped."""
     _posted = Signal(object)
     """A call for the window's thread to make."""
 
-    def __init__(self, parent: QObject, on_error: Callable[[Exception], None]) -> None:
+    def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._on_error = on_error
-        self._progress: Progress | None = None
-        self._latest = Step("")
-        self._answers: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._running: dict[str, _Running] = {}
         self._redraw = QTimer(self, interval=_REDRAW_MS)
-        self._redraw.timeout.connect(lambda: self.stepped.emit(self._latest))
+        self._redraw.timeout.connect(self._announce_steps)
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
 
     def start(
-        self, title: str, work: Callable[[Progress], T], on_done: Callable[[T], None]
+        self,
+        title: str,
+        work: Callable[[Progress], T],
+        on_done: Callable[[str, T], None],
+        on_error: Callable[[str, Exception], None],
     ) -> None:
-        assert self._progress is None, "a target serves one job at a time"
-        self._answers = queue.SimpleQueue()
-        progress = self._progress = Progress(self._keep, self.relay(self.noted.emit), self._ask)
+        """The callbacks also get the place in which the job has ended."""
+        assert FOREGROUND not in self._running, "a target serves one job at a time"
+        job = _Running(title, self.relay(self._note), self.relay(self._pose))
+        self._running[FOREGROUND] = job
 
         def run() -> None:
             try:
-                with closing(_Printed(self.relay(self.printed.emit))) as out, redirect_stdout(out):
-                    ending = partial(on_done, work(progress))
+                with printing_to(self.relay(self.printed.emit)):
+                    value = work(job.progress)
             except Exception as error:  # noqa: BLE001 - handed to the window, which shows it
-                ending = partial(self._on_error, error)
-            self.relay(self._finish)(ending)
+                self.relay(self._finish)(job, on_error, error)
+            else:
+                self.relay(self._finish)(job, on_done, value)
 
-        self._keep(Step(title))
-        self.stepped.emit(self._latest)
+        self.stepped.emit(job.latest)
         self._redraw.start()
         threading.Thread(target=run, name=title, daemon=True).start()
 
-    def stop(self) -> None:
-        if self._progress:
-            self._progress.cancel()
-            self.answer(None)  # in case it waits for one
+    def move(self, place: str) -> None:
+        """Send the job in the foreground there, which makes room for the next."""
+        assert place not in self._running, "a place has one job at a time"
+        job = self._running[place] = self._running.pop(FOREGROUND)
+        job.place = place
 
-    def answer(self, text: str | None) -> None:
+    def stop(self, place: str) -> None:
+        if job := self._running.get(place):
+            job.progress.cancel()
+            if question := job.question:
+                self.answer(question, None)
+                self.withdrawn.emit(question)
+
+    def answer(self, question: Question, text: str | None) -> None:
         """None declines."""
-        self._answers.put(text)
+        for job in self._running.values():
+            if job.question is question:
+                job.question = None
+                job.answers.put(text)
 
     def relay(self, function: Callable[..., object]) -> Callable[..., None]:
         """For the job's thread: what has the window's thread call `function`, without waiting."""
         return lambda *values, **named: self._posted.emit(partial(function, *values, **named))
 
-    def _ask(self, question: Question) -> str | None:
-        self.relay(self.asked.emit)(question)
-        return self._answers.get()
-
-    def _keep(self, step: Step) -> None:
-        self._latest = step
-
     @Slot(object)
     def _call(self, call: Callable[[], object]) -> None:
         call()
 
-    def _finish(self, ending: Callable[[], None]) -> None:
-        self._redraw.stop()
-        self._progress = None
-        ending()
+    def _pose(self, job: _Running, question: Question) -> None:
+        if job.progress.cancelled:
+            job.answers.put(None)
+        else:
+            job.question = question
+            self.asked.emit(question)
+
+    def _note(self, job: _Running, text: str) -> None:
+        if job.place == FOREGROUND:
+            self.noted.emit(text)
+        else:
+            self.noted_at.emit(job.place, text)
+
+    def _announce_steps(self) -> None:
+        for place, job in self._running.items():
+            if place == FOREGROUND:
+                self.stepped.emit(job.latest)
+            else:
+                self.stepped_at.emit(place, job.latest)
+
+    def _finish(self, job: _Running, ending: Callable[[str, T], None], value: T) -> None:
+        del self._running[job.place]
+        if not self._running:
+            self._redraw.stop()
+        ending(job.place, value)

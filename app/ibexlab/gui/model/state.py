@@ -27,6 +27,7 @@ PLAIN_CORE = "ibex"
 _OWN_CONTROLS = "parameters", "flags", "compiler", "core", "target", "secure_send", "waves"
 SESSION_OPTIONS = [each for each in options_of(Session).values() if each.name not in _OWN_CONTROLS]
 """Those that every page offers, with the same values."""
+RUN_SEED = options_of(Session.run)["run_seed"]
 
 
 def read_options(options: Iterable[Option], texts: Mapping[str, str]) -> dict[str, Any]:
@@ -77,10 +78,30 @@ class Stimulus:
     fields: Mapping[str, str] = field(default_factory=dict)
     """Hex or @FILE. A field that is missing here has its example."""
     options: Mapping[str, str] = field(default_factory=dict)
-    """The SESSION_OPTIONS and the chunk size, by name. None of them is empty."""
+    """The SESSION_OPTIONS, the chunk size and the run seed, by name. None of them is empty."""
 
     def text(self, of: Field) -> str:
         return self.fields.get(of.name, (of.example or b"").hex())
+
+
+@dataclass(frozen=True)
+class Background:
+    """A job that goes on beside the others, or that has ended there without being looked at."""
+
+    place: str
+    """Where its result is shown, as in "the Traces page". A place has one such job at a time."""
+    subject: str
+    """As in "the capture of aes"."""
+    holds: tuple[str, ...] = ()
+    """What no other job gets meanwhile: its place, and perhaps a board and a scope."""
+    board: str | None = None
+    stopping: bool = False
+    ended: bool = False
+    error: IbexLabError | None = None
+
+
+def as_sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 @dataclass(frozen=True)
@@ -107,6 +128,8 @@ class State:
     stage: Stage | None = None
     """The stage that the job is in, or in which it ended with `error`."""
     stopping: bool = False
+    background: Mapping[str, Background] = field(default_factory=dict)
+    """By place. They outlive a change of experiment."""
     error: IbexLabError | None = None
     diagnostics: tuple[Diagnostic, ...] = ()
     last_command: str = ""
@@ -114,7 +137,33 @@ class State:
 
     @property
     def idle(self) -> bool:
+        """Whether a job can start. Others may be going on in the background."""
         return self.job is None
+
+    @property
+    def ongoing(self) -> dict[str, Background]:
+        return {place: each for place, each in self.background.items() if not each.ended}
+
+    @property
+    def at_rest(self) -> bool:
+        return self.idle and not self.ongoing
+
+    def within(self, place: str | None) -> State:
+        """As the controls of a place see it: its job in the background is a job like any other."""
+        job = self.ongoing.get(place or "") if self.idle else None
+        return replace(self, job=job.subject, stopping=job.stopping) if job else self
+
+    def why_held(self, *wanted: str | None) -> str | None:
+        """Why one of these boards, scopes or places is not to be had, if so."""
+        for name in wanted:
+            for each in self.ongoing.values():
+                if name in each.holds:
+                    return f"{as_sentence(each.subject)} is using {name}."
+        return None
+
+    @property
+    def target_free(self) -> bool:
+        return self.idle and not self.why_held(self.address)
 
     @property
     def ready(self) -> bool:
@@ -181,8 +230,16 @@ class State:
         primary = others.pop(self.interface.primary, None) if self.interface else None
         return {"input": primary, "fields": others}
 
+    def single_run(self) -> dict[str, Any]:
+        """The options that make the Run page's run, for it and for others. Raises InputError."""
+        return self.input_values(self.edited_fields) | read_options(
+            [RUN_SEED], self.stimulus.options
+        )
+
     def can_do(self, stage: Stage) -> bool:
-        return self.idle if stage is Stage.CONNECT else self.ready
+        if stage is Stage.COMPILE:
+            return self.ready
+        return self.target_free and (stage is Stage.CONNECT or self.ready)
 
     def is_done(self, stage: Stage) -> bool:
         if stage is Stage.CONNECT:
@@ -197,6 +254,8 @@ class State:
         `parameters` says whether it used the chosen parameters, flags and core.
         """
         then, now = basis.recipe, self.recipe
+        if then.path != now.path:
+            return "Another experiment is open"
         if parameters and then.parameters != now.parameters:
             return "The parameters have changed"
         if parameters and then.flags != now.flags:
@@ -205,7 +264,7 @@ class State:
             return "The compiler has changed"
         if parameters and then.core != now.core:
             return "The core has changed"
-        if self.unsaved or (then.path, then.revision) != (now.path, now.revision):
+        if self.unsaved or then.revision != now.revision:
             return "The sources have changed"
         for option in SESSION_OPTIONS:
             if basis.stimulus.options.get(option.name) != self.stimulus.options.get(option.name):

@@ -30,6 +30,7 @@ from ibexlab.measure.session import Session
 R = TypeVar("R", bound=Result)
 Request = Mapping[str, Any]
 """The values of a page's options, by name."""
+_CHANGE_NO_NUMBER = "jobs", "scheduler", "resume"
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class JobPage(Page, Generic[R]):
     needs: ClassVar[Needs] = Needs.SESSION
     plots: ClassVar[bool] = True
     """Whether its results have figures, for which the canvas is then made before the job."""
+    makes_inputs: ClassVar[bool] = True
+    """If not, it runs the Run page's input, so its findings need no link to that page."""
     progress_delay_ms: ClassVar[int] = 0
     """For a job that mostly ends sooner than this: the page then does not flicker."""
 
@@ -81,6 +84,7 @@ class JobPage(Page, Generic[R]):
     def lay_out(self, controls: QWidget, view: ResultView) -> None:
         """The controls stand above the result."""
         self.controls, self.view = controls, view
+        view.leads_to_run = self.makes_inputs
         self.remembered = [controls]
         self.outcome = column(self.progress, self.outdated, (self._invitation, 1), (view, 1))
         self.body = column(controls, (self.outcome, 1), margins=(14, 10))
@@ -114,6 +118,10 @@ class JobPage(Page, Generic[R]):
     def draw(self, state: State, outdated: str | None) -> None:
         """Enable and show the page's own controls."""
 
+    def qualify(self, job: Job[R], request: Request) -> Job[R]:
+        """Add what the job uses, and what it is in the background."""
+        return job
+
     def words(self, state: State, request: Request) -> list[str]:
         """What follows the command's name."""
         if self.needs is Needs.OBSERVABLE_SESSION:
@@ -131,7 +139,8 @@ class JobPage(Page, Generic[R]):
 
     @property
     def busy(self) -> bool:
-        return self.workbench.state.job == self.activity
+        state = self.workbench.state
+        return state.job == self.activity or self.place in state.ongoing
 
     def command_line(self, *more: str, origin: Origin | None = None) -> str:
         """The command for what the controls ask for, or for what `origin` did."""
@@ -165,7 +174,7 @@ class JobPage(Page, Generic[R]):
         if self.plots:
             self.view.plot.make_canvas()
         job = Job(self.activity, partial(work or self.work, request), needs or self.needs)
-        self.feed.submit(job, begin)
+        self.feed.submit(self.qualify(job, request), begin)
 
     def adopt(self, origin: Origin, result: R) -> None:
         """Take a small result that some other job has made."""
@@ -175,8 +184,10 @@ class JobPage(Page, Generic[R]):
 
     def forget(self) -> None:
         """Another experiment has been opened."""
-        self.feed.forget()
-        self.result = self.origin = self._next_origin = None
+        if not self.busy:  # a job in the background goes on, and its result keeps its origin
+            self.feed.forget()
+            self.origin = self._next_origin = None
+        self.result = None
         self.view.clear()
         self.redraw()
 
@@ -204,21 +215,23 @@ class JobPage(Page, Generic[R]):
         except InputError:
             return "An option has changed"
         for name in {**origin.request, **request}:
-            if name not in ignoring and origin.request.get(name) != request.get(name):
+            if name not in (*ignoring, *_CHANGE_NO_NUMBER) and origin.request.get(
+                name
+            ) != request.get(name):
                 if name in ("input", "fields"):
                     return "The input has changed"
                 return f"“{self.options[name].label}” has changed"
         return None
 
     def redraw(self) -> None:
-        state, content, busy = self.workbench.state, self.view.content, self.busy
+        state, content, busy = self.workbench.state.within(self.place), self.view.content, self.busy
         for control in self.controls, self._start_button:
             control.setEnabled(state.ready)
         self._invitation.content.setVisible(not busy)
         self._invitation.setVisible(content is None)
         self.view.setVisible(content is not None)
         reason = self.why_outdated()
-        mark_outdated(self.outdated, None if busy else reason)
+        mark_outdated(self.outdated, None if busy or content is None else reason)
         # An old failure helps while it is being fixed, but an old pass would vouch for new code.
         vouches = content is not None and content.verdict.tone in (Tone.GOOD, Tone.WARNING)
         pending = busy and not self.progress_delay_ms

@@ -29,6 +29,8 @@ class Page(QWidget):
     """How much of the width of both the editor gets, until the user drags the line between them."""
     uses_parameters: ClassVar[bool] = True
     """If not, the parameters and flags on the left give way to a note while it is on show."""
+    place: ClassVar[str | None] = None
+    """Its name as the place of a job in the background, if it has such jobs."""
     remembered: Sequence[QWidget] = ()
     """The forms whose boxes are filled in again when the experiment is next opened."""
 

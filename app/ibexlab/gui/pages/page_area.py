@@ -14,7 +14,7 @@ from ibexlab.base.run_point import RunPoint
 from ibexlab.chip.identity import WrongDesignError
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
-from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.model.workbench import HeldError, Workbench
 from ibexlab.gui.pages.code.page import CodePage
 from ibexlab.gui.pages.debug.page import DebugPage
 from ibexlab.gui.pages.job_page import JobPage
@@ -31,6 +31,7 @@ from ibexlab.gui.pages.verify import VerifyPage
 from ibexlab.gui.widgets.basics import button, column, frame, scrolling
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.rail import Rail
+from ibexlab.targets import DEFAULT_TARGET
 
 P = TypeVar("P", bound=Page)
 PAGES: tuple[type[Page], ...] = (
@@ -84,6 +85,7 @@ class PageArea(QWidget):
         self.tabs.currentChanged.connect(self._arrange)
         workbench.changed.connect(self._draw)
         workbench.debug_requested.connect(self._debug)
+        workbench.run_requested.connect(self._run)
         workbench.revealed.connect(self.show_editor)
         self._arrange()
 
@@ -129,9 +131,17 @@ class PageArea(QWidget):
         for page, wide in self._wide.items():
             preferences.set_switch(f"{page.title} is wide", wide)
 
-    def _debug(self, point: RunPoint) -> None:
+    @property
+    def _found_in(self) -> State:
+        """What the result on show was made from."""
         origin = self.current.on_show.origin if isinstance(self.current, JobPage) else None
-        self.page(DebugPage).open_at(point, origin.state if origin else self._workbench.state)
+        return origin.state if origin else self._workbench.state
+
+    def _debug(self, point: RunPoint) -> None:
+        self.page(DebugPage).open_at(point, self._found_in)
+
+    def _run(self, point: RunPoint) -> None:
+        self.page(RunPage).repeat(point, self._found_in)
 
     def _set_wide(self, wide: bool) -> None:
         self._wide[self.current] = wide
@@ -158,6 +168,12 @@ class PageArea(QWidget):
             if isinstance(error, TargetError):
                 offer = "Load a bitstream…" if isinstance(error, WrongDesignError) else "Target…"
                 links = {offer: self.connection_requested.emit}
+            if (
+                isinstance(error, HeldError)
+                and error.board
+                and self._workbench.state.kind.exclusive
+            ):
+                links = {"Use the simulator": partial(self._workbench.connect_to, DEFAULT_TARGET)}
             dismiss = {"Dismiss": self._workbench.dismiss_error}
             cause, remedy = map(self._workbench.glossary.translate, (error.cause, error.remedy))
             self.error.say(Tone.BAD, cause, remedy, {**links, **dismiss})

@@ -86,7 +86,7 @@ class ResultFeed(LatestAnswer, Generic[R]):
         def described(context: Context) -> tuple[R, ResultContent]:
             return (result := job.work(context)), ResultContent.of(result)
 
-        whole = Job(job.title, described, job.needs)
+        whole = Job(job.title, described, job.needs, job.uses, job.background)
         self._workbench.submit(whole, lambda done: self.finish(*done), self._preview, on_begin)
 
     def present(self, result: R, shown: Result | None = None) -> None:
@@ -110,6 +110,13 @@ def debug_link(
     workbench: Workbench, point: RunPoint | None, text: str = "Debug from here"
 ) -> dict[str, Callable[[], object]]:
     return {text: partial(workbench.debug_requested.emit, point)} if point else {}
+
+
+def run_link(
+    workbench: Workbench, point: RunPoint | None, text: str = "Run this input"
+) -> dict[str, Callable[[], object]]:
+    usable = point and not point.stored
+    return {text: partial(workbench.run_requested.emit, point)} if usable else {}
 
 
 def links_to(
@@ -158,6 +165,8 @@ class ResultView(QWidget):
         super().__init__()
         self._workbench = workbench
         self.content: ResultContent | None = None
+        self.leads_to_run = True
+        """False if its runs are the Run page's own."""
         self._remarks: Sequence[Message] = ()
         self.verdict = Notice()
         self._notices = column(spacing=6)
@@ -187,8 +196,19 @@ class ResultView(QWidget):
         self._all_settings.hide()
         self._confirmation = label(wrap=True)
         self._confirmation.hide()
-        self.row_link = RowLink(workbench, self.tabs)
-        self.footer = row(self.origin, (self.settings, 1), self.row_link, unfold, spacing=10)
+        self.run_link = RowLink(
+            workbench,
+            self.tabs,
+            "Run this row",
+            "Make the selected row's run on the Run page, with its input, seed and build",
+            workbench.run_requested.emit,
+            lambda point: self.leads_to_run and not point.stored,
+        )
+        tip = "Open the debugger at the selected row, with its input and seed"
+        debug = workbench.debug_requested.emit
+        self.row_link = RowLink(workbench, self.tabs, "Debug this row", tip, debug)
+        links = self.run_link, self.row_link, unfold
+        self.footer = row(self.origin, (self.settings, 1), *links, spacing=10)
 
         self.remarks = frame(column(self._notices, row(self._all_remarks, None), spacing=2))
         self.column = layout = column(self.verdict, self.remarks, spacing=6)
@@ -211,7 +231,8 @@ class ResultView(QWidget):
             self._remarks = content.remarks
             self._list_remarks()
         self._show_tables(content.tables)
-        self.row_link.draw()
+        for link in self.run_link, self.row_link:
+            link.draw()
         self.plot.show_figures(content.figures)
         if self._plot_tab:
             self.tabs.setTabVisible(self.tabs.indexOf(self.plot), bool(content.figures))
@@ -226,8 +247,9 @@ class ResultView(QWidget):
     def say(self, notice: Notice, message: Message, links: Links | None = None) -> None:
         """Show a message in the window's terms, with links to its places."""
         workbench = self._workbench
-        all_links = links_to(workbench, message.places) | debug_link(workbench, message.point)
-        all_links |= links or {}
+        all_links = links_to(workbench, message.places)
+        all_links |= run_link(workbench, message.point if self.leads_to_run else None)
+        all_links |= debug_link(workbench, message.point) | dict(links or {})
         notice.show_message(workbench.glossary.message(message), all_links)
 
     def confirm(self, text: str) -> None:
@@ -259,10 +281,15 @@ class ResultView(QWidget):
             if title not in self.tables:
                 view = self.tables[title] = TableView(title)
                 view.followed.connect(self._workbench.go_to)
+                view.doubleClicked.connect(partial(self._run_row, view))
                 view.chosen.connect(partial(self.row_chosen.emit, title))
                 self._add_tab(view, title, index)
             self.tables[title].show_table(table)
         self.tabs.setVisible(bool(tables))
+
+    def _run_row(self, view: TableView, *_: object) -> None:
+        if not view.table.places:  # else the first click has led to the source
+            self.run_link.action.trigger()
 
     def _add_tab(self, view: TableView, title: str, index: int) -> None:
         if not self._plot_tab:

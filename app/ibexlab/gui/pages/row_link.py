@@ -1,6 +1,8 @@
-"""The way from the current row of a result's table to the debugger."""
+"""The ways from the current row of a result's table to the Run page and to the debugger."""
 
 from __future__ import annotations
+
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QTabWidget
@@ -10,31 +12,38 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import action, tooltip
 from ibexlab.gui.widgets.table_view import TableView
 
-_TEXT = "Debug this row"
-
 
 class RowLink(QPushButton):
     """It shows while the table on show has points, and is in each such table's context menu."""
 
-    def __init__(self, workbench: Workbench, tabs: QTabWidget) -> None:
-        super().__init__(_TEXT)
+    def __init__(
+        self,
+        workbench: Workbench,
+        tabs: QTabWidget,
+        text: str,
+        tip: str,
+        follow: Callable[[RunPoint], object],
+        suits: Callable[[RunPoint], bool] = lambda _: True,
+    ) -> None:
+        super().__init__(text)
         self.setProperty("role", "link")
-        self.setToolTip(tooltip("Open the debugger at the selected row, with its input and seed"))
-        self._workbench, self._tabs = workbench, tabs
-        self._action = action(self, _TEXT, self._debug)
-        self._action.enabledChanged.connect(self.setEnabled)
-        self.clicked.connect(self._debug)
+        self.setToolTip(tooltip(tip))
+        self._workbench, self._tabs, self._follow, self._suits = workbench, tabs, follow, suits
+        self.action = action(self, text, self._go)
+        self.action.enabledChanged.connect(self.setEnabled)
+        self.clicked.connect(self._go)
         tabs.currentChanged.connect(self.draw)
         workbench.changed.connect(self.draw)
         self.hide()
 
     def draw(self) -> None:
         view = self._tabs.currentWidget()
-        self.setVisible(leads := isinstance(view, TableView) and any(view.table.points))
-        self._action.setEnabled(self._workbench.state.ready and self._point is not None)
-        if leads and isinstance(view, TableView) and self._action not in view.actions():
+        first = next(filter(None, view.table.points), None) if isinstance(view, TableView) else None
+        self.setVisible(leads := first is not None and self._suits(first))
+        self.action.setEnabled(leads and self._workbench.state.ready and self._point is not None)
+        if leads and isinstance(view, TableView) and self.action not in view.actions():
             view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-            view.addAction(self._action)
+            view.addAction(self.action)
             view.chosen.connect(self.draw)
 
     @property
@@ -44,6 +53,6 @@ class RowLink(QPushButton):
             return view.table.points[row]
         return None
 
-    def _debug(self) -> None:
+    def _go(self) -> None:
         if point := self._point:
-            self._workbench.debug_requested.emit(point)
+            self._follow(point)

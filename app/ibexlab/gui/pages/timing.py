@@ -16,7 +16,7 @@ from ibexlab.gui.model.job import Context
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_page import JobPage, Origin, Request
-from ibexlab.gui.pages.result_view import ResultContent, ResultView, debug_link
+from ibexlab.gui.pages.result_view import ResultContent, ResultView, debug_link, links_to, run_link
 from ibexlab.gui.pages.taint import TaintPage
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import (
@@ -67,7 +67,8 @@ class TimingPage(JobPage[Timing]):
         pair = frame(column(self.difference, self.pair, spacing=4))
         view = ResultView(workbench, above=self._addresses, tabs={"Difference": pair})
         view.footer.addWidget(self.export_button)
-        self.more = Fold(self.session)
+        self.how = OptionForm([self.options["jobs"]], columns=3)
+        self.more = Fold(self.session, self.how)
         below = row((self.more.link, 1), self.hold)
         self.lay_out(frame(column(self.form, below, self.more, spacing=6)), view)
         self.taint = TaintPage(workbench)
@@ -78,7 +79,7 @@ class TimingPage(JobPage[Timing]):
         self.setContentsMargins(0, 6, 0, 0)
         for body in self.body, self.taint.body:
             body.setContentsMargins(14, 6, 14, 10)
-        self.remembered = [self.form, self.hold]
+        self.remembered = [self.form, self.hold, self.how]
 
         self.methods.currentChanged.connect(self._change_verb)
         view.plot.clicked.connect(self._reveal_difference)
@@ -99,7 +100,8 @@ class TimingPage(JobPage[Timing]):
         return JobPage.command_line(self if origin else self.on_show, *more, origin=origin)
 
     def request(self) -> Request:
-        return self.form.values() | self.workbench.state.input_values(self.hold.fields)
+        held = self.workbench.state.input_values(self.hold.fields)
+        return self.form.values() | self.how.values() | held
 
     @staticmethod
     def work(request: Request, context: Context) -> Timing:
@@ -131,8 +133,12 @@ class TimingPage(JobPage[Timing]):
         self._addresses.setVisible(bool(result.moving_accesses))
         tabs.setTabVisible(0, difference is not None)
         if difference and result.divergence:
-            other = debug_link(self.workbench, result.divergence.points[1], "Debug B")
-            self.view.say(self.difference, difference, other)
+            workbench, pair = self.workbench, dict(zip("AB", result.pair, strict=True))
+            links = links_to(workbench, difference.places)
+            for verb, link in ("Run", run_link), ("Debug", debug_link):
+                for name, point in pair.items():
+                    links |= link(workbench, point, f"{verb} {name}")
+            self.difference.show_message(workbench.glossary.message(difference), links)
             self.pair.show_pair(*result.divergence.inputs)
             tabs.setCurrentIndex(0)
         elif suspects := self.view.tables.get("Suspects"):
@@ -143,6 +149,7 @@ class TimingPage(JobPage[Timing]):
         super().forget()
 
     def draw(self, state: State, outdated: str | None) -> None:
+        self.how.offer("jobs", not state.kind.exclusive)
         boxes = self.form.boxes
         from_file = bool(boxes["inputs_file"].text().strip())
         for name in "vary", "lengths":

@@ -17,7 +17,14 @@ from ibexlab.gui.model.job import Context
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_page import JobPage, Request
-from ibexlab.gui.pages.result_view import FactsView, ResultContent, ResultView, debug_link, links_to
+from ibexlab.gui.pages.result_view import (
+    FactsView,
+    ResultContent,
+    ResultView,
+    debug_link,
+    links_to,
+    run_link,
+)
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import action, button, clear, column, frame, literal, yielding
 from ibexlab.gui.widgets.fold import Fold
@@ -143,7 +150,8 @@ class VerifyPage(JobPage[Verification]):
         run, comparison = failure.result, failure.result.comparison
         places = [Place(file, failure.line)] if file else []
         places += run.error.as_message().places if run.error else ()
-        links = links_to(self.workbench, places) | debug_link(self.workbench, failure.point)
+        links = links_to(self.workbench, places) | run_link(self.workbench, failure.point)
+        links |= debug_link(self.workbench, failure.point)
         detail = self.workbench.glossary.translate(failure.message)
         self.cause.say(Tone.QUIET, failure.record, detail, links)
         self.explanation.setVisible(bool(explanation := failure.explanation))

@@ -4,26 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from ibexlab.base.options import options_of
 from ibexlab.base.presentation import Tone
 from ibexlab.chip.core import Core
 from ibexlab.gateware.bitstream.boards import BOARDS
 from ibexlab.gateware.bitstream.build import Bitstream, build_bitstream
-from ibexlab.gateware.bitstream.vivado import BUILD_COMMAND
-from ibexlab.gui.model.command_line import experiment_word, plain_command
-from ibexlab.gui.model.job import Job, Needs
-from ibexlab.gui.model.state import PLAIN_CORE, State
+from ibexlab.gui.model.command_line import core_words, plain_command
+from ibexlab.gui.model.job import Context, Job, Needs
+from ibexlab.gui.model.state import Background, State
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.result_view import FactsView
 from ibexlab.gui.panels.target_form import TargetForm
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import button, column, drop_down, grid, label, line_edit
 from ibexlab.gui.widgets.notice import Notice, mark_outdated
+from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.targets import loading
 
 BUILDING, LOADING = "Building the bitstream", "Loading the bitstream"
+BITSTREAM_TAB = "the Bitstream tab"
+
+
+def _build(board: str, values: dict[str, Any], context: Context) -> Bitstream:
+    context.detach()  # a Core holds the sources of its own extensions
+    return build_bitstream(board, context.state.core, progress=context.progress, **values)
 
 
 class Bitstreams(QWidget):
@@ -39,21 +48,27 @@ class Bitstreams(QWidget):
         self.board = drop_down("Board")
         for board in BOARDS.values():
             self.board.addItem(board.summary, board.name)
-        self.build = button("Build", self._build, tip="The first build takes minutes")
+        self.build = button("Build", self._build, tip="The first takes minutes, in the background")
+        self.options = OptionForm(options_of(build_bitstream).values(), columns=2)
+        self.options.boxes["out"].setPlaceholderText("nowhere: it stays in the cache")
         self.file = line_edit("Bitstream", "A .bit file, or a build's folder")
         self.load = button("Load", self._load)
         self._way = label(role="muted", wrap=True)
         self.outcome, self.outdated = Notice(), Notice()
+        self.built, self.facts = Notice(), FactsView()
         self._built_for: tuple[str, Core] | None = None
 
         table = grid(stretching=1, down=6)
         table.addWidget(label("Board"), 0, 0)
         table.addWidget(self.board, 0, 1, 1, 2)
         table.addWidget(self.build, 0, 3)
+        table.addWidget(self.options, 1, 0, 1, 4)
         browse = button("File…", self._browse)
         for place, widget in enumerate([label("Bitstream"), self.file, browse, self.load]):
-            table.addWidget(widget, 1, place)
-        self.setLayout(column(table, self._way, self.outdated, self.outcome, None, margins=(0, 6)))
+            table.addWidget(widget, 2, place)
+        outcomes = self.outcome, self.outdated, self.built, self.facts
+        self.setLayout(column(table, self._way, *outcomes, None, margins=(0, 6)))
+        self.options.changed.connect(self.changed)
         for change in self.file.textChanged, self.board.currentIndexChanged:
             change.connect(lambda: self.draw(workbench.state))
             change.connect(self.changed)
@@ -64,24 +79,30 @@ class Bitstreams(QWidget):
         return self._build_command()
 
     def _build_command(self) -> str:
-        state = self._workbench.state
-        words = ["--core", state.core.name] if state.core.name != PLAIN_CORE else []
-        words += ["--experiment", experiment_word(state)] if state.core.custom else []
+        words = *core_words(self._workbench.state), *self.options.words()
         return plain_command("bitstream", self.board.currentData(), *words)
 
     def draw(self, state: State) -> None:
         if self._built_for not in (None, (self.board.currentData(), state.core)):
             self._built_for = None
-            self.outcome.hide()
+            self.built.hide()
             self.file.clear()  # or Load would put another design on the board than is chosen
             mark_outdated(self.outdated, "The last build was for another core or board")
         way = self._way_in
+        # Nothing tells which board is at the far end of a JTAG cable, so any that is held counts.
+        held = state.why_held(*(each.board for each in state.ongoing.values()))
         self.setEnabled(state.idle)
-        self.load.setEnabled(bool(way and self.file.text().strip()))
+        for control in self.board, self.options, self.build:
+            control.setEnabled(not state.why_held(BITSTREAM_TAB))
+        self.load.setEnabled(bool(way and self.file.text().strip()) and not held)
         through = "over JTAG" if way == loading.JTAG else f"through {way or 'the host named above'}"
         self._way.setText(
             f"Build makes the core {state.core.name}, as chosen in Target > Core. "
-            f"Load replaces the design in the FPGA, {through}."
+            + (
+                f"Load must wait. {held}"
+                if held
+                else f"Load replaces the design in the FPGA, {through}."
+            )
         )
 
     @property
@@ -95,26 +116,22 @@ class Bitstreams(QWidget):
             self.file.setText(str(path))
 
     def _build(self) -> None:
-        self.outcome.hide()
-        self.outdated.hide()
+        if not self._workbench.save_all():
+            return
+        for notice in self.outcome, self.outdated, self.built:
+            notice.hide()
+        self.facts.show_facts(())
         board, core = self.board.currentData(), self._workbench.state.core
-        job = Job(BUILDING, lambda context: build_bitstream(board, core, None, context.progress))
+        behind = Background(BITSTREAM_TAB, f"the bitstream of {core.name} for {board}")
+        job = Job(BUILDING, partial(_build, board, self.options.values()), background=behind)
         self._workbench.echo(self._build_command)
         self._workbench.submit(job, partial(self._show_built, board, core))
 
     def _show_built(self, board: str, core: Core, built: Bitstream) -> None:
-        manifest, self._built_for = built.manifest, (board, core)
+        self.built.show_message(built.verdict)
+        self.facts.show_facts(built.facts())
         self.file.setText(str(built.file or ""))
-        if built.file:
-            speed = f", of at most {built.fmax_mhz:.1f}" if built.fmax_mhz else ""
-            facts = f"Design {manifest.design_hash} at {manifest.clock_mhz} MHz{speed}."
-            self.outcome.say(Tone.GOOD, f"✓ Built for {manifest.board}", facts)
-        else:
-            self.outcome.say(
-                Tone.WARNING,
-                "Vivado is not on the PATH, so this is a folder to build, not a bitstream.",
-                f"Copy {built.folder} to a machine that has Vivado, and run in it: {BUILD_COMMAND}",
-            )
+        self._built_for = board, core
         self._workbench.logged.emit(f"Wrote {built.file or built.folder}.")
 
     def _load(self) -> None:

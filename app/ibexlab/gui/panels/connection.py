@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
@@ -15,7 +16,10 @@ from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import CONNECTING, Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
-from ibexlab.gui.panels.bitstreams import BUILDING, LOADING, Bitstreams
+from ibexlab.gui.panels.area import AREA_TAB, SYNTHESIZING, AreaView
+from ibexlab.gui.panels.background import BackgroundJobs, Home
+from ibexlab.gui.panels.bitstreams import BITSTREAM_TAB, BUILDING, LOADING, Bitstreams
+from ibexlab.gui.panels.emulation import EMULATING, EMULATION_TAB, Emulation
 from ibexlab.gui.panels.selfcheck import CHECKING, SelfCheck
 from ibexlab.gui.panels.target_form import TargetForm
 from ibexlab.gui.widgets.basics import button, column, row, scrolling, tab_set
@@ -23,8 +27,8 @@ from ibexlab.gui.widgets.command_box import CommandBox
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.reading_order import Dialog
 
-_JOBS = CONNECTING, CHECKING, BUILDING, LOADING
-_CHECKS, _BITSTREAM = range(2)
+_JOBS = CONNECTING, CHECKING, BUILDING, LOADING, SYNTHESIZING, EMULATING
+_CHECKS, _BITSTREAM, _AREA, _EMULATE = range(4)
 
 
 def _core_name(identity: Identity, chosen: Core) -> str:
@@ -65,22 +69,43 @@ class ConnectionPanel(Dialog):
         self.progress = JobProgress(workbench, *_JOBS)
         self.check = SelfCheck(workbench, self._check_parity)
         self.bitstreams = Bitstreams(workbench, self.form, self._connect)
-        self.tabs = tab_set(
-            "Tools", {"Checks": scrolling(self.check), "Bitstream": scrolling(self.bitstreams)}
-        )
+        self.area, self.emulation = AreaView(workbench), Emulation(workbench)
+        tools = {
+            "Checks": self.check,
+            "Bitstream": self.bitstreams,
+            "Area": self.area,
+            "Emulate": self.emulation,
+        }
+        self.tabs = tab_set("Tools", {title: scrolling(tool) for title, tool in tools.items()})
+        for view, place, tab in (
+            (self.bitstreams, BITSTREAM_TAB, _BITSTREAM),
+            (self.area, AREA_TAB, _AREA),
+            (self.emulation, EMULATION_TAB, _EMULATE),
+        ):
+            Home(view, workbench, place, partial(self._turn_to, tab))
+            view.changed.connect(self._show_command)
+        self.background = BackgroundJobs(workbench)
         self.command = CommandBox()
 
         buttons = row(self.connect_button, self.disconnect_button, None)
         footer = row(self.command, button("Close", self.close), spacing=12)
-        parts = self.form, buttons, self.status, self.progress, (self.tabs, 1), footer
+        parts = (
+            self.form,
+            buttons,
+            self.status,
+            self.progress,
+            (self.tabs, 1),
+            self.background,
+            footer,
+        )
         self.setLayout(column(*parts, spacing=10, margins=(16, 14)))
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(False)
         self.connect_button.setDefault(True)
 
         self.form.changed.connect(lambda: self._draw(workbench.state))
-        for change in self.tabs.currentChanged, self.bitstreams.changed:
-            change.connect(self._show_command)
+        self.tabs.currentChanged.connect(self._show_command)
+        self.emulation.chosen.connect(self.form.show_address)
         workbench.changed.connect(self._draw)
         self._draw(workbench.state)
 
@@ -93,15 +118,23 @@ class ConnectionPanel(Dialog):
     def show_bitstreams(self) -> None:
         self.tabs.setCurrentIndex(_BITSTREAM)
 
+    def show_area(self) -> None:
+        self.tabs.setCurrentIndex(_AREA)
+
     def self_check(self) -> None:
         """Of the target in use, whatever the form has been set to meanwhile."""
         self.tabs.setCurrentIndex(_CHECKS)
         self.form.show_address(self._workbench.state.address)
         self.check.begin()
 
+    def _turn_to(self, tab: int) -> None:
+        self.tabs.setCurrentIndex(tab)
+        self.bring_up()
+
     def _connect(self) -> None:
         if address := self.form.address:
-            self._preferences.target = address
+            if address != self.emulation.address:  # which is gone by the next launch
+                self._preferences.target = address
             self.check.forget()
             self._workbench.connect_to(address)
 
@@ -110,8 +143,8 @@ class ConnectionPanel(Dialog):
         self.parity_requested.emit()
 
     def _command_line(self) -> str:
-        if self.tabs.currentIndex() == _BITSTREAM:
-            return self.bitstreams.command_line()
+        if (tab := self.tabs.currentIndex()) != _CHECKS:
+            return (self.bitstreams, self.area, self.emulation)[tab - _BITSTREAM].command_line()
         return self.check.command_line(self.form.address or self._workbench.state.address)
 
     def _show_command(self) -> None:
@@ -122,10 +155,12 @@ class ConnectionPanel(Dialog):
         chosen, connected = self.form.address == state.address, state.identity is not None
         self.form.setEnabled(state.idle)
         self.connect_button.setText("Reconnect" if chosen and connected else "Connect")
-        self.connect_button.setEnabled(state.idle and self.form.address is not None)
-        self.disconnect_button.setEnabled(state.idle and connected)
+        held = state.why_held(self.form.address)
+        self.connect_button.setEnabled(state.idle and self.form.address is not None and not held)
+        self.disconnect_button.setEnabled(state.target_free and connected)
         self.check.draw(state, chosen=chosen)
-        self.bitstreams.draw(state)
+        for tool in self.bitstreams, self.area, self.emulation:
+            tool.draw(state)
         self._show_command()
 
         ours = self._last_job in _JOBS or isinstance(state.error, TargetError)
@@ -138,6 +173,8 @@ class ConnectionPanel(Dialog):
             self.status.say(Tone.BAD, error.cause, "Build and load Ibex Lab's bitstream below.")
         elif error:
             self.status.say(Tone.BAD, error.cause, self._workbench.glossary.translate(error.remedy))
+        elif held:
+            self.status.say(Tone.WARNING, held, "Connect to a simulator to work meanwhile.")
         elif state.identity:
             self.status.say(
                 Tone.GOOD, f"✓ Connected to {name}", _describe(state.identity, state.core)

@@ -38,6 +38,8 @@ _DOING = {Stage.CONNECT: "connecting…", Stage.COMPILE: "compiling…", Stage.U
 def _describe(stage: Stage, state: State) -> tuple[str, Tone]:
     if state.stage is stage:
         return ("✗ failed", Tone.BAD) if state.idle else (_DOING[stage], Tone.STRONG)
+    if stage is not Stage.COMPILE and state.why_held(state.address):
+        return "in use", Tone.WARNING
     if not state.is_done(stage):
         return "to do", Tone.QUIET
     if stage is Stage.COMPILE and state.program:
@@ -59,7 +61,6 @@ class StageButton(QPushButton):
             metrics.horizontalAdvance("✓ 88,888 B code") + 22, 2 * metrics.height() + 10
         )
         self.setAccessibleName(stage.value)
-        self.setToolTip(tooltip(_TIPS[stage]))
 
 
 class TargetButton(QPushButton):
@@ -141,9 +142,10 @@ class Header(QFrame):
             set_tone(each.status, tone)
             each.setAccessibleDescription(status)
             each.setEnabled(state.can_do(stage))
+            held = stage is not Stage.COMPILE and state.why_held(state.address)
+            each.setToolTip(tooltip(held or _TIPS[stage]))
         self.send_mode.setCurrentIndex(int(state.secure_send))
         self.send_mode.setEnabled(state.idle)
-        set_tone(self.run, None if state.idle else Tone.BAD)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_name()
@@ -160,3 +162,4 @@ class Header(QFrame):
     def _draw_run(self) -> None:
         self.run.setText(self._run_or_stop.iconText())
         self.run.setEnabled(self._run_or_stop.isEnabled())
+        set_tone(self.run, Tone.BAD if self._run_or_stop.text() == "Stop" else None)

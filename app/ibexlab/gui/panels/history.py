@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from ibexlab.base.errors import InputError
 from ibexlab.base.presentation import Table, Text, Tone, number
+from ibexlab.base.run_point import RunPoint
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.parameters import defaults, describe
 from ibexlab.gui.model.background import LatestAnswer
+from ibexlab.gui.model.repeating import take_run
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import button, column, placeholder
@@ -59,6 +61,17 @@ def _row(run: history.Entry, default: dict[str, str]) -> list[object]:
         Text(origin["image_hash"][:8], Tone.QUIET),
         Text(" ".join(origin["flags"]), Tone.QUIET),
     ]
+
+
+def _point(run: history.Entry) -> RunPoint:
+    details, origin = run.details, run.details["provenance"]
+    options = {name: origin[name] for name in ("parameters", "core", "seed")} | {
+        "flags": [shlex.join(details.get("extra_flags", ()))],
+        "compiler": details.get("chosen_compiler"),
+        "rng": origin.get("rng", "seeded"),
+    }
+    inputs = {name: bytes.fromhex(text) for name, text in details["inputs"].items()}
+    return RunPoint(inputs, int(str(details.get("run_seed")), 16), options=options)
 
 
 class HistoryView(QWidget):
@@ -110,16 +123,14 @@ class HistoryView(QWidget):
     def _restore(self) -> None:
         if not (self._chosen and self._can_restore):
             return
-        workbench, details = self._workbench, self._chosen.details
-        origin, state = details["provenance"], workbench.state
-        flags = shlex.join(details.get("extra_flags", ()))
-        compiler = details.get("chosen_compiler") or ""
-        workbench.set_recipe(origin["parameters"], flags, origin["core"], compiler)
-        rng = "zero" if origin.get("rng") == "zero" else ""
-        texts = {**state.stimulus.options, "seed": str(origin["seed"] or ""), "rng": rng}
-        options = {name: text for name, text in texts.items() if text and name != "chunk"}
-        workbench.set_stimulus(replace(state.stimulus, fields=details["inputs"], options=options))
-        workbench.logged.emit("Took the parameters, flags, core, input and seed of an earlier run.")
+        workbench = self._workbench
+        try:
+            point = _point(self._chosen)
+        except ValueError:
+            workbench.report(InputError("That run's inputs or seed are damaged in the history."))
+            return
+        if take_run(workbench, point, workbench.state):
+            workbench.log("Took the parameters, flags, core, input and seed of an earlier run.")
 
     def _refresh(self) -> None:
         if self.isVisible() and (experiment := self._workbench.state.experiment):

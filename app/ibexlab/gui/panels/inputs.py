@@ -13,7 +13,7 @@ from ibexlab.base.presentation import Tone, count
 from ibexlab.experiment.generate import left_to_generator
 from ibexlab.experiment.hexdata import file_of, parse_hex
 from ibexlab.experiment.interface import Field, Interface
-from ibexlab.gui.model.state import State
+from ibexlab.gui.model.state import RUN_SEED, State, Stimulus
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.panels.options import SessionForm
 from ibexlab.gui.widgets.basics import (
@@ -81,7 +81,7 @@ class InputForm(QWidget):
         self.examples = button("Reset to the example", self._reset, "link")
         self.examples.hide()
 
-        self.options = SessionForm(workbench, CHUNK)
+        self.options = SessionForm(workbench, CHUNK, RUN_SEED)
         self.more = Fold(self.options)
 
         top = row(heading("Input"), (self.more.link, 1), self.examples, spacing=14)
@@ -124,4 +124,6 @@ class InputForm(QWidget):
         self._workbench.set_stimulus(replace(stimulus, fields={**stimulus.fields, name: text}))
 
     def _reset(self) -> None:
-        self._workbench.set_stimulus(replace(self._workbench.state.stimulus, fields={}))
+        options = dict(self._workbench.state.stimulus.options)
+        options.pop(RUN_SEED.name, None)  # it came with the input
+        self._workbench.set_stimulus(Stimulus({}, options))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from ibexlab.base.progress import Question
-from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import button, column, label, line_edit, row
 
@@ -28,15 +27,15 @@ class QuestionDialog(QDialog):
         (self.agree if question.secret else self.decline).setDefault(True)
         (self.secret if question.secret else self.decline).setFocus()
         self.finished.connect(self._answer)
-        workbench.changed.connect(self._follow)
+        workbench.jobs.withdrawn.connect(self._follow)
 
-    def _follow(self, state: State) -> None:
-        if state.idle or state.stopping:
+    def _follow(self, withdrawn: Question) -> None:
+        if withdrawn is self.question:
             self.reject()
 
     def _answer(self, accepted: int) -> None:
-        self._workbench.changed.disconnect(self._follow)
+        self._workbench.jobs.withdrawn.disconnect(self._follow)
         answer = self.secret.text() if self.question.secret else "yes"
         self.secret.setText("")
-        self._workbench.jobs.answer(answer if accepted else None)
+        self._workbench.jobs.answer(self.question, answer if accepted else None)
         self.deleteLater()

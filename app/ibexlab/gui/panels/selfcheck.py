@@ -7,6 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from ibexlab.chip.core import Core
 from ibexlab.gui.model.command_line import plain_command
 from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.state import State
@@ -15,6 +16,7 @@ from ibexlab.gui.widgets.basics import button, column, label, row
 from ibexlab.gui.widgets.checklist_view import ChecklistView
 from ibexlab.measure.checklist import Checked, Checklist
 from ibexlab.measure.selfcheck import selfcheck
+from ibexlab.targets.address import Address
 
 CHECKING = "Checking"
 _PURPOSE = (
@@ -24,6 +26,8 @@ _PURPOSE = (
 
 
 def _check(context: Context) -> Checklist:
+    if not context.state.kind.exclusive:  # a board's core is in its bitstream
+        context.target.require(context.state.core, context.progress)
     return Checklist(selfcheck(context.target, context.progress, context.publish))
 
 
@@ -40,13 +44,16 @@ class SelfCheck(QWidget):
         self.setLayout(column(top, self._purpose, self.view, None, margins=(0, 6)))
 
     def command_line(self, address: str) -> str:
-        return plain_command("selfcheck", "--target", address)
+        core = self._workbench.state.core
+        chosen = not (Address.parse(address).kind.exclusive or core.custom or core == Core())
+        return plain_command("selfcheck", "--target", address, *["--core", core.name] * chosen)
 
     def draw(self, state: State, *, chosen: bool) -> None:
         """`chosen` says whether the form above shows the target that is in use."""
         connected = chosen and state.identity is not None
-        self.start.setEnabled(state.idle and connected)
-        self.parity.setEnabled(state.ready and connected and not state.kind.is_reference)
+        free = connected and state.target_free
+        self.start.setEnabled(free)
+        self.parity.setEnabled(state.ready and free and not state.kind.is_reference)
         if not connected and state.idle:
             self.forget()
 

@@ -13,6 +13,8 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.widgets.basics import ElidedLabel, button, frame, label, row
 from ibexlab.gui.widgets.step_bar import StepBar
 
+_CONFIRMATION_MS = 8000
+
 
 class StatusBar(QStatusBar):
     def __init__(self, workbench: Workbench, toggle_commands: Callable[[], object]) -> None:
@@ -37,7 +39,13 @@ class StatusBar(QStatusBar):
         for link in links:
             self._links.insertWidget(self._links.indexOf(self.commands), link)
 
+    def confirm(self, text: str) -> None:
+        """For a while, since the log may be out of view."""
+        self.showMessage(f"✓ {text}", _CONFIRMATION_MS)
+
     def _draw(self, state: State) -> None:
+        if not state.idle:
+            self.clearMessage()
         if self.bar.isHidden():
             self._describer = StepDescriber()
         self.bar.setVisible(not state.idle)

@@ -49,8 +49,9 @@ def ask_to_save(parent: QWidget, names: Sequence[str]) -> Answer:
     return _ask(parent, "Unsaved edits", f"Save your edits to {', '.join(names)}?", captions)
 
 
-def ask_to_stop(parent: QWidget, job: str) -> bool:
-    text = f"{job} is still under way. Stop it, and quit?"
+def ask_to_stop(parent: QWidget, jobs: Sequence[str]) -> bool:
+    which = " and ".join(job[:1].lower() + job[1:] for job in jobs)
+    text = f"Still under way: {which}. Stop {'them' if jobs[1:] else 'it'}, and quit?"
     kept = "Captured traces and a sweep's finished cells are kept, and can be resumed."
     captions = {Answer.Cancel: "Keep going", Answer.Yes: "Stop and quit"}
     return _ask(parent, "Quit", f"{text}\n\n{kept}", captions) == Answer.Yes

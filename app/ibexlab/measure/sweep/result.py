@@ -48,9 +48,11 @@ class SweepResult(Rows, Result):
     def remarks(self) -> Iterator[Message]:
         """One for each cause of failure, since a typing error tends to break every cell alike."""
         causes: dict[tuple[str, str | None, int | None], list[str]] = {}
+        first_rows: dict[object, Row] = {}
         for row in self.rows:
             if error := row.measurement.error:
                 key = error["message"], error["file"], error["line"]
+                first_rows.setdefault(key, row)
                 causes.setdefault(key, []).append(self.matrix.label(row.cell))
         for (message, file, line), labels in causes.items():
             cells = "; ".join(labels[:_CELLS_NAMED])
@@ -58,7 +60,9 @@ class SweepResult(Rows, Result):
                 cells = "Every cell"
             elif rest := labels[_CELLS_NAMED:]:
                 cells += f" and {len(rest):,} more"
-            yield Message(Tone.BAD, f"{cells}:", message, [Place(Path(file), line)] if file else [])
+            places, row = [Place(Path(file), line)] if file else [], first_rows[message, file, line]
+            ran = self.first_run if row.measurement.failed_run else None
+            yield Message(Tone.BAD, f"{cells}:", message, places, ran and row.point(ran))
         yield from (Message(Tone.WARNING, warning) for warning in self.warnings)
         yield from (each.message for each in self.fastest)
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 
 from PySide6.QtCore import QTimer
@@ -21,10 +21,12 @@ from ibexlab.gui.pages.code.line_index import LineIndex
 from ibexlab.gui.pages.code.link import SourceLink
 from ibexlab.gui.pages.job_page import JobPage, Request
 from ibexlab.gui.pages.result_view import ResultContent, ResultView
+from ibexlab.gui.panels.other_build import ANOTHER, OtherBuildForm, other_session, split_request
 from ibexlab.gui.theme import code_font
-from ibexlab.gui.widgets.basics import ElidedLabel, drop_down, frame, row
+from ibexlab.gui.widgets.basics import ElidedLabel, column, drop_down, frame, row
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.measure.disassembly import Disassembly, disassemble
+from ibexlab.measure.other_build import other_build
 from ibexlab.measure.profile import Profile
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
@@ -37,6 +39,8 @@ _LETTERS = 27  # of an instruction, which leaves room for its source
 class LinkedDisassembly(Disassembly):
     indexes: dict[str, LineIndex] = field(default_factory=dict, repr=False)
     """By the title of the listing."""
+    names: Sequence[str] = field(default=(), repr=False)
+    """Of all functions and macros to which it can be narrowed."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,8 @@ class CodePage(JobPage[LinkedDisassembly]):
 
     title, verb = "Code", "Count"
     editor_share = 0.46
-    command, owners, activity = "disassemble", (disassemble,), "Disassembling"
+    command, owners, activity = "disassemble", (disassemble, other_build), "Disassembling"
+    makes_inputs = False
     needs, plots, progress_delay_ms = Needs.PROGRAM, False, 400
     introduction = (
         "See the code as compiled",
@@ -69,24 +74,30 @@ class CodePage(JobPage[LinkedDisassembly]):
         self._previous: _Build | None = None
         self._listed: object = None
 
-        self.form = OptionForm([self.options["window"]], listed=["window"])
+        listed = "function", "window"
+        self.form = OptionForm((self.options[name] for name in listed), 2, listed)
         self.against = drop_down("Comparison")
-        self.against.addItems([_PREVIOUS, _NOTHING])
+        self.against.addItems([_PREVIOUS, ANOTHER, _NOTHING])
+        self.other = OtherBuildForm(self.against)
         self.readout = ElidedLabel()
         view = ResultView(workbench)
         view.column.insertWidget(view.column.indexOf(view.halves) + 1, self.readout)
         self._link = SourceLink(workbench, view, self.readout)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._catch_up)
-        self.lay_out(frame(row((self.form, 1), (self.against, 1))), view)
+        choices = row((self.form, 2), (self.against, 1))
+        self.lay_out(frame(column(choices, self.other, spacing=6)), view)
 
         workbench.measured.connect(self._note_run)
-        self.form.changed.connect(self.redraw)
+        for form in self.form, self.other:
+            form.changed.connect(self.redraw)
+        workbench.builds_forgotten.connect(self.forget)
         self.against.activated.connect(self.redraw)
 
     def request(self) -> Request:
         """That of the button. A build that has not run is listed without it."""
-        return _run_request(self.workbench.state, self.form.values().get("window"))
+        chosen = self.form.values() | self.other.values()
+        return {**_run_request(self.workbench.state, chosen.get("window")), **chosen}
 
     def go(self) -> None:
         """Compile if need be, and count the cycles."""
@@ -101,6 +112,7 @@ class CodePage(JobPage[LinkedDisassembly]):
 
     def show_result(self, result: LinkedDisassembly, content: ResultContent) -> None:
         self.view.show_content(content)
+        self.form.list_values("function", result.names)
         for title in result.indexes:
             table = self.view.tables[title]
             if table.font() != code_font():
@@ -111,13 +123,16 @@ class CodePage(JobPage[LinkedDisassembly]):
 
     def why_outdated(self, ignoring: Collection[str] = ()) -> str | None:
         counted = self.result and self.result.profile
-        return super().why_outdated(ignoring if counted else self.options)
+        of_a_run = self.options.keys() - self.other.options.keys()
+        return super().why_outdated(ignoring if counted else {*ignoring, *of_a_run})
 
     def finished(self, result: LinkedDisassembly) -> None:
         self._listed = self._wanted()
 
     def forget(self) -> None:
         self._latest = self._previous = self._listed = None
+        self.form.list_values("function", ())
+        self.other.reset()
         super().forget()
 
     def draw(self, state: State, outdated: str | None) -> None:
@@ -164,7 +179,8 @@ class CodePage(JobPage[LinkedDisassembly]):
             and latest.has_run
             and (latest.state.stimulus, self.form.boxes["window"].currentText())
         )
-        return self.workbench.state.built_from, ran, baseline and baseline.image_hash
+        function = self.form.boxes["function"].currentText()
+        return self.workbench.state.built_from, ran, function, baseline and baseline.image_hash
 
     def _catch_up(self) -> None:
         state = self.workbench.state
@@ -179,7 +195,7 @@ class CodePage(JobPage[LinkedDisassembly]):
 
 
 def _run_request(state: State, window: str | None) -> Request:
-    return {"cycles": True, "window": window, **state.input_values(state.edited_fields)}
+    return {"cycles": True, "window": window, **state.single_run()}
 
 
 def _work(
@@ -187,13 +203,22 @@ def _work(
 ) -> LinkedDisassembly:
     """It is compared with the first of `builds` that is another program."""
     state, progress = context.state, context.progress
-    found = _disassemble(state, request if count else {}, progress)
+    own, named = split_request(request)
+    only = own.pop("function", None)
+    found = _disassemble(state, own if count else {}, progress)
+    if named:
+        with other_session(state, named, progress) as session:
+            found = found.against(disassemble(session, **(own if count else {})))
     others = (each for each in builds if each and each.image_hash != found.program.image_hash)
     if other := next(others, None):
         then = _run_request(other.state, request.get("window")) if count and other.has_run else {}
         with suppress(InputError):  # the manifest may no longer allow what it was built from
             found = found.against(_disassemble(other.state, then, progress, stored=True))
-    linked = LinkedDisassembly(**{each.name: getattr(found, each.name) for each in fields(found)})
+    code = (each for function in found.functions.values() for each in function)
+    names = list(dict.fromkeys(frame.scope.name for each in code for frame in each.frames))
+    found = replace(found, only=only if only in names else None)  # an edit may have removed it
+    parts = {each.name: getattr(found, each.name) for each in fields(found)}
+    linked = LinkedDisassembly(**parts, names=names)
     linked.indexes.update((title, LineIndex(rows)) for title, rows in linked.listings.items())
     return linked
 

@@ -18,7 +18,8 @@ from ibexlab.base.run_point import RunPoint
 from ibexlab.debugger.start import DebugStart
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.job import Job
-from ibexlab.gui.model.state import State, read_options
+from ibexlab.gui.model.repeating import stimulus_of, take_build
+from ibexlab.gui.model.state import RUN_SEED, State, read_options
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.debug.debugger import Debugger, Halt
 from ibexlab.gui.pages.debug.inspector import Inspector
@@ -43,8 +44,10 @@ from ibexlab.gui.widgets.basics import (
     tooltip,
     yielding,
 )
+from ibexlab.gui.widgets.fold import Fold
 from ibexlab.gui.widgets.invitation import Invitation
 from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.measure.replay import NoReplayError
 
 _OPENING, _RECORDING = "Starting the debugger", "Recording a waveform"
@@ -56,6 +59,10 @@ _INTRODUCTION = (
     "for a breakpoint, and right-click there for one with a condition.",
 )
 _OTHER_CYCLES = "Built with -Og: its cycles differ from the measured ones."
+
+
+def _run_of(state: State) -> object:
+    return state.edited_fields, state.stimulus.options.get(RUN_SEED.name)
 
 
 class DebugPage(Page):
@@ -85,6 +92,8 @@ class DebugPage(Page):
         workbench.changed.connect(self._follow)
         workbench.leaving.connect(self._forget)
         workbench.closing.connect(self._forget)
+        workbench.builds_forgotten.connect(self._forget)
+        workbench.leaving.connect(self.start.reset)
         self._draw()
 
     def _make_actions(self) -> None:
@@ -118,6 +127,11 @@ class DebugPage(Page):
         tip = "Optimised code hides variables. This build keeps more, but its cycles differ"
         self.for_debugging.setToolTip(tooltip(tip))
         self._invitation = Invitation(*_INTRODUCTION, self._start_button, self.for_debugging)
+        where = (options_of(DebugStart)[name] for name in ("cycle", "window", "address"))
+        self.start = OptionForm(where, columns=3)
+        self.more = Fold(self.start)
+        top = row(label("Begin at", "muted"), (self.more.link, 1))
+        self._beginning = frame(column(top, self.more, spacing=6))
 
         self.cycle = line_edit("Cycle", "", "From reset. Type one to go there (Ctrl+J)")
         self.cycle.setFixedWidth(12 * self.fontMetrics().horizontalAdvance("0"))
@@ -143,8 +157,10 @@ class DebugPage(Page):
                 spacing=4,
             )
         )
-        parts = self.progress, self.notice, (self._invitation, 1), (self._session, 1)
-        self.setLayout(column(*parts, spacing=6, margins=(10, 8)))
+        above = self._beginning, self.progress, self.notice
+        self.setLayout(
+            column(*above, (self._invitation, 1), (self._session, 1), spacing=6, margins=(10, 8))
+        )
 
     # Opening and ending
 
@@ -162,6 +178,11 @@ class DebugPage(Page):
 
     def open_at(self, point: RunPoint, found_in: State) -> None:
         """Where a finding leads. It was made with the options of `found_in`."""
+        if point.experiment and not point.stored:  # a build of its own, as a sweep's cell has
+            if not take_build(self.workbench, point, found_in):
+                return
+            found_in = replace(found_in, stimulus=stimulus_of(point, found_in))
+            point = replace(point, experiment=None, options={})
         self._open(lambda: Wish(DebugStart.at(point), found_in.run_values(), point))
 
     def end(self) -> None:
@@ -186,7 +207,7 @@ class DebugPage(Page):
 
     def _typed_wish(self) -> Wish:
         state = self.workbench.state
-        start = DebugStart(**state.input_values(state.edited_fields))
+        start = DebugStart(**state.single_run(), **self.start.values())
         return Wish(
             start, state.run_values(), None, self._may_rebuild and self.for_debugging.isChecked()
         )
@@ -261,7 +282,7 @@ class DebugPage(Page):
     def _follow(self, state: State) -> None:
         if self._opened and not self._opened.stored:
             reason = state.outdates(replace(self._basis, address=state.address))
-            if not self._opened.wish.point and state.edited_fields != self._basis.edited_fields:
+            if not self._opened.wish.point and _run_of(state) != _run_of(self._basis):
                 reason = reason or "The input has changed"
             if reason:
                 kept = "The breakpoints stay for the next one."
@@ -364,7 +385,9 @@ class DebugPage(Page):
         state, debugger = self.workbench.state, self.debugger
         self._invitation.setVisible(debugger is None)
         self._invitation.content.setVisible(state.job not in (_OPENING, _RECORDING))
-        self._invitation.setEnabled(state.ready)
+        self._beginning.setVisible(debugger is None)
+        for part in self._invitation, self._beginning:
+            part.setEnabled(state.ready)
         self._session.setVisible(debugger is not None)
         self.for_debugging.setVisible(self._may_rebuild)
         for each in self._in_session:

@@ -25,6 +25,8 @@ class ListedProfile(Profile):
     dearest: Mapping[object, tuple[str, int]] = field(repr=False)
     """For a function, a line's name or a Place: its dearest instruction's function and row."""
     notes: LineNotes = field(repr=False)
+    other: Profile | None = field(repr=False)
+    """Of a build that the user has named, to compare with."""
 
 
 def listed(profile: Profile) -> ListedProfile:
@@ -60,7 +62,9 @@ def listed(profile: Profile) -> ListedProfile:
         return Table(_HEADINGS, rows, places, [*map(profile.point, instructions)])
 
     code = {function: table(instructions) for function, instructions in functions.items()}
-    return ListedProfile(**vars(profile), code=code, dearest=dearest, notes=_notes(profile))
+    return ListedProfile(
+        **vars(profile), code=code, dearest=dearest, notes=_notes(profile), other=None
+    )
 
 
 def _lines_of(file: Path) -> Sequence[str]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from PySide6.QtGui import QAction
@@ -16,6 +17,7 @@ from ibexlab.gui.model.workspace import LineNotes
 from ibexlab.gui.pages.job_page import JobPage, Request
 from ibexlab.gui.pages.profile.listing import ListedProfile, listed
 from ibexlab.gui.pages.result_view import ResultContent, ResultView
+from ibexlab.gui.panels.other_build import ANOTHER, OtherBuildForm, other_session, split_request
 from ibexlab.gui.theme import code_font
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,
@@ -31,6 +33,7 @@ from ibexlab.gui.widgets.basics import (
 from ibexlab.gui.widgets.fold import Fold
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.gui.widgets.table_view import TableView
+from ibexlab.measure.other_build import other_build, profile_to_compare
 from ibexlab.measure.profile import FLAME_GRAPH, profile
 from ibexlab.measure.profile_comparison import ProfileComparison
 
@@ -52,8 +55,8 @@ class _Kept(NamedTuple):
 class ProfilePage(JobPage[ListedProfile]):
     title = verb = "Profile"
     editor_share = 0.44
-    command, owners, activity = "profile", (profile,), "Profiling"
-    needs, plots = Needs.OBSERVABLE_SESSION, False
+    command, owners, activity = "profile", (profile, other_build), "Profiling"
+    needs, plots, makes_inputs = Needs.OBSERVABLE_SESSION, False, False
     introduction = (
         "See where the cycles go",
         "The Run page's input is run, and every cycle is charged to an instruction, a line and "
@@ -72,7 +75,8 @@ class ProfilePage(JobPage[ListedProfile]):
         self.form = OptionForm([self.options["window"]], listed=["window"])
         self.costs = OptionForm([self.options["energy"]])
         self.against = drop_down("Comparison")
-        self.against.addItems([_PREVIOUS, _NOTHING])
+        self.against.addItems([_PREVIOUS, ANOTHER, _NOTHING])
+        self.other = OtherBuildForm(self.against)
         self._pin_action = action(self, "&Pin the profile", self._pin, "Ctrl+P")
         self.pin = action_button(self._pin_action, "Pin", tip="Later profiles are compared with it")
         self.more = Fold(self.costs)
@@ -85,22 +89,27 @@ class ProfilePage(JobPage[ListedProfile]):
         self._code_title.setContentsMargins(0, 5, 0, 3)
         instructions = frame(column(self._code_title, self.code, spacing=4))
         view = ResultView(workbench, beside=instructions, plot_tab=FLAME_GRAPH)
-        self.lay_out(frame(column(choices, self.more, self._hints)), view)
+        self.lay_out(frame(column(choices, self.other, self.more, self._hints)), view)
 
         view.row_chosen.connect(self._list_dearest)
         self.code.followed.connect(workbench.go_to)
-        for form in self.form, self.costs:
+        for form in self.form, self.costs, self.other:
             form.changed.connect(self.redraw)
         self.form.boxes["window"].activated.connect(self._change_window)
         self.against.activated.connect(self._compare)
 
     def request(self) -> Request:
-        state = self.workbench.state
-        return self.form.values() | self.costs.values() | state.input_values(state.edited_fields)
+        chosen = self.form.values() | self.costs.values() | self.other.values()
+        return chosen | self.workbench.state.single_run()
 
     @staticmethod
     def work(request: Request, context: Context) -> ListedProfile:
-        return listed(profile(context.session, **request))
+        own, named = split_request(request)
+        found = listed(profile(context.session, **own))
+        if not named or found.cycles is None:
+            return found
+        with other_session(context.state, named, context.progress) as session:
+            return replace(found, other=profile_to_compare(session, **own))
 
     def words(self, state: State, request: Request) -> list[str]:
         then = self._baseline.recipe if self._baseline else state.recipe
@@ -119,13 +128,19 @@ class ProfilePage(JobPage[ListedProfile]):
         if self._latest and self._latest.profile.ok:
             self._previous[self._latest.profile.window] = self._latest
         self._latest = _Kept(result, self.origin.state.recipe)
-        if self._baseline:
+        if self._baseline or result.other:
             self._compare()
+
+    def why_outdated(self, ignoring: Collection[str] = ()) -> str | None:
+        """A profile is as good without the build that it was compared with."""
+        unused = () if self.other.chosen else self.other.options
+        return super().why_outdated([*ignoring, *unused])
 
     def forget(self) -> None:
         self._latest = self._pinned = None
         self._previous.clear()
-        relist(self.against, [_PREVIOUS, _NOTHING])
+        relist(self.against, [_PREVIOUS, ANOTHER, _NOTHING])
+        self.other.reset()
         super().forget()
 
     def draw(self, state: State, outdated: str | None) -> None:
@@ -133,6 +148,7 @@ class ProfilePage(JobPage[ListedProfile]):
         if latest and latest.recipe.parameters == state.recipe.parameters:
             windows += [each.name for each in latest.profile.result.windows]
         self.form.list_values("window", windows)
+        self.other.draw()
         can_pin = latest is not None and latest.profile.ok and latest is not self._pinned
         self._pin_action.setEnabled(state.idle and can_pin)
         self._hints.setText(hints := " ".join(self._list_hints(state)))
@@ -158,13 +174,14 @@ class ProfilePage(JobPage[ListedProfile]):
 
     def _compare(self) -> None:
         if result := self.result:
-            baseline = self._baseline
-            compared = ProfileComparison(baseline.profile, result) if baseline else None
-            self.feed.present(result, compared)
+            kept = self._baseline.profile if self._baseline else None
+            before = result.other if self.other.chosen else kept
+            self.feed.present(result, ProfileComparison(before, result) if before else None)
+            self.redraw()
 
     def _pin(self) -> None:
         self._pinned = self._latest
-        relist(self.against, [_PREVIOUS, _PINNED, _NOTHING])
+        relist(self.against, [_PREVIOUS, _PINNED, ANOTHER, _NOTHING])
         self.against.setCurrentText(_PINNED)
         self._compare()
 

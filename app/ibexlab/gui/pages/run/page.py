@@ -8,8 +8,11 @@ from pathlib import Path
 
 from PySide6.QtGui import QAction
 
+from ibexlab.base.presentation import Tone
+from ibexlab.base.run_point import RunPoint
 from ibexlab.experiment.hexdata import read_data, save_data
 from ibexlab.gui.model.job import Context, Job, Needs
+from ibexlab.gui.model.repeating import take_run
 from ibexlab.gui.model.state import State, data_text, read_options
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_page import JobPage, Origin, Request
@@ -20,6 +23,7 @@ from ibexlab.gui.panels.inputs import CHUNK, InputForm
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import action, action_button, button, column, frame, label, row
 from ibexlab.gui.widgets.data_edit import DataEdit
+from ibexlab.gui.widgets.notice import Notice
 from ibexlab.measure.compare import compare
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
@@ -40,7 +44,7 @@ class RunPage(JobPage[RunResult]):
     title = verb = "Run"
     editor_share = 0.58
     command, owners, activity = "run", (Session.run,), "Running"
-    progress_delay_ms, plots = 600, False
+    progress_delay_ms, plots, makes_inputs = 600, False, False
     introduction = (
         "Count the cycles of one run",
         "The program is compiled, sent to the chip and run on the input above. You get its output, "
@@ -59,7 +63,10 @@ class RunPage(JobPage[RunResult]):
         self.expected_file = button("File…", self.expected.browse, tip="Select a comparison file")
 
         self.timer, self.output = TimerCard(), OutputView(self.save_button)
-        body = frame(column(self.timer, (self.output, 1)))
+        self.other_program = Notice()
+        self._found_with: str | None = None
+        """The image of the finding whose run is being made again."""
+        body = frame(column(self.other_program, self.timer, (self.output, 1)))
         view = ResultView(workbench, above=body)
         view.column.setStretchFactor(body, 1)
         self.timer.top.addWidget(view.origin)
@@ -71,18 +78,36 @@ class RunPage(JobPage[RunResult]):
 
     def request(self) -> Request:
         state, expected = self.workbench.state, self.expected.text.strip()
-        values = state.input_values(state.edited_fields)
-        values |= read_options([CHUNK], state.stimulus.options)
+        values = state.single_run() | read_options([CHUNK], state.stimulus.options)
         return values | ({"expect": data_text(expected)} if expected else {})
 
     @staticmethod
     def work(request: Request, context: Context) -> RunResult:
         return context.session.run(**request)
 
+    def go(self) -> None:
+        self._found_with = None
+        super().go()
+
+    def repeat(self, point: RunPoint, found_in: State) -> None:
+        """Make the run of a finding. What the point does not say is as in `found_in`."""
+        if take_run(self.workbench, point, found_in):
+            self.expected.show_text((point.expected or b"").hex())
+            self.wanted.emit()
+            self.go()
+            self._found_with = point.image_hash
+
     def show_result(self, result: RunResult, content: ResultContent) -> None:
         super().show_result(result, content)
         self.timer.show_result(result, self.workbench.state.program)
         self.output.show_result(result)
+        found_with, self._found_with = self._found_with, None
+        self.other_program.hide()
+        if found_with not in (None, result.provenance.image_hash):
+            cause = "The program has changed since that finding."
+            self.other_program.say(
+                Tone.WARNING, cause, "This is its input, on the present sources."
+            )
 
     def finished(self, result: RunResult) -> None:
         self.workbench.log(f"{self.timer.cycles.text()}.")

@@ -116,7 +116,8 @@ class SweepPage(JobPage[Sweeps]):
         self.session = SessionForm(workbench, columns=3)
         self.hold = HeldFields(workbench, "They replace the examples in the timed run")
         self.extras = OptionForm(
-            (self.options[n] for n in ("columns", "energy", "also", "vectors")), columns=2
+            (self.options[n] for n in ("columns", "energy", "also", "vectors", "jobs", "resume")),
+            columns=2,
         )
         self.preview = label(wrap=True)
         self.form = MatrixForm(self.options)
@@ -160,11 +161,11 @@ class SweepPage(JobPage[Sweeps]):
         return axes | self.extras.values() | self.workbench.state.input_values(self.hold.fields)
 
     @staticmethod
-    def work(request: Request, context: Context, *, resume: bool = True) -> Sweeps:
+    def work(request: Request, context: Context) -> Sweeps:
         state = context.state
         assert state.experiment is not None
         experiment = open_experiment(state.experiment.path)  # the state's may be the last good one
-        values = check_values(SweepOptions, {**state.run_values(), **request, "resume": resume})
+        values = check_values(SweepOptions, {**state.run_values(), **request})
         experiments = _experiments(experiment, request)
         plans_of = partial(_plans, request=request, beside=experiment)
         options = SweepOptions(**values)
@@ -201,7 +202,11 @@ class SweepPage(JobPage[Sweeps]):
 
     def links(self, result: Sweeps) -> Links:
         complete = all(each.complete for each in result)
-        return {} if complete else {"Resume": self.go, "Start again": self._restart}
+        return (
+            {}
+            if complete
+            else {"Resume": partial(self._go_on, True), "Start again": partial(self._go_on, False)}
+        )
 
     def forget(self) -> None:
         self._experiment = None
@@ -278,9 +283,13 @@ class SweepPage(JobPage[Sweeps]):
         self.choice.setCurrentText(_FASTEST)
         self.go()
 
-    def _restart(self) -> None:
-        self.workbench.echo(partial(self.command_line, "--restart"))
-        self.start(partial(self.work, resume=False))
+    def _go_on(self, resume: bool) -> None:
+        """This once, whatever the box says."""
+        box = self.extras.boxes["resume"]
+        usual = box.isChecked()
+        box.setChecked(resume)
+        self.go()
+        box.setChecked(usual)
 
     def _export(self, kind: str, suffix: str) -> None:
         if (results := self.result) and (experiment := self.workbench.state.experiment):

@@ -20,6 +20,7 @@ from ibexlab.gui.model.job import Job
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.result_view import ResultContent
+from ibexlab.gui.pages.traces.work import TRACES_PAGE
 from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.widgets.basics import ElidedLabel, button, column, row, set_tone, tab_set, tooltip
 from ibexlab.gui.widgets.fold import Fold
@@ -145,6 +146,7 @@ class Browser(QWidget):
 
     def _draw(self, state: State) -> None:
         self.plot.save.setEnabled(state.idle)
+        state = state.within(TRACES_PAGE)  # a growing campaign would be read again and again
         if not (self._due and state.idle and self.forms and self.isVisible() and self._campaign):
             return
         self._due, campaign = False, self._campaign

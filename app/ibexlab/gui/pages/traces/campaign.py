@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from ibexlab import traces
 from ibexlab.base.figure import Figure
 from ibexlab.base.options import options_of, words_for
-from ibexlab.base.presentation import Result
+from ibexlab.base.presentation import Result, Tone
 from ibexlab.gui.model.command_line import plain_command
 from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.state import State
@@ -51,6 +51,7 @@ if TYPE_CHECKING:
 
 _JOBS = "Opening the campaign", "Resuming", "Analysing", "Exporting traces", "Importing traces"
 _OPENING, _RESUMING, _ANALYSING, _EXPORTING, _IMPORTING = _JOBS
+_HERE = (work.TRACES_PAGE,)
 _OPTIONS_ACROSS = 5
 _FORMATS = {".trs": "Riscure TRS", ".h5": "HDF5", ".ets": "ETS, for scared", ".npz": "NumPy NPZ"}
 
@@ -59,9 +60,10 @@ class CampaignView(QWidget):
     wanted = Signal()
     """There is something here that the user should see."""
 
-    def __init__(self, workbench: Workbench) -> None:
+    def __init__(self, workbench: Workbench, how: OptionForm) -> None:
+        """`how` has the options of a capture that hold for a resume too."""
         super().__init__()
-        self._workbench = workbench
+        self._workbench, self._how = workbench, how
         self.result: CampaignResult | None = None
         self._captured_in: State | None = None
         self._overview: Mapping[str, Figure] = {}
@@ -75,7 +77,9 @@ class CampaignView(QWidget):
         self._open = action(self, "Open a campai&gn…", self._ask_campaign, "Ctrl+Alt+O")
         self.formats = QMenu("Export t&races", self)
         self.int16 = self.formats.addAction("With int16 samples, for SCALib")
-        self.int16.setCheckable(True)
+        self.with_faults = self.formats.addAction("With the rows whose run went wrong")
+        for switch in self.int16, self.with_faults:
+            switch.setCheckable(True)
         self.formats.addSeparator()
         for suffix, kind in _FORMATS.items():
             keys = "Ctrl+Shift+G" if suffix == ".trs" else ""
@@ -150,10 +154,12 @@ class CampaignView(QWidget):
             lacking = unread.campaign.rows < unread.campaign.attributes.planned
             QTimer.singleShot(0, self, self._resume if lacking else partial(self.open, folder))
 
-        self._workbench.submit(Job(_OPENING, partial(work.glance, folder)), go_on)
+        self._workbench.submit(Job(_OPENING, partial(work.glance, folder), uses=_HERE), go_on)
 
     def import_file(self, file: Path) -> None:
-        self._workbench.submit(Job(_IMPORTING, partial(survey, file)), self._offer_arrays)
+        self._workbench.submit(
+            Job(_IMPORTING, partial(survey, file), uses=_HERE), self._offer_arrays
+        )
 
     def _offer_arrays(self, source: Source) -> None:
         def start() -> None:
@@ -221,11 +227,9 @@ class CampaignView(QWidget):
         self.wanted.emit()
         self._workbench.echo(partial(plain_command, *command))
 
-    def _submit(
-        self, title: str, job: Callable[[Context], CampaignResult], needs: Needs = Needs.NOTHING
-    ) -> None:
+    def _submit(self, title: str, job: Callable[[Context], CampaignResult]) -> None:
         self.view.plot.make_canvas()
-        self._feed.submit(Job(title, job, needs))
+        self._feed.submit(Job(title, job, uses=_HERE))
 
     def _show_form(self) -> None:
         name = self.analysis.currentData()
@@ -255,9 +259,12 @@ class CampaignView(QWidget):
         total = self.total.text().strip() or self.total.placeholderText()
         link = {"target": state.address, "secure_send": state.secure_send} if on_chip else {}
         words = ["--out", str(folder), "--resume", "--traces", total, *words_for(link, Session)]
-        self._echo("capture", stored.provenance.experiment, *words)
+        name, typed = stored.provenance.experiment, self._how.texts | {"traces": total}
+        self.wanted.emit()
+        self._workbench.echo(lambda: plain_command("capture", name, *words, *self._how.words()))
         needs = Needs.TARGET if on_chip else Needs.NOTHING
-        self._submit(_RESUMING, partial(work.resume, folder, total, on_chip), needs)
+        job = Job(_RESUMING, partial(work.resume, folder, typed, on_chip), needs)
+        self._feed.submit(work.in_background(job, name, stored.plan.scope))
         self.total.clear()
 
     def _split(self, sample: int) -> None:
@@ -276,9 +283,11 @@ class CampaignView(QWidget):
         start = Path(folder.name + suffix)
         if file := dialogs.ask_destination(self, "Export traces", start, kinds):
             file = file if file.suffix else file.with_suffix(suffix)
-            int16 = self.int16.isChecked()
-            self._echo("export", str(folder), str(file), *["--int16"] * int16)
-            job = Job(_EXPORTING, partial(work.export, folder, file, int16=int16))
+            int16, faults = self.int16.isChecked(), self.with_faults.isChecked()
+            flags = ["--int16"] * int16 + ["--with-faults"] * faults
+            self._echo("export", str(folder), str(file), *flags)
+            write = partial(work.export, folder, file, int16=int16, with_faults=faults)
+            job = Job(_EXPORTING, write)
             self._workbench.submit(job, confirm)
 
     def _ask_campaign(self) -> None:
@@ -311,6 +320,7 @@ class CampaignView(QWidget):
             self.source.show_samples(self.campaign, samples[index])
 
     def _draw(self, state: State) -> None:
+        growing, state = work.TRACES_PAGE in state.ongoing, state.within(work.TRACES_PAGE)
         if state.job not in (None, _EXPORTING):
             self.exported.hide()
         for control in (
@@ -331,4 +341,8 @@ class CampaignView(QWidget):
         # The verdict stays, since it names its build. This says that the window has another.
         built = (self._captured_in or state).recipe
         changed = state.outdates(replace(state, recipe=built))
-        mark_outdated(self.outdated, changed if self._captured_in else None)
+        if growing and changed and self._captured_in:
+            kept = "The capture goes on with the program that it started with."
+            self.outdated.say(Tone.QUIET, f"{changed}. {kept}")
+        else:
+            mark_outdated(self.outdated, changed if self._captured_in else None)

@@ -12,11 +12,13 @@ from ibexlab.base.options import Option
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.traces.instrument import InstrumentForm, align_labels
+from ibexlab.gui.pages.traces.work import HOW
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import column, heading
+from ibexlab.gui.widgets.fold import Fold
 from ibexlab.gui.widgets.form_values import set_text
 from ibexlab.gui.widgets.option_form import OptionForm
-from ibexlab.traces.plan import FIXED_VS_RANDOM
+from ibexlab.traces.plan import FIXED_VS_RANDOM, PROBE
 
 _PLAN = "kind", "traces", "cycles", "function", "call", "window", "vary", "inputs_file", "decimate"
 
@@ -31,15 +33,17 @@ class CaptureForm(QWidget):
         self._plan = OptionForm(options[name] for name in (*_PLAN, "out"))
         self._hold = HeldFields(workbench, "They replace the examples as the fixed input")
         self._session = SessionForm(workbench, columns=1)
-        for form in self._plan, self._session:
+        self.how = OptionForm(options[name] for name in HOW)
+        self.more = Fold(self.how)
+        for form in self._plan, self._session, self.how:
             align_labels(form)
-        self.remembered = [self._plan, self._hold, self.instrument.form]
-        self.boxes = self._plan.boxes | self.instrument.boxes
+        self.remembered = [self._plan, self._hold, self.instrument.form, self.how]
+        self.boxes = self._plan.boxes | self.how.boxes | self.instrument.boxes
         self.boxes["kind"].setCurrentText(FIXED_VS_RANDOM)
         self.boxes["out"].setPlaceholderText("a new one, beside earlier campaigns")
         self.traces, self.scope, self.board = (self.boxes[n] for n in ("traces", "scope", "board"))
         campaign = heading("Campaign"), self._plan, self._session, self._hold
-        self.setLayout(column(self.instrument, *campaign, spacing=6))
+        self.setLayout(column(self.instrument, *campaign, self.more.link, self.more, spacing=6))
 
         for signal in self._plan.changed, self.instrument.changed, self._hold.toggled:
             signal.connect(self.changed)
@@ -47,7 +51,7 @@ class CaptureForm(QWidget):
     def values(self) -> dict[str, Any]:
         """Those that are not at their default. Raises InputError."""
         held = self._workbench.state.input_values(self._hold.fields)
-        return self._plan.values() | held | self.instrument.values()
+        return self._plan.values() | held | self.instrument.values() | self.how.values()
 
     def fill(self, values: Mapping[str, Any]) -> None:
         """From a saved set-up. What it does not give goes back to its default."""
@@ -71,6 +75,8 @@ class CaptureForm(QWidget):
         self.setEnabled(state.ready or previewing)
         self._session.setEnabled(not previewing)
         self.instrument.lock_choice(previewing)
+        for name in "jobs", "scheduler":
+            self.how.offer(name, self.instrument.driver == PROBE)
         settings = state.configuration.settings if state.configuration else None
         primary, vary = state.interface.primary if state.interface else "", self.boxes["vary"]
         vary.setEnabled(not self.boxes["inputs_file"].text().strip())

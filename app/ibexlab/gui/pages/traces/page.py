@@ -12,7 +12,7 @@ from ibexlab import traces
 from ibexlab.base.errors import IbexLabError, InputError
 from ibexlab.base.presentation import Result
 from ibexlab.gui.model.command_line import plain_command
-from ibexlab.gui.model.job import Context, Needs
+from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_page import JobPage, Request
@@ -23,6 +23,7 @@ from ibexlab.gui.pages.traces.form import CaptureForm
 from ibexlab.gui.pages.traces.instrument import Equipment
 from ibexlab.gui.pages.traces.preview import PreviewView
 from ibexlab.gui.pages.traces.wiring_view import WiringView
+from ibexlab.gui.panels.background import Home
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (
     action,
@@ -41,7 +42,7 @@ from ibexlab.traces.plan import CapturePlan, plan_with
 _SET_UP, _CAMPAIGN = range(2)
 _CHECK, _PREVIEW, _WIRING = range(3)
 _FORM_LETTERS = 56
-_OF_THE_CAMPAIGN = "traces", "out"
+_OF_THE_CAMPAIGN = "traces", "out", *work.HOW
 
 
 def _check(request: Request, context: Context) -> Result:
@@ -50,7 +51,7 @@ def _check(request: Request, context: Context) -> Result:
 
 class TracesPage(JobPage[Result]):
     title, verb, wide = "Traces", "Capture", True
-    editor_share = 0.33
+    editor_share, place = 0.33, work.TRACES_PAGE
     command, owners, activity = "capture", (CapturePlan, plan_with, work.capture), "Taking traces"
     introduction = (
         "Find the line whose power leaks",
@@ -60,7 +61,8 @@ class TracesPage(JobPage[Result]):
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
-        self.form, self.campaign = CaptureForm(workbench, self.options), CampaignView(workbench)
+        self.form = CaptureForm(workbench, self.options)
+        self.campaign = CampaignView(workbench, self.form.how)
         self._check = action(self, "Check the &set-up for traces", self.check, "Shift+F5")
         self.check_button = button("Check set-up", self.check, tip="Stores nothing (Shift+F5)")
         self.capture_button = button("Capture", self.go, tip="Check, and start a campaign (F5)")
@@ -106,6 +108,7 @@ class TracesPage(JobPage[Result]):
         self.preview.gain_found.connect(self.form.instrument.set_gain)
         self.preview.gain_asked.connect(lambda: self._start_preview(auto_gain=True))
         self.campaign.wanted.connect(self._turn_to_campaign)
+        Home(self, workbench, work.TRACES_PAGE, self._bring_up_campaign)
 
     @property
     def needs(self) -> Needs:  # type: ignore[override]
@@ -117,6 +120,11 @@ class TracesPage(JobPage[Result]):
     @staticmethod
     def work(request: Request, context: Context) -> Result:
         return work.capture(context, check=False, **request)
+
+    def qualify(self, job: Job[Result], request: Request) -> Job[Result]:
+        experiment = self.workbench.state.experiment
+        assert experiment is not None
+        return work.in_background(job, experiment.name, request["scope"])
 
     def words(self, state: State, request: Request) -> list[str]:
         return super().words(state, {"out": work.unused_folder(state), **request})
@@ -172,7 +180,8 @@ class TracesPage(JobPage[Result]):
     def forget(self) -> None:
         self.form.reset()
         self.preview.forget()
-        self.tabs.setCurrentIndex(_SET_UP)
+        if not self.busy:
+            self.tabs.setCurrentIndex(_SET_UP)
         super().forget()
 
     def draw(self, state: State, outdated: str | None) -> None:
@@ -233,6 +242,11 @@ class TracesPage(JobPage[Result]):
     def _enable_campaign_tabs(self, enabled: bool) -> None:
         for tab in self.campaign, self.campaign.browser:
             self.tabs.setTabEnabled(self.tabs.indexOf(tab), enabled)
+
+    def _bring_up_campaign(self) -> None:
+        self.wanted.emit()
+        if self.campaign.result:
+            self.tabs.setCurrentIndex(_CAMPAIGN)
 
     def _turn_to_campaign(self) -> None:
         if not self.busy:  # a capture's first rows must not take the user from another page

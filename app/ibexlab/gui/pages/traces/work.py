@@ -4,22 +4,45 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ibexlab import traces
 from ibexlab.base import paths
 from ibexlab.base.options import options_of
 from ibexlab.base.presentation import Result
-from ibexlab.gui.model.job import Context
-from ibexlab.gui.model.state import State, read_options
+from ibexlab.gui.model.job import Context, Job
+from ibexlab.gui.model.state import Background, State, read_options
 from ibexlab.gui.pages.job_page import Request
+from ibexlab.measure.options import Jobs
 from ibexlab.traces.analysis import ANALYSES
-from ibexlab.traces.plan import Folder, Rows, plan_with
+from ibexlab.traces.plan import (
+    DEFAULT_MAX_FAULTS,
+    DEMO,
+    PROBE,
+    Folder,
+    MaxFaults,
+    Rows,
+    Scheduler,
+    plan_with,
+)
 
 if TYPE_CHECKING:
     from ibexlab.traces.live import Live
     from ibexlab.traces.result import CampaignResult
+
+T = TypeVar("T")
+TRACES_PAGE = "the Traces page"
+HOW = "jobs", "scheduler", "max_faults"
+"""The options that change no row, and so hold for a resume too."""
+
+
+def in_background(job: Job[T], experiment: str, scope: str) -> Job[T]:
+    """As a capture, which has the page and its scope to itself."""
+    uses = () if scope in (PROBE, DEMO) else (f"the scope {scope}",)
+    behind = Background(TRACES_PAGE, f"the capture of {experiment}")
+    return replace(job, uses=uses, background=behind)
 
 
 def campaigns_folder() -> Path:
@@ -34,24 +57,37 @@ def unused_folder(state: State) -> Path:
 
 
 def capture(
-    context: Context, *, check: bool, traces: Rows = None, out: Folder = None, **plan: Any
+    context: Context,
+    *,
+    check: bool,
+    traces: Rows = None,
+    out: Folder = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    max_faults: MaxFaults = DEFAULT_MAX_FAULTS,
+    **plan: Any,
 ) -> Result:
     """Publishes the set-up's check and then previews, or with `check` ends after the first."""
     from ibexlab.traces import capture as engine
 
-    options = engine.CaptureOptions(traces, on_setup=context.publish, on_update=_previews(context))
+    def grow(live: Live) -> None:
+        _previews(context)(live)
+        context.detach()  # the campaign exists, with its own copy of the program and the sources
+
+    options = engine.CaptureOptions(traces, jobs, scheduler, max_faults, context.publish, grow)
     folder = out or unused_folder(context.state)
     if check:
         return engine.check_setup(context.session, plan_with(**plan), options, folder)
     return engine.capture(context.session, folder, plan_with(**plan), options)
 
 
-def resume(folder: Path, typed: str, on_chip: bool, context: Context) -> CampaignResult:
+def resume(folder: Path, typed: Request, on_chip: bool, context: Context) -> CampaignResult:
     from ibexlab.traces import capture as engine
 
-    total = read_options(options_of(capture).values(), {"traces": typed})
-    state, options = context.state, engine.CaptureOptions(**total, on_update=_previews(context))
+    how = read_options(options_of(capture).values(), typed)
+    state, options = context.state, engine.CaptureOptions(**how, on_update=_previews(context))
     target = context.target if on_chip else state.observed.address
+    context.detach()
     return engine.resume(folder, options, target, context.progress, secure_send=state.secure_send)
 
 
@@ -80,10 +116,10 @@ def import_file(file: Path, folder: Path, values: Request, context: Context) -> 
     return traces.import_traces(file, folder, progress=context.progress, **values)
 
 
-def export(folder: Path, file: Path, context: Context, *, int16: bool) -> CampaignResult:
+def export(folder: Path, file: Path, context: Context, **switches: bool) -> CampaignResult:
     from ibexlab.traces.export import Exported
 
-    return Exported.write(folder, file, context.progress, int16=int16)
+    return Exported.write(folder, file, context.progress, **switches)
 
 
 def _previews(context: Context) -> Callable[[Live], None]:

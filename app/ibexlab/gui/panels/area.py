@@ -1,0 +1,75 @@
+"""What core options cost in logic. The synthesis runs in the background."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from ibexlab.base.options import options_of
+from ibexlab.gateware.area import AreaComparison, areas, cores_to_compare
+from ibexlab.gui.model.command_line import extension_words, plain_command
+from ibexlab.gui.model.job import Context, Job
+from ibexlab.gui.model.state import PLAIN_CORE, Background, State
+from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.result_view import ResultContent, ResultFeed, ResultView
+from ibexlab.gui.widgets.basics import button, column, label, row
+from ibexlab.gui.widgets.option_form import OptionForm
+
+SYNTHESIZING, AREA_TAB = "Synthesizing", "the Area tab"
+_PURPOSE = (
+    "Counts each core's LUTs, flip-flops and gate equivalents, against the plain core. "
+    "A core's first synthesis takes minutes, and you can work meanwhile."
+)
+
+
+def _compare(values: dict[str, Any], context: Context) -> AreaComparison:
+    cores = cores_to_compare(context.state.experiment, **values)  # a Core holds its own sources
+    context.detach()
+    return AreaComparison(areas(cores, context.progress))
+
+
+class AreaView(QWidget):
+    changed = Signal()
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self.form = OptionForm(options_of(cores_to_compare).values())
+        self.start = button("Synthesize", self._start)
+        self._purpose, self.view = label(_PURPOSE, "muted", wrap=True), ResultView(workbench)
+        self.view.hide()
+        self._feed: ResultFeed[AreaComparison] = ResultFeed(workbench, self._show)
+        top = row((self.form, 1), self.start)
+        self.setLayout(column(top, self._purpose, (self.view, 9), None, margins=(0, 6)))
+        self.form.changed.connect(self.changed)
+        workbench.glossary.add_command("area", AREA_TAB)
+
+    def command_line(self) -> str:
+        names = self.form.values().get("core", ())
+        extensions = extension_words(self._workbench.state, names)
+        return plain_command("area", *self.form.words(), *extensions)
+
+    def draw(self, state: State) -> None:
+        for control in self.form, self.start:
+            control.setEnabled(state.idle and not state.why_held(AREA_TAB))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        core, box = self._workbench.state.core.name, self.form.boxes["core"]
+        if core != PLAIN_CORE and box.isEnabled() and not box.text():
+            box.setText(core)
+
+    def _start(self) -> None:
+        if self._workbench.save_all():
+            self._workbench.echo(self.command_line)
+            behind = Background(AREA_TAB, "the synthesis for area")
+            work = partial(_compare, self.form.values())
+            self._feed.submit(Job(SYNTHESIZING, work, background=behind))
+
+    def _show(self, _: AreaComparison, content: ResultContent) -> None:
+        self.view.show_content(content)
+        self._purpose.hide()
+        self.view.show()
