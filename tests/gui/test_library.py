@@ -42,6 +42,7 @@ def test_results_gather_get_notes_and_outlive_the_experiment_and_the_window(laun
     user.fill(page.note, "first")
     user.click_row(page.list, 1)  # before the pause in which a note is saved
     user.see(measured)
+    assert page.view.tabs.currentWidget() is page.view.tables["Difference"]
     user.click(page.copy)
     assert QApplication.clipboard().text() == "ibexlab time timing-leaks --runs 40"
     user.fill(page.note, MARKUP)

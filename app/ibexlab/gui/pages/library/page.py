@@ -192,6 +192,8 @@ class LibraryPage(Page):
         if ids == self._ids:
             self._overlaid = ids if len(ids) == 2 else []
             self.refusal.hide()
+            if list(content.tables) != list(self.view.tables):  # or Provenance would stay in front
+                self.view.show_content(ResultContent(content.verdict))
             self.view.clear()
             self.view.show_content(content)
             self.view.show()
