@@ -20,7 +20,10 @@ from ibexlab.gui.model.state import Background
 from ibexlab.gui.pages.traces.work import TRACES_PAGE
 from ibexlab.gui.panels.area import AREA_TAB
 from ibexlab.gui.panels.question import QuestionDialog
+from ibexlab.measure.session import Session
 from ibexlab.traces import bench
+from ibexlab.traces.capture import CaptureOptions, capture
+from ibexlab.traces.plan import CapturePlan
 from ibexlab.traces.scopes import Scope, ScopeError, Waveform
 from ibexlab.traces.store import Campaign
 
@@ -130,6 +133,16 @@ def test_a_capture_keeps_its_program_through_edits_and_another_experiment(
     for name in "traces", "outputs/output":
         expected = Campaign(tmp_path / "twin").values(name, rows)
         assert np.array_equal(campaign.values(name, rows), expected)
+
+
+def test_an_edit_during_the_pilot_traces_is_not_passed_off_as_the_program(
+    make_experiment, tmp_path
+):
+    folder = make_experiment(FILES)
+    edit = CaptureOptions(4, on_setup=lambda _: (folder / "main.c").write_text("\n" + INVERT))
+    with Session(folder) as session:
+        done = capture(session, tmp_path / "campaign", CapturePlan(), edit)
+    assert any("edited after the program was built" in remark for remark in done.remarks())
 
 
 class Noisy(Scope):

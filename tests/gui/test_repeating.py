@@ -63,17 +63,19 @@ def test_a_vector_brings_its_answer_and_a_repair_is_told_apart(user, tmp_path):
     (vectors := tmp_path / "vectors.csv").write_text("input,output\n0000,ffff\n2001,dfff\n")
     user.drop(vectors)
     user.run()
-    run = follow(user, "Run this input")
+    run = follow(user, "Run this row")
     assert (run.output.hex(), user.page.expected.text, run.match) == ("dffe", "dfff", False)
     assert user.marked_bytes() == ["fe"]
 
     user.editor.setPlainText(SOURCE.replace("~PROACT_IN[1]", "0xff"))
     user.editor.document().setModified(True)
     user.turn_to("Verify")
-    assert follow(user, "Run this input").match
+    assert follow(user, "Run this row").match
     assert "The program has changed since that finding" in user.shown()
     user.run()
     assert "The program has changed" not in user.shown()
+    user.click(user.page.inputs.examples)
+    assert user.page.expected.text == "", "the vector's answer goes with its input"
 
 
 def test_timed_inputs_take_the_cycles_that_were_counted(user):
@@ -115,6 +117,13 @@ def test_a_row_of_a_sweep_runs_as_its_cell_did(launch, make_experiment):
     user.turn_to("Sweep")
     failed = follow(user, "Run this input")  # not the timed input, which passes
     assert not failed.passed and failed.verdict in ours.rows[2].measurement.error["message"]
+
+    user.turn_to("Sweep")
+    user.click_row(table, 2)
+    user.do(page.view.row_link)
+    debug, cell = user.window.page_area.current, ours.rows[table.current].cell
+    assert debug.debugger and not debug.notice.isVisible(), "it is the cell's own program"
+    assert user.state.recipe.flags == cell.flags
 
     user.turn_to("Sweep")
     user.pick(page.picker, page.picker.itemText(1))

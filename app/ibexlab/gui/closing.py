@@ -47,7 +47,8 @@ class Closer(QObject):
         workbench = self._workbench
         if not workbench.state.at_rest:
             # Asked first, since Cancel must leave a capture running.
-            if not (self._waiting or self._unattended or self._ask_about_edits()):
+            asked = self._waiting or self._unattended or self._edits_let_go
+            if not (asked or self._ask_about_edits()):
                 return False
             self._waiting = True
             workbench.stop_all()

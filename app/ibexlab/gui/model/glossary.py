@@ -25,7 +25,12 @@ class Glossary:
         self._names[f"'ibexlab {command}'"] = place
 
     def translate(self, text: str) -> str:
-        return _TERM.sub(lambda found: self._names.get(found[0], found[0]), text)
+        def name(found: re.Match[str]) -> str:
+            ours = self._names.get(found[0], found[0])
+            opens = not (before := text[: found.start()].rstrip()) or before.endswith(".")
+            return ours[0].upper() + ours[1:] if opens else ours
+
+        return _TERM.sub(name, text)
 
     def message(self, message: Message) -> Message:
         texts = self.translate(message.headline), self.translate(message.detail)

@@ -21,9 +21,7 @@ from ibexlab.gui.pages.result_view import (
     FactsView,
     ResultContent,
     ResultView,
-    debug_link,
     links_to,
-    run_link,
 )
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import action, button, clear, column, frame, literal, yielding
@@ -150,8 +148,7 @@ class VerifyPage(JobPage[Verification]):
         run, comparison = failure.result, failure.result.comparison
         places = [Place(file, failure.line)] if file else []
         places += run.error.as_message().places if run.error else ()
-        links = links_to(self.workbench, places) | run_link(self.workbench, failure.point)
-        links |= debug_link(self.workbench, failure.point)
+        links = links_to(self.workbench, places)
         detail = self.workbench.glossary.translate(failure.message)
         self.cause.say(Tone.QUIET, failure.record, detail, links)
         self.explanation.setVisible(bool(explanation := failure.explanation))

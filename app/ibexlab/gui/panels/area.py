@@ -46,6 +46,7 @@ class AreaView(QWidget):
         top = row((self.form, 1), self.start)
         self.setLayout(column(top, self._purpose, (self.view, 9), None, margins=(0, 6)))
         self.form.changed.connect(self.changed)
+        self.form.boxes["core"].returnPressed.connect(self._start)
         workbench.glossary.add_command("area", AREA_TAB)
 
     def command_line(self) -> str:

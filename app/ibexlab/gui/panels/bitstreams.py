@@ -62,7 +62,7 @@ class Bitstreams(QWidget):
         table.addWidget(label("Board"), 0, 0)
         table.addWidget(self.board, 0, 1, 1, 2)
         table.addWidget(self.build, 0, 3)
-        table.addWidget(self.options, 1, 0, 1, 4)
+        table.addWidget(self.options, 1, 1, 1, 3)
         browse = button("File…", self._browse)
         for place, widget in enumerate([label("Bitstream"), self.file, browse, self.load]):
             table.addWidget(widget, 2, place)

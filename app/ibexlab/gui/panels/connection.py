@@ -56,7 +56,7 @@ class ConnectionPanel(Dialog):
 
     def __init__(self, parent: QWidget, workbench: Workbench, preferences: Preferences) -> None:
         super().__init__(parent, "Target")
-        self.resize_for(parent, letters=86, lines=38)
+        self.resize_for(parent, letters=86, lines=48)
         self._workbench = workbench
         self._preferences = preferences
         self._last_job: str | None = None

@@ -66,6 +66,8 @@ class RunPage(JobPage[RunResult]):
         self.other_program = Notice()
         self._found_with: str | None = None
         """The image of the finding whose run is being made again."""
+        self._answer = ""
+        """What a finding has put into the box Expected."""
         body = frame(column(self.other_program, self.timer, (self.output, 1)))
         view = ResultView(workbench, above=body)
         view.column.setStretchFactor(body, 1)
@@ -75,6 +77,7 @@ class RunPage(JobPage[RunResult]):
         self.body.addLayout(row(label("Expected", "muted"), *comparing, spacing=5))
         self.remembered = [self.expected]
         self.expected.edited.connect(self.redraw)
+        self.inputs.examples.clicked.connect(self._drop_answer)
 
     def request(self) -> Request:
         state, expected = self.workbench.state, self.expected.text.strip()
@@ -92,7 +95,8 @@ class RunPage(JobPage[RunResult]):
     def repeat(self, point: RunPoint, found_in: State) -> None:
         """Make the run of a finding. What the point does not say is as in `found_in`."""
         if take_run(self.workbench, point, found_in):
-            self.expected.show_text((point.expected or b"").hex())
+            self._answer = (point.expected or b"").hex()
+            self.expected.show_text(self._answer)
             self.wanted.emit()
             self.go()
             self._found_with = point.image_hash
@@ -137,6 +141,12 @@ class RunPage(JobPage[RunResult]):
 
     def menu_actions(self) -> Sequence[QAction]:
         return [self._save, self._compare, self._waves]
+
+    def _drop_answer(self) -> None:
+        """A vector's answer is of no other input."""
+        if self.expected.text == self._answer:
+            self.expected.show_text("")
+            self.redraw()
 
     def _save_output(self) -> None:
         if self.result:

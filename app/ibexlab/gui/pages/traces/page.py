@@ -41,7 +41,6 @@ from ibexlab.traces.plan import CapturePlan, plan_with
 
 _SET_UP, _CAMPAIGN = range(2)
 _CHECK, _PREVIEW, _WIRING = range(3)
-_FORM_LETTERS = 56
 _OF_THE_CAMPAIGN = "traces", "out", *work.HOW
 
 
@@ -78,7 +77,6 @@ class TracesPage(JobPage[Result]):
         controls = frame(row(self.check_button, self.capture_button))
         buttons = row(self.preview_button, None)
         left = frame(column(scrolling(frame(column(self.form, None))), buttons))
-        left.setMaximumWidth(_FORM_LETTERS * self.fontMetrics().horizontalAdvance("n"))
         self.tabs = tab_set("Steps", {})
         self.lay_out(controls, ResultView(workbench))
         self.remembered = self.form.remembered
