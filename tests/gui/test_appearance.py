@@ -106,7 +106,8 @@ def test_tab_goes_through_a_page_as_it_is_read(launch):
     fields = [
         name for each in ("key", "iv", "data") for name in (each, f"Choose a file for {each}")
     ]
-    assert names == ["More options", "Seed", "Cycle limit", "Random source", "Chunk", *fields]
+    options = "Seed", "Cycle limit", "Random source", "Chunk", "Run seed"
+    assert names == ["More options", *options, *fields]
     user.qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Backtab)
     assert name_of(user.window.focusWidget()) == "data"
 

@@ -19,7 +19,7 @@ from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.state import State, as_sentence
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.result_view import ResultContent, ResultView
-from ibexlab.gui.widgets.basics import button, column, label, row
+from ibexlab.gui.widgets.basics import button, column, label, placeholder, row
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.option_form import OptionForm
 
@@ -45,9 +45,13 @@ class CacheDialog(HelpDialog):
         for each in self.prune, self.clear:
             each.setAutoDefault(False)
         self.view, self.fault = ResultView(workbench), Notice()
+        self.view.hide()
+        self._measuring = placeholder("Measuring the cache…")
         self._in_use = label(role="muted", wrap=True)
         controls = row((self.form, 1), self.prune, self.clear)
-        self.lay_out(column((self.view, 1), self.fault, self._in_use, controls))
+        self.lay_out(
+            column((self._measuring, 1), (self.view, 1), self.fault, self._in_use, controls)
+        )
 
         self._size = LatestAnswer(self, workbench.report)
         self._size.ask(tidy_cache, self._show)
@@ -86,3 +90,5 @@ class CacheDialog(HelpDialog):
         else:
             self.fault.hide()
             self.view.show_content(ResultContent.of(report))
+            self._measuring.hide()
+            self.view.show()

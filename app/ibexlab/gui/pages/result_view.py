@@ -190,7 +190,9 @@ class ResultView(QWidget):
 
         self.origin, self.settings, self._all_settings = OriginBadge(), ElidedLabel(), FactsView()
         self.settings.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        unfold = button("Settings", lambda: None, "link", "All that can change a number")
+        self._unfold = unfold = button(
+            "Settings", lambda: None, "link", "All that can change a number"
+        )
         unfold.setCheckable(True)
         unfold.toggled.connect(self._all_settings.setVisible)
         self._all_settings.hide()
@@ -220,7 +222,7 @@ class ResultView(QWidget):
         layout.addWidget(self._confirmation)
         layout.addLayout(self.footer)
         self.setLayout(layout)
-        workbench.changed.connect(lambda state: self.plot.save.setEnabled(state.idle))
+        workbench.changed.connect(self._draw)
 
     def show_content(self, content: ResultContent, links: Links | None = None) -> None:
         """`links` follow the verdict's own."""
@@ -243,6 +245,7 @@ class ResultView(QWidget):
         self.origin.setVisible(content.simulated is not None)
         self.settings.setText(" · ".join(f"{name}: {text}" for name, text in content.settings))
         self._all_settings.show_facts(content.settings)
+        self._unfold.setVisible(bool(content.settings))
 
     def say(self, notice: Notice, message: Message, links: Links | None = None) -> None:
         """Show a message in the window's terms, with links to its places."""
@@ -260,6 +263,9 @@ class ResultView(QWidget):
     def clear(self) -> None:
         self.content = None
         self.plot.clear()
+
+    def _draw(self, state: State) -> None:
+        self.plot.save.setEnabled(state.idle)
 
     def _list_remarks(self) -> None:
         """Failures come first, and only a few until the user asks, to leave room for the rest."""

@@ -89,7 +89,7 @@ class TracesPage(JobPage[Result]):
         self.views = tab_set("Views of the set-up", views)
         self.views.setTabVisible(_WIRING, False)
         self.views.setCornerWidget(self._file_button)
-        halves = Halves(left, self.views, (7, 13))
+        halves = Halves(left, self.views, (3, 7))
         self.tabs.addTab(frame(column(halves, margins=(0, 4))), "Set-up")
         self.tabs.addTab(self.campaign, "Campaign")
         self.tabs.addTab(self.campaign.browser, "Browse")
