@@ -100,7 +100,7 @@ def test_tab_goes_through_a_page_as_it_is_read(launch):
     user.click(user.page.inputs.more.link)
     user.choose("Run page")
     names = []
-    for _ in range(11):
+    for _ in range(12):
         user.qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Tab)
         names.append(name_of(user.window.focusWidget()))
     fields = [
