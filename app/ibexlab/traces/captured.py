@@ -114,6 +114,8 @@ class Captured(CampaignResult):
 
     def settings(self) -> list[tuple[str, str]]:
         folder, *facts = self.campaign.facts()
+        if self.ending == "running":  # the campaign's counts lag, and the verdict has the live one
+            facts = [fact for fact in facts if fact[0] == "origin"]
         return [*facts, *self.campaign.settings(), folder, ("ending", self.ending)]
 
     def to_json(self) -> dict[str, Any]:
