@@ -72,7 +72,8 @@ def test_quitting_asks_before_it_stops_a_job(launch, make_experiment):
 
 def test_each_experiment_comes_back_as_it_was_left(launch, source):
     def commands(user):
-        return [page.command_line() for page in user.window.page_area.pages]
+        pages = user.window.page_area.pages  # the library is the same for all experiments
+        return [page.command_line() for page in pages if page.title != "Library"]
 
     user = launch(source.parent)
     fresh = commands(user)
