@@ -15,6 +15,12 @@ def handles(process, number):
     return bool(int(re.search(r"SigCgt:\s*(\w+)", status)[1], 16) >> number - 1 & 1)
 
 
+def test_the_window_starts_without_the_large_libraries():
+    script = "import sys, ibexlab.gui.window; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=MAIN.with_name("app"))
+    assert {b"numpy", b"scipy", b"matplotlib", b"pyqtgraph"} & set(loaded.split()) == set()
+
+
 def test_without_arguments_the_window_opens_and_closes_in_good_order():
     command = ["nohup", sys.executable, MAIN]
     with subprocess.Popen(

@@ -12,8 +12,6 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from ibexlab.base.progress import Progress
 from ibexlab.chip.memory_map import Ending, Target
 from ibexlab.targets.native import Signatures, load
@@ -184,6 +182,8 @@ class TaintTracker:
         return TaintState(cycle, pc, windows, bool(held), ending, value, registers)
 
     def so_far(self) -> TaintedRun:
+        import numpy as np  # only now, since the window imports this module as it starts
+
         coverage = np.frombuffer(self._list(_COVERAGE), np.bool_).reshape(-1, 2)
         ran, held = (
             frozenset((2 * np.flatnonzero(flags) + int(Target.CODE)).tolist())
