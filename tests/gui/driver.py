@@ -62,6 +62,8 @@ class Driver:
 
     def click(self, widget: QWidget) -> None:
         assert widget.isVisible() and widget.isEnabled()
+        if not widget.width():  # just shown, and its layout is still to give it room
+            self.wait(widget.width, 2000)
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
 
     def click_row(self, table: TableView, row: int) -> None:

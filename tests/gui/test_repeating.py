@@ -99,6 +99,8 @@ def test_a_row_of_a_sweep_runs_as_its_cell_did(launch, make_experiment):
     files = UNLUCKY | {"experiment.toml": MANIFEST + sweep}
     other = make_experiment(files | {"main.c": SOURCE.replace("% 61", "% 7")}, "other")
     user = launch(make_experiment(files))
+    user.window.workbench.connect_to("model")  # which spares a build of this core's RTL
+    user.wait(lambda: user.state.idle, PATIENCE_MS)
     user.window.workbench.set_recipe({"SLOW": "1"}, "-Os", "ibex")
     page = user.turn_to("Sweep")
     page.extras.boxes["also"].setText(str(other))

@@ -1,7 +1,5 @@
 """The window's places for the smaller commands give what those commands give."""
 
-import shutil
-
 import numpy as np
 
 from calling import ibexlab
@@ -102,7 +100,6 @@ def test_the_cache_is_emptied_and_the_window_builds_again(
     user.choose("Compile")
     rest(user)
     assert user.state.error is None and user.state.program.elf.exists()
-    shutil.rmtree(cache)
 
 
 def test_the_desktops_entry_comes_and_goes(launch):
