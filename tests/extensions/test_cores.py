@@ -156,7 +156,7 @@ def test_a_campaign_with_an_own_instruction_resumes_with_the_same_command(starte
 
 @pytest.mark.slow
 def test_area_grows_with_an_extension_and_joins_a_sweep(tmp_path):
-    plain, extended = areas([Core.parse("ibex+zkn+zks+xascon+xaes")], Progress())
+    plain, extended = areas([Core.parse("ibex+zbkb+xascon")], Progress())
     assert plain.flip_flops == extended.flip_flops > 500
     assert plain.luts < extended.luts
     assert 10_000 < plain.gate_equivalents < extended.gate_equivalents < 100_000
