@@ -16,6 +16,7 @@ import pytest
 
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
+from ibexlab.cli import _COMMANDS
 from ibexlab.gateware.verilate import simulator_library
 from manual.pages import PAGES
 from read_only import hand_over, make_read_only, ordinary_user, public_folder
@@ -42,9 +43,34 @@ KEY, PLAINTEXT = bytes(range(16)).hex(), "00112233445566778899aabbccddeeff"
 CIPHERTEXT = "69c4e0d86a7b0430d8cdb78070b4c55a"
 
 
-def output_of(*command, **options):
+OTHER_COMMANDS = """
+    list
+    doctor
+    ports
+    build aes --out built
+    verify aes --random 3
+    sweep aes --set IMPL=asm
+    profile aes
+    disassemble aes
+    time aes --runs 4
+    taint aes
+    history
+    selfcheck
+    scopes
+    wiring
+    preview aes --scope demo
+    capture aes --traces 40 --out traces
+    analyze traces snr
+    browse traces
+    export traces traces.npz
+    import traces.npz --out imported
+    cache
+"""
+
+
+def output_of(*command, status=0, **options):
     ended = subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
-    assert (ended.returncode, "Traceback" in ended.stderr) == (0, False), (
+    assert (ended.returncode, "Traceback" in ended.stderr) == (status, False), (
         ended.stdout + ended.stderr
     )
     return ended.stdout
@@ -94,6 +120,7 @@ class User:
     def __init__(self, folder):
         self.home, self.environment = folder / "chez moi", folder / "environment"
         self.home.mkdir()
+        self.commands = set()
 
     def install(self, package):
         output_of(python_for_everybody(), "-m", "venv", "--without-pip", self.environment)
@@ -102,14 +129,16 @@ class User:
         make_read_only(self.environment)
         hand_over(self.home)
 
-    def run(self, *command):
+    def run(self, *command, status=0):
+        if command[0] == "ibexlab":
+            self.commands.add(command[1])
         variables = {
             "HOME": str(self.home),
             "PATH": f"{self.environment / 'bin'}{os.pathsep}{os.environ['PATH']}",
             "PYTHONPYCACHEPREFIX": str(self.home / "bytecode"),  # cheaper than pip compiling all
             "QT_QPA_PLATFORM": "offscreen",
         }
-        return output_of(*command, cwd=self.home, env=variables, **ordinary_user())
+        return output_of(*command, status=status, cwd=self.home, env=variables, **ordinary_user())
 
     def ibexlab(self, *arguments):
         return json.loads(self.run("ibexlab", *arguments, "--json"))
@@ -152,6 +181,18 @@ def use_everything(user):
     script = 'eval "$(ibexlab completion bash)"; _ibexlab ibexlab prese; echo $COMPREPLY'
     line = "COMP_LINE=ibexlab run prese", "COMP_POINT=17"
     assert user.run("env", *line, "bash", "-c", script) == "present\n"
+
+    for words in map(str.split, OTHER_COMMANDS.strip().splitlines()):
+        user.ibexlab(*words)
+    connect = "target remote | ibexlab debug aes --gdb"
+    steps = connect, "break main", "continue", "reverse-stepi", "monitor cycles"
+    said = user.run("gdb-multiarch", "-nx", "-batch", *(f"-ex={step}" for step in steps))
+    assert "Breakpoint 1, main" in said
+    assert user.run("sh", "-c", "timeout 5 ibexlab simulate --serial; true").startswith("/dev/pts/")
+    # These two need an extra and a board, and say so.
+    assert "ibexlab[synthesis]" in user.run("ibexlab", "area", "--json", status=3)
+    assert "error" in user.run("ibexlab", "load", "board", "--json", status=2)
+    assert set(_COMMANDS) - user.commands == {"completion", "debug", "gui", "simulate"}  # above
 
 
 def test_the_packages_hold_the_tracked_files_and_no_junk(built):
