@@ -31,8 +31,13 @@ def launch(qtbot: QtBot, tmp_path: Path) -> Iterator[Callable[..., Driver]]:
             document.content.setModified(False)
         driver.window.close()
         driver.wait(driver.window.isHidden, PATIENCE_MS)
-        driver.window.deleteLater()
+    for widget in QApplication.topLevelWidgets():  # pyqtgraph's menus too, which have no parent
+        widget.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    # A window is made twice as fast without a style sheet, as at a real launch. Clearing one is
+    # safe only when no widget is left.
+    if not QApplication.allWidgets():
+        QApplication.instance().setStyleSheet("")
 
 
 @pytest.fixture

@@ -138,7 +138,7 @@ def test_settings_are_equal_after_connecting_again(usb, model):
 @pytest.mark.parametrize(
     ("model", "register", "message"),
     [
-        ("Lite", "GAIN", r"gain in dB should be 25\.0, but is 5\.5"),
+        ("Lite", "GAIN", r"gain in dB should be 25, but is 5\.5"),
         ("Lite", "CLOCKS", "clock source should be extclk_x1, but is clkgen_x4"),
         ("Lite", "PIN_ROUTING", "pin TIO1 should be high_z, but is serial_tx"),
         ("Pro", "OFFSET", "offset should be 5, but is 0"),
