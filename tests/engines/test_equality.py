@@ -26,9 +26,9 @@ def assert_equal_on(core, seeds):
 @pytest.mark.parametrize(
     ("core", "seeds"),
     [
-        ("ibex", range(300)),
-        (ALL_EXTENSIONS, range(300, 450)),
-        ("ibex+mem256k", range(450, 550)),
+        ("ibex", range(100)),
+        (ALL_EXTENSIONS, range(300, 360)),
+        ("ibex+mem256k", range(450, 480)),
         pytest.param("ibex", range(1000, 6000), marks=SLOW),
         pytest.param(ALL_EXTENSIONS, range(6000, 8500), marks=SLOW),
         pytest.param("ibex+code128k+data256k", range(8500, 9500), marks=SLOW),

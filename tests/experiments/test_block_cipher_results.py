@@ -8,6 +8,8 @@ import pytest
 from ibexlab import SweepOptions, build, sweep
 from ibexlab.measure.sweep import cell
 
+pytestmark = pytest.mark.slow
+
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "block-ciphers.md"
 MOURAS_CYCLES = {
     "aria": 59_975,

@@ -11,6 +11,8 @@ from ibexlab.measure.sweep import cell
 from ibexlab.measure.sweep.plan import named_plans
 from ibexlab.measure.sweep.rows import Measurement
 
+pytestmark = pytest.mark.slow
+
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "results.md"
 # Base instructions cost the same on every core, so one simulator serves all versions.
 CORE = "ibex+zkn+zks+xascon+xaes+xaddr"
@@ -98,7 +100,6 @@ def test_the_page_has_the_energies():
     assert bold_under("Table 5.9\n") == [f"{nj:,.1f}" for each in found for nj in each.values()]
 
 
-@pytest.mark.slow
 def test_the_page_has_the_ascon_cores_cycles_and_area():
     (result,) = sweep("ascon", "moura-5.10")
     assert result.ok

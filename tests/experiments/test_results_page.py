@@ -22,6 +22,7 @@ def test_every_table_is_on_the_page():
     assert {name for name, _, _ in SECTIONS} == {plan.name for plan in named_plans(AES, "table*")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "impl", "text"), SECTIONS, ids=[n + i for n, i, _ in SECTIONS])
 def test_the_page_has_the_sweeps_figures(name, impl, text, monkeypatch):
     if " 12.2." not in build(AES).description.compiler:
