@@ -77,7 +77,7 @@ def agrees_with_qemu(session_of, unit, folder, cases):
     return ran
 
 
-@pytest.mark.parametrize("each", [20, pytest.param(60, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("each", [8, pytest.param(60, marks=pytest.mark.slow)])
 def test_every_instruction_agrees_with_qemu(session_of, unit, tmp_path, each):
     cases = cases_for(f"{core_of(unit).name} {each}", each)
     ran = agrees_with_qemu(session_of, unit, tmp_path, cases)

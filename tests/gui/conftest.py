@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from ibexlab.gui.window import MainWindow
 def launch(qtbot: QtBot, tmp_path: Path) -> Iterator[Callable[..., Driver]]:
     """Opens windows that share one settings file, as one user's launches do."""
     drivers: list[Driver] = []
+    _take_off_the_style_sheet()
 
     def open_window(experiment: Path | str | None = None) -> Driver:
         store = QSettings(str(tmp_path / ".window.ini"), QSettings.Format.IniFormat)
@@ -31,12 +33,15 @@ def launch(qtbot: QtBot, tmp_path: Path) -> Iterator[Callable[..., Driver]]:
             document.content.setModified(False)
         driver.window.close()
         driver.wait(driver.window.isHidden, PATIENCE_MS)
-    for widget in QApplication.topLevelWidgets():  # pyqtgraph's menus too, which have no parent
-        widget.deleteLater()
+        driver.window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    # A window is made twice as fast without a style sheet, as at a real launch. Clearing one is
-    # safe only when no widget is left.
-    if not QApplication.allWidgets():
+
+
+def _take_off_the_style_sheet() -> None:
+    """A launch begins without one, which makes a window twice as fast."""
+    if QApplication.allWidgets():
+        gc.collect()  # pyqtgraph's menus have no parent
+    if not QApplication.allWidgets():  # or Qt would crash on them later
         QApplication.instance().setStyleSheet("")
 
 

@@ -35,8 +35,8 @@ def empty_cache(tmp_path, monkeypatch):
 def warm_cache(simulator, tmp_path, monkeypatch):
     """Has the simulator, and nothing else."""
     shutil.copytree(
-        paths.cache_dir() / "simulators",
-        tmp_path / "mon cache/simulators",
+        paths.cache_dir() / "models",
+        tmp_path / "mon cache/models",
         ignore=shutil.ignore_patterns("*.partial"),
     )
     monkeypatch.setenv("IBEXLAB_CACHE", str(tmp_path / "mon cache"))

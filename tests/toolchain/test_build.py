@@ -163,8 +163,12 @@ def test_a_program_too_large_says_which_memory_and_by_how_much(session_of, memor
 
 
 @pytest.mark.parametrize("name", ["a, b; l'été", 'say "x" $HOME #1 [a]=b', "10:30 100%"])
-def test_paths_may_hold_anything(make_experiment, simulator, monkeypatch, tmp_path, name):
-    monkeypatch.setenv("IBEXLAB_CACHE", str(tmp_path / f"cache {name}"))
+@pytest.mark.parametrize("cache_too", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_paths_may_hold_anything(
+    make_experiment, simulator, monkeypatch, tmp_path, name, cache_too
+):
+    if cache_too:
+        monkeypatch.setenv("IBEXLAB_CACHE", str(tmp_path / f"cache {name}"))
     files = {
         "é ,.c": "int f(void);\nint main(void) { uint8_t *PROACT_IN; return f() + *PROACT_IN; }",
         "f f.S": '.include "n.inc"\n.globl f\nf: lw a0, N(x0)\n',

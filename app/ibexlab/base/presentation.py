@@ -19,7 +19,7 @@ from typing import Any, NamedTuple, Self
 
 from ibexlab.base import charts
 from ibexlab.base.arguments import as_path
-from ibexlab.base.errors import InputError
+from ibexlab.base.errors import IbexLabError, InputError
 from ibexlab.base.figure import Figure
 from ibexlab.base.run_point import RunPoint
 
@@ -90,6 +90,10 @@ class Message(str):
         message.tone, message.headline, message.detail = tone, headline, detail
         message.places, message.point = tuple(places), point
         return message
+
+    @classmethod
+    def of_error(cls, error: IbexLabError) -> Self:
+        return cls(Tone.BAD, error.cause, error.remedy)
 
     def __getnewargs__(self) -> tuple[Any, ...]:
         return self.tone, self.headline, self.detail, self.places, self.point

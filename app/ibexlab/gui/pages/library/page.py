@@ -12,7 +12,7 @@ from PySide6.QtGui import QDesktopServices, QShowEvent
 from PySide6.QtWidgets import QApplication, QSplitter
 
 from ibexlab.base.errors import IbexLabError
-from ibexlab.base.presentation import Message, Table, Tone, count
+from ibexlab.base.presentation import Table, Tone, count
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.command_line import plain_command
 from ibexlab.gui.model.job import Context, Job
@@ -26,7 +26,7 @@ from ibexlab.gui.pages.result_view import ResultContent, ResultView
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import ElidedLabel, button, column, frame, line_edit, row, tooltip
 from ibexlab.gui.widgets.invitation import Invitation
-from ibexlab.gui.widgets.notice import Links, Notice
+from ibexlab.gui.widgets.notice import Links, Notice, marked
 from ibexlab.library import overlaying, reporting, store
 from ibexlab.library.entry import NO_COMMAND, Entry, matching
 
@@ -186,7 +186,7 @@ class LibraryPage(Page):
             "A report takes all. Two are overlaid.",
         )
         none = ("No result is chosen." if self.list.table.rows else "No result has those words.",)
-        self._show_instead(Message(Tone.PLAIN, *many) if choice else Message(Tone.PLAIN, *none))
+        self._show_instead(Tone.PLAIN, *(many if choice else none))
 
     def _show_content(self, ids: list[int], content: ResultContent) -> None:
         if ids == self._ids:
@@ -200,14 +200,15 @@ class LibraryPage(Page):
 
     def _show_refusal(self, error: Exception) -> None:
         if isinstance(error, IbexLabError):
-            self._show_instead(Message(Tone.WARNING, error.cause, error.remedy))
+            self._show_instead(Tone.WARNING, error.cause, error.remedy)
         else:
             self.view.hide()
             self.workbench.report(error)
 
-    def _show_instead(self, message: Message) -> None:
+    def _show_instead(self, tone: Tone, *sentences: str) -> None:
         self.view.hide()
-        self.refusal.show_message(self.workbench.glossary.message(message))
+        title, *rest = map(self.workbench.glossary.translate, sentences)
+        self.refusal.say(tone, title, " ".join(rest))
 
     def _draw(self, state: State) -> None:
         one = self._one
@@ -271,4 +272,4 @@ class LibraryPage(Page):
             "Open it": lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(file)),
             "Dismiss": self.notice.hide,
         }
-        self.notice.show_message(Message(Tone.GOOD, said), links)
+        self.notice.say(Tone.GOOD, marked(Tone.GOOD, said), links=links)

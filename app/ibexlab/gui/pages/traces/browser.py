@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 from ibexlab import traces
 from ibexlab.base.errors import IbexLabError
 from ibexlab.base.options import options_of
-from ibexlab.base.presentation import Message, Table, Tone
+from ibexlab.base.presentation import Message, Table
 from ibexlab.base.progress import Progress
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.command_line import plain_command
@@ -204,5 +204,4 @@ class Browser(QWidget):
         if not isinstance(error, IbexLabError):
             self._workbench.report(error)
             return
-        message = Message(Tone.BAD, error.cause, error.remedy)
-        self.notice.show_message(self._workbench.glossary.message(message))
+        self.notice.show_message(self._workbench.glossary.message(Message.of_error(error)))

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 from ibexlab import traces
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import options_of, words_for
-from ibexlab.base.presentation import Message, Tone
+from ibexlab.base.presentation import Message
 from ibexlab.gui.model.command_line import plain_command
 from ibexlab.gui.model.job import Context
 from ibexlab.gui.pages.traces.work import campaigns_folder
@@ -157,6 +157,6 @@ class ImportDialog(Dialog):
                 self._assign(self.values)
                 line = plain_command(*self.words) if self.folder else ""
         except InputError as error:
-            self.notice.show_message(Message(Tone.BAD, error.cause, error.remedy))
+            self.notice.show_message(Message.of_error(error))
         self.command.show_line(line, "Choose the traces, and name a folder")
         self.import_button.setEnabled(bool(line))

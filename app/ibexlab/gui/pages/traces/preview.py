@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ibexlab.base.errors import IbexLabError, InputError
-from ibexlab.base.figure import BLANK
+from ibexlab.base.figure import BLANK, Figure
 from ibexlab.base.presentation import Message, Tone
 from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.state import State
@@ -32,8 +32,7 @@ if TYPE_CHECKING:
 
 _ACTIVITY = "Previewing"
 _HINT = "Drag to choose the cycles"
-_INVITATION = Message(
-    Tone.PLAIN,
+_INVITATION = (
     "Set the scope by eye",
     "Preview repeats the run while you change gain and trigger, and stores nothing. "
     "Without a scope, rehearse on the one called demo.",
@@ -129,14 +128,15 @@ class PreviewView(QWidget):
 
     def _draw_frame(self) -> None:
         frame = self._form_error if self.running and self._form_error else self._frame
-        self.seen, content = (
-            frame if isinstance(frame, tuple) else (None, ResultContent(_INVITATION))
-        )
+        self.seen, content = frame if isinstance(frame, tuple) else (None, None)
         if isinstance(frame, IbexLabError):
-            content = ResultContent(Message(Tone.BAD, frame.cause, frame.remedy))
+            content = ResultContent(Message.of_error(frame))
+        if content is None:
+            self._invite()
+            return
         verdict = self._workbench.glossary.message(content.verdict)
         tone, headline = verdict.tone, marked(verdict.tone, verdict.headline)
-        if frame and not self.running:  # the form may have changed since
+        if not self.running:  # the form may have changed since
             tone, headline = Tone.QUIET, f"Stopped. The last seen: {verdict.headline}"
         self.headline.setText(headline)
         set_tone(self.headline, tone)
@@ -145,8 +145,19 @@ class PreviewView(QWidget):
         self.origin.setVisible(content.simulated is not None)
         plan = self.seen.plan if self.seen else CapturePlan()
         self.whole.setVisible(bool(plan.first_cycle or plan.end_cycle))
-        self.plot.show_figures({n: replace(f, hint=_HINT) for n, f in content.figures.items()})
-        if self.plot.canvas and not content.figures:  # an old trace would pass for a live one
+        self._show_figures(content.figures)
+
+    def _invite(self) -> None:
+        self.headline.setText(_INVITATION[0])
+        set_tone(self.headline, Tone.PLAIN)
+        self.detail.setText(_INVITATION[1])
+        self.origin.hide()
+        self.whole.hide()
+        self._show_figures({})
+
+    def _show_figures(self, figures: Mapping[str, Figure]) -> None:
+        self.plot.show_figures({name: replace(f, hint=_HINT) for name, f in figures.items()})
+        if self.plot.canvas and not figures:  # an old trace would pass for a live one
             self.plot.canvas.show_figure(BLANK)
 
     def _choose(self, low: float, high: float) -> None:
