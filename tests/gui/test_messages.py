@@ -14,7 +14,7 @@ from ibexlab.base import paths
 from ibexlab.base.options import Option
 from ibexlab.doctor import Check
 from ibexlab.gui.help.debug_log import DebugLogDialog
-from ibexlab.gui.model.debug_log import MAX_ENTRIES
+from ibexlab.gui.model.debug_log import MAX_ENTRIES, DebugLog
 from ibexlab.gui.model.glossary import Glossary
 from ibexlab.gui.model.job import Job
 from ibexlab.gui.model.state import Stage
@@ -113,9 +113,10 @@ def test_the_debug_log_is_bounded_and_saved_in_private(
     choose_file(file)
     user.click(dialog.save)
     assert "sim: request" in file.read_text() and stat.S_IMODE(file.stat().st_mode) == 0o600
+    alone = DebugLog()  # the window's also hears of work in the background
     for index in range(MAX_ENTRIES + 1):
-        logging.getLogger("ibexlab.targets").debug("entry %d", index)
-    lines = user.window.debug_log.text().splitlines()
+        alone.handle(logging.makeLogRecord({"msg": f"entry {index}"}))
+    lines = alone.text().splitlines()
     assert len(lines) == MAX_ENTRIES and lines[0].endswith("entry 1")
 
 

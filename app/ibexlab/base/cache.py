@@ -103,8 +103,9 @@ class Usage:
 def usage() -> dict[str, Usage]:
     """The room that each kind of entry takes on the disk."""
     kinds: dict[str, Usage] = {}
-    for folder in _entries():
-        kinds[folder.parent.name] = kinds.get(folder.parent.name, Usage()) + _usage_of(folder)
+    for folder, partials in _entries().items():
+        kind = folder.parent.name
+        kinds[kind] = kinds.get(kind, Usage()) + _usage_of(folder, partials)
     return kinds
 
 
@@ -116,11 +117,11 @@ def clear(unused_seconds: float = -math.inf) -> Usage:
     root, removed = paths.cache_dir(), Usage()
     try:
         with _alone(root):
-            for folder in _entries():
+            for folder, partials in _entries().items():
                 if time.time() - _last_use(folder) >= unused_seconds:
-                    removed += _usage_of(folder)
+                    removed += _usage_of(folder, partials)
                     _discard(folder)
-                    for partial in _partials_of(folder):
+                    for partial in partials:
                         shutil.rmtree(partial, ignore_errors=True)
                     folder.with_suffix(".lock").unlink()
     except BlockingIOError as error:
@@ -179,19 +180,20 @@ def _files_in(folder: Path) -> list[Path]:
     return [file for file in found if not file.is_symlink()]
 
 
-def _partials_of(folder: Path) -> list[Path]:
-    return list(folder.parent.glob(f"{folder.name}.*partial"))
+def _entries() -> dict[Path, list[Path]]:
+    """Each with its unfinished folders. They are known by their locks, so a user's own are not."""
+    root, name = paths.cache_dir(), "[0-9a-f]" * _NAME_LENGTH
+    locks = sorted(root.glob(f"*/{name}.lock"))
+    entries: dict[Path, list[Path]] = {lock.with_suffix(""): [] for lock in locks}
+    for partial in root.glob(f"*/{name}.*partial"):
+        if (folder := partial.with_name(partial.name[:_NAME_LENGTH])) in entries:
+            entries[folder].append(partial)
+    return entries
 
 
-def _entries() -> list[Path]:
-    """Known by their locks, so that unfinished ones count and a user's own folders do not."""
-    locks = paths.cache_dir().glob(f"*/{'[0-9a-f]' * _NAME_LENGTH}.lock")
-    return sorted(lock.with_suffix("") for lock in locks)
-
-
-def _usage_of(folder: Path) -> Usage:
+def _usage_of(folder: Path, partials: list[Path]) -> Usage:
     size = 0
-    for part in folder, *_partials_of(folder):
+    for part in folder, *partials:
         for file in _files_in(part):
             with contextlib.suppress(OSError):  # a build may be at work there
                 size += file.stat().st_size
