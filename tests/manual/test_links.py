@@ -29,6 +29,14 @@ def test_the_readme_leads_to_every_page():
     assert set(PAGES) - linked == {"README.md"}
 
 
+def test_the_contents_list_every_page_by_its_title_in_the_readmes_order():
+    link = r"\[([^]]+)\]\((?:docs/)?([\w-]+\.md)\)"
+    listed = re.findall(link, PAGES["contents.md"].text)
+    assert listed == re.findall(link, PAGES["README.md"].section("Manual"))[1:]
+    assert {name for _, name in listed} == set(PAGES) - {"README.md", "contents.md"}
+    assert all(PAGES[name].text.startswith(f"# {title}\n") for title, name in listed)
+
+
 def test_every_picture_is_shown():
     shown = {path for page in EVERY_PAGE for path, _ in local_links(page)}
     assert set(ROOT.glob("docs/images/*")) - shown == set()

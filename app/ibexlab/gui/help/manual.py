@@ -27,14 +27,10 @@ from ibexlab.gui.theme import THEME
 from ibexlab.gui.widgets.basics import action, column, row
 from ibexlab.gui.widgets.reading_order import Dialog
 
-_FIRST_PAGES = ("tutorial.md", "gui.md")
+_CONTENTS = "contents.md"
+_JOB_OR_PAGE = re.compile(r"^(?:## (.+)|- \[(.+?)\]\((.+?)\))", re.MULTILINE)
 _PICTURE_WIDTH = 720
-_CONTENTS_LETTERS = 24
-
-
-def _title(page: Path) -> str:
-    with page.open(encoding="utf-8") as text:
-        return text.readline().strip("# \n")
+_CONTENTS_LETTERS = 32
 
 
 class _Browser(QTextBrowser):
@@ -66,26 +62,36 @@ class Manual(Dialog):
         self.addAction(action(self, "Find next", self.find_bar.find_next, "F3"))
         self.setLayout(row(self.contents, column(self.text, self.find_bar, spacing=0), spacing=0))
 
-        pages = sorted(paths.MANUAL.glob("*.md"), key=_title)
-        first = [page for name in _FIRST_PAGES for page in pages if page.name == name]
-        self._pages = list(dict.fromkeys([*first, *pages]))
-        for page in self._pages:
-            QTreeWidgetItem(self.contents, [title := _title(page)]).setToolTip(0, title)
+        self._items: dict[Path, QTreeWidgetItem] = {}
+        self._list_pages()
         self.contents.currentItemChanged.connect(self._show)
         self.text.anchorClicked.connect(self._follow)
         self.turn_to("gui.md")
         THEME.changed.connect(self._show)
 
     def turn_to(self, name: str) -> None:
-        for index, page in enumerate(self._pages):
-            if page.name == name and (item := self.contents.topLevelItem(index)):
-                self.contents.setCurrentItem(item)
+        if item := self._items.get(paths.MANUAL / name):
+            self.contents.setCurrentItem(item)
+
+    def _list_pages(self) -> None:
+        """As the manual's own contents have them: under the job that they serve."""
+        contents = (paths.MANUAL / _CONTENTS).read_text(encoding="utf-8")
+        bold = self.font()
+        bold.setBold(True)
+        for job, title, name in _JOB_OR_PAGE.findall(contents):
+            item = QTreeWidgetItem(self.contents, [job or title])
+            item.setToolTip(0, job or title)
+            if job:
+                item.setFlags(Qt.ItemFlag.NoItemFlags)
+                item.setFont(0, bold)
+            else:
+                self._items[paths.MANUAL / name] = item
 
     def _follow(self, link: QUrl) -> None:
         file = paths.linked_from_manual(link.path())
         if not link.isRelative():
             QDesktopServices.openUrl(link)
-        elif file in self._pages or not link.path():
+        elif file in self._items or not link.path():
             self.turn_to(file.name)
             self._scroll_to(link.fragment())
         else:
@@ -99,7 +105,8 @@ class Manual(Dialog):
                 self.text.verticalScrollBar().setValue(int(top))
 
     def _show(self) -> None:
-        page = self._pages[self.contents.currentIndex().row()]
+        chosen = self.contents.currentItem()
+        page = next(page for page, item in self._items.items() if item is chosen)
         self.text.setMarkdown(page.read_text(encoding="utf-8"))
         _rule_tables(self.text.document())
         _space_blocks(self.text.document())
