@@ -57,7 +57,7 @@ OTHER_COMMANDS = """
     history
     selfcheck
     scopes
-    wiring
+    wiring --board ulx3s --scope rigol
     preview aes --scope demo
     capture aes --traces 40 --out traces
     analyze traces snr
@@ -190,7 +190,7 @@ def use_everything(user):
     assert "Breakpoint 1, main" in said
     assert user.run("sh", "-c", "timeout 5 ibexlab simulate --serial; true").startswith("/dev/pts/")
     # These two need an extra and a board, and say so.
-    assert "ibexlab[synthesis]" in user.run("ibexlab", "area", "--json", status=3)
+    assert "pip install yowasp" in user.run("ibexlab", "area", "--json", status=3)
     assert "error" in user.run("ibexlab", "load", "board", "--json", status=2)
     assert set(_COMMANDS) - user.commands == {"completion", "debug", "gui", "simulate"}  # above
 
@@ -211,9 +211,9 @@ def test_a_wheel_works_from_an_empty_cache(built, user):
     user.install(built[1])
     use_everything(user)
     hint = "from ibexlab.base.installation import extra_remedy; print(extra_remedy('visa'))"
-    assert user.run("python", "-c", hint).endswith(
-        f" {user.environment}/bin/python -m pip install 'ibexlab[visa]'\n"
-    )
+    python, *words = shlex.split(user.run("python", "-c", hint).partition(": ")[2])
+    assert python == f"{user.environment}/bin/python"
+    assert sorted(words[3:]) == ["pyvisa-py[usb,vicp]>=0.7", "pyvisa>=1.14"]
 
     pages = (page for name, page in PAGES.items() if name != "README.md")
     links = {link.partition("#")[0] for page in pages for link in page.links() if ":" not in link}

@@ -43,12 +43,15 @@ def with_own_command(hint: str) -> str:
 
 def extra_remedy(extra: str) -> str:
     """How to add one of pyproject.toml's extras to the environment that is running."""
+    # The extra's own packages are named. Given our name, pip might fetch a stranger's package.
     if CHECKOUT:
         import tomllib  # slow to load, and rarely needed
 
-        # The environment of a checkout has no package called ibexlab, so pip would search for one.
         project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
         wanted = project["project"]["optional-dependencies"][extra]
     else:
-        wanted = [f"{_NAME}[{extra}]"]
+        from importlib.metadata import requires
+
+        lines = (line.partition(";") for line in requires(_NAME) or ())
+        wanted = [name for name, _, marker in lines if f"extra == '{extra}'" in marker]
     return f"Install it with: {shlex.join([sys.executable, '-m', 'pip', 'install', *wanted])}"
