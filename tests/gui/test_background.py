@@ -28,6 +28,7 @@ from ibexlab.traces.scopes import Scope, ScopeError, Waveform
 from ibexlab.traces.store import Campaign
 
 Answer = QMessageBox.StandardButton
+MODULE = paths.RUNTIME.parent / "starters" / "extension" / "xmine.sv"
 FILES = {
     "main.c": INVERT,
     "experiment.toml": 'reference = "ref.py:answer"\ninputs.input.example = "0f10"',
@@ -275,7 +276,9 @@ def yosys(monkeypatch):
 
 
 def test_a_synthesis_ends_out_of_sight_and_says_so(launch, make_experiment, yosys):
-    user = launch(make_experiment(FILES))
+    own = '\nown_extensions.xmine.module = "xmine.sv"'
+    more = {"experiment.toml": FILES["experiment.toml"] + own, "xmine.sv": MODULE.read_text()}
+    user = launch(folder := make_experiment(FILES | more))
     user.choose("Area…")
     panel = user.window.connection
     user.fill(panel.area.form.boxes["core"], "ibex+zbkb")
@@ -295,6 +298,12 @@ def test_a_synthesis_ends_out_of_sight_and_says_so(launch, make_experiment, yosy
     assert table.isVisible() and column_of(table, "core") == ["ibex", "ibex+zbkb"]
     assert all(cell in printed for cell in column_of(table, "gate equivalents"))
     assert faults(panel) == []
+
+    user.fill(panel.area.form.boxes["core"], "ibex+xmine")
+    user.do(panel.area.start)
+    assert "ibex+xmine" in column_of(table, "core") and not panel.area.outdated.isVisible()
+    (folder / "xmine.sv").write_text(MODULE.read_text().replace("^", "|"))
+    user.wait(panel.area.outdated.isVisible)
 
 
 def test_jobs_that_overlap_print_and_ask_each_for_itself(launch):

@@ -72,6 +72,17 @@ def test_source_and_instructions_follow_each_other_through_inlining(launch, make
     user.see("Out of date")
     assert 7 not in shades(user.editor)
 
+    def press_run_once(_):
+        if page.works_unasked and not pressed:
+            pressed.append(user.window.header.run.text())
+            user.click(user.window.header.run)
+
+    pressed = []
+    user.window.workbench.changed.connect(press_run_once)
+    user.choose("Compile")
+    listed(user, page, lambda result: result.profile)
+    assert "Count" in pressed[0] and "Stopped" not in user.window.messages.log.toPlainText()
+
 
 def test_it_lists_nothing_while_hidden_and_then_what_the_edit_changed(launch, make_experiment):
     user = launch(make_experiment({"main.c": MAIN, "step.h": STEP}))

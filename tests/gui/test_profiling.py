@@ -57,6 +57,14 @@ def test_cycles_reach_the_margin_and_clicks_reach_lines(launch, make_experiment)
     assert "Out of date" in user.shown()
     assert not user.editor.gutter.notes
 
+    other = make_experiment({"main.c": MAIN, "mix.S": MIX}, "other")
+    user.pick(page.against, "Against another build")
+    user.fill(page.other.boxes["against"], str(other))
+    user.run()
+    assert page.result.other and "Out of date" not in user.shown()
+    (other / "mix.S").write_text(MIX.replace("    fetch t1\n", ""))
+    user.see("Out of date. mix.S has changed")
+
 
 def test_a_window_is_compared_with_the_previous_or_a_pinned_profile(launch):
     user = launch("aes")
@@ -82,11 +90,14 @@ def test_a_window_is_compared_with_the_previous_or_a_pinned_profile(launch):
 
 
 def test_a_run_without_a_profile_says_why(launch, make_experiment):
-    user = launch(make_experiment({"main.c": "int main(void) { return 0; }"}))
+    example = {"experiment.toml": 'inputs.input.example = "@in.hex"', "in.hex": "00"}
+    user = launch(folder := make_experiment({"main.c": "int main(void) { return 0; }", **example}))
     page = user.turn_to("Profile")
     user.run()
     assert "Not measured" in user.shown()
-    assert not page.pin.isEnabled()
+    assert not page.pin.isEnabled() and "Out of date" not in user.shown()
+    (folder / "in.hex").write_text("0102")
+    user.see("Out of date")
 
 
 def test_the_flame_graph_names_its_frames_and_leads_to_them(

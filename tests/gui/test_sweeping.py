@@ -148,9 +148,11 @@ def test_rows_appear_at_once_and_survive_a_stop(user):
         assert user.state.job
 
 
-def test_cores_commas_and_a_held_input_reach_the_command(launch, make_experiment):
+def test_cores_commas_and_a_held_input_reach_the_command(launch, make_experiment, tmp_path):
     manifest = 'parameters.MASK.values = ["{1,2}", "{3,4}"]'
     source = INVERT.replace("~PROACT_IN[i]", "(uint8_t[])MASK[i % 2] ^ PROACT_IN[i]")
+    (outside := tmp_path / "outside.def").write_text("")
+    source = f'#include "../{outside.name}"\n{source}'
     user = launch(make_experiment({"experiment.toml": manifest, "main.c": source}))
     user.fill(user.field(), "010203")
     page = user.turn_to("Sweep")
@@ -162,6 +164,8 @@ def test_cores_commas_and_a_held_input_reach_the_command(launch, make_experiment
     assert column_of(table_of(page), "core") == ["ibex"] * 2
     assert user.run_copied_command()["rows"] == export.as_json(page.result)["rows"]
     cycles = page.result[0].rows[0].measurement.cycles
+    outside.write_text("// only the sweep has built anything so far")
+    user.see("Out of date. outside.def has changed")
     user.turn_to("Run")
     user.run()
     assert user.page.result.cycles == cycles
@@ -185,6 +189,8 @@ def test_one_click_finds_the_fastest_flags_with_the_chosen_compiler(user):
     user.pick(user.window.parameters.lists["LOOPS"], "5")
     user.pick(user.window.parameters.compiler, "clang")
     page = user.turn_to("Sweep")
+    assert not user.window.parameters.isVisible()
     user.click(page.find_flags)
+    assert user.window.parameters.isVisible()
     user.see("Fastest verified, LOOPS=5, compiler=clang")
     assert "--compiler clang --fastest-flags" in page.command_line()

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPlainTextEdit
 
@@ -37,6 +38,7 @@ class Menus:
         self._conditions: dict[QAction, Condition] = {}
         self._ticks: dict[QAction, Condition] = {}
         self._manual: Manual | None = None
+        self._run_is_due = False
         self.experiments = QMenu(window)
         """What opens an experiment: the start of the File menu, and the header's own menu."""
         self.run_or_stop = action(window, "Run", self._run_or_stop, "F5")
@@ -66,9 +68,17 @@ class Menus:
             each.setChecked(condition(state))
         page = self._window.page_area.current
         verb, state = page.verb, state.within(page.place)
-        self.run_or_stop.setText(verb if state.idle else "Stop")
-        self.run_or_stop.setIconText(f"▶  {verb}" if state.idle else "■  Stop")
+        runs = state.idle or self._job_is_unasked
+        self.run_or_stop.setText(verb if runs else "Stop")
+        self.run_or_stop.setIconText(f"▶  {verb}" if runs else "■  Stop")
         self.run_or_stop.setEnabled(state.ready if state.idle else not state.stopping)
+        if self._run_is_due and state.idle:
+            self._run_is_due = False
+            QTimer.singleShot(0, self._window, self._run_or_stop)
+
+    @property
+    def _job_is_unasked(self) -> bool:
+        return any(page.works_unasked for page in self._window.page_area.pages)
 
     def _add(
         self,
@@ -244,7 +254,9 @@ class Menus:
 
     def _run_or_stop(self) -> None:
         workbench, page = self._window.workbench, self._window.page_area.current
-        if not workbench.state.idle:
+        if self._job_is_unasked:  # the user cannot mean to stop what they did not start
+            self._run_is_due = True
+        elif not workbench.state.idle:
             workbench.stop()
         elif page.place and page.place in workbench.state.ongoing:
             workbench.stop(page.place)

@@ -110,7 +110,7 @@ class Panes(QMainWindow):
         self.centre.reset()
 
     def _rearrange(self) -> None:
-        used = self.page_area.current.uses_parameters
+        used = self.page_area.current.shows_parameters
         self._parameter_area.setVisible(used)
         self._unused.setVisible(not used)
         self.status.position.setVisible(not self.page_area.wide)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ibexlab.base.progress import Progress
@@ -55,6 +56,8 @@ class Context:
     detach: Callable[[], None]
     """Sends a job that has a `background` there. From then on the user may edit and open what
     they like, so the work calls it once it has read all that it needs of the experiment."""
+    depends_on: Callable[[Collection[Path]], None]
+    """Names files whose change outdates the result, besides the chosen program's own."""
     _target: Target | None = None
     _session: Session | None = None
 

@@ -15,7 +15,6 @@ from ibexlab.base.errors import InputError
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.sources import (
     CXX_SUFFIXES,
-    RESERVE_SUFFIXES,
     SOURCE_SUFFIXES,
     reserve_sources,
     select_sources,
@@ -23,8 +22,9 @@ from ibexlab.experiment.sources import (
 from ibexlab.gui.model.documents import Document, Documents
 from ibexlab.gui.model.store import Store
 from ibexlab.gui.model.watcher import Watcher
+from ibexlab.toolchain.extent import CODE_SUFFIXES
 
-_SHAPES_A_RESULT = (*SOURCE_SUFFIXES, *RESERVE_SUFFIXES, ".h", ".toml", ".py", ".sv", ".vmem")
+_SHAPES_A_RESULT = (*CODE_SUFFIXES, ".toml", ".py", ".sv", ".vmem")
 # The label, or the definition in C, of main or else of what an upstream folder's harness calls.
 _ENTRIES = [
     re.compile(name + rb"\s*(?::|\([^;{]{0,600}\{)")
@@ -105,7 +105,12 @@ class Tracker(QObject):
         """Note that files have changed. False if none of them can make a difference."""
         recipe, program = self._store.state.recipe, self._store.state.program
         read = {recipe.path, *(program.dependencies if program else ())}
-        matters = any(path in read or path.suffix in _SHAPES_A_RESULT for path in paths)
+        experiment = self._store.state.experiment
+        named = experiment.manifest.model_dump_json() if experiment else ""  # examples, vectors
+        matters = any(
+            path in read or path.suffix in _SHAPES_A_RESULT or f'{path.name}"' in named
+            for path in paths
+        )
         if matters:
             self._store.update(recipe=replace(recipe, revision=recipe.revision + 1))
         return matters

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -83,11 +83,12 @@ class Workbench(Workspace):
         on_done: Callable[[T], object] = _ignore,
         on_partial: Callable[[Any], object] = _ignore,
         on_begin: Callable[[State], object] = _ignore,
+        on_files: Callable[[Collection[Path]], object] = _ignore,
     ) -> None:
         """Start a job, unless one is in the foreground. If it fails, the window shows why.
 
         The callbacks run on the window's thread. `on_begin` gets the State that the work gets,
-        and `on_partial` what the work publishes.
+        `on_partial` what the work publishes, and `on_files` what it says that it depends on.
         """
         on_sources = job.needs.program or job.needs is Needs.SOURCES
         if not (self.state.ready if on_sources else self.state.idle):
@@ -101,10 +102,11 @@ class Workbench(Workspace):
             board = state.address if state.address in holds else None
             moved = job.background and replace(job.background, holds=holds, board=board)
             detach = self.jobs.relay(partial(self._detach, moved))
+            window = publish, detach, self.jobs.relay(on_files)
             on_begin(state)
             self.jobs.start(
                 job.title,
-                lambda told: self._connection.run(job, Context(state, told, publish, detach)),
+                lambda told: self._connection.run(job, Context(state, told, *window)),
                 partial(self._succeed, on_done),
                 self._fail,
             )

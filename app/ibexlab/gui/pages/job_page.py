@@ -14,6 +14,7 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.options import options_of, words_for
 from ibexlab.base.presentation import Result, Tone
 from ibexlab.experiment.hexdata import file_of
+from ibexlab.experiment.reference import python_files
 from ibexlab.gui.model.command_line import experiment_word, plain_command
 from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.state import State
@@ -41,6 +42,8 @@ class Origin:
     request: Request
     changed_files: set[Path] = field(default_factory=set)
     """The watched files that have changed on disk since."""
+    files_read: set[Path] = field(default_factory=set)
+    """What the job has named to `Context.depends_on`."""
 
 
 class JobPage(Page, Generic[R]):
@@ -170,11 +173,16 @@ class JobPage(Page, Generic[R]):
         def begin(state: State) -> None:
             self._next_origin = Origin(state, request)
 
+        def note_files(files: Collection[Path]) -> None:
+            if origin := self._next_origin:
+                origin.files_read.update(files)
+            self.workbench.follow(files)
+
         self.workbench.follow(set(_files(request)))
         if self.plots:
             self.view.plot.make_canvas()
-        job = Job(self.activity, partial(work or self.work, request), needs or self.needs)
-        self.feed.submit(self.qualify(job, request), begin)
+        job = Job(self.activity, partial(_do, work or self.work, request), needs or self.needs)
+        self.feed.submit(self.qualify(job, request), begin, note_files)
 
     def adopt(self, origin: Origin, result: R) -> None:
         """Take a small result that some other job has made."""
@@ -208,7 +216,7 @@ class JobPage(Page, Generic[R]):
         if reason := state.outdates(basis, parameters=self.uses_parameters):
             return reason
         used = {name: value for name, value in origin.request.items() if name not in ignoring}
-        if changed := origin.changed_files.intersection(_files(used)):
+        if changed := origin.changed_files.intersection({*_files(used), *origin.files_read}):
             return f"{min(changed).name} has changed"
         try:
             request = self.request()
@@ -253,6 +261,13 @@ class JobPage(Page, Generic[R]):
         for origin in filter(None, [self.origin, self._next_origin]):
             origin.changed_files.update(paths)
         self.redraw()
+
+
+def _do(work: Callable[[Request, Context], R], request: Request, context: Context) -> R:
+    result = work(request, context)
+    if configuration := context.state.configuration:  # its reference may lie outside the folder
+        context.depends_on(python_files(configuration))
+    return result
 
 
 def _files(values: Mapping[str, Any]) -> Iterator[Path]:

@@ -19,6 +19,7 @@ class Page(QWidget):
     wanted = Signal()
     """A command from the menus has done something here that the user should see."""
     verb_changed = Signal()
+    """Or `shows_parameters` has."""
 
     title: ClassVar[str]
     verb: str
@@ -28,7 +29,7 @@ class Page(QWidget):
     editor_share: ClassVar[float] = 0.5
     """How much of the width of both the editor gets, until the user drags the line between them."""
     uses_parameters: ClassVar[bool] = True
-    """If not, the parameters and flags on the left give way to a note while it is on show."""
+    """Whether its job is on the program that the parameters and flags on the left choose."""
     place: ClassVar[str | None] = None
     """Its name as the place of a job in the background, if it has such jobs."""
     remembered: Sequence[QWidget] = ()
@@ -37,6 +38,16 @@ class Page(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self.workbench = workbench
+
+    @property
+    def shows_parameters(self) -> bool:
+        """If not, the parameters and flags on the left give way to a note while it is on show."""
+        return self.uses_parameters
+
+    @property
+    def works_unasked(self) -> bool:
+        """Whether the job under way is one that the page has started by itself."""
+        return False
 
     def go(self) -> None:
         """What the Run button does."""

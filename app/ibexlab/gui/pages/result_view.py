@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt, Signal
@@ -82,12 +83,19 @@ class ResultFeed(LatestAnswer, Generic[R]):
         super().__init__(workbench, workbench.report)
         self._workbench, self._show = workbench, show
 
-    def submit(self, job: Job[R], on_begin: Callable[[State], object] = lambda _: None) -> None:
+    def submit(
+        self,
+        job: Job[R],
+        on_begin: Callable[[State], object] = lambda _: None,
+        on_files: Callable[[Collection[Path]], object] = lambda _: None,
+    ) -> None:
         def described(context: Context) -> tuple[R, ResultContent]:
             return (result := job.work(context)), ResultContent.of(result)
 
         whole = Job(job.title, described, job.needs, job.uses, job.background)
-        self._workbench.submit(whole, lambda done: self.finish(*done), self._preview, on_begin)
+        self._workbench.submit(
+            whole, lambda done: self.finish(*done), self._preview, on_begin, on_files
+        )
 
     def present(self, result: R, shown: Result | None = None) -> None:
         """Show a result, or `shown` in its name, once another thread has described it."""

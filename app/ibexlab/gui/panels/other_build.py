@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from PySide6.QtWidgets import QComboBox
 
 from ibexlab.base.options import options_of
-from ibexlab.base.progress import Progress
-from ibexlab.gui.model.state import State
+from ibexlab.gui.model.job import Context
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.measure.other_build import other_build
 from ibexlab.measure.session import Session
@@ -46,7 +46,12 @@ def split_request(request: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str,
     return own, {name: value for name, value in request.items() if name in names}
 
 
-def other_session(state: State, values: Mapping[str, Any], progress: Progress) -> Session:
+@contextmanager
+def other_session(context: Context, values: Mapping[str, Any]) -> Iterator[Session]:
+    state = context.state
     assert state.experiment is not None
     setup = state.build_values | state.observed.run_values()
-    return other_build(state.experiment, setup, progress, **values)
+    with other_build(state.experiment, setup, context.progress, **values) as session:
+        yield session
+        manifest = session.configuration.experiment.manifest_path
+        context.depends_on({*session.program.dependencies, manifest})

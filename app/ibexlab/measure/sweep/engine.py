@@ -142,10 +142,11 @@ def sweep_together(
     options: SweepOptions,
     progress: Progress,
     on_update: Callable[[Sweeps], None] | None = None,
+    files_read: set[Path] | None = None,
 ) -> Sweeps:
     """`run_sweeps` for each experiment in turn. A mistake in any plan is found before the first."""
     planned = [(experiment, plans_of(experiment)) for experiment in experiments]
-    read: set[Path] = set()
+    read = set() if files_read is None else files_read
     if len(planned) == 1:
         results = run_sweeps(*planned[0], options, progress, on_update, read)
     else:

@@ -73,6 +73,7 @@ class CodePage(JobPage[LinkedDisassembly]):
         self._latest: _Build | None = None
         self._previous: _Build | None = None
         self._listed: object = None
+        self._unasked = False
 
         listed = "function", "window"
         self.form = OptionForm((self.options[name] for name in listed), 2, listed)
@@ -93,6 +94,10 @@ class CodePage(JobPage[LinkedDisassembly]):
             form.changed.connect(self.redraw)
         workbench.builds_forgotten.connect(self.forget)
         self.against.activated.connect(self.redraw)
+
+    @property
+    def works_unasked(self) -> bool:
+        return self._unasked and self.busy
 
     def request(self) -> Request:
         """That of the button. A build that has not run is listed without it."""
@@ -186,10 +191,10 @@ class CodePage(JobPage[LinkedDisassembly]):
         state = self.workbench.state
         due = state.ready and state.is_done(Stage.COMPILE) and not state.error
         if due and self.isVisible() and self._listed != self._wanted():
-            self._list(count=bool(self._latest and self._latest.has_run))
+            self._list(count=bool(self._latest and self._latest.has_run), unasked=True)
 
-    def _list(self, *, count: bool) -> None:
-        self._listed = self._wanted()
+    def _list(self, *, count: bool, unasked: bool = False) -> None:
+        self._listed, self._unasked = self._wanted(), unasked
         builds = [self._latest, self._previous] if self.against.currentText() == _PREVIOUS else []
         self.start(partial(_work, builds, count))
 
@@ -207,7 +212,7 @@ def _work(
     only = own.pop("function", None)
     found = _disassemble(state, own if count else {}, progress)
     if named:
-        with other_session(state, named, progress) as session:
+        with other_session(context, named) as session:
             found = found.against(disassemble(session, **(own if count else {})))
     others = (each for each in builds if each and each.image_hash != found.program.image_hash)
     if other := next(others, None):

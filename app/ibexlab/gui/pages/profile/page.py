@@ -108,7 +108,7 @@ class ProfilePage(JobPage[ListedProfile]):
         found = listed(profile(context.session, **own))
         if not named or found.cycles is None:
             return found
-        with other_session(context.state, named, context.progress) as session:
+        with other_session(context, named) as session:
             return replace(found, other=profile_to_compare(session, **own))
 
     def words(self, state: State, request: Request) -> list[str]:

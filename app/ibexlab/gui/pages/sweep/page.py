@@ -149,7 +149,12 @@ class SweepPage(JobPage[Sweeps]):
         for change in self.choice.currentIndexChanged, self.form.changed, self.hold.toggled:
             change.connect(self._take_choice)
         self.extras.changed.connect(self._take_choice)
+        self.choice.currentIndexChanged.connect(self.verb_changed)
         self.picker.activated.connect(self._pick)
+
+    @property
+    def shows_parameters(self) -> bool:
+        return self.choice.currentText() == _FASTEST
 
     def request(self) -> Request:
         chosen = self.choice.currentText()
@@ -168,8 +173,12 @@ class SweepPage(JobPage[Sweeps]):
         values = check_values(SweepOptions, {**state.run_values(), **request})
         experiments = _experiments(experiment, request)
         plans_of = partial(_plans, request=request, beside=experiment)
-        options = SweepOptions(**values)
-        return sweep_together(experiments, plans_of, options, context.progress, context.publish)
+        options, read = SweepOptions(**values), set[Path]()
+        results = sweep_together(
+            experiments, plans_of, options, context.progress, context.publish, read
+        )
+        context.depends_on(read | {each.manifest_path for each in experiments})
+        return results
 
     def show_result(self, result: Sweeps, content: ResultContent) -> None:
         """Until the user picks a sweep, show the first that failed, or else the one under way."""
