@@ -95,6 +95,9 @@ def marked(editor, colour):
         ("a.S", "main:\n    li a0, 0 # not a label:\n    ret"),
         ("a.py", "def f():\n    x = [\n        1,\n    ]\n    return x"),
         ("a.sv", "always_comb begin\n  x = '{\n    1\n  };"),
+        ("a.sv", "always begin\n  case (b)\n    0: begin end\n  endcase\n  end_x = 1;\nend\nx"),
+        ("a.sv", "if (a) begin\n  x;\nend else begin\n  // begin\nend\nx"),
+        ("a.S", ".macro m\n    .if 1\n        nop\n    .else\n        ret\n    .endif\n.endm\nnop"),
         ("a.toml", "values = [\n    1,\n]"),
     ],
 )
@@ -261,6 +264,8 @@ def test_find_in_files_sees_unsaved_text_and_can_keep_to_the_build(user):
     write("step\n")
     user.see("5 lines in 3 files.")
     assert faults(user.window) == []
+    listed = [panel.results.topLevelItem(index).text(0) for index in range(3)]
+    assert listed == ["main.c", "slow/step.c", "fast/step.c (not in this build)"]
     panel.query.setFocus()
     press("Ctrl+/")
     assert user.editor.toPlainText() == "int STEPS; " + MAIN

@@ -113,11 +113,11 @@ def test_long_input_needs_chunks(launch, make_experiment, tmp_path):
 
 
 def test_compiler_errors_jump_to_their_line(launch, make_experiment):
-    broken = "int helper(void) {\n\n    return <b>oops;\n}\n"
+    broken = "int helper(void) {\n\n\treturn <b>oops;\n}\n"
     user = launch(make_experiment({"main.c": INVERT, "lib/helper.c": broken}))
     user.run()
     assert (user.window.editors.document.path.name, user.editor.line) == ("helper.c", 3)
-    assert "✗ failed" in user.shown()
+    assert user.editor.column == len("\treturn ") and "✗ failed" in user.shown()
 
     user.window.editors.close_current()
     user.click_row(user.window.messages.problems, 0)

@@ -36,7 +36,7 @@ def test_a_dropped_file_shows_each_failure_with_its_line(launch, make_experiment
     user.drop(vectors)
     assert "need a reference" not in user.shown()
     user.run()
-    assert "passed\n1\nfailed\n2\nskipped\n1" in user.shown()
+    assert "2 of 3 runs failed" in user.verdict() and "skipped\n1" in user.shown()
     assert "1 because" in user.shown()
     assert column_of(page.view.tables["Failures"], "line") == ["3", "4"]
     assert user.marked_bytes(page.bytes) == ["cb"]

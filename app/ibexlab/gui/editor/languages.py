@@ -32,6 +32,10 @@ class Language:
     """What starts a comment that ends with the line."""
     opens: str = r"[{(\[]$"
     """Is found in the code of a line after which the next is indented."""
+    block_words: tuple[str, str] | None = None
+    """Patterns for the words that open a block, and for those that close one."""
+    divides: str = "(?!)"
+    """A word that stands below its block's opener, and leaves the block open."""
     lexer: str = ""
     """That of Pygments, which knows the keywords that the rules do not."""
 
@@ -131,6 +135,8 @@ ASSEMBLY = Language(
     _COMMENT_SPAN,
     comment="//",  # after a #, the preprocessor would take "if" or "error" for a directive
     opens=r"^[\w.$\\]+:$|^\s*\.(?:macro|rept|irpc?|if\w*|else\w*)\b",
+    block_words=(r"\.(?:macro|rept|irpc?|if\w*)\b", r"\.end(?:m|r|if)\b"),
+    divides=r"\.else\w*",
 )
 PLAIN_ASSEMBLY = replace(ASSEMBLY, comment="#")  # only the preprocessor knows //
 TOML = Language(
@@ -167,6 +173,10 @@ SYSTEMVERILOG = Language(
     _COMMENT_SPAN,
     comment="//",
     opens=r"[{(\[]$|\bbegin(?:\s*:\s*\w+)?$|\bcase[xz]?\s*\(.*\)$|^\s*(?:function|task)\b",
+    block_words=(
+        _words("begin case[xz]? function task generate"),
+        _words("end endcase endfunction endtask endgenerate"),
+    ),
     lexer="systemverilog",
 )
 PLAIN = Language()

@@ -15,7 +15,7 @@ from ibexlab.gui.editor.languages import ASSEMBLY, DIRECTIVE, SYSTEMVERILOG, Lan
 from ibexlab.gui.editor.syntax import code_of, column_of, cursor_in
 
 TAB_COLUMNS = 4
-_SAMPLED_LINES = 500
+_SAMPLED_LINES, _MOST_BLOCK_LINES = 500, 2000
 
 
 def margin_of(line: str) -> str:
@@ -43,6 +43,7 @@ def break_line(cursor: QTextCursor, language: Language) -> None:
     """The new line is indented as the last, and further if that opens a block."""
     with _one_step(cursor):
         cursor.removeSelectedText()
+        _align_closing_word(cursor, language)
         block, column = cursor.block(), column_of(cursor)
         before, after = block.text()[:column], block.text()[column:]
         if not before.strip():
@@ -112,6 +113,27 @@ def step_of(content: QTextDocument, language: Language) -> str:
     steps = Counter(inner[len(outer) :] for outer, inner in pairs if inner.startswith(outer))
     usual = "  " if language is SYSTEMVERILOG else " " * TAB_COLUMNS
     return max([usual, "\t", "    ", "  ", "   ", " " * 8], key=steps.__getitem__)
+
+
+def _align_closing_word(cursor: QTextCursor, language: Language) -> None:
+    """Put an `end` or `.endm` below its opener. Until Return, it may be the start of a name."""
+    if not language.block_words:
+        return
+    (opener, closer), block = language.block_words, cursor.block()
+    typed = code_of(block, language)[: column_of(cursor)]
+    if not re.match(rf"\s*(?:{closer}|{language.divides})", typed):
+        return
+    earlier, depth = block, 0
+    for _ in range(_MOST_BLOCK_LINES):
+        if not (earlier := earlier.previous()).isValid():
+            return
+        for word in [*re.finditer(f"({opener})|{closer}", code_of(earlier, language))][::-1]:
+            depth += -1 if word[1] else 1
+            if depth < 0:
+                wanted = _statement_margin(Bracket(earlier, word.start()), language)
+                if len(wanted) < len(margin := margin_of(block.text())):
+                    cursor_in(block, 0, len(margin)).insertText(wanted)
+                return
 
 
 def _statement_margin(end: Bracket, language: Language) -> str:

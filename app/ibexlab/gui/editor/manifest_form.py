@@ -36,6 +36,7 @@ from ibexlab.gui.widgets.reading_order import Dialog
 from ibexlab.toolchain import host
 
 _PAUSE_MS = 250
+_UNCHANGED = "None yet. Comments, and all that is not shown here, stay."
 _ABOUT = {
     "inputs": "An input called key is proact_in.key in C, and proact_in_key in assembly. "
     "One called input is PROACT_IN, which is also what a program has if none is declared.",
@@ -90,7 +91,7 @@ class ManifestForm(Dialog):
         self.changes = yielding(QPlainTextEdit(readOnly=True), lines=4)
         self.changes.setProperty("role", "field")
         self.changes.setAccessibleName(f"Changes to {FILE_NAME}")
-        self.changes.setPlaceholderText("None yet. Comments, and all that is not shown here, stay.")
+        self.changes.setPlaceholderText(_UNCHANGED)
         self.changes.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.changes.setTabChangesFocus(True)
         self.changes.setFont(code_font())
@@ -143,6 +144,7 @@ class ManifestForm(Dialog):
             outcome = declare(self._text, self._folder, chosen, tables, self._reference())
         except InputError as error:
             self.changes.clear()
+            self.changes.setPlaceholderText("They are shown once the mistake below is mended.")
             self.notice.say(Tone.BAD, error.cause.removeprefix(f"{FILE_NAME}: "), error.remedy)
             return None
         self._show_changes(outcome.text)
@@ -154,6 +156,7 @@ class ManifestForm(Dialog):
     def _show_changes(self, text: str) -> None:
         colours = {"+": THEME.colours.good, "-": THEME.colours.bad}
         self.changes.clear()
+        self.changes.setPlaceholderText(_UNCHANGED)
         diff = difflib.unified_diff(self._text.splitlines(), text.splitlines(), lineterm="", n=1)
         for line in list(diff)[3:]:
             style = f"white-space: pre; color: {colours.get(line[0], THEME.colours.muted)}"

@@ -34,12 +34,12 @@ class Query:
     only_built: bool = False
 
     def search(self, project: Project) -> Hits:
-        """The first match in each line."""
+        """The first match in each line. The files of the present build come first."""
         form = r"(?<!\w){}(?!\w)" if self.whole_word else "{}"
         case = re.NOFLAG if self.match_case else re.IGNORECASE
         pattern = re.compile(form.format(re.escape(self.text)), case)
         found, unread = list[Hit](), 0
-        for file in project.own_files:
+        for file in sorted(project.own_files, key=project.leaves_out):
             if self.only_built and project.leaves_out(file):
                 continue
             text = project.text(file)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -38,6 +39,13 @@ def _why_empty(experiment: Experiment | None) -> tuple[str, str]:
     if experiment.prebuilt:
         return "No sources", "This program is already built, and has no sources to edit."
     return "No file is open", "Choose one on the left, or drop a folder of C or assembly here."
+
+
+def _index_at(line: str, column: int) -> int:
+    """Of a column as GCC counts them: from 1, with a tab stop at every eighth."""
+    return bisect.bisect_left(
+        range(len(line)), column - 1, key=lambda n: len(line[:n].expandtabs())
+    )
 
 
 class EditorTabs(QWidget):
@@ -203,7 +211,12 @@ class EditorTabs(QWidget):
         editor = self._editors[document]
         self.tabs.setCurrentWidget(editor)
         if line:
-            editor.go_to(line)
+            here = document.path, line
+            problems = (each for each in self._diagnostics if (each.file, each.line) == here)
+            column = next((each.column for each in problems if each.column), 1)
+            editor.go_to(
+                line, _index_at(editor.document().findBlockByNumber(line - 1).text(), column)
+            )
             editor.setFocus()
 
     def _point(self, document: Document, line: int) -> None:

@@ -39,6 +39,12 @@ _NO_REFERENCE = (
 )
 
 
+def _goes_without_saying(result: Verification, name: str) -> bool:
+    """After failures the verdict has the counts, and the list of failures needs their room."""
+    told = name == "failed" or (name == "passed" and not result.rejected)
+    return bool(result.failures) and (told or (name == "skipped" and not result.skipped))
+
+
 class VerifyPage(JobPage[Verification]):
     title = verb = "Verify"
     editor_share = 0.45
@@ -94,7 +100,7 @@ class VerifyPage(JobPage[Verification]):
 
     def show_result(self, result: Verification, content: ResultContent) -> None:
         super().show_result(result, content)
-        self.counts.show_facts(result.counts())
+        self.counts.show_facts(f for f in result.counts() if not _goes_without_saying(result, f[0]))
         clear(self._offers)
         self.explanation.hide()
         for fit in result.fits[:FITS_SHOWN]:
