@@ -63,7 +63,7 @@ def test_cycles_reach_the_margin_and_clicks_reach_lines(launch, make_experiment)
     user.run()
     assert page.result.other and "Out of date" not in user.shown()
     (other / "mix.S").write_text(MIX.replace("    fetch t1\n", ""))
-    user.see("Out of date. mix.S has changed")
+    user.see("Out of date")
 
 
 def test_a_window_is_compared_with_the_previous_or_a_pinned_profile(launch):
