@@ -10,6 +10,7 @@ import ibexlab
 from gui.audit import MARKUP, faults
 from ibexlab.gui.editor.code_edit import CodeEdit, dimmed_ink
 from ibexlab.gui.editor.completion import Completion
+from ibexlab.gui.editor.file_dialogs import RenameDialog
 from ibexlab.gui.model.documents import Document
 from ibexlab.gui.theme import THEME
 
@@ -279,3 +280,11 @@ def test_find_in_files_sees_unsaved_text_and_can_keep_to_the_build(user):
     assert user.editor.hasFocus() and user.editor.textCursor().selectedText() == "STEP"
     panel.whole_word.click()
     user.see("Not found.")
+
+
+def test_renaming_warns_of_paths_that_a_parameter_fills_in(user):
+    folder, warned = user.state.experiment.path, {}
+    for name in "fast", "fast/step.c", "main.c":
+        notice = RenameDialog(user.window, user.window.workbench, folder / name).notice
+        warned[name] = notice.detail.text().endswith("{IMPL}")
+    assert warned == {"fast": True, "fast/step.c": False, "main.c": False}

@@ -55,6 +55,7 @@ class _FileDialog(Dialog):
         about = label("\n".join(remarks), "muted", wrap=True)
         buttons = row(None, self.cancel, self.confirm)
         self.setLayout(column(*parts, about, self.notice, None, buttons, margins=(16, 16)))
+        self.fit_height()
 
     def _try(self) -> None:
         try:
@@ -85,6 +86,9 @@ class RenameDialog(_FileDialog):
             remarks.append("Lines that include it stay as they are, and are listed afterwards.")
         if keys := self._moves.mentions(path):
             remarks.append(f"{FILE_NAME} names it under {', '.join(keys)}, and will follow.")
+        if patterns := ", ".join(self._moves.patterns_for(path)):
+            cause = f"{FILE_NAME} reaches it through a parameter, which will not follow."
+            self.notice.say(Tone.WARNING, cause, f"These will no longer find it: {patterns}")
         if path == self._moves.folder / FILE_NAME:
             remarks.append("Under another name, it is no longer the experiment's manifest.")
         self._lay_out(label(f"New name of {self._name}", wrap=True), self.name, remarks=remarks)

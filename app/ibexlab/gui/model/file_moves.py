@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import tomllib
 from collections.abc import Callable
@@ -17,6 +18,8 @@ from ibexlab.experiment.manifest_edits import ManifestText
 from ibexlab.experiment.sources import select_sources
 from ibexlab.gui.model.documents import Document
 from ibexlab.gui.model.workspace import Workspace
+
+_WITH_A_PARAMETER = re.compile(r"""["']([^"'\s]*\{\w+\}[^"'\s]*)["']""")
 
 
 class NoTrashError(InputError):
@@ -36,6 +39,21 @@ class FileMoves:
         manifest = self._manifest()
         keys = manifest.keys_naming(path, self.folder) if manifest else []
         return list(dict.fromkeys(next(p for p in key[::-1] if isinstance(p, str)) for key in keys))
+
+    def patterns_for(self, path: Path) -> list[str]:
+        """The manifest's paths, such as "{IMPL}/a.c", that name it through a parameter's value."""
+        manifest, experiment = self._manifest(), self._workspace.state.experiment
+        if not (manifest and experiment):
+            return []
+        parts, found = path.relative_to(self.folder).parts, []
+        for text in _WITH_A_PARAMETER.findall(manifest.text):
+            start = form = re.escape("/".join(Path(text).parts[: len(parts)]))
+            for name, declared in experiment.manifest.parameters.items():
+                values = "|".join(re.escape(str(value)) for value in declared.values)
+                form = form.replace(re.escape(f"{{{name}}}"), f"(?:{values})")
+            if form != start and re.fullmatch(form, "/".join(parts)):
+                found.append(text)
+        return list(dict.fromkeys(found))
 
     def documents_in(self, path: Path) -> list[Document]:
         return [each for each in self._workspace.documents if each.lies_in(path)]

@@ -194,7 +194,7 @@ class ResultView(QWidget):
         else:
             self.halves = Halves(self.plot, self.tabs, (6, 4))
             if beside:
-                self.halves.add(beside, 5)
+                self.halves.add(beside, 4)
 
         self.origin, self.settings, self._all_settings = OriginBadge(), ElidedLabel(), FactsView()
         self.settings.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

@@ -110,6 +110,8 @@ class VerifyPage(JobPage[Verification]):
             self._show_failure("", 0)  # the row may be the current one already
         for failures in self.view.tables.values():
             failures.setColumnHidden(1, result.file is None)
+            # The chosen row's cause stands in full beside the list.
+            failures.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             failures.selectRow(0)
 
     def forget(self) -> None:

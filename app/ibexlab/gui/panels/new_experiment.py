@@ -53,6 +53,7 @@ class NewExperimentDialog(Dialog):
         self.template.currentTextChanged.connect(self._take_template)
         self.folder.textChanged.connect(self._show_command)
         self._take_template(template)
+        self.fit_height()
 
     def _take_template(self, name: str) -> None:
         self._about.setText(open_experiment(templates()[name]).manifest.description)

@@ -57,6 +57,10 @@ class Dialog(QDialog):
         wanted = QSize(letters * metrics.horizontalAdvance("n"), lines * metrics.lineSpacing())
         self.resize(wanted.boundedTo(parent.size()))
 
+    def fit_height(self) -> None:
+        """Qt's own is that of its texts wrapped at a much smaller width."""
+        self.resize(width := self.minimumWidth(), self.heightForWidth(width))
+
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return focus_next(self, forwards)
 
