@@ -144,7 +144,7 @@ def test_a_manifests_attack_runs_only_when_it_is_named(toy, ran):
     ],
 )
 def test_a_faulty_attack_is_an_error_at_its_line(toy, tmp_path, body, line, message):
-    file = tmp_path / "bad.py"
+    file = tmp_path / "bad.PY"
     head = "import numpy as np\ndef f(rows, part, guess):\n    byte = rows['data'][:, part]\n"
     file.write_text(f"{head}    {body}\n")
     with pytest.raises(InputError) as raised:
@@ -248,6 +248,27 @@ def test_guesses_that_cannot_be_told_apart_are_said_and_not_found(toy):
     told = correlate(toy, attack=linear, parts=4, truth=found.guesses)
     assert (told.match, told.rank_bounds[-1]) == (False, (16, 16))
     assert len(correlate(toy, attack=linear, parts=1, leakage="bit:0").best[0]) == 256
+
+
+def test_a_lucky_guess_is_not_simply_found(toy):
+    def unrelated(rows, part, guess):
+        return rows.numbers >> guess & 1
+
+    lucky = correlate(toy, attack=unrelated, parts=1, guesses=2).guesses
+    found = correlate(toy, attack=unrelated, parts=1, guesses=2, truth=lucky)
+    assert "finds 1 of 1 part, but with no score above noise" in found.verdict.headline
+    assert "noise" not in correlate(toy, attack=output, parts=1, truth="key").verdict.headline
+
+
+def test_an_attack_that_reads_the_key_is_warned_of_but_a_truth_may(toy):
+    def peeking(rows, part, guess):
+        return output(rows, part, guess) * (rows["key"][:, part] == guess)
+
+    def warned(attack):
+        found = correlate(toy, attack=attack, parts=1, truth=lambda rows, n: rows["key"][:, n])
+        return found.match, any("reads the field key" in each for each in found.warnings)
+
+    assert (warned(peeking), warned(output)) == ((True, True), (True, False))
 
 
 def test_a_masked_sbox_resists_first_order_and_falls_at_second(masked):

@@ -55,6 +55,15 @@ def test_the_attacks_on_aes_find_the_key(tmp_path, options, expected):
         assert "no sign of resistance" in wrong.warnings[0]
 
 
+def test_only_all_of_a_key_is_called_the_whole_key(tmp_path):
+    options = "--noise", 0, "--cycles", ":250"
+    short = captured(tmp_path / "short", "aes", 150, *options)
+    long = captured(tmp_path / "long", "aes", 150, *options, "--set", "KEYSIZE=256", key=KEY * 2)
+    assert "finds the whole key" in attack_aes(short).verdict
+    assert "finds 2 of 2 key bytes, and attacks no" in attack_aes(short, by="data[0:2]").verdict
+    assert "finds 16 of 16 key bytes, and attacks no" in attack_aes(long).verdict
+
+
 def test_the_last_round_keys_of_longer_keys_are_those_of_fips_197():
     assert aes.last_round_key(bytes(range(24))).hex() == "a4970a331a78dc09c418c271e3a41d5d"
     assert aes.last_round_key(bytes(range(32))).hex() == "24fc79ccbf0979e9371ac23c6d68de36"

@@ -80,11 +80,11 @@ def _keep_analysis(
     keywords: Mapping[str, Any],
 ) -> None:
     campaign, values = result.campaign, check_values(analysis, keywords)
-    exact, files = True, list[Path]()
+    exact, attack = True, getattr(result, "attack", None)
     for key, value in values.items():
         if isinstance(options_of(analysis)[key], ObjectOption):
             exact &= isinstance(value, str)  # or it is a function, say, which only Python can give
-            values[key] = _in_full(value, files) if isinstance(value, str) else "from Python"
+            values[key] = _in_full(value) if isinstance(value, str) else "from Python"
     words = words_for(values, analysis)
     summary, description = record(
         describe(result, _origins(campaign)),
@@ -92,19 +92,18 @@ def _keep_analysis(
         _name_of(campaign),
         [count(campaign.rows, "trace"), *words],
         ["analyze", FOLDER, name, *words] if exact else None,
-        files,
+        attack.files if attack else (),
         traces=campaign.rows,
     )
     store.add(summary, description, _add(campaign, None, *_capturing(campaign)))
 
 
-def _in_full(text: str, files: list[Path]) -> str:
-    """FILE.py:FUNCTION or FOLDER:NAME with a whole path. A file is added to `files`."""
+def _in_full(text: str) -> str:
+    """FILE.py:FUNCTION or FOLDER:NAME with a whole path."""
     place, _, name = text.rpartition(":")
     if not (place and os.path.exists(path := os.path.expanduser(place))):  # noqa: PTH110, PTH111
         return text
-    files += filter(Path.is_file, [whole := Path(path).absolute()])
-    return f"{whole}:{name}"
+    return f"{Path(path).absolute()}:{name}"
 
 
 def _add(

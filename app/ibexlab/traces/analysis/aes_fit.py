@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from typing import NamedTuple
 
 import numpy as np
 from Crypto.Cipher import AES
@@ -15,17 +16,24 @@ _ROWS_TRIED = 32
 _GUESS = "guess"  # in place of an input, for a program whose key is built in
 
 
-def key_and_misfit(
-    campaign: Campaign, array: str, columns: range, guess: bytes
-) -> tuple[bytes | None, list[str]]:
-    """The bytes that the attack should find, if known, and why the model may not fit."""
+class Fit(NamedTuple):
+    true_bytes: bytes | None
+    """Those that the attack should find, if they are known."""
+    whole_key: bool
+    """False for fewer bytes than a block, and for a key of 192 or 256 bits."""
+    misfit: list[str]
+    """Why the model may not fit."""
+
+
+def fit_of(campaign: Campaign, array: str, columns: range, guess: bytes) -> Fit:
     source = _source_of_key(campaign, array, columns, guess)
     if source == _GUESS:
-        return guess, []
+        return Fit(guess, True, [])
     key = constant_value(campaign, source or "inputs/key")
     # Every block meets the same first round key.
     places = [column % _BLOCK for column in columns] if source else columns
     true_key = bytes(key[at] for at in places) if key and max(places) < len(key) else None
+    whole = len(key or b"") == _BLOCK <= len(columns)
     if not source:
         cause = (
             "The model does not fit, or may not: no field holds the AES encryption of "
@@ -35,8 +43,9 @@ def key_and_misfit(
     elif key is None:
         cause = "The model does not fit: the key differs from row to row."
     else:
-        return true_key, []
-    return true_key, [f"{cause} A key that is not found is then no sign of resistance."]
+        return Fit(true_key, whole, [])
+    effect = "A key that is not found is then no sign of resistance."
+    return Fit(true_key, whole, [f"{cause} {effect}"])
 
 
 def _source_of_key(campaign: Campaign, array: str, columns: range, guess: bytes) -> str | None:

@@ -57,6 +57,8 @@ class Attack:
     leakage: str | None = None
     truth: Truth | None = None
     cipher: Cipher | None = None
+    files: frozenset[Path] = frozenset()
+    """The user's files that were read to load it."""
 
     def __post_init__(self) -> None:
         limits.KEY_PARTS.check(self.parts)
@@ -94,7 +96,15 @@ class AttackRun:
 
     def warnings(self) -> list[str]:
         used = (self._fields[name] for name in sorted(self._used))
-        return [warning for columns in used for warning in columns.warnings(self.campaign)]
+        found = [warning for columns in used for warning in columns.warnings(self.campaign)]
+        truth = self.attack.truth
+        secrets = {"key", truth.partition("[")[0].strip() if isinstance(truth, str) else "key"}
+        for name in sorted(secrets & self._used):
+            found.append(
+                f"The attack reads the field {name}, which an attacker does not know. A part "
+                "that it reads there proves nothing by being found."
+            )
+        return found
 
     def true_parts(self) -> list[int] | None:
         """What the attack should find, if that is known."""
@@ -106,7 +116,8 @@ class AttackRun:
         if not callable(truth):
             return stated_parts(self.campaign, truth, attack.parts, attack.guesses)
         found: list[set[int]] = [set() for _ in range(attack.parts)]
-        for rows in map(self.rows, random_rows(self.campaign)):
+        for numbers in random_rows(self.campaign):
+            rows = FieldRows(self.campaign, self._fields, numbers, set())  # it may read the key
             for part, seen in enumerate(found):
                 seen.update(_checked_call(truth, rows, attack.guesses - 1, part=part).tolist())
                 if len(seen) > 1:

@@ -11,7 +11,7 @@ from ibexlab.base import limits
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import IntegerOption, ObjectOption, RangeOption, checked
 from ibexlab.base.progress import Progress
-from ibexlab.traces.analysis.aes_fit import key_and_misfit
+from ibexlab.traces.analysis.aes_fit import fit_of
 from ibexlab.traces.analysis.attack import AttackRun, Intermediate, Truth, stated_parts
 from ibexlab.traces.analysis.attack_choice import chosen_attack
 from ibexlab.traces.analysis.ciphers import BUNDLED
@@ -187,13 +187,14 @@ def _attack_first_round(
     model = ByClass(functools.partial(columns.read, campaign), tables)
     found = GuessScores(points, model, columns.field)
     best = bytes(found.final.argmax(axis=1).tolist())
-    key, misfit = key_and_misfit(campaign, columns.array, columns.offsets, best)
+    key, whole_key, misfit = fit_of(campaign, columns.array, columns.offsets, best)
     return KeyRecovery(
         *_basis(found),
         leakage.name,
         stated or (list(key) if key else None),
         columns=columns,
         model_fits=not misfit,
+        whole_key=whole_key,
         cautions=[*misfit, *columns.warnings(campaign)],
         prepared=points.rows,
     )

@@ -33,10 +33,12 @@ class KeyRecovery(AnalysisResult):
     leakage: str
     true_parts: list[int] | None
     attack: Attack | None = None
-    """None for the plain attack on AES, which has the next two instead."""
+    """None for the plain attack on AES, which has the next three instead."""
     columns: Columns | None = None
     model_fits: bool | None = None
     """Whether the stored fields show AES encryption of those bytes under one key."""
+    whole_key: bool = False
+    """Whether those bytes meet every byte of the key. The first round has only 16."""
 
     @property
     def field(self) -> str | None:
@@ -141,20 +143,32 @@ class KeyRecovery(AnalysisResult):
 
     @property
     def verdict(self) -> Message:
-        size, cipher = len(self.best), self.attack and self.attack.cipher
-        right = 0 if self.ranks is None else (self.ranks[-1] == 1).sum()
-        if self.ranks is None:
-            found = f"has no {'known' if self.attack else 'one true'} key to compare with"
-        elif self.attack:
-            found = f"finds {right} of {count(size, 'part')}"
-            found += f", which are {cipher.finds}" if cipher and self.match else ""
-        else:
-            found = "finds the whole key" if self.match else f"finds {right} of {size} key bytes"
-        who = f"CPA with {self.attack.name}" if self.attack else "CPA"
+        cipher = self.attack and self.attack.cipher
+        name = self.attack.name if self.attack else ""
+        name = name.rpartition("/")[2] if name.startswith("/") else name  # the settings have all
+        who = f"CPA with {name}" if name else "CPA"
         guess = "".join(map(self._hex, self.guesses))
         if cipher and cipher.key_of and self.cipher_key:
             guess += f", which makes {cipher.key_of[0]} {self.cipher_key.hex()}"
-        return self.say(Tone.STRONG, f"{who} {found}. Its best guess is {guess}.")
+        return self.say(Tone.STRONG, f"{who} {self._finding()}. Its best guess is {guess}.")
+
+    def _finding(self) -> str:
+        """All that qualifies it stands here, since a list of results shows only the headline."""
+        if self.ranks is None:
+            return f"has no {'known' if self.attack else 'one true'} key to compare with"
+        right, size = self.ranks[-1] == 1, len(self.best)
+        if self.attack:
+            found = f"finds {right.sum()} of {count(size, 'part')}"
+            if self.attack.cipher and self.match:
+                found += f", which are {self.attack.cipher.finds}"
+        elif not self.match:
+            found = f"finds {right.sum()} of {count(size, 'key byte')}"
+        elif self.whole_key:
+            found = "finds the whole key"
+        else:
+            found = f"finds {size} of {count(size, 'key byte')}, and attacks no others"
+        by_chance = right.any() and self.found.final[right].max() <= self.ceiling
+        return f"{found}, but with no score above noise" if by_chance else found
 
     @property
     def warnings(self) -> list[str]:
