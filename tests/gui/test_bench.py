@@ -52,7 +52,7 @@ def test_clipping_is_seen_and_a_broken_capture_resumes(launch, rig, tmp_path):
     kept = Campaign(folder).rows
     assert 0 < kept < 12
     assert "The scope saw no trigger" in user.shown()
-    user.see(f"{kept} of 12 traces are in {folder}")
+    user.see(f"{kept} of 12 traces so far, for {folder}")
 
     scope.misses = lambda edge: False
     user.do(page.campaign.resume)

@@ -149,6 +149,36 @@ def test_an_edit_of_the_sources_is_noticed(make_experiment):
         (folder / name).write_text(text)
 
 
+def test_an_edit_of_a_manifests_attack_or_of_its_helper_is_noticed():
+    captured("c", 40, traces.CapturePlan(), "aes")
+    Path("mine").mkdir()
+    texts = {
+        "experiment.toml": 'attacks.own = { attack = "attack.py:value", parts = 1, guesses = 4 }',
+        "attack.py": "from helper import value",
+        "helper.py": "def value(rows, part, guess):\n    return rows['data'][:, guess]",
+    }
+    for name, text in texts.items():
+        Path("mine", name).write_text(text)
+    traces.correlate(traces.Campaign("c"), attack="mine:own")
+    for name, text in texts.items():
+        for ending in "\n", "":
+            Path("mine", name).write_text(text + ending)
+            remarks = library.load(newest().id).remarks()
+            assert any("have changed" in each for each in remarks) == bool(ending), name
+
+
+def test_a_campaign_of_one_class_and_an_import_have_figures_before_they_are_opened():
+    entry = captured("c", 30, traces.CapturePlan())
+    samples = traces.load_traces(traces.Campaign("c"))["traces"]
+    np.savez("t.npz", traces=samples, which=np.arange(30) % 2)
+    traces.import_traces("t.npz", "d", fixed="which")
+    for each in entry, newest():
+        (mean,) = library.load(each.id).figures()["Mean"].series
+        np.testing.assert_allclose(mean.y, samples.mean(axis=0), rtol=1e-5)
+    review(Path("d"), lambda _: None, Progress())
+    assert "t-curve" in library.load(newest().id).figures()
+
+
 def test_a_killed_capture_is_offered_but_not_while_it_runs():
     words = "capture", "masking", "--traces", "50000000", "--jobs", "1", "--out", "c"
     process = subprocess.Popen([sys.executable, MAIN, *words], stderr=subprocess.DEVNULL)

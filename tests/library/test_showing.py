@@ -100,10 +100,14 @@ def test_what_cannot_be_compared_is_refused_with_the_reason():
     captured("d", 20, replace(TWO_CLASSES, scope="demo"))
     np.savez("t.npz", traces=np.ones((3, 4), np.float32))
     traces.import_traces("t.npz", "e")
+    with library.paused():
+        captured("f")
+    traces.t_test(traces.Campaign("f"))
     for pair, reason in {
         (1, 2): "axis “Runs”, and the other “Cycles, all windows",
         (3, 4): "“Simulated t”, and the other “Simulated SNR”",
-        (1, 6): "#6 has no figure",
+        (3, 6): "(bit flips)”, and the other “Imported (file's units)”",
+        (1, 7): "#7 has no figure",
         (1, 1): "itself",
         (1, 9): "no entry 9",
     }.items():

@@ -142,13 +142,14 @@ def _joined(one: Figure, other: Figure, names: tuple[str, str]) -> Figure:
     series = [moved(each, name, figure) for name, figure in named for each in figure.series]
     series.sort(key=lambda each: each.style == "levels")
     categories = [f"{category} {name}" for category, name in places]
+    captions = [f"{name} {figure.caption}" for name, figure in named if figure.caption]
     x = replace(_common(one.x, other.x), categories=categories)
     return Figure(
         f"overlay-{one.name}",
         replace(CYCLES, whole=False) if in_cycles else x,
         _common(one.y, other.y),
         series,
-        "; ".join(f"{name} {figure.caption}" for name, figure in named if figure.caption),
+        one.caption if one.caption == other.caption else "; ".join(captions),
         one.clock if one.clock == other.clock else None,
     )
 

@@ -170,7 +170,7 @@ def add(summary: Summary, description: str, campaign: int | None = None) -> int:
 def add_campaign(summary: Summary, description: str, identity: str) -> int:
     """A campaign has one entry, which follows it.
 
-    Its result is replaced once it has grown, or if it has no figures yet, as after an import.
+    Its result is replaced once it has grown, or by one with more figures, as after an import.
     A `summary` without `traces` has no result, and only makes the campaign known.
     """
     with DATABASE.transaction() as database:
@@ -181,8 +181,8 @@ def add_campaign(summary: Summary, description: str, identity: str) -> int:
         known = next(here, None) or next((each for each in twins if each.missing), None)
         if not (known and (old := known.summary)):
             return _insert(database, None, identity, summary, description)
-        size = summary.traces, summary.planned
-        if summary.traces is None or (size == (old.traces, old.planned) and old.figures):
+        same_size = (summary.traces, summary.planned) == (old.traces, old.planned)
+        if summary.traces is None or (same_size and old.figures >= max(summary.figures, 1)):
             return _update(database, known.id, old.model_copy(update={"folder": summary.folder}))
         # Only the work that began it knew all of how it was made.
         begun = {name: getattr(old, name) for name in ("command", "files", "files_hash")}

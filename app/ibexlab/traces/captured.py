@@ -56,7 +56,7 @@ class Captured(CampaignResult):
         charts = {"t-curve": t_figure(campaign, curve)} if curve and curve.varying else {}
         for title, name, values, caption in (
             ("Latest trace", "trace", live.latest, count(len(live.latest), "sample")),
-            ("Mean", "mean", live.mean, f"of {count(live.rows - live.faults, 'trace')}"),
+            ("Mean", "mean", live.mean, f"of {count(sum(live.classes), 'trace')}"),
         ):
             if len(values):
                 charts[title] = sample_figure(campaign, "", line_of(name, values), caption)
@@ -86,7 +86,9 @@ class Captured(CampaignResult):
             yield Message(Tone.BAD, f"Stopped after {traces}: too many in a row went wrong.", log)
         elif self.ending != "complete":
             planned, stopped = count(campaign.attributes.planned, "trace"), self.ending == "stopped"
-            kept = f"{'Stopped: ' * stopped}{self.rows:,} of {planned} are in {campaign.folder}."
+            kept = f"Stopped: {self.rows:,} of {planned} are in {campaign.folder}."
+            if not stopped:  # the latest are not on the disk yet
+                kept = f"{self.rows:,} of {planned} so far, for {campaign.folder}."
             yield Message(Tone.WARNING if stopped else Tone.PLAIN, kept, self.subject)
         elif not (self.assessment or self.no_verdict):
             verb = "Imported" if campaign.imported else "Captured"

@@ -15,10 +15,14 @@ from ibexlab.traces.shots import Shots
 from ibexlab.traces.store import Batch, Campaign
 
 _UPDATE_SECONDS = 0.25
+_ENOUGH_FOR_A_MEAN = 2000
 
 
 class Live:
-    """The latest trace, the mean, and the first-order t-curve if the plan has two classes."""
+    """The latest trace, the mean, and the first-order t-curve if the plan has two classes.
+
+    With one class and nobody watching, the mean is of the first rows only, which saves time.
+    """
 
     def __init__(self, campaign: Campaign, on_update: Callable[[Live], None] | None) -> None:
         self.campaign = campaign
@@ -30,7 +34,7 @@ class Live:
         self.caught_up = False
         self._has_classes = campaign.attributes.kind != RANDOM
         self._on_update = on_update
-        self._wanted = self._has_classes or on_update is not None
+        self._takes_all = self._has_classes or on_update is not None
         self._test = TTest(order=1)
         self._updated = time.monotonic()
 
@@ -48,21 +52,24 @@ class Live:
 
     def catch_up(self, progress: Progress) -> None:
         """Check and take in the rows that are stored: all, or if it is cancelled none."""
-        test = TTest(order=1)
+        test, latest = TTest(order=1), self.latest
         for batch in self.campaign.batches(progress=progress, title="Reading the rows so far"):
-            self.latest = batch.traces[-1, : batch.lengths[-1]]
-            if self._wanted:
-                test.add(batch)
-        self._test, self.caught_up = test, True
+            latest = self._take(batch, test)
+        self._test, self.latest, self.caught_up = test, latest, True
 
     def add(self, shots: Shots) -> None:
         self.rows += len(shots.rows)
         self.faults += len(shots.faults)
-        if self._wanted and shots.good.any():
-            self._test.add(batch := Batch.of(shots))
-            self.latest = batch.traces[-1, : batch.lengths[-1]]
+        if shots.good.any():
+            self.latest = self._take(Batch.of(shots), self._test)
         if time.monotonic() - self._updated > _UPDATE_SECONDS:
             self.flush()
+
+    def _take(self, batch: Batch, test: TTest) -> Samples:
+        """Returns its last trace."""
+        if self._takes_all or sum(test.traces) < _ENOUGH_FOR_A_MEAN:
+            test.add(batch)
+        return batch.traces[-1, : batch.lengths[-1]]
 
     def flush(self) -> None:
         if self._has_classes:

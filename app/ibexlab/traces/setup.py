@@ -260,4 +260,5 @@ def _signal_warnings(
         lags = likeness.lags
         shifted = np.abs(lags - np.median(lags)) > max(0.5, 0.5 / cycles_per_sample)
         if shifted.mean() > 0.1:
-            yield f"{shifted.sum()} {of_all} are misaligned. Check the trigger and the clock."
+            remedy = "Check the trigger and the clock, or align when analysing."
+            yield f"{shifted.sum()} {of_all} are misaligned. {remedy}"

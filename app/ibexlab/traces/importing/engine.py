@@ -17,6 +17,7 @@ import zarr
 from ibexlab.base import files
 from ibexlab.base.arguments import as_path, or_default
 from ibexlab.base.errors import InputError
+from ibexlab.base.figure import Figure
 from ibexlab.base.options import MappingOption, Option, checked, words_for
 from ibexlab.base.presentation import Message, Table, Tone, count
 from ibexlab.base.progress import Progress
@@ -31,7 +32,7 @@ from ibexlab.traces.integrity import CHECKSUMS
 from ibexlab.traces.keeping import keep_import
 from ibexlab.traces.layout import create_arrays
 from ibexlab.traces.plan import FIXED_VS_FIXED, FIXED_VS_RANDOM, RANDOM
-from ibexlab.traces.result import CampaignResult
+from ibexlab.traces.result import CampaignResult, line_of, sample_figure
 from ibexlab.traces.store import Campaign
 from ibexlab.traces.writer import Column
 
@@ -63,6 +64,19 @@ class Imported(CampaignResult):
     def tables(self) -> dict[str, Table]:
         table = Table(["not imported", "what it is"], list(self.left_out.items()))
         return {"Not imported": table} if self.left_out else {}
+
+    def figures(self) -> dict[str, Figure]:
+        """Of the first rows, which show whether the right array was taken."""
+        batch = next(self.campaign.batches(), None)
+        if batch is None or not (common := batch.lengths.min()):
+            return {}
+        first = line_of("trace", batch.traces[0, : batch.lengths[0]])
+        mean = line_of("mean", batch.traces[:, :common].mean(axis=0, dtype=float))
+        captions = count(len(first.x), "sample"), f"of {count(len(batch.rows), 'trace')}"
+        return {
+            "First trace": sample_figure(self.campaign, "", first, captions[0]),
+            "Mean": sample_figure(self.campaign, "", mean, captions[1]),
+        }
 
     def to_json(self) -> dict[str, Any]:
         campaign = self.campaign
