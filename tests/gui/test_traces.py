@@ -102,7 +102,16 @@ def test_closing_keeps_a_campaign_which_then_opens_and_resumes(launch, make_expe
     assert page.campaign.resume.text() == "Extend to"
 
 
-def test_cpa_finds_the_key_and_snr_its_bytes(launch):
+OWN_ATTACK = """from ibexlab.traces.analysis.ciphers.aes import SBOX
+open({ran!r}, "w").close()
+def byte(rows, part):
+    return rows["data"][:, part]
+def sbox(rows, part, guess):
+    return SBOX[byte(rows, part) ^ guess]
+"""
+
+
+def test_cpa_finds_the_key_and_snr_its_bytes(launch, choose_file, tmp_path):
     user = launch("aes")
     page = user.turn_to("Traces")
     user.pick(page.form.boxes["kind"], "random")
@@ -119,6 +128,24 @@ def test_cpa_finds_the_key_and_snr_its_bytes(launch):
     user.do(page.campaign.analyse)
     assert "CPA finds the whole key" in user.shown()
     assert page.campaign.view.plot.canvas.figure.series[0].y[-1] == 1
+
+    def choose(text):
+        page.campaign.attacks.fill()
+        next(each for each in page.campaign.attacks.actions() if each.text() == text).trigger()
+
+    choose_file(file := tmp_path / "mine.py")
+    file.write_text("def broken(rows, part, guess:")
+    choose("From a Python file…")
+    user.see("mine.py:1: SyntaxError")
+    file.write_text(OWN_ATTACK.format(ran=str(ran := tmp_path / "ran")))
+    choose("From a Python file…")
+    boxes = page.campaign.form.boxes
+    assert (boxes["attack"].text(), ran.exists()) == (f"{file}:sbox", False)
+    user.fill(boxes["parts"], "2")
+    user.do(page.campaign.analyse)
+    user.see("Its best guess is 0001.")
+    choose("aes-last-round")
+    assert (boxes["attack"].text(), boxes["parts"].text()) == ("aes-last-round", "")
 
 
 def test_a_campaign_shows_its_settings_and_warnings_and_no_empty_verdict(launch, make_experiment):

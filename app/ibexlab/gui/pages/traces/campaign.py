@@ -22,6 +22,7 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.result_view import ResultContent, ResultFeed, ResultView
 from ibexlab.gui.pages.traces import work
+from ibexlab.gui.pages.traces.attack_menu import AttackMenu
 from ibexlab.gui.pages.traces.browser import BROWSING, Browser
 from ibexlab.gui.pages.traces.cause import CauseView
 from ibexlab.gui.pages.traces.importing import ImportDialog, survey
@@ -105,7 +106,10 @@ class CampaignView(QWidget):
         self.total = line_edit("Traces in all", "", "How many the campaign should have in the end")
         self.total.setMaximumWidth(12 * self.fontMetrics().horizontalAdvance("0"))
         self.more = Fold()
-        asking = row(self.analysis, self.analyse, (self.more.link, 1), self.resume, self.total)
+        self.attacks = AttackMenu(self, workbench, lambda: self.campaign)
+        self._attack_button = menu_button("Attack", self.attacks)
+        choice = self.analysis, self._attack_button, self.analyse
+        asking = row(*choice, (self.more.link, 1), self.resume, self.total)
         self._controls = frame(column(asking, self.more, spacing=6))
 
         self.outdated, self.exported, self.view = Notice(), Notice(), ResultView(workbench)
@@ -125,6 +129,7 @@ class CampaignView(QWidget):
         self.view.plot.clicked.connect(self._show_clicked)
         self.view.row_chosen.connect(self._show_row)
         self.analysis.currentIndexChanged.connect(self._show_form)
+        self.attacks.chosen.connect(self._take_attack)
         self.total.returnPressed.connect(self._resume)
         workbench.changed.connect(self._draw)
         self._draw(workbench.state)
@@ -200,7 +205,7 @@ class CampaignView(QWidget):
             self.view.plot.mark(None)
             self.source.hide()
             self._details.setVisible(bool(tables))
-        if tables:
+        if tables and not hasattr(result, "guesses"):  # a key's table needs the source's room
             self.view.tables[first := next(iter(tables))].selectRow(0)
             self._show_row(first, self.view.tables[first].current or 0)
         self.browser.show_campaign(result.campaign)
@@ -243,7 +248,19 @@ class CampaignView(QWidget):
                     box.returnPressed.connect(self._analyse)
         for form in self._forms.values():
             form.setVisible(form is self.form)
+        self._attack_button.setVisible("attack" in self.form.boxes)
         self.more.describe()
+
+    def _take_attack(self, name: str, needs_parts: bool) -> None:
+        boxes = self.form.boxes
+        boxes["attack"].setText(name)
+        if not needs_parts:  # it knows these itself, and another attack's would override them
+            for option in "parts", "guesses", "truth":
+                boxes[option].clear()
+        elif not boxes["parts"].text():
+            self.more.show()
+            self.more.describe()
+            boxes["parts"].setFocus()
 
     def _analyse(self) -> None:
         name, folder = self.analysis.currentData(), self.campaign.folder
