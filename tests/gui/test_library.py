@@ -42,7 +42,12 @@ def test_results_gather_get_notes_and_outlive_the_experiment_and_the_window(laun
     user.fill(page.note, "first")
     user.click_row(page.list, 1)  # before the pause in which a note is saved
     user.see(measured)
-    assert page.view.tabs.currentWidget() is page.view.tables["Difference"]
+    assert page.view.tabs.currentWidget() is page.remarks
+    user.click_row(page.list, 0)
+    user.wait(lambda: page.view.content.verdict.headline.startswith("2 cells verified"))
+    assert page.view.tabs.currentWidget() is not page.view.tables["Provenance"]
+    user.click_row(page.list, 1)
+    user.wait(lambda: "Difference" in page.view.tables)
     user.click(page.copy)
     assert QApplication.clipboard().text() == "ibexlab time timing-leaks --runs 40"
     user.fill(page.note, MARKUP)
@@ -101,10 +106,13 @@ def test_interrupted_campaigns_are_offered_at_the_next_launch(launch):
     user.window.resize(1280, 680)
     user.see(f"interrupted after {unwanted.state.rows:,} of 6,000 traces")
     assert faults(user.window) == []
+    page = user.turn_to("Library")
+    user.wait(lambda: page.view.content)
+    assert page.height() == page.parentWidget().height()  # it does not scroll
     user.follow_link("Never")
     user.see(f"{wanted.state.rows:,} of 5,000 traces")
     user.follow_link("Not now")
-    assert "interrupted" not in user.shown()
+    assert "was interrupted" not in user.shown()
     user.window.close()
 
     user = launch("masking")

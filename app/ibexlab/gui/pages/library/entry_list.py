@@ -14,7 +14,7 @@ _SHARES = {
     "settings": 0.3,
     "verdict": 0.46,
 }  # of what the short columns leave; the note has the rest
-_LEAST_WIDTH, _LEAST_LINES = 90, 6
+_LEAST_WIDTH, _LEAST_LINES = 90, 4
 _Flag = QItemSelectionModel.SelectionFlag
 
 

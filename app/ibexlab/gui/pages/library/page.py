@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt, QTimer, QUrl, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QShowEvent
-from PySide6.QtWidgets import QApplication, QSplitter
+from PySide6.QtWidgets import QApplication, QHeaderView, QSplitter
 
 from ibexlab.base.errors import IbexLabError
 from ibexlab.base.presentation import Table, Tone, count
@@ -24,7 +24,16 @@ from ibexlab.gui.pages.library.note_box import NoteBox
 from ibexlab.gui.pages.page import Page
 from ibexlab.gui.pages.result_view import ResultContent, ResultView
 from ibexlab.gui.widgets import dialogs
-from ibexlab.gui.widgets.basics import ElidedLabel, button, column, frame, line_edit, row, tooltip
+from ibexlab.gui.widgets.basics import (
+    ElidedLabel,
+    button,
+    column,
+    frame,
+    line_edit,
+    row,
+    scrolling,
+    tooltip,
+)
 from ibexlab.gui.widgets.invitation import Invitation
 from ibexlab.gui.widgets.notice import Links, Notice, marked
 from ibexlab.library import overlaying, reporting, store
@@ -50,6 +59,12 @@ def _content(ids: Sequence[int]) -> ResultContent:
 
 def _write(ids: Sequence[int], file: Path, overlay: bool, context: Context) -> int:
     return len(reporting.report(ids, file, overlay=overlay, progress=context.progress))
+
+
+class _Halves(QSplitter):
+    def sizeHint(self) -> QSize:
+        """Below a notice, the page would rather scroll than give it less than this."""
+        return self.minimumSizeHint()
 
 
 class LibraryPage(Page):
@@ -80,6 +95,9 @@ class LibraryPage(Page):
         self.list, self.note = EntryList(), NoteBox(workbench)
         self.copy = button("Copy its command", self._copy, "link")
         self.notice, self.refusal, self.view = Notice(), Notice(), ResultView(workbench)
+        # Beside the plot: above it, they would leave a strip of it on a laptop's screen.
+        self.remarks = scrolling(frame(column(self.view.remarks, None, margins=(0, 4))))
+        self.view.tabs.addTab(self.remarks, "Remarks")
         self._invitation = Invitation(*_INTRODUCTION)
 
         (hint := ElidedLabel()).setText("Ctrl+click overlays two")
@@ -87,11 +105,11 @@ class LibraryPage(Page):
         self.view.footer.addWidget(self.copy)
         detail = column(self.refusal, (self.view, 1), spacing=6)
         detail.addStretch(0)
-        self._halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._halves = _Halves(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._halves.setProperty("role", "gap")
         self._halves.addWidget(self.list)
         self._halves.addWidget(frame(detail))
-        self._halves.setSizes([2800, 7200])  # above any minimum, so that only the ratio counts
+        self._halves.setSizes([2400, 7600])  # above any minimum, so that only the ratio counts
         self._controls = frame(row((self.search, 2), (self.note, 3), hint, *buttons))
         parts = self._controls, JobProgress(workbench, _REPORTING), self.notice
         self.setLayout(column(*parts, (self._halves, 1), (self._invitation, 1), margins=(14, 10)))
@@ -196,7 +214,18 @@ class LibraryPage(Page):
                 self.view.show_content(ResultContent(content.verdict))
             self.view.clear()
             self.view.show_content(content)
+            self._arrange_tabs(content)
             self.view.show()
+
+    def _arrange_tabs(self, content: ResultContent) -> None:
+        """Remarks are always in front, since they may be warnings."""
+        tabs = self.view.tabs
+        tabs.setTabVisible(0, bool(content.remarks))
+        if content.remarks or tabs.currentWidget() is self.remarks:
+            tabs.setCurrentIndex(0 if content.remarks else 1)
+        if self._overlaid and (table := self.view.tables.get("Differences")):
+            for side in 1, 2:  # or a long text of the first would push the second out of view
+                table.horizontalHeader().setSectionResizeMode(side, QHeaderView.ResizeMode.Stretch)
 
     def _show_refusal(self, error: Exception) -> None:
         if isinstance(error, IbexLabError):
