@@ -79,6 +79,7 @@ class NewExperimentDialog(Dialog):
             self.created = create_experiment(folder, self.template.currentText())
         except InputError as error:
             self.notice.say(Tone.BAD, error.cause, error.remedy)
+            self.fit_height()
         else:
             self.accept()
 
