@@ -246,3 +246,9 @@ def test_ctrl_c_ends_an_endless_loop_and_says_where_it_was(
     report = json.loads(out)
     assert (process.returncode, report["status"], report["error"]["line"]) == (130, "stopped", 2)
     assert "Traceback" not in err
+
+
+def test_a_folder_in_place_of_a_command_is_pointed_to_the_window(tmp_path, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main([str(tmp_path)])
+    assert "put 'gui' before it" in capsys.readouterr().err

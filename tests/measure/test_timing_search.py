@@ -108,7 +108,7 @@ def test_an_excuse_covers_a_suspect_but_no_measured_difference(timed, release, m
 
 def test_a_core_without_a_model_says_that_nothing_was_followed(timed):
     timing = timed(RARE, core="ibex+vec32")
-    assert timing.constant and "Nothing was followed" in str(timing.verdict)
+    assert timing.constant and "not followed through the code" in str(timing.verdict)
 
 
 def test_a_comparison_that_rejects_every_sampled_input(timed):

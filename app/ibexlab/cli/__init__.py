@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -163,8 +164,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = ExitStatus.NEGATIVE
     except typer.TyperException as error:
-        failure = InputError(error.format_message(), "See 'ibexlab --help'.")
-        status = _fail(failure, arguments)
+        remedy = "See 'ibexlab --help'."
+        if named and named[0] not in _COMMANDS and Path(named[0]).is_dir():
+            remedy = "To open that folder in the window, put 'gui' before it."
+        status = _fail(InputError(error.format_message(), remedy), arguments)
     except IbexLabError as error:
         status = _fail(error, arguments)
     except Exception as error:  # noqa: BLE001 - a bug, for which a user gets no traceback

@@ -31,7 +31,7 @@ from ibexlab.measure.result import Finding
 from ibexlab.measure.taint.findings import TaintFinding
 from ibexlab.measure.taint.result import findings_table
 from ibexlab.measure.timing import report
-from ibexlab.measure.timing.suspects import Followed
+from ibexlab.measure.timing.suspects import NOT_FOLLOWED, Followed
 from ibexlab.measure.timing.trial_log import TrialLog
 from ibexlab.measure.timing.trials import Divergence, Group, Histogram, Runs, Trial
 from ibexlab.toolchain.code_map import Instruction
@@ -287,7 +287,7 @@ class Timing(Result):
         yield "This says nothing of other paths, or of data that was not varied."
 
     def _basis(self) -> Iterator[str]:
-        return self.followed.sentences() if self.followed else iter(["Nothing was followed."])
+        return self.followed.sentences() if self.followed else iter([NOT_FOLLOWED])
 
     @property
     def fit(self) -> tuple[float, float] | None:

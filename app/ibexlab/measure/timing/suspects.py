@@ -9,6 +9,8 @@ from typing import Any
 from ibexlab.base.presentation import count
 from ibexlab.measure.taint.findings import TaintFinding
 
+NOT_FOLLOWED = "The inputs were not followed through the code, so a rare branch would be missed."
+
 
 @dataclass(frozen=True)
 class Followed:
@@ -34,7 +36,7 @@ class Followed:
 
     def sentences(self) -> Iterator[str]:
         if not self.runs:
-            yield f"Nothing was followed, so a rare branch would be missed. {self.why_not}"
+            yield f"{NOT_FOLLOWED} {self.why_not}"
             return
         if self.found_pair:
             yield (
