@@ -1,5 +1,6 @@
 """Fixtures for all tests. The build cache is the user's own; settings and history are not."""
 
+import gc
 import os
 import signal
 import tempfile
@@ -30,6 +31,10 @@ def pytest_configure(config):
     # For the fixtures of a whole module, which run before any test has its own folders.
     os.environ["XDG_DATA_HOME"] = str(Path(folder.name, "data"))
     os.environ.pop("IBEXLAB_DATA", None)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks thousands of tests and all that they import
 
 
 @pytest.hookimpl(wrapper=True)

@@ -79,6 +79,7 @@ def test_neighbours_share_their_notes():
     assert [text for text in found if "Seed" in text] == ["Seed: 1.", "Seed: 2."]
 
 
+@pytest.mark.slow
 def test_the_command_line_the_api_and_a_notebook_draw_the_same_chart(tmp_path):
     status, _, _ = command("time", "aes", "--runs", 3, "--chart", tmp_path / "command.svg")
     timing = ibexlab.time("aes", ibexlab.TimingPlan(runs=3))

@@ -78,6 +78,7 @@ def blocks_on_each_gate(netlist):
     return found
 
 
+@pytest.mark.slow
 def test_the_memories_on_a_gated_clock_fit_any_clock_region(tmp_path):
     sources = source_arguments(design_for(Core.parse("ibex+mem256k"), Progress()))
     if "--xml-only" not in output_of([VERILATOR.find(), "--help"]):

@@ -31,6 +31,7 @@ def test_without_vivado_the_folder_is_exported_and_the_user_told(board, ibexlab,
     assert "vivado -mode batch -source build.tcl" in ibexlab("bitstream", board)[1]
 
 
+@pytest.mark.slow
 @both_boards
 def test_an_exported_folder_is_all_that_a_build_needs(board, install_vivado, tmp_path):
     moved = build_bitstream(board, out=tmp_path / "out").folder.rename(tmp_path / "mon dossier")

@@ -51,6 +51,7 @@ def names_in_simulator(core="ibex"):
     return {name for name in names_in_rtl() if name.encode() in library}
 
 
+@pytest.mark.slow
 def test_a_broken_contract_fails_that_test_by_name_and_no_other(tmp_path):
     shutil.copy(Path(__file__).parents[1] / "conftest.py", tmp_path)
     (tmp_path / "test_host.py").write_text(IMPATIENT_HOST)

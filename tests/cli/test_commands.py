@@ -217,6 +217,7 @@ def test_waves_show_the_trigger_and_change_no_count(ibexlab, folder, tmp_path):
     assert levels == ["0", "1", "0"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["model", "rtl"])
 def test_ctrl_c_ends_an_endless_loop_and_says_where_it_was(
     make_experiment, target, simulator, rtl_target

@@ -50,6 +50,7 @@ def test_debug_starts_gdb_at_main_with_commands_that_jump(make_experiment):
     assert "PROACT_OUT[0] = sum" in writer
 
 
+@pytest.mark.slow
 def test_both_timed_runs_are_opened_at_the_branch(make_experiment):
     folder = make_experiment({"main.c": EARLY_EXIT})
     _, printed, _ = call("time", folder, "--input", "00", "--runs", "30", "--flags=-DMASK=4")

@@ -48,12 +48,14 @@ def test_every_leak_of_the_plain_version_has_a_cause(tmp_path):
     assert ("masked_permute", "apply_round", "chi") in chains
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("state", [None, OTHER_STATE], ids=["zero", "other"])
 def test_the_hardened_version_passes_in_all_its_rounds(state, tmp_path):
     found = assess(tmp_path, "hardened", 3000, state)
     assert found.ok and found.curve.varying > 5000
 
 
+@pytest.mark.slow
 def test_it_fails_without_masks(tmp_path):
     found = assess(tmp_path, "hardened", 200, rng="zero", end_cycle=600)
     assert found.leak_count > 100 and found.causes[0].kind.name == "unmasked_value"

@@ -47,6 +47,7 @@ def test_a_message_owes_nothing_to_one_that_was_abandoned(tmp_path):
         assert session.run(fields={"ad": b""}).match
 
 
+@pytest.mark.slow
 def test_a_t_test_finds_the_leak_in_its_own_registers(tmp_path):
     others = dict.fromkeys(("registers", "operands", "result", "load", "store", "instruction"), 0)
     plan = traces.CapturePlan(kind="fixed-vs-random", vary="key", weights=others)

@@ -62,6 +62,7 @@ def on_chip(session_of, target, instructions, pairs):
     return [struct.unpack(f"<{len(instructions)}I", result.output) for result in results]
 
 
+@pytest.mark.slow
 def test_the_standard_instructions_agree_with_qemu(session_of, extended, tmp_path):
     pairs, size = operands(300), 4 * len(STANDARD)
     (tmp_path / "oracle.S").write_text(f""".option norelax
@@ -192,6 +193,7 @@ def test_xaes(session_of, extended):
         } == dict(expected)
 
 
+@pytest.mark.slow
 def test_base_instructions_cost_the_same_as_on_the_plain_core(extended):
     assert all(outcome.ok for outcome in selfcheck(extended, ibexlab.Progress()))
     result = ibexlab.run("aes", core=EVERYTHING, target=extended)

@@ -85,6 +85,7 @@ def test_every_instruction_agrees_with_qemu(session_of, unit, tmp_path, each):
     assert 0.6 < ran.total() / len(cases) < 0.95  # the others are reserved, and trap on both
 
 
+@pytest.mark.slow
 def test_exactly_the_stated_instructions_are_accepted(session_of, unit):
     """Every opcode of the extension, with registers and a type that suit any of them."""
     registers = 2 << 7
@@ -236,6 +237,7 @@ def test_only_the_rtl_has_it(unit):
         ibexlab.connect("model", core=core_of(unit))
 
 
+@pytest.mark.slow
 def test_base_instructions_cost_the_same_as_on_the_plain_core(unit):
     assert all(outcome.ok for outcome in selfcheck(unit, ibexlab.Progress()))
     for name in "aes", "chacha20-poly1305":

@@ -24,6 +24,7 @@ def origins(page):
     ]
 
 
+@pytest.mark.slow
 def test_every_page_fits_a_small_screen_when_empty_and_when_full(launch):
     user = launch("aes")
     user.window.resize(*SMALL_SCREEN)
@@ -55,6 +56,7 @@ def test_every_page_fits_a_small_screen_when_empty_and_when_full(launch):
     assert faults(user.window) == []
 
 
+@pytest.mark.slow
 def test_texts_of_users_and_compilers_stay_text_and_fit(launch, make_experiment):
     manifest = f"""
         description = "{MARKUP}"
@@ -84,6 +86,7 @@ def test_texts_of_users_and_compilers_stay_text_and_fit(launch, make_experiment)
     assert user.window.size().toTuple() == SMALL_SCREEN
 
 
+@pytest.mark.slow
 def test_dialogs_are_named_and_have_room(launch):
     user = launch()
     help_menu = [each.text().replace("&", "") for each in user.window.menus.all[-1].actions()]
@@ -130,6 +133,7 @@ def test_every_command_has_keys_of_its_own(launch):
     assert [each.text() for each in entries if not (each.menu() or each.shortcut().count())] == []
 
 
+@pytest.mark.slow
 def test_a_job_locks_whatever_could_change_its_meaning(launch, make_experiment):
     user = launch(make_experiment(ENDLESS))
     user.wait(lambda: user.window.editors.editor)
@@ -145,6 +149,7 @@ def test_a_job_locks_whatever_could_change_its_meaning(launch, make_experiment):
         assert enabled - harmless <= {"Source of main.c", "Declare some…"}
 
 
+@pytest.mark.slow
 def test_the_theme_follows_the_system_until_one_is_chosen(launch, monkeypatch):
     user, hints = launch(), QGuiApplication.styleHints()
 

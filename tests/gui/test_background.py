@@ -91,6 +91,7 @@ def test_the_watch_on_threads_sees_a_widget_that_is_touched(qtbot):
     assert touched
 
 
+@pytest.mark.slow
 def test_a_capture_keeps_its_program_through_edits_and_another_experiment(
     launch, make_experiment, tmp_path
 ):
@@ -172,6 +173,7 @@ class Noisy(Scope):
         pass
 
 
+@pytest.mark.slow
 def test_a_held_board_is_refused_with_the_reason_and_a_failure_stays_in_view(
     launch, make_experiment, monkeypatch, tmp_path
 ):
@@ -228,6 +230,7 @@ def test_a_held_board_is_refused_with_the_reason_and_a_failure_stays_in_view(
     user.wait(lambda: user.state.at_rest and user.state.address == "sim")
 
 
+@pytest.mark.slow
 def test_quitting_asks_first_and_cancel_leaves_the_capture_running(
     launch, make_experiment, tmp_path
 ):
@@ -275,6 +278,7 @@ def yosys(monkeypatch):
     done.set()
 
 
+@pytest.mark.slow
 def test_a_synthesis_ends_out_of_sight_and_says_so(launch, make_experiment, yosys):
     own = '\nown_extensions.xmine.module = "xmine.sv"'
     more = {"experiment.toml": FILES["experiment.toml"] + own, "xmine.sv": MODULE.read_text()}

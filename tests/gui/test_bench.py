@@ -25,6 +25,7 @@ def rig(monkeypatch, simulator):
         yield wires, scope
 
 
+@pytest.mark.slow
 def test_clipping_is_seen_and_a_broken_capture_resumes(launch, rig, tmp_path):
     wires, scope = rig
     scope.per_cycle, scope.volts_per_step = 4, 0.001

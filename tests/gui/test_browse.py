@@ -1,6 +1,7 @@
 """Importing a file through its dialog, and browsing a campaign."""
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 
 from campaigns import UNEQUAL, record
@@ -44,6 +45,7 @@ def test_the_dialog_offers_the_arrays(launch, tmp_path):
     assert not browser.origin.isVisible()
 
 
+@pytest.mark.slow
 def test_rows_are_leafed_through_on_a_large_plot(launch, session_of, tmp_path):
     (inputs := tmp_path / "inputs.txt").write_text("00aabbcc\n02aabbcc\n01aabbcc\n")
     campaign = record(session_of(UNEQUAL), tmp_path / "c", 9, inputs_file=inputs)

@@ -1,5 +1,6 @@
 """The Code page: the disassembly beside the source."""
 
+import pytest
 from PySide6.QtCore import Qt
 
 from gui import audit
@@ -41,6 +42,7 @@ def shades(editor):
     return {s.cursor.blockNumber() + 1: s.format.background().color().name() for s in selections}
 
 
+@pytest.mark.slow
 def test_source_and_instructions_follow_each_other_through_inlining(launch, make_experiment):
     user = launch(make_experiment({"main.c": MAIN, "step.h": STEP}))
     page = user.turn_to("Code")
@@ -84,6 +86,7 @@ def test_source_and_instructions_follow_each_other_through_inlining(launch, make
     assert "Count" in pressed[0] and "Stopped" not in user.window.messages.log.toPlainText()
 
 
+@pytest.mark.slow
 def test_it_lists_nothing_while_hidden_and_then_what_the_edit_changed(launch, make_experiment):
     user = launch(make_experiment({"main.c": MAIN, "step.h": STEP}))
     user.turn_to("Run")
@@ -113,6 +116,7 @@ def test_it_lists_nothing_while_hidden_and_then_what_the_edit_changed(launch, ma
     assert len(shades(user.editor)) == 1
 
 
+@pytest.mark.slow
 def test_the_button_counts_the_cycles_of_assembly_in_macros(launch):
     user = launch("aes")
     page = user.turn_to("Code")

@@ -34,6 +34,7 @@ def question(user):
     return asked()[0]
 
 
+@pytest.mark.slow
 def test_a_serial_board_is_listed_checked_and_remembered(launch, make_experiment, monkeypatch):
     with emulated_board() as board:
         listed = []
@@ -76,6 +77,7 @@ def test_a_serial_board_is_listed_checked_and_remembered(launch, make_experiment
         assert open_panel(again).form.address == again.state.address
 
 
+@pytest.mark.slow
 def test_a_missing_port_is_explained_and_the_simulator_checks_itself(launch, tmp_path):
     user = launch()
     panel = open_panel(user)
@@ -95,6 +97,7 @@ def test_a_missing_port_is_explained_and_the_simulator_checks_itself(launch, tmp
     assert "9 known answers are exact" in user.shown()
 
 
+@pytest.mark.slow
 def test_a_pynq_board_asks_in_dialogs_and_the_password_is_not_kept(launch, board, tmp_path):
     board.known_hosts.write_text("")
     board.require_sudo_password()
@@ -130,6 +133,7 @@ def test_a_pynq_board_asks_in_dialogs_and_the_password_is_not_kept(launch, board
     assert "horse" not in settings + user.window.messages.log.toPlainText()
 
 
+@pytest.mark.slow
 def test_another_design_brings_the_offer_to_load_ours(launch, board):
     board.zynq.configure(OTHER)
     user = launch()

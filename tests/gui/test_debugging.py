@@ -135,6 +135,7 @@ def sums(debugging):
     return debugging({"main.c": SUMS, "experiment.toml": MANIFEST})
 
 
+@pytest.mark.slow
 def test_break_watch_step_and_ask_who_wrote_it(sums):
     user, inspector = sums.user, sums.inspector
     user.window.resize(1280, 680)
@@ -175,6 +176,7 @@ def test_break_watch_step_and_ask_who_wrote_it(sums):
     assert sums.page.instruction.text().startswith("sw ")
 
 
+@pytest.mark.slow
 def test_stepping_to_the_end_gives_the_output_and_cycles_of_a_run(sums):
     result = ibexlab.run(sums.user.state.experiment)
     sums.start()
@@ -252,6 +254,7 @@ def test_assembly_with_an_extension_steps_by_instruction(debugging):
     )
 
 
+@pytest.mark.slow
 def test_a_build_for_debugging_is_offered_and_says_that_its_cycles_differ(debugging):
     fast = debugging({"main.c": SUMS, "experiment.toml": 'inputs.input.example = "01020304"'})
     fast.click_margin(17)
@@ -309,6 +312,7 @@ def test_an_endless_loop_can_be_interrupted(debugging, move):
     assert endless.cycle == started
 
 
+@pytest.mark.slow
 def test_a_dead_gdb_gives_a_message_and_a_frozen_one_can_be_left(sums):
     sums.start()
     os.kill(sums.page.debugger.machine.process.processId(), signal.SIGKILL)
@@ -368,6 +372,7 @@ main:
 """
 
 
+@pytest.mark.slow
 def test_two_timed_runs_lead_to_the_instruction_where_they_part(debugging):
     timed = debugging({"main.S": BRANCHING, "experiment.toml": 'inputs.input.example = "00"'})
     taken = set()
@@ -383,6 +388,7 @@ def test_two_timed_runs_lead_to_the_instruction_where_they_part(debugging):
     assert taken == {0, 1}
 
 
+@pytest.mark.slow
 def test_a_sample_leads_to_its_instruction_also_after_an_edit(debugging):
     traced = debugging({"main.c": SUMS, "experiment.toml": MANIFEST})
     user, page = traced.user, traced.user.turn_to("Traces")
@@ -401,6 +407,7 @@ def test_a_sample_leads_to_its_instruction_also_after_an_edit(debugging):
             user.window.editors.document.replace_text(SUMS.replace("int sum = 0", "int sum = 7"))
 
 
+@pytest.mark.slow
 def test_a_row_of_a_profile_leads_to_its_first_cycle(sums):
     page = sums.user.turn_to("Profile")
     sums.user.run()
@@ -422,6 +429,7 @@ def test_a_trap_leads_to_its_instruction(debugging):
     assert wild.line == 3
 
 
+@pytest.mark.slow
 def test_a_failing_vector_leads_to_its_first_wrong_note_with_its_input(debugging):
     source = SUMS.replace(
         "        // no code", '        PROACT_NOTE("i", i + (PROACT_IN[i] == 0x77));'

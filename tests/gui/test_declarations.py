@@ -28,6 +28,7 @@ def test_an_untouched_form_changes_nothing(name):
     assert edit(folder).text == (folder / "experiment.toml").read_text()
 
 
+@pytest.mark.slow
 def test_a_new_name_reaches_cases_conditions_sweeps_and_paths():
     names = {"IMPL": "HOW", "KEYSIZE": "BITS", "key": "iv", "iv": "key", "data": "text"}
     outcome = edit(AES, lambda name: names.get(name, name))

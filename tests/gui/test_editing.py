@@ -97,6 +97,7 @@ def test_run_saves_edits_and_an_edit_outdates_the_result(launch, source):
     assert user.stages_done() == set(Stage)
 
 
+@pytest.mark.slow
 def test_edits_in_another_editor_are_noticed_every_time(launch, source):
     user = launch(source.parent)
     user.fill(user.field(), "01")

@@ -149,6 +149,7 @@ def test_systemverilog_is_coloured(editor_of):
     }
 
 
+@pytest.mark.slow
 def test_what_is_commented_out_is_a_comment_to_the_real_tools(launch, make_experiment):
     junk = "  if junk\n\n  1: error\n"
     files = {
@@ -229,6 +230,7 @@ def test_a_definition_is_that_of_the_present_build_and_there_is_a_way_back(user)
     assert user.editor.toPlainText() == MAIN
 
 
+@pytest.mark.slow
 def test_dimming_follows_the_parameters_and_files_of_one_name_are_told_apart(user):
     def dimmed():
         entries = user.window.sources.entries.items()
@@ -258,6 +260,7 @@ def test_dimming_follows_the_parameters_and_files_of_one_name_are_told_apart(use
     assert [tabs.tabText(index) for index in range(2)] == ["main.c", "slow/step.c"]
 
 
+@pytest.mark.slow
 def test_find_in_files_sees_unsaved_text_and_can_keep_to_the_build(user):
     write("int STEPS; ")
     panel = user.window.editors.search_panel

@@ -61,6 +61,7 @@ def drafts():
     return [json.loads(file.read_text()) for file in paths.data_dir().glob("drafts/*/*.json")]
 
 
+@pytest.mark.slow
 def test_edits_drafts_breakpoints_and_the_manifest_follow_a_renamed_file(user):
     workbench, folder = user.window.workbench, user.state.experiment.path
     workbench.reveal(folder / "lib/step.c")

@@ -44,6 +44,7 @@ def turn_to(user, title):
     return page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("title", ["Run", "Verify", "Sweep", "Profile", "Timing"])
 def test_the_verdict_and_settings_are_those_of_the_terminal(user, title):
     page = turn_to(user, title)
@@ -58,6 +59,7 @@ def test_the_verdict_and_settings_are_those_of_the_terminal(user, title):
         assert "rng zero" in page.view.settings.text()
 
 
+@pytest.mark.slow
 def test_the_verdict_of_a_comparison_is_that_of_the_terminal(user):
     user.turn_to("Profile")
     for flags in "-O1", "-O0":
@@ -112,6 +114,7 @@ def test_no_widget_reaches_the_work_of_a_page(user, monkeypatch):
     assert not [each for each in found if isinstance(each, QWidget | Workbench)]
 
 
+@pytest.mark.slow
 def test_a_diagnosis_stays_after_an_edit_and_a_failed_build(launch, make_experiment):
     user = launch(make_experiment({"main.c": "int main(void) { __builtin_trap(); }"}))
     for title in "Run", "Profile":
@@ -135,6 +138,7 @@ def test_verify_without_a_verdict_shows_its_evidence(launch, make_experiment):
     assert "0 bytes of output" in user.shown()
 
 
+@pytest.mark.slow
 def test_the_runs_before_a_board_dies_are_kept(user, choose_file, tmp_path):
     page = user.turn_to("Timing")
     user.fill(page.form.boxes["runs"], "1000000")
@@ -155,6 +159,7 @@ def test_the_runs_before_a_board_dies_are_kept(user, choose_file, tmp_path):
     assert len(runs.read_text().splitlines()) == 1 + len(page.result.trials)
 
 
+@pytest.mark.slow
 def test_a_run_takes_the_fields_of_a_manifest_that_is_not_saved_yet(user):
     user.fill(user.field(), "0f")
     (user.state.experiment.path / "main.c").write_text("int main(void) { return 0; }")
@@ -239,6 +244,7 @@ def test_a_new_page_is_its_options_and_its_work(launch, make_experiment, monkeyp
     assert page.result is None and "Twice" in user.shown()
 
 
+@pytest.mark.slow
 def test_only_a_page_that_plots_makes_its_canvas_before_the_job(launch):
     user = launch("timing-leaks")
     for title, plots in ("Run", False), ("Timing", True):

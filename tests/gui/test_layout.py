@@ -46,6 +46,7 @@ def folder(make_experiment):
     return make_experiment({"main.c": INVERT})
 
 
+@pytest.mark.slow
 def test_no_page_moves_the_tabs_the_log_or_the_panels(launch, folder):
     user = launch(folder)
     window, area = user.window, user.window.page_area
@@ -65,6 +66,7 @@ def test_no_page_moves_the_tabs_the_log_or_the_panels(launch, folder):
         assert window.messages.log.height() >= 4 * window.messages.log.fontMetrics().lineSpacing()
 
 
+@pytest.mark.slow
 def test_each_main_view_has_most_of_its_page(launch):
     user = launch("aes")
     area = user.window.page_area
@@ -86,6 +88,7 @@ def test_each_main_view_has_most_of_its_page(launch):
                 resize(user, size)
 
 
+@pytest.mark.slow
 def test_panels_are_moved_closed_remembered_and_reset(launch, folder):
     def places(window):
         parts = *window.docks.panels, window.editors
@@ -163,6 +166,7 @@ def test_the_settings_of_the_first_release_open(launch, tmp_path):
     assert all(each.isVisible() for each in (window.editors, window.commands, *window.docks.panels))
 
 
+@pytest.mark.slow
 def test_a_damaged_layout_loses_no_panel(launch, tmp_path):
     store = QSettings(str(tmp_path / ".window.ini"), QSettings.Format.IniFormat)
     window = launch().window

@@ -22,6 +22,7 @@ def drafts():
     return list(paths.data_dir().glob("drafts/*/*"))
 
 
+@pytest.mark.slow
 def test_a_window_that_never_closed_leaves_its_edits(launch, source):
     crashed = launch(source.parent)
     crashed.append("// mine")
@@ -35,6 +36,7 @@ def test_a_window_that_never_closed_leaves_its_edits(launch, source):
     assert drafts() == []
 
 
+@pytest.mark.slow
 def test_edits_outlive_a_shutdown_and_a_change_on_disk_meanwhile(launch, source):
     user = launch(source.parent)
     user.append("// mine")
@@ -50,6 +52,7 @@ def test_edits_outlive_a_shutdown_and_a_change_on_disk_meanwhile(launch, source)
     assert source.read_text() == INVERT + "// mine"
 
 
+@pytest.mark.slow
 def test_discarded_edits_do_not_come_back(launch, source):
     user = launch(source.parent)
     user.append("// mine")
@@ -70,6 +73,7 @@ def test_quitting_asks_before_it_stops_a_job(launch, make_experiment):
     user.wait(user.window.isHidden, PATIENCE_MS)
 
 
+@pytest.mark.slow
 def test_each_experiment_comes_back_as_it_was_left(launch, source):
     def commands(user):
         pages = user.window.page_area.pages  # the library is the same for all experiments

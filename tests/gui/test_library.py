@@ -26,6 +26,7 @@ def add_to_choice(user, table, row):
     user.qtbot.mouseClick(table.viewport(), *keys, pos=centre)
 
 
+@pytest.mark.slow
 def test_results_gather_get_notes_and_outlive_the_experiment_and_the_window(launch):
     user = launch("timing-leaks")
     user.window.resize(1280, 680)
@@ -65,6 +66,7 @@ def test_results_gather_get_notes_and_outlive_the_experiment_and_the_window(laun
     assert [each.note for each in library.entries()] == ["first"]
 
 
+@pytest.mark.slow
 def test_two_are_overlaid_and_reported_and_a_moved_campaign_is_located(launch, choose_file):
     captured("c"), timed(), timed("repaired")
     Path("c").rename("moved")
@@ -100,6 +102,7 @@ def test_two_are_overlaid_and_reported_and_a_moved_campaign_is_located(launch, c
     assert user.window.page_area.current.campaign.campaign.folder.name == "moved"
 
 
+@pytest.mark.slow
 def test_interrupted_campaigns_are_offered_at_the_next_launch(launch):
     wanted, unwanted = interrupted("wanted"), interrupted("unwanted", 6000)
     user = launch("aes")
@@ -124,6 +127,7 @@ def test_interrupted_campaigns_are_offered_at_the_next_launch(launch):
     assert_same_rows("wanted", captured("unbroken", 5000).folder)
 
 
+@pytest.mark.slow
 def test_a_campaign_that_was_finished_meanwhile_is_not_extended(launch):
     rows = interrupted("c").state.rows
     user = launch("masking")

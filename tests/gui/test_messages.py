@@ -30,6 +30,7 @@ def log_of(user):
     return user.window.messages.log.toPlainText()
 
 
+@pytest.mark.slow
 def test_the_log_follows_while_hidden_unless_the_user_has_scrolled(launch):
     user = launch()
     messages = user.window.messages

@@ -187,6 +187,7 @@ def test_a_file_shows_the_part_that_is_in_view(plot, qtbot, choose_file, tmp_pat
     assert "490,000" in words and "200,000" not in words
 
 
+@pytest.mark.slow
 def test_it_is_saved_as_svg_pdf_png_and_csv(plot, choose_file, tmp_path):
     plot.show_figures({"Trace": trace(np.array([1.5, 2.5, 0, 0, 0.1], np.float32))})
     THEME.choose("dark")
@@ -219,6 +220,7 @@ print(added & {"matplotlib", "PySide6", "pyqtgraph"})
 """
 
 
+@pytest.mark.slow
 def test_the_slow_libraries_come_late_and_saving_imports_no_qt_class_on_a_job():
     printed = subprocess.check_output([sys.executable, "-c", LOADING], cwd=MAIN.with_name("app"))
     assert printed.decode().splitlines() == ["set()", "{'matplotlib'}"]

@@ -19,6 +19,7 @@ def choose(launch, scope):
     return user, page, page.form.instrument
 
 
+@pytest.mark.slow
 def test_the_preview_follows_the_knobs_and_a_drag(launch):
     user, page, instrument = choose(launch, "demo")
     user.window.resize(1280, 720)
@@ -70,6 +71,7 @@ def test_the_preview_follows_the_knobs_and_a_drag(launch):
     assert page.campaign.campaign.attributes.scope["noise"] == "7"
 
 
+@pytest.mark.slow
 def test_a_scope_has_controls_and_a_drawing_of_its_wires(launch, choose_file, tmp_path):
     user, page, instrument = choose(launch, "rigol")
     described = page.wiring.picture.accessibleDescription
@@ -109,6 +111,7 @@ def test_a_driver_that_declares_nothing_keeps_its_box(lab_package, launch):  # n
     assert page.request()["scope_options"] == {"slot": "3"}
 
 
+@pytest.mark.slow
 def test_options_that_an_earlier_launch_kept_as_text_reach_the_knobs(launch, tmp_path):
     folder = str(launch("aes").state.experiment.path)
     boxes = {"Scope": "rigol", "Scope's options": "level=1.2 chanel=3"}

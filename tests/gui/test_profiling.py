@@ -33,6 +33,7 @@ def total(table):
     return sum(int(text.replace(",", "")) for text in column_of(table, "cycles"))
 
 
+@pytest.mark.slow
 def test_cycles_reach_the_margin_and_clicks_reach_lines(launch, make_experiment):
     user = launch(make_experiment({"main.c": MAIN, "mix.S": MIX}))
     page = user.turn_to("Profile")
@@ -66,6 +67,7 @@ def test_cycles_reach_the_margin_and_clicks_reach_lines(launch, make_experiment)
     user.see("Out of date")
 
 
+@pytest.mark.slow
 def test_a_window_is_compared_with_the_previous_or_a_pinned_profile(launch):
     user = launch("aes")
     page = user.turn_to("Profile")

@@ -28,6 +28,7 @@ def set_options(user, **texts):
     user.page.inputs.options.fill(texts)
 
 
+@pytest.mark.slow
 def test_a_failing_input_runs_with_its_seeds_and_build_whatever_was_chosen_since(user):
     workbench = user.window.workbench
     workbench.set_recipe({"FLAKY": "1", "SLOW": "1"}, "-O1", "ibex+zbkb", "gcc")
@@ -78,6 +79,7 @@ def test_a_vector_brings_its_answer_and_a_repair_is_told_apart(user, tmp_path):
     assert user.page.expected.text == "", "the vector's answer goes with its input"
 
 
+@pytest.mark.slow
 def test_timed_inputs_take_the_cycles_that_were_counted(user):
     set_options(user, seed="7")
     page = user.turn_to("Timing")
@@ -94,6 +96,7 @@ def test_timed_inputs_take_the_cycles_that_were_counted(user):
     assert follow(user, "Run this row").cycles == max(timing.total)
 
 
+@pytest.mark.slow
 def test_a_row_of_a_sweep_runs_as_its_cell_did(launch, make_experiment):
     sweep = 'sweeps.all = { set.FLAKY = [0, 1], flags = ["", "-O0"], cores = ["ibex+zbkb"] }'
     files = UNLUCKY | {"experiment.toml": MANIFEST + sweep}

@@ -4,6 +4,7 @@ import csv
 import time
 from dataclasses import replace
 
+import pytest
 from PySide6.QtWidgets import QApplication
 
 from gui.driver import INVERT, PATIENCE_MS, column_of
@@ -17,6 +18,7 @@ from measure.test_notes import IN_ROUND_3, cipher
 ENDLESS = "int main(void) {\n    for (;;) PROACT_OUT[0]++;\n}\n"
 
 
+@pytest.mark.slow
 def test_first_launch_runs_aes_with_one_click(launch):
     user = launch()
     assert user.window.windowTitle() == "aes - Ibex Lab"
@@ -48,6 +50,7 @@ def test_parameters_shape_the_form_and_outdate_the_result(launch):
     assert "Out of date" not in user.shown()
 
 
+@pytest.mark.slow
 def test_each_step_of_the_thesis_by_itself(launch, make_experiment, choose_file, tmp_path):
     user = launch()
     header = user.window.header
@@ -143,6 +146,7 @@ def test_a_trap_links_to_its_line_beside_the_log(launch, make_experiment):
     assert user.editor.line == 4
 
 
+@pytest.mark.slow
 def test_an_endless_loop_ends_at_stop_or_at_the_limit(launch, make_experiment):
     user = launch(make_experiment({"main.c": ENDLESS}))
     limit = user.page.inputs.options.boxes["max_cycles"]
@@ -198,6 +202,7 @@ def test_the_change_since_the_previous_build_and_the_history(launch, make_experi
     assert [row["cycles"] for row in copied] == [str(fast), str(slow)]
 
 
+@pytest.mark.slow
 def test_the_history_brings_back_the_settings_of_a_run(launch):
     user = launch("aes")
     history, seed = user.window.messages.history, user.page.inputs.options.boxes["seed"]
@@ -233,6 +238,7 @@ def test_a_waveform_is_recorded(launch, make_experiment, choose_file, tmp_path):
     assert user.state.last_command.endswith(f"--input 0f --waves '{waves}'")
 
 
+@pytest.mark.slow
 def test_the_copied_command_repeats_the_run(launch, make_experiment, tmp_path, monkeypatch):
     source = INVERT.replace("~PROACT_IN[i]", "PROACT_IN[i] + (STEP) + proact_random()")
     user = launch(make_experiment({"main.c": source}, "it's $HOME"))
@@ -247,6 +253,7 @@ def test_the_copied_command_repeats_the_run(launch, make_experiment, tmp_path, m
     assert answer["provenance"] == shown.provenance.to_json()
 
 
+@pytest.mark.slow
 def test_the_chosen_core_reaches_the_simulator_and_the_commands(launch, make_experiment):
     user = launch(make_experiment({"main.c": INVERT}))
     user.run()
@@ -288,6 +295,7 @@ def test_a_match_does_not_vouch_for_another_expected_output(launch, make_experim
     assert "✗ " in user.page.view.verdict.title.text() and "Out of date" not in user.shown()
 
 
+@pytest.mark.slow
 def test_the_last_command_repeats_a_build_a_save_and_an_export(
     launch, make_experiment, choose_file, tmp_path
 ):
@@ -311,6 +319,7 @@ def test_the_last_command_repeats_a_build_a_save_and_an_export(
         assert file.read_bytes() == saved and f"-D{page}" not in user.state.last_command
 
 
+@pytest.mark.slow
 def test_a_note_that_explains_a_wait_shows_beside_the_progress(launch):
     def wait(context):
         progress = context.progress
@@ -326,6 +335,7 @@ def test_a_note_that_explains_a_wait_shows_beside_the_progress(launch):
     assert "This takes a while." not in user.shown()
 
 
+@pytest.mark.slow
 def test_a_wrong_note_and_a_call_stack_are_shown(launch, make_experiment):
     user = launch(make_experiment(cipher(IN_ROUND_3)))
     user.run()

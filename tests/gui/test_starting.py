@@ -7,6 +7,8 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
 MAIN = Path(__file__).resolve().parents[2] / "main.py"
 
 
@@ -21,6 +23,7 @@ def test_the_window_starts_without_the_large_libraries():
     assert {b"numpy", b"scipy", b"matplotlib", b"pyqtgraph"} & set(loaded.split()) == set()
 
 
+@pytest.mark.slow
 def test_without_arguments_the_window_opens_and_closes_in_good_order():
     command = ["nohup", sys.executable, MAIN]
     with subprocess.Popen(

@@ -60,6 +60,7 @@ def tick(user, page, name, *values):
         user.click(page.form.ticks[name].buttons[value])
 
 
+@pytest.mark.slow
 def test_named_sweeps_run_while_the_chosen_program_is_broken(user):
     user.fill(user.window.parameters.flags, "'unclosed")
     user.see("Cannot read the compiler flags")
@@ -81,6 +82,7 @@ def test_named_sweeps_run_while_the_chosen_program_is_broken(user):
     assert "The sources have changed" in user.shown()
 
 
+@pytest.mark.slow
 def test_a_custom_matrix_is_sorted_exported_and_repeated(user, choose_file, tmp_path):
     page = user.turn_to("Sweep")
     user.pick(page.choice, "Custom matrix")
@@ -133,6 +135,7 @@ def test_only_the_status_is_coloured(user):
     assert inks == {("status", 0): THEME.colours.bad, ("status", 1): THEME.colours.good}
 
 
+@pytest.mark.slow
 def test_rows_appear_at_once_and_survive_a_stop(user):
     page = user.turn_to("Sweep")
     user.pick(page.choice, "Custom matrix")
@@ -148,6 +151,7 @@ def test_rows_appear_at_once_and_survive_a_stop(user):
         assert user.state.job
 
 
+@pytest.mark.slow
 def test_cores_commas_and_a_held_input_reach_the_command(launch, make_experiment, tmp_path):
     manifest = 'parameters.MASK.values = ["{1,2}", "{3,4}"]'
     source = INVERT.replace("~PROACT_IN[i]", "(uint8_t[])MASK[i % 2] ^ PROACT_IN[i]")
@@ -171,6 +175,7 @@ def test_cores_commas_and_a_held_input_reach_the_command(launch, make_experiment
     assert user.page.result.cycles == cycles
 
 
+@pytest.mark.slow
 def test_two_experiments_with_chosen_columns_share_a_chart(launch, monkeypatch):
     monkeypatch.setattr("ibexlab.gateware.area.gate_equivalents", lambda core, _: 30_000)
     user = launch("sha256")
@@ -185,6 +190,7 @@ def test_two_experiments_with_chosen_columns_share_a_chart(launch, monkeypatch):
     assert "--also ascon" in str(page.command_line())
 
 
+@pytest.mark.slow
 def test_one_click_finds_the_fastest_flags_with_the_chosen_compiler(user):
     user.pick(user.window.parameters.lists["LOOPS"], "5")
     user.pick(user.window.parameters.compiler, "clang")

@@ -1,10 +1,12 @@
 """The Timing page, on the simulator."""
 
+import pytest
 from PySide6.QtCore import Qt
 
 from gui.driver import INVERT, PATIENCE_MS, column_of
 
 
+@pytest.mark.slow
 def test_a_leak_leads_to_its_line_and_its_repair_passes(launch, choose_file, tmp_path):
     user = launch("timing-leaks")
     page = user.turn_to("Timing")
@@ -33,6 +35,7 @@ def test_a_leak_leads_to_its_line_and_its_repair_passes(launch, choose_file, tmp
     assert not page.pair.isVisible()
 
 
+@pytest.mark.slow
 def test_secrets_are_followed_to_a_line_and_into_the_debugger(launch):
     user = launch("timing-leaks")
     page = user.turn_to("Timing")
@@ -73,6 +76,7 @@ def test_a_stopped_session_keeps_what_it_has(launch):
     assert column_of(page.view.tables["Spread"], "window") == ["key_schedule", "cipher", "total"]
 
 
+@pytest.mark.slow
 def test_lengths_give_a_fit_and_mistakes_are_explained(launch, make_experiment):
     user = launch(make_experiment({"main.c": INVERT}))
     page = user.turn_to("Timing")
@@ -87,6 +91,7 @@ def test_lengths_give_a_fit_and_mistakes_are_explained(launch, make_experiment):
     assert column_of(page.view.tables["Lengths"], "length") == ["4", "16", "64"]
 
 
+@pytest.mark.slow
 def test_addresses_that_move_are_information(launch, make_experiment):
     lookup = "volatile unsigned char table[256];\n" + INVERT.replace(
         "~PROACT_IN[i]", "table[PROACT_IN[i]]"
@@ -102,6 +107,7 @@ def test_addresses_that_move_are_information(launch, make_experiment):
     assert user.editor.line == 5
 
 
+@pytest.mark.slow
 def test_a_pair_that_was_searched_for_and_a_suspect_are_both_shown(launch, make_experiment):
     source = """volatile uint32_t sink;
     int main(void) { Trigger(1); uint32_t x = *(volatile uint32_t *)PROACT_IN, y = x;

@@ -1,6 +1,7 @@
 """The window's places for the smaller commands give what those commands give."""
 
 import numpy as np
+import pytest
 
 from calling import ibexlab
 from gui.audit import faults
@@ -18,6 +19,7 @@ def rest(user):
     user.wait(lambda: user.state.at_rest, PATIENCE_MS)
 
 
+@pytest.mark.slow
 def test_the_saved_program_is_that_of_the_edited_sources(
     launch, make_experiment, choose_file, tmp_path
 ):
@@ -34,6 +36,7 @@ def test_the_saved_program_is_that_of_the_edited_sources(
     assert len(files) == 4 and {file.name: file.read_bytes() for file in saved.iterdir()} == files
 
 
+@pytest.mark.slow
 def test_a_profile_and_a_listing_are_compared_with_a_named_build(launch, make_experiment):
     user = launch(make_experiment(UNLUCKY))
     for title in "Profile", "Code":
@@ -53,6 +56,7 @@ def test_a_profile_and_a_listing_are_compared_with_a_named_build(launch, make_ex
     assert len(page.view.tables["Instructions"].table.rows) < whole
 
 
+@pytest.mark.slow
 def test_a_capture_takes_its_limit_of_faults_and_exports_them(
     launch, make_experiment, choose_file, tmp_path
 ):
@@ -70,6 +74,7 @@ def test_a_capture_takes_its_limit_of_faults_and_exports_them(
     assert len(np.load(file)["traces"]) == campaign.rows
 
 
+@pytest.mark.slow
 def test_the_cache_is_emptied_and_the_window_builds_again(
     launch, make_experiment, monkeypatch, tmp_path
 ):

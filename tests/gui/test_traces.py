@@ -1,6 +1,7 @@
 """The Traces page, on the simulated probe."""
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 
 from calling import ibexlab
@@ -10,6 +11,7 @@ from ibexlab.traces.analysis import ANALYSES
 from ibexlab.traces.store import Campaign
 
 
+@pytest.mark.slow
 def test_a_leak_leads_to_its_line_also_after_an_edit(
     launch, make_experiment, choose_file, tmp_path
 ):
@@ -78,6 +80,7 @@ def test_a_leak_leads_to_its_line_also_after_an_edit(
     assert user.run_copied_command(last=True)["verdict"] in user.shown()
 
 
+@pytest.mark.slow
 def test_closing_keeps_a_campaign_which_then_opens_and_resumes(launch, make_experiment, tmp_path):
     user = launch(make_experiment({"main.c": INVERT}))
     page = user.turn_to("Traces")
@@ -111,6 +114,7 @@ def sbox(rows, part, guess):
 """
 
 
+@pytest.mark.slow
 def test_cpa_finds_the_key_and_snr_its_bytes(launch, choose_file, tmp_path):
     user = launch("aes")
     page = user.turn_to("Traces")
@@ -174,6 +178,7 @@ def printed(*command):
     return " ".join(ibexlab(*command)[1].split())
 
 
+@pytest.mark.slow
 def test_the_verdict_names_its_build_when_the_window_has_another(launch):
     user, campaign = capture_masking(launch, 100)
     assert "Out of date" not in user.shown()
@@ -191,6 +196,7 @@ def test_the_verdict_names_its_build_when_the_window_has_another(launch):
     assert "Out of date" not in user.shown()
 
 
+@pytest.mark.slow
 def test_the_snr_of_noise_is_set_against_the_ceiling(launch):
     user = launch("masking")
     campaign = (page := user.turn_to("Traces")).campaign
@@ -205,6 +211,7 @@ def test_the_snr_of_noise_is_set_against_the_ceiling(launch):
     assert list(campaign.view.plot.figure.series[1].y) == [noise["ceiling"]]
 
 
+@pytest.mark.slow
 def test_terminal_and_window_give_the_same_verdicts(launch):
     user, campaign = capture_masking(launch, 600)
     folder = campaign.campaign.folder
@@ -219,6 +226,7 @@ def test_terminal_and_window_give_the_same_verdicts(launch):
     assert len(verdicts) == len(ANALYSES)
 
 
+@pytest.mark.slow
 def test_a_new_analysis_reaches_the_window(launch, monkeypatch, tmp_path):
     add_toy_analysis(monkeypatch, tmp_path)
     user, campaign = capture_masking(launch, 30)
@@ -231,6 +239,7 @@ def test_a_new_analysis_reaches_the_window(launch, monkeypatch, tmp_path):
     user.see(f"Sample {column_of(campaign.view.tables['Peak'], 'sample')[0]}, cycle")
 
 
+@pytest.mark.slow
 def test_a_function_is_chosen_by_its_name(launch, make_experiment):
     files = assembly("jal t3, leaf\njal t3, leaf\nnop")
     user = launch(make_experiment(files | {"main.S": files["main.S"] + "leaf: nop; jr t3\n"}))
@@ -242,6 +251,7 @@ def test_a_function_is_chosen_by_its_name(launch, make_experiment):
     assert user.run_copied_command()["samples"] == 3
 
 
+@pytest.mark.slow
 def test_a_cause_shows_its_two_lines_and_opens_the_debugger(launch):
     user, campaign = capture_masking(launch, 200)
     user.qtbot.keyClick(campaign.form.boxes["explain"], Qt.Key.Key_Space)

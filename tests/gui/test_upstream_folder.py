@@ -1,8 +1,11 @@
 """An upstream folder in the window."""
 
+import pytest
+
 from upstream.toy_schemes import AEAD, KEM, KEM_FOLDER, edited, inside
 
 
+@pytest.mark.slow
 def test_a_collection_opens_runs_and_explains_a_broken_member(launch, make_experiment):
     broken = edited(AEAD, "NPUBBYTES 2", "NPUBBYTES two")
     user = launch(make_experiment(inside("ref", AEAD) | inside("broken", broken)))

@@ -1,5 +1,6 @@
 """The Verify page, on the simulator."""
 
+import pytest
 from PySide6.QtCore import Qt
 
 from gui.driver import INVERT, PATIENCE_MS, column_of
@@ -7,6 +8,7 @@ from gui.driver import INVERT, PATIENCE_MS, column_of
 TRAPS_ON_EE = INVERT.replace("    Trigger(1);", "    if (PROACT_IN[0] == 0xee) __builtin_trap();")
 
 
+@pytest.mark.slow
 def test_random_inputs_pass_go_out_of_date_and_can_be_stopped(launch):
     user = launch("aes")
     user.pick(user.window.parameters.lists["KEYSIZE"], "192")
@@ -26,6 +28,7 @@ def test_random_inputs_pass_go_out_of_date_and_can_be_stopped(launch):
     assert "The rest are unchecked" in user.shown()
 
 
+@pytest.mark.slow
 def test_a_dropped_file_shows_each_failure_with_its_line(launch, make_experiment, tmp_path):
     user = launch(make_experiment({"main.c": TRAPS_ON_EE}))
     page = user.turn_to("Verify")

@@ -28,6 +28,7 @@ def test_a_missing_experiment_is_explained_in_the_window(launch, tmp_path):
     assert not user.window.header.run.isEnabled()
 
 
+@pytest.mark.slow
 def test_a_dropped_folder_opens_and_is_remembered_with_the_theme(launch, make_experiment):
     folder = make_experiment({"main.c": INVERT})
     user = launch()
@@ -58,6 +59,7 @@ def test_another_experiment_does_not_inherit_a_failure(launch, make_experiment):
     assert "failed" not in user.shown()
 
 
+@pytest.mark.slow
 def test_the_manual_shows_its_pictures_and_follows_its_links(launch):
     user = launch()
     user.choose("Manual")
@@ -95,6 +97,7 @@ print(DARK.accent in application.styleSheet())
 """
 
 
+@pytest.mark.slow
 def test_the_theme_changes_after_windows_have_come_and_gone(tmp_path):
     # glibc then overwrites what is freed, so that a stale pointer in Qt crashes every time.
     environment = os.environ | {"MALLOC_PERTURB_": "165"}

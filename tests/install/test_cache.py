@@ -117,6 +117,7 @@ def test_a_half_deleted_run_time_does_not_bring_in_a_slower_memcpy(warm_cache, m
     assert ibexlab(*arguments)[1]["cycles"] == before < 2 * 256
 
 
+@pytest.mark.slow
 def test_instances_share_an_empty_cache_and_a_new_history(warm_cache, make_experiment, start):
     folder = make_experiment(HUNDRED_CYCLES)
     instances = [start("run", folder, "--seed", str(seed)) for seed in range(3)]

@@ -108,6 +108,7 @@ def type_into(command, keys, environment):
             terminal.read()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shell", ["bash", pytest.param("zsh", marks=pytest.mark.slow)])
 def test_tab_in_a_real_shell(folder, shell):
     expected = {

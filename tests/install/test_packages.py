@@ -59,7 +59,7 @@ OTHER_COMMANDS = """
     scopes
     wiring --board ulx3s --scope rigol
     preview aes --scope demo
-    capture aes --traces 40 --out traces
+    capture aes --traces 300 --out traces
     analyze traces snr
     browse traces
     export traces traces.npz

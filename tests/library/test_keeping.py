@@ -179,6 +179,7 @@ def test_a_campaign_of_one_class_and_an_import_have_figures_before_they_are_open
     assert "t-curve" in library.load(newest().id).figures()
 
 
+@pytest.mark.slow
 def test_a_killed_capture_is_offered_but_not_while_it_runs():
     words = "capture", "masking", "--traces", "50000000", "--jobs", "1", "--out", "c"
     process = subprocess.Popen([sys.executable, MAIN, *words], stderr=subprocess.DEVNULL)
@@ -208,6 +209,7 @@ def test_an_offer_is_declined_for_good():
     assert (library.interrupted(), bool(newest().resume_command)) == ([], True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trouble", ["no folder", "later", "full", "bug"])
 def test_a_library_that_cannot_be_written_costs_only_a_note(trouble, monkeypatch):
     commands = [

@@ -102,6 +102,7 @@ def test_campaigns(plan):
     assert_same_rows(repeat(entry)["path"], entry.folder)
 
 
+@pytest.mark.slow
 def test_a_function_is_captured_again():
     plan = traces.CapturePlan(function="aes_encrypt_block")
     traces.capture_traces(
@@ -149,6 +150,7 @@ def test_a_campaign_of_the_first_release_is_listed_without_a_command_to_capture_
     assert (campaign.commands, campaign.missing, analysis.current) == ([], False, True)
 
 
+@pytest.mark.slow
 def test_the_commands_in_a_report_work_in_a_shell_whatever_the_names(make_experiment, tmp_path):
     folder = make_experiment(LEAK_IN_CYCLE_20, AWKWARD)
     traces.capture_traces(folder, f"c {AWKWARD}", TWO_CLASSES, traces.CaptureOptions(100, 1))

@@ -94,6 +94,7 @@ def test_cycles_from_a_board_are_overlaid_on_simulated_ones_and_both_are_named()
     ]
 
 
+@pytest.mark.slow
 def test_what_cannot_be_compared_is_refused_with_the_reason():
     timed(), swept(), captured("c")
     traces.signal_to_noise(traces.Campaign("c"))
@@ -120,6 +121,7 @@ def test_what_cannot_be_compared_is_refused_with_the_reason():
     assert (status, "cannot be overlaid" in error, Path("r.html").exists()) == (2, True, False)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Glyph")
 def test_a_report_is_whole_and_alone_and_keeps_text_as_text(make_experiment):
     note = f"</blockquote><script>alert(1)</script>\n<img src=x onerror=y> &amp; {AWKWARD}"

@@ -96,6 +96,7 @@ def test_cycles_come_only_from_a_run_and_add_up_to_it():
     assert sum(function["cycles"] for function in found["functions"]) == found["cycles"]
 
 
+@pytest.mark.slow
 def test_an_inlined_function_is_listed_with_its_extension_instructions():
     arguments = "disassemble", "aes", "--set", "IMPL=xaddr", "--function"
     (function,) = ibexlab(*arguments, "sub_word", "--json")[1]["functions"]

@@ -51,6 +51,7 @@ def test_mouras_data_energy_of_software_aes_does_not_follow_from_its_bytes():
     assert found.data == pytest.approx(359.0, abs=0.05)  # Table 5.9 prints 324.950
 
 
+@pytest.mark.slow
 def test_the_default_costs_and_the_manual_are_those_of_the_fit():
     if " 12.2." not in profile("present").provenance.compiler:
         pytest.skip("the fit is that of GCC 12.2")

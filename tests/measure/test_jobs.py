@@ -54,6 +54,7 @@ def shared(session, work):
     return outcome
 
 
+@pytest.mark.slow
 def test_verify_gives_the_same_with_several_jobs(session_of):
     session = session_of(FILES)
     alone = verify(session, random=20_000, jobs=1)
@@ -73,6 +74,7 @@ def test_verify_gives_the_same_run_by_run(session_of, monkeypatch, fields):
     assert verify(session, random=1500, fields=fields, jobs=1) == in_batches
 
 
+@pytest.mark.slow
 def test_time_keeps_every_run_and_gives_the_same_with_several_jobs(session_of, monkeypatch):
     monkeypatch.setattr(trial_log, "_BYTES_IN_MEMORY", 1000)
     session = session_of(FILES, parameters={"REJECTS": 1})

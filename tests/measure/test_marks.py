@@ -210,12 +210,14 @@ def test_marks_leave_the_image_alone(session_of):
     assert marked.image_hash == plain.image_hash
 
 
+@pytest.mark.slow
 def test_a_note_before_a_long_or_endless_loop_is_passed_once(session_of):
     body = 'li t0, 300000\nPROACT_NOTE("a", t0)\n1: addi t0, t0, -1\nbnez t0, 1b\n'
     session = session_of(assembly(body + 'PROACT_NOTE("b", t0)\n2: j 2b'))
     assert named(*passages_of(session)) == [("a", 300000), ("b", 0)]
 
 
+@pytest.mark.slow
 def test_a_branch_that_only_the_shadow_cannot_reach(session_of):
     body = 'li t0, 2\nPROACT_NOTE("a", t0)\n1: .rept 2040\nPROACT_NOTE("b", t0)\naddi t1, t1, 1\n'
     session = session_of(assembly(body + ".endr\naddi t0, t0, -1\nbnez t0, 1b"))

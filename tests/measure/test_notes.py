@@ -151,6 +151,7 @@ def test_a_reference_that_differs_from_the_expectation_is_doubted(session_of):
     assert "The reference itself differs" in said(session_of(cipher()).run(expect="00"))
 
 
+@pytest.mark.slow
 def test_notes_beyond_the_limit_are_not_taken_for_missing(session_of):
     source = """int main(void) {
         for (int i = 0; i < 100005; i++) PROACT_NOTE("i", i);

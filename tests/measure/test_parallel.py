@@ -107,6 +107,7 @@ def test_how_the_work_ends(session_of, then, error, words):
         list(outcomes)
 
 
+@pytest.mark.slow
 def test_workers_end_with_a_killed_parent_whose_script_has_no_main_guard(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(

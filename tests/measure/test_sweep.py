@@ -226,6 +226,7 @@ def saved_cells():
         return database.execute("SELECT count(*) FROM pending_cells").fetchone()[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT], ids=["kill", "ctrl-c"])
 def test_a_sweep_resumes_after_a_signal(make_experiment, tmp_path, measured, stop):
     gate = tmp_path / "gate"

@@ -3,6 +3,8 @@
 import tomllib
 from dataclasses import replace
 
+import pytest
+
 import ibexlab
 from ibexlab import Plan, SweepOptions
 
@@ -54,6 +56,7 @@ def test_each_cell_is_checked_against_the_file(make_experiment):
     assert result.rows[0].measurement.status == "error"
 
 
+@pytest.mark.slow
 def test_the_fastest_flags_are_verified_and_can_be_kept(make_experiment):
     manifest = 'reference = "r.py:f"\nflags = ["-DSLOW"]'
     reference = "def f(inputs, _):\n    return bytes((x + 1) % 256 for x in inputs['input'])"

@@ -1,5 +1,6 @@
 """The branches of #if are found where they were put, among all that can hide or mimic one."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -37,6 +38,7 @@ def write(tree, lines, expected):
     lines.append("#endif")
 
 
+@pytest.mark.slow
 @given(st.lists(TREES, max_size=4))
 def test_branches_are_where_they_were_written(trees):
     lines, expected = [], []

@@ -115,6 +115,7 @@ def write_and_read(content):
     ]
 
 
+@pytest.mark.slow
 @given(whole_words, st.integers(4, 16), noise, st.integers(1, 2))
 def test_the_chip_joins_fragments_among_noise_and_repeats(pins, content, words, junk, times):
     pins.greet()
@@ -146,6 +147,7 @@ def test_the_chip_acts_on_no_damaged_frame(pins, content, burst):
     assert pins.serve(2, protocol.read(Controller.DATA, len(content))) == OK + content
 
 
+@pytest.mark.slow
 @given(st.sampled_from([0, Frame.PUT, Frame.GO, Frame.GET, Frame.STOP]), messages, st.booleans())
 def test_the_chip_answers_any_sound_frame_once_and_works_on(pins, kind, message, in_turn):
     pins.greet()

@@ -1,5 +1,6 @@
 """What GDB prints of nested arrays and structures is taken apart as it was put together."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -28,6 +29,7 @@ def rebuilt(value):
     return {part.name: rebuilt(part) for part in parts}
 
 
+@pytest.mark.slow
 @given(TREES)
 def test_a_printed_value_gives_its_tree_again(tree):
     assert rebuilt(Value("v", "v", printed(tree))) == tree

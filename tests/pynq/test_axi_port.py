@@ -39,6 +39,7 @@ def bench():
     return lambda *arguments: execute([program, *map(str, arguments)]).stdout.decode().strip()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_the_port_answers_okay_in_bounded_time_and_keeps_its_data(bench, seed):
     assert bench(seed) == "PASSED"

@@ -19,6 +19,7 @@ from ibexlab.targets.pynq.remote import AGENT_MODULES
 FULL_SIZE = 4_045_564  # of a 7020's configuration
 
 
+@pytest.mark.slow
 def test_a_new_board_is_refused_unread_and_then_loaded_at_50_mhz(board, simulator, tmp_path):
     board.restart()
     board.zynq.load_from_notebook(SILENT)
@@ -33,6 +34,7 @@ def test_a_new_board_is_refused_unread_and_then_loaded_at_50_mhz(board, simulato
     assert (board.zynq.design, board.zynq.mhz_when_loaded) == (OURS, 50)
 
 
+@pytest.mark.slow
 def test_a_design_that_came_over_jtag_is_refused_before_any_write(board):
     board.zynq.configure(OTHER)
     board.zynq.set_divisors(5, 2)
@@ -42,6 +44,7 @@ def test_a_design_that_came_over_jtag_is_refused_before_any_write(board):
     assert (board.zynq.writes, board.zynq.clock_mhz) == (writes, 100)
 
 
+@pytest.mark.slow
 def test_a_failed_load_leaves_the_bus_alone(board, tmp_path):
     with pytest.raises(TargetError, match="did not accept the bitstream"):
         load_bitstream(board.address, write_bitstream(tmp_path, CORRUPT))

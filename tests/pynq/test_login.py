@@ -237,6 +237,7 @@ def on_terminal(command, replies):
     return process.returncode, json.loads(output), screen
 
 
+@pytest.mark.slow
 def test_the_terminal_asks_beside_spinner_and_json(board, run_command):
     password = board.PASSWORD.encode()
     replies = [(b"[y/N]", b"y\n"), (b"for sudo:", password + b"\n")]

@@ -66,12 +66,14 @@ def wait_until_free(board):
     pytest.fail("the agent still holds the board")
 
 
+@pytest.mark.slow
 def test_a_run_gives_what_the_simulator_gives(session_of, target):
     on_board = session_of(INCREMENT, target=target, secure_send=True).run("41")
     simulated = session_of(INCREMENT).run("41")
     assert (on_board.output, on_board.cycles) == (b"\x42", simulated.cycles)
 
 
+@pytest.mark.slow
 def test_a_batch_of_several_packets_is_one_round_trip(target, monkeypatch):
     sent, send = [], AgentWire.send
     monkeypatch.setattr(AgentWire, "send", lambda *call: (sent.append(call[2]), send(*call)))
@@ -114,12 +116,14 @@ def test_an_interrupted_call_does_not_lend_its_answer_to_the_next(target, monkey
     assert answers(target)
 
 
+@pytest.mark.slow
 def test_a_second_user_is_told_who_has_the_board(board, target):
     with pytest.raises(TargetError, match=rf"in use by {getpass.getuser()}@.*{os.getpid()}.*0 min"):
         board.load()
     assert answers(target)
 
 
+@pytest.mark.slow
 def test_a_link_that_is_dropped_unclosed_frees_the_board(board):
     connect(board.address)
     gc.collect()
@@ -148,6 +152,7 @@ def test_both_ends_notice_a_pulled_cable(board, endless_run, monkeypatch):
     assert not board.zynq.busy
 
 
+@pytest.mark.slow
 def test_each_batch_checks_clock_and_design_before_it_writes(board, target):
     writes = board.zynq.writes
     board.zynq.set_divisors(5, 2)
@@ -162,6 +167,7 @@ def test_each_batch_checks_clock_and_design_before_it_writes(board, target):
     assert board.zynq.writes == writes
 
 
+@pytest.mark.slow
 def test_a_load_during_a_run_gives_no_result(board, target, endless_run):
     with endless_run(target) as (result, _):
         board.zynq.load_from_notebook(OTHER)

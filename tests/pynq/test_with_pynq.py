@@ -33,6 +33,7 @@ def recorded_file(board):
     return Path(json.loads(state.read_text())["bitfile_name"])
 
 
+@pytest.mark.slow
 def test_we_and_others_can_load_after_us(image, simulator, tmp_path):
     assert image.notebook("import pynq; print(pynq.__version__)").stdout.strip() == image.version
     image.load()
@@ -51,6 +52,7 @@ def test_we_and_others_can_load_after_us(image, simulator, tmp_path):
         connect(image.address)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("image", ["3.0.1"], indirect=True)
 def test_connecting_mends_a_board_whose_last_bitstream_is_gone(image, tmp_path):
     image.load()
@@ -63,6 +65,7 @@ def test_connecting_mends_a_board_whose_last_bitstream_is_gone(image, tmp_path):
     assert "FileNotFoundError" in load_from_notebook(image, tmp_path / "second").stderr, "unmended"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", ["file gone", "record cut short"])
 def test_loading_mends_it_too_and_connecting_still_refuses_the_design(image, damage, tmp_path):
     assert load_from_notebook(image, tmp_path).returncode == 0
@@ -76,6 +79,7 @@ def test_loading_mends_it_too_and_connecting_still_refuses_the_design(image, dam
     assert image.zynq.design == OURS
 
 
+@pytest.mark.slow
 def test_an_error_of_the_fpga_manager_is_told_and_the_next_load_works(image, tmp_path):
     with pytest.raises(TargetError, match=r"timed out.*says 'write complete error'"):
         load_bitstream(image.address, write_bitstream(tmp_path, REJECTED))
@@ -83,6 +87,7 @@ def test_an_error_of_the_fpga_manager_is_told_and_the_next_load_works(image, tmp
     assert image.zynq.design == OURS
 
 
+@pytest.mark.slow
 def test_nothing_is_loaded_if_the_clock_ignores_its_setting(image):
     image.zynq.locked = True
     with pytest.raises(TargetError, match="runs at 100 MHz after being set to 50 MHz"):

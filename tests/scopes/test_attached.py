@@ -73,6 +73,7 @@ def ports(monkeypatch):
     assert sockets == []
 
 
+@pytest.mark.slow
 def test_scopes_on_usb_are_found_without_a_socket(ports):
     newae, others = ports
     newae.plug_in("Husky", "77")

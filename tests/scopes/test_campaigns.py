@@ -94,6 +94,7 @@ def test_a_scope_that_never_triggers_ends_the_set_up(plug_in, aes, tmp_path):
     assert aes.options.pin_window == 0
 
 
+@pytest.mark.slow
 def test_a_dropped_scope_connection_is_retried(plug_in, wires, aes, tmp_path):
     fake = plug_in("keysight")
     options = in_row(wires, 3, lambda: setattr(fake, "hang_up_at", ":WAV:DATA?"))
@@ -103,6 +104,7 @@ def test_a_dropped_scope_connection_is_retried(plug_in, wires, aes, tmp_path):
     wires.assert_paired(campaign)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["coupling", "vertical scale"])
 def test_a_changed_scope_is_refused_until_it_is_set_back(plug_in, wires, aes, tmp_path, change):
     fake, folder = plug_in("tektronix"), tmp_path / "c"
@@ -126,6 +128,7 @@ def test_a_changed_scope_is_refused_until_it_is_set_back(plug_in, wires, aes, tm
     wires.assert_paired(Campaign(folder))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("same_design", [True, False])
 def test_a_dropped_serial_link(plug_in, wires, tmp_path, monkeypatch, same_design):
     """The port comes back with a board that has lost its program."""
@@ -160,6 +163,7 @@ def test_a_dropped_serial_link(plug_in, wires, tmp_path, monkeypatch, same_desig
     wires.assert_paired(campaign)
 
 
+@pytest.mark.slow
 def test_faults_are_stored_and_never_run_again(plug_in, wires, session_of, tmp_path):
     files = {"main.c": FAULTY, "experiment.toml": MANIFEST, "reference.py": REFERENCE}
     session, fake = wires.attach(session_of(files)), plug_in()
@@ -180,6 +184,7 @@ def test_faults_are_stored_and_never_run_again(plug_in, wires, session_of, tmp_p
     assert (fake.missed, wires.runs) == (1, missed_run + 1)
 
 
+@pytest.mark.slow
 def test_slow_drift_is_no_leak(plug_in, wires, session_of, tmp_path):
     session, fake = wires.attach(session_of(NO_SECRET)), plug_in("keysight")
     fake.length, fake.distort = 100, lambda volts: volts + fake.edges * 0.0004

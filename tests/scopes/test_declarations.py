@@ -72,6 +72,7 @@ def test_each_wire_is_drawn_between_its_two_ends(tmp_path):
     assert ibexlab("wiring", "--board", "ulx3s", "--scope", "demo", "--out", file)[0] == 2
 
 
+@pytest.mark.slow
 def test_a_saved_set_up_comes_back_whatever_its_texts(lab_package, tmp_path):  # noqa: F811
     rng = random.Random(0)
 

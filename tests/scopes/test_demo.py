@@ -38,6 +38,7 @@ def test_a_record_is_the_quantised_low_pass_of_the_flips(per_cycle, megahertz):
     assert 0 < taken.clipped.sum() < len(expected)
 
 
+@pytest.mark.slow
 def test_jitter_has_its_stated_size_and_grows_off_the_middle_of_the_edge():
     def edges(**options):
         step = [0] * 100 + [64] * 100
@@ -51,6 +52,7 @@ def test_jitter_has_its_stated_size_and_grows_off_the_middle_of_the_edge():
         record([1] * 10, level=3.4)
 
 
+@pytest.mark.slow
 def test_a_resumed_campaign_has_the_rows_of_an_unbroken_one(tmp_path):
     flaky, rows = plan(missed=0.3), np.arange(40)
     whole = traces.capture_traces("aes", tmp_path / "a", flaky, traces.CaptureOptions(40)).campaign
@@ -107,6 +109,7 @@ def test_no_gain_is_made_up(plug_in):
         traces.preview_traces("aes", plug_in().plan(), auto_gain=True)
 
 
+@pytest.mark.slow
 def test_the_command_saves_its_figure_and_the_gain(tmp_path):
     files = "--chart", tmp_path / "p.svg", "--save-setup", tmp_path / "s.toml"
     status, report, _ = ibexlab(

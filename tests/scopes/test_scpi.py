@@ -81,6 +81,7 @@ def test_an_edge_before_the_run_is_not_taken_for_its_trigger(plug_in, dialect):
         scope.arm()
 
 
+@pytest.mark.slow
 @each_dialect
 def test_a_campaign_pairs_traces_and_inputs(plug_in, wires, aes, tmp_path, dialect):
     fake = plug_in(dialect)

@@ -54,6 +54,7 @@ def selfcheck_of(monkeypatch):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("true_hz", "failing", "detail"),
     [(CLAIMED_HZ, [], "0.1 MHz"), (CLAIMED_HZ * 2 / 3, ["clock"], "0.0667 MHz")],

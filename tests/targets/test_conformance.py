@@ -93,6 +93,7 @@ def test_identity(target, simulator):
     assert found.design_hash == simulator.identity.design_hash
 
 
+@pytest.mark.slow
 def test_every_value_echoes_at_every_length(target, session_of):
     values = bytes(range(256)) * 5
     inputs = [b"", *(bytes([value]) for value in range(256))]
@@ -140,6 +141,7 @@ def test_each_ending_has_its_cause_and_the_next_run_works(target, session_of):
     assert [r.cycles for r in results[0:6:2]] == [None] * 3
 
 
+@pytest.mark.slow
 def test_stop_ends_an_endless_run_and_the_next_works(target, session_of):
     session = session_of(ENDINGS, target=target, max_cycles=10**15)
     assert session.run("00").status == "ok"
@@ -161,6 +163,7 @@ def test_secure_send_finds_what_it_wrote(target, session_of):
     assert "Reading back" in steps
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "target",
     ["model", "rtl", pytest.param("serial", marks=pytest.mark.slow), "pynq", *GATES],

@@ -64,6 +64,7 @@ def flip_a_byte(response):
     return response.replace(b"\xf0\xf1\xf2", b"\xf0\x71\xf2")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("faults", "failing", "detail"),
     [
@@ -156,6 +157,7 @@ class MailboxLink(Link):
         pass
 
 
+@pytest.mark.slow
 def test_a_run_is_refused_after_the_other_door_loaded_a_program(make_experiment):
     def giving(number, target):
         source = {"main.c": f"int main(void) {{ return {number}; }}"}

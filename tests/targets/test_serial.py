@@ -65,6 +65,7 @@ def test_the_debug_log_has_each_frame(board, open_session, caplog):
         assert frame in caplog.text
 
 
+@pytest.mark.slow
 def test_real_rates_and_the_way_back_to_the_initial_one(open_session, monkeypatch):
     """Each bit takes 434 clocks at first. The second host finds the chip at 2 Mbaud."""
     monkeypatch.setattr(link, "SILENCE_SECONDS", 30.0)  # a busy host simulates those slowly
@@ -78,6 +79,7 @@ def test_real_rates_and_the_way_back_to_the_initial_one(open_session, monkeypatc
             session.close()
 
 
+@pytest.mark.slow
 def test_a_rate_that_does_not_get_through_is_given_up(open_session, monkeypatch):
     set_baud = link.Line.set_baud  # an adapter that says yes to 2 Mbaud, and runs at 1.5
     monkeypatch.setattr(
@@ -90,6 +92,7 @@ def test_a_rate_that_does_not_get_through_is_given_up(open_session, monkeypatch)
     assert f"Connected to {board.port} at 1,000,000 baud." in notes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("runs", [100, pytest.param(1000, marks=pytest.mark.slow)])
 def test_many_runs_over_a_noisy_line(cable, open_session, session_of, runs):
     rng = random.Random(1)
@@ -104,6 +107,7 @@ def test_many_runs_over_a_noisy_line(cable, open_session, session_of, runs):
     assert [result.cycles for result in results] == [result.cycles for result in clean]
 
 
+@pytest.mark.slow
 def test_a_line_too_noisy_for_long_frames_still_works(cable, open_session):
     session = open_session(cable.port)
     session.upload()
@@ -112,6 +116,7 @@ def test_a_line_too_noisy_for_long_frames_still_works(cable, open_session):
     assert session.run(content).output == inverted(content)
 
 
+@pytest.mark.slow
 def test_junk_at_start_up_and_a_late_reply(cable, open_session):
     junk = [random.Random(7).randbytes(300)]
     cable.to_chip = lambda piece: (junk.pop() if junk else b"") + piece
@@ -152,6 +157,7 @@ def test_a_repeated_request_does_not_run_twice(cable, open_session):
     assert counts == [1, 2, 3, 4, 5]
 
 
+@pytest.mark.slow
 def test_a_silent_board_is_reported_and_can_come_back(cable, open_session, impatient):
     session = open_session(cable.port)
     session.run("01")
@@ -194,6 +200,7 @@ def test_a_board_that_was_reset_is_noticed(cable, open_session):
         cable.unplug()
 
 
+@pytest.mark.slow
 def test_a_new_host_ends_the_run_that_the_last_one_left(cable, board, open_session):
     endless = open_session(cable.port, "int main(void) { for (;;); }")
     endless.upload()
@@ -204,6 +211,7 @@ def test_a_new_host_ends_the_run_that_the_last_one_left(cable, board, open_sessi
     assert open_session(board.port).run("03").output == b"\xfc"
 
 
+@pytest.mark.slow
 def test_another_design_gets_nothing_but_greetings(cable, impatient):
     sent = []
     cable.to_chip = lambda piece: sent.append(piece) or b""
@@ -230,6 +238,7 @@ def test_ports_that_cannot_be_opened(tmp_path):
     assert "usermod -aG dialout" in denied.remedy
 
 
+@pytest.mark.slow
 def test_simulate_prints_its_port_first_and_serves():
     main = Path(__file__).parents[2] / "main.py"
     command = [sys.executable, main, "simulate", "--serial"]

@@ -271,6 +271,7 @@ def test_an_attack_that_reads_the_key_is_warned_of_but_a_truth_may(toy):
     assert (warned(peeking), warned(output)) == ((True, True), (True, False))
 
 
+@pytest.mark.slow
 def test_a_masked_sbox_resists_first_order_and_falls_at_second(masked):
     options = {"attack": output, "parts": 1, "truth": "key"}
     first = correlate(masked, **options)
@@ -308,6 +309,7 @@ def test_a_note_labels_each_row_with_its_own_value(toy):
     assert all(peak["file"].endswith("main.c") for peak in found["peaks"])
 
 
+@pytest.mark.slow
 def test_a_scopes_traces_get_their_notes_too(tmp_path):
     options = "--scope", "demo", "--scope-option", "jitter=0", "--plan", "fixed-vs-random"
     campaign = captured(tmp_path, TOY, 400, *options)

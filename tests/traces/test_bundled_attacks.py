@@ -27,6 +27,7 @@ def captured(folder, experiment, traces, *options, key=KEY):
     return Campaign(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
@@ -55,6 +56,7 @@ def test_the_attacks_on_aes_find_the_key(tmp_path, options, expected):
         assert "no sign of resistance" in wrong.warnings[0]
 
 
+@pytest.mark.slow
 def test_only_all_of_a_key_is_called_the_whole_key(tmp_path):
     options = "--noise", 0, "--cycles", ":250"
     short = captured(tmp_path / "short", "aes", 150, *options)
@@ -69,6 +71,7 @@ def test_the_last_round_keys_of_longer_keys_are_those_of_fips_197():
     assert aes.last_round_key(bytes(range(32))).hex() == "24fc79ccbf0979e9371ac23c6d68de36"
 
 
+@pytest.mark.slow
 def test_the_attack_on_present_finds_64_bits(tmp_path):
     campaign = captured(tmp_path, "present", 3000, "--cycles", ":250", key=KEY[:20])
     found = correlate(campaign, attack="present-first-round")
@@ -89,6 +92,7 @@ def test_the_attack_on_ascon_finds_64_bits(tmp_path, variant, name):
     assert "only the first 64 bits" in found.verdict
 
 
+@pytest.mark.slow
 def test_jitter_defeats_cpa_until_the_traces_are_aligned(tmp_path):
     campaign = captured(tmp_path, "aes", 2000, "--scope", "demo", "--cycles", ":250")
     raw, aligned = attack_aes(campaign), attack_aes(campaign, align=True)

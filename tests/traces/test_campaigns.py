@@ -143,6 +143,7 @@ def test_a_campaign_that_is_killed_again_and_again_equals_an_unbroken_one(unbrok
     assert zarr.open_group(out, mode="r")["traces"].shape == (ROWS, 2)
 
 
+@pytest.mark.slow
 def test_a_write_that_fails_loses_no_stored_row(unbroken, simulator, tmp_path):
     record(Session("masking", target=simulator), tmp_path, 1500, kind="fixed-vs-random")
 
@@ -175,6 +176,7 @@ def test_an_interrupt_just_after_the_count_was_written_cuts_nothing(
     assert_same_rows(tmp_path, unbroken, Campaign(tmp_path).rows)
 
 
+@pytest.mark.slow
 def test_a_campaign_goes_on_without_its_experiment_and_in_another_place(make_experiment, tmp_path):
     experiment, inputs = make_experiment(LEAK_IN_CYCLE_20), tmp_path / "inputs.txt"
     inputs.write_text("ffffffff\nfffffff0\nff0fffff\n")

@@ -105,6 +105,7 @@ def test_a_stale_chunk_and_another_campaigns_are_found(new, simulator, tmp_path_
     assert "rows 0 to 29" in refusal("analyze", shorter, "ttest")
 
 
+@pytest.mark.slow
 def test_every_array_has_a_crc_and_no_file_but_the_log_can_change_unnoticed(new):
     arrays = [json.loads(file.read_text()) for file in new.rglob("zarr.json")]
     codecs = [array["codecs"][-1]["name"] for array in arrays if array["node_type"] == "array"]

@@ -49,6 +49,7 @@ def exported_settings(campaign):
         yield json.loads(read(path)[2])
 
 
+@pytest.mark.slow
 def test_settings_and_warnings_reach_every_report_and_export(make_experiment, tmp_path):
     experiment = make_experiment(
         checked("la a3, proact_in_data\nlw a2, 1(a3)\n.rept 9; nop; .endr")
@@ -225,6 +226,7 @@ def test_the_probe_sees_an_extensions_result(make_experiment, tmp_path):
     assert not any("rs1 + rs2" in warning for warning in campaign.warnings)
 
 
+@pytest.mark.slow
 def test_format_1_on_a_core_with_extensions_is_marked_and_keeps_its_kind_of_row(tmp_path):
     shutil.unpack_archive(Path(__file__).with_name("format-1-extension.zip"), out := tmp_path / "c")
     unbroken = contents(out)

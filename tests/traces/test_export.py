@@ -64,6 +64,7 @@ def test_a_stopped_campaign_exports_the_rows_that_it_has(session_of, tmp_path, n
     assert read(tmp_path / name)[0]["traces"].shape == (*done, 40)
 
 
+@pytest.mark.slow
 def test_rows_stay_together_across_chunks(session_of, tmp_path):
     campaign = record(session_of(LEAK_IN_CYCLE_20), tmp_path / "c", 1100)
     for name, read in formats.args[1]:
@@ -76,6 +77,7 @@ def test_rows_stay_together_across_chunks(session_of, tmp_path):
     assert "no folder" in refusal("export", campaign.folder, tmp_path / "none" / "c.h5")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["c.h5", "c.trs"])
 def test_an_export_that_fails_leaves_the_old_file(session_of, tmp_path, name):
     campaign = record(session_of(UNEQUAL), tmp_path / "c", 100)
@@ -91,6 +93,7 @@ def test_an_export_that_fails_leaves_the_old_file(session_of, tmp_path, name):
     assert not list(tmp_path.glob(".*"))
 
 
+@pytest.mark.slow
 def test_numpy_loads_only_when_traces_are_used():
     code = """import sys, ibexlab.cli, ibexlab.traces
 from ibexlab.traces import plan

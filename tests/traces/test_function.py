@@ -58,6 +58,7 @@ def test_a_return_may_be_the_last_of_the_window(session_of, tmp_path):
     assert not any("closes before" in warning for warning in campaign.warnings)
 
 
+@pytest.mark.slow
 def test_the_rows_are_those_of_the_calls_cycles_and_reports_say_which(make_experiment, tmp_path):
     start = ["capture", make_experiment(CALLS), "--traces"]
     named = ["--out", tmp_path / "named", "--function", "leaf", "--call", 2]
@@ -102,6 +103,7 @@ __attribute__((noinline)) void closing(void) { v++; Trigger(0); v++; }
 int main(void) { Trigger(1); v = folded(v); v = cloned(v, 77); closing(); return 0; }"""
 
 
+@pytest.mark.slow
 def test_functions_in_c(make_experiment, session_of, tmp_path):
     session = session_of(IN_C)
     campaign = record(session, tmp_path / "cloned", 3, function="cloned")
@@ -134,6 +136,7 @@ int main() {
 }"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_functions_in_cxx(session_of, compiler):
     session = session_of({"main.cpp": IN_CXX, "experiment.toml": f'compiler = "{compiler}"'})

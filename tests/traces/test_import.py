@@ -88,6 +88,7 @@ def test_a_file_that_is_cut_short_or_of_another_kind_leaves_nothing(tmp_path, na
         assert list(tmp_path.iterdir()) == [file]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["é.npz", "é.TRS"])
 def test_a_changed_header_gives_a_campaign_or_a_refusal(tmp_path, name):
     whole, rng = (file := WRITERS[name](tmp_path / name)).read_bytes(), np.random.default_rng(1)
@@ -217,6 +218,7 @@ def test_a_stopped_import_leaves_nothing_and_none_overwrites(tmp_path):
     assert list(tmp_path.iterdir()) == [file]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["C", pytest.param("F", marks=pytest.mark.slow)])
 def test_a_compressed_array_is_never_held_whole(tmp_path, order):
     traces = np.tile(np.arange(20_011, dtype=np.float32)[:, None], (1, 600)).copy(order)
@@ -266,6 +268,7 @@ def test_every_analysis_works_on_an_import_or_says_why_not(tmp_path):
     assert "no inputs or outputs" in refusal("analyze", bare.folder, "cpa")
 
 
+@pytest.mark.slow
 def test_our_exports_come_back_whole(session_of, tmp_path):
     reference = (
         "def reference(inputs, _): return inputs['data'] if inputs['data'][1] < 200 else b''"

@@ -27,6 +27,7 @@ def aes(tmp_path_factory):
     return captured(tmp_path_factory.mktemp("aes"), "aes", 2000, "--field", f"key={KEY}")
 
 
+@pytest.mark.slow
 def test_cpa_recovers_the_whole_key(aes):
     found = answer("analyze", aes, "cpa")
     assert (found["key"], found["true_key"], found["match"]) == (KEY, KEY, True)
@@ -63,6 +64,7 @@ def test_an_analysis_that_cannot_be_done_says_why(aes, arguments, message):
     assert message in refusal("analyze", aes, *arguments)
 
 
+@pytest.mark.slow
 def test_the_t_test_finds_the_leak_of_aes(tmp_path):
     live = answer("capture", "aes", "--out", tmp_path, "--traces", 300, *TWO_CLASSES)
     found = answer("analyze", tmp_path, "ttest", status=1)
@@ -104,6 +106,7 @@ def test_unequal_lengths_draw_a_warning(session_of, tmp_path):
     assert sum(t_test(campaign, pairs=True).curve.traces) == 80
 
 
+@pytest.mark.slow
 def test_everything_shown_says_simulated(make_experiment, tmp_path):
     experiment, out = make_experiment(LEAK_IN_CYCLE_20), tmp_path / "c"
     for command in (

@@ -124,6 +124,7 @@ def test_the_command_line_prepares_and_explains(session_of, tmp_path):
     assert "split by signal" in refusal(*command, "--align", "--split")
 
 
+@pytest.mark.slow
 def test_a_leak_on_the_rehearsal_scope_is_explained_with_and_without_alignment(
     session_of, tmp_path
 ):

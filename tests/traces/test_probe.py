@@ -81,6 +81,7 @@ def test_a_sample_is_the_weighted_flips_plus_noise(session_of, tmp_path):
     assert abs(noise.mean()) < 0.25
 
 
+@pytest.mark.slow
 def test_a_trace_depends_only_on_seed_and_row(simulator, tmp_path):
     record(Session("aes", seed=7), tmp_path / "fresh", 250)
     used = Session("aes", seed=7, target=simulator, keep_history=False)
@@ -93,6 +94,7 @@ def test_a_trace_depends_only_on_seed_and_row(simulator, tmp_path):
         assert_same_rows(other.folder, tmp_path / "fresh")
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_rows(simulator, tmp_path):
     distributed = pytest.importorskip("distributed")
     session = Session("masking", seed=3, target=simulator)

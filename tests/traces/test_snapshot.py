@@ -50,6 +50,7 @@ def reference(inputs, parameters):
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("files", [HOST_VARIANT, FAR_PYTHON], ids=["host", "python"])
 def test_a_reference_from_outside_the_folder_goes_along(make_experiment, tmp_path, files):
     tree, out = make_experiment(files), tmp_path / "c"

@@ -99,6 +99,7 @@ def test_traces_of_any_lengths_are_weighted_and_decimated_each_alone(streams, fa
     np.testing.assert_allclose(values, np.concatenate(means), rtol=1e-6, atol=1e-12)
 
 
+@pytest.mark.slow
 def test_neither_engine_nor_jobs_nor_blocks_nor_chunks_change_a_row(
     make_experiment, tmp_path, monkeypatch
 ):
@@ -117,6 +118,7 @@ def test_neither_engine_nor_jobs_nor_blocks_nor_chunks_change_a_row(
     assert_same_rows(captured("small", "model"), first)
 
 
+@pytest.mark.slow
 def test_worker_processes_give_the_same_rows(make_experiment, tmp_path, monkeypatch):
     reference = f"""import os, pathlib, time
 folder = pathlib.Path({str(tmp_path)!r})
@@ -145,6 +147,7 @@ def test_a_campaign_of_the_first_release_resumes_to_the_rows_that_it_gave(tmp_pa
     assert dict(done.settings())["target"] == f"simulated on ibex, by the RTL{later}"
 
 
+@pytest.mark.slow
 def test_reports_name_each_engine_that_made_rows(tmp_path):
     start = ["capture", "masking", "--plan", "fixed-vs-random", "--resume", "--traces"]
     assert answer(*start, 90, "--out", tmp_path / "whole")["provenance"]["engine"] == "model"

@@ -1,5 +1,7 @@
 """What the commands do with an upstream folder when they are told nothing more."""
 
+import pytest
+
 import ibexlab
 from ibexlab.measure.sweep.plan import chosen_plans
 from upstream.toy_schemes import AEAD, HASH, aead_kat, edited, inside
@@ -22,6 +24,7 @@ def test_a_wrong_algorithm_fails_its_kat_file_and_passes_itself_with_a_caveat(ma
     assert checked.gaps[0] in ibexlab.run(folder, target="model").warnings
 
 
+@pytest.mark.slow
 def test_a_decryption_needs_no_input(make_experiment):
     folder, options = make_experiment(AEAD), {"parameters": {"DIRECTION": "decrypt"}}
     result = ibexlab.run(folder, target="model", **options)
@@ -35,6 +38,7 @@ def test_a_sweep_ranges_over_the_implementations(make_experiment):
     assert list(chosen_plans(opened, ibexlab.Plan({"impl": ["b"]}))[0].parameters) == ["impl"]
 
 
+@pytest.mark.slow
 def test_a_sweep_checks_each_cell_against_its_kat_file(make_experiment):
     wrong = edited(AEAD, "16777619u", "3")
     files = inside("right/ref", AEAD | KAT) | inside("wrong/ref", wrong | KAT)

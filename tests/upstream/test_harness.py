@@ -40,11 +40,13 @@ def test_an_aead_passes_its_kat_file(make_experiment, parameters):
     assert (checked.passed, checked.failed, checked.from_file) == (6, 0, 6)
 
 
+@pytest.mark.slow
 def test_decryption_gets_ciphertexts_and_forgeries(make_experiment):
     checked = verify(make_experiment(AEAD), DECRYPT, random=20)
     assert (checked.ok, checked.passed, checked.rejected) == (True, 20, 10)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", ["0", "memcmp(tag, c + *mlen, 3)"])
 def test_a_weak_check_of_the_tag_fails_though_the_reference_is_the_same_c(make_experiment, check):
     folder = make_experiment(edited(AEAD, "memcmp(tag, c + *mlen, 4)", check))
@@ -77,12 +79,14 @@ def test_a_signature_passes_a_file_made_with_nists_generator(make_experiment, op
     assert checked.compared_bytes == 3 * {"all": 55, "keypair": 16, "open": 33}[operation]
 
 
+@pytest.mark.slow
 def test_nists_generator_stays_out_of_the_windows(make_experiment):
     result = ibexlab.run(make_experiment(KEM) / KEM_FOLDER, **ON_THE_MODEL)
     assert [window.name for window in result.windows] == ["keypair", "encapsulate", "decapsulate"]
     assert result.cycles < 2000  # one block of its AES takes more
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "parameters", "rejected"),
     [
@@ -113,6 +117,7 @@ def test_a_kem_whose_secrets_differ_fails(make_experiment):
     assert "both_have_the_same_secret" in result.log + result.error.cause
 
 
+@pytest.mark.slow
 def test_a_signature_that_accepts_anything_fails(make_experiment):
     folder = make_experiment(edited(SIGN, "memcmp(tag, sm, 4)", "0"))
     assert verify(folder, random=2).failed == 2
@@ -125,6 +130,7 @@ def test_a_flag_that_changes_the_sizes_is_refused(make_experiment):
         ibexlab.build(make_experiment(SIGN), flags=["-DLEVEL=2"])
 
 
+@pytest.mark.slow
 def test_a_sweep_goes_on_past_broken_implementations(make_experiment):
     folder = make_experiment(
         inside("ref", HASH)
@@ -143,6 +149,7 @@ def test_a_sweep_goes_on_past_broken_implementations(make_experiment):
         assert words in str(swept.to_json())
 
 
+@pytest.mark.slow
 def test_time_and_profile(make_experiment):
     folder = make_experiment(AEAD)
     assert ibexlab.time(folder, TimingPlan(runs=8), **ON_THE_MODEL).constant
@@ -152,6 +159,7 @@ def test_time_and_profile(make_experiment):
     assert "crypto_aead_encrypt" in str(profile.to_json()["functions"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "inner", "parameters"),
     [
