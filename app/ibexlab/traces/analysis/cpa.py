@@ -118,9 +118,8 @@ def correlate(
     ranges = [checked_samples(campaign, samples, progress)]
     ranges += [samples_in(campaign, partners)] if partners else []
 
-    def points() -> (
-        Points
-    ):  # last, since preparing may take long, and all else can be refused first
+    def points() -> Points:
+        """Asked for last, since preparing may take long, and all else can be refused first."""
         rows = PreparedRows(campaign, steps, progress)
         usable = [usable_part(rows, each) for each in ranges]
         if order == 1:
