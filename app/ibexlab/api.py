@@ -37,8 +37,8 @@ from ibexlab.measure import selfcheck as checking
 from ibexlab.measure import verify as verifying
 from ibexlab.measure.disassembly import Disassembly
 from ibexlab.measure.options import AnyPath
-from ibexlab.measure.profile import Profile
 from ibexlab.measure.profile_comparison import compare_profiles
+from ibexlab.measure.profile_result import Profile
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.sweep.engine import SweepOptions, sweep_together

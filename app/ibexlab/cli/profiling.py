@@ -14,6 +14,7 @@ from ibexlab.measure import disassembly
 from ibexlab.measure import profile as profiling
 from ibexlab.measure.other_build import other_build, profile_to_compare
 from ibexlab.measure.profile_comparison import ProfileComparison
+from ibexlab.measure.profile_result import LINES_SHOWN
 
 OtherBuild = Annotated[Values, OptionsOf(other_build)]
 
@@ -27,7 +28,7 @@ def profile(
     progress: Progress,
     top: Annotated[
         int, IntegerOption("How many lines to show.", limit=limits.SHOWN_ROWS)
-    ] = profiling.LINES_SHOWN,
+    ] = LINES_SHOWN,
     chart: Annotated[Path | None, FileOption("Save the flame graph as .svg, .pdf or .png.")] = None,
 ) -> Report:
     if chart:

@@ -14,8 +14,9 @@ from ibexlab.base.options import Option, SwitchOption, checked
 from ibexlab.base.presentation import Block, Message, Result, Table, Text, Tone, count, number
 from ibexlab.base.run_point import RunPoint
 from ibexlab.measure.options import Fields, Input, RunSeed
-from ibexlab.measure.profile import Cost, Profile, WindowName, flat_profile
+from ibexlab.measure.profile import WindowName, flat_profile
 from ibexlab.measure.profile_comparison import change
+from ibexlab.measure.profile_result import Cost, Profile
 from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.session import Session
 from ibexlab.measure.windows import window_index

@@ -10,7 +10,8 @@ from ibexlab.base.options import ListOption, MappingOption, Option
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.measure.options import ONE_A_LINE
-from ibexlab.measure.profile import Profile, profile
+from ibexlab.measure.profile import profile
+from ibexlab.measure.profile_result import Profile
 from ibexlab.measure.session import Session
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from ibexlab.base.arguments import require
 from ibexlab.base.figure import Figure
 from ibexlab.base.presentation import Block, Message, Result, Table, Text, Tone, count, number
-from ibexlab.measure.profile import Cost, Profile
+from ibexlab.measure.profile_result import Cost, Profile
 from ibexlab.measure.provenance import Provenance
 
 T = TypeVar("T")

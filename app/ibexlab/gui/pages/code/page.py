@@ -27,7 +27,7 @@ from ibexlab.gui.widgets.basics import ElidedLabel, column, drop_down, frame, ro
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.measure.disassembly import Disassembly, disassemble
 from ibexlab.measure.other_build import other_build
-from ibexlab.measure.profile import Profile
+from ibexlab.measure.profile_result import Profile
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 

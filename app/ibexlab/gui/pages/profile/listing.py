@@ -12,7 +12,7 @@ from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
 from ibexlab.base.presentation import Place, Table, Text, Tone, number
 from ibexlab.gui.model.workspace import LineNotes
-from ibexlab.measure.profile import Profile
+from ibexlab.measure.profile_result import Profile
 from ibexlab.toolchain.code_map import Instruction
 
 _HEADINGS = "cycles", "count", "instruction", "source", "line", "address"

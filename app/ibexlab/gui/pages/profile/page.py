@@ -34,8 +34,9 @@ from ibexlab.gui.widgets.fold import Fold
 from ibexlab.gui.widgets.option_form import OptionForm
 from ibexlab.gui.widgets.table_view import TableView
 from ibexlab.measure.other_build import other_build, profile_to_compare
-from ibexlab.measure.profile import FLAME_GRAPH, profile
+from ibexlab.measure.profile import profile
 from ibexlab.measure.profile_comparison import ProfileComparison
+from ibexlab.measure.profile_result import FLAME_GRAPH
 
 _PREVIOUS, _PINNED, _NOTHING = "Against previous", "Against pinned", "No comparison"
 
