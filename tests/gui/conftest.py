@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication, QFileDialog
 from pytestqt.qtbot import QtBot
 
+from gui.debugging import MANIFEST, SUMS, Debugging
 from gui.driver import PATIENCE_MS, Driver
 from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.window import MainWindow
@@ -55,3 +56,16 @@ def choose_file(monkeypatch: pytest.MonkeyPatch) -> Callable[[Path], None]:
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
 
     return choose
+
+
+@pytest.fixture
+def debugging(launch, make_experiment):
+    def open_on(files):
+        return Debugging(launch(make_experiment(files) if isinstance(files, dict) else files))
+
+    return open_on
+
+
+@pytest.fixture
+def sums(debugging):
+    return debugging({"main.c": SUMS, "experiment.toml": MANIFEST})
