@@ -246,10 +246,10 @@ def writing_csv(path: Path) -> Iterator[Callable[[Iterable[object]], object]]:
         draft.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
         writer = csv.writer(file)
-        yield lambda row: writer.writerow(map(_inert, row))
+        yield lambda row: writer.writerow(map(inert, row))
 
 
-def _inert(value: object) -> object:
+def inert(value: object) -> object:
     """A spreadsheet would run text such as =1+1 or -O2 as a formula."""
     if isinstance(value, str) and re.match(r"\s*[=+@-]|[\t\r]", value):
         return value if re.fullmatch(r"-?\d+", value) else "'" + value
