@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 import itertools
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ from ibexlab.measure.calls.tree import Stack, entered
 from ibexlab.toolchain.code_map import CodeMap, Instruction, Scope
 
 _RA = REGISTERS.index("ra")
-_SAMPLE = np.dtype([("path", "<u8"), ("address", "<u4"), ("window", "<u4")])
+SAMPLE = np.dtype([("path", "<u8"), ("address", "<u4"), ("window", "<u4")])
 _DEEPEST = 1 << 16  # beyond any stack in memory: such calls were never meant to return
 
 Numbers = NDArray[np.int32]
@@ -69,6 +69,9 @@ class Follower:
         self.loops: Counter[tuple[int, int]] = Counter()
         """By the address of the branch, and of the head that it leads back to."""
         self.first_cycles: dict[int, tuple[int, int]] = {}
+        self.on_move: Callable[[int, int, list[int]], None] | None = None
+        """Called after each call, return or jump between functions. It gets the cycle of the
+        window, the address that is reached, and the starts of the functions then under way."""
 
         self._code_map, self._wanted = code_map, window
         self._steps = [_step(code_map, each) for _, each in sorted(instructions.items())]
@@ -92,7 +95,7 @@ class Follower:
 
     def follow(self, samples: bytes) -> int:
         """Take in the next cycles, and say how many they were."""
-        cycles = np.frombuffer(samples, _SAMPLE)
+        cycles = np.frombuffer(samples, SAMPLE)
         windows = cycles["window"]
         slots = (cycles["address"] - np.uint32(Target.CODE)) >> 1
         numbers = self._number_of_slot.take(slots, mode="clip")
@@ -137,6 +140,9 @@ class Follower:
                 self._charge(numbers, [*edges, cycle], stacks)
                 self._put_under(caller)
                 edges, stacks = [], []
+            if self.on_move:
+                starts_now = [each.start for each in self._active]
+                self.on_move(self._offset + cycle, self._steps[target].address, starts_now)
             edges.append(cycle)
             stacks.append(self._active[-1].stack)
         self._charge(numbers, [*edges, len(numbers)], stacks)
