@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import ibexlab
+from ibexlab._moved import MOVED
 
 PACKAGE = Path(__file__).resolve().parents[1] / "app" / "ibexlab"
 BACK_END = [
@@ -79,7 +80,8 @@ def test_no_import_leads_in_a_circle():
 
 
 def test_only_old_programs_use_the_first_names_of_moved_modules():
-    moved = {f"ibexlab.{file.stem}" for file in (PACKAGE / "_moved").glob("[a-z]*.py")}
+    moved = {f"ibexlab.{name}" for name in MOVED}
+    moved -= MODULES.keys()
     assert not moved & {name for module in MODULES for name in imports_of(module)}
     for name in moved:
         importlib.import_module(name)

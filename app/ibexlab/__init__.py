@@ -5,12 +5,13 @@ command starts with only the modules that it needs.
 """
 
 import importlib
-import os
+import sys
 from typing import TYPE_CHECKING
 
+from ibexlab._moved import MovedModules
 from ibexlab.base import lazy
 
-__path__.append(os.path.join(__path__[0], "_moved"))  # noqa: PTH118 - pathlib is slow to load
+sys.meta_path.append(MovedModules())
 
 if TYPE_CHECKING:
     from ibexlab.api import *  # noqa: F403

@@ -11,6 +11,7 @@ from ibexlab.base.options import Option, checked
 from ibexlab.chip.memory_map import Observation
 from ibexlab.measure.energy import Counters, EnergyCosts, EnergyModel
 from ibexlab.measure.options import Fields, Input, RunSeed
+from ibexlab.measure.profile_comparison import Difference, compare_profiles
 from ibexlab.measure.profile_result import (
     ARITHMETIC,
     BRANCH,
@@ -27,8 +28,8 @@ from ibexlab.measure.windows import noting_part_seen, window_index
 from ibexlab.targets.observers import InstructionCounts, instruction_counts
 from ibexlab.toolchain.code_map import LOADS, STORES
 
-# The first release had the result here too.
-__all__ = ["CAUSES", "Cost", "Profile", "WindowName", "flat_profile", "profile"]
+# The first release had the result and the comparison here too.
+__all__ = ["CAUSES", "Cost", "Difference", "Profile", "compare_profiles", "profile"]
 
 WindowName = Annotated[str | int | None, Option("One window, by name or number.", empty="all")]
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ibexlab.base.presentation import Message, Tone
 from ibexlab.measure.sweep.plan import Matrix
-from ibexlab.measure.sweep.rows import Row
+from ibexlab.measure.sweep.row import Row
 
 _AGREES = " Its output agrees with the default build's, on the one timed input."
 _NOT_COMPARED = " Its output is empty, so nothing was compared."

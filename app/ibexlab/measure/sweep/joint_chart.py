@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ibexlab.base.figure import Axis, Figure, Series
 from ibexlab.measure.sweep import table
-from ibexlab.measure.sweep.rows import Row, Rows
+from ibexlab.measure.sweep.row import Row, Rows
 
 
 def several_experiments(results: Sequence[Rows]) -> bool:

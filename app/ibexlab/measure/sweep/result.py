@@ -16,7 +16,7 @@ from ibexlab.measure.sweep import table
 from ibexlab.measure.sweep.fastest import Fastest, fastest_flags
 from ibexlab.measure.sweep.measurement import Measurement
 from ibexlab.measure.sweep.plan import Cell, Matrix
-from ibexlab.measure.sweep.rows import Row, Rows
+from ibexlab.measure.sweep.row import Row, Rows
 
 _CELLS_NAMED = 3
 

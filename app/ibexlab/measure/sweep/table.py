@@ -12,7 +12,7 @@ from ibexlab.measure.energy import EnergyModel
 from ibexlab.measure.provenance import Provenance, given_facts
 from ibexlab.measure.sweep.columns import COUNTS, GROUPS, OBSERVED, WINDOWS
 from ibexlab.measure.sweep.measurement import Measurement
-from ibexlab.measure.sweep.rows import Row, Rows
+from ibexlab.measure.sweep.row import Row, Rows
 
 Value = str | int | float | None
 

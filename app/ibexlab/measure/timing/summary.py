@@ -51,6 +51,8 @@ class Timing(Result):
     trials: TrialLog = field(default_factory=TrialLog, repr=False)
     total: Histogram = field(default_factory=Histogram)
     windows: dict[str, Histogram] = field(default_factory=dict)
+    by_length: dict[int, Histogram] = field(default_factory=dict)
+    """Of the accepted inputs, if there are any: a rejection may skip most of the work."""
     compared: int = 0
     """Runs that had another input of their group to be compared with."""
     unequal_time: tuple[Trial, Trial] | None = None
@@ -80,7 +82,7 @@ class Timing(Result):
     _notable: dict[str, Trial] = field(default_factory=dict, repr=False)
     """The fastest run, the slowest, and the first that went wrong."""
     _compared_groups: set[Group] = field(default_factory=set, repr=False)
-    _by_length: dict[bool, dict[int, Histogram]] = field(default_factory=dict, repr=False)
+    _has_accepted: bool = field(default=False, repr=False)
 
     def add(self, trial: Trial) -> None:
         """Count one more `trial`."""
@@ -112,8 +114,11 @@ class Timing(Result):
         self.total[trial.cycles] += runs
         for window in trial.windows:
             self.windows.setdefault(window.name, Histogram())[window.cycles] += runs
-        by_length = self._by_length.setdefault(trial.to_reject, {})
-        by_length.setdefault(len(trial.inputs[self.primary]), Histogram())[trial.cycles] += runs
+        if not (trial.to_reject or self._has_accepted):
+            self.by_length, self._has_accepted = {}, True
+        if not (trial.to_reject and self._has_accepted):
+            length = len(trial.inputs[self.primary])
+            self.by_length.setdefault(length, Histogram())[trial.cycles] += runs
 
         first = self.firsts.setdefault(trial.group, trial)
         if others := runs - alike.count(first.inputs):
@@ -138,16 +143,11 @@ class Timing(Result):
             trials=self.trials.copy(),
             total=Histogram(self.total),
             windows=copied(self.windows),
+            by_length=copied(self.by_length),
             firsts=dict(self.firsts),
             _notable=dict(self._notable),
             _compared_groups=set(self._compared_groups),
-            _by_length={rejected: copied(each) for rejected, each in self._by_length.items()},
         )
-
-    @property
-    def by_length(self) -> dict[int, Histogram]:
-        """Of the accepted inputs, if there are any: a rejection may skip most of the work."""
-        return self._by_length.get(False) or self._by_length.get(True, {})
 
     @property
     def constant(self) -> bool | None:

@@ -1,4 +1,4 @@
-"""The results of a sweep, and what follows from comparing them."""
+"""The cells of a sweep that are done, each with its measurement."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Rows:
-    """The cells of one plan, with their counts."""
+    """As much of a SweepResult as its tables and charts are made from."""
 
     matrix: Matrix
     rows: tuple[Row, ...]

@@ -1,1 +1,0 @@
-"""Modules that have moved, under their first names: `import ibexlab.errors` finds them here."""

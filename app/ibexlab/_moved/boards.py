@@ -1,1 +1,0 @@
-from ibexlab.targets.loading import *

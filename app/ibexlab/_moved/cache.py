@@ -1,1 +1,0 @@
-from ibexlab.base.cache import *

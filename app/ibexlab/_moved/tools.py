@@ -1,1 +1,0 @@
-from ibexlab.base.tools import *

@@ -1,0 +1,59 @@
+"""A program that was written against the first release still finds all that it uses."""
+
+import importlib
+import inspect
+import pkgutil
+import re
+from pathlib import Path
+
+import pytest
+
+RELEASED = re.findall(
+    r"^(\w\S+) ([\w.:]+)(\(.*\))?\n((?: .*\n)*)",
+    Path(__file__).with_name("released_names.txt").read_text(),
+    re.MULTILINE,
+)
+# A build or a capture returns these. Their members are promised, but not their constructors.
+ONLY_RETURNED = {"ibexlab.Program", "ibexlab.traces.Captured"}
+
+
+def assert_takes(function, arguments):
+    """By position, by name, and without those that had a default."""
+    signature, words = inspect.signature(function), arguments.strip("()").split()
+    names = [word.rstrip("=") for word in words]
+    positional = names[: next((at for at, name in enumerate(names) if "*" in name), None)]
+    assert list(signature.bind_partial(*positional).arguments) == positional
+    signature.bind(**{name: None for name in names if "*" not in name})
+    signature.bind(**{word: None for word in words if word.isidentifier()})
+    assert {name.strip("*") for name in names} - {""} <= signature.parameters.keys()
+
+
+def attributes_of(kind):
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("ibexlab")]
+    assigned = re.findall(r"self\.(\w+)(?::.*)? = ", "".join(map(inspect.getsource, ours)))
+    return {*dir(kind), *assigned, *(n for base in ours for n in inspect.get_annotations(base))}
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "arguments", "members"), RELEASED, ids=[row[0] for row in RELEASED]
+)
+def test_a_name_is_where_it_was_with_its_arguments_and_members(name, module, arguments, members):
+    if module.endswith(".leakage") and hasattr(importlib.import_module(module), "__file__"):
+        pytest.xfail("another module still has this name")
+    package, _, short = name.rpartition(".")
+    public = pkgutil.resolve_name(f"{package}:{short}")
+    assert short in importlib.import_module(package).__all__
+    assert pkgutil.resolve_name(module if ":" in module else f"{module}:{short}") is public
+    if arguments and name not in ONLY_RETURNED:
+        assert_takes(public, arguments)
+    known = attributes_of(public) if members else ()
+    for member, its_arguments in re.findall(r"(\w+)(\(.*\))?", members):
+        assert member in known
+        if its_arguments:
+            assert_takes(getattr(public, member), its_arguments)
+
+
+def test_what_compare_profiles_returns_is_beside_it():
+    from ibexlab.measure.profile import Difference
+
+    assert Difference("main", before=7, after=5).change == -2
