@@ -9,8 +9,9 @@ import pytest
 import zarr
 
 from campaigns import answer, assert_same_rows, contents, record, refusal
-from ibexlab import InputError, Session
+from ibexlab import InputError, Progress, Session
 from ibexlab.traces import Campaign, CaptureOptions, layout, load_traces, resume_capture
+from ibexlab.traces.keeping import damage_of
 
 FORMAT_1 = Path(__file__).with_name("format-1.zip")
 
@@ -83,6 +84,12 @@ DAMAGES = {
 def test_a_damaged_chunk_is_named_by_its_rows(new, damage):
     DAMAGES[damage](new / "traces/c/1/0")
     assert_refused_by_all(new, "rows 1024 to 2047 of the array traces")
+
+
+def test_the_library_is_told_of_damage_and_of_nothing_else(new):
+    assert damage_of(new, Progress()) is None
+    DAMAGES["a flipped bit"](new / "traces/c/2/0")
+    assert "rows 2048 to 2099" in damage_of(new, Progress()).headline
 
 
 @pytest.mark.parametrize("chunk", ["traces/c/{}/0", "fixed/c/{}", "inputs/secret/c/{}/0"])

@@ -52,6 +52,15 @@ def keep_import(_progress: Progress, result: CampaignResult, file: Path, words: 
     _add(result.campaign, result, ["--imported"], command)
 
 
+def damage_of(folder: Path, progress: Progress) -> Message | None:
+    """Read all of a campaign, so that a report does not vouch for rows that are spoilt."""
+    try:
+        Campaign(folder).verify(progress)
+    except InputError as error:
+        return Message.of_error(error)
+    return None
+
+
 def kept_as(
     name: str,
 ) -> Callable[[Callable[_Parameters, _Result]], Callable[_Parameters, _Result]]:
