@@ -12,6 +12,7 @@ from campaigns import (
     assert_same_rows,
     column,
     record,
+    refusal,
 )
 from ibexlab import InputError, Session
 from ibexlab.traces import CapturePlan, Mark, split_by_signal, t_test
@@ -154,6 +155,8 @@ def test_a_given_input_is_the_fixed_class_and_leaves_the_generator_free(session_
     assert len(np.unique(data[~fixed], axis=0)) == (~fixed).sum()
     assert (column(campaign, "inputs/key") == [1, 2, 3, 4]).all()
     assert t_test(campaign).leaks
+    resume = "capture", session.configuration.experiment.path, "--out", campaign.folder, "--resume"
+    assert "--vary unset, not data" in refusal(*resume, "--vary", "data")
 
 
 def test_two_classes_that_are_one_are_refused(session_of, tmp_path):

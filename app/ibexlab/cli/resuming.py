@@ -7,11 +7,12 @@ from pathlib import Path
 
 from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
+from ibexlab.base.options import Option
 from ibexlab.cli.command import OptionsOf, Values
 from ibexlab.experiment.experiment import open_experiment
 from ibexlab.experiment.hexdata import read_data
 from ibexlab.measure.session import Session
-from ibexlab.traces.plan import SIGNALS, CapturePlan, plan_with
+from ibexlab.traces.plan import FIXED_VS_FIXED, SIGNALS, CapturePlan, plan_with
 from ibexlab.traces.store import Campaign
 
 _REMEDY = "Leave the option out, or start another campaign."
@@ -40,7 +41,7 @@ def _options(campaign: Campaign, typed: Values) -> Iterator[_Comparison]:
     kept |= {
         "flags": tuple(snapshot.flags),
         "compiler": snapshot.compiler or "gcc",
-        "vary": plan.vary or (stored.primary,),
+        "vary": plan.vary,
         "cycles": (plan.first_cycle, plan.end_cycle),
         "weights": dict.fromkeys(SIGNALS, 1.0) | dict(plan.weights),
         "window": stored.setup.window,
@@ -49,21 +50,23 @@ def _options(campaign: Campaign, typed: Values) -> Iterator[_Comparison]:
     }
     # The same may be written in several ways.
     asked = dict(typed)
+    copy = campaign.folder / snapshot.experiment
     if "core" in typed:  # the campaign's experiment may bring extensions
-        asked["core"] = (
-            open_experiment(campaign.folder / snapshot.experiment).core(typed["core"]).name
-        )
+        asked["core"] = open_experiment(copy).core(typed["core"]).name
+    if typed.get("vary") and not (plan.vary or plan.inputs_file or plan.kind == FIXED_VS_FIXED):
+        settings = open_experiment(copy).configure(snapshot.parameters, core=snapshot.core).settings
+        kept["vary"] = () if settings.generator else (stored.primary,)
     if "weights" in typed:
         asked["weights"] = dict.fromkeys(SIGNALS, 1.0) | typed["weights"]
     if typed.get("window") == str(stored.window + 1):
         asked["window"] = stored.setup.window
     for name, option in OptionsOf(Session, CapturePlan, plan_with).options.items():
         if name in asked and name in kept and asked[name] != kept[name]:
-            yield (
-                option.flag,
-                " ".join(option.spell(asked[name])),
-                " ".join(option.spell(kept[name])),
-            )
+            yield option.flag, _spelt(option, asked[name]), _spelt(option, kept[name])
+
+
+def _spelt(option: Option, value: object) -> str:
+    return " ".join([] if value is None else option.spell(value)) or "unset"
 
 
 def _program_and_inputs(
