@@ -204,7 +204,9 @@ def test_what_cannot_be_mapped_is_refused(tmp_path, options, cause):
 def test_doubtful_samples_and_classes_draw_warnings(tmp_path):
     traces = np.vstack([TRACES[:58], np.zeros(24), 1e9 + TRACES[0].astype(float)])
     np.savez(file := tmp_path / "t.npz", traces=traces, group=GROUP)
-    warnings = import_traces(file, tmp_path / "in", fixed="group=2").warnings
+    result = import_traces(file, tmp_path / "in", fixed="group=2")
+    warnings = result.warnings
+    assert set(warnings) <= set(result.figures()["Mean"].notes)
     causes = "1 trace of only zeros", "changed 1 trace", "A class is empty"
     assert all(cause in warning for cause, warning in zip(causes, warnings, strict=True))
 

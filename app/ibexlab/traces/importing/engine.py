@@ -73,10 +73,11 @@ class Imported(CampaignResult):
         first = line_of("trace", batch.traces[0, : batch.lengths[0]])
         mean = line_of("mean", batch.traces[:, :common].mean(axis=0, dtype=float))
         captions = count(len(first.x), "sample"), f"of {count(len(batch.rows), 'trace')}"
-        return {
+        figures = {
             "First trace": sample_figure(self.campaign, "", first, captions[0]),
             "Mean": sample_figure(self.campaign, "", mean, captions[1]),
         }
+        return self.annotated(figures)
 
     def to_json(self) -> dict[str, Any]:
         campaign = self.campaign
