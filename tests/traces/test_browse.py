@@ -34,6 +34,7 @@ def test_rows_come_with_their_fields_and_what_went_wrong(session_of, tmp_path):
     assert all(text in (tmp_path / "c.svg").read_text() for text in (">row 3<", ">main<"))
     for rows, cause in ("8", "no row 8"), ("x", "not a list"), ("0:999999999999", "1 to 100"):
         assert cause in refusal("browse", campaign.folder, "--rows", rows)
+    assert "5:3 holds no row" in refusal("browse", campaign.folder, "--rows", "0,5:3")
 
 
 def test_clipped_and_retried_rows_of_a_scope(tmp_path):

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from calling import ibexlab
-from campaigns import LEAK_IN_CYCLE_20, UNEQUAL, answer, assembly, record, refusal
-from ibexlab.traces import Campaign, attack_aes, signal_to_noise, t_test
+from campaigns import LEAK_IN_CYCLE_20, UNEQUAL, answer, assembly, column, record, refusal
+from ibexlab import InputError
+from ibexlab.traces import Campaign, attack_aes, correlate, signal_to_noise, t_test
 from ibexlab.traces.analysis import points
 
 KEY = "2b7e151628aed2a6abf7158809cf4f3c"
@@ -34,6 +36,23 @@ def test_cpa_recovers_the_whole_key(aes):
     assert [step["traces"] for step in found["ranks"]] == [10, 20, 50, 100, 200, 500, 1000, 2000]
     assert found["ranks"][0]["log2_product"] > 50
     assert found["ranks"][-1]["ranks"] == [1] * 16
+
+
+def test_a_key_that_is_named_as_the_truth_is_taken_where_the_attack_meets_it(aes):
+    plain = answer(
+        "analyze", aes, "cpa", "--by", "data[2:4]", "--truth", "key", "--samples", ":150"
+    )
+    assert (plain["true_key"], plain["match"]) == (KEY[4:8], True)
+    last = correlate(Campaign(aes), attack="aes-last-round", truth="key", samples=(0, 1))
+    assert last.true_key.hex() == "d014f9a8c9ee2589e13f0cc8b6630ca6"  # FIPS 197, appendix A.1
+
+
+def test_rows_may_be_asked_for_in_any_order_but_must_exist(aes):
+    campaign, rows = Campaign(aes), np.array([3, 1, 5])
+    assert (campaign.values("inputs/data", rows) == column(campaign, "inputs/data")[rows]).all()
+    for row in -1, campaign.rows:
+        with pytest.raises(InputError, match=f"has no row {row:,}"):
+            campaign.inputs_of(np.array([row]))
 
 
 def test_several_passes_give_what_one_does(aes, monkeypatch):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -208,8 +208,10 @@ class Campaign(Presentable):
         return list({"inputs": self.attributes.inputs, "outputs": self.attributes.outputs}[kind])
 
     def values(self, name: str, rows: NDArray[np.int64]) -> Any:
-        """The entries of the array `name` in ascending `rows`; a field's as wide as its longest."""
-        return self.arrays.read(name, range(rows[0], rows[-1] + 1))[rows - rows[0]]
+        """The entries of the array `name` in those `rows`; a field's as wide as its longest."""
+        first, last = int(rows.min()), int(rows.max())
+        require_rows([first, last], self.rows)
+        return self.arrays.read(name, range(first, last + 1))[rows - first]
 
     def field_values(self, array: str, rows: NDArray[np.int64]) -> list[bytes]:
         """The bytes in `rows` of a field's `array`, such as inputs/key, without padding."""
@@ -371,6 +373,13 @@ class Campaign(Presentable):
     @functools.cached_property
     def _instructions(self) -> dict[int, Instruction]:
         return read_instructions(self.folder)
+
+
+def require_rows(rows: Iterable[int], total: int) -> None:
+    for row in rows:
+        if not 0 <= row < total:
+            remedy = f"Choose from 0 to {total - 1:,}." if total else "Resume the campaign."
+            raise InputError(f"The campaign has no row {row:,}.", remedy)
 
 
 def require_campaign(given: object) -> None:

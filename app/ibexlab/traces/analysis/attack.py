@@ -109,7 +109,8 @@ class AttackRun:
     def true_parts(self) -> list[int] | None:
         """What the attack should find, if that is known."""
         attack, truth = self.attack, self.attack.truth
-        if truth is None:
+        # A bundled attack's parts need not be the key's own bytes, so it works them out.
+        if truth is None or (attack.cipher and isinstance(truth, str) and truth.strip() == "key"):
             key = attack.cipher and constant_value(self.campaign, "inputs/key")
             parts = attack.cipher.parts_of(key) if attack.cipher and key else None
             return None if parts is None else list(parts)

@@ -14,9 +14,9 @@ from ibexlab.base.progress import Progress
 from ibexlab.traces.analysis.aes_fit import fit_of
 from ibexlab.traces.analysis.attack import AttackRun, Intermediate, Truth, stated_parts
 from ibexlab.traces.analysis.attack_choice import chosen_attack
-from ibexlab.traces.analysis.ciphers import BUNDLED
+from ibexlab.traces.analysis.ciphers import BUNDLED, aes
 from ibexlab.traces.analysis.classes import aes_first_round_model
-from ibexlab.traces.analysis.fields import Columns, RowNumbers
+from ibexlab.traces.analysis.fields import Columns, RowNumbers, arrays_by_field
 from ibexlab.traces.analysis.key_recovery import KeyRecovery
 from ibexlab.traces.analysis.labels import By, columns_of
 from ibexlab.traces.analysis.leakage import WEIGHT, Leakage, LeakageName
@@ -137,7 +137,7 @@ def correlate(
             return _correlate_note(values, leaks, points())
     if attack is None:
         columns = columns_of(campaign, by)
-        stated = None if truth is None else stated_parts(campaign, truth, len(columns.offsets), 256)
+        stated = None if truth is None else _true_bytes(campaign, truth, columns.offsets)
         return _attack_first_round(columns, leaks, stated, points())
     run = AttackRun(campaign, chosen_attack(campaign, attack, parts, guesses, truth), by)
     leaks = Leakage(leakage or run.attack.leakage or WEIGHT)
@@ -172,6 +172,15 @@ def attack_aes(
     rows = PreparedRows(campaign, Preparation(align, max_shift, smooth, drop_outliers), progress)
     points = Points(rows, usable_part(rows, wanted), progress)
     return _attack_first_round(columns, Leakage(WEIGHT), None, points)
+
+
+def _true_bytes(campaign: Campaign, truth: Truth, offsets: range) -> list[int]:
+    """A field without a range is the whole key, whose first block every block of data meets."""
+    if isinstance(truth, str) and truth.strip() in arrays_by_field(campaign):
+        places = [offset % aes.BLOCK for offset in offsets]
+        key = stated_parts(campaign, truth, max(places) + 1, 256)
+        return [key[place] for place in places]
+    return stated_parts(campaign, truth, len(offsets), 256)
 
 
 def _basis(found: GuessScores) -> tuple[Campaign, range, int, GuessScores]:

@@ -20,7 +20,7 @@ from ibexlab.traces.browsing.result import Browsed, Row
 from ibexlab.traces.browsing.summaries import class_means, mean_spectrum
 from ibexlab.traces.browsing.troubles import Troubles
 from ibexlab.traces.plan import RANDOM
-from ibexlab.traces.store import Campaign, require_campaign
+from ibexlab.traces.store import Campaign, require_campaign, require_rows
 
 _ROWS = re.compile(r"(\d{1,18})(?::(\d{1,18}))?", re.ASCII)
 
@@ -105,6 +105,9 @@ def row_numbers(rows: str | int | Iterable[int], total: int) -> list[int]:
         if not all(words):
             raise InputError(f"{rows!r:.40} is not a list of rows.", "Write it as in 0,7,20:24.")
         spans = [range(int(w[1]), int(w[2] or int(w[1]) + 1)) for w in words if w]
+        for empty in (span for span in spans if not span):
+            cause = f"The range {empty.start}:{empty.stop} holds no row."
+            raise InputError(cause, "Write it as in 20:24, which leaves out its end.")
     elif isinstance(rows, range):
         spans = [rows]
     else:
@@ -112,10 +115,7 @@ def row_numbers(rows: str | int | Iterable[int], total: int) -> list[int]:
         spans = [range(row, row + 1) for row in several("rows", given, Integral)]
     limits.OVERLAID_ROWS.check(sum(map(len, spans)))
     numbers = list(dict.fromkeys(row for span in spans for row in span))
-    for row in numbers:
-        if not 0 <= row < total:
-            remedy = f"Choose from 0 to {total - 1:,}." if total else "Resume the campaign."
-            raise InputError(f"The campaign has no row {row:,}.", remedy)
+    require_rows(numbers, total)
     return numbers
 
 

@@ -10,7 +10,7 @@ from ibexlab.traces.analysis.attack import Attack, Cipher, Intermediate
 from ibexlab.traces.analysis.fields import Bytes, Rows
 from ibexlab.traces.analysis.leakage import Words
 
-_BLOCK = 16
+BLOCK = 16
 _KEY_SIZES = 16, 24, 32
 
 
@@ -82,7 +82,7 @@ def _schedule_term(previous: Bytes, index: int, key_words: int) -> Bytes:
 
 
 def first_round_key(key: bytes) -> bytes | None:
-    return key[:_BLOCK] if len(key) in _KEY_SIZES else None
+    return key[:BLOCK] if len(key) in _KEY_SIZES else None
 
 
 def last_round_key(key: bytes) -> bytes | None:
@@ -104,13 +104,13 @@ def key_of_last_round(parts: Sequence[int]) -> bytes:
 
 
 def _attack(name: str, function: Intermediate, assumes: str, *fields: str, last: bool) -> Attack:
-    reads = dict.fromkeys(fields, _BLOCK)
+    reads = dict.fromkeys(fields, BLOCK)
     if last:
         backwards = "the AES-128 key", key_of_last_round
         cipher = Cipher("the last round key", assumes, reads, last_round_key, backwards)
     else:
         cipher = Cipher("the first 16 bytes of the key", assumes, reads, first_round_key)
-    return Attack(name, function, _BLOCK, cipher=cipher)
+    return Attack(name, function, BLOCK, cipher=cipher)
 
 
 _ENCRYPTS, _DECRYPTS = "AES encrypts data into result", "AES decrypts data into result"
