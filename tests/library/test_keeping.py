@@ -91,6 +91,36 @@ def test_the_same_result_is_kept_once_and_none_while_paused():
     assert (len(library.entries()), timed(runs=41).id) == (1, 2)
 
 
+def test_a_sweep_that_ends_in_an_error_keeps_its_cells(monkeypatch):
+    upload = api.Target.upload
+
+    def unplugged_at_the_second_cell(target, program, **options):
+        if program.description.parameters["VERSION"] == "repaired":
+            raise api.TargetError("The cable is out.")
+        upload(target, program, **options)
+
+    monkeypatch.setattr(api.Target, "upload", unplugged_at_the_second_cell)
+    plan, notes = api.Plan({"VERSION": ["leaking", "repaired"]}), []
+    with pytest.raises(api.TargetError):
+        api.sweep("masking", plan, api.SweepOptions("model", jobs=1), Progress(None, notes.append))
+    assert newest().verdict == "Incomplete, after an error. Stopped after 1 of 2 cells."
+    assert "The cable is out." in library.load(1).remarks()[0]
+    assert cells(library.load(1).tables()["Sweep"])[1][:2] == ["leaking", "ok"]
+    assert "entry 1 of the library" in notes[-1]
+
+
+def test_a_timing_session_that_ends_in_an_error_keeps_its_runs():
+    folder = api.create_experiment("mine", "timing-leaks").path
+    reference = "def reference(i, _): return bytes(1 // any(i['secret']))"
+    (folder / "reference.py").write_text(reference)
+    status, _, said = ibexlab("time", folder, "--runs", 40, "--jobs", 1)
+    assert (status, "entry 1 of the library" in said) == (2, True)
+    assert newest().verdict.startswith("Incomplete, after an error. ")
+    stored = library.load(1)
+    assert any("ZeroDivisionError" in each for each in stored.remarks())
+    assert sum(stored.figures()["operation"].series[0].y) == 2
+
+
 def test_a_campaign_that_is_gone_shows_no_verdict_until_it_is_found():
     entry = captured("c")
     said = traces.t_test(traces.Campaign("c")).verdict.headline

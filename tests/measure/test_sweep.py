@@ -17,7 +17,7 @@ from ibexlab.base import paths
 from ibexlab.base.progress import Progress
 from ibexlab.measure import history
 from ibexlab.measure.sweep import engine, table
-from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
+from ibexlab.measure.sweep.engine import SweepOptions, sweep_together
 from ibexlab.measure.sweep.plan import Plan
 
 MANIFEST = """
@@ -73,6 +73,11 @@ def sweep(folder, arguments):
     return ibexlab("sweep", folder, *arguments.split(), "--json")[:2]
 
 
+def swept(folder, plan, progress=None, on_update=None):
+    experiments, options = [open_experiment(folder)], SweepOptions(jobs=1)
+    return sweep_together(experiments, lambda _: [plan], options, progress or Progress(), on_update)
+
+
 def column(report, key):
     return [row[key] for row in report["rows"]]
 
@@ -111,7 +116,7 @@ def test_the_baseline_is_the_cell_that_is_otherwise_the_same(folder):
 
 def test_another_window_has_no_cost_per_byte_but_has_a_chart(folder):
     plan = Plan(lengths=[2, 4], window="setup")
-    (result,) = run_sweeps(open_experiment(folder), [plan], SweepOptions(), Progress())
+    (result,) = swept(folder, plan)
     assert [row.measurement.cycles_per_byte for row in result.rows] == [None, None]
     assert table.bars(result) == ("cycles, setup", [("length=2", 3), ("length=4", 3)])
 
@@ -181,8 +186,7 @@ def stop_after_the_first_cell(folder, monkeypatch):
     progress, save = Progress(), history.save_cell
     with monkeypatch.context() as patch:
         patch.setattr(history, "save_cell", lambda *cell: (save(*cell), progress.cancel()))
-        plans = [Plan({"NOPS": [8, 10]})]
-        (result,) = run_sweeps(open_experiment(folder), plans, SweepOptions(jobs=1), progress)
+        (result,) = swept(folder, Plan({"NOPS": [8, 10]}), progress)
     assert (len(result.rows), result.ok) == (1, False)
 
 
@@ -219,6 +223,25 @@ def test_an_edit_to_the_hosts_variant_is_not_resumed_over(make_experiment, monke
     stop_after_the_first_cell(folder, monkeypatch)
     make_experiment({"b.c": source.replace("NOPS", "10")})
     assert column(sweep(folder, "--set NOPS=8,10")[1], "status") == ["mismatch", "ok"]
+
+
+def test_a_stop_in_a_later_experiment_does_not_cost_the_earlier_ones(make_experiment, measured):
+    both = [open_experiment(make_experiment(FILES, name)) for name in "ab"]
+    plans = {"a": [Plan({"NOPS": [8]})], "b": [Plan({"NOPS": [10]})]}
+
+    def run(progress):
+        return sweep_together(both, lambda each: plans[each.name], SweepOptions(jobs=1), progress)
+
+    stopping = Progress(lambda step: step.done and stopping.cancel())
+    assert [result.complete for result in run(stopping)] == [True, False]
+    assert (run(Progress()).ok, measured) == (True, ["8", "10"])
+
+
+def test_a_saved_cell_that_is_damaged_is_measured_again(folder, monkeypatch):
+    stop_after_the_first_cell(folder, monkeypatch)
+    with closing(sqlite3.connect(history.database_path())) as database, database:
+        database.execute("UPDATE pending_cells SET details = '{'")
+    assert swept(folder, Plan({"NOPS": [8]})).ok
 
 
 def saved_cells():
@@ -283,8 +306,7 @@ def test_a_source_that_is_edited_during_a_sweep_is_named(folder):
         (folder / "main.c").write_text(SOURCE + "\n")
 
     def warnings(on_update):
-        plans, options = [Plan({"NOPS": [8, 10]})], SweepOptions(jobs=1)
-        [result] = run_sweeps(open_experiment(folder), plans, options, Progress(), on_update)
+        (result,) = swept(folder, Plan({"NOPS": [8, 10]}), on_update=on_update)
         return [warning for warning in result.warnings if "changed" in warning]
 
     assert not warnings(None)

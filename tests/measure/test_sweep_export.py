@@ -9,11 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import ibexlab
-from ibexlab import Plan, open_experiment
-from ibexlab.base.progress import Progress
-from ibexlab.measure.sweep.engine import SweepOptions, run_sweeps
-from ibexlab.measure.sweep.export import export
-from ibexlab.measure.sweep.plan import named_plans
+from ibexlab import Plan
 
 NAMES = ["=1+1", '@a,b;"c"', "a|b\\|*c*_d_`e`", "<b>&amp;[x](y)", "50%$#{}~^--\\input", "-é"]
 MANIFEST = f"""
@@ -37,13 +33,10 @@ def exported(tmp_path_factory):
     folder = tmp_path_factory.mktemp("names")
     (folder / "experiment.toml").write_text(MANIFEST)
     (folder / "main.c").write_text(SOURCE)
-    experiment = open_experiment(folder)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("IBEXLAB_DATA", str(folder / ".data"))
-        results = run_sweeps(experiment, named_plans(experiment), SweepOptions(), Progress())
+    results = ibexlab.sweep(folder, "*")
 
     def text(suffix):
-        export(results, folder / f"out{suffix}")
+        results.export(folder / f"out{suffix}")
         return (folder / f"out{suffix}").read_text()
 
     return text

@@ -5,7 +5,7 @@ import csv
 import pytest
 
 from calling import ibexlab
-from ibexlab import InputError, Progress, Session, TimingPlan
+from ibexlab import InputError, Progress, Session, TimingPlan, library
 from ibexlab.base import paths
 from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.timing.inputs import trials_for
@@ -258,6 +258,14 @@ def test_a_stopped_session_keeps_what_it_has(simulator, jobs):
     assert (found.complete, found.constant) == (False, False)
     assert 100 < len(found.trials) == found.total.total() < 2000
     assert found.divergence.cycles[0] != found.divergence.cycles[1]
+
+
+def test_a_stop_before_the_instruction_is_found_blames_no_simulator(simulator):
+    progress = Progress(lambda step: step.title.startswith("Shrinking") and progress.cancel())
+    found = timed(Session("timing-leaks", target=simulator, progress=progress))
+    assert (found.constant, found.complete) == (False, False)
+    assert found.difference.startswith("Let a session finish")
+    assert library.entries()[0].verdict.startswith("Incomplete. Not constant")
 
 
 def test_a_session_that_is_stopped_at_once_has_no_verdict(session_of):

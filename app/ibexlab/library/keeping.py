@@ -7,13 +7,16 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
 from ibexlab.base import limits, log
 from ibexlab.base.errors import IbexLabError
+from ibexlab.base.presentation import Message, Tone
 from ibexlab.base.progress import Progress
+from ibexlab.library import store
 from ibexlab.library.description import StoredResult, dumps
 from ibexlab.library.entry import Summary, hash_of
 
@@ -83,6 +86,22 @@ def record(
         "files_hash": hash_of(names),
     }
     return Summary.model_validate(values | more), description
+
+
+def as_incomplete(stored: StoredResult, error: Exception | None) -> StoredResult:
+    """Of work that was stopped, or that `error` has ended. The list shows only the headline."""
+    verdict, *remarks = stored.messages
+    tone = Tone.BAD if verdict.tone is Tone.BAD else Tone.WARNING
+    headline = f"Incomplete{', after an error' * bool(error)}. {verdict.headline}"
+    why = [Message(Tone.BAD, "The error was:", str(error))] * bool(error)
+    return replace(stored, messages=[Message(tone, headline, verdict.detail), *why, *remarks])
+
+
+def add(progress: Progress, summary: Summary, description: str, error: Exception | None) -> None:
+    """After an `error` the user gets no result, and so is told where it is."""
+    number = store.add(summary, description)
+    if error:
+        progress.note(f"What was measured before the error is entry {number} of the library.")
 
 
 def _settings(words: Sequence[str]) -> Iterator[str]:

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from ibexlab.base import cache, files, limits
 from ibexlab.base.arguments import require, suggest
@@ -48,7 +46,7 @@ from ibexlab.measure.sweep.cell import VectorCheck, checks_for, measure_cell
 from ibexlab.measure.sweep.keeping import keep_sweeps
 from ibexlab.measure.sweep.measurement import Measurement
 from ibexlab.measure.sweep.plan import Cell, Matrix, Plan, expand
-from ibexlab.measure.sweep.result import summarise
+from ibexlab.measure.sweep.result import SweepResult, summarise
 from ibexlab.measure.sweep.sweeps import Sweeps
 from ibexlab.targets import DEFAULT_TARGET, REFERENCE_TARGET, Target, connect, is_exclusive
 
@@ -89,53 +87,6 @@ class SweepOptions:
         EnergyModel.of(self.energy)
 
 
-def run_sweeps(
-    experiment: Experiment,
-    plans: Sequence[Plan],
-    options: SweepOptions,
-    progress: Progress,
-    on_update: Callable[[Sweeps], None] | None = None,
-    files_read: set[Path] | None = None,
-) -> Sweeps:
-    """One result a plan. When the work is cancelled, the cells that are done are returned.
-
-    `on_update` gets the results so far each time a cell finishes, and `files_read` what they
-    were built from.
-    """
-    matrices = [expand(experiment, plan) for plan in plans]
-    for matrix in matrices:
-        _check_plan(experiment, matrix, options)
-    measured: list[dict[tuple[str, ...], Measurement]] = [{} for _ in matrices]
-    shared = {name: getattr(options, name) for name in ("seed", "max_cycles", "rng")}
-    first_run = RunPoint({}, run_seed(options.seed, 0), experiment=experiment.path, options=shared)
-
-    def results() -> Sweeps:
-        pairs = zip(matrices, measured, strict=True)
-        return Sweeps(summarise(experiment.manifest, *pair, first_run) for pair in pairs)
-
-    total = sum(len(matrix.cells) for matrix in matrices)
-    progress.step("Sweeping", 0, total)
-    with contextlib.closing(_Workers(experiment, options, progress)) as workers:
-        futures = {
-            workers.pool.submit(workers.measure, cell, matrix.plan): (index, cell)
-            for index, matrix in enumerate(matrices)
-            for cell in matrix.cells
-        }
-        for future in as_completed(futures):
-            index, cell = futures[future]
-            with contextlib.suppress(CancelledError):
-                measured[index][cell.key] = future.result()
-                progress.step("Sweeping", sum(map(len, measured)), total)
-                if on_update:
-                    on_update(results())
-        if sum(map(len, measured)) == total:
-            workers.forget_saved()
-    if files_read is not None:
-        files_read.update(workers.files_read)
-    edits = tuple(workers.edit_warnings())
-    return Sweeps(replace(result, warnings=edits + result.warnings) for result in results())
-
-
 def sweep_together(
     experiments: Sequence[Experiment],
     plans_of: Callable[[Experiment], Sequence[Plan]],
@@ -144,41 +95,74 @@ def sweep_together(
     on_update: Callable[[Sweeps], None] | None = None,
     files_read: set[Path] | None = None,
 ) -> Sweeps:
-    """`run_sweeps` for each experiment in turn. A mistake in any plan is found before the first."""
+    """One result for each plan of each experiment. A mistake in any is found before the first runs.
+
+    When the work is cancelled, the cells that are done are returned. After an error, they are kept
+    in the library all the same. `on_update` gets the results so far each time a cell finishes, and
+    `files_read` what they were built from.
+    """
     planned = [(experiment, plans_of(experiment)) for experiment in experiments]
-    read = set() if files_read is None else files_read
-    if len(planned) == 1:
-        results = run_sweeps(*planned[0], options, progress, on_update, read)
-    else:
-        results = _run_in_turn(planned, options, progress, on_update, read)
-    keep_sweeps(progress, results, planned, options, read)
-    return results
+    sweeps = [_Sweep(each, plan, options) for each, plans in planned for plan in plans]
+    read, started = set() if files_read is None else files_read, time.time()
+
+    def finished(error: Exception | None = None) -> Sweeps:
+        results = Sweeps(sweep.result(edited_since=started) for sweep in sweeps)
+        read.update(*(sweep.files_read for sweep in sweeps))
+        keep_sweeps(progress, results, planned, options, read, error)
+        return results
+
+    try:
+        _measure_all(sweeps, options, progress, on_update)
+    except Exception as error:
+        finished(error)
+        raise
+    return finished()
 
 
-def _run_in_turn(
-    planned: Sequence[tuple[Experiment, Sequence[Plan]]],
+class _Sweep:
+    """One plan, while its cells are measured."""
+
+    def __init__(self, experiment: Experiment, plan: Plan, options: SweepOptions) -> None:
+        self.experiment, self.matrix = experiment, expand(experiment, plan)
+        _check_plan(experiment, self.matrix, options)
+        self.measured: dict[tuple[str, ...], Measurement] = {}
+        self.files_read: set[Path] = set()
+        shared = {name: getattr(options, name) for name in ("seed", "max_cycles", "rng")}
+        seed = run_seed(options.seed, 0)
+        self._first_run = RunPoint({}, seed, experiment=experiment.path, options=shared)
+
+    def result(self, edited_since: float | None = None) -> SweepResult:
+        """Each cell builds the sources as they are when it starts, so edits earn a warning."""
+        found = summarise(self.experiment.manifest, self.matrix, self.measured, self._first_run)
+        if edited_since is None:
+            return found
+        edits = (
+            f"{file.name} was changed during the sweep, so its cells may be of different versions. "
+            "Run it again."
+            for file in sorted(self.files_read)
+            # Not later than now: a file server's clock may be ahead.
+            if not file.exists() or edited_since < file.stat().st_ctime <= time.time()
+        )
+        return replace(found, warnings=(*edits, *found.warnings))
+
+
+def _measure_all(
+    sweeps: Sequence[_Sweep],
     options: SweepOptions,
     progress: Progress,
     on_update: Callable[[Sweeps], None] | None,
-    read: set[Path],
-) -> Sweeps:
-    parts = []
-    for experiment, plans in planned:
-        matrices = [expand(experiment, plan) for plan in plans]
-        for matrix in matrices:
-            _check_plan(experiment, matrix, options)
-        parts.append(Sweeps(summarise(experiment.manifest, matrix, {}) for matrix in matrices))
-
-    def take(index: int, part: Sweeps) -> None:
-        parts[index] = part
-        if on_update:
-            on_update(Sweeps(itertools.chain(*parts)))
-
-    for index, (experiment, plans) in enumerate(planned):
-        if progress.cancelled:
-            break
-        parts[index] = run_sweeps(experiment, plans, options, progress, partial(take, index), read)
-    return Sweeps(itertools.chain(*parts))
+) -> None:
+    cells = [(sweep, cell) for sweep in sweeps for cell in sweep.matrix.cells]
+    progress.step("Sweeping", done := 0, len(cells))
+    with contextlib.closing(_Workers(options, progress)) as workers:
+        for future in as_completed([workers.pool.submit(workers.measure, *each) for each in cells]):
+            with contextlib.suppress(CancelledError):
+                future.result()
+                progress.step("Sweeping", done := done + 1, len(cells))
+                if on_update:
+                    on_update(Sweeps(sweep.result() for sweep in sweeps))
+        if done == len(cells):
+            workers.forget_saved()
 
 
 def _check_plan(experiment: Experiment, matrix: Matrix, options: SweepOptions) -> None:
@@ -205,8 +189,7 @@ def _check_plan(experiment: Experiment, matrix: Matrix, options: SweepOptions) -
 class _Workers:
     """Threads, each with its own simulator; a board has a single thread."""
 
-    def __init__(self, experiment: Experiment, options: SweepOptions, progress: Progress) -> None:
-        self._experiment = experiment
+    def __init__(self, options: SweepOptions, progress: Progress) -> None:
         self._options = options
         self._progress = progress.quiet()
         # Read once: a mistake is then one error, and an edit cannot fall between two cells.
@@ -216,11 +199,9 @@ class _Workers:
             for name, data in (options.fields or {}).items()
         }
         self.pool = ThreadPoolExecutor(job_count(options.jobs, options.target))
-        self._targets: dict[tuple[int, str, str], Target] = {}
+        self._targets: dict[tuple[int, str, Core | None], Target] = {}
         self._saved: list[str] = []
         self._first_complaint = threading.Lock()
-        self._started = time.time()
-        self.files_read: set[Path] = set()
 
     def close(self) -> None:
         self.pool.shutdown(cancel_futures=True)
@@ -231,20 +212,24 @@ class _Workers:
         with self._without_history_if_need_be():
             history.forget_cells(self._saved)
 
-    def measure(self, cell: Cell, plan: Plan) -> Measurement:
+    def measure(self, sweep: _Sweep, cell: Cell) -> None:
+        """Adds the cell to its sweep at once, so that an error in another cannot lose it."""
+        sweep.measured[cell.key] = self._measurement(sweep, cell)
+
+    def _measurement(self, sweep: _Sweep, cell: Cell) -> Measurement:
         self._progress.check()
-        target = self._target_for(cell.core, self._options.target)
+        target = self._target_for(sweep.experiment.core(cell.core), self._options.target)
         try:
-            session = self._session(cell, target)
-            self.files_read.update(session.program.dependencies)
+            session = self._session(sweep.experiment, cell, target)
+            sweep.files_read.update(session.program.dependencies)
             try:
                 target.require(session.core, self._progress)
             except WrongDesignError as error:  # the board may well suit the other cells
                 return Measurement("error", Finding.of(error).to_json())
-            measurement = self._measure_or_recall(session, cell, plan)
+            found = self._measure_or_recall(session, sweep, cell)
         except InputError as error:  # the cell's own fault, which does not stop the others
             return Measurement("error", Finding.of(error).to_json())
-        return self._with_area(self._with_energy(measurement), session.core, set(plan.shown))
+        return self._with_area(self._with_energy(found), session.core, set(sweep.matrix.plan.shown))
 
     def _with_energy(self, found: Measurement) -> Measurement:
         """Added afterwards, so that a saved cell serves whatever the costs are."""
@@ -269,20 +254,10 @@ class _Workers:
                 found = replace(found, added_gate_equivalents=gates - plain)
         return found
 
-    def edit_warnings(self) -> Iterator[str]:
-        """Each cell builds the sources as they are when it starts."""
-        for file in sorted(self.files_read):
-            # Not later than now: a file server's clock may be ahead.
-            if not file.exists() or self._started < file.stat().st_ctime <= time.time():
-                yield (
-                    f"{file.name} was changed during the sweep, so its cells may be of different "
-                    "versions. Run it again."
-                )
-
-    def _session(self, cell: Cell, target: Target) -> Session:
+    def _session(self, experiment: Experiment, cell: Cell, target: Target) -> Session:
         options = self._options
         return Session(
-            self._experiment,
+            experiment,
             parameters=cell.parameters,
             flags=cell.flags,
             compiler=cell.compiler,
@@ -296,28 +271,28 @@ class _Workers:
             progress=self._progress,
         )
 
-    def _target_for(self, core: str, given: str | Target) -> Target:
+    def _target_for(self, core: Core, given: str | Target) -> Target:
         if is_exclusive(given) and isinstance(given, Target):
             return given
         address = given if isinstance(given, str) else given.address
-        key = (threading.get_ident(), address, "" if is_exclusive(given) else core)
+        key = (threading.get_ident(), address, None if is_exclusive(given) else core)
         if key not in self._targets:
-            wanted = self._experiment.core(core)
-            self._targets[key] = connect(address, core=wanted, progress=self._progress)
+            self._targets[key] = connect(address, core=core, progress=self._progress)
         return self._targets[key]
 
-    def _measure_or_recall(self, session: Session, cell: Cell, plan: Plan) -> Measurement:
+    def _measure_or_recall(self, session: Session, sweep: _Sweep, cell: Cell) -> Measurement:
         interface, configuration = session.program.interface, session.configuration
+        plan = sweep.matrix.plan
         given = interface.checked(self._fields, self._input)
         inputs = InputMaker(configuration, interface, session.options.seed).typical(
             cell.length, given
         )
         window = plan.window or configuration.settings.main_window
-        file = plan.vectors or kat_file(self._experiment.manifest, configuration.parameters)
+        file = plan.vectors or kat_file(sweep.experiment.manifest, configuration.parameters)
         vectors = VectorCheck(Path(file), given) if file else None
         # The reference's own answers are in the key, so it does not matter which files it reads.
         checks = checks_for(session, inputs)
-        self.files_read.update(python_files(configuration))
+        sweep.files_read.update(python_files(configuration))
         key = cache.digest(
             [
                 repr((cell.key, window, session.options, session.runner().provenance)),
@@ -327,14 +302,16 @@ class _Workers:
                 files.read_bytes(vectors.file, limits.VECTOR_FILE.most) if vectors else b"",
             ]
         )
+        if vectors and vectors.file.is_file():
+            sweep.files_read.add(vectors.file.absolute())
         self._saved.append(key)
-        with self._without_history_if_need_be(), contextlib.suppress(ValidationError):
-            # The first release saved no counters.
+        # A saved cell that is damaged is measured again, as is one of the first release.
+        with self._without_history_if_need_be(), contextlib.suppress(ValueError, TypeError):
             if self._options.resume and "counters" in (saved := history.saved_cell(key) or {}):
-                return TypeAdapter(Measurement).validate_python(saved)  # or else measure it again
+                return TypeAdapter(Measurement).validate_python(saved)
         rtl = None
         if session.target.needs_confirming:
-            rtl = self._target_for(session.core.name, REFERENCE_TARGET)
+            rtl = self._target_for(session.core, REFERENCE_TARGET)
         measurement = measure_cell(session, inputs, checks, window, rtl, vectors)
         measurement = replace(measurement, given=list(given))
         with self._without_history_if_need_be():

@@ -13,9 +13,8 @@ from ibexlab.base.options import options_of, words_for
 from ibexlab.base.presentation import Message, Table, Tone
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Experiment
-from ibexlab.library import store
 from ibexlab.library.description import StoredResult, describe
-from ibexlab.library.keeping import harmless, record
+from ibexlab.library.keeping import add, as_incomplete, harmless, record
 from ibexlab.measure.repeating import experiment_word, in_full
 from ibexlab.measure.sweep import table
 from ibexlab.measure.sweep.plan import Plan, chosen_plans, named_plans, other_experiments
@@ -27,7 +26,12 @@ _HASH_DIGITS = 16
 
 @harmless
 def keep_sweeps(
-    _progress: Progress, results: Sweeps, planned: _Planned, options: Any, read: set[Path]
+    progress: Progress,
+    results: Sweeps,
+    planned: _Planned,
+    options: Any,
+    read: set[Path],
+    error: Exception | None,
 ) -> None:
     """`options` are the SweepOptions, and `read` the files that the cells were built from."""
     ran = [row.measurement for each in results for row in each.rows if row.measurement.provenance]
@@ -49,17 +53,17 @@ def keep_sweeps(
     words = [*axes, *words_for(values, type(options))]
     also = words_for({"also": tuple(map(experiment_word, experiments[1:]))}, other_experiments)
     command = ["sweep", experiment_word(experiments[0]), *also, *words]
-    vectors = (Path(p.vectors).absolute() for _, plans in planned for p in plans if p.vectors)
-    files = {*read, *vectors, *(each.manifest_path for each in experiments)}
+    files = {*read, *(each.manifest_path for each in experiments)}
+    stored = _described(results)
     summary, description = record(
-        _described(results),
+        as_incomplete(stored, error) if error else stored,
         "sweep",
         ", ".join(each.name for each in experiments),
         words,
         command if exact else None,
         filter(Path.is_file, files),
     )
-    store.add(summary, description)
+    add(progress, summary, description, error)
 
 
 def _described(results: Sweeps) -> StoredResult:

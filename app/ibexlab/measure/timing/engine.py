@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -13,7 +12,7 @@ from ibexlab.measure.session import Session
 from ibexlab.measure.timing.divergence import explain, shrink
 from ibexlab.measure.timing.inputs import TimingPlan, Trials, trials_for
 from ibexlab.measure.timing.keeping import keep_timing
-from ibexlab.measure.timing.running import timed_blocks
+from ibexlab.measure.timing.running import timed_blocks, with_cycle_limit
 from ibexlab.measure.timing.search import search
 from ibexlab.measure.timing.summary import Timing
 from ibexlab.measure.timing.trials import Divergence, Runs, Trial
@@ -21,16 +20,43 @@ from ibexlab.measure.timing.trials import Divergence, Runs, Trial
 _LONGER_BYTES = 200  # more than a block of any usual cipher or hash
 _LONGER_RUNS = 32
 
+_Update = Callable[[Timing], None]
 
-def time_runs(
-    session: Session, plan: TimingPlan, on_update: Callable[[Timing], None] | None = None
-) -> Timing:
-    """Run the plan's inputs and compare their times. A cancelled session keeps what it has.
 
-    `on_update` gets the one growing Timing, on the calling thread.
+def time_runs(session: Session, plan: TimingPlan, on_update: _Update | None = None) -> Timing:
+    """Run the plan's inputs and compare their times.
+
+    A cancelled session returns what it has. After an error, that is kept in the library all the
+    same. `on_update` gets the one growing Timing, on the calling thread.
     """
     trials = trials_for(session, plan)
-    timing, moving = _collect(session, trials, plan, on_update)
+    timing = _without_runs(session, trials)
+
+    def finish(error: Exception | None = None) -> None:
+        timing.complete = not (error or session.progress.cancelled)
+        if not timing.divergence and (pair := timing.unequal_time or timing.unequal_path):
+            timing.divergence = Divergence.between(*pair)
+        keep_timing(session.progress, timing, session, plan, error)
+
+    try:
+        _examine(session, timing, trials, plan, on_update)
+    except Exception as error:
+        finish(error)
+        raise
+    finish()
+    return timing
+
+
+def _without_runs(session: Session, trials: Trials) -> Timing:
+    primary, origin = session.program.interface.primary, session.runner().provenance
+    return Timing(trials.description, primary, origin, warnings=trials.warnings, given=trials.given)
+
+
+def _examine(
+    session: Session, timing: Timing, trials: Trials, plan: TimingPlan, on_update: _Update | None
+) -> None:
+    """Sample, then search if that shows no difference, and then explain any that there is."""
+    moving = _collect(session, timing, trials, plan, on_update)
     longer: list[Trial] = []
     if timing.ok and not (plan.lengths or plan.inputs_file or timing.primary in trials.given):
         # A generator or a reference need not serve that length.
@@ -42,7 +68,6 @@ def time_runs(
         with contextlib.suppress(CancelledError):
             search(session, timing, trials, longer)
         may_shrink &= not timing.unequal_time  # the pair is to stay the one that was confirmed
-    timing.complete = not session.progress.cancelled
 
     with contextlib.suppress(CancelledError):
         if pair := timing.unequal_time or timing.unequal_path:
@@ -50,21 +75,12 @@ def time_runs(
     with contextlib.suppress(CancelledError):
         if moving:
             timing.moving_accesses = list(session.code_map.instructions(moving).values())
-    keep_timing(session.progress, timing, session, plan)
-    return timing
 
 
 def _collect(
-    session: Session, trials: Trials, plan: TimingPlan, on_update: Callable[[Timing], None] | None
-) -> tuple[Timing, set[int]]:
-    """The runs, and the loads and stores that were seen to move."""
-    timing = Timing(
-        trials.description,
-        session.program.interface.primary,
-        session.runner().provenance,
-        warnings=trials.warnings,
-        given=trials.given,
-    )
+    session: Session, timing: Timing, trials: Trials, plan: TimingPlan, on_update: _Update | None
+) -> set[int]:
+    """Add the runs to `timing`. Returns the loads and stores that were seen to move."""
     moving: set[int] = set()
     blocks = timed_blocks(session, trials, plan)
     with contextlib.suppress(CancelledError), contextlib.closing(blocks):
@@ -78,7 +94,7 @@ def _collect(
                 on_update(timing)
             if session.progress.cancelled or (timing.trials and not timing.total):
                 break  # a program that is not measured at first will hardly be later
-    return timing, moving
+    return moving
 
 
 def _try_longer(session: Session, plan: TimingPlan, timing: Timing) -> list[Trial]:
@@ -92,11 +108,10 @@ def _try_longer(session: Session, plan: TimingPlan, timing: Timing) -> list[Tria
     length = field.min_size + room - room % field.multiple_of
     if length <= max(timing.by_length):
         return []
-    bounded = copy.copy(session)  # a program that is not made for the length may never end
-    limit = min(session.options.max_cycles, 2 * _LONGER_BYTES * timing.trials[0].elapsed)
-    bounded.options = replace(session.options, max_cycles=limit)
+    bounded = with_cycle_limit(session, 2 * _LONGER_BYTES * timing.trials[0].elapsed)
     plan = replace(plan, lengths=[length], runs=min(len(timing.trials), _LONGER_RUNS))
-    longer, _ = _collect(bounded, trials_for(bounded, plan), plan, None)
+    trials = trials_for(bounded, plan)
+    _collect(bounded, longer := _without_runs(bounded, trials), trials, plan, None)
     if longer.ok:
         timing.longer = length, len(longer.trials)
         return longer.trials[:1]
@@ -109,7 +124,6 @@ def _try_longer(session: Session, plan: TimingPlan, timing: Timing) -> list[Tria
 def _find_divergence(
     session: Session, timing: Timing, pair: tuple[Trial, Trial], may_shrink: bool
 ) -> None:
-    timing.divergence = Divergence.between(*pair)  # what is left if the rest is cancelled
     with session.on_simulator() as simulator:
         first, second = shrink(simulator, *pair) if may_shrink else pair
         if not timing.unequal_time and first.timing != second.timing:

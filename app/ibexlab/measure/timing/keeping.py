@@ -8,9 +8,8 @@ from ibexlab.base.options import words_for
 from ibexlab.base.presentation import Message, Tone
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.reference import python_files
-from ibexlab.library import store
 from ibexlab.library.description import as_table, describe
-from ibexlab.library.keeping import harmless, record
+from ibexlab.library.keeping import add, as_incomplete, harmless, record
 from ibexlab.measure.repeating import experiment_word, in_hex, session_words
 from ibexlab.measure.session import Session
 from ibexlab.measure.timing import report
@@ -19,7 +18,9 @@ from ibexlab.measure.timing.summary import Timing
 
 
 @harmless
-def keep_timing(_progress: Progress, timing: Timing, session: Session, plan: TimingPlan) -> None:
+def keep_timing(
+    progress: Progress, timing: Timing, session: Session, plan: TimingPlan, error: Exception | None
+) -> None:
     if not timing.trials:
         return
     configuration, program = session.configuration, session.program
@@ -34,7 +35,7 @@ def keep_timing(_progress: Progress, timing: Timing, session: Session, plan: Tim
     }
     asked = replace(plan, input=None, fields=in_hex(timing.given), inputs_file=inputs, jobs=None)
     if not timing.complete:
-        asked = replace(asked, runs=len(timing.trials))
+        asked = replace(asked, runs=max(len(timing.trials), 2, 2 * len(plan.lengths)))
     options = [*session_words(experiment, setup), *words_for(asdict(asked), TimingPlan)]
 
     stored = describe(timing, [timing.provenance.to_json()])
@@ -48,8 +49,9 @@ def keep_timing(_progress: Progress, timing: Timing, session: Session, plan: Tim
 
     piped = inputs and (not inputs.is_file() or str(inputs).startswith(("/dev/std", "/dev/fd/")))
     read = [experiment.path, experiment.manifest_path, *[inputs] * (not piped)]
+    stored = replace(stored, messages=messages, listings=tables)
     summary, description = record(
-        replace(stored, messages=messages, listings=tables),
+        stored if timing.complete else as_incomplete(stored, error),
         "timing",
         experiment.name,
         options,
@@ -62,4 +64,4 @@ def keep_timing(_progress: Progress, timing: Timing, session: Session, plan: Tim
     )
     if program.edited_since():
         summary.files_hash = None
-    store.add(summary, description)
+    add(progress, summary, description, error)

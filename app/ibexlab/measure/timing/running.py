@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import itertools
 from collections import deque
 from collections.abc import Generator, Hashable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ibexlab.chip.memory_map import Observation
@@ -33,6 +35,13 @@ class Timed(NamedTuple):
     """The loads and stores that were seen to move."""
     first_fault: Finding | None
     warnings: tuple[Finding, ...]
+
+
+def with_cycle_limit(session: Session, cycles: int) -> Session:
+    """On the same target, for inputs that the program is not made for, and may never end on."""
+    bounded = copy.copy(session)
+    bounded.options = replace(session.options, max_cycles=min(session.options.max_cycles, cycles))
+    return bounded
 
 
 def timed_blocks(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from random import Random
@@ -18,11 +17,12 @@ from ibexlab.measure.session import Session
 from ibexlab.measure.taint.findings import Reached, TaintFinding, findings_of
 from ibexlab.measure.taint.following import SecretFollower
 from ibexlab.measure.timing.inputs import Trials
-from ibexlab.measure.timing.running import run_trials
+from ibexlab.measure.timing.running import run_trials, with_cycle_limit
 from ibexlab.measure.timing.summary import Timing
 from ibexlab.measure.timing.suspects import Followed
 from ibexlab.measure.timing.trials import Trial
 from ibexlab.measure.timing.turning import Compared, Probe, descend, substitute
+from ibexlab.targets import REFERENCE_TARGET
 from ibexlab.targets.taint import Execution, Site, Use
 
 _FIRST_RUNS, _MOST_GROUPS = 4, 8  # that are followed
@@ -59,9 +59,7 @@ def search(session: Session, timing: Timing, trials: Trials, more: Sequence[Tria
     if not trials.free_form:  # a generator may keep a field fixed, such as a mode
         changing = [part for part in trials.varied if _changes(part.field, timing.trials)]
         trials = replace(trials, varied=changing)
-    bounded = copy.copy(session)  # a changed input may never end
-    limit = min(session.options.max_cycles, 4 * max(start.elapsed for start in starts) + 10_000)
-    bounded.options = replace(session.options, max_cycles=limit)
+    bounded = with_cycle_limit(session, 4 * max(start.elapsed for start in starts) + 10_000)
     try:
         # A release excuses a suspect, but no measured difference. So the search ignores it.
         follower = SecretFollower(bounded, trials.varied, releasing=False)
@@ -225,7 +223,7 @@ class _Searcher:
         first = self._firsts.setdefault(trial.group, trial)
         if first.timing == trial.timing:
             return timed.first_fault is None
-        with self._session.on("rtl") as rtl:
+        with self._session.on(REFERENCE_TARGET) as rtl:
             again = [run_trials(rtl, [each.inputs]).examples[0] for each in (first, trial)]
         self._session.progress.check()
         if again[0].timing == again[1].timing:
