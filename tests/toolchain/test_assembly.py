@@ -1,8 +1,12 @@
 """Programs in .S and .s files."""
 
+import re
+
 import pytest
 
 from ibexlab import BuildError
+from ibexlab.base.tools import output_of
+from ibexlab.toolchain import code_map
 
 SUFFIXES = pytest.mark.parametrize("name", ["main.S", "main.s"])
 
@@ -146,3 +150,14 @@ def test_an_march_without_csr_instructions_is_named(session_of):
     with pytest.raises(BuildError, match="add _zicsr"):
         session_of(files, flags="-march=rv32im").build()
     assert session_of(files, flags="-march=rv32im_zicsr").run().passed
+
+
+@pytest.mark.parametrize("spelling", [".4byte\t", ".insn\t4, "])  # of binutils 2.40, and of 2.45
+def test_a_custom_instruction_is_named_however_objdump_spells_it(session_of, monkeypatch, spelling):
+    def respelt(command):
+        return re.sub(r"\.4byte\t|\.insn\t4, ", spelling, output_of(command))
+
+    monkeypatch.setattr(code_map, "output_of", respelt)
+    source = '#include "proact_extensions.h"\n.globl main\nmain: sbox4s a0, a1, a2\nret\n'
+    session = session_of({"main.S": source}, core="ibex+xaes")
+    assert "sbox4s a0,a1,a2" in code_map.CodeMap(session.program, session.core).texts.values()

@@ -18,6 +18,7 @@ from ibexlab.base.tools import output_of
 from ibexlab.chip.core import Core
 from ibexlab.chip.registers import REGISTERS
 from ibexlab.experiment.experiment import Configuration
+from ibexlab.experiment.sources import ASSEMBLY_SUFFIXES
 from ibexlab.toolchain import elf, macro_lines
 from ibexlab.toolchain.build import build
 from ibexlab.toolchain.compiler import binutil
@@ -44,7 +45,7 @@ _STANDARD_CRYPTO = re.compile(
 _DISASSEMBLED = re.compile(r"^ *([0-9a-f]+):\t([0-9a-f ]+?) *\t(.+)$", re.MULTILINE)
 _CALL = re.compile(r"^jalr? .*?\b([0-9a-f]{6,8}) <")
 _SYMBOL = re.compile(r"^([0-9a-f]{8}) (.).....(.) \.text\t([0-9a-f]{8}) +(.+)$", re.MULTILINE)
-_ENCODED = re.compile(r"\.(?:word|4byte) 0x([0-9a-f]+)")
+_ENCODED = re.compile(r"\.(?:word|4byte|insn 4,) 0x([0-9a-f]+)")  # it varies with objdump's age
 _PIECE = re.compile(r"\.(?:part|cold)\b")  # GCC's names for what it has split off a function
 _COMMENT = re.compile(r"/\*.*?\*/|(?://|#)[^\n]*", re.DOTALL)
 _LABELS = re.compile(r"(?:\s*[\w.$]+:)+")
@@ -139,7 +140,7 @@ class CodeMap:
     ) -> CodeMap:
         """With the lines of macro bodies, where the program has assembly."""
         progress.step("Reading the program")
-        if any(file.suffix in (".S", ".s") for file in program.dependencies):
+        if any(file.suffix in ASSEMBLY_SUFFIXES for file in program.dependencies):
             with contextlib.suppress(InputError):  # the sources may have been edited since
                 marked = build(configuration, core, progress.quiet(), mark_macros=True)
                 if marked.elf and marked.image_hash == program.image_hash:
