@@ -180,6 +180,17 @@ def test_a_generators_mistake_is_named(maker_of, value, message):
         maker_of(f"def generator(rng, p): return {value}").random(0)
 
 
+def test_a_generator_may_fail_at_a_length_but_what_it_objects_to_is_not_lost(maker_of):
+    generator = """import ibexlab
+def generator(rng, parameters, length):
+    if length == 0:
+        raise {}("a forgery was accepted")
+    return bytes(8)"""
+    assert maker_of(generator.format("ValueError")).random(1)["input"] == bytes(8)
+    with pytest.raises(InputError, match="a forgery was accepted"):
+        maker_of(generator.format("ibexlab.InputError")).random(1)
+
+
 def test_two_experiments_each_get_the_module_in_the_folder_that_they_add(make_experiment):
     model = (
         "import sys; sys.path.append(__file__.replace('m.py', 'lib'))\n"

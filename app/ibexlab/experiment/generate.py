@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Collection, Iterator, Mapping
 from random import Random
 
-from ibexlab.base.errors import InputError, Rejected
+from ibexlab.base.errors import IbexLabError, InputError, Rejected
 from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Field, Inputs, Interface
 from ibexlab.experiment.reference import UserFunction
@@ -57,8 +57,10 @@ class InputMaker:
         fixed, length = fixed or {}, planned.get(self._interface.primary)
         try:
             values = self._generated(rng, length, draft | fixed)
-        except InputError:  # a generator need not serve every length
-            values = self._generated(rng)
+        except InputError as error:
+            if isinstance(error.__cause__, IbexLabError):  # raised by the generator on purpose
+                raise
+            values = self._generated(rng)  # it need not serve every length
         return draft | values | fixed
 
     def _planned_lengths(self, field: Field) -> Iterator[tuple[int, int]]:
@@ -161,7 +163,7 @@ class InputMaker:
             return start | self._interface.checked(values)
         except InputError as error:
             cause = f"The generator's input is not valid. {error.cause}"
-            raise InputError(cause, "Correct the experiment's Python.") from error
+            raise InputError(cause, "Correct the experiment's Python.") from None
 
 
 def completed(
