@@ -145,6 +145,7 @@ def test_ordinary_flags_need_no_consent(session_of, tmp_path):
     flags += " -fopt-info-vec"
     assert session_of(MAIN | {"experiment.toml": f'flags = "{flags}"'}).run().passed
     assert not read_flags(["-Xlinker", "--no-relax"], tmp_path).of(FlagKind.UNKNOWN)
+    assert read_flags(["-std=c++17"], tmp_path).of(FlagKind.MEANING)
 
 
 @pytest.mark.parametrize(

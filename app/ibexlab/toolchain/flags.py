@@ -38,8 +38,8 @@ _TAKING_A_WORD = (
 _PASSING_ON = {"-Wl": "-Xlinker", "-Wa": "-Xassembler", "-Wp": "-Xpreprocessor"}
 _PATTERNS = {
     FlagKind.MEANING: rf"""
-        -(?:[DUI]|include|imacros|isystem|iquote|idirafter){_VALUE} | -std=\w+(?::\d+)? | -ansi
-        | -trigraphs | -f(?:no-)?(?:
+        -(?:[DUI]|include|imacros|isystem|iquote|idirafter){_VALUE} | -std=[\w+]+(?::\d+)?
+        | -ansi | -trigraphs | -f(?:no-)?(?:
             (?:un)?signed-(?:char|bitfields) | short-(?:enums|wchar) | pack-struct(?:=\d+)?
             | wrapv(?:-pointer)? | trapv | strict-overflow | delete-null-pointer-checks | common
             | gnu89-inline | (?:ms|plan9)-extensions | lax-vector-conversions | asm | cond-mismatch
