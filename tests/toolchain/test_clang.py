@@ -117,12 +117,19 @@ def test_large_aligned_data_is_placed(session_of, table):
 
 
 def test_a_file_that_inline_assembly_reads_is_followed(session_of):
-    source = r"""__asm__(".section .rodata\nblob: .incbin \"blob.bin\"\n.text");
+    source = r"""__asm__(".section .rodata\nblob: .include \"blob.inc\"\n.text");
         extern const uint8_t blob[];
         int main(void) { PROACT_OUT[0] = blob[0]; return 0; }"""
-    for content in b"a", b"b":
-        session = session_of({"main.c": source, "blob.bin": content}, compiler="clang")
+    files = {"main.c": source, "blob.inc": '.incbin "blob.bin"'}
+    for content in b"\0", b"b":
+        session = session_of(files | {"data/blob.bin": content}, compiler="clang", flags="-I data")
         assert session.run("00").output == content
+        assert {file.name for file in session.program.dependencies} == {*files, "blob.bin"}
+
+
+def test_a_define_that_the_source_replaces_is_warned_of(session_of):
+    session = session_of("#define N 8\nint main(void) {}", compiler="clang", flags="-DN=4")
+    assert "gives N is replaced by that of main.c:1" in session.build().warnings[0].message
 
 
 def test_the_option_overrides_the_manifest_and_the_history_has_it(session_of):

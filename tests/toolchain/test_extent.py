@@ -74,7 +74,8 @@ FILES = {
     "main.c": b"\xef\xbb\xbf// caf\xe9" + MAIN.replace("\n", "\r\n").encode(),
     "lib/shared.h": SHARED,
     "asm/data.S": ASSEMBLY,
-    "asm/ten.inc": "",
+    "asm/ten.inc": '.incbin "zeros.bin"\n',
+    "asm/zeros.bin": bytes(4),
     "unread.h": "",
     "old/main.c": "",
     "notes.md": "",
@@ -109,7 +110,7 @@ def test_a_branch_is_skipped_if_the_program_lacks_its_text(make_experiment, opti
             elif "NOTHING" in line:
                 assert not is_skipped
     left_out = {folder / name for name in FILES if extent.leaves_out(folder / name)}
-    code = {folder / name for name in FILES if not name.endswith((".toml", ".md"))}
+    code = {folder / name for name in FILES if not name.endswith((".toml", ".md", ".bin"))}
     assert left_out == code - set(session.program.dependencies)
 
 

@@ -24,8 +24,9 @@ _SEEDERS = ("srand", "srandom", "srand48", "seed48", "rand_r")
 _DIRECTIVE = re.compile(rb"^[ \t]*#(?:if|ifn?def|define|include)\b", re.MULTILINE)
 _LINKER_WARNING = re.compile(r"^(?:\S*(?:ld|lto-wrapper|lto1): |.*\): )warning: (.+)", re.MULTILINE)
 _REDEFINED = re.compile(
-    r"""^(.*)warning: ["'](\w+)["'] redefined.*\n(?: .*\n)*(.*)""", re.MULTILINE
+    r"""^(.*)warning: ["'](\w+)["'] (?:macro )?redefined.*\n(?: .*\n)*(.*)""", re.MULTILINE
 )
+_COMMAND_LINE = re.compile("<command[- ]line>")  # as GCC and clang spell it
 
 
 def _warning(message: str, file: Path | None = None, line: int | None = None) -> Diagnostic:
@@ -65,8 +66,8 @@ def about_plain_assembly(sources: Iterable[Path], flags: Sequence[str]) -> Itera
 def about_defines(messages: str) -> Iterator[Diagnostic]:
     """A report names the parameters and flags, which is untrue if something overrode them."""
     for place, name, note in _REDEFINED.findall(messages):
-        if note.startswith("<command-line>"):
-            where = Path(place.rstrip(": ")).name.replace("<command-line>", "a later flag")
+        if _COMMAND_LINE.match(note):
+            where = "a later flag" if _COMMAND_LINE.match(place) else Path(place.rstrip(": ")).name
             yield _warning(
                 f"The value that a parameter, a define or a flag gives {name} is replaced by "
                 f"that of {where}."

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import codecs
-import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ibexlab.base import files
@@ -14,28 +13,10 @@ from ibexlab.experiment import pasted
 from ibexlab.experiment.sources import read_source
 from ibexlab.toolchain.diagnostics import Diagnostic
 
-_INCLUDED = re.compile(rb'\.include\s*"([^"\n\0]+)"', re.IGNORECASE)
-_LONE_RETURN = re.compile(rb"\r[^\r\n]")
 # Only in front of a comment or a string, where the character becomes part of a name.
 _HIDDEN_IN_DIRECTIVE = re.compile(
     rf'^[ \t]*#[ \t]*(?:define|undef|if|elif)[^\n/"]*?([{pasted.INVISIBLE}])', re.MULTILINE
 )
-
-
-def check_assembler_includes(text: bytes, search: Sequence[Path]) -> None:
-    """The assembler ends no line at a lone CR, so a comment would swallow the code after it."""
-    seen, pending = set(), [text]
-    while pending:
-        for name in map(os.fsdecode, _INCLUDED.findall(pending.pop())):
-            places = (Path(os.path.realpath(folder / name)) for folder in search)
-            path = next(filter(os.path.isfile, places), None)
-            if path is None or path in seen:
-                continue
-            seen.add(path)
-            pending.append(read_source(path))
-            if _LONE_RETURN.search(pending[-1]):
-                cause = f"{path.name} ends lines with CR alone, which .include cannot read."
-                raise InputError(cause, "Save it with LF or CRLF.", file=path)
 
 
 def hidden_characters(sources: Iterable[Path]) -> Iterator[Diagnostic]:

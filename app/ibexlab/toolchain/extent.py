@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ibexlab.base import files, paths
+from ibexlab.base import files, limits, paths
 from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.experiment import Configuration
@@ -22,22 +22,21 @@ from ibexlab.experiment.sources import (
     PRECOMPILED_SUFFIXES,
     RESERVE_SUFFIXES,
     SOURCE_SUFFIXES,
-    read_source,
     reserve_sources,
     select_sources,
 )
 from ibexlab.toolchain import build
+from ibexlab.toolchain.assembler_inputs import assembler_inputs
 from ibexlab.toolchain.bounded import run_compiler
 from ibexlab.toolchain.branches import Branch, Directive, branches, directives
 from ibexlab.toolchain.choice import chosen_compiler
 from ibexlab.toolchain.clang import installed_clang
 from ibexlab.toolchain.flags import FlagKind, read_flags
-from ibexlab.toolchain.objects import UnitCompiler, prerequisites
+from ibexlab.toolchain.objects import CompileError, UnitCompiler
 
 CODE_SUFFIXES = (*SOURCE_SUFFIXES, *RESERVE_SUFFIXES, ".h", ".hpp", ".inc")
 _MARK = "IBEXLAB_BRANCH"
 _MARKS = re.compile(rf"^#define {_MARK}_(\d+)_(\d+|SEEN)\b".encode(), re.MULTILINE)
-_FOR_THE_ASSEMBLER = re.compile(rb'\.(?:include|incbin)[\s\\t"]*"([^"\\\n\0]+)', re.IGNORECASE)
 _PATH_FLAG = re.compile(r"(-I|-include|-imacros|-isystem|-iquote|-idirafter|)(/.*)", re.DOTALL)
 
 
@@ -138,6 +137,7 @@ def _unit_compiler(
     flags = [
         *build.path_flags(configuration, compiler, generated),
         *build.program_flags(configuration, configuration.core, given),
+        "-w",
     ]
     return UnitCompiler(compiler, flags, folder, "", progress)
 
@@ -146,45 +146,19 @@ def _is_preprocessed(source: Path) -> bool:
     return source.suffix not in (".s", *PRECOMPILED_SUFFIXES)
 
 
-def _preprocess(
-    command: Sequence[str | Path], source: Path, folder: Path, compiler: UnitCompiler
-) -> bytes:
-    # Without -dumpbase, a source called @x.c would make GCC read flags from x.c.
-    naming = [] if compiler.compiler.llvm else ["-dumpbase", "source"]
-    done = run_compiler([*command, *naming, "-w", "-E", source], source, folder, compiler.progress)
-    if done.status:
-        raise InputError(f"The preprocessor stops at an error in {source.name} or its headers.")
-    return done.stdout
+def _stopped_at(source: Path) -> InputError:
+    return InputError(f"The preprocessor stops at an error in {source.name} or its headers.")
 
 
 def _read_for(source: Path, compiler: UnitCompiler) -> list[Path]:
     if source.suffix in PRECOMPILED_SUFFIXES:
         return [source]
-    read = [source]
-    if _is_preprocessed(source):
-        with files.scratch_folder() as scratch:
-            listing: list[str | Path] = ["-MD", "-MT", "object", "-MF", scratch / "inputs.d"]
-            command = [*compiler.command_for(source), *listing]
-            text = _preprocess(command, source, compiler.folder, compiler)
-            read += [compiler.folder / name for name in prerequisites(scratch / "inputs.d")]
-    else:
-        text = read_source(source)
-    return [
-        *read,
-        *_for_the_assembler(text, [compiler.folder, *compiler.include_dirs, source.parent]),
-    ]
-
-
-def _for_the_assembler(text: bytes, search: Sequence[Path]) -> set[Path]:
-    """What .include and .incbin name, even within an .if that is false."""
-    found, pending = set(), [text]
-    while pending:
-        for name in map(os.fsdecode, _FOR_THE_ASSEMBLER.findall(pending.pop())):
-            file = next(filter(os.path.isfile, (folder / name for folder in search)), None)
-            if file and (file := file.resolve()) not in found:
-                found.add(file)
-                pending.append(read_source(file))
-    return found
+    try:
+        text, _, names = compiler.preprocess(source)
+    except CompileError:
+        raise _stopped_at(source) from None
+    assembled = assembler_inputs(text, compiler.assembler_path(source))
+    return [source, *(compiler.folder / name for name in names), *map(Path.resolve, assembled)]
 
 
 def _conditionals(
@@ -193,7 +167,7 @@ def _conditionals(
     names = {str(file) for source in filter(_is_preprocessed, units) for file in units[source]}
     copied = compiler.compiler.users_files(names, compiler.folder)
     copied += [Path(name) for name in names if Path(name).parent == paths.RUNTIME]
-    texts = {file: _as_text(read_source(file)) for file in _resolved(copied)}
+    texts = {file: _as_text(file) for file in _resolved(copied)}
     found = {file: list(directives(text)) for file, text in texts.items()}
     numbers = {file: number for number, file in enumerate(texts)}
 
@@ -203,10 +177,7 @@ def _conditionals(
         marked = {file: _marked(texts[file], found[file], numbers[file]) for file in texts}
         _overlay(root, {file: marked[file.resolve()] for file in copied}, compiler.folder)
         for source in filter(_is_preprocessed, units):
-            command = compiler.command_for(source)
-            command[1:] = [*(_within(root, str(word)) for word in command[1:]), "-dM"]
-            copy, folder = (Path(_within(root, str(each))) for each in (source, compiler.folder))
-            marks = set(_MARKS.findall(_preprocess(command, copy, folder, compiler)))
+            marks = set(_MARKS.findall(_macros_of_copy(root, source, compiler)))
             for file in texts.keys() & _resolved(units[source]):
                 own = {branch for number, branch in marks if int(number) == numbers[file]}
                 taken.setdefault(file, set()).update(map(int, own - {b"SEEN"}))
@@ -219,8 +190,20 @@ def _conditionals(
     }
 
 
-def _as_text(content: bytes) -> str:
+def _macros_of_copy(root: Path, source: Path, compiler: UnitCompiler) -> bytes:
+    """Those that are defined at the end of the source's copy below `root`."""
+    program, *flags = compiler.command_for(source)
+    copy, folder = (Path(_within(root, str(each))) for each in (source, compiler.folder))
+    command = [program, *(_within(root, str(flag)) for flag in flags), "-dM"]
+    done = run_compiler([*command, *compiler.preprocessing(copy)], copy, folder, compiler.progress)
+    if done.status:
+        raise _stopped_at(source)
+    return done.stdout
+
+
+def _as_text(file: Path) -> str:
     """A character for each byte, so that a copy has the same bytes."""
+    content = files.read_bytes(file, limits.SOURCE_FILE.most)
     return re.sub(r"\r\n?", "\n", content.removeprefix(b"\xef\xbb\xbf").decode("latin-1"))
 
 

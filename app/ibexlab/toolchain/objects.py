@@ -26,7 +26,8 @@ from ibexlab.experiment.sources import (
     PRECOMPILED_SUFFIXES,
     read_source,
 )
-from ibexlab.toolchain import cxx, encodings, macro_lines
+from ibexlab.toolchain import cxx, macro_lines
+from ibexlab.toolchain.assembler_inputs import assembler_inputs
 from ibexlab.toolchain.bounded import run_compiler, source_date
 from ibexlab.toolchain.compiler import Compiler
 from ibexlab.toolchain.declarations import bind_buffers
@@ -37,7 +38,6 @@ _OBJECT = "object.o"
 _MESSAGES = "messages.txt"
 _ATTEMPTS = 5
 _READS_OTHER_FILES = re.compile(rb"\.(?:include|incbin)\b", re.IGNORECASE)
-_NAMED_IN_C = re.compile(rb'\.(?:include|incbin)[\s\\t"]*"([^"\\]+)\\"', re.IGNORECASE)
 _FOR_GNU_AS = re.compile(r"-(?:march=|mabi=|m(?:no-)?relax$|Wa,|I.|g\d?$)")
 # The assembler's own macros take no parentheses. The pattern is for files without a preprocessor.
 _MARKS_WITH_PARENTHESES = tuple(
@@ -125,20 +125,25 @@ class UnitCompiler:
         raise InputError(cause, "Stop what is writing to it, and build again.", file=source)
 
     def _compile(self, source: Path) -> Unit:
-        text, early_messages, read = self._preprocess(source)
-        search = [self.folder, *self.include_dirs, source.parent]
+        text, early_messages, names = self.preprocess(source)
+        read = list(dict.fromkeys([source, *self.compiler.users_files(names, self.folder)]))
+        reuse, search = self.reuse, self.assembler_path(source)
         if source.suffix in ASSEMBLY_SUFFIXES:
-            encodings.check_assembler_includes(text, search)
+            assembler_inputs(text, search)  # refuses what the assembler would misread
             if self.mark_macros:
                 text = macro_lines.mark_macros(text, search)
+        elif self.compiler.llvm and _READS_OTHER_FILES.search(text):
+            # clang's own assembler does not tell what it reads.
+            named = map(str, assembler_inputs(text, search))
+            reuse, read = False, [*read, *self.compiler.users_files(named, self.folder)]
         # The text already shows what the defines did, so cells of a sweep can share objects.
         flags = [flag for flag in self.flags if not flag.startswith("-D")]
         key: list[str | bytes] = [_VERSION, self.compiler.fingerprint, self.prelude_hash, text]
-        key += [*flags, early_messages, str(self.reuse), source.suffix]
+        key += [*flags, early_messages, str(reuse), source.suffix]
 
         def translate_into(folder: Path) -> None:
             more = [file for file in self._translate(source, text, folder) if file not in read]
-            if more or not self.reuse:
+            if more or not reuse:
                 raise _IncompleteKeyError(folder, more)
 
         try:
@@ -149,29 +154,31 @@ class UnitCompiler:
         messages = early_messages + (folder / _MESSAGES).read_text(encoding="utf-8")
         return Unit(source, folder / _OBJECT, messages, tuple(read))
 
-    def _preprocess(self, source: Path) -> tuple[bytes, str, list[Path]]:
-        """The text, the preprocessor's messages, and the user's files that it read."""
+    def preprocess(self, source: Path) -> tuple[bytes, str, list[str]]:
+        """The text, the preprocessor's messages, and the names of all the files that it read."""
         content = read_source(source)
         if source.suffix == ".s":
             name = os.fsencode(source).replace(b"\\", b"\\\\").replace(b'"', b'\\"')
             lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
             lines = [_MARK_AS_A_CALL.sub(rb"\1 \2", line) for line in lines]
-            return b"\n".join([b'# 1 "%s"' % name, *lines, b""]), "", [source]
+            return b"\n".join([b'# 1 "%s"' % name, *lines, b""]), "", []
         with files.scratch_folder() as scratch:
             rule = scratch / "inputs.d"
-            # Without -dumpbase, a source called @x.c would make GCC read flags from x.c.
             listing: list[str | Path] = ["-MD", "-MT", "object", "-MF", rule]
-            listing += [] if self.compiler.llvm else ["-dumpbase", "source"]
-            text, messages = self._gcc(source, *listing, "-E", source)
-            read = self.compiler.users_files(prerequisites(rule), self.folder)
-        return text, messages, list(dict.fromkeys([source, *read]))
+            text, messages = self._gcc(source, *listing, *self.preprocessing(source))
+            return text, messages, _prerequisites(rule)
+
+    def preprocessing(self, source: Path) -> list[str | Path]:
+        """What follows `command_for` to preprocess `source`."""
+        # Without -dumpbase, a source called @x.c would make GCC read flags from x.c.
+        return [*([] if self.compiler.llvm else ["-dumpbase", "source"]), "-E", source]
 
     def _translate(self, source: Path, text: bytes, into: Path) -> list[Path]:
         """Make the object of `text`, and return the user's files that the assembler read."""
         binding, rule = None, into / "inputs.d"
         more = _for_assembler(f"-I{source.parent}", "--MD", rule)
         if source.suffix not in ASSEMBLY_SUFFIXES:
-            if self.compiler.llvm:  # whose own assembler does not tell what it reads
+            if self.compiler.llvm:
                 more = [f"-Wa,-I{source.parent}"] if _READS_OTHER_FILES.search(text) else []
             if source.suffix == ".c":
                 tag = cache.digest([os.path.relpath(source, self.folder)])[:8]
@@ -193,21 +200,19 @@ class UnitCompiler:
         run = self._assemble if source.suffix in ASSEMBLY_SUFFIXES else self._gcc
         with ThreadPoolExecutor() as pool:
             (_, messages), *_ = pool.map(lambda call: run(source, *call), calls)
-        if chosen == source and self._preprocess(source)[0] != text:
+        if chosen == source and self.preprocess(source)[0] != text:
             raise _EditedMeanwhileError
         stand_in.unlink(missing_ok=True)
         (into / _MESSAGES).write_text(messages, encoding="utf-8")
         # The assembler also lists the bare name that the compiler gives it for messages.
-        names = [name for name in prerequisites(rule) if name != source.name]
-        if self.compiler.llvm and source.suffix not in ASSEMBLY_SUFFIXES:
-            named = [os.fsdecode(name) for name in _NAMED_IN_C.findall(text)]
-            starts = [self.folder, source.parent, *self.include_dirs]
-            names = [str(start / name) for name in named for start in starts]
+        names = [name for name in _prerequisites(rule) if name != source.name]
         return self.compiler.users_files(names, self.folder)
 
-    @property
-    def include_dirs(self) -> list[Path]:
-        return [self.folder / flag[2:] for flag in self.flags if flag.startswith("-I")]
+    def assembler_path(self, source: Path) -> list[Path]:
+        """The folders in which .include and .incbin look, in order."""
+        pairs = itertools.pairwise([*self.flags, ""])
+        named = (flag[2:] or value for flag, value in pairs if flag.startswith("-I"))
+        return [self.folder, *(self.folder / name for name in named), source.parent]
 
     def _assemble(self, source: Path, *arguments: str | Path) -> tuple[bytes, str]:
         """Always with GNU as, so that assembly means the same whichever compiler is chosen."""
@@ -252,7 +257,7 @@ def _for_assembler(*words: str | Path) -> list[str | Path]:
     return [part for word in words for part in ("-Xassembler", word)]
 
 
-def prerequisites(rule: Path) -> list[str]:
+def _prerequisites(rule: Path) -> list[str]:
     """The files in a rule for Make, if a tool has written one."""
     text = os.fsdecode(rule.read_bytes()) if rule.exists() else ""
     words = re.findall(r"(?:\\[ \t]|[^ \t\n])+", text.replace("\\\n", " "))
