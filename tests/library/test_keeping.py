@@ -149,6 +149,21 @@ def test_a_campaign_that_is_gone_shows_no_verdict_until_it_is_found():
     assert library.get(other.id).missing
 
 
+def test_a_campaign_that_has_lost_a_file_shows_no_verdict_until_it_is_restored():
+    said = captured("c").verdict
+    traces.t_test(traces.Campaign("c"))
+    for name in "traces/c/0/0", "marks/c/0", "lengths/zarr.json":
+        content = (file := Path("c", name)).read_bytes()
+        for spoil in file.unlink, file.touch:
+            spoil()
+            assert {each.verdict.headline for each in library.entries()} == {
+                "The campaign is damaged."
+            }
+            assert (name in library.load(2).verdict, library.get(1).current) == (True, False)
+        file.write_bytes(content)
+    assert library.get(1).verdict == said
+
+
 def test_an_analysis_is_out_of_date_once_its_campaign_has_grown():
     library.set_note(captured("c").id, "mine")
     traces.t_test(traces.Campaign("c"))

@@ -13,12 +13,17 @@ from typing import Any, Literal
 from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
 
+_ARRAYS = "traces", "lengths", "marks", "fixed", "cycles", "run_seeds"
+_UNREADABLE = InputError, ValueError, LookupError, TypeError, ArithmeticError, RecursionError
+
 
 @dataclass(frozen=True)
 class FolderState:
-    status: Literal["complete", "interrupted", "capturing", "missing"]
+    status: Literal["complete", "interrupted", "capturing", "missing", "damaged"]
     rows: int = 0
     planned: int = 0
+    lost: str | None = None
+    """The first file that a damaged campaign lacks, or that is empty or unreadable."""
 
 
 def identity_of(attributes: Mapping[str, Any]) -> str:
@@ -29,16 +34,38 @@ def identity_of(attributes: Mapping[str, Any]) -> str:
 def state_of(folder: Path, identity: str) -> FolderState:
     """A folder that has lost its traces, or now holds another campaign, counts as missing."""
     try:
-        group = files.read_bytes(folder / "zarr.json", limits.LIBRARY_ENTRY.most)
-        attributes = json.loads(group)["attributes"]
+        attributes = _metadata(folder)["attributes"]
         rows, planned = int(attributes["rows"]), int(attributes["planned"])
-    except (InputError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
+    except _UNREADABLE:
         return FolderState("missing")
     if identity_of(attributes) != identity or not os.path.isdir(folder / "traces"):  # noqa: PTH112
         return FolderState("missing")
+    if lost := _lost_file(folder, rows, attributes):
+        return FolderState("damaged", rows, planned, lost)
     if rows >= planned:
         return FolderState("complete", rows, planned)
     return FolderState("capturing" if _has_writer(folder) else "interrupted", rows, planned)
+
+
+def _metadata(folder: Path) -> Any:
+    return json.loads(files.read_bytes(folder / "zarr.json", limits.LIBRARY_ENTRY.most))
+
+
+def _lost_file(folder: Path, rows: int, attributes: Mapping[str, Any]) -> str | None:
+    """What a copy that broke off leaves. Only reading the traces checks their content."""
+    for name in _ARRAYS:
+        file = f"{name}/zarr.json"
+        try:
+            height, *width = _metadata(folder / name)["chunk_grid"]["configuration"]["chunk_shape"]
+            if width and (not attributes.get("shortest") or attributes.get("faults", 0) >= height):
+                continue  # rows without a sample need no file
+            for index in range(-(-rows // height)):
+                file = f"{name}/c/{index}{'/0' * len(width)}"
+                if not (folder / file).stat().st_size:
+                    return file
+        except (OSError, *_UNREADABLE):
+            return file
+    return None
 
 
 def _has_writer(folder: Path) -> bool:
