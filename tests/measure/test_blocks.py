@@ -27,7 +27,9 @@ int main(void) {
 
 
 def alone(runner, rows):
-    return [next(runner.run([row], Progress(), [index])) for index, row in enumerate(rows)]
+    return [
+        runner.run_block([index], [row], Progress()).result(0) for index, row in enumerate(rows)
+    ]
 
 
 def test_every_ending_and_warning_is_that_of_the_run_alone(session_of):

@@ -71,6 +71,18 @@ def test_the_reference_judges_every_chunk(session_of):
     assert (result.match, result.comparison.first_difference) == (False, 2)
 
 
+def test_a_due_rejection_hides_no_wrong_chunk_before_it(session_of):
+    reference = """import ibexlab
+def reference(inputs, parameters):
+    if inputs["input"] == b"\\xff": raise ibexlab.Rejected
+    return b"\\xff"
+"""
+    session = session_of(PROGRAM | {"experiment.toml": 'reference = "r.py"', "r.py": reference})
+    assert session.run("00 00 ff", chunk=1).match
+    result = session.run("00 01 ff", chunk=1)
+    assert (result.match, result.verdict.startswith("Chunk 2 of 3")) == (False, True)
+
+
 @pytest.mark.parametrize(
     ("data", "chunk", "message"),
     [

@@ -1,7 +1,5 @@
 """The model warns of a function that does not restore what C counts on."""
 
-import pytest
-
 import ibexlab
 
 CALLER = """void outer(void);
@@ -9,9 +7,16 @@ __attribute__((noinline)) void middle(void) { outer(); PROACT_OUT[0] = 1; }
 int main(void) { Trigger(1); middle(); Trigger(0); return 0; }"""
 
 
-def warnings_of(session_of, assembly, caller=CALLER):
-    files = {"main.c": caller, "outer.S": f".globl outer\nouter:\n{assembly}"}
-    return [one for one in session_of(files).run(b"1").warnings if "convention" in one.cause]
+def files_of(assembly, caller=CALLER):
+    return {"main.c": caller, "outer.S": f".globl outer\nouter:\n{assembly}"}
+
+
+def breaches(result):
+    return [one for one in result.warnings if "convention" in one.cause]
+
+
+def warnings_of(session_of, *sources):
+    return breaches(session_of(files_of(*sources)).run(b"1"))
 
 
 def test_the_function_its_line_and_the_registers_are_named_once(session_of):
@@ -20,15 +25,26 @@ def test_the_function_its_line_and_the_registers_are_named_once(session_of):
     assert (warning.function, warning.file.name, warning.line) == ("outer", "outer.S", 5)
 
 
-@pytest.mark.parametrize("register", ["gp", "tp", *(f"s{number}" for number in range(12))])
-def test_each_preserved_register_is_watched(session_of, register):
-    (warning,) = warnings_of(session_of, f"addi {register}, {register}, 16; ret")
-    assert f"with {register} changed" in warning.cause
+def test_each_preserved_register_is_watched(session_of):
+    registers = ["gp", "tp", *(f"s{number}" for number in range(12))]
+    chosen_by_the_input = "li t0, PROACT_IN; lbu t0, 0(t0)\n" + "".join(
+        f"bnez t0, 1f; addi {register}, {register}, 16; ret; 1: addi t0, t0, -1\n"
+        for register in registers
+    )
+    session = session_of(files_of(chosen_by_the_input))
+    for number, register in enumerate(registers):
+        (warning,) = breaches(session.run(bytes([number])))
+        assert f"with {register} changed" in warning.cause
+
+
+def test_a_sweep_has_it_though_its_cells_are_timed_on_the_rtl(make_experiment):
+    (result,) = ibexlab.sweep(make_experiment(files_of("li s5, 9; ret")), ibexlab.Plan())
+    assert result.engine == "rtl"
+    assert any("with s5 changed" in warning for warning in result.warnings)
 
 
 def test_the_warning_explains_the_crash_that_follows(session_of):
-    files = {"main.c": CALLER, "outer.S": ".globl outer\nouter: addi sp, sp, -16; ret"}
-    result = session_of(files).run()
+    result = session_of(files_of("addi sp, sp, -16; ret")).run()
     assert result.status == "trap"
     assert any("with sp changed" in warning.cause for warning in result.warnings)
 

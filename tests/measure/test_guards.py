@@ -58,6 +58,14 @@ def test_an_overrun_is_neither_a_rejection_nor_a_run_to_time(make_experiment):
     assert (status, report["faults"], "field ct" in report["error"]["message"]) == (1, 4, True)
 
 
+def test_an_overrun_that_the_rtl_shares_is_no_pass(make_experiment):
+    folder = make_experiment(files("outputs.ct.size = 16", "proact_out.ct"))
+    arguments = "--parity", "--random=1", "--input=20aa0000", "--target=model", "--json"
+    status, report, _ = ibexlab("verify", folder, *arguments)
+    assert (status, report["passed"]) == (1, 0)
+    assert "field ct" in report["failures"][0]["message"]
+
+
 def test_the_log_may_use_the_bytes_behind_the_buffer(session_of):
     main = '#include <stdio.h>\nint main(void) { fputs(&"abcdef"[PROACT_IN[0]], stdout); }'
     results = list(session_of(main).run_batch([bytes([start]) for start in range(7)]))

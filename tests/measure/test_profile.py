@@ -253,7 +253,7 @@ def test_two_builds_are_compared_part_by_part(simulator):
 
 
 def test_the_other_build_keeps_the_choices_that_are_not_changed():
-    arguments = ["profile", "timing-leaks", "--set", "EXAMPLE=power"]
+    arguments = ["profile", "timing-leaks", "--set", "example=power"]
     other = ["--against", "timing-leaks", "--against-set", "VERSION=repaired"]
     status, report, _ = ibexlab(*arguments, *other, "--json")
     compared = report["comparison"]

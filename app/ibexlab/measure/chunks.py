@@ -12,7 +12,7 @@ from ibexlab.base.progress import Progress
 from ibexlab.experiment.hexdata import Data, file_of, read_data, stream_data
 from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.measure.compare import compare
-from ibexlab.measure.result import Finding, RunResult, Window, merge_warnings
+from ibexlab.measure.result import Comparison, Finding, RunResult, Window, merge_warnings
 
 _INDEPENDENT = Finding(
     "Each chunk is an independent run: no IV, counter or other state carries over to the next."
@@ -123,6 +123,11 @@ def join(
         total = replace(total, windows=())
     if total.comparison and total.comparison.expected is not None:
         total = compare(total, bytes(expected), total.comparison.source)
+    if total.match and (wrong := telling.result.comparison) and not wrong.match:
+        # A due rejection of the last chunk, or lengths that cancel out, must not hide it.
+        summary = f"Chunk {telling.number} of {count}: {wrong.summary}"
+        found = Comparison(wrong.source, bytes(expected), False, summary)
+        total = replace(total, comparison=found, error=None)
     return total, telling
 
 

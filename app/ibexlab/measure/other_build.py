@@ -42,7 +42,8 @@ def other_build(
     parameters, flags = setup.get("parameters", {}), setup.get("flags", ())
     if against:  # it keeps the choices that it knows, so that like is compared with like
         other = open_experiment(against)
-        parameters = {n: v for n, v in parameters.items() if n in other.manifest.parameters}
+        known = {name.lower() for name in other.manifest.parameters}
+        parameters = {name: value for name, value in parameters.items() if name.lower() in known}
         if other.prebuilt:
             flags, setup["compiler"] = (), None
     setup |= {"parameters": {**parameters, **(against_set or {})}, "flags": against_flags or flags}

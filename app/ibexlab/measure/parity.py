@@ -29,7 +29,7 @@ def with_parity(result: RunResult, simulated: RunResult) -> RunResult:
         return replace(result, comparison=comparison, error=None)
     if result.comparison:
         return result
-    ended = result.status in ("ok", "failed")  # two equal crashes are no pass
+    ended = not (result.broke_off or result.overran)  # two equal crashes are no pass
     return replace(result, comparison=Comparison(_SOURCE, simulated.output, ended, "As simulated."))
 
 

@@ -109,14 +109,9 @@ class Runner:
         self._commands = self._plan_commands()
         return self
 
-    def run(
-        self, inputs: Iterable[Inputs], progress: Progress, indices: Iterable[int] | None = None
-    ) -> Iterator[RunResult]:
-        """Results in order. After a cancellation the last has the status "stopped".
-
-        Each run's seed follows from its index, which counts from 0 unless `indices` are given.
-        """
-        numbered = zip(itertools.count() if indices is None else indices, inputs, strict=False)
+    def run(self, inputs: Iterable[Inputs], progress: Progress) -> Iterator[RunResult]:
+        """Results in order. After a cancellation the last has the status "stopped"."""
+        numbered = enumerate(inputs)
         size = 1
         while group := list(itertools.islice(numbered, size)):
             progress.step("Running")

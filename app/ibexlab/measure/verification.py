@@ -30,7 +30,7 @@ from ibexlab.measure.provenance import Provenance, given_facts
 from ibexlab.measure.result import Finding, RunResult
 
 FITS_SHOWN = 4
-REASONS_SHOWN = 8
+_REASONS_SHOWN = 8
 _FAILURES_SHOWN = 3
 _INPUT_BYTES_SHOWN = 128
 
@@ -209,11 +209,14 @@ class Verification(Result):
         yield "passed", Text(f"{self.passed:,}{rejected}", Tone.GOOD if self.ok else Tone.PLAIN)
         yield "failed", Text(f"{self.failed:,}", Tone.BAD if self.failed else Tone.PLAIN)
         yield "skipped", f"{self.skipped:,}"
+        yield from (("", why) for why in self.why_skipped())
+
+    def why_skipped(self) -> Iterator[str]:
+        """The commonest reasons, each with its count of records."""
         reasons = self.skip_reasons.most_common()
-        for reason, records in reasons[:REASONS_SHOWN]:
-            yield "", f"{records:,} because {reason}"
-        if rest := sum(records for _, records in reasons[REASONS_SHOWN:]):
-            yield "", f"{rest:,} for other reasons"
+        yield from (f"{records:,} because {why}" for why, records in reasons[:_REASONS_SHOWN])
+        if rest := sum(records for _, records in reasons[_REASONS_SHOWN:]):
+            yield f"{rest:,} for other reasons"
 
     def present(self) -> Iterator[Block]:
         yield self.verdict

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 from collections import Counter
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -25,7 +25,7 @@ from ibexlab.measure.options import AnyPath, Fields, Input, Jobs
 from ibexlab.measure.random_cases import RandomCases
 from ibexlab.measure.result import Finding, merge_warnings
 from ibexlab.measure.session import Session
-from ibexlab.measure.verification import REASONS_SHOWN, Failure, Verification
+from ibexlab.measure.verification import Failure, Verification
 
 __all__ = ["Failure", "NoVerdictError", "NothingToRunError", "Verification", "verify"]
 
@@ -50,13 +50,10 @@ class NothingToRunError(NoVerdictError):
     """No record of a vector file suits the program."""
 
     def __init__(self, verification: Verification, file: Path) -> None:
-        reasons = verification.skip_reasons.most_common()
-        why = "; ".join(f"{count} because {reason}" for reason, count in reasons[:REASONS_SHOWN])
-        if rest := sum(count for _, count in reasons[REASONS_SHOWN:]):
-            why += f"; {rest} for other reasons"
+        why = "; ".join(verification.why_skipped())
         verification.no_verdict = Finding(
             f"No record of {file.name} can be run: skipped {why}."
-            if reasons
+            if why
             else f"{file.name} holds no records.",
             verification.advice or "Choose parameters that suit the file, or another file.",
             file,
@@ -97,7 +94,7 @@ def verify(
         vectors = kat_file(chosen.experiment.manifest, chosen.parameters)
     if vectors is None:
         count = DEFAULT_RANDOM_RUNS if random is None else random
-        outcome = verify_random(session, count, given, parity=parity, jobs=jobs)
+        outcome = _verify_random(session, count, given, parity, jobs)
     elif random is None:
         outcome = _verify_file(session, Path(vectors), given, parity, jobs)
     else:
@@ -122,7 +119,7 @@ def _verify_file(
     verification = Verification(source, skip_reasons=reasons, given=given, file=vectors)
     cases = [entry for entry in entries if isinstance(entry, Case)]
     if cases:
-        run_cases(session, cases, len(cases), verification, parity=parity, jobs=jobs)
+        run_cases(session, cases, verification, parity=parity, jobs=jobs)
 
     pairs = list(zip(file.records, entries, strict=True))
     none_right = verification.failed > 0 and verification.passed == verification.rejected
@@ -147,8 +144,8 @@ def _verify_file(
     return verification
 
 
-def verify_random(
-    session: Session, count: int, given: Inputs, *, parity: bool = False, jobs: int | None = 1
+def _verify_random(
+    session: Session, count: int, given: Inputs, parity: bool, jobs: int | None
 ) -> Verification:
     if session.reference is None and not parity:
         raise InputError(
@@ -172,8 +169,7 @@ def verify_random(
 
 def run_cases(
     session: Session,
-    cases: Iterable[Case],
-    count: int,
+    cases: Sequence[Case],
     verification: Verification,
     *,
     parity: bool = False,
@@ -181,7 +177,7 @@ def run_cases(
 ) -> Verification:
     """Run and judge `cases`, and add them to `verification`."""
     batches = judged_runs(session, cases, None, parity=parity, jobs=jobs)
-    return _count(session, batches, count, verification)
+    return _count(session, batches, len(cases), verification)
 
 
 def _count(

@@ -63,6 +63,7 @@ def measure_cell(
             return Measurement(
                 "error", Finding(cause, "Report it, and use --target rtl.").to_json()
             )
+        result = replace(result, warnings=modelled.warnings)  # only it sees a broken convention
     program = session.program
     facts = Measurement(
         "ok",
@@ -78,7 +79,7 @@ def measure_cell(
         return _failed(facts, Failure(_TIMED, None, result))
 
     if checks:
-        checked = run_cases(session, checks, len(checks), Verification(""))
+        checked = run_cases(session, checks, Verification(""))
         if not checked.complete:
             raise CancelledError
         if checked.failures:
@@ -135,10 +136,10 @@ def _timed(session: Session, inputs: Inputs) -> tuple[RunResult, list[Instructio
     runner, seen = session.runner(), None
     if session.target.observable:
         with session.target.observing(Observation.PROFILE) as observed:
-            result = next(runner.run([inputs], session.progress))
+            result = runner.run_one(inputs, None, session.progress)
             seen = list(instruction_counts(observed()))
     else:
-        result = next(runner.run([inputs], session.progress))
+        result = runner.run_one(inputs, None, session.progress)
     if result.status == "stopped":
         raise CancelledError
     return result, seen

@@ -101,7 +101,7 @@ def _parting(
             simulator.progress.step("Finding where the runs part")
             runner = simulator.runner()
             with simulator.target.observing(Observation.PATH, start, stride, count) as observed:
-                next(runner.run([inputs], simulator.progress.quiet()))
+                runner.run_one(inputs, None, simulator.progress.quiet())
                 both.append(path_samples(observed()))
             simulator.progress.check()
         return both
