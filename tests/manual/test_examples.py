@@ -6,7 +6,7 @@ import typer
 from manual.pages import PAGES, Page
 from manual.reader import OUT_OF_REACH, Reader
 
-SLOW = {"README.md", "repairing-a-leak.md", "scopes.md", "traces.md"}
+SLOW = {"README.md", "explaining-leaks.md", "scopes.md", "traces.md"}
 WITH_EXAMPLES = [
     pytest.param(name, marks=[pytest.mark.slow] if name in SLOW else [])
     for name, page in PAGES.items()
