@@ -24,6 +24,7 @@ from ibexlab.targets.native import Signatures, load
 from ibexlab.traces.plan import CORE_SIGNALS, SIGNALS, CapturePlan
 
 Samples = NDArray[np.float32]
+Floats = NDArray[np.float64]
 Lengths = NDArray[np.int64]
 
 _SOURCE = paths.HARDWARE / "probe" / "samples.cpp"

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
-from ibexlab.traces.samples import Samples
+from ibexlab.traces.samples import Floats, Samples
 
 Shifts = NDArray[np.int16]
 """By row. A trace whose shift is 3 shows at sample 13 what the mean shows at sample 10."""
@@ -24,28 +24,34 @@ def shifted(traces: Samples, shifts: NDArray[Any], samples: range) -> Samples:
     return np.asarray(windows[np.arange(len(traces)), samples.start + shifts.astype(np.int64)])
 
 
-def best_shifts(traces: Samples, pattern: Samples) -> Shifts:
-    """Where each trace has the highest Pearson correlation with `pattern`.
-
-    The traces are longer than the pattern by the largest shift on either side.
-    """
+def correlations_by_shift(traces: Samples, pattern: Samples) -> Floats:
+    """Pearson's of each trace with `pattern`, at each place where that fits into it."""
     width, length = traces.shape[1], len(pattern)
-    reach = (width - length) // 2
     traces = traces - traces.mean(axis=1, keepdims=True)
     pattern = pattern - pattern.mean()
     size = fft.next_fast_len(width, real=True)
     spectra = fft.rfft(traces, size) * fft.rfft(pattern, size).conj()
-    products = fft.irfft(spectra, size)[:, : 2 * reach + 1]
+    products = fft.irfft(spectra, size)[:, : width - length + 1]
     sums, squares = _sliding_sums(traces, length), _sliding_sums(traces**2, length)
     scale = np.sqrt(np.maximum(squares - sums**2 / length, 0)) * np.linalg.norm(pattern)
-    fit = np.divide(products, scale, out=np.zeros_like(scale), where=scale > 0)
+    return np.asarray(np.divide(products, scale, out=np.zeros_like(scale), where=scale > 0))
+
+
+def shifts_of(correlations: Floats) -> Shifts:
+    """Where each trace's `correlations_by_shift` are highest, counted from their middle."""
+    places = correlations.shape[1]
     # A flat or periodic trace fits in many places, and then moves as little as it can.
-    best = fit >= fit.max(axis=1, keepdims=True) - _EQUALLY_GOOD
-    distances = np.where(best, np.abs(np.arange(-reach, reach + 1)), width)
-    return np.asarray(distances.argmin(axis=1) - reach, np.int16)
+    best = correlations >= correlations.max(axis=1, keepdims=True) - _EQUALLY_GOOD
+    distances = np.where(best, np.abs(np.arange(places) - places // 2), places)
+    return np.asarray(distances.argmin(axis=1) - places // 2, np.int16)
 
 
-def _sliding_sums(values: Samples, length: int) -> NDArray[np.float64]:
+def best_shifts(traces: Samples, pattern: Samples) -> Shifts:
+    """The traces are longer than the pattern by the largest shift on either side."""
+    return shifts_of(correlations_by_shift(traces, pattern))
+
+
+def _sliding_sums(values: Samples, length: int) -> Floats:
     """Of each `length` neighbours: the first sum, and then what enters less what leaves."""
     first = values[:, :length].sum(axis=1, keepdims=True, dtype=np.float64)
     return np.hstack([first, values[:, length:] - values[:, :-length]]).cumsum(axis=1)
