@@ -14,7 +14,7 @@ from ibexlab.cli.resuming import require_no_conflict
 from ibexlab.targets import DEFAULT_TARGET
 from ibexlab.traces import capture as engine
 from ibexlab.traces.plan import CapturePlan, Folder, plan_with
-from ibexlab.traces.saved_setup import BoardName, SavedSetup, SaveSetup, SetupFile, overridden
+from ibexlab.traces.saved_setup import SavedSetup, SaveSetup, SetupFile, overridden
 from ibexlab.traces.setup import Setup
 from ibexlab.traces.store import Campaign
 from ibexlab.traces.wiring import wiring
@@ -23,14 +23,13 @@ from ibexlab.traces.wiring import wiring
 @command
 def capture(
     experiment: ExperimentName,
-    what: Annotated[Values, OptionsOf(CapturePlan, plan_with)],
-    how: Annotated[Values, OptionsOf(engine.CaptureOptions)],
+    what: Annotated[Values, OptionsOf(CapturePlan, plan_with, SavedSetup)],
+    how: Annotated[Values, OptionsOf(engine.CaptureOptions, without={"traces"})],
     setup: SessionValues,
     progress: Progress,
     out: Folder = None,
     resume: Annotated[bool, SwitchOption("Continue or extend the campaign.")] = False,
     check: Annotated[bool, SwitchOption("Only run the known answer and the pilot traces.")] = False,
-    board: BoardName = None,
     setup_file: SetupFile = None,
     save_setup: SaveSetup = None,
 ) -> Report:
@@ -39,19 +38,17 @@ def capture(
         for warning in found.warnings:
             progress.note(f"warning: {warning}")
 
-    what = overridden(setup_file, what)
-    saved_traces, saved_board = what.pop("traces", None), what.pop("board", None)
-    how, board = {"traces": saved_traces} | how, board or saved_board
-    plan = plan_with(**what)
+    chosen = SavedSetup.of(what := overridden(setup_file, what))
+    plan = chosen.plan
     if save_setup:
-        SavedSetup(plan, how["traces"], board).save(save_setup)
+        chosen.save(save_setup)
         progress.note(f"The set-up is saved in {save_setup}.")
         if not (check or out):
             return Report({"file": str(save_setup)}, list)
-    wires = wiring(board, plan.scope, plan.scope_options) if board else []
+    wires = wiring(chosen.board, plan.scope, plan.scope_options) if chosen.board else []
     for wire in wires:  # before anything is contacted, which fails without them
         progress.note(f"wire {wire}")
-    options = engine.CaptureOptions(**how, on_setup=None if check else announce)
+    options = engine.CaptureOptions(chosen.traces, **how, on_setup=None if check else announce)
     if check:
         with open_session(experiment, setup, progress) as session:
             found = engine.check_setup(session, plan, options, out)
