@@ -31,6 +31,11 @@ SEAL = "seal"
 """The attribute that holds a hash of all the others."""
 
 
+def lengths_array(array: str) -> str:
+    """Where the rows' lengths are: those of inputs/key in input_lengths/key."""
+    return "lengths" if array == "traces" else array.replace("s/", "_lengths/", 1)
+
+
 def _inside(path: str) -> str:
     if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts:
         raise ValueError("it leads out of the campaign")
@@ -167,12 +172,9 @@ class Contents(_Stored):
     @property
     def field_arrays(self) -> dict[str, str]:
         """The array of each field's bytes, with that of their lengths."""
-        kinds = {"input": self.inputs, "output": self.outputs}
-        return {
-            f"{kind}s/{name}": f"{kind}_lengths/{name}"
-            for kind, names in kinds.items()
-            for name in names
-        }
+        arrays = [f"inputs/{name}" for name in self.inputs]
+        arrays += [f"outputs/{name}" for name in self.outputs]
+        return {array: lengths_array(array) for array in arrays}
 
     @model_validator(mode="after")
     def _counts_agree(self) -> Self:

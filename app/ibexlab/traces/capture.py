@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 
-from ibexlab.base import files, limits
 from ibexlab.base.errors import CancelledError, InputError, ToolError
 from ibexlab.base.options import check_fields
 from ibexlab.base.progress import Progress
@@ -19,32 +18,30 @@ from ibexlab.experiment.experiment import Experiment
 from ibexlab.measure.options import Jobs
 from ibexlab.measure.session import Session
 from ibexlab.targets import Target
-from ibexlab.traces.bench import Bench, chip_facts
+from ibexlab.traces.bench import chip_facts
 from ibexlab.traces.captured import Captured as Captured
 from ibexlab.traces.continuity import require_continuity
 from ibexlab.traces.function_call import addresses_by_cycle
 from ibexlab.traces.integrity import file_hashes
 from ibexlab.traces.keeping import keep_campaign, list_campaign
-from ibexlab.traces.layout import create_store
+from ibexlab.traces.layout import appearing_whole, create_store, require_new
 from ibexlab.traces.live import Live
 from ibexlab.traces.plan import (
     DEFAULT_MAX_FAULTS,
     DEMO,
-    PROBE,
     CapturePlan,
     MaxFaults,
     Rows,
     Scheduler,
 )
-from ibexlab.traces.probe import NOTICE, Probe, ProbeModel
+from ibexlab.traces.probe import NOTICE, ProbeModel
 from ibexlab.traces.schedule import STREAMS, Schedule
 from ibexlab.traces.scopes import demo
-from ibexlab.traces.setup import Setup, known_answer, try_out
+from ibexlab.traces.setup import Setup, acquirer_for, known_answer, try_out
 from ibexlab.traces.shots import Acquirer
 from ibexlab.traces.snapshot import (
     files_of_reference,
     rehearse,
-    require_program,
     session_of,
     take_snapshot,
 )
@@ -93,12 +90,7 @@ def capture(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
     """Start a campaign in a new or empty folder. A cancelled one keeps its rows."""
     folder = Path(os.path.realpath(folder))
     with _writing_to(folder):
-        files.clear_drafts(folder)
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise InputError(
-                f"{folder} already exists, and is never overwritten.",
-                "Choose another folder, or resume the campaign in this one.",
-            )
+        require_new(folder, "Choose another folder, or resume the campaign in this one.")
         _create(session, folder, plan, options)
     return resume(
         folder,
@@ -126,9 +118,8 @@ def resume(
         campaign.verify(progress.quiet(), traces=False)  # Live reads those
         plan = stored.plan.located_in(campaign.folder)
         session = stack.enter_context(
-            session_of(campaign.folder, stored.snapshot, target, progress, secure_send=secure_send)
+            session_of(campaign.folder, stored, progress, target, secure_send=secure_send)
         )
-        require_program(campaign.folder, stored, session)
         list_campaign(progress, campaign, begun_with)  # now, in case the process is killed
 
         def log(text: str) -> None:
@@ -137,7 +128,7 @@ def resume(
 
         span = stored.window, stored.window_cycles
         model = ProbeModel(plan, *span, stored.streams, stored.probe_ignores_extensions)
-        acquirer = _acquirer(session, model, options, log)
+        acquirer = acquirer_for(session, model, log, options.jobs, options.scheduler)
         stack.callback(acquirer.close)
         schedule = Schedule(session, plan, stored.streams)
         live = Live(campaign, options.on_update)
@@ -166,16 +157,6 @@ def _writing_to(folder: Path) -> Iterator[None]:
         ) from error
 
 
-def _acquirer(
-    session: Session, model: ProbeModel, options: CaptureOptions, log: Callable[[str], None]
-) -> Acquirer:
-    if model.plan.scope == PROBE:
-        return Probe(session, model, options.jobs, options.scheduler)
-    if options.scheduler:
-        raise InputError("A cluster can only simulate.", "Leave out the scheduler or the scope.")
-    return Bench(session, model.plan, model.window, model.window_cycles, log)
-
-
 def _require_no_pipe(plan: CapturePlan) -> None:
     if plan.inputs_file and plan.inputs_file.is_fifo():
         cause = f"{plan.inputs_file} is a pipe, and a campaign keeps a copy of its inputs."
@@ -190,9 +171,8 @@ def _set_up(
     _require_no_pipe(plan)
     answer = known_answer(session, plan, schedule)
     plan = answer.with_range(plan)
-    limits.TRACE_CYCLES.check(min(answer.cycles, plan.stop_cycle) - plan.first_cycle)
     model = ProbeModel(plan, answer.window, answer.cycles)
-    acquirer = _acquirer(session, model, options, session.progress.note)
+    acquirer = acquirer_for(session, model, session.progress.note, options.jobs, options.scheduler)
     with contextlib.closing(acquirer):
         traces = options.traces or schedule.natural_count
         setup = try_out(acquirer, plan, schedule, answer, traces, folder, session)
@@ -203,7 +183,7 @@ def _set_up(
 
 def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureOptions) -> None:
     """The folder appears in one step, with all but the rows. Until then, nothing does."""
-    _require_no_pipe(plan)
+    _require_no_pipe(plan)  # before it is read for the first time
     needed = files_of_reference(session, plan)
     with _set_up(session, plan, options, folder) as (setup, acquirer, schedule):
         scope_settings, cycles_per_sample = acquirer.settings(), acquirer.cycles_per_sample
@@ -214,8 +194,7 @@ def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
     instructions = session.code_map.instructions(np.unique(addresses).tolist())
     notice = demo.NOTICE if plan.scope == DEMO else NOTICE
 
-    nearest = next(parent for parent in folder.parents if parent.exists())
-    with files.draft_in(nearest, "campaign") as draft:
+    with appearing_whole(folder) as draft:
         snapshot = take_snapshot(session, draft, list(instructions.values()), needed)
         inputs_file = plan.inputs_file and f"inputs{plan.inputs_file.suffix}"
         if plan.inputs_file:
@@ -250,8 +229,6 @@ def _create(session: Session, folder: Path, plan: CapturePlan, options: CaptureO
             "setup": replace(setup, warnings=warnings).to_json(),
         }
         create_store(draft, details, interface, setup.samples, addresses, hashes)
-        files.make_folders(folder.parent)
-        files.publish(draft, folder)
 
 
 def _fill(

@@ -26,10 +26,10 @@ class Captured(CampaignResult):
     Args:
         campaign: With all the rows that are kept.
         ending: "complete", "stopped" (by the user), "faults" (too many in a row), or "running".
-        rows: How many were captured. While it is running, `campaign` may lack the latest.
-        charts: The t-curve, the last trace and the mean.
         max_t: The highest |t|, or None if nothing was compared.
         threshold: The |t| above which a sample leaks.
+        rows_so_far: While it is running, since `campaign` may lack the latest.
+        charts: The t-curve, the last trace and the mean.
         classes: The good traces of the fixed and of the random class.
         points: How many samples the t-test compared.
         no_verdict: Why nothing follows from the t-test, if so.
@@ -40,8 +40,8 @@ class Captured(CampaignResult):
     rows_printed = LEAKS_PRINTED
 
     ending: str
-    rows: int
-    charts: dict[str, Figure] = field(repr=False)
+    rows_so_far: int | None = None
+    charts: dict[str, Figure] = field(default_factory=dict, repr=False)
     max_t: float | None = None
     threshold: float | None = None
     classes: tuple[int, int] | None = None
@@ -60,7 +60,7 @@ class Captured(CampaignResult):
         ):
             if len(values):
                 charts[title] = sample_figure(campaign, "", line_of(name, values), caption)
-        untested = cls(campaign, ending, live.rows, charts)
+        untested = cls(campaign, ending, rows_so_far=live.rows, charts=charts)
         if ending == "running" or campaign.attributes.kind == RANDOM:
             return untested
         if not live.caught_up:
@@ -73,6 +73,10 @@ class Captured(CampaignResult):
             test = Assessment.of(campaign, range(campaign.samples), 1, curve)
             known |= {"assessment": test, "cautions": test.cautions}
         return replace(untested, classes=live.classes, no_verdict=why, **known)
+
+    @property
+    def rows(self) -> int:
+        return self.campaign.rows if self.rows_so_far is None else self.rows_so_far
 
     @property
     def ok(self) -> bool:

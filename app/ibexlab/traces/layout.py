@@ -1,10 +1,11 @@
-"""An empty campaign: its attributes, and the types, chunks and codecs of its arrays."""
+"""A new campaign: its folder, its attributes, and the types, chunks and codecs of its arrays."""
 
 from __future__ import annotations
 
+import contextlib
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ import zarr
 from numpy.typing import NDArray
 from zarr.codecs import Crc32cCodec, ZstdCodec
 
+from ibexlab.base import files
+from ibexlab.base.errors import InputError
 from ibexlab.experiment.interface import Interface
 from ibexlab.traces.arrays import EVERY_CHUNK, row_arrays
 from ibexlab.traces.attributes import FORMAT, SEAL, AnyAttributes, Attributes, seal_of
@@ -25,6 +28,22 @@ _MOST_TRACES_PER_CHUNK = 1024
 _MOST_ROWS_PER_CHUNK = 1 << 14  # of the other arrays, whose cost is in the number of files
 _MOST_BYTES_ACROSS = 256  # of a field's chunk, so that short values do not fill wide ones
 _PACKED = ZstdCodec(), Crc32cCodec()
+
+
+def require_new(folder: Path, remedy: str) -> None:
+    files.clear_drafts(folder)
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists, and is never overwritten.", remedy)
+
+
+@contextlib.contextmanager
+def appearing_whole(folder: Path) -> Iterator[Path]:
+    """A draft, which becomes `folder` in one step if the block ends well."""
+    nearest = next(parent for parent in folder.parents if parent.exists())
+    with files.draft_in(nearest, "campaign") as draft:
+        yield draft
+        files.make_folders(folder.parent)
+        files.publish(draft, folder)
 
 
 def create_store(

@@ -8,9 +8,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ibexlab.base.progress import Progress
-from ibexlab.traces.analysis.welch import Curve, Floats, TTest
+from ibexlab.traces.analysis.welch import Curve, TTest
 from ibexlab.traces.plan import RANDOM
-from ibexlab.traces.samples import Samples
+from ibexlab.traces.samples import Floats, Samples
 from ibexlab.traces.shots import Shots
 from ibexlab.traces.store import Batch, Campaign
 

@@ -17,16 +17,15 @@ from ibexlab.base import limits
 from ibexlab.base.errors import CancelledError, IbexLabError, InputError
 from ibexlab.base.options import IntegerOption, SwitchOption, checked
 from ibexlab.measure.session import Session
-from ibexlab.traces.bench import Bench, ChangedSetupError
+from ibexlab.traces.bench import ChangedSetupError
 from ibexlab.traces.knobs import Knobs
-from ibexlab.traces.plan import PROBE, CapturePlan
+from ibexlab.traces.plan import CapturePlan
 from ibexlab.traces.preview import Preview, Shot
-from ibexlab.traces.probe import Probe, ProbeModel
+from ibexlab.traces.probe import ProbeModel
 from ibexlab.traces.schedule import Schedule
 from ibexlab.traces.scopes import MissedTriggerError, ScopeError
 from ibexlab.traces.scopes.options import GAIN
-from ibexlab.traces.setup import known_answer
-from ibexlab.traces.shots import Acquirer
+from ibexlab.traces.setup import acquirer_for, known_answer
 
 DEFAULT_SHOTS = 32
 
@@ -47,16 +46,11 @@ class _Viewer:
     def __init__(self, session: Session, plan: CapturePlan, kept: int) -> None:
         self._schedule = Schedule(session, plan)
         self._answer = answer = known_answer(session, plan, self._schedule)
-        self._ranged = plan = answer.with_range(plan)
-        limits.TRACE_CYCLES.check(min(answer.cycles, plan.stop_cycle) - plan.first_cycle)
+        self._ranged = answer.with_range(plan)
         self._rows = itertools.count()
         self._shots: deque[Shot] = deque(maxlen=kept)
-        self._acquirer: Acquirer
-        if plan.scope == PROBE:
-            self._acquirer = Probe(session, ProbeModel(plan, answer.window, answer.cycles), 1, None)
-        else:
-            span = answer.window, answer.cycles
-            self._acquirer = Bench(session, plan, *span, session.progress.note)
+        model = ProbeModel(self._ranged, answer.window, answer.cycles)
+        self._acquirer = acquirer_for(session, model, session.progress.note, jobs=1)
         self.gain = self._acquirer.gain()
 
     def shoot(self) -> None:

@@ -40,7 +40,7 @@ class PlannedRows:
 
 
 def is_fixed_row(kind: str, seed: int, row: int, streams: int) -> bool:
-    return kind != RANDOM and _toss(kind, seed, row, streams, 0)[0]
+    return _toss(kind, seed, row, streams, 0)[0]
 
 
 def _toss(kind: str, seed: int, row: int, streams: int, size: int) -> tuple[bool, _RandomBytes]:

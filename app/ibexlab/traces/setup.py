@@ -5,13 +5,14 @@ from __future__ import annotations
 import contextlib
 import shutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ibexlab.base import limits
 from ibexlab.base.errors import CancelledError, InputError
 from ibexlab.base.figure import SAMPLES, Clock, Figure
 from ibexlab.base.presentation import Message, Result, Tone, count
@@ -21,9 +22,11 @@ from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
 from ibexlab.measure.windows import noting_part_seen, window_index
+from ibexlab.traces.bench import Bench
 from ibexlab.traces.function_call import Call, find_call
 from ibexlab.traces.likeness import FLAT, likeness_of
 from ibexlab.traces.plan import PROBE, CapturePlan
+from ibexlab.traces.probe import Probe, ProbeModel
 from ibexlab.traces.result import line_of, power_axis
 from ibexlab.traces.samples import Samples
 from ibexlab.traces.schedule import Schedule
@@ -166,8 +169,25 @@ def known_answer(session: Session, plan: CapturePlan, schedule: Schedule) -> Kno
         raise InputError(cause, "Choose another window or range.")
     if plan.function:
         run = schedule.fixed, answer.window, answer.cycles
-        return replace(answer, call=find_call(session, *run, plan.function, plan.call))
+        answer = replace(answer, call=find_call(session, *run, plan.function, plan.call))
+    ranged = answer.with_range(plan)
+    limits.TRACE_CYCLES.check(min(answer.cycles, ranged.stop_cycle) - ranged.first_cycle)
     return answer
+
+
+def acquirer_for(
+    session: Session,
+    model: ProbeModel,
+    log: Callable[[str], None],
+    jobs: int | None,
+    scheduler: str | None = None,
+) -> Acquirer:
+    """The simulated probe or the bench, whichever the model's plan names."""
+    if model.plan.scope == PROBE:
+        return Probe(session, model, jobs, scheduler)
+    if scheduler:
+        raise InputError("A cluster can only simulate.", "Leave out the scheduler or the scope.")
+    return Bench(session, model.plan, model.window, model.window_cycles, log)
 
 
 def try_out(

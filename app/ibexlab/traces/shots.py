@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ibexlab.measure.block import Block
 from ibexlab.measure.result import RunResult
+from ibexlab.traces.attributes import lengths_array
 from ibexlab.traces.samples import Lengths, Samples, padded, stacked
 from ibexlab.traces.schedule import PlannedRows, Schedule
 from ibexlab.traces.scopes import Gain
@@ -113,8 +114,7 @@ class Shots:
         arrays = {name: values[: len(rows)] for name, values in self.arrays.items()}
         for name, values in arrays.items():
             if values.ndim == 2:  # no wider than the rows that are left
-                lengths = "lengths" if name == "traces" else name.replace("s/", "_lengths/", 1)
-                arrays[name] = values[:, : arrays[lengths].max()]
+                arrays[name] = values[:, : arrays[lengths_array(name)].max()]
         return Shots(
             rows,
             arrays,

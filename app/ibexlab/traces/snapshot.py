@@ -22,7 +22,7 @@ from ibexlab.experiment.experiment import CODE_IMAGE, DATA_IMAGE
 from ibexlab.experiment.reference import load_python_reference
 from ibexlab.experiment.sources import select_include_dirs, walk
 from ibexlab.measure.session import Session
-from ibexlab.targets import Target
+from ibexlab.targets import DEFAULT_TARGET, Target
 from ibexlab.toolchain.choice import COMPILERS
 from ibexlab.toolchain.code_map import Instruction
 from ibexlab.toolchain.flags import FlagKind, read_flags
@@ -44,13 +44,22 @@ _INSTRUCTION_LIST = TypeAdapter(list[Instruction])
 
 def session_of(
     folder: Path,
-    snapshot: Snapshot,
-    target: str | Target,
+    stored: Attributes,
     progress: Progress,
+    target: str | Target = DEFAULT_TARGET,
     *,
     secure_send: bool = False,
 ) -> Session:
-    """The session of the campaign in `folder`, made from its own copies."""
+    """The session that made the rows of the campaign in `folder`, from its own copies."""
+    session = _session(folder, stored.snapshot, target, progress, secure_send=secure_send)
+    if session.program.image_hash != stored.provenance.image_hash:
+        raise DamagedCampaignError(folder, _PROGRAM, "it is not the one that the rows are of")
+    return session
+
+
+def _session(
+    folder: Path, snapshot: Snapshot, target: str | Target, progress: Progress, *, secure_send: bool
+) -> Session:
     return Session(
         folder / snapshot.experiment,
         **snapshot.model_dump(exclude={"experiment", "compiler"}),
@@ -138,7 +147,8 @@ def take_snapshot(
 def rehearse(session: Session, plan: CapturePlan, folder: Path, snapshot: Snapshot) -> list[str]:
     """See that reference and generator work in the copy. Warns of what they still read outside."""
     try:
-        with session_of(folder, snapshot, session.target, session.progress.quiet()) as copy:
+        quiet = session.progress.quiet()
+        with _session(folder, snapshot, session.target, quiet, secure_send=False) as copy:
             read = files_of_reference(copy, plan)
     except InputError as error:
         raise InputError(
@@ -181,11 +191,6 @@ def require_snapshot(folder: Path, attributes: Attributes, used: Iterable[Instru
         require_file(folder, name)
     if not (folder / attributes.snapshot.experiment).exists():
         raise DamagedCampaignError(folder, attributes.snapshot.experiment, "it is missing")
-
-
-def require_program(folder: Path, attributes: Attributes, session: Session) -> None:
-    if session.program.image_hash != attributes.provenance.image_hash:
-        raise DamagedCampaignError(folder, _PROGRAM, "it is not the one that the rows are of")
 
 
 def _files_of(instructions: Iterable[Instruction]) -> list[Path]:

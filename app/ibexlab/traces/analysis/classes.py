@@ -8,9 +8,8 @@ from scipy.sparse import csr_array
 from scipy.special import fdtri
 
 from ibexlab.traces.analysis.ciphers.aes import SBOX
-from ibexlab.traces.analysis.leakage import WEIGHT, Leakage
-
-Floats = NDArray[np.float64]
+from ibexlab.traces.analysis.leakage_model import WEIGHT, Leakage
+from ibexlab.traces.samples import Floats
 
 _SAMPLES_AT_ONCE = 128  # so that they stay in the processor's cache for all the variables
 

@@ -19,7 +19,7 @@ from ibexlab.traces.analysis.classes import aes_first_round_model
 from ibexlab.traces.analysis.fields import Columns, RowNumbers, arrays_by_field
 from ibexlab.traces.analysis.key_recovery import KeyRecovery
 from ibexlab.traces.analysis.labels import By, columns_of
-from ibexlab.traces.analysis.leakage import WEIGHT, Leakage, LeakageName
+from ibexlab.traces.analysis.leakage_model import WEIGHT, Leakage, LeakageName
 from ibexlab.traces.analysis.models import ByClass, RowByRow, UnsortableError, by_class, row_by_row
 from ibexlab.traces.analysis.note_correlation import NoteCorrelation
 from ibexlab.traces.analysis.notes import Note, NoteValues, names_a_note, replayed

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -109,8 +108,7 @@ def _tells_apart(campaign: Campaign, *measures: Callable[[Any], Any]) -> bool:
     """By a t-test of traces whose samples are those `measures` of their rows."""
     test = TTest(order=1)
     for batch in campaign.batches(range(0)):
-        values = np.column_stack([measure(batch.rows) for measure in measures]).astype(np.float32)
-        test.add(replace(batch, traces=values, lengths=np.full(len(values), len(measures))))
+        test.add_values(np.column_stack([measure(batch.rows) for measure in measures]), batch.fixed)
     curve = test.curve()
     return curve is not None and curve.max_t > curve.threshold
 

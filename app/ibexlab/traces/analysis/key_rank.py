@@ -13,7 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ibexlab.traces.analysis.classes import Floats
+from ibexlab.traces.samples import Floats
 
 MOST_KEY_BITS = 1000
 """A double counts no further."""

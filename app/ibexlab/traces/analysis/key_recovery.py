@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from ibexlab.base.figure import Axis, Figure, Series
 from ibexlab.base.presentation import Message, Table, Text, Tone, count, number
 from ibexlab.traces.analysis.attack import Attack
-from ibexlab.traces.analysis.classes import Floats
 from ibexlab.traces.analysis.fields import Columns
 from ibexlab.traces.analysis.key_rank import MOST_KEY_BITS, log_likelihoods, rank_bounds
 from ibexlab.traces.analysis.result import AnalysisResult
 from ibexlab.traces.analysis.scores import GuessScores
 from ibexlab.traces.result import origin, sample_figure
+from ibexlab.traces.samples import Floats
 
 _SAME_SCORE = 1e-10  # equal correlations differ by less through rounding
 _CLEAR_LEAD = 3  # standard errors
@@ -306,15 +306,13 @@ class KeyRecovery(AnalysisResult):
 
     def to_json(self) -> dict[str, Any]:
         def described(part: int, guess: int) -> dict[str, Any]:
-            first, *other = map(self.place_json, self.found.samples_of(part, guess))
             return {
                 "guess": guess,
                 "correlation": float(self.found.final[part, guess]),
                 "runner_up": float(runners_up[part]),
                 "lead": float(leads[part]),
                 "tied_with": self.best[part][1:],
-                **first,
-                **({"with": other[0]} if other else {}),
+                **self.place_json(*self.found.samples_of(part, guess)),
             }
 
         runners_up, leads = self.runners_up, self.leads

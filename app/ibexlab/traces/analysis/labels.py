@@ -14,7 +14,7 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.options import Option
 from ibexlab.base.progress import Progress
 from ibexlab.traces.analysis.fields import Bytes, Columns, RowNumbers
-from ibexlab.traces.analysis.leakage import VALUE, Leakage
+from ibexlab.traces.analysis.leakage_model import VALUE, Leakage
 from ibexlab.traces.analysis.notes import Note, NoteValues, names_a_note, replayed
 from ibexlab.traces.plan import RANDOM
 from ibexlab.traces.store import Campaign

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from ibexlab.base.progress import Progress
 from ibexlab.traces.analysis.attack import AttackRun
-from ibexlab.traces.analysis.classes import ClassSums, Floats, ratio
+from ibexlab.traces.analysis.classes import ClassSums, ratio
 from ibexlab.traces.analysis.fields import Bytes, FieldRows, RowNumbers, random_rows
-from ibexlab.traces.analysis.leakage import Leakage
-from ibexlab.traces.samples import Samples
+from ibexlab.traces.analysis.leakage_model import Leakage
+from ibexlab.traces.samples import Floats, Samples
 
 _CLASSES = 256
 _GUESSES_AT_ONCE = 256
@@ -43,7 +43,9 @@ class Sums(Protocol):
         """Whether any guess predicts different values for two rows."""
 
 
-class Model(Protocol):
+class Predictions(Protocol):
+    """What each guess at each part predicts of the rows: ByClass or RowByRow."""
+
     @property
     def shape(self) -> tuple[int, int]:
         """The numbers of parts and of guesses."""

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from ibexlab.base.figure import Figure, Series
-from ibexlab.base.presentation import Message, Table, Tone, number
-from ibexlab.traces.analysis.classes import Floats
+from ibexlab.base.presentation import Message, Table, number
 from ibexlab.traces.analysis.notes import Note
 from ibexlab.traces.analysis.result import AnalysisResult
 from ibexlab.traces.analysis.scores import GuessScores
 from ibexlab.traces.result import sample_figure
+from ibexlab.traces.samples import Floats
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,9 @@ class NoteCorrelation(AnalysisResult):
 
     @property
     def verdict(self) -> Message:
-        peak, ceiling = self.found.final.max(), self.ceiling
         order = "second-order " * (self.found.points.order == 2)
-        start = f"The {order}correlation with the note {self.note.name} peaks at {peak:.3f}"
-        if peak > ceiling:
-            chance = "that noise alone exceeds in one campaign of twenty"
-            return self.say(Tone.STRONG, f"{start}, above the {ceiling:.3f} {chance}.")
-        noise = f"noise alone gives peaks of up to {ceiling:.3f}"
-        return self.say(Tone.PLAIN, f"{start}, which shows no leak: {noise}.")
+        what = f"The {order}correlation with the note {self.note.name}"
+        return self.say_peak(what, self.found.final.max(), self.ceiling)
 
     @property
     def warnings(self) -> list[str]:
@@ -69,17 +64,14 @@ class NoteCorrelation(AnalysisResult):
         return self.annotated({"Correlation": figure})
 
     def to_json(self) -> dict[str, Any]:
-        def described(index: int, r: float, samples: list[int]) -> dict[str, Any]:
-            first, *other = map(self.place_json, samples)
-            return (
-                {"index": index, "correlation": r} | first | ({"with": other[0]} if other else {})
-            )
-
         return super().to_json() | {
             "field": f"note:{self.note.name}",
             "leakage": self.leakage,
             "order": self.found.points.order,
             "max_correlation": float(self.found.final.max()),
             "ceiling": self.ceiling,
-            "peaks": [described(*peak) for peak in self._peaks()],
+            "peaks": [
+                {"index": index, "correlation": r} | self.place_json(*samples)
+                for index, r, samples in self._peaks()
+            ],
         }

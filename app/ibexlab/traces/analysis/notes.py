@@ -21,11 +21,10 @@ from ibexlab.base.progress import Progress
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.marks import Passage, passed_marks
 from ibexlab.measure.session import Session
-from ibexlab.targets import DEFAULT_TARGET
 from ibexlab.toolchain.marks import marks_of
 from ibexlab.traces.analysis.fields import RowNumbers, random_rows
-from ibexlab.traces.analysis.leakage import Words
-from ibexlab.traces.snapshot import require_program, session_of
+from ibexlab.traces.analysis.leakage_model import Words
+from ibexlab.traces.snapshot import session_of
 from ibexlab.traces.store import Campaign
 
 _PREFIX = "note:"
@@ -111,8 +110,7 @@ def replayed(campaign: Campaign, note: Note, progress: Progress | None) -> Itera
     progress, stored = progress or Progress(), campaign.recipe
     with tempfile.TemporaryFile() as file:
         values = NoteValues(note, file)
-        with session_of(campaign.folder, stored.snapshot, DEFAULT_TARGET, progress) as session:
-            require_program(campaign.folder, stored, session)
+        with session_of(campaign.folder, stored, progress) as session:
             _require_note(session, note)
             _require_same_outputs(campaign, session)
             runs = (run for rows in random_rows(campaign) for run in _runs(campaign, rows))

@@ -17,6 +17,7 @@ from ibexlab.traces.store import Campaign, require_campaign
 
 SampleRange = Annotated[tuple[int, int | None], RangeOption("Only these samples.", empty="all")]
 WHOLE = (0, None)
+CEILING_CHANCE = 0.05
 
 
 def checked_samples(
@@ -118,11 +119,21 @@ class AnalysisResult(CampaignResult):
         points = [self.campaign.point_at(its[0]) for its in samples]
         return SampleTable([*headings, *more], cells, places, points, samples)
 
-    def place_json(self, sample: int) -> dict[str, Any]:
+    def say_peak(self, what: str, peak: float, ceiling: float) -> Message:
+        """The verdict on a statistic whose `ceiling` noise exceeds with the CEILING_CHANCE."""
+        start = f"{what} peaks at {peak:.3f}"
+        if peak > ceiling:
+            chance = "that noise alone exceeds in one campaign of twenty"
+            return self.say(Tone.STRONG, f"{start}, above the {ceiling:.3f} {chance}.")
+        noise = f"noise alone gives peaks of up to {ceiling:.3f}"
+        return self.say(Tone.PLAIN, f"{start}, which shows no leak: {noise}.")
+
+    def place_json(self, sample: int, partner: int | None = None) -> dict[str, Any]:
         instruction = self.campaign.instruction_at(sample)
         where = instruction.to_json() if instruction else {"file": None, "line": None}
         clock = self.campaign.attributes.clock
-        return {"sample": sample, "cycle": clock and clock.cycle_of(sample), **where}
+        other = {} if partner is None else {"with": self.place_json(partner)}
+        return {"sample": sample, "cycle": clock and clock.cycle_of(sample), **where, **other}
 
     def to_json(self) -> dict[str, Any]:
         used = self.prepared

@@ -8,20 +8,20 @@ import math
 import numpy as np
 from scipy.special import stdtrit
 
-from ibexlab.traces.analysis.classes import Floats
 from ibexlab.traces.analysis.labels import require_variety
-from ibexlab.traces.analysis.models import Model, Sums
+from ibexlab.traces.analysis.models import Predictions, Sums
 from ibexlab.traces.analysis.points import Points
+from ibexlab.traces.analysis.result import CEILING_CHANCE
+from ibexlab.traces.samples import Floats
 
 _FEWEST_TRACES = 10
 _MOST_CURVE_VALUES = 1 << 23
-_CEILING_CHANCE = 0.05
 
 
 class GuessScores:
     """Reads the traces, in as many passes as it takes. `source` names what the model is of."""
 
-    def __init__(self, points: Points, model: Model, source: str) -> None:
+    def __init__(self, points: Points, model: Predictions, source: str) -> None:
         self.points = points
         self.by_traces: dict[int, Floats] = {}
         """After 10, 20, 50, 100... traces and after all, each by part and guess."""
@@ -57,7 +57,7 @@ class GuessScores:
     def ceiling(self, hypotheses: int) -> float:
         """The |correlation| that noise exceeds in one campaign of twenty, with any of so many."""
         freedom = self.traces - 2
-        t = -float(stdtrit(freedom, _CEILING_CHANCE / 2 / hypotheses / len(self.points)))
+        t = -float(stdtrit(freedom, CEILING_CHANCE / 2 / hypotheses / len(self.points)))
         return t / math.sqrt(t**2 + freedom)
 
     def _add(self, sums: Sums, some: range) -> None:

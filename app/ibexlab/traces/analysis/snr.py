@@ -8,20 +8,26 @@ from typing import Any
 import numpy as np
 
 from ibexlab.base.figure import Figure
-from ibexlab.base.presentation import Message, Table, Tone, number
+from ibexlab.base.presentation import Message, Table, number
 from ibexlab.base.progress import Progress
-from ibexlab.traces.analysis.classes import ClassSums, Floats
+from ibexlab.traces.analysis.classes import ClassSums
 from ibexlab.traces.analysis.labels import By, Labels, labels_of, require_variety
-from ibexlab.traces.analysis.leakage import VALUE, Leakage, LeakageName
+from ibexlab.traces.analysis.leakage_model import VALUE, Leakage, LeakageName
 from ibexlab.traces.analysis.notes import names_a_note
 from ibexlab.traces.analysis.points import Points
 from ibexlab.traces.analysis.prepare import Align, DropOutliers, MaxShift, Preparation, Smooth
-from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, prepared_samples
+from ibexlab.traces.analysis.result import (
+    CEILING_CHANCE,
+    WHOLE,
+    AnalysisResult,
+    SampleRange,
+    prepared_samples,
+)
 from ibexlab.traces.keeping import kept_as
 from ibexlab.traces.result import line_of, sample_figure
+from ibexlab.traces.samples import Floats
 from ibexlab.traces.store import Campaign
 
-_CEILING_CHANCE = 0.05
 _FEWEST_SPARE_TRACES = 5  # beyond one a class; with fewer, hardly any leak could reach the ceiling
 
 
@@ -51,13 +57,7 @@ class SignalToNoise(AnalysisResult):
 
     @property
     def verdict(self) -> Message:
-        peak, ceiling = self.snr.max(), self.ceiling
-        start = f"The SNR of {self.field} peaks at {peak:.3f}"
-        if peak > ceiling:
-            chance = "that noise alone exceeds in one campaign of twenty"
-            return self.say(Tone.STRONG, f"{start}, above the {ceiling:.3f} {chance}.")
-        noise = f"noise alone gives peaks of up to {ceiling:.3f}"
-        return self.say(Tone.PLAIN, f"{start}, which shows no leak: {noise}.")
+        return self.say_peak(f"The SNR of {self.field}", self.snr.max(), self.ceiling)
 
     def _peaks(self) -> list[tuple[int, float, int]]:
         """Each label's number, its highest SNR, and the sample that has it."""
@@ -134,6 +134,6 @@ def signal_to_noise(
     names = labels.titles if names_a_note(by) else [str(at["byte"]) for at in labels.places]
     if constant := ", ".join(names[index] for index in sums.constant_variables):
         cautions.insert(0, f"The bytes {constant} do not vary, so their SNR means nothing.")
-    noise = sums.snr_of_noise(_CEILING_CHANCE / snr.size)
+    noise = sums.snr_of_noise(CEILING_CHANCE / snr.size)
     basis = campaign, chosen, sums.traces, labels, leaks.name
     return SignalToNoise(*basis, snr, *noise, cautions=cautions, prepared=rows)

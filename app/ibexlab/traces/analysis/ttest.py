@@ -17,7 +17,6 @@ from ibexlab.base.options import SwitchOption
 from ibexlab.base.presentation import Block, Message, Table, Text, Tone, count, number
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.interface import Inputs
-from ibexlab.targets import DEFAULT_TARGET
 from ibexlab.traces.analysis.evidence import (
     difference_taken_away,
     limits_of_prepared_pass,
@@ -27,16 +26,17 @@ from ibexlab.traces.analysis.evidence import (
 from ibexlab.traces.analysis.points import Order
 from ibexlab.traces.analysis.prepare import Align, DropOutliers, MaxShift, Preparation, Smooth
 from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, prepared_samples
-from ibexlab.traces.analysis.welch import FEWEST_TRACES, Curve, Floats, PairTest, TTest
+from ibexlab.traces.analysis.welch import FEWEST_TRACES, Curve, PairTest, TTest
 from ibexlab.traces.explain.causes import Cause, Explanation
 from ibexlab.traces.explain.search import explain_leaks
 from ibexlab.traces.keeping import kept_as
 from ibexlab.traces.plan import CORE_SIGNALS, NO_END, RANDOM, SIGNALS
 from ibexlab.traces.probe import flips
 from ibexlab.traces.result import line_of, sample_figure
+from ibexlab.traces.samples import Floats
 from ibexlab.traces.schedule import PlannedRows
-from ibexlab.traces.snapshot import require_program, session_of
-from ibexlab.traces.store import Batch, Campaign, require_campaign
+from ibexlab.traces.snapshot import session_of
+from ibexlab.traces.store import Campaign, require_campaign
 
 MAX_PAIR_SAMPLES = limits.PAIR_SAMPLES.most
 MAX_LEAKS_LISTED = 1000
@@ -135,10 +135,6 @@ class Assessment(AnalysisResult):
         return self.annotated({"t-curve": t_figure(self.campaign, self.curve, self.samples.start)})
 
     def to_json(self) -> dict[str, Any]:
-        def described(leak: Leak) -> dict[str, Any]:
-            first, *other = map(self.place_json, leak.samples)
-            return first | {"t": leak.t} | ({"with": other[0]} if other else {})
-
         return super().to_json() | {
             "classes": dict(zip(("fixed", "random"), self.curve.traces, strict=True)),
             "order": self.order,
@@ -147,7 +143,7 @@ class Assessment(AnalysisResult):
             "points": self.curve.points,
             "varying_points": self.curve.varying,
             "leak_count": self.leak_count,
-            "leaks": [described(leak) for leak in self.leaks],
+            "leaks": [self.place_json(*leak.samples) | {"t": leak.t} for leak in self.leaks],
             **({"signals": self.signals} if self.signals else {}),
             **(self.explanation.to_json() if self.explanation else {}),
         }
@@ -259,8 +255,7 @@ def split_by_signal(
     stored_rows = itertools.islice(_stored_rows(campaign, sample), SPLIT_TRACES)
 
     test, done, has_unit = TTest(order), 0, False
-    with session_of(campaign.folder, stored.snapshot, DEFAULT_TARGET, progress) as session:
-        require_program(campaign.folder, stored, session)
+    with session_of(campaign.folder, stored, progress) as session:
         while block := list(itertools.islice(stored_rows, 50)):
             progress.step("Splitting by signal", done, min(SPLIT_TRACES, campaign.rows))
             span = stored.window, first, end
@@ -268,11 +263,9 @@ def split_by_signal(
             _, runs = flips(
                 session, rows, *span, without_extensions=stored.probe_ignores_extensions
             )
-            # Each signal takes the place of a sample.
-            signals = np.array([counts.sum(axis=0) for counts in runs], np.float32)
+            signals = np.array([counts.sum(axis=0) for counts in runs])
             has_unit |= bool(signals[:, -1].any())
-            lengths = np.full(len(block), len(SIGNALS))
-            test.add(Batch(np.array(rows.numbers), signals, lengths, np.array(rows.fixed)))
+            test.add_values(signals, np.array(rows.fixed))
             done += len(block)
     if (curve := test.curve()) is None:
         cause = f"A t-test needs at least {FEWEST_TRACES} good traces of each class."

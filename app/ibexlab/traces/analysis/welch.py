@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, stdtrit
 
+from ibexlab.traces.samples import Floats
 from ibexlab.traces.store import Batch
 
 BASE_THRESHOLD = 4.5
@@ -21,8 +22,6 @@ LARGEST_T = 1e6
 """Stands for infinity: without noise, two classes can each be constant, and differ."""
 FEWEST_TRACES = 3
 """Of each class."""
-
-Floats = NDArray[np.float64]
 
 
 def threshold(points: int, traces: int) -> float:
@@ -89,6 +88,11 @@ class TTest:
         for group, chosen in enumerate([batch.fixed, ~batch.fixed]):
             if chosen.any():
                 self._add_class(group, batch.traces[chosen], batch.lengths[chosen])
+
+    def add_values(self, values: NDArray[Any], fixed: NDArray[np.bool_]) -> None:
+        """Other numbers than a trace's: each of a row's `values` takes the place of a sample."""
+        flat = values.reshape(len(fixed), -1).astype(np.float32)
+        self.add(Batch(np.arange(len(flat)), flat, np.full(len(flat), flat.shape[1]), fixed))
 
     def _add_class(self, group: int, traces: NDArray[np.float32], lengths: Any) -> None:
         width = traces.shape[1]

@@ -9,22 +9,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
-from ibexlab.experiment.ranges import parse_range
+from ibexlab.traces.analysis.fields import Columns
+from ibexlab.traces.analysis.leakage_model import WEIGHT, Leakage
 from ibexlab.traces.analysis.prepare import PreparedRows
+from ibexlab.traces.attributes import lengths_array
 from ibexlab.traces.plan import FIXED_VS_FIXED, RANDOM
+from ibexlab.traces.samples import Floats
 from ibexlab.traces.store import Batch, Campaign
 
 _FEWEST_FOR_A_SPECTRUM = 8
-_WEIGHTS = np.array([value.bit_count() for value in range(256)])
 
 
 @dataclass(frozen=True)
 class Mean:
     traces: int
-    values: NDArray[np.float64]
+    values: Floats
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Spectrum:
     traces: int
     frequencies: NDArray[np.floating]
     """In periods a sample."""
-    amplitudes: NDArray[np.float64]
+    amplitudes: Floats
     """The root of the traces' mean power. A sine gives its own amplitude."""
 
 
@@ -44,15 +45,15 @@ def class_means(
     names = {RANDOM: ["all"], FIXED_VS_FIXED: ["other fixed", "fixed"]}.get(
         kind, ["random", "fixed"]
     )
-    if by:
-        names, (array, column) = [f"weight {bits}" for bits in range(9)], _byte(campaign, by)
+    if byte := _byte(campaign, by) if by else None:
+        names = [f"weight {bits}" for bits in range(9)]
     sums, counts = np.zeros((len(names), len(samples))), np.zeros(len(names), np.int64)
     for batch in _first(rows, samples, most, progress):
         classes = batch.fixed.astype(np.int64)
-        if by:  # as in SNR, the fixed class would only skew its weight's mean
-            lengths = campaign.values(campaign.attributes.field_arrays[array], batch.rows)
-            weights = _WEIGHTS[campaign.values(array, batch.rows)[:, column]]
-            classes = np.where(batch.fixed | (lengths <= column), -1, weights)
+        if byte:  # as in SNR, the fixed class would only skew its weight's mean
+            absent = campaign.values(lengths_array(byte.array), batch.rows) < byte.offsets.stop
+            weights = Leakage(WEIGHT)(byte.read(campaign, batch.rows))[:, 0].astype(np.int64)
+            classes = np.where(batch.fixed | absent, -1, weights)
         for index in range(len(names)):
             sums[index] += batch.traces[classes == index].sum(axis=0, dtype=np.float64)
             counts[index] += np.count_nonzero(classes == index)
@@ -88,13 +89,8 @@ def _first(rows: PreparedRows, samples: range, most: int, progress: Progress) ->
             return
 
 
-def _byte(campaign: Campaign, by: str) -> tuple[str, int]:
-    part, stored = parse_range(by), campaign.attributes
-    arrays = {name.partition("/")[2]: name for name in reversed(stored.field_arrays)}
-    if part.field not in arrays:
-        raise InputError(f"There is no field called {part.field!r}.", suggest(part.field, arrays))
-    width = stored.widths[arrays[part.field]]
-    if len(range(width)[part.start : part.stop]) != 1:
-        cause = f"The means go by one byte, and {part.field} has {width:,}."
-        raise InputError(cause, f"Name it as in {part.field}[0].")
-    return arrays[part.field], part.start
+def _byte(campaign: Campaign, by: str) -> Columns:
+    if len((byte := Columns.named(campaign, by)).offsets) != 1:
+        cause = f"The means go by one byte, and {by} has more."
+        raise InputError(cause, f"Name it as in {byte.field}[0].")
+    return byte

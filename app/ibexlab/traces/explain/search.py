@@ -12,13 +12,12 @@ from ibexlab.base.progress import Progress
 from ibexlab.base.run_point import RunPoint
 from ibexlab.measure.replay import NoReplayError, Replayer
 from ibexlab.measure.session import Session
-from ibexlab.targets import DEFAULT_TARGET
 from ibexlab.targets.wires import Wire
 from ibexlab.traces.explain.causes import Cause, Explanation, Unexplained
 from ibexlab.traces.explain.kinds import kind_of
 from ibexlab.traces.explain.naming import Names, addresses_in
 from ibexlab.traces.explain.wire_test import RowReplay, UnfaithfulReplayError
-from ibexlab.traces.snapshot import require_program, session_of
+from ibexlab.traces.snapshot import session_of
 from ibexlab.traces.store import Campaign
 
 ROWS_REPLAYED = (2000, 16_000, 128_000, 1_024_000)
@@ -86,8 +85,7 @@ def explain_leaks(
     if order != 1:
         return _none_explained(campaign, leaks, _SECOND_ORDER)
     try:
-        with session_of(campaign.folder, stored.snapshot, DEFAULT_TARGET, progress) as session:
-            require_program(campaign.folder, stored, session)
+        with session_of(campaign.folder, stored, progress) as session:
             if stored.probe_ignores_extensions and session.core.extension_names:
                 why = "A campaign of format 1 has other results for an extension than the model."
                 return _none_explained(campaign, leaks, why)

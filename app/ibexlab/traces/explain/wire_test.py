@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from ibexlab.measure.block import Block
 from ibexlab.measure.replay import Replayer
 from ibexlab.targets.wires import TRANSITION, Wire
-from ibexlab.traces.analysis.leakage import hamming_weights
-from ibexlab.traces.analysis.welch import Curve, Floats, TTest, t_of_bits
-from ibexlab.traces.store import Batch, Campaign
+from ibexlab.traces.analysis.leakage_model import hamming_weights
+from ibexlab.traces.analysis.welch import Curve, TTest, t_of_bits
+from ibexlab.traces.samples import Floats
+from ibexlab.traces.store import Campaign
 
 _TRANSITIONS_AT_ONCE = 1 << 17
 _MOST_ROWS_AT_ONCE = 1024
@@ -56,7 +57,7 @@ class RowReplay:
             apart |= (found["step"] != first["step"]).any(axis=0)
             other_path |= (found["path"] != first["path"]).any(axis=0)
             values = found["values"]
-            test.add(_batch(fixed, hamming_weights(values[:, :, 0] ^ values[:, :, 1])))
+            test.add_values(hamming_weights(values[:, :, 0] ^ values[:, :, 1]), fixed)
         shape = len(cycles), len(Wire)
         curve = test.curve()
         t = curve.t.reshape(shape) if curve else np.zeros(shape)
@@ -76,7 +77,7 @@ class RowReplay:
             # A share that is turned by the other's bits leaks, but it is not unmasked.
             values[:, :, Wire.STORE_BUS] = found["unturned"]
             values = np.ascontiguousarray(values[:, leaks[leaking]])
-            weights.add(_batch(fixed, hamming_weights(values)))
+            weights.add_values(hamming_weights(values), fixed)
             bits = np.unpackbits(values.reshape(len(fixed), -1).view(np.uint8), axis=1)
             for group, members in enumerate([fixed, ~fixed]):
                 ones[group] += bits[members].sum(axis=0, dtype=np.uint16)
@@ -118,9 +119,3 @@ def _require_outputs(block: Block, rows: Any, outputs: dict[str, list[bytes]]) -
                     f"On the model, row {row:,} gives another {name} than the campaign holds, so "
                     "the model's values are not those that were captured."
                 )
-
-
-def _batch(fixed: Flags, counts: Any) -> Batch:
-    """Each count takes the place of a sample."""
-    flat = counts.reshape(len(fixed), -1).astype(np.float32)
-    return Batch(np.arange(len(fixed)), flat, np.full(len(fixed), flat.shape[1]), fixed)

@@ -14,7 +14,6 @@ from typing import Annotated, Any
 
 import zarr
 
-from ibexlab.base import files
 from ibexlab.base.arguments import as_path, or_default
 from ibexlab.base.errors import InputError
 from ibexlab.base.figure import Figure
@@ -26,11 +25,11 @@ from ibexlab.traces.attributes import FORMAT, SEAL, ImportedAttributes, seal_of
 from ibexlab.traces.export import ROUNDED, SCALE
 from ibexlab.traces.importing.formats import FORMATS
 from ibexlab.traces.importing.mapping import Assignment, assign
-from ibexlab.traces.importing.rows import Rows
+from ibexlab.traces.importing.rows import RowReader
 from ibexlab.traces.importing.source import Source, reading
 from ibexlab.traces.integrity import CHECKSUMS
 from ibexlab.traces.keeping import keep_import
-from ibexlab.traces.layout import create_arrays
+from ibexlab.traces.layout import appearing_whole, create_arrays, require_new
 from ibexlab.traces.plan import FIXED_VS_FIXED, FIXED_VS_RANDOM, RANDOM
 from ibexlab.traces.result import CampaignResult, line_of, sample_figure
 from ibexlab.traces.store import Campaign
@@ -148,16 +147,10 @@ def import_traces(
     with open_source(file) as source:
         assignment = assign(source, traces_from, fields or {}, fixed)
         try:
-            files.clear_drafts(folder)
-            if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-                cause = f"{folder} already exists, and is never overwritten."
-                raise InputError(cause, "Choose another folder.")
-            nearest = next(parent for parent in folder.parents if parent.exists())
-            with files.draft_in(nearest, "campaign") as draft:
+            require_new(folder, "Choose another folder.")
+            with appearing_whole(folder) as draft:
                 _copy(source, assignment, draft, progress)
                 progress.check()
-                files.make_folders(folder.parent)
-                files.publish(draft, folder)
         except OSError as error:
             cause = f"Cannot write {folder}: {error.strerror}."
             raise InputError(
@@ -179,7 +172,7 @@ def _copy(source: Source, assignment: Assignment, folder: Path, progress: Progre
     types = row_arrays(attributes)
     arrays = Arrays(folder, group, attributes)
     columns = {name: Column(arrays.open(name), 0, total) for name in (*types, CHECKSUMS)}
-    rows = Rows(source, assignment, types)
+    rows = RowReader(source, assignment, types)
     height = min(arrays.open(name).chunks[0] for name in types)
     for start in range(0, total, height):
         progress.check()

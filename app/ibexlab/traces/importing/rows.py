@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ibexlab.base.errors import InputError
 from ibexlab.base.presentation import count
+from ibexlab.traces.attributes import lengths_array
 from ibexlab.traces.export import SCALE
 from ibexlab.traces.importing.mapping import Assignment, Part
 from ibexlab.traces.importing.source import Source, reading
@@ -18,7 +19,7 @@ from ibexlab.traces.shots import Mark
 _HARMLESS_ROUNDING = 1e-3  # of a trace's range
 
 
-class Rows:
+class RowReader:
     """Converts some rows at a time, in ascending order, and keeps count."""
 
     def __init__(self, source: Source, assignment: Assignment, types: dict[str, str]) -> None:
@@ -41,7 +42,7 @@ class Rows:
             name, value = assignment.fixed
             arrays["fixed"] = self._read(name, rows).ravel() == value
         for name, part in assignment.parts.items():
-            arrays[name], lengths = self._bytes(part, rows), name.replace("s/", "_lengths/", 1)
+            arrays[name], lengths = self._bytes(part, rows), lengths_array(name)
             width = len(part.columns)
             unchanged = assignment.own and assignment.own.columns.get(name) == part.array
             if unchanged and width == (*self._source.arrays[part.array].shape, 1)[1]:

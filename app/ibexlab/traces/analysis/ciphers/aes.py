@@ -8,7 +8,7 @@ import numpy as np
 
 from ibexlab.traces.analysis.attack import Attack, Cipher, Intermediate
 from ibexlab.traces.analysis.fields import Bytes, Rows
-from ibexlab.traces.analysis.leakage import Words
+from ibexlab.traces.analysis.leakage_model import Words
 
 BLOCK = 16
 _KEY_SIZES = 16, 24, 32
