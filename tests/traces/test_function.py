@@ -39,9 +39,7 @@ RANGES = {
 }
 
 
-@pytest.mark.parametrize("cycles_at_once", [1 << 23, 7])
-def test_a_call_lasts_from_its_entry_to_its_return(session_of, monkeypatch, cycles_at_once):
-    monkeypatch.setattr(function_call, "_CYCLES_AT_ONCE", cycles_at_once)
+def test_a_call_lasts_from_its_entry_to_its_return(session_of):
     session = session_of(CALLS)
     inputs = session.program.interface.complete()
     for (name, number), expected in RANGES.items():
@@ -50,12 +48,28 @@ def test_a_call_lasts_from_its_entry_to_its_return(session_of, monkeypatch, cycl
         assert not call.warnings
 
 
-def test_a_return_may_be_the_last_of_the_window(session_of, tmp_path):
-    files = assembly("jal t3, leaf")
-    files["main.S"] += "leaf: nop; jr t3\n"
-    campaign = record(session_of(files), tmp_path / "c", 3, function="leaf")
-    assert campaign.samples == 3
-    assert not any("closes before" in warning for warning in campaign.warnings)
+def test_a_call_may_be_long_and_be_left_as_longjmp_does(session_of):
+    functions = """
+outer:  mv s2, ra; jal inner; ret
+inner:  addi a2, a2, -1; bnez a2, inner; jr s2
+"""
+    session = session_of(program("lui a2, 5\njal outer\nnop\nj label\nlabel:", functions))
+    run = session, session.program.interface.complete(), 0, session.run().cycles
+    end = 7 + 4 * 0x5000  # beyond what the simulator hands over at once
+    for name, first in ("outer", 4), ("inner", 7):
+        call = function_call.find_call(*run, name, 1)
+        assert (call.first_cycle, call.end_cycle, call.warnings) == (first, end, [])
+    with pytest.raises(InputError, match="a label that nothing calls"):
+        function_call.find_call(*run, "label", 1)
+
+
+def test_a_return_may_be_the_last_of_the_window(session_of):
+    files = assembly("TRIGGER_OFF\nTRIGGER_ON\njal t3, tail")
+    files["main.S"] += ".globl leaf\ntail: j leaf\nleaf: nop; jr t3\n"
+    session = session_of(files)
+    for name, first in ("tail", 2), ("leaf", 4):
+        call = function_call.find_call(session, session.program.interface.complete(), 1, 7, name, 1)
+        assert (call.first_cycle, call.end_cycle, call.warnings) == (first, 7, [])
 
 
 @pytest.mark.slow

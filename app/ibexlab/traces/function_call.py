@@ -1,11 +1,14 @@
-"""Finding the cycles of a window in which a function runs, from the PC of each cycle."""
+"""Finding the cycles of a window in which a function runs. Calls are as a profile counts them."""
 
 from __future__ import annotations
 
 import difflib
+import functools
 import re
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,21 +18,20 @@ from ibexlab.base.presentation import count
 from ibexlab.base.tools import output_of
 from ibexlab.chip.memory_map import Observation
 from ibexlab.experiment.interface import Inputs
+from ibexlab.measure.calls.follower import SAMPLE, Follower
 from ibexlab.measure.session import Session
-from ibexlab.toolchain.code_map import CodeMap, Instruction
+from ibexlab.toolchain.code_map import CodeMap
 from ibexlab.toolchain.compiler import binutil
 from ibexlab.toolchain.lines import locate_all
 
 Addresses = NDArray[np.uint32]
 
-_CYCLES_AT_ONCE = 1 << 23  # 32 MB; a longer window is run once for each such part
 _NAMES_LISTED = 20
 _CODE_SYMBOL = re.compile(r"^([0-9a-f]+) [TtW] ([^.$].*)$", re.MULTILINE)
 # GCC's copies of a whole function for some of its callers. NAME.part.0 is only a piece of one.
 _CLONE = re.compile(r"(?:(?: \[clone )?\.(?:constprop|isra|lto_priv)\.\d+\]?)+$")
 _PARAMETERS = re.compile(r"(?<=[\w>])\(.*\)[ a-z&]*$")
 _TEMPLATE_ARGUMENTS = re.compile(r"<[^<>]*>")
-_LINKING, _INDIRECT = ("jal", "jalr"), ("jr", "ret")
 
 
 @dataclass(frozen=True)
@@ -72,108 +74,123 @@ def find_call(
     """That call of `function` in a window of `cycles`, on a simulator whatever the target is."""
     if (elf := session.program.elf) is None:
         raise InputError("A program without an ELF has no names of functions.", "Use --cycles.")
-    symbols = _code_symbols(elf, "--demangle")
+    symbols, code_map = _code_symbols(elf, "--demangle"), session.code_map
     starts = _starts(function, symbols) or _starts(function, _code_symbols(elf))
-    path = _Path(session.code_map, starts, number)
+    visits = _Visits()
+    calls = _Calls({start for start in starts if code_map.symbol_at(start)[0] == start}, number)
     with session.on_simulator() as simulator:
-        for first in range(0, cycles, _CYCLES_AT_ONCE):
-            session.progress.step(f"Looking for {function}", first, cycles)
-            path.follow(
-                addresses_by_cycle(simulator, inputs, window, first, first + _CYCLES_AT_ONCE)
-            )
-    path.end()
-    own = path.instructions_of(function)
+        run = functools.partial(_run, simulator, inputs, window, cycles, f"Looking for {function}")
+        run(visits.add)  # a Follower must know beforehand which instructions run
+        callers = filter(None, map(code_map.call_before, visits.first))
+        instructions = code_map.instructions([*visits.first, *callers])
+        opening = min(visits.first, key=visits.first.__getitem__)
+        calls.note(0, opening, [opening])
+        follower = Follower(code_map, instructions, window, heads=())
+        follower.on_move = calls.note
+        run(lambda path: follower.follow(path.tobytes()))
+
+    own = [at for at in visits.first if _is_named(instructions[at].function, function)]
     inlined = any(place.inlined for place in locate_all(elf, own))
-    if not path.calls:
+    if not calls.count:
         if own:
-            raise _runs_without_a_call(function, path.cycles_of(own), inlined=inlined)
-        raise _does_not_run(function, path.functions, symbols, exists=bool(starts))
-    if path.first_cycle is None:
-        cause = f"The window has {count(path.calls, 'call')} of {function}, so no call {number:,}."
+            raise _runs_without_a_call(function, visits.cycles_of(own), inlined=inlined)
+        if starts & visits.first.keys():
+            cause = f"{function} is a label that nothing calls, and no function."
+            raise InputError(
+                cause, f"Declare it with .type {function}, @function, or use --cycles."
+            )
+        running = sorted({instructions[at].function for at in visits.first})
+        raise _does_not_run(function, running, symbols, exists=bool(starts))
+    if calls.first_cycle is None:
+        cause = f"The window has {count(calls.count, 'call')} of {function}, so no call {number:,}."
         raise InputError(cause, "Choose an earlier one.")
     warnings = []
-    if path.end_cycle is None:
+    if calls.end_cycle is None and not visits.end_in_return(code_map, calls.first_cycle):
         warnings.append(f"The window closes before {function} returns, and the traces end there.")
     if inlined:
         warnings.append(f"{function} is also inlined in the window, which counts as no call.")
-    return Call(function, number, path.calls, path.first_cycle, path.end_cycle or cycles, warnings)
+    span = calls.first_cycle, calls.end_cycle or cycles
+    return Call(function, number, calls.count, *span, warnings)
 
 
-class _Path:
-    """Follows calls and returns through a window, and notes the `wanted` call of a function."""
+def _run(
+    simulator: Session,
+    inputs: Inputs,
+    window: int,
+    cycles: int,
+    title: str,
+    take: Callable[[NDArray[Any]], object],
+) -> None:
+    """Give `take` the SAMPLE of each of the window's cycles, some at a time."""
+    done, progress, runner = 0, simulator.progress, simulator.runner()
 
-    def __init__(self, code_map: CodeMap, starts: set[int], wanted: int) -> None:
-        self.calls = 0
-        self.first_cycle: int | None = None
-        self.end_cycle: int | None = None
-        self._code_map, self._starts, self._wanted = code_map, starts, wanted
-        self._seen: dict[int, Instruction] = {}
-        self._first_seen: dict[int, int] = {}
-        self._last_seen: dict[int, int] = {}
-        self._cycles = self._latest = 0
-        self._callers: list[int] = []  # the jumps that have not been returned to
-        self._depth: int | None = None  # how many there were on entry, while the function runs
+    def follow(samples: bytes) -> None:
+        nonlocal done
+        path = np.frombuffer(samples, SAMPLE)
+        if len(path := path[path["window"] == window]):
+            take(path)
+            progress.step(title, done := done + len(path), cycles)
 
-    @property
-    def functions(self) -> list[str]:
-        return sorted({instruction.function for instruction in self._seen.values()})
+    with simulator.target.following(follow):
+        next(runner.run([inputs], progress.quiet()))
+    progress.check()
 
-    def instructions_of(self, function: str) -> list[int]:
-        """The addresses that have run."""
-        return [address for address, one in self._seen.items() if _is_named(one.function, function)]
+
+class _Visits:
+    """The first and the last cycle of each instruction that runs in a window, by its address."""
+
+    def __init__(self) -> None:
+        self.first: dict[int, int] = {}
+        self.last: dict[int, int] = {}
+        self.cycles = 0
+
+    def add(self, path: NDArray[Any]) -> None:
+        distinct, first = np.unique(path["address"], return_index=True)
+        last = len(path) - 1 - np.unique(path["address"][::-1], return_index=True)[1]
+        addresses = distinct.tolist()
+        self.first = dict(zip(addresses, (self.cycles + first).tolist(), strict=True)) | self.first
+        self.last |= zip(addresses, (self.cycles + last).tolist(), strict=True)
+        self.cycles += len(path)
 
     def cycles_of(self, addresses: list[int]) -> range:
-        first = min(self._first_seen[address] for address in addresses)
-        return range(first, 1 + max(self._last_seen[address] for address in addresses))
+        return range(
+            min(self.first[at] for at in addresses), 1 + max(self.last[at] for at in addresses)
+        )
 
-    def follow(self, addresses: Addresses) -> None:
-        """Take in the next cycles."""
-        self._note_instructions(addresses)
-        before = np.insert(addresses[:-1], 0, self._latest)
-        jumps = [a for a, one in self._seen.items() if _mnemonic(one) in _LINKING + _INDIRECT]
-        telling = np.isin(before, jumps) | np.isin(addresses, list(self._starts))
-        for cycle in np.flatnonzero(telling & (addresses != before)):
-            self._arrive(self._cycles + int(cycle), int(before[cycle]), int(addresses[cycle]))
-        self._cycles, self._latest = self._cycles + len(addresses), int(addresses[-1])
+    def end_in_return(self, code_map: CodeMap, since: int) -> bool:
+        """Whether the last instruction ends the call that began in the cycle `since`.
 
-    def end(self) -> None:
-        """A return may lead straight to the trigger's store, which is not in the window."""
-        if _mnemonic(self._seen[self._latest]) in _INDIRECT:
-            self._leave(self._cycles)
+        A return may lead straight to the trigger's store, which is not in the window.
+        """
+        last, jumps = self.last, code_map.jumps
+        final = jumps.get(max(last, key=last.__getitem__))
+        calls = (at for at in last if at in jumps and jumps[at].links and last[at] >= since)
+        all_returned = all(last.get(at + code_map.sizes[at], -1) > last[at] for at in calls)
+        return bool(final and final.register and all_returned)
 
-    def _note_instructions(self, addresses: Addresses) -> None:
-        distinct, first = np.unique(addresses, return_index=True)
-        last = len(addresses) - 1 - np.unique(addresses[::-1], return_index=True)[1]
-        found = distinct.tolist()
-        for address, cycle in zip(found, (self._cycles + first).tolist(), strict=True):
-            self._first_seen.setdefault(address, cycle)
-        self._last_seen |= zip(found, (self._cycles + last).tolist(), strict=True)
-        self._seen |= self._code_map.instructions(set(found) - self._seen.keys())
 
-    def _arrive(self, cycle: int, source: int, target: int) -> None:
-        jump = _mnemonic(self._seen[source]) if source in self._seen else ""
-        if jump in _LINKING:
-            self._callers.append(source)
-        # By where it leads and not by its register, since assembly may link through any.
-        elif jump in _INDIRECT and self._callers and target - self._callers[-1] in (2, 4):
-            self._leave(cycle)
-            self._callers.pop()
-        elif jump == "ret" and not self._callers:  # to a call from before the window
-            self._leave(cycle)
-        if self._depth is None and target in self._starts:
-            self._depth, self.calls = len(self._callers), self.calls + 1
-            if self.calls == self._wanted:
-                self.first_cycle = cycle
+@dataclass
+class _Calls:
+    """Counts the calls of the function that has those `starts`, and notes the `wanted` one."""
 
-    def _leave(self, cycle: int) -> None:
-        if self._depth == len(self._callers):
-            self._depth = None
-            if self.calls == self._wanted:
+    starts: set[int]
+    wanted: int
+    count: int = 0
+    first_cycle: int | None = None
+    end_cycle: int | None = None
+    depth: int | None = None
+    """Its place among the functions that are under way, while it is one of them."""
+
+    def note(self, cycle: int, address: int, under_way: list[int]) -> None:
+        """A Follower's `on_move`."""
+        if self.depth is not None and self.starts.isdisjoint(under_way[self.depth :][:1]):
+            self.depth = None
+            if self.count == self.wanted:
                 self.end_cycle = cycle
-
-
-def _mnemonic(instruction: Instruction) -> str:
-    return instruction.text.split()[0]
+        if self.depth is None and address in self.starts:
+            self.depth, self.count = len(under_way) - 1, self.count + 1
+            if self.count == self.wanted:
+                self.first_cycle = cycle
 
 
 def _code_symbols(elf: Path, *options: str) -> list[tuple[int, str]]:
