@@ -3,10 +3,15 @@
 import codecs
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QMessageBox
 
 from gui.driver import INVERT, save_by_renaming
+from ibexlab.base import limits
+from ibexlab.base.errors import InputError
+from ibexlab.gui.model.breakpoints import Breakpoints
+from ibexlab.gui.model.documents import Documents
 from ibexlab.gui.model.state import Stage
 
 Answer = QMessageBox.StandardButton
@@ -15,6 +20,18 @@ Answer = QMessageBox.StandardButton
 @pytest.fixture
 def source(make_experiment):
     return make_experiment({"main.c": INVERT}) / "main.c"
+
+
+@pytest.fixture
+def documents(qapp):
+    """Without a window."""
+    yield Documents(owner := QObject())
+    owner.deleteLater()
+
+
+def append(document, text):
+    (cursor := QTextCursor(document.content)).movePosition(QTextCursor.MoveOperation.End)
+    cursor.insertText(text)
 
 
 @pytest.mark.parametrize(
@@ -26,23 +43,46 @@ def source(make_experiment):
         (codecs.BOM_UTF16_BE, "utf-16-be", "\n"),
     ],
 )
-def test_saving_keeps_encoding_and_line_endings(launch, source, mark, encoding, newline):
+def test_saving_keeps_encoding_and_line_endings(documents, source, mark, encoding, newline):
     original = mark + f"// café 5\N{NO-BREAK SPACE}€{newline}int x;{newline}".encode(encoding)
     source.write_bytes(original)
-    user = launch(source.parent)
-    assert user.editor.toPlainText().startswith("// café")
-    user.append("int y;")
-    user.window.editors.save_current()
+    assert (document := documents.open(source)).text.startswith("// café")
+    append(document, "int y;")
+    document.save()
     assert source.read_bytes() == original + "int y;".encode(encoding)
 
 
-def test_a_new_character_in_a_latin_1_file_leaves_the_old_bytes_and_is_noted(launch, source):
+def test_a_new_character_in_a_latin_1_file_leaves_the_old_bytes_and_is_noted(
+    qtbot, documents, source
+):
     source.write_bytes(b"// caf\xe9\n")
-    user = launch(source.parent)
-    user.editor.appendPlainText("// \xe9 \N{GREEK SMALL LETTER ALPHA}")
-    with user.qtbot.waitSignal(user.window.editors.document.noted):
-        user.window.editors.save_current()
-    assert source.read_bytes() == b"// caf\xe9\n\n// \xe9 \xce\xb1"
+    append(document := documents.open(source), "// \xe9 \N{GREEK SMALL LETTER ALPHA}")
+    with qtbot.waitSignal(document.noted):
+        document.save()
+    assert source.read_bytes() == b"// caf\xe9\n// \xe9 \xce\xb1"
+
+
+@pytest.mark.parametrize(("piece", "times"), [(b"x", limits.SHOWN_FILE.most + 1), (b"\0", 1)])
+def test_a_file_that_can_no_longer_be_shown_is_not_overwritten(documents, source, piece, times):
+    append(document := documents.open(source), "// mine")
+    source.write_bytes(piece * times)
+    with pytest.raises(InputError, match="cannot show"):
+        document.save()
+    assert source.stat().st_size == times and document.text.endswith("// mine")
+
+
+@pytest.mark.parametrize("last_line", ["}\n", "} // 😀\n\n", ""])
+def test_breakpoints_keep_their_lines_between_the_edits_of_another_program(
+    documents, source, last_line
+):
+    breakpoints, document = Breakpoints(documents), documents.open(source)
+    for line in 2, 4:
+        breakpoints.put(source, line)
+    source.write_text(text := "// 😀\n" + INVERT.removesuffix("}\n") + last_line)
+    document.refresh()
+    assert (document.text, [each.line for each in breakpoints]) == (text, [3, 5])
+    document.content.undo()
+    assert (document.text, [each.line for each in breakpoints]) == (INVERT, [2, 4])
 
 
 @pytest.mark.parametrize("step", ["    ", "\t"])

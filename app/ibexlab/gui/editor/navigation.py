@@ -15,6 +15,7 @@ from ibexlab.gui.editor.project import Project, Spot
 from ibexlab.gui.editor.search import Hits, as_hits
 from ibexlab.gui.editor.syntax import column_of
 from ibexlab.gui.model.background import LatestAnswer
+from ibexlab.gui.model.documents import after_move
 from ibexlab.gui.model.workspace import Workspace
 
 _Visit = tuple[Spot, QTextCursor]
@@ -97,8 +98,7 @@ class Navigator(QObject):
     def _follow_move(self, old: Path, new: Path) -> None:
         for visits in self._earlier, self._later:
             for index, (spot, cursor) in enumerate(visits):
-                if spot.file.is_relative_to(old):
-                    visits[index] = spot._replace(file=new / spot.file.relative_to(old)), cursor
+                visits[index] = spot._replace(file=after_move(spot.file, old, new)), cursor
 
     def _forget(self) -> None:
         self._answers.forget()

@@ -47,11 +47,9 @@ class Project:
         if (known := self.open_texts.get(file.resolve())) is not None:
             return known
         try:
-            raw = files.read_bytes(file, limits.SHOWN_FILE.most)
-            text = TextFormat(raw, file).text
+            return TextFormat(files.read_bytes(file, limits.SHOWN_FILE.most), file).text
         except InputError:
             return None
-        return None if "\0" in text else text
 
     def leaves_out(self, file: Path) -> bool:
         return self.extent is not None and self.extent.leaves_out(file.resolve())

@@ -284,6 +284,9 @@ class EditorTabs(QWidget):
                 f"{document.path.name} is no longer on disk.",
                 links={"Save it again": self.save_current, "Close it": self.close_current},
             )
+        elif document and document.disk == "unreadable":
+            cause = f"{document.path.name} has become a file that the editor cannot show."
+            self.notice.say(Tone.WARNING, cause, links={"Close it": self.close_current})
         self._notice_frame.setVisible(document is not None and document.disk != "same")
         self._announce_position()
 
@@ -321,5 +324,5 @@ class EditorTabs(QWidget):
             self._workbench.cursor_moved.emit(None)
             return
         self._workbench.cursor_moved.emit(Place(document.path, editor.line))
-        position = f"Line {editor.line}, column {editor.textCursor().positionInBlock() + 1}"
+        position = f"Line {editor.line}, column {editor.column + 1}"
         self.moved.emit(f"{position} · {document.format}" + " · read-only" * document.read_only)

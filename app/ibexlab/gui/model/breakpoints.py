@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QTextCursor
 
 from ibexlab.base.presentation import Place
-from ibexlab.gui.model.documents import Document, Documents
+from ibexlab.gui.model.documents import Document, Documents, after_move
 
 
 @dataclass(eq=False)
@@ -58,7 +58,8 @@ class Breakpoints(QObject):
 
     def put(self, file: Path, line: int, condition: str = "") -> None:
         """In place of any on that line."""
-        self._drop(file, line)
+        if found := self.in_file(file).get(line):
+            del self._anchors[found]
         self._anchor(Breakpoint(file, line, condition.strip()))
         self.edited.emit()
 
@@ -72,10 +73,9 @@ class Breakpoints(QObject):
 
     def move(self, old: Path, new: Path) -> None:
         """A file or folder has been renamed. Both paths are resolved."""
-        if moved := [each for each in self if each.file.is_relative_to(old)]:
-            for each in moved:
-                each.file = new / each.file.relative_to(old)
-            self.edited.emit()
+        for each in self:
+            each.file = after_move(each.file, old, new)
+        self.edited.emit()
 
     def settle(self, breakpoint_: Breakpoint, line: int, problem: str = "") -> None:
         """Note what the debugger has made of one. It gives way to one that has that line."""
@@ -92,10 +92,6 @@ class Breakpoints(QObject):
         self.halt = place and Place(place.file.resolve(), place.line)
         self.changed.emit()
 
-    def _drop(self, file: Path, line: int) -> None:
-        if found := self.in_file(file).get(line):
-            del self._anchors[found]
-
     def _anchor(self, breakpoint_: Breakpoint) -> None:
         self._anchors[breakpoint_] = None
         for document in self._documents:
@@ -107,15 +103,15 @@ class Breakpoints(QObject):
         file = document.path.resolve()
         for each in self.in_file(file).values():
             self._anchor(each)
-        document.content.blockCountChanged.connect(partial(self._follow_edit, document))
+        document.content.contentsChanged.connect(partial(self._follow_edit, document))
 
-    def _follow_edit(self, document: Document, _lines: int) -> None:
-        taken = set()
+    def _follow_edit(self, document: Document) -> None:
+        taken, before = set(), [each.line for each in self]
         for each in self.in_file(document.path.resolve()).values():
             if (anchor := self._anchors[each]) and not anchor.isNull():
                 each.line = anchor.blockNumber() + 1
             if each.line in taken:
                 del self._anchors[each]
             taken.add(each.line)
-        if taken:
+        if before != [each.line for each in self]:
             self.changed.emit()

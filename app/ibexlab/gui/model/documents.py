@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator
+from difflib import SequenceMatcher
+from itertools import accumulate
 from pathlib import Path
 from typing import Literal
 
@@ -13,11 +16,13 @@ from PySide6.QtWidgets import QPlainTextDocumentLayout
 
 from ibexlab.base import files, limits, paths
 from ibexlab.base.errors import InputError
-from ibexlab.gui.model.text_format import TextFormat
+from ibexlab.gui.model.text_format import MOST_COMPARED_EXACTLY, TextFormat
 
 _BUNDLED = (paths.EXPERIMENTS, paths.RUNTIME, paths.STARTERS)
 
-Disk = Literal["same", "conflict", "gone"]
+_LINE = re.compile(r".*\n|.+")
+
+Disk = Literal["same", "conflict", "gone", "unreadable"]
 
 
 class Document(QObject):
@@ -27,8 +32,7 @@ class Document(QObject):
     noted = Signal(str)
 
     def __init__(self, path: Path, raw: bytes, parent: QObject) -> None:
-        if "\0" in (text_format := TextFormat(raw, path)).text:
-            raise InputError(f"{path.name} is not a text file, so the editor cannot show it.")
+        text_format = TextFormat(raw, path)
         super().__init__(parent)
         self.path = path
         self.format = text_format
@@ -60,7 +64,7 @@ class Document(QObject):
         """Follow the file on disk, unless that would overwrite unsaved edits."""
         raw = self._read()
         if raw is None:
-            self.disk = "gone"
+            self.disk = "unreadable" if os.path.exists(self.path) else "gone"  # noqa: PTH110
         elif raw == self.original:
             self.disk = "same"
         elif self.unsaved and TextFormat(raw, self.path).text != self.text:
@@ -85,8 +89,10 @@ class Document(QObject):
     def save(self) -> None:
         if self.read_only:
             return
-        if self._read() not in (None, self.original):
-            self.refresh()
+        self.refresh()
+        if self.disk == "unreadable":
+            cause = f"Another program has changed {self.path.name}, and the editor cannot show it."
+            raise InputError(cause, "Copy your edits elsewhere, and close it.", file=self.path)
         if self.disk == "conflict":
             raise InputError(
                 f"{self.path.name} was changed both here and by another program.",
@@ -103,9 +109,11 @@ class Document(QObject):
 
     def _read(self) -> bytes | None:
         try:
-            return files.read_bytes(self.path, limits.SHOWN_FILE.most)
+            if (raw := files.read_bytes(self.path, limits.SHOWN_FILE.most)) != self.original:
+                TextFormat(raw, self.path)  # it may no longer be text
         except InputError:
             return None
+        return raw
 
     def _settle(self, raw: bytes) -> None:
         self.original, self.format = raw, TextFormat(raw, self.path)
@@ -114,18 +122,27 @@ class Document(QObject):
         self.changed.emit()
 
     def replace_text(self, text: str) -> None:
-        """One undoable edit of only the part that differs, so that the view stays where it is."""
-        old = self.text
-        if text == old:
-            return
-        head = _shared_start(old, text)
-        tail = _shared_start(old[head:][::-1], text[head:][::-1])
+        """One undoable edit of only what differs, so that cursor and breakpoints stay in place."""
+        old, new = _LINE.findall(self.text), _LINE.findall(text)
+        if len(old) > MOST_COMPARED_EXACTLY:
+            old, new = ["".join(old)], [text]
+        starts = [0, *accumulate(map(qt_length, old))]
         cursor = QTextCursor(self.content)
         cursor.beginEditBlock()
-        cursor.setPosition(qt_length(old[:head]))
-        cursor.setPosition(qt_length(old[: len(old) - tail]), QTextCursor.MoveMode.KeepAnchor)
-        cursor.insertText(text[head : len(text) - tail])
+        for change, first, end, *taken in reversed(SequenceMatcher(None, old, new).get_opcodes()):
+            if change != "equal":
+                cursor.setPosition(starts[first])
+                _overwrite(cursor, "".join(old[first:end]), "".join(new[slice(*taken)]))
         cursor.endEditBlock()
+
+
+def _overwrite(cursor: QTextCursor, old: str, new: str) -> None:
+    """`old` follows the cursor. What the two share at either end is left alone."""
+    start, head = cursor.position(), _shared_start(old, new)
+    tail = _shared_start(old[head:][::-1], new[head:][::-1])
+    cursor.setPosition(start + qt_length(old[:head]))
+    cursor.setPosition(start + qt_length(old[: len(old) - tail]), QTextCursor.MoveMode.KeepAnchor)
+    cursor.insertText(new[head : len(new) - tail])
 
 
 def _shared_start(one: str, other: str) -> int:
@@ -135,6 +152,11 @@ def _shared_start(one: str, other: str) -> int:
 def qt_length(text: str) -> int:
     """Qt counts in UTF-16 units, and Python in characters."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def after_move(path: Path, old: Path, new: Path) -> Path:
+    """Where `path` is once the file or folder `old` has been renamed."""
+    return new / path.relative_to(old) if path.is_relative_to(old) else path
 
 
 def short_names(wanted: Collection[Path], others: Iterable[Path]) -> dict[Path, str]:

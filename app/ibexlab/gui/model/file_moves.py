@@ -16,7 +16,7 @@ from ibexlab.base.errors import InputError
 from ibexlab.experiment.manifest import FILE_NAME
 from ibexlab.experiment.manifest_edits import ManifestText
 from ibexlab.experiment.sources import select_sources
-from ibexlab.gui.model.documents import Document
+from ibexlab.gui.model.documents import Document, after_move
 from ibexlab.gui.model.workspace import Workspace
 
 _WITH_A_PARAMETER = re.compile(r"""["']([^"'\s]*\{\w+\}[^"'\s]*)["']""")
@@ -91,8 +91,7 @@ class FileMoves:
         self._edit_manifest(lambda manifest: manifest.move_path(old, new, self.folder))
         is_built = self._sources()
         for source in was_built:
-            moved = new / source.relative_to(old) if source.is_relative_to(old) else source
-            if moved != source and moved not in is_built:
+            if (moved := after_move(source, old, new)) != source and moved not in is_built:
                 workspace.log(f"{self._name(moved)} is no longer among the sources that are built.")
 
     def delete(self, path: Path, *, for_good: bool = False) -> None:

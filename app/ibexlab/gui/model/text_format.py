@@ -14,7 +14,7 @@ _BREAK = re.compile("(\r\n|[\r\n\u2029\ufdd0\ufdd1])")  # all at which Qt starts
 # Qt would drop a byte that is not UTF-8, or a stray byte order mark, so each gets a stand-in.
 _STAND_INS = dict(enumerate(bytes(range(0x80, 0x100)).decode("cp1252", "replace"), 0xDC80))
 _STAND_INS |= {0xFEFF: "\u2060", 0xFFFE: "\ufffd"}
-_MOST_COMPARED_EXACTLY = 2000  # lines, since the time for that grows with their square
+MOST_COMPARED_EXACTLY = 2000  # lines, since the time for that grows with their square
 
 
 def _spelling(exact: str) -> dict[int, str]:
@@ -23,6 +23,8 @@ def _spelling(exact: str) -> dict[int, str]:
 
 
 class TextFormat:
+    """Raises InputError for bytes that the editor cannot show."""
+
     def __init__(self, raw: bytes, path: Path) -> None:
         decoder = files.text_decoder("surrogateescape")
         try:
@@ -31,6 +33,8 @@ class TextFormat:
             self._exact.encode(self._encoding, "surrogateescape")  # so that it can be saved
         except UnicodeError as error:
             raise InputError(f"{path.name} is damaged UTF-16.", "Save it as UTF-8.") from error
+        if "\0" in self._exact:
+            raise InputError(f"{path.name} is not a text file, so the editor cannot show it.")
         self._mark = "\ufeff" * raw.startswith("\ufeff".encode(self._encoding))
         parts = _BREAK.split(self._exact)
         self._lines, self._endings = parts[::2], parts[1::2]
@@ -49,7 +53,7 @@ class TextFormat:
         """For a file that mixes line endings or encodings: each line keeps its own."""
         old, new = self.text.split("\n"), text.split("\n")
         lines, endings = [line.translate(spelling) for line in new], [self._newline] * len(new)
-        matcher = SequenceMatcher(None, old, new, autojunk=len(old) > _MOST_COMPARED_EXACTLY)
+        matcher = SequenceMatcher(None, old, new, autojunk=len(old) > MOST_COMPARED_EXACTLY)
         for _, old_start, old_end, start, end in matcher.get_opcodes():
             for was, at in zip(range(old_start, old_end), range(start, end), strict=False):
                 exact, same = self._lines[was], new[at] == old[was]

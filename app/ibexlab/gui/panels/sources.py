@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QTreeWidget, QTreeWidgetItem
 
 from ibexlab.gui.editor import file_dialogs
 from ibexlab.gui.editor.code_edit import dimmed_ink
-from ibexlab.gui.model.documents import short_names
+from ibexlab.gui.model.documents import after_move, short_names
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.theme import THEME
@@ -79,8 +79,7 @@ class SourceTree(QTreeWidget):
             self._workbench.reveal(Path(name))
 
     def _follow_move(self, old: Path, new: Path) -> None:
-        if self._selected and self._selected.is_relative_to(old):
-            self._selected = new / self._selected.relative_to(old)
+        self._selected = self._selected and after_move(self._selected, old, new)
 
     def _draw(self, state: State) -> None:
         root, read = state.recipe.path, state.program.dependencies if state.program else ()
