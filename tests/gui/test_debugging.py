@@ -11,7 +11,9 @@ import ibexlab
 from gui.audit import faults, visible
 from gui.debugging import LEFT, SUMS
 from gui.driver import ENDLESS, column_of
+from ibexlab.debugger.values import Value
 from ibexlab.gui.pages.debug.steps import STEPS
+from ibexlab.gui.pages.debug.variables import shown
 
 
 @pytest.mark.slow
@@ -87,9 +89,18 @@ def test_stepping_to_the_end_gives_the_output_and_cycles_of_a_run(sums):
     assert sums.line == 14
 
 
-def test_the_timeline_shows_windows_and_calls_and_goes_to_any_cycle(sums):
+def test_keys_step_and_the_timeline_shows_windows_and_calls_and_goes_to_any_cycle(sums):
     result = ibexlab.run(sums.user.state.experiment)
     sums.start()
+    sums.user.window.activateWindow()
+    sums.user.wait(sums.user.window.isActiveWindow)
+    keys, cycles = {step.title: step.keys for step in STEPS}, [sums.cycle]
+    for title in "Step over", "Step over", "Continue backwards":
+        sums.user.qtbot.keySequence(sums.user.editor, keys[title])
+        sums.settle()
+        cycles.append(sums.cycle)
+    assert cycles[3] < cycles[0] < cycles[1] < cycles[2]
+
     timeline = sums.page.timeline
     sums.user.wait(lambda: timeline.survey)
     [window] = timeline.survey.windows
@@ -177,18 +188,18 @@ def test_an_edit_ends_the_session_and_the_breakpoints_follow_their_lines(sums):
     assert sums.line == 18
 
 
-@pytest.mark.parametrize("move", ["Continue", "Step over"])
-def test_an_endless_loop_can_be_interrupted(debugging, move):
+def test_an_endless_loop_can_be_interrupted(debugging):
     endless = debugging(ENDLESS | {"main.c": "int main(void) {\n    for (;;) {}\n}\n"})
     endless.start()
     started, run = endless.cycle, endless.user.window.header.run
-    endless.user.click(endless.page.steps.buttons[move])
-    endless.user.wait(lambda: "Interrupt" in run.text())
-    endless.click(run)
-    assert (endless.status, endless.line) == ("Interrupted.", 2)
-    assert endless.cycle > started
-    endless.enter(endless.page.cycle, str(started))
-    assert endless.cycle == started
+    for move in "Continue", "Step over":
+        endless.user.click(endless.page.steps.buttons[move])
+        endless.user.wait(lambda: "Interrupt" in run.text())
+        endless.click(run)
+        assert (endless.status, endless.line) == ("Interrupted.", 2)
+        assert endless.cycle > started
+        endless.enter(endless.page.cycle, str(started))
+        assert endless.cycle == started
 
 
 @pytest.mark.slow
@@ -205,18 +216,6 @@ def test_a_dead_gdb_gives_a_message_and_a_frozen_one_can_be_left(sums):
     assert sums.line == 9
 
 
-def test_the_keys_step(sums):
-    sums.start()
-    sums.user.window.activateWindow()
-    sums.user.wait(sums.user.window.isActiveWindow)
-    keys, cycles = {step.title: step.keys for step in STEPS}, [sums.cycle]
-    for title in "Step over", "Step over", "Continue backwards":
-        sums.user.qtbot.keySequence(sums.user.editor, keys[title])
-        sums.settle()
-        cycles.append(sums.cycle)
-    assert cycles[3] < cycles[0] < cycles[1] < cycles[2]
-
-
 def test_a_core_that_only_the_rtl_runs_is_refused_and_offered_a_waveform(
     sums, choose_file, tmp_path
 ):
@@ -229,4 +228,16 @@ def test_a_core_that_only_the_rtl_runs_is_refused_and_offered_a_waveform(
     assert (tmp_path / "run.fst").stat().st_size > 1000
 
 
-# Every finding leads here
+@pytest.mark.parametrize(
+    ("text", "kind", "decimal"),
+    [
+        ("0xf2ff", "const int16_t", "  (-3329)"),
+        ("0xffffffff", "int", "  (-1)"),
+        ("0xff", "int", "  (255)"),
+        ("0xf2ff", "uint16_t", "  (62207)"),
+        ("0xf2ff", "", ""),
+        ("0xd01", "", "  (3329)"),
+    ],
+)
+def test_a_decimal_is_given_only_with_the_right_sign(text, kind, decimal):
+    assert shown(Value("x", "x", text, kind)) == text + decimal

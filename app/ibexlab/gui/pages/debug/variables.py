@@ -16,6 +16,9 @@ from ibexlab.gui.widgets.basics import tooltip
 _NAME, _VALUE, _TYPE = range(3)
 _MOST_SHOWN = 200
 _WIDTH_SHARES = {_NAME: 0.28, _VALUE: 0.48}
+_SIGNED_BITS = {f"int{bits}_t": bits for bits in (8, 16, 32, 64)}
+_SIGNED_BITS |= {"signed char": 8, "short": 16, "int": 32, "long": 32, "long long": 64}
+_UNSIGNED = re.compile(r"uint\d+_t|size_t|unsigned .*")
 _Path = tuple[str, ...]
 
 
@@ -30,12 +33,12 @@ class _Item(QTreeWidgetItem):
         if value is None:
             self.setForeground(_NAME, QColor(colours.muted))
             return
-        self.setText(_VALUE, _shown(value))
+        self.setText(_VALUE, shown(value))
         self.setText(_TYPE, value.type)
         self.setFont(_VALUE, code_font())
         self.setForeground(_TYPE, QColor(colours.muted))
-        was = f"\nIt was {_shown(before)}" if before and self.changed else ""
-        self.setToolTip(_VALUE, tooltip(_shown(value) + was))
+        was = f"\nIt was {shown(before)}" if before and self.changed else ""
+        self.setToolTip(_VALUE, tooltip(shown(value) + was))
         if value.text.startswith("<"):
             self.setForeground(_VALUE, QColor(colours.muted))
         elif self.changed:
@@ -47,12 +50,20 @@ class _Item(QTreeWidgetItem):
             self.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
 
 
-def _shown(value: Value) -> str:
+def _decimal(value: Value) -> int | None:
+    """None if its top bit may be a sign, since an element or an expression comes without a type."""
+    number, kind = int(value.text, 16), re.sub(r"const |volatile ", "", value.type)
+    if (bits := number.bit_length()) == _SIGNED_BITS.get(kind):
+        return number - (1 << bits)
+    is_known = kind in _SIGNED_BITS or _UNSIGNED.fullmatch(kind)
+    return number if is_known or bits not in (8, 16) else None
+
+
+def shown(value: Value) -> str:
     if re.fullmatch("0x[0-9a-f]+", value.text):
-        number = int(value.text, 16)
-        if 9 < number < 1 << 16 and "*" not in value.type:
-            return f"{value.text}  ({number})"
-        return value.text
+        number = _decimal(value) or 0
+        helps = number not in range(10) and abs(number) < 1 << 16 and "*" not in value.type
+        return f"{value.text}  ({number})" if helps else value.text
     text = value.text[:_MOST_SHOWN] + "…" * (len(value.text) > _MOST_SHOWN)
     # Without 0x, twice as much of an array fits.
     return re.sub(r"\b0x([0-9a-f]+),?", lambda found: found[1].zfill(2), text)
