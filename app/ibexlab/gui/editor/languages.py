@@ -36,6 +36,10 @@ class Language:
     """Patterns for the words that open a block, and for those that close one."""
     divides: str = "(?!)"
     """A word that stands below its block's opener, and leaves the block open."""
+    labels: str = "(?!)"
+    """A line that ends the part after an earlier colon, and so stands below that line."""
+    heads: str = "(?!)"
+    """A line after which one statement is indented, without any brace."""
     lexer: str = ""
     """That of Pygments, which knows the keywords that the rules do not."""
 
@@ -121,6 +125,8 @@ C = Language(
     _COMMENT_SPAN,
     comment="//",
     opens=r"[{(\[]$|^\s*(?:case\b.*|default\s*):$",
+    labels=r"(?:case\b.*|default\s*):",
+    heads=r"(?:}\s*)?else|(?:(?:}\s*)?else\s+)?(?:if|for|while)\s*\(.*\)",
 )
 CXX = replace(C, lexer="cpp")
 ASSEMBLY = Language(
@@ -137,6 +143,7 @@ ASSEMBLY = Language(
     opens=r"^[\w.$\\]+:$|^\s*\.(?:macro|rept|irpc?|if\w*|else\w*)\b",
     block_words=(r"\.(?:macro|rept|irpc?|if\w*)\b", r"\.end(?:m|r|if)\b"),
     divides=r"\.else\w*",
+    labels=r"[\w.$\\]+:",
 )
 PLAIN_ASSEMBLY = replace(ASSEMBLY, comment="#")  # only the preprocessor knows //
 TOML = Language(
@@ -162,6 +169,7 @@ PYTHON = Language(
     _STRING_SPANS,
     comment="#",
     opens=r"[{(\[:]$",
+    labels=r"(?:else|elif|except|finally)\b.*:",
 )
 SYSTEMVERILOG = Language(
     {
@@ -174,8 +182,8 @@ SYSTEMVERILOG = Language(
     comment="//",
     opens=r"[{(\[]$|\bbegin(?:\s*:\s*\w+)?$|\bcase[xz]?\s*\(.*\)$|^\s*(?:function|task)\b",
     block_words=(
-        _words("begin case[xz]? function task generate"),
-        _words("end endcase endfunction endtask endgenerate"),
+        _words("begin case[xz]? function task generate module package"),
+        _words("end endcase endfunction endtask endgenerate endmodule endpackage"),
     ),
     lexer="systemverilog",
 )

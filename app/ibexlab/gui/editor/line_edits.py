@@ -43,7 +43,7 @@ def break_line(cursor: QTextCursor, language: Language) -> None:
     """The new line is indented as the last, and further if that opens a block."""
     with _one_step(cursor):
         cursor.removeSelectedText()
-        _align_closing_word(cursor, language)
+        _align(cursor, language)
         block, column = cursor.block(), column_of(cursor)
         before, after = block.text()[:column], block.text()[column:]
         if not before.strip():
@@ -51,9 +51,12 @@ def break_line(cursor: QTextCursor, language: Language) -> None:
             QTextCursor(block).insertText("\n")
             return
         code, margin = code_of(block, language)[:column].rstrip(), margin_of(before)
-        opens = re.search(language.opens, code)
+        opens = re.search(language.opens, code) or _is_head(code, language)
         if code.endswith(("{", ";")):
             margin = _statement_margin(Bracket(block, len(code) - 1), language)
+        head = block.previous()
+        while code.endswith(";") and _is_head(code_of(head, language), language):
+            margin, head = min(margin, margin_of(head.text()), key=len), head.previous()
         cursor_in(block, column, column + len(margin_of(after))).removeSelectedText()
         cursor.insertText("\n" + margin + (step_of(cursor.document(), language) if opens else ""))
         if opens and CLOSERS.get(code[-1]) == after.lstrip()[:1]:
@@ -115,25 +118,53 @@ def step_of(content: QTextDocument, language: Language) -> str:
     return max([usual, "\t", "    ", "  ", "   ", " " * 8], key=steps.__getitem__)
 
 
-def _align_closing_word(cursor: QTextCursor, language: Language) -> None:
-    """Put an `end` or `.endm` below its opener. Until Return, it may be the start of a name."""
-    if not language.block_words:
-        return
-    (opener, closer), block = language.block_words, cursor.block()
-    typed = code_of(block, language)[: column_of(cursor)]
-    if not re.match(rf"\s*(?:{closer}|{language.divides})", typed):
-        return
-    earlier, depth = block, 0
-    for _ in range(_MOST_BLOCK_LINES):
-        if not (earlier := earlier.previous()).isValid():
-            return
-        for word in [*re.finditer(f"({opener})|{closer}", code_of(earlier, language))][::-1]:
+def _is_head(code: str, language: Language) -> bool:
+    return bool(re.fullmatch(language.heads, code.strip())) and code.count("(") == code.count(")")
+
+
+def _align(cursor: QTextCursor, language: Language) -> None:
+    """Move a line back below the one to which it belongs. Until Return, it may become another."""
+    block = cursor.block()
+    typed, owner = code_of(block, language)[: column_of(cursor)].strip(), None
+    if re.fullmatch(language.labels, typed):
+        owner = _earlier_label(block, language)
+    elif typed == "{" and _is_head(code_of(block.previous(), language), language):
+        owner = Bracket(block.previous(), 0)
+    elif language.block_words and re.match(f"{language.block_words[1]}|{language.divides}", typed):
+        owner = _opening_word(block, language, *language.block_words)
+    margin = margin_of(block.text())
+    if owner and len(wanted := _statement_margin(owner, language)) < len(margin):
+        cursor_in(block, 0, len(margin)).insertText(wanted)
+
+
+def _lines_above(block: QTextBlock, language: Language) -> Iterator[tuple[QTextBlock, str]]:
+    """Those with code, and that code."""
+    for _ in range(min(block.blockNumber(), _MOST_BLOCK_LINES)):
+        if (code := code_of(block := block.previous(), language).rstrip()) and code[0] != "#":
+            yield block, code
+
+
+def _earlier_label(block: QTextBlock, language: Language) -> Bracket | None:
+    """None if the user has moved the line back already."""
+    depth = len(margin_of(block.text()))
+    for distance, (earlier, code) in enumerate(_lines_above(block, language)):
+        if (its := len(margin_of(earlier.text()))) < depth:
+            return Bracket(earlier, 0) if code.endswith(":") else None
+        if its > depth and not distance:
+            break
+    return None
+
+
+def _opening_word(
+    block: QTextBlock, language: Language, opener: str, closer: str
+) -> Bracket | None:
+    depth = 0
+    for earlier, code in _lines_above(block, language):
+        for word in [*re.finditer(f"({opener})|{closer}", code)][::-1]:
             depth += -1 if word[1] else 1
             if depth < 0:
-                wanted = _statement_margin(Bracket(earlier, word.start()), language)
-                if len(wanted) < len(margin := margin_of(block.text())):
-                    cursor_in(block, 0, len(margin)).insertText(wanted)
-                return
+                return Bracket(earlier, word.start())
+    return None
 
 
 def _statement_margin(end: Bracket, language: Language) -> str:
