@@ -1,12 +1,14 @@
 """The edits that the manifest's form makes, on the bundled manifests."""
 
 import tomllib
+from pathlib import Path
 
 import pytest
 
 from ibexlab.base import paths
 from ibexlab.base.errors import InputError
-from ibexlab.experiment.manifest_edits import ManifestText
+from ibexlab.experiment.manifest_edits import ManifestText, experiment_with
+from ibexlab.gui.editor import old_names
 from ibexlab.gui.editor.declarations import TABLES, Entry, declare
 
 AES = paths.EXPERIMENTS / "aes"
@@ -52,6 +54,33 @@ def test_a_field_goes_with_its_cases_but_a_parameter_in_use_cannot():
     ]
     with pytest.raises(InputError, match="KEYSIZE: no such parameter"):
         edit(AES, without=["KEYSIZE"])
+
+
+@pytest.mark.parametrize(("removed", "in_the_way"), [("iv", "unused"), ("KEYSIZE", "{ KEYSIZE")])
+def test_a_mistake_that_no_box_can_mend_has_its_line_in_the_editors_text(removed, in_the_way):
+    text = "# not saved\n" + (AES / "experiment.toml").read_text()
+    with pytest.raises(InputError) as caught:
+        edit(AES, without=[removed], text=text)
+    assert caught.value.line == text[: text.index(in_the_way)].count("\n") + 1
+
+
+def test_the_uses_of_names_that_are_no_longer_declared_are_found(tmp_path):
+    before = "inputs.key.size = 1\nparameters.MODE.values = ['ecb', 'cbc']"
+    after = "inputs.k.size = 1\noutputs.tag.size = 1\nparameters.MODE.values = ['ecb']"
+    before, after = (experiment_with(text, tmp_path).manifest for text in (before, after))
+    lost = "proact_in.key proact_in_key_length PROACT_IN_LENGTH(key) i['key'] PROACT_OUT MODE_CBC"
+    others = "key proact_in.keys proact_out.key ['key'] PROACT_IN MODE MODE_ECB p['MODE']"
+    pattern = old_names.uses_of_lost_names(before, after).pattern
+    assert [*filter(pattern.search, f"{lost} {others}".split())] == lost.split()
+    assert old_names.uses_of_lost_names(before, before) is None
+
+
+def test_only_lines_that_include_a_file_by_its_whole_name_are_found():
+    text = '#include "../a.h"\n .include "a.h"\n#include "my-a.h"\n#include <a.hpp>\n// from a.h'
+    assert old_names.includes_of(Path("lib/a.h")).pattern.findall(text) == ["a.h"] * 2
+    assert old_names.includes_of(Path("a.py")).pattern.findall("from a import b\nimport ab") == [
+        "a"
+    ]
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,8 @@ def append(document, text):
 def test_saving_keeps_encoding_and_line_endings(documents, source, mark, encoding, newline):
     original = mark + f"// café 5\N{NO-BREAK SPACE}€{newline}int x;{newline}".encode(encoding)
     source.write_bytes(original)
-    assert (document := documents.open(source)).text.startswith("// café")
+    document = documents.open(source)
+    assert document.text.startswith("// café")
     append(document, "int y;")
     document.save()
     assert source.read_bytes() == original + "int y;".encode(encoding)
@@ -83,24 +84,6 @@ def test_breakpoints_keep_their_lines_between_the_edits_of_another_program(
     assert (document.text, [each.line for each in breakpoints]) == (text, [3, 5])
     document.content.undo()
     assert (document.text, [each.line for each in breakpoints]) == (INVERT, [2, 4])
-
-
-@pytest.mark.parametrize("step", ["    ", "\t"])
-def test_tab_indents_the_selected_lines_and_shift_tab_takes_it_back(launch, source, step):
-    source.write_text(original := f"one\n\n{step}two\nthree\n")
-    user = launch(source.parent)
-    editor, press = user.editor, user.qtbot.keyClick
-    editor.setFocus()
-    for _ in range(3):
-        press(editor, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
-    for _ in range(2):
-        press(editor, Qt.Key.Key_Tab)
-    assert editor.toPlainText() == f"{step * 2}one\n\n{step * 3}two\nthree\n"
-    press(editor, Qt.Key.Key_Backtab, Qt.KeyboardModifier.ShiftModifier)
-    assert editor.toPlainText() == f"{step}one\n\n{step * 2}two\nthree\n"
-    for _ in range(3):
-        editor.undo()
-    assert editor.toPlainText() == original
 
 
 def test_the_focus_stays_in_the_editor_unless_escape_comes_before_tab(launch, source):
@@ -151,25 +134,20 @@ def test_edits_in_another_editor_are_noticed_every_time(launch, source):
         assert user.page.result.output.hex() == output
 
 
-@pytest.mark.parametrize(
-    ("choice", "kept", "other"),
-    [("Keep mine", "mine", "theirs"), ("Load theirs", "theirs", "mine")],
-)
-def test_a_conflict_loses_neither_text(launch, source, choice, kept, other):
+def test_neither_a_conflict_nor_a_deletion_loses_a_text(launch, source):
     user = launch(source.parent)
-    user.append("// mine")
-    save_by_renaming(source, INVERT + "// theirs")
-    user.run()
-    assert user.page.result is None and source.read_text().endswith("theirs")
-    user.follow_link(choice)
-    assert source.read_text() == user.editor.toPlainText() == f"{INVERT}// {kept}"
-    user.qtbot.keyClick(user.editor, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
-    assert user.editor.toPlainText() == f"{INVERT}// {other}"
-
-
-def test_a_deleted_file_can_be_saved_again(launch, source):
-    user = launch(source.parent)
-    assert user.editor.toPlainText() == INVERT
+    document = user.editor.source
+    for choice, kept, other in ("Keep mine", "mine", "theirs"), ("Load theirs", "theirs", "mine"):
+        document.replace_text(INVERT + "// mine")
+        save_by_renaming(source, INVERT + "// theirs")
+        user.run()
+        assert user.page.result is None and source.read_text().endswith("theirs")
+        user.follow_link(choice)
+        assert source.read_text() == user.editor.toPlainText() == f"{INVERT}// {kept}"
+        user.qtbot.keyClick(user.editor, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+        assert user.editor.toPlainText() == f"{INVERT}// {other}"
+        document.replace_text(INVERT)
+        user.choose("Save")
     source.unlink()
     user.follow_link("Save it again")
     assert source.read_text() == INVERT
@@ -214,24 +192,21 @@ def test_a_broken_manifest_can_be_mended(launch, make_experiment):
     assert not user.window.page_area.error.isVisible()
 
 
-def test_find_wraps_round(launch, source):
-    user = launch(source.parent)
-    editor, bar = user.editor, user.window.editors.find_bar
-    bar.begin()
-    user.qtbot.keyClicks(bar.query, "trigger")
-    lines = [editor.line]
-    for _ in range(2):
-        user.qtbot.keyClick(bar.query, Qt.Key.Key_Return)
-        lines.append(editor.line)
-    assert lines == [2, 5, 2]
-
-
-def test_replace_minds_the_case_and_is_one_step_to_undo(launch, make_experiment):
+def test_find_wraps_round_and_replace_minds_the_case_and_is_one_step_to_undo(
+    launch, make_experiment
+):
     text = "int key, KEY;\nint keys = key;\n"
     user = launch(make_experiment({"main.c": text}))
     editor, bar = user.editor, user.window.editors.find_bar
-    user.choose("Replace…")
+    user.choose("Find…")
     user.qtbot.keyClicks(bar.query, "key")
+    for place in (1, 12), (2, 7), (2, 14), (1, 7):
+        user.qtbot.keyClick(bar.query, Qt.Key.Key_Return)
+        assert (editor.line, editor.column) == place
+    user.qtbot.keyClick(editor, Qt.Key.Key_Escape)
+    assert bar.isHidden()
+
+    user.choose("Replace…")
     user.qtbot.keyClicks(bar.replacement, "my_key")
     user.click(bar.every)
     assert editor.toPlainText() == "int my_key, KEY;\nint my_keys = my_key;\n"

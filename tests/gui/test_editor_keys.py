@@ -93,7 +93,13 @@ def marked(editor, colour):
     [
         ("a.c", 'void f() { // {\n    if (a) {\n        g("{");\n    }\n\n    h();\n}\nint x;'),
         ("a.c", "if (a &&\nb) {\n    f(\n        1\n    );\n}"),
-        ("a.S", "main:\n    li a0, 0 # not a label:\n    ret"),
+        (
+            "a.c",
+            "switch (a) {\n    case 1:\n        f();\n    case 2:\n    default:\n        g();\n}",
+        ),
+        ("a.c", "for (;;)\n    if (a)\n        f();\nif (g(b))\n    h();\nelse\n{\n    i();\n}"),
+        ("a.S", "main:\n    li a0, 0 # not a label:\n1:\n    ret"),
+        ("a.py", "if a:\n    if b:\n        x\n    else:\n        y"),
         ("a.py", "def f():\n    x = [\n        1,\n    ]\n    return x"),
         ("a.sv", "always_comb begin\n  x = '{\n    1\n  };"),
         ("a.sv", "always begin\n  case (b)\n    0: begin end\n  endcase\n  end_x = 1;\nend\nx"),
@@ -120,6 +126,23 @@ def test_a_block_is_indented_as_the_file_is_and_each_key_is_one_step(editor_of):
     editor.go_to(6, 5)
     press("Home", "Backspace")
     assert editor.toPlainText().endswith("{\n  y;\n")
+
+
+@pytest.mark.parametrize("step", ["    ", "\t"])
+def test_tab_indents_the_selected_lines_and_shift_tab_takes_it_back(editor_of, step):
+    editor = editor_of("a.c", original := f"one\n\n{step}two\nthree\n")
+    press(*["Shift+Down"] * 3, "Tab", "Tab")
+    assert editor.toPlainText() == f"{step * 2}one\n\n{step * 3}two\nthree\n"
+    QTest.keyClick(editor, Qt.Key.Key_Backtab, Qt.KeyboardModifier.ShiftModifier)
+    assert editor.toPlainText() == f"{step}one\n\n{step * 2}two\nthree\n"
+    press(*["Ctrl+Z"] * 3)
+    assert editor.toPlainText() == original
+
+
+def test_an_else_that_was_moved_back_by_hand_stays_there(editor_of):
+    editor = editor_of("a.py", text := "if a:\n    if b:\n        x\n    else:")
+    press("Ctrl+End", "Return")
+    assert editor.toPlainText() == text + "\n        "
 
 
 def test_brackets_pair_up_outside_comments_and_strings(editor_of):
@@ -285,9 +308,22 @@ def test_find_in_files_sees_unsaved_text_and_can_keep_to_the_build(user):
     user.see("Not found.")
 
 
-def test_renaming_warns_of_paths_that_a_parameter_fills_in(user):
+def test_renaming_warns_of_paths_that_a_parameter_fills_in_and_lists_old_names(user):
     folder, warned = user.state.experiment.path, {}
     for name in "fast", "fast/step.c", "main.c":
         notice = RenameDialog(user.window, user.window.workbench, folder / name).notice
         warned[name] = notice.detail.text().endswith("{IMPL}")
     assert warned == {"fast": True, "fast/step.c": False, "main.c": False}
+
+    def rename_the_parameter(form):
+        user.fill(form.grids["parameters"].rows[0].boxes["name"], "KIND")
+        user.click(form.apply)
+
+    user.on_dialog(rename_the_parameter)
+    user.choose("Fields, parameters and reference…")
+    user.see("1 line in 1 file.")
+    user.window.workbench.documents.open(folder / "main.c").replace_text(
+        MAIN.replace("IMPL", "KIND")
+    )
+    user.choose("Save all")
+    user.see("Not found.")

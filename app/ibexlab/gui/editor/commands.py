@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit
 
 from ibexlab.gui.editor import file_dialogs
@@ -43,30 +42,28 @@ class EditorCommands:
         self._show_editor = show_editor
         navigator, add = editors.navigator, partial(action, editors)
         self.finding = add("Find in file&s…", self._find_in_files, "Ctrl+Shift+F")
+        comment = add("Toggle co&mment", partial(self._edit, CodeEdit.toggle_comment), "Ctrl+/")
         self.editing = [
             add("&Indent", partial(self._edit, CodeEdit.indent), "Ctrl+]"),
             add("Unind&ent", partial(self._edit, CodeEdit.unindent), "Ctrl+["),
-            add("Toggle co&mment", partial(self._edit, CodeEdit.toggle_comment), "Ctrl+/"),
+            comment,
             add("Complete the &word", partial(self._edit, editors.complete), "Ctrl+Space"),
         ]
-        self.moving = [
-            add(
-                "Go to &definition", partial(self._in_editor, self._go_to_definition), "Ctrl+Return"
-            ),
-            add("Go bac&k", navigator.go_back, "Alt+Left"),
-            add("Go f&orward", navigator.go_forward, "Alt+Right"),
-            add(
-                "Go to matc&hing bracket",
-                partial(self._in_editor, CodeEdit.go_to_bracket),
-                "Ctrl+Shift+\\",
-            ),
-        ]
+        to_definition = partial(self._in_editor, lambda _: navigator.go_to_definition())
+        to_bracket = partial(self._in_editor, CodeEdit.go_to_bracket)
+        definition = add("Go to &definition", to_definition, "Ctrl+Return")
+        bracket = add("Go to matc&hing bracket", to_bracket, "Ctrl+Shift+\\")
+        back = add("Go bac&k", navigator.go_back, "Alt+Left")
+        forward = add("Go f&orward", navigator.go_forward, "Alt+Right")
+        self.moving = [definition, back, forward, bracket]
+        self._needing_a_file = [*self.editing, definition, bracket]
+        self._on_right_click = [definition, back, self.finding, comment]
         self.of_files = [
             add("Rena&me file…", partial(self._on_file, file_dialogs.ask_rename), "Ctrl+Alt+R"),
             add("Dele&te file…", partial(self._on_file, file_dialogs.ask_delete), "Ctrl+Shift+Del"),
         ]
         self.declaring = add("Fiel&ds, parameters and reference…", editors.declare, "Ctrl+Shift+D")
-        workspace.search_requested.connect(self._find_in_files)
+        editors.search_panel.wanted.connect(show_editor)
         workspace.changed.connect(self._draw)
         editors.tabs.currentChanged.connect(lambda: self._draw(workspace.state))
         editors.menu_requested.connect(self._show_menu)
@@ -74,7 +71,7 @@ class EditorCommands:
     def _draw(self, state: State) -> None:
         for each in *self.of_files, self.declaring:
             each.setEnabled(state.idle and state.editable)
-        for each in *self.editing, self.moving[0], self.moving[-1]:
+        for each in self._needing_a_file:
             each.setEnabled(self._editors.editor is not None)
 
     def _in_editor(self, do: Callable[[CodeEdit], None]) -> None:
@@ -89,13 +86,10 @@ class EditorCommands:
         if box is self._editors.editor or not isinstance(box, QLineEdit | QPlainTextEdit):
             self._in_editor(do)
 
-    def _go_to_definition(self, _: CodeEdit) -> None:
-        self._editors.navigator.go_to_definition()
-
-    def _find_in_files(self, text: str = "") -> None:
+    def _find_in_files(self) -> None:
         self._show_editor()
         selected = editor.textCursor().selectedText() if (editor := self._editors.editor) else ""
-        self._editors.search_panel.begin(text or ("" if "\u2029" in selected else selected))
+        self._editors.search_panel.begin("" if "\u2029" in selected else selected)
 
     def _on_file(self, ask: Callable[[EditorTabs, Workspace, Path | None], None]) -> None:
         """The one on show, or the one chosen in the list of sources if that has the keyboard."""
@@ -110,8 +104,8 @@ class EditorCommands:
         if not editor.textCursor().hasSelection():
             editor.setTextCursor(editor.cursorForPosition(point))
         menu = editor.createStandardContextMenu()
-        first: QAction = menu.actions()[0]
-        menu.insertActions(first, [*self.moving[:2], self.finding, self.editing[2]])
+        first = menu.actions()[0]
+        menu.insertActions(first, self._on_right_click)
         menu.insertSeparator(first)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(editor.viewport().mapToGlobal(point))

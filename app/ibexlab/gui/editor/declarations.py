@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from ibexlab.base import files, limits
 from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError
 from ibexlab.experiment.experiment import Configuration
+from ibexlab.experiment.manifest import FILE_NAME
 from ibexlab.experiment.manifest_edits import ManifestText, experiment_with
 from ibexlab.experiment.parameters import ForbiddenError, applicable
 from ibexlab.gui.editor import languages
@@ -118,7 +120,10 @@ def declare(
     tables: Mapping[str, Sequence[Entry]],
     reference: str,
 ) -> Outcome:
-    """The manifest with these entries and no others. Raises InputError as opening it would."""
+    """The manifest with these entries and no others.
+
+    Raises InputError as opening it would, with a line of `text` if no box can mend the mistake.
+    """
     manifest = ManifestText(text)
     for table, entries in tables.items():
         _rename_and_remove(manifest, table, entries)
@@ -129,12 +134,26 @@ def declare(
     if is_new:
         _put(manifest, ("reference",), reference or None)
 
-    experiment = experiment_with(manifest.text, folder)
-    configuration = experiment.configure()
-    with suppress(ForbiddenError):
-        configuration = experiment.configure(applicable(experiment.manifest, chosen))
+    try:
+        experiment = experiment_with(manifest.text, folder)
+        configuration = experiment.configure()
+        with suppress(ForbiddenError):
+            configuration = experiment.configure(applicable(experiment.manifest, chosen))
+    except InputError as error:
+        cause, line = error.cause.removeprefix(f"{FILE_NAME}: "), None
+        if error.line and cause != error.cause and not cause.startswith(("inputs", "outputs")):
+            is_saved = error.file == folder / FILE_NAME  # configure() looks for lines there
+            counted = files.read_text(folder / FILE_NAME, limits.MANIFEST.most) if is_saved else ""
+            line = _same_line(error.line, counted or manifest.text, text)
+        raise InputError(cause, error.remedy, line=line) from error
     new_files = _check_reference(reference, configuration) if is_new and reference else {}
     return Outcome(manifest.text, configuration, new_files)
+
+
+def _same_line(line: int, text: str, other: str) -> int | None:
+    """Where another version of the text has it, unless it differs there."""
+    blocks = SequenceMatcher(None, text.splitlines(), other.splitlines()).get_matching_blocks()
+    return next((line - a + b for a, b, size in blocks if a < line <= a + size), None)
 
 
 def _rename_and_remove(manifest: ManifestText, table: str, entries: Sequence[Entry]) -> None:

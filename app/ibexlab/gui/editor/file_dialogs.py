@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from ibexlab.base.errors import InputError
-from ibexlab.base.presentation import Tone, count
+from ibexlab.base.presentation import Message, Tone, count
 from ibexlab.experiment.manifest import FILE_NAME
-from ibexlab.gui.editor.project import Project
 from ibexlab.gui.model.documents import qt_length
 from ibexlab.gui.model.file_moves import FileMoves, NoTrashError
 from ibexlab.gui.model.workspace import Workspace
@@ -44,7 +42,7 @@ class _FileDialog(Dialog):
     def __init__(self, parent: QWidget, title: str, workspace: Workspace, path: Path) -> None:
         super().__init__(parent, title)
         self.setMinimumWidth(60 * self.fontMetrics().horizontalAdvance("n"))
-        self._workspace, self._path, self._moves = workspace, path, FileMoves(workspace)
+        self._path, self._moves = path, FileMoves(workspace)
         self._name = str(path.relative_to(self._moves.folder))
         self.notice = Notice()
         self.confirm = button(title, self._try, "primary")
@@ -61,7 +59,7 @@ class _FileDialog(Dialog):
         try:
             self._do()
         except InputError as error:
-            self.notice.say(Tone.BAD, error.cause, error.remedy)
+            self.notice.show_message(Message.of_error(error))
             self.adjustSize()
         else:
             self.accept()
@@ -77,13 +75,10 @@ class RenameDialog(_FileDialog):
         self.name.setText(self._name)
         stem = path.name if path.is_dir() else path.stem
         self.name.setSelection(qt_length(self._name.removesuffix(path.name)), qt_length(stem))
-        remarks = ["Another folder before the name moves it there."]
-        project = Project.of(workspace)
-        self._word = path.stem if path.suffix == ".py" else path.name
-        use = re.compile(rf"(?m)^\W*(?:include|incbin|import|from)\b.*\b{re.escape(self._word)}\b")
-        self._is_used = any(use.search(project.text(file) or "") for file in project.own_files)
-        if self._is_used:  # which of several files of that name they mean depends on parameters
-            remarks.append("Lines that include it stay as they are, and are listed afterwards.")
+        remarks = [
+            "Another folder before the name moves it there.",
+            "Any lines that include it stay as they are, and are listed afterwards.",
+        ]
         if keys := self._moves.mentions(path):
             remarks.append(f"{FILE_NAME} names it under {', '.join(keys)}, and will follow.")
         if patterns := ", ".join(self._moves.patterns_for(path)):
@@ -94,11 +89,8 @@ class RenameDialog(_FileDialog):
         self._lay_out(label(f"New name of {self._name}", wrap=True), self.name, remarks=remarks)
 
     def _do(self) -> None:
-        if self.name.text() == self._name:
-            return
-        self._moves.rename(self._path, self._moves.destination(self._path, self.name.text()))
-        if self._is_used:
-            self._workspace.search_requested.emit(self._word)
+        if self.name.text() != self._name:
+            self._moves.rename(self._path, self._moves.destination(self._path, self.name.text()))
 
 
 class DeleteDialog(_FileDialog):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import html
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -11,12 +12,14 @@ from PySide6.QtWidgets import QPlainTextEdit, QRadioButton, QWidget
 
 from ibexlab.base import files
 from ibexlab.base.errors import InputError
-from ibexlab.base.presentation import Tone
-from ibexlab.experiment.manifest import FILE_NAME
+from ibexlab.base.presentation import Message, Tone
+from ibexlab.experiment.manifest import FILE_NAME, Manifest
 from ibexlab.experiment.manifest_edits import ManifestText, experiment_with
 from ibexlab.experiment.upstream.manifest import HarnessManifest
+from ibexlab.gui.editor import old_names
 from ibexlab.gui.editor.declarations import Outcome, declare
 from ibexlab.gui.editor.entry_grid import EntryGrid
+from ibexlab.gui.editor.search import Query
 from ibexlab.gui.model.workspace import Workspace
 from ibexlab.gui.theme import THEME, code_font
 from ibexlab.gui.widgets.basics import (
@@ -46,22 +49,25 @@ _ABOUT = {
 }
 
 
-def ask_declarations(parent: QWidget, workspace: Workspace, table: str) -> None:
+def ask_declarations(parent: QWidget, workspace: Workspace, table: str) -> Query | None:
+    """Gives a search for the names that are no longer declared afterwards, if there are any."""
     if not (workspace.state.editable and (experiment := workspace.state.experiment)):
-        return
+        return None
     try:
         text = workspace.manifest_text()
-        has_harness = isinstance(experiment_with(text, experiment.path).manifest, HarnessManifest)
+        before = experiment_with(text, experiment.path).manifest
     except InputError as error:  # the form could not show it faithfully
         manifest = experiment.manifest_path
         remedy = f"{error.remedy} The form opens once that is mended.".strip()
         workspace.report(InputError(error.cause, remedy, file=manifest, line=error.line))
         workspace.reveal(manifest, error.line)
-        return
+        return None
+    has_harness = isinstance(before, HarnessManifest)
     form = ManifestForm(parent, workspace, experiment.path, text, has_harness=has_harness)
     form.tabs.setCurrentIndex([*_ABOUT].index(table))
     form.exec()
     form.deleteLater()
+    return old_names.uses_of_lost_names(before, form.applied or before)
 
 
 class ManifestForm(Dialog):
@@ -70,6 +76,7 @@ class ManifestForm(Dialog):
     ) -> None:
         super().__init__(parent, "Fields, parameters and reference")
         self._workspace, self._folder, self._text = workspace, folder, text
+        self.applied: Manifest | None = None
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._check)
 
@@ -145,13 +152,19 @@ class ManifestForm(Dialog):
         except InputError as error:
             self.changes.clear()
             self.changes.setPlaceholderText("They are shown once the mistake below is mended.")
-            self.notice.say(Tone.BAD, error.cause.removeprefix(f"{FILE_NAME}: "), error.remedy)
+            leave = partial(self._leave_for, error.line)
+            links = {f"Cancel, and go to line {error.line}": leave} if error.line else None
+            self.notice.show_message(Message.of_error(error), links)
             return None
         self._show_changes(outcome.text)
         self.notice.hide()
         for file in outcome.new_files:
             self.notice.say(Tone.STRONG, f"{file.name} will be made, for you to fill in.")
         return outcome
+
+    def _leave_for(self, line: int | None) -> None:
+        self.reject()
+        self._workspace.reveal(self._folder / FILE_NAME, line)
 
     def _show_changes(self, text: str) -> None:
         colours = {"+": THEME.colours.good, "-": THEME.colours.bad}
@@ -175,8 +188,9 @@ class ManifestForm(Dialog):
             for file, text in outcome.new_files.items():
                 files.write_bytes(file, text.encode())
         except InputError as error:
-            self.notice.say(Tone.BAD, error.cause, error.remedy)
+            self.notice.show_message(Message.of_error(error))
             return
+        self.applied = outcome.configuration.experiment.manifest
         self.accept()
         if outcome.text != self._text:
             pairs = zip(self._text.split("\n"), outcome.text.split("\n"), strict=False)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
+from ibexlab.gui.model.documents import after_move
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.text_format import TextFormat
 from ibexlab.gui.model.workspace import Workspace
@@ -35,6 +36,11 @@ class Project:
     def of(cls, workspace: Workspace) -> Project:
         texts = {document.path.resolve(): document.text for document in workspace.documents}
         return cls(workspace.state, workspace.present_build.extent, texts)
+
+    def with_move(self, old: Path, new: Path) -> Project:
+        """After a renaming that the list of files does not have yet."""
+        listed = tuple(after_move(file, old, new) for file in self.state.files)
+        return replace(self, state=replace(self.state, files=listed), extent=None)
 
     @property
     def own_files(self) -> Sequence[Path]:

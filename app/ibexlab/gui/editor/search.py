@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from ibexlab.base.presentation import count
@@ -28,25 +29,28 @@ class Hits:
 
 @dataclass(frozen=True)
 class Query:
-    text: str
-    match_case: bool = False
-    whole_word: bool = False
+    pattern: re.Pattern[str]
+    """If it has a group, a jump selects only that."""
     only_built: bool = False
+    title: str = ""
+    """Of one that the user has not typed."""
+
+    @classmethod
+    def typed(cls, text: str, *, match_case: bool, whole_word: bool) -> Query:
+        form = r"(?<!\w){}(?!\w)" if whole_word else "{}"
+        return cls(re.compile(form.format(re.escape(text)), 0 if match_case else re.IGNORECASE))
 
     def search(self, project: Project) -> Hits:
         """The first match in each line. The files of the present build come first."""
-        form = r"(?<!\w){}(?!\w)" if self.whole_word else "{}"
-        case = re.NOFLAG if self.match_case else re.IGNORECASE
-        pattern = re.compile(form.format(re.escape(self.text)), case)
         found, unread = list[Hit](), 0
         for file in sorted(project.own_files, key=project.leaves_out):
             if self.only_built and project.leaves_out(file):
                 continue
             text = project.text(file)
             unread += text is None
-            if text and pattern.search(text):
-                matches = enumerate(map(pattern.search, text.split("\n")), 1)
-                spots = (Spot(file, line, m.start(), len(m[0])) for line, m in matches if m)
+            if text and self.pattern.search(text):
+                matches = enumerate(map(self.pattern.search, text.split("\n")), 1)
+                spots = (_spot(file, line, match) for line, match in matches if match)
                 hits = _hits(project, text, spots)
                 found += [hit for hit in hits if hit.is_built or not self.only_built]
             if len(found) > MOST_LINES:
@@ -61,6 +65,11 @@ class Query:
 def as_hits(project: Project, spots: Iterable[Spot], summary: str) -> Hits:
     found = (_hits(project, project.text(spot.file) or "", [spot]) for spot in spots)
     return Hits([hit for hits in found for hit in hits], summary)
+
+
+def _spot(file: Path, line: int, match: re.Match[str]) -> Spot:
+    start, end = match.span(match.lastindex or 0)
+    return Spot(file, line, start, end - start)
 
 
 def _hits(project: Project, text: str, spots: Iterable[Spot]) -> list[Hit]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -25,6 +26,7 @@ from ibexlab.gui.widgets.basics import (
     yielding,
 )
 
+_TITLE = "Find in files"
 _PAUSE_MS = 250
 _INDEX = Qt.ItemDataRole.UserRole
 
@@ -33,16 +35,21 @@ class SearchPanel(QWidget):
     chosen = Signal(object)
     """This Spot."""
     closed = Signal()
+    wanted = Signal()
+    """It has found something unasked, which the user should see."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._hits: list[Hit] = []
+        self._unasked: Query | None = None
+        """It holds while the box is empty, so that its list shrinks as the lines are mended."""
         self._answers = LatestAnswer(self, workspace.report)
+        self._checks = LatestAnswer(self, workspace.report)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._search)
 
-        self.query = line_edit("Find in files", "Find in files")
+        self.query = line_edit(_TITLE, _TITLE)
         self.query.textEdited.connect(lambda: self._pause.start())
         self.query.returnPressed.connect(self._search)
         self.match_case, self.whole_word = QCheckBox("Case"), QCheckBox("Word")
@@ -72,7 +79,8 @@ class SearchPanel(QWidget):
             change.connect(self._refresh)
         THEME.changed.connect(self._draw)
 
-    def begin(self, text: str = "") -> None:
+    def begin(self, text: str) -> None:
+        self._set_unasked(None)
         self.query.setText(text or self.query.text())
         self.show()
         self.query.setFocus()
@@ -85,6 +93,21 @@ class SearchPanel(QWidget):
         self._take(hits)
         self.show()
         self._enter_results()
+
+    def point_out(self, query: Query, project: Project) -> None:
+        """List what it finds, if anything. The keyboard stays where it is."""
+
+        def take(hits: Hits) -> None:
+            if hits.found:
+                self._forget()
+                self._set_unasked(query)
+                self.only_built.setChecked(False)
+                self._take(hits)
+                self.show()
+                self.wanted.emit()
+                self._workspace.log(f"{query.title}: {hits.summary}")
+
+        self._checks.ask(partial(query.search, project), take)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -101,18 +124,26 @@ class SearchPanel(QWidget):
             self.results.setFocus()
 
     def _refresh(self) -> None:
-        if self.isVisible() and self.query.text():
+        if self.isVisible() and self._query():
             self._pause.start()
+
+    def _set_unasked(self, query: Query | None) -> None:
+        self._unasked = query
+        self.query.setPlaceholderText(query.title if query else _TITLE)
+
+    def _query(self) -> Query | None:
+        case, word = self.match_case.isChecked(), self.whole_word.isChecked()
+        text = self.query.text()
+        query = Query.typed(text, match_case=case, whole_word=word) if text else self._unasked
+        return query and replace(query, only_built=self.only_built.isChecked())
 
     def _search(self) -> None:
         self._pause.stop()
-        if not self.query.text():
+        if query := self._query():
+            self._answers.ask(partial(query.search, Project.of(self._workspace)), self._take)
+        else:
             self._answers.forget()
             self._take(Hits())
-            return
-        ticks = (box.isChecked() for box in (self.match_case, self.whole_word, self.only_built))
-        search = partial(Query(self.query.text(), *ticks).search, Project.of(self._workspace))
-        self._answers.ask(search, self._take)
 
     def _take(self, hits: Hits) -> None:
         self.summary.setText(hits.summary)
@@ -143,6 +174,8 @@ class SearchPanel(QWidget):
 
     def _forget(self) -> None:
         self.query.clear()
+        self._set_unasked(None)
+        self._checks.forget()
         self._search()
         self.hide()
 

@@ -8,15 +8,18 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from ibexlab.base.errors import InputError
 from ibexlab.base.presentation import Place, Tone
 from ibexlab.experiment.experiment import Experiment
+from ibexlab.gui.editor import old_names
 from ibexlab.gui.editor.code_edit import CodeEdit
 from ibexlab.gui.editor.completion import Completion
 from ibexlab.gui.editor.manifest_form import ask_declarations
 from ibexlab.gui.editor.navigation import Navigator
+from ibexlab.gui.editor.project import Project
 from ibexlab.gui.editor.replace_bar import ReplaceBar
 from ibexlab.gui.editor.search_panel import SearchPanel
 from ibexlab.gui.model.documents import Document, short_names
@@ -144,7 +147,8 @@ class EditorTabs(QWidget):
             completion.ask()
 
     def declare(self, table: str = "inputs") -> None:
-        ask_declarations(self, self._workbench, table)
+        if leftovers := ask_declarations(self, self._workbench, table):
+            self.search_panel.point_out(leftovers, Project.of(self._workbench))
 
     def may_close(self, documents: Sequence[Document]) -> bool:
         """Ask about unsaved edits. True once they are saved, or the user has let them go."""
@@ -154,6 +158,11 @@ class EditorTabs(QWidget):
         if answer == dialogs.Answer.Save:
             return self._workbench.save(unsaved)
         return answer == dialogs.Answer.Discard
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.find_bar.hide()
+        super().keyPressEvent(event)
 
     def _document_at(self, index: int) -> Document | None:
         widget = self.tabs.widget(index)
@@ -183,11 +192,13 @@ class EditorTabs(QWidget):
         self.tabs.removeTab(self.tabs.indexOf(editor))
         editor.deleteLater()
 
-    def _follow_move(self, _: Path, new: Path) -> None:
+    def _follow_move(self, old: Path, new: Path) -> None:
         for document, editor in self._editors.items():
             if document.lies_in(new):
                 editor.follow_name()
                 editor.gutter.show_breakpoints(self._workbench.breakpoints, document.path.resolve())
+        project = Project.of(self._workbench).with_move(old, new)
+        self.search_panel.point_out(old_names.includes_of(old), project)
 
     def _dim(self) -> None:
         """Only the file on show."""

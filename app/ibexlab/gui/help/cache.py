@@ -11,7 +11,7 @@ from shiboken6 import isValid
 from ibexlab.base.cache_report import CacheReport, tidy_cache
 from ibexlab.base.errors import IbexLabError, InputError
 from ibexlab.base.options import options_of, words_for
-from ibexlab.base.presentation import Tone
+from ibexlab.base.presentation import Message
 from ibexlab.gui.help.dialog import HelpDialog
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.command_line import plain_command
@@ -86,7 +86,7 @@ class CacheDialog(HelpDialog):
         if not isValid(self):  # it may have been closed meanwhile
             return
         if isinstance(report, IbexLabError):
-            self.fault.say(Tone.BAD, report.cause, report.remedy)
+            self.fault.show_message(Message.of_error(report))
         else:
             self.fault.hide()
             self.view.show_content(ResultContent.of(report))

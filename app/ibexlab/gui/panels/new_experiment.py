@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from ibexlab.base.errors import InputError
-from ibexlab.base.presentation import Tone
+from ibexlab.base.presentation import Message
 from ibexlab.experiment.experiment import Experiment, open_experiment
 from ibexlab.experiment.starters import create_experiment, templates
 from ibexlab.gui.model.command_line import plain_command
@@ -78,7 +78,7 @@ class NewExperimentDialog(Dialog):
         try:
             self.created = create_experiment(folder, self.template.currentText())
         except InputError as error:
-            self.notice.say(Tone.BAD, error.cause, error.remedy)
+            self.notice.show_message(Message.of_error(error))
             self.fit_height()
         else:
             self.accept()
