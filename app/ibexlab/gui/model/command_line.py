@@ -36,8 +36,7 @@ def extension_words(state: State, cores: Iterable[str]) -> list[str]:
 def core_words(state: State) -> list[str]:
     """The chosen core, for a command without an experiment."""
     name = state.core.name
-    own = ["--experiment", experiment_word(state)] if state.core.custom else []
-    return [] if name == PLAIN_CORE else ["--core", name, *own]
+    return [] if name == PLAIN_CORE else ["--core", name, *extension_words(state, [name])]
 
 
 def words_against(then: Recipe, now: Recipe) -> list[str]:

@@ -223,9 +223,8 @@ class JobPage(Page, Generic[R]):
         except InputError:
             return "An option has changed"
         for name in {**origin.request, **request}:
-            if name not in (*ignoring, *_CHANGE_NO_NUMBER) and origin.request.get(
-                name
-            ) != request.get(name):
+            counts = name not in (*ignoring, *_CHANGE_NO_NUMBER)
+            if counts and origin.request.get(name) != request.get(name):
                 if name in ("input", "fields"):
                     return "The input has changed"
                 return f"“{self.options[name].label}” has changed"

@@ -9,7 +9,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ibexlab.base.errors import IbexLabError, TargetError
-from ibexlab.base.presentation import Place, Tone
 from ibexlab.base.run_point import RunPoint
 from ibexlab.chip.identity import WrongDesignError
 from ibexlab.gui.model.preferences import Preferences
@@ -20,16 +19,16 @@ from ibexlab.gui.pages.debug.page import DebugPage
 from ibexlab.gui.pages.job_page import JobPage
 from ibexlab.gui.pages.library.offer import ResumeOffer
 from ibexlab.gui.pages.library.page import LibraryPage
+from ibexlab.gui.pages.links import show_error
 from ibexlab.gui.pages.page import Page
 from ibexlab.gui.pages.profile.page import ProfilePage
-from ibexlab.gui.pages.result_view import links_to
 from ibexlab.gui.pages.run.page import RunPage
 from ibexlab.gui.pages.sweep.page import SweepPage
 from ibexlab.gui.pages.timing import TimingPage
 from ibexlab.gui.pages.traces.page import TracesPage
 from ibexlab.gui.pages.verify import VerifyPage
 from ibexlab.gui.widgets.basics import button, column, frame, scrolling
-from ibexlab.gui.widgets.notice import Notice
+from ibexlab.gui.widgets.notice import Links, Notice
 from ibexlab.gui.widgets.rail import Rail
 from ibexlab.targets import DEFAULT_TARGET
 
@@ -164,16 +163,14 @@ class PageArea(QWidget):
         self._error, self._error_page = error, self.current
         self._place_error()
         if error is not None:
-            links = links_to(self._workbench, [Place(error.file, error.line)] if error.file else [])
-            if isinstance(error, TargetError):
-                offer = "Load a bitstream…" if isinstance(error, WrongDesignError) else "Target…"
-                links = {offer: self.connection_requested.emit}
-            if (
-                isinstance(error, HeldError)
-                and error.board
-                and self._workbench.state.kind.exclusive
-            ):
-                links = {"Use the simulator": partial(self._workbench.connect_to, DEFAULT_TARGET)}
-            dismiss = {"Dismiss": self._workbench.dismiss_error}
-            cause, remedy = map(self._workbench.glossary.translate, (error.cause, error.remedy))
-            self.error.say(Tone.BAD, cause, remedy, {**links, **dismiss})
+            links = {**self._ways_out(error), "Dismiss": self._workbench.dismiss_error}
+            show_error(self._workbench, self.error, error, links)
+
+    def _ways_out(self, error: IbexLabError) -> Links:
+        workbench = self._workbench
+        if isinstance(error, TargetError):
+            offer = "Load a bitstream…" if isinstance(error, WrongDesignError) else "Target…"
+            return {offer: self.connection_requested.emit}
+        if isinstance(error, HeldError) and error.board and workbench.state.kind.exclusive:
+            return {"Use the simulator": partial(workbench.connect_to, DEFAULT_TARGET)}
+        return {}

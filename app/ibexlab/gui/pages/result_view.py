@@ -12,12 +12,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ibexlab.base.figure import Figure
-from ibexlab.base.presentation import Message, Place, Result, Table, Tone, as_text
-from ibexlab.base.run_point import RunPoint
+from ibexlab.base.presentation import Message, Result, Table, Tone, as_text
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.job import Context, Job
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.links import debug_link, links_to, run_link
 from ibexlab.gui.pages.row_link import RowLink
 from ibexlab.gui.plots.plot import Plot
 from ibexlab.gui.widgets.basics import (
@@ -112,26 +112,6 @@ class ResultFeed(LatestAnswer, Generic[R]):
     def _preview(self, result: R) -> None:
         self.arrived.emit()
         self.present(result)
-
-
-def debug_link(
-    workbench: Workbench, point: RunPoint | None, text: str = "Debug from here"
-) -> dict[str, Callable[[], object]]:
-    return {text: partial(workbench.debug_requested.emit, point)} if point else {}
-
-
-def run_link(
-    workbench: Workbench, point: RunPoint | None, text: str = "Run this input"
-) -> dict[str, Callable[[], object]]:
-    usable = point and not point.stored
-    return {text: partial(workbench.run_requested.emit, point)} if usable else {}
-
-
-def links_to(
-    workbench: Workbench, places: Iterable[Place | None]
-) -> dict[str, Callable[[], object]]:
-    found = (place for place in places if place and place.file.is_file())
-    return {f"Go to {place}": partial(workbench.reveal, *place) for place in found}
 
 
 class FactsView(QWidget):

@@ -16,7 +16,8 @@ from ibexlab.gui.model.job import Context
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_page import JobPage, Origin, Request
-from ibexlab.gui.pages.result_view import ResultContent, ResultView, debug_link, links_to, run_link
+from ibexlab.gui.pages.links import debug_link, links_to, run_link
+from ibexlab.gui.pages.result_view import ResultContent, ResultView
 from ibexlab.gui.pages.taint import TaintPage
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import (

@@ -17,12 +17,8 @@ from ibexlab.gui.model.job import Context
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.job_page import JobPage, Request
-from ibexlab.gui.pages.result_view import (
-    FactsView,
-    ResultContent,
-    ResultView,
-    links_to,
-)
+from ibexlab.gui.pages.links import links_to
+from ibexlab.gui.pages.result_view import FactsView, ResultContent, ResultView
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import action, button, clear, column, frame, literal, yielding
 from ibexlab.gui.widgets.fold import Fold

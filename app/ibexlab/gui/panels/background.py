@@ -8,12 +8,12 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from ibexlab.base.presentation import Place, Tone
+from ibexlab.base.errors import IbexLabError
 from ibexlab.base.progress import Step
 from ibexlab.base.progress_text import StepDescriber
 from ibexlab.gui.model.state import Background, State, as_sentence
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.pages.result_view import links_to
+from ibexlab.gui.pages.links import show_error
 from ibexlab.gui.widgets.basics import ElidedLabel, button, column, frame, row
 from ibexlab.gui.widgets.notice import Notice
 from ibexlab.gui.widgets.step_bar import StepBar
@@ -56,10 +56,9 @@ class _Line(QWidget):
             self.step.setText("" if job.ended else "Stopping…")
         self._line.setVisible(job.error is None)
         if error := job.error:
-            translate = self._workbench.glossary.translate
-            links = links_to(self._workbench, [Place(error.file, error.line)] if error.file else [])
-            cause = f"✗ {subject} has failed. {translate(error.cause)}"
-            self.failure.say(Tone.BAD, cause, translate(error.remedy), links | self._links)
+            cause = f"{subject} has failed. {error.cause}"
+            named = IbexLabError(cause, error.remedy, file=error.file, line=error.line)
+            show_error(self._workbench, self.failure, named, self._links)
 
     def show_step(self, step: Step) -> None:
         if self._job and not self._job.stopping:

@@ -16,6 +16,7 @@ from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import CONNECTING, Workbench
 from ibexlab.gui.pages.job_progress import JobProgress
+from ibexlab.gui.pages.links import show_error
 from ibexlab.gui.panels.area import AREA_TAB, SYNTHESIZING, AreaView
 from ibexlab.gui.panels.background import BackgroundJobs, Home
 from ibexlab.gui.panels.bitstreams import BITSTREAM_TAB, BUILDING, LOADING, Bitstreams
@@ -170,9 +171,10 @@ class ConnectionPanel(Dialog):
         self._error = error
         name = state.address if state.kind.place else "the simulator"
         if isinstance(error, WrongDesignError):
-            self.status.say(Tone.BAD, error.cause, "Build and load Ibex Lab's bitstream below.")
+            remedy = "Build and load Ibex Lab's bitstream below."
+            show_error(self._workbench, self.status, IbexLabError(error.cause, remedy))
         elif error:
-            self.status.say(Tone.BAD, error.cause, self._workbench.glossary.translate(error.remedy))
+            show_error(self._workbench, self.status, error)
         elif held:
             self.status.say(Tone.WARNING, held, "Connect to a simulator to work meanwhile.")
         elif state.identity:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import (
-    QWidget,
-)
+from PySide6.QtWidgets import QWidget
 
 from ibexlab.base.presentation import Tone
 from ibexlab.gui.widgets.basics import ElidedButton, column, set_tone, tooltip

@@ -10,10 +10,8 @@ from PySide6.QtGui import QResizeEvent
 from ibexlab.gui.widgets.table_view import TableView
 from ibexlab.library.entry import Entry, listing
 
-_SHARES = {
-    "settings": 0.3,
-    "verdict": 0.46,
-}  # of what the short columns leave; the note has the rest
+_SHARES = {"settings": 0.3, "verdict": 0.46}
+"""Of the width that the short columns leave. The note has the rest."""
 _LEAST_WIDTH, _LEAST_LINES = 90, 4
 _Flag = QItemSelectionModel.SelectionFlag
 

@@ -92,11 +92,8 @@ class SweepPage(JobPage[Sweeps]):
     title = verb = "Sweep"
     wide, uses_parameters, needs = True, False, Needs.SOURCES
     editor_share = 0.33
-    command, owners, activity = (
-        "sweep",
-        (chosen_plans, other_experiments, Plan, SweepOptions),
-        "Sweeping",
-    )
+    command, activity = "sweep", "Sweeping"
+    owners = chosen_plans, other_experiments, Plan, SweepOptions
     introduction = (
         "Compare versions, sizes and cores",
         "Every combination is built, checked against the reference and timed. The table and its "
@@ -210,12 +207,9 @@ class SweepPage(JobPage[Sweeps]):
         tabs.setMaximumHeight(max((each.full_height for each in tables), default=0) + bar + _GAP)
 
     def links(self, result: Sweeps) -> Links:
-        complete = all(each.complete for each in result)
-        return (
-            {}
-            if complete
-            else {"Resume": partial(self._go_on, True), "Start again": partial(self._go_on, False)}
-        )
+        if all(each.complete for each in result):
+            return {}
+        return {"Resume": partial(self._go_on, True), "Start again": partial(self._go_on, False)}
 
     def forget(self) -> None:
         self._experiment = None

@@ -12,13 +12,14 @@ from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 from ibexlab import traces
 from ibexlab.base.errors import IbexLabError
 from ibexlab.base.options import options_of
-from ibexlab.base.presentation import Message, Table
+from ibexlab.base.presentation import Table
 from ibexlab.base.progress import Progress
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.command_line import plain_command
 from ibexlab.gui.model.job import Job
 from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.links import show_error
 from ibexlab.gui.pages.result_view import ResultContent
 from ibexlab.gui.pages.traces.work import TRACES_PAGE
 from ibexlab.gui.plots.plot import Plot
@@ -201,7 +202,7 @@ class Browser(QWidget):
             self._ask("rows")
 
     def _refuse(self, error: Exception) -> None:
-        if not isinstance(error, IbexLabError):
+        if isinstance(error, IbexLabError):
+            show_error(self._workbench, self.notice, error)
+        else:
             self._workbench.report(error)
-            return
-        self.notice.show_message(self._workbench.glossary.message(Message.of_error(error)))

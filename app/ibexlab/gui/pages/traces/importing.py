@@ -16,7 +16,7 @@ from ibexlab.base.options import options_of, words_for
 from ibexlab.base.presentation import Message
 from ibexlab.gui.model.command_line import plain_command
 from ibexlab.gui.model.job import Context
-from ibexlab.gui.pages.traces.work import campaigns_folder
+from ibexlab.gui.pages.traces.work import unused_folder
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (
     button,
@@ -53,9 +53,7 @@ class ImportDialog(Dialog):
 
     def __init__(self, parent: QWidget, source: Source) -> None:
         super().__init__(parent, f"Import {source.file.name}")
-        self.resize(
-            96 * self.fontMetrics().horizontalAdvance("n"), 32 * self.fontMetrics().height()
-        )
+        self.resize_for(parent.window(), letters=96, lines=32)
         self._source = source
         self._unasked: dict[str, str] = {}
         self.values: dict[str, Any] = {}
@@ -69,9 +67,8 @@ class ImportDialog(Dialog):
                 self.traces.addItem(f"{name}: {array}", name)
         with suppress(InputError):
             self.traces.setCurrentIndex(self.traces.findData(self._assign({}).traces))
-        names = (campaigns_folder() / f"{source.file.stem}-{n}" for n in itertools.count(1))
         self.out = line_edit("New folder", "")
-        self.out.setText(str(next(name for name in names if not name.exists())))
+        self.out.setText(str(unused_folder(source.file.stem)))
         self._arrays = grid(stretching=2, across=12)
         self.command, self.notice = CommandBox(), Notice()
         self.import_button = button("Import", self.accept, "primary")

@@ -19,6 +19,7 @@ from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.command_line import plain_command
 from ibexlab.gui.model.state import read_options
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.pages.links import show_error
 from ibexlab.gui.widgets.basics import button, clear, column, heading, row
 from ibexlab.gui.widgets.form_values import await_items, items_arrived, set_text, text_of
 from ibexlab.gui.widgets.knob import Knob
@@ -213,7 +214,7 @@ class InstrumentForm(QWidget):
         unreadable = (found.problem is not None and not from_knobs) or self._typed.hasFocus()
         self.form.offer("scope_options", found.driver != PROBE and (not self.knobs or unreadable))
         if found.problem:
-            self._problem.say(Tone.BAD, found.problem.cause, found.problem.remedy)
+            show_error(self._workbench, self._problem, found.problem)
         else:
             self._problem.hide()
         self.described.emit(found)

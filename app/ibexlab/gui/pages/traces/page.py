@@ -125,7 +125,8 @@ class TracesPage(JobPage[Result]):
         return work.in_background(job, experiment.name, request["scope"])
 
     def words(self, state: State, request: Request) -> list[str]:
-        return super().words(state, {"out": work.unused_folder(state), **request})
+        assert state.experiment is not None
+        return super().words(state, {"out": work.unused_folder(state.experiment.name), **request})
 
     def go(self) -> None:
         self.form.instrument.enter_knobs()

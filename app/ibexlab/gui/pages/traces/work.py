@@ -13,7 +13,7 @@ from ibexlab.base import paths
 from ibexlab.base.options import options_of
 from ibexlab.base.presentation import Result
 from ibexlab.gui.model.job import Context, Job
-from ibexlab.gui.model.state import Background, State, read_options
+from ibexlab.gui.model.state import Background, read_options
 from ibexlab.gui.pages.job_page import Request
 from ibexlab.measure.options import Jobs
 from ibexlab.traces.analysis import ANALYSES
@@ -49,10 +49,9 @@ def campaigns_folder() -> Path:
     return paths.data_dir() / "campaigns"
 
 
-def unused_folder(state: State) -> Path:
+def unused_folder(name: str) -> Path:
     """Where a campaign goes for which the user names no folder."""
-    assert state.experiment is not None
-    numbered = (campaigns_folder() / f"{state.experiment.name}-{n}" for n in itertools.count(1))
+    numbered = (campaigns_folder() / f"{name}-{n}" for n in itertools.count(1))
     return next(folder for folder in numbered if not folder.exists())
 
 
@@ -75,7 +74,7 @@ def capture(
         context.detach()  # the campaign exists, with its own copy of the program and the sources
 
     options = engine.CaptureOptions(traces, jobs, scheduler, max_faults, context.publish, grow)
-    folder = out or unused_folder(context.state)
+    folder = out or unused_folder(context.session.configuration.experiment.name)
     if check:
         return engine.check_setup(context.session, plan_with(**plan), options, folder)
     return engine.capture(context.session, folder, plan_with(**plan), options)
