@@ -15,6 +15,8 @@ from ibexlab.targets import connect
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 # Each core has a worker already, and OpenBLAS's threads would spin while they wait for it.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# Waiting for the disk shows nothing without a power cut. test_durability checks the calls' order.
+os.fsync = lambda _descriptor: None
 # A shell starts a background job with Ctrl-C ignored, and some tests press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

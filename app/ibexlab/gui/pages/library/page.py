@@ -11,6 +11,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QShowEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QSplitter
 
+from ibexlab import library
 from ibexlab.base.errors import IbexLabError
 from ibexlab.base.presentation import Table, Tone, count
 from ibexlab.gui.model.background import LatestAnswer
@@ -36,7 +37,7 @@ from ibexlab.gui.widgets.basics import (
 )
 from ibexlab.gui.widgets.invitation import Invitation
 from ibexlab.gui.widgets.notice import Links, Notice, marked
-from ibexlab.library import overlaying, reporting, store
+from ibexlab.library import overlaying, store
 from ibexlab.library.entry import NO_COMMAND, Entry, matching
 
 _REPORTING = "Writing the report"
@@ -58,7 +59,7 @@ def _content(ids: Sequence[int]) -> ResultContent:
 
 
 def _write(ids: Sequence[int], file: Path, overlay: bool, context: Context) -> int:
-    return len(reporting.report(ids, file, overlay=overlay, progress=context.progress))
+    return len(library.report(ids, file, overlay=overlay, progress=context.progress))
 
 
 class _Halves(QSplitter):

@@ -97,8 +97,7 @@ def review(folder: Path, context: Context) -> CampaignResult:
 
 
 def glance(folder: Path, _context: Context) -> CampaignResult:
-    campaign = traces.Campaign(folder)
-    return traces.Captured(campaign, "running", campaign.rows, {})
+    return traces.Captured(traces.Campaign(folder), "running")
 
 
 def analyze(folder: Path, name: str, typed: Request, context: Context) -> CampaignResult:
