@@ -9,6 +9,7 @@ import calling
 import ibexlab
 from ibexlab import BuildError, InputError, Progress, Session, TargetError, ToolError
 from ibexlab.chip.core import Core
+from ibexlab.chip.extensions import CustomExtension
 from ibexlab.gateware.area import areas
 from ibexlab.gateware.design import design_for
 from ibexlab.gateware.extension_port import PORT_PATCH, patched
@@ -116,6 +117,17 @@ def test_a_mistake_in_a_users_module_names_their_file(starter, old, new, complai
     with pytest.raises(InputError, match=complaint) as caught:
         ibexlab.run(starter)
     assert caught.value.file == module
+
+
+@pytest.mark.parametrize(("old", "new"), [("ext_wrong", "other"), ("rs2_i", "rs3_i")])
+def test_of_two_modules_the_faulty_one_is_named(starter, old, new):
+    source = (starter / "xmine.sv").read_text()
+    faulty = source.replace("ext_xmine", "ext_wrong").replace(old, new)
+    sound = CustomExtension("sound", source.replace("ext_xmine", "ext_sound"), Path("sound.sv"))
+    core = Core(custom=(sound, CustomExtension("wrong", faulty, Path("wrong.sv"))))
+    with pytest.raises(InputError) as caught:
+        ibexlab.connect("rtl", core=core)
+    assert caught.value.file.name == "wrong.sv"
 
 
 @pytest.mark.slow
