@@ -36,6 +36,7 @@ def read_bitstream(path: Path) -> tuple[bytes, bytes]:
             _REMEDY,
         )
     require_as_built(file, content)
+    require_as_built(file.with_suffix(".hwh"), handoff)
     return content, handoff
 
 
