@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Set-up shared by ./ibexlab and scripts/test, which set $root first.
+# Set-up shared by ./ibexlab and the scripts beside this one, which set $root first.
 #
 # Each check is a shell builtin or one short process, so that a machine that has everything pays
 # a few milliseconds. Messages go to standard error: standard output may carry JSON.

@@ -78,6 +78,30 @@ def test_changed_requirements_are_installed_until_that_succeeds(checkout):
     assert launch(checkout, "list").stderr == ""
 
 
+@pytest.mark.parametrize(
+    ("line", "synthesizes"),
+    [
+        ("--verbose area", True),
+        ("bitstream ulx3s", True),
+        ("bitstream --estimate pynq-z2", True),
+        ("sweep --area aes", True),
+        ("bitstream pynq-z2", False),
+        ("run area", False),
+    ],
+)
+def test_yosys_is_installed_for_the_commands_that_need_it(checkout, line, synthesizes):
+    (checkout / "requirements-synthesis.txt").touch()
+    assert ("requirements-synthesis.txt" in launch(checkout, *line.split()).stderr) == synthesizes
+
+
+@pytest.mark.parametrize(
+    ("line", "opens"), [("", True), ("--verbose", True), ("--verbose gui", True), ("--help", False)]
+)
+def test_the_window_s_libraries_are_installed_for_the_window(checkout, line, opens):
+    stand_in(checkout / "bin/dpkg-query", "")
+    assert ("libxcb-cursor0" in launch(checkout, *line.split()).stderr) == opens
+
+
 def test_the_real_launcher_runs_aes_without_a_display(simulator):
     if not (ROOT / ".venv/installed-requirements.txt").exists():
         pytest.skip("this checkout has not been set up by its launcher")

@@ -8,8 +8,8 @@ import pytest
 
 from ibexlab import SweepOptions, build, open_experiment, sweep
 from ibexlab.measure.sweep import cell
+from ibexlab.measure.sweep.measurement import Measurement
 from ibexlab.measure.sweep.plan import named_plans
-from ibexlab.measure.sweep.rows import Measurement
 
 pytestmark = pytest.mark.slow
 
