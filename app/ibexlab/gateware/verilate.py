@@ -103,7 +103,7 @@ def simulator_library(
 
     def build_into(folder: Path) -> None:
         progress.step(_STEP, 0, 4)
-        progress.note("Building the simulator from the RTL. This takes about half a minute, once.")
+        progress.note(f"Building {core.name} from the RTL. This takes about half a minute, once.")
         verilator_version()
         # Make cannot cope with spaces in paths, which the cache and the checkout may have.
         with files.scratch_folder() as scratch:
