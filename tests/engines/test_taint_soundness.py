@@ -33,6 +33,7 @@ from ibexlab.targets.replay import ReplayLink
 from ibexlab.targets.taint import Span, TaintTracker, Use
 
 SECRET_BYTES = 128
+PROLOGUE_CYCLES = 2 * 31 + 2 + 2  # the registers, a load and the trigger
 EXTENDED = "ibex+zkn+zks+xascon+xaes+xaddr"
 
 
@@ -84,8 +85,8 @@ def compare(models, program, seen):
         tracker.start(link.accept([protocol.RESTORE, *write, run]), [Span(address, SECRET_BYTES)])
     ours, theirs = trackers = [tracker for *_, tracker in models]
     for tracker in trackers:  # until then, registers hold what the last program left
-        while tracker.state.pc < Target.CODE + len(program.prologue):
-            tracker.advance(1)
+        tracker.advance(PROLOGUE_CYCLES)
+        assert tracker.state.pc == Target.CODE + len(program.prologue)
     a, lag = ours.state, 0
     while not any([ours.advance(1), theirs.advance(1)]):
         before, a, b = a.pc, ours.state, theirs.state
@@ -99,11 +100,13 @@ def compare(models, program, seen):
             lag = a.cycle - b.cycle
             if a.pc != b.pc:
                 break
-        for number, (x, y) in enumerate(zip(a.registers, b.registers, strict=True)):
-            if changed := x.value ^ y.value:
+        registers = zip(a.registers, b.registers, a.secret_bits, b.secret_bits, strict=True)
+        for number, (x, y, secret_in_x, secret_in_y) in enumerate(registers):
+            if x != y:
                 seen["changed"] += 1
-                assert not changed & ~(x.secret & y.secret), (
-                    f"program {program.seed}: x{number} before {a.pc:#x} is {x} and {y}"
+                assert not (x ^ y) & ~(secret_in_x & secret_in_y), (
+                    f"program {program.seed}: x{number} before {a.pc:#x} is {x:#x} and {y:#x}, "
+                    f"with the secret bits {secret_in_x:#x} and {secret_in_y:#x}"
                 )
     for _, target, tracker in models:
         tracker.stop()

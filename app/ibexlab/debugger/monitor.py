@@ -11,11 +11,19 @@ from ibexlab.base.progress import Progress
 from ibexlab.chip.memory_map import Ending
 from ibexlab.experiment.interface import Interface
 from ibexlab.measure.replay import go_to_writer
-from ibexlab.targets.replay import Recording
+from ibexlab.targets.replay import Extent, Recording
 
 _MOST_ADDRESS = 0xFFFF_FFFF
 _MOVED = "GDB sees this after: maintenance flush register-cache, and maintenance flush dcache"
 _QUIETLY = " quietly"  # from commands.gdb, which does that
+
+
+def ending_of(extent: Extent) -> str:
+    if extent.ending == Ending.EXIT:
+        return f"The program exits with code {c_int32(extent.value).value}"
+    if extent.ending == Ending.TRAP:
+        return f"This instruction traps, with mcause {extent.value}"
+    return "The cycle limit is reached"
 
 
 class Monitor:
@@ -39,16 +47,7 @@ class Monitor:
         return f"{text} {_MOVED}" if unseen else text
 
     def at_the_end(self) -> str:
-        return f"{self.ending()}: {self._cycles()}."
-
-    def ending(self) -> str:
-        extent = self._recording.extent
-        how = "The cycle limit is reached"
-        if extent.ending == Ending.EXIT:
-            how = f"The program exits with code {c_int32(extent.value).value}"
-        elif extent.ending == Ending.TRAP:
-            how = f"This instruction traps, with mcause {extent.value}"
-        return how
+        return f"{ending_of(self._recording.extent)}: {self._cycles()}."
 
     def _cycles(self, *_: object) -> str:
         """cycles: the cycle of the run, and how many of them the timer has counted"""

@@ -47,8 +47,8 @@ class Unframer:
             yield self.DAMAGED
 
 
-class Connection:
-    """To GDB. A thread reads, so that Ctrl-C and GDB's end are noticed during long work."""
+class GdbConnection:
+    """A thread reads, so that Ctrl-C and GDB's end are noticed during long work."""
 
     def __init__(self, reading: int, writing: int, interrupt: Callable[[], None]) -> None:
         self.acknowledging = True

@@ -11,8 +11,8 @@ from contextlib import ExitStack
 from typing import NamedTuple
 
 from ibexlab.chip.memory_map import Ending, Target
-from ibexlab.debugger.monitor import Monitor
-from ibexlab.debugger.packets import Connection
+from ibexlab.debugger.monitor import ending_of
+from ibexlab.debugger.packets import GdbConnection
 from ibexlab.debugger.start import DebugStart
 from ibexlab.debugger.stub import Stub
 from ibexlab.measure.session import Session
@@ -22,7 +22,7 @@ from ibexlab.targets.replay import Moment
 def serve_gdb(session: Session, start: DebugStart, reading: int, writing: int) -> None:
     """Speak GDB's remote protocol on two file descriptors, until GDB detaches or ends."""
     interrupt: Callable[[], None] = session.progress.cancel
-    connection = Connection(reading, writing, lambda: interrupt())
+    connection = GdbConnection(reading, writing, lambda: interrupt())
     with ExitStack() as stack:
         with connection.busy():  # a first build takes longer than GDB would wait
             recording = start.record(session, stack.enter_context(session.replayer()))
@@ -55,7 +55,7 @@ class Server:
             stack.callback(os.close, ours)
             tty.setraw(self._theirs)
             self.line = os.ttyname(self._theirs)
-            self._connection = Connection(ours, ours, self.interrupt)
+            self._connection = GdbConnection(ours, ours, self.interrupt)
             self._stub = Stub(recording, self.program, self._connection)
             threading.Thread(target=self._serve, args=[stack.pop_all()], daemon=True).start()
 
@@ -76,7 +76,7 @@ class Server:
         recording = self._recording
         moment, extent = recording.moment, recording.extent
         ends = extent.ending is not None and moment.cycle == extent.last
-        ending = f"{Monitor(recording, self.program.interface).ending()}." if ends else ""
+        ending = f"{ending_of(extent)}." if ends else ""
         data = recording.read(Target.DATA, sys.maxsize)
         return Standing(
             moment, data, moment.cycle == extent.first, ending, extent.ending == Ending.EXIT

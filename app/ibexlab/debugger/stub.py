@@ -6,14 +6,13 @@ import os
 import re
 import struct
 from collections.abc import Callable
-from pathlib import Path
 
 from ibexlab.base.errors import CancelledError, IbexLabError
 from ibexlab.base.progress import Progress
 from ibexlab.chip.memory_map import Ending
 from ibexlab.chip.registers import REGISTERS
 from ibexlab.debugger.monitor import Monitor
-from ibexlab.debugger.packets import MOST_BYTES, Connection
+from ibexlab.debugger.packets import MOST_BYTES, GdbConnection
 from ibexlab.targets.replay import Event, Hit, Recording, Sought
 from ibexlab.toolchain.program import Program
 
@@ -55,10 +54,11 @@ _FAILED = "E01"
 
 
 class Stub:
-    def __init__(self, recording: Recording, program: Program, connection: Connection) -> None:
+    def __init__(self, recording: Recording, program: Program, connection: GdbConnection) -> None:
         self._recording, self._connection = recording, connection
         self._monitor = Monitor(recording, program.interface)
-        self._documents = {"features": _DESCRIPTION.encode(), "exec-file": _name_of(program.elf)}
+        elf = os.fsencode(program.elf or "")
+        self._documents = {"features": _DESCRIPTION.encode(), "exec-file": elf}
         self._sought: list[Sought] = []
         self._progress = Progress()
         self._told_of_the_end = False
@@ -220,7 +220,3 @@ class Stub:
         if extent.ending == Ending.EXIT:
             return f"W{extent.value % 256:02x}"
         return f"X{self._last_signal():02x}"
-
-
-def _name_of(elf: Path | None) -> bytes:
-    return os.fsencode(elf) if elf else b""

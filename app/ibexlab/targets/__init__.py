@@ -23,7 +23,7 @@ __all__ = [
     "observer_of",
 ]
 
-SIMULATOR = DEFAULT_TARGET  # its first name
+SIMULATOR = DEFAULT_TARGET  # the first release's name
 
 
 def connect(

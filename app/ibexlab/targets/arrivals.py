@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 import struct
-import weakref
 from collections.abc import Sequence
 from ctypes import c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import NamedTuple
 
 from ibexlab.base.progress import Progress
-from ibexlab.targets.native import Signatures, load
+from ibexlab.targets.native import Signatures, freed_with, loader
 from ibexlab.toolchain.marks import Operand, Storage
 
 PASSED, UNKNOWN = 0, 1
@@ -26,6 +24,7 @@ _SIGNATURES: Signatures = {
     "marks_follow_for": (c_bool, [c_void_p, c_uint64]),
     "marks_finish": (c_size_t, [c_void_p] * 4),
 }
+_load = loader(_SIGNATURES, brief=("marks_learn", "marks_start", "marks_finish"))
 _MARK = struct.Struct("<9I")
 _ARRIVAL = struct.Struct("<2Q5I4x")
 _NO_OPERAND = Operand(Storage.REGISTER, 0, 0)
@@ -55,16 +54,11 @@ class Followed(NamedTuple):
     """A hash of so much work."""
 
 
-@functools.cache
-def _load(path: Path) -> ctypes.CDLL:
-    return load(path, _SIGNATURES, brief=("marks_learn", "marks_start", "marks_finish"))
-
-
 class MarkTracker:
     """Watches the addresses of marks, given in rising order, on the chip of one ReplayLink."""
 
     def __init__(self, library: Path, marks: Sequence[tuple[int, Sequence[Operand]]]) -> None:
-        self._library, self._count, self._pointer = _load(library), len(marks), None
+        self._library, self._count, self._pointer = _load(library), len(marks), 0
         self._marks = b"".join(
             _MARK.pack(
                 address, *(word for one in (*operands, *[_NO_OPERAND] * 2)[:2] for word in one)
@@ -75,9 +69,9 @@ class MarkTracker:
     def follow(self, chip: int, most: int, last_work: int | None, progress: Progress) -> Followed:
         """The first `most` arrivals, up to `last_work`, in the run that `chip` has accepted."""
         library = self._library
-        if self._pointer is None:
+        if not self._pointer:
             self._pointer = library.marks_create(chip, self._marks, self._count)
-            weakref.finalize(self, library.marks_destroy, self._pointer).atexit = False
+            freed_with(self, library.marks_destroy, self._pointer)
         start, path, stride = c_void_p(), (c_uint64 * 2)(), _FIRST_STRIDE
         library.marks_start(
             self._pointer, chip, most, _ALL_WORK if last_work is None else last_work

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import ctypes
-import functools
 import logging
 import struct
-import weakref
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from ctypes import c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
@@ -19,7 +16,14 @@ from ibexlab.chip.memory_map import Chip, Observation, Reply
 from ibexlab.gateware.design import design_hash
 from ibexlab.gateware.model import NotModelledError, model_library, module_libraries
 from ibexlab.targets.link import Simulator
-from ibexlab.targets.native import CHIP_SIGNATURES, NativeChip, Signatures, load
+from ibexlab.targets.native import (
+    CHIP_SIGNATURES,
+    NativeChip,
+    Signatures,
+    bytes_from,
+    freed_with,
+    loader,
+)
 from ibexlab.targets.observers import Breach, Observed
 from ibexlab.version import VERSION
 
@@ -43,17 +47,9 @@ _MODULE_SIGNATURES: Signatures = {
     "module_destroy": (None, [c_void_p]),
     "module_remembers": (c_bool, [c_void_p]),
 }
-
-
-@functools.cache
-def _load(path: Path) -> ctypes.CDLL:
-    brief = "chip_accept", "chip_response", "chip_take_observed", "chip_take_breaches"
-    return load(path, _SIGNATURES, brief)
-
-
-@functools.cache
-def _load_module(path: Path) -> ctypes.CDLL:
-    return load(path, _MODULE_SIGNATURES, brief=tuple(_MODULE_SIGNATURES))
+_BRIEF = "chip_accept", "chip_response", "chip_take_observed", "chip_take_breaches"
+_load = loader(_SIGNATURES, _BRIEF)
+_load_module = loader(_MODULE_SIGNATURES, brief=_MODULE_SIGNATURES)
 
 
 class ModelChip(NativeChip):
@@ -62,7 +58,7 @@ class ModelChip(NativeChip):
         for name, path in modules.items():
             module = _load_module(path)
             instance = module.module_create()
-            weakref.finalize(self, module.module_destroy, instance).atexit = False
+            freed_with(self, module.module_destroy, instance)
             built_in = name in core.extensions
             if not built_in and module.module_remembers(instance):
                 raise NotModelledError(
@@ -85,10 +81,10 @@ class ModelChip(NativeChip):
                     progress.step("Running, cycles so far", cycles)
         finally:  # after Ctrl-C too, so that no run is left behind
             self._library.chip_stop(self._chip)
-        return self._bytes_from(self._library.chip_response)
+        return bytes_from(self._library.chip_response, self._chip)
 
     def take_breaches(self) -> list[Breach]:
-        noted = self._bytes_from(self._library.chip_take_breaches)
+        noted = bytes_from(self._library.chip_take_breaches, self._chip)
         return list(map(Breach._make, struct.iter_unpack("<3I", noted)))
 
 

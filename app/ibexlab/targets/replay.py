@@ -7,9 +7,7 @@ state there is that before the instruction.
 from __future__ import annotations
 
 import ctypes
-import functools
 import struct
-import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from ctypes import c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
@@ -24,7 +22,7 @@ from ibexlab.chip.memory_map import Ending
 from ibexlab.chip.protocol import Operation
 from ibexlab.gateware.model import replay_library
 from ibexlab.targets.model import ModelLink
-from ibexlab.targets.native import Signatures, load
+from ibexlab.targets.native import Signatures, bytes_from, freed_with, loader
 
 _SIGNATURES: Signatures = {
     "replay_create": (c_void_p, [c_void_p]),
@@ -38,6 +36,7 @@ _SIGNATURES: Signatures = {
     "replay_memory": (c_size_t, [c_void_p, c_uint32, c_void_p]),
     "replay_search": (c_size_t, [c_void_p, c_uint64, c_char_p, *[c_size_t] * 2, c_bool, c_void_p]),
 }
+_load = loader(_SIGNATURES, brief=("replay_extent", "replay_moment", "replay_memory"))
 _SOUGHT = struct.Struct("<3I")
 _HIT = struct.Struct("<Q3I32I4x")
 _MOMENT = struct.Struct("<3Q3I32I4x")
@@ -126,19 +125,14 @@ class ReplayLink(ModelLink):
         return self._chip.accept(b"")
 
 
-@functools.cache
-def _load(path: Path) -> ctypes.CDLL:
-    return load(path, _SIGNATURES, brief=("replay_extent", "replay_moment", "replay_memory"))
-
-
 class Recording:
     """Use it from one thread at a time. It explores the run only as far as it is asked to go."""
 
     def __init__(self, library: ctypes.CDLL, chip: int, owner: ModelLink) -> None:
-        self._library, self._owner = library, owner
+        self._library = library
+        self._owner = owner  # whose chip must outlive this
         self._pointer = library.replay_create(chip)
-        self._destroy = weakref.finalize(self, library.replay_destroy, self._pointer)
-        self._destroy.atexit = False  # another thread may still be inside the library
+        self._destroy = freed_with(self, library.replay_destroy, self._pointer)
 
     def close(self) -> None:
         self._destroy()
@@ -151,31 +145,27 @@ class Recording:
 
     @property
     def extent(self) -> Extent:
-        self._library.replay_extent(
-            self._replay, found := ctypes.create_string_buffer(_EXTENT.size)
-        )
+        found = ctypes.create_string_buffer(_EXTENT.size)
+        self._library.replay_extent(self._replay, found)
         first, last, complete, ending, value = _EXTENT.unpack(found.raw)
         return Extent(first, last, Ending(ending) if complete else None, value)
 
     @property
     def moment(self) -> Moment:
-        self._library.replay_moment(
-            self._replay, found := ctypes.create_string_buffer(_MOMENT.size)
-        )
+        found = ctypes.create_string_buffer(_MOMENT.size)
+        self._library.replay_moment(self._replay, found)
         cycle, counted, in_window, closed, counting, pc, *registers = _MOMENT.unpack(found.raw)
         return Moment(cycle, counted, in_window, closed, bool(counting), pc, (*registers,))
 
     @property
     def return_addresses(self) -> tuple[int, ...]:
         """Of the calls that have not returned, the outermost first."""
-        size = self._library.replay_calls(self._replay, ctypes.byref(start := c_void_p()))
-        return struct.unpack(f"<{size // 4}I", ctypes.string_at(start, size))
+        return tuple(memoryview(bytes_from(self._library.replay_calls, self._replay)).cast("I"))
 
     def read(self, address: int, size: int) -> bytes:
         """Fewer bytes where code or data memory ends, and none outside them."""
-        there = self._library.replay_memory(
-            self._replay, address, ctypes.byref(start := c_void_p())
-        )
+        start = c_void_p()
+        there = self._library.replay_memory(self._replay, address, ctypes.byref(start))
         return ctypes.string_at(start, min(size, there))
 
     def explore(self, cycle: int | None, progress: Progress) -> Extent:
@@ -251,15 +241,12 @@ class Recording:
         return None
 
     def _search(self, until: int, sought: Sequence[Sought], most: int, *, last: bool) -> list[Hit]:
-        packed, start = b"".join(_SOUGHT.pack(*one) for one in sought), c_void_p()
-        size = self._library.replay_search(
-            self._replay, until, packed, len(sought), most, last, ctypes.byref(start)
-        )
+        packed = b"".join(_SOUGHT.pack(*one) for one in sought)
+        search = self._library.replay_search
+        found = bytes_from(search, self._replay, until, packed, len(sought), most, last)
         return [
             Hit(cycle, sought[index], pc, address, (*registers,))
-            for cycle, index, pc, address, *registers in _HIT.iter_unpack(
-                ctypes.string_at(start, size)
-            )
+            for cycle, index, pc, address, *registers in _HIT.iter_unpack(found)
         ]
 
 

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 import struct
-import weakref
 from collections.abc import Iterator, Sequence
 from ctypes import c_bool, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
@@ -14,7 +12,7 @@ from typing import NamedTuple
 
 from ibexlab.base.progress import Progress
 from ibexlab.chip.memory_map import Ending, Target
-from ibexlab.targets.native import Signatures, load
+from ibexlab.targets.native import Signatures, bytes_from, freed_with, loader
 
 GAP = 0
 """At the start of a path: the steps before are no longer known."""
@@ -28,6 +26,7 @@ _SIGNATURES: Signatures = {
     "taint_state": (None, [c_void_p] * 3),
     "taint_list": (c_size_t, [c_void_p, c_uint32, c_void_p]),
 }
+_load = loader(_SIGNATURES, brief=("taint_state", "taint_list"))
 _SPAN = struct.Struct("<Q2I")
 _EXECUTION = struct.Struct("<Q5I4x")
 _SITE = struct.Struct(f"<Q9I4x{32 * _EXECUTION.size}s")
@@ -118,7 +117,9 @@ class TaintState(NamedTuple):
     ending: Ending | None
     value: int
     """The exit code, or mcause."""
-    registers: tuple[Word, ...]
+    registers: Sequence[int]
+    secret_bits: Sequence[int]
+    """Of each register."""
 
 
 class TaintedRun(NamedTuple):
@@ -133,16 +134,11 @@ class TaintedRun(NamedTuple):
     end: TaintState
 
 
-@functools.cache
-def _load(path: Path) -> ctypes.CDLL:
-    return load(path, _SIGNATURES, brief=("taint_state", "taint_list"))
-
-
 class TaintTracker:
     """Serves the chip of one ReplayLink, run after run."""
 
     def __init__(self, library: Path) -> None:
-        self._library, self._chip, self._pointer = _load(library), 0, None
+        self._library, self._chip, self._pointer = _load(library), 0, 0
 
     def follow(
         self, chip: int, secrets: Sequence[Span], releases: Sequence[Span], progress: Progress
@@ -158,9 +154,9 @@ class TaintTracker:
 
     def start(self, chip: int, secrets: Sequence[Span], releases: Sequence[Span] = ()) -> None:
         library, self._chip = self._library, chip
-        if self._pointer is None:
+        if not self._pointer:
             self._pointer = library.taint_create(chip)
-            weakref.finalize(self, library.taint_destroy, self._pointer).atexit = False
+            freed_with(self, library.taint_destroy, self._pointer)
         spans = (_SPAN.pack(one.cycle, one.address, one.size) for one in (*secrets, *releases))
         library.taint_start(self._pointer, chip, b"".join(spans), len(secrets), len(releases))
 
@@ -178,8 +174,7 @@ class TaintTracker:
         self._library.taint_state(self._pointer, self._chip, found)
         cycle, pc, windows, held, has_ended, kind, value, *words = _STATE.unpack(found.raw)
         ending = Ending(kind) if has_ended else None
-        registers = tuple(map(Word, words[::2], words[1::2]))
-        return TaintState(cycle, pc, windows, bool(held), ending, value, registers)
+        return TaintState(cycle, pc, windows, bool(held), ending, value, words[::2], words[1::2])
 
     def so_far(self) -> TaintedRun:
         import numpy as np  # only now, since the window imports this module as it starts
@@ -203,5 +198,4 @@ class TaintTracker:
             )
 
     def _list(self, which: int) -> bytes:
-        size = self._library.taint_list(self._pointer, which, ctypes.byref(start := c_void_p()))
-        return ctypes.string_at(start, size)
+        return bytes_from(self._library.taint_list, self._pointer, which)

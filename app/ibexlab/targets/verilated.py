@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 import os
 from ctypes import c_bool, c_char_p, c_double, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 
-from ibexlab.targets.native import CHIP_SIGNATURES, NativeChip, Signatures, load
+from ibexlab.targets.native import CHIP_SIGNATURES, NativeChip, Signatures, loader
 
 _SLICE_CYCLES = 50_000  # some 20 ms: how soon a cancellation is noticed
 _SERIAL_SLICE_CYCLES = 10_000
@@ -25,11 +24,7 @@ _SIGNATURES: Signatures = {
     "chip_open_waves": (c_bool, [c_void_p, c_char_p, c_uint64]),
     "chip_close_waves": (c_bool, [c_void_p]),
 }
-
-
-@functools.cache
-def _load(path: Path) -> ctypes.CDLL:
-    return load(path, _SIGNATURES, brief=("chip_read", "chip_write"))
+_load = loader(_SIGNATURES, brief=("chip_read", "chip_write"))
 
 
 class VerilatedChip(NativeChip):

@@ -6,7 +6,6 @@ hw/replay/transitions.cpp and origins.cpp are the other side.
 from __future__ import annotations
 
 import ctypes
-import functools
 import struct
 from collections.abc import Sequence
 from ctypes import c_size_t, c_uint32, c_uint64, c_void_p
@@ -14,12 +13,13 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from ibexlab.targets.native import Signatures, load
+from ibexlab.targets.native import Signatures, loader
 
 _SIGNATURES: Signatures = {
     "transitions_observe": (None, [c_void_p, c_uint32, c_uint64, c_void_p, c_size_t]),
     "origins_find": (c_size_t, [c_void_p, c_uint32, c_void_p, c_size_t, c_void_p]),
 }
+_load = loader(_SIGNATURES)
 _NEVER = (1 << 64) - 1
 
 
@@ -120,8 +120,3 @@ def find_origins(library: Path, chip: int, window: int, cycles: Sequence[int]) -
 
 def _array(cycles: Sequence[int]) -> ctypes.Array[c_uint64]:
     return (c_uint64 * len(cycles))(*cycles)
-
-
-@functools.cache
-def _load(path: Path) -> ctypes.CDLL:
-    return load(path, _SIGNATURES)

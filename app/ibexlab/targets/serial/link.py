@@ -52,7 +52,6 @@ class SerialLink(Link):
         self._sequence = 0
         self._fragment = int(Wire.BODY_BYTES)
         self._unfinished: _Transfer | None = None
-        self.retries = 0
         try:
             self.identity = self._identify(progress)
             self._step_up(int(limit or _RATES[0]), progress)
@@ -119,7 +118,6 @@ class SerialLink(Link):
             answer = self._line.listen(wanted, _POLL_SECONDS, cancelled)
         if answer is None:
             if not heard:  # shorter frames get through a noisy line more often
-                self.retries += 1
                 self._fragment = max(self._fragment // 8 * 4, _SMALLEST_FRAGMENT)
         elif answer.kind == Frame.STRANGER:
             raise TargetError(
