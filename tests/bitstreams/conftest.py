@@ -1,6 +1,5 @@
 """A PATH on which no FPGA tool is real, so that no test can reach a board or start Vivado."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -9,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from ibexlab.base import paths
-from ibexlab.cli import main
 
 FPGA_TOOLS = {"vivado", "openFPGALoader"}
 
@@ -39,6 +37,10 @@ def programs(other_programs, tmp_path_factory, monkeypatch):
 @pytest.fixture
 def private_cache(tmp_path, monkeypatch):
     """What a stand-in builds must stay out of the user's cache."""
+    shared = paths.cache_dir() / "firmware"
+    if shared.is_dir():  # or each test would compile it again
+        unfinished = shutil.ignore_patterns("*.partial")
+        shutil.copytree(shared, tmp_path / "mon cache" / shared.name, ignore=unfinished)
     monkeypatch.setenv("IBEXLAB_CACHE", str(tmp_path / "mon cache"))
     return paths.cache_dir()
 
@@ -76,17 +78,3 @@ def install_vivado(programs, private_cache, monkeypatch):
 @pytest.fixture
 def vivado(install_vivado):
     return install_vivado()
-
-
-@pytest.fixture
-def ibexlab(capsys):
-    """Gives the exit status, standard output (parsed after --json) and standard error."""
-
-    def call(*arguments):
-        with pytest.raises(SystemExit) as ended:
-            main([str(argument) for argument in arguments])
-        out, err = capsys.readouterr()
-        assert "Unexpected" not in out + err
-        return ended.value.code, json.loads(out) if "--json" in arguments else out, err
-
-    return call

@@ -6,6 +6,7 @@ from importlib import metadata
 import pytest
 
 from bitstreams.pins import pins_of
+from calling import ibexlab
 from ibexlab.base import paths
 from ibexlab.base.errors import ToolError
 from ibexlab.gateware.bitstream.boards import BOARDS, ULX3S
@@ -45,7 +46,7 @@ def test_the_open_flow_fails_unless_timing_is_met(clocks, message):
         outcome_of({"fmax": clocks}, ULX3S)
 
 
-def test_missing_tools_come_with_the_command_that_installs_them(ibexlab, monkeypatch):
+def test_missing_tools_come_with_the_command_that_installs_them(monkeypatch):
     def not_installed(package):
         raise metadata.PackageNotFoundError(package)
 
@@ -66,7 +67,7 @@ def test_missing_tools_come_with_the_command_that_installs_them(ibexlab, monkeyp
         (["ulx3s", "--out", __file__], "Cannot write"),
     ],
 )
-def test_bad_arguments_are_refused_before_any_work(arguments, message, ibexlab):
+def test_bad_arguments_are_refused_before_any_work(arguments, message):
     status, report, err = ibexlab("bitstream", *arguments, "--json")
     assert (status, report["status"]) == (2, "error")
     assert message in err

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from calling import ibexlab
 from ibexlab.base.progress import Progress
 from ibexlab.base.tools import VERILATOR, output_of
 from ibexlab.chip.core import Core
@@ -32,9 +33,7 @@ def test_the_count_is_what_yosys_gives_for_the_plain_core(board, count):
         ("ulx3s", "mem128k", "Each of these fits: code128k, data128k."),
     ],
 )
-def test_too_much_memory_is_refused_before_any_tool(
-    board, option, message, vivado, ibexlab, tmp_path
-):
+def test_too_much_memory_is_refused_before_any_tool(board, option, message, vivado, tmp_path):
     status, _, err = ibexlab(
         "bitstream", board, "--core", f"ibex+{option}", "--out", tmp_path / "out"
     )
@@ -44,7 +43,7 @@ def test_too_much_memory_is_refused_before_any_tool(
     assert not (tmp_path / "out").exists()
 
 
-def test_the_most_that_fits_is_built(vivado, ibexlab):
+def test_the_most_that_fits_is_built(vivado):
     assert ibexlab("bitstream", "pynq-z2", "--core", "ibex+code256k+data128k")[0] == 2  # 141
     assert ibexlab("bitstream", "pynq-z2-jtag", "--core", "ibex+code256k+data128k")[0] == 0  # 137
 

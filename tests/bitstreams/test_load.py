@@ -4,6 +4,7 @@ import hashlib
 
 import pytest
 
+from calling import ibexlab
 from ibexlab.gateware.bitstream.manifest import BitstreamManifest
 from ibexlab.targets import pynq
 
@@ -41,14 +42,14 @@ def loader(programs):
     ("content", "board", "name"),
     [(ECP5_BITSTREAM, "ulx3s", "ulx3s"), (JTAG_BITSTREAM, "pynq-z2-jtag", "pynq_z2")],
 )
-def test_the_file_says_which_board_to_load(content, board, name, file, loader, ibexlab):
+def test_the_file_says_which_board_to_load(content, board, name, file, loader):
     file.write_bytes(content)
     status, report, _ = ibexlab("load", file.parent, "--json")
     assert (status, report["board"]) == (0, board)
     assert loader.read_text().splitlines() == ["-b", name, str(file)]
 
 
-def test_the_loaders_complaint_is_passed_on(file, loader, ibexlab):
+def test_the_loaders_complaint_is_passed_on(file, loader):
     file.write_bytes(ECP5_BITSTREAM)
     loader.with_suffix("").write_text("#!/bin/sh\necho 'unable to open ftdi device' >&2; exit 1\n")
     status, _, err = ibexlab("load", file)
@@ -64,7 +65,7 @@ def test_the_loaders_complaint_is_passed_on(file, loader, ibexlab):
         ("Done", 0, "does not say whether the FPGA has started"),
     ],
 )
-def test_a_xilinx_load_goes_by_the_done_signal(said, status, message, file, loader, ibexlab):
+def test_a_xilinx_load_goes_by_the_done_signal(said, status, message, file, loader):
     file.write_bytes(JTAG_BITSTREAM)
     loader.with_suffix("").write_text(f"#!/bin/sh\necho '{said}'\n")
     found, _, err = ibexlab("load", file)
@@ -73,7 +74,7 @@ def test_a_xilinx_load_goes_by_the_done_signal(said, status, message, file, load
 
 
 @pytest.mark.parametrize("content", [ECP5_BITSTREAM, JTAG_BITSTREAM], ids=["ecp5", "xilinx"])
-def test_a_file_that_differs_from_its_manifest_is_refused(content, file, loader, ibexlab):
+def test_a_file_that_differs_from_its_manifest_is_refused(content, file, loader):
     sha256 = {file.name: hashlib.sha256(content).hexdigest()}
     described = dict.fromkeys(["board", "part", "core", "design_hash"], "any")
     BitstreamManifest(**described, clock_mhz=50, tools={}, sha256=sha256).write(file.parent)
@@ -85,7 +86,7 @@ def test_a_file_that_differs_from_its_manifest_is_refused(content, file, loader,
     assert ibexlab("load", file)[0] == 0
 
 
-def test_vivado_loads_the_fpga_and_not_the_debug_port(file, vivado, ibexlab):
+def test_vivado_loads_the_fpga_and_not_the_debug_port(file, vivado):
     file.write_bytes(JTAG_BITSTREAM)
     assert ibexlab("load", file)[0] == 0
     assert vivado.arguments_of("program_hw_devices") == [["xc7z020_1"]]
@@ -97,14 +98,14 @@ def test_vivado_loads_the_fpga_and_not_the_debug_port(file, vivado, ibexlab):
     assert len(vivado.arguments_of("program_hw_devices")) == 1
 
 
-def test_a_missing_loader_is_named(file, vivado, ibexlab):
+def test_a_missing_loader_is_named(file, vivado):
     file.write_bytes(ECP5_BITSTREAM)
     status, _, err = ibexlab("load", file)
     assert status == 3
     assert "apt-get install openfpgaloader" in err
 
 
-def test_a_pynq_is_loaded_through_its_arm_side(file, loader, ibexlab, monkeypatch):
+def test_a_pynq_is_loaded_through_its_arm_side(file, loader, monkeypatch):
     loads = []
     monkeypatch.setattr(pynq, "load_bitstream", lambda *arguments: loads.append(arguments[:2]))
     file.write_bytes(ARM_BITSTREAM)
@@ -125,7 +126,7 @@ def test_a_pynq_is_loaded_through_its_arm_side(file, loader, ibexlab, monkeypatc
     ],
     ids=["arm", "foreign", "cut data", "cut header", "other part", "empty"],
 )
-def test_the_wrong_file_never_reaches_a_board(content, message, file, loader, ibexlab):
+def test_the_wrong_file_never_reaches_a_board(content, message, file, loader):
     file.write_bytes(content)
     status, _, err = ibexlab("load", file)
     assert status == 2
@@ -133,7 +134,7 @@ def test_the_wrong_file_never_reaches_a_board(content, message, file, loader, ib
     assert not loader.exists()
 
 
-def test_an_exported_folder_must_be_built_first(ibexlab, tmp_path):
+def test_an_exported_folder_must_be_built_first(tmp_path):
     ibexlab("bitstream", "pynq-z2-jtag", "--out", tmp_path)
     status, _, err = ibexlab("load", tmp_path)
     assert status == 2
@@ -141,7 +142,7 @@ def test_an_exported_folder_must_be_built_first(ibexlab, tmp_path):
 
 
 @pytest.mark.parametrize("target", ["sim", "pynq:", "usb"])
-def test_only_a_board_can_be_loaded(target, file, loader, ibexlab):
+def test_only_a_board_can_be_loaded(target, file, loader):
     file.write_bytes(JTAG_BITSTREAM)
     assert ibexlab("load", file, "--target", target)[0] == 2
     assert not loader.exists()

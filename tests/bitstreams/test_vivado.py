@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from bitstreams.pins import pins_of
+from calling import ibexlab
 from ibexlab.base import paths
 from ibexlab.base.errors import CancelledError, ToolError
 from ibexlab.base.progress import Progress
@@ -22,7 +23,7 @@ both_boards = pytest.mark.parametrize("board", ["pynq-z2", "pynq-z2-jtag"])
 
 
 @both_boards
-def test_without_vivado_the_folder_is_exported_and_the_user_told(board, ibexlab, tmp_path):
+def test_without_vivado_the_folder_is_exported_and_the_user_told(board, tmp_path):
     status, report, err = ibexlab("bitstream", board, "--out", tmp_path / "out", "--json")
     assert (status, report["status"]) == (0, "exported")
     assert (report["file"], report["fmax_mhz"], report["resources"]) == (None, None, None)
@@ -58,7 +59,7 @@ def test_an_exported_folder_is_all_that_a_build_needs(board, install_vivado, tmp
     assert finished.returncode == 0, finished.stderr
 
 
-def test_a_build_gives_both_files_and_a_manifest(vivado, ibexlab, simulator, tmp_path):
+def test_a_build_gives_both_files_and_a_manifest(vivado, simulator, tmp_path):
     status, report, _ = ibexlab("bitstream", "pynq-z2", "--out", tmp_path / "out", "--json")
     assert (status, report["file"]) == (0, str(tmp_path / "out" / "ibexlab.bit"))
     assert report["fmax_mhz"] == 62.5  # 4 ns to spare, of 20
@@ -121,7 +122,7 @@ def test_no_bitstream_comes_out_unless_timing_is_met(answer, message, vivado, tm
     assert not list(tmp_path.rglob("*.bit"))
 
 
-def test_a_failed_build_keeps_its_reports(vivado, ibexlab, private_cache):
+def test_a_failed_build_keeps_its_reports(vivado, private_cache):
     vivado.answer(hold="-1")
     status, _, err = ibexlab("bitstream", "pynq-z2-jtag")
     (report,) = private_cache.rglob("timing.rpt")

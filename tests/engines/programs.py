@@ -8,6 +8,7 @@ the trap handler returns to the instruction after the one that trapped.
 import random
 import struct
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Option, Port, Target
@@ -146,11 +147,11 @@ class Program:
     def data_offset(self):
         return self.registers[DATA] - Target.DATA - DATA_WINDOW
 
-    @property
+    @cached_property
     def data(self):
         return random.Random(self.seed).randbytes(2 * DATA_WINDOW)
 
-    @property
+    @cached_property
     def prologue(self):
         """Sets all that has no reset: the registers, and what the load bus holds."""
         start = TRAP_HANDLER.ljust(Target.ENTRY - Target.CODE, b"\0")
@@ -165,7 +166,7 @@ class Program:
             for at, piece in enumerate(self.pieces)
         )
 
-    @property
+    @cached_property
     def code(self):
         """It ends by storing every register, so that memory shows them."""
         saves = b"".join(store(2, DATA, number, 4 * number) for number in range(32))

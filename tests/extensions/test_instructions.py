@@ -1,5 +1,6 @@
 """Every extension instruction on the RTL, against QEMU or a model written from its paper."""
 
+import functools
 import random
 import struct
 import subprocess
@@ -127,6 +128,7 @@ def test_xaddr_in_c_scales_by_the_tables_type(session_of, extended):
     assert session_of(source, core=EVERYTHING, target=extended).run().exit_code == 70305
 
 
+@functools.cache
 def times(a, b):
     product = 0
     for bit in range(8):
@@ -137,18 +139,8 @@ def times(a, b):
 
 def sbox_of(byte):
     inverse = next((other for other in range(256) if times(byte, other) == 1), 0)
-    bits = (
-        (
-            inverse >> i
-            ^ inverse >> (i + 4) % 8
-            ^ inverse >> (i + 5) % 8
-            ^ inverse >> (i + 6) % 8
-            ^ inverse >> (i + 7) % 8
-        )
-        & 1
-        for i in range(8)
-    )
-    return sum(bit << i for i, bit in enumerate(bits)) ^ 0x63
+    twice = inverse << 8 | inverse
+    return (inverse ^ twice >> 4 ^ twice >> 5 ^ twice >> 6 ^ twice >> 7) & 0xFF ^ 0x63
 
 
 def mixed(column, inverse):
@@ -228,9 +220,11 @@ def test_the_usual_c_builds_and_instructions_have_their_names_in_a_profile(sessi
     assert {"aes32esi", "sbox4s", "ascon.sigma.hi"} <= set(found.kinds)
 
 
-@pytest.mark.parametrize(
-    "word", [0x0A00702B, 0x0000302B, 0x0800002B, 0x0000700B, 0x4000000B, 0x0000005B]
-)
-def test_encodings_beside_the_extensions_stay_illegal(session_of, extended, word):
-    files = {"main.S": f".globl main\nmain: .4byte {word}\nli a0, 0\nret"}
-    assert session_of(files, core=EVERYTHING, target=extended).run().status == "trap"
+def test_encodings_beside_the_extensions_stay_illegal(session_of, extended):
+    words = 0x0A00702B, 0x0000302B, 0x0800002B, 0x0000700B, 0x4000000B, 0x0000005B
+    lines = (f"addi t1, t1, -1; bgez t1, 1f; .4byte {word}; ret; 1:" for word in words)
+    source = "\n".join([".globl main; main: li t1, PROACT_IN; lbu t1, 0(t1)", *lines])
+    session = session_of({"main.S": source}, core=EVERYTHING, target=extended)
+    for index in range(len(words)):  # the input chooses one of them
+        result = session.run(bytes([index]))
+        assert (result.status, result.error.line) == ("trap", 2 + index)

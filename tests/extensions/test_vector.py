@@ -24,7 +24,7 @@ from ibexlab.traces.plan import NO_END, SIGNALS
 from ibexlab.traces.probe import flips
 from ibexlab.traces.schedule import PlannedRows
 
-ILLEGAL, LOAD_FAULT, STORE_FAULT = 2, 5, 7
+ILLEGAL, STORE_FAULT = 2, 7
 CASES_A_PROGRAM = 1200
 
 
@@ -129,34 +129,40 @@ def test_exactly_the_stated_instructions_are_accepted(session_of, unit):
     assert accepted == names - {"vsetvli", "vsetivli", "vsetvl", "csrr"}
 
 
-@pytest.mark.parametrize(
-    ("setting", "instruction", "narrow", "wide"),
-    [
-        ("16, e8, m1", "vsetivli zero, 4, e32, m1, ta, ma", 1, 1),
-        ("16, e8, m1", "vxor.vv v2, v4, v6", 4, 1),
-        ("8, e32, m2", "vsll.vi v2, v4, 7, v0.t", 8, 2),
-        ("5, e8, m1", "vrgather.vv v2, v4, v6", 2, 1),
-        ("0, e8, m1", "vadd.vv v2, v4, v6", 1, 1),
-        ("4, e32, m1", "vmul.vv v2, v4, v6", 8, 2),
-        ("16, e8, m1", "vmseq.vv v0, v4, v6", 5, 2),
-        ("16, e8, m1", "vmand.mm v0, v4, v6", 2, 2),
-        ("16, e8, m1", "vcpop.m t0, v4", 1, 1),
-        ("16, e8, m1", "vle8.v v2, (a3)", 5, 5),
-        ("16, e8, m1", "vse8.v v2, (a4), v0.t", 5, 5),
-        ("16, e8, m1", "addi a3, a3, 1; vle8.v v2, (a3)", 18, 18),
-        ("16, e8, m1", "vluxei8.v v2, (a3), v4", 17, 17),
-        ("4, e32, m1", "vlse32.v v2, (a3), zero", 5, 5),
-    ],
-)
-def test_cycles_are_those_of_the_manual(timed, unit, setting, instruction, narrow, wide):
-    before = f"vl2re8.v v0, (a3); vl2re8.v v4, (a3); vsetivli zero, {setting}, ta, mu"
-    session = timed(before, instruction)
-    for data in bytes(32), bytes(range(101, 133)), b"\xff" * 32:
-        result = session.run(data)
-        assert (result.cycles, result.misaligned) == (
-            narrow if core_of(unit).vector_width == 32 else wide,
-            0,
-        )
+# The vector type, the instruction, and its cycles on the narrow unit and on the wide one.
+CYCLES = [
+    ("16, e8, m1", "vsetivli zero, 4, e32, m1, ta, ma", 1, 1),
+    ("16, e8, m1", "vxor.vv v2, v4, v6", 4, 1),
+    ("8, e32, m2", "vsll.vi v2, v4, 7, v0.t", 8, 2),
+    ("5, e8, m1", "vrgather.vv v2, v4, v6", 2, 1),
+    ("0, e8, m1", "vadd.vv v2, v4, v6", 1, 1),
+    ("4, e32, m1", "vmul.vv v2, v4, v6", 8, 2),
+    ("16, e8, m1", "vmseq.vv v0, v4, v6", 5, 2),
+    ("16, e8, m1", "vmand.mm v0, v4, v6", 2, 2),
+    ("16, e8, m1", "vcpop.m t0, v4", 1, 1),
+    ("16, e8, m1", "vle8.v v2, (a3)", 5, 5),
+    ("16, e8, m1", "vse8.v v2, (a4), v0.t", 5, 5),
+    ("16, e8, m1", "addi a3, a3, 1; vle8.v v2, (a3)", 18, 18),
+    ("16, e8, m1", "vluxei8.v v2, (a3), v4", 17, 17),
+    ("4, e32, m1", "vlse32.v v2, (a3), zero", 5, 5),
+]
+
+
+def test_cycles_are_those_of_the_manual(session_of, unit):
+    windows = "".join(
+        f"""li a3, PROACT_IN; li a4, PROACT_OUT
+        vl2re8.v v0, (a3); vl2re8.v v4, (a3); vsetivli zero, {setting}, ta, mu
+        .balign 4
+        TRIGGER_ON; {instruction}; TRIGGER_OFF
+        """
+        for setting, instruction, *_ in CYCLES
+    )
+    files = {"main.S": f".globl main\nmain: {windows} li a0, 0; ret"}
+    session = session_of(files, core=core_of(unit), target=unit)
+    column = 2 if core_of(unit).vector_width == 32 else 3
+    for result in session.run_batch([bytes(32), bytes(range(101, 133)), b"\xff" * 32]):
+        measured = {row[1]: one.cycles for row, one in zip(CYCLES, result.windows, strict=True)}
+        assert (measured, result.misaligned) == ({row[1]: row[column] for row in CYCLES}, 0)
 
 
 def test_the_cores_counter_of_instructions_counts_each_once(timed):
@@ -199,21 +205,23 @@ def test_nothing_is_stored_after_a_fault_and_a_masked_element_has_none(timed):
         assert struct.unpack("<4I", output) == (2**32 - 1, 0, third, cause)
 
 
-@pytest.mark.parametrize(
-    ("before", "instruction", "explanation"),
-    [
-        ("", "vadd.vv v1, v2, v3", "vadd.vv v1,v2,v3, which is not allowed here"),
-        ("", "vsetvli t0, a0, e8, m4, ta, ma", "only e8, e16 and e32, with m1 or m2"),
-        ("li a1, 0x18", "vsetvl t0, a0, a1", "only e8, e16 and e32, with m1 or m2"),
-        ("vsetivli zero, 4, e8, m1, ta, ma", "vdivu.vv v1, v2, v3", "vdivu.vv v1,v2,v3 of the"),
-        ("vsetivli zero, 4, e8, m1, ta, ma", "vlseg2e8.v v2, (a3)", "vector unit lacks too"),
-        ("", ".insn 4, 0x06000057", "reserves"),
-    ],
-)
-def test_what_traps_is_named(timed, before, instruction, explanation):
-    result = timed(before, instruction).run()
-    assert (result.status, result.error.line) == ("trap", 6)
-    assert explanation in result.error.remedy
+def test_what_traps_is_named(timed):
+    setting = "vsetivli zero, 4, e8, m1, ta, ma"
+    traps = {
+        "vadd.vv v1, v2, v3": "vadd.vv v1,v2,v3, which is not allowed here",
+        "vsetvli t0, a0, e8, m4, ta, ma": "only e8, e16 and e32, with m1 or m2",
+        "li a1, 0x18; vsetvl t0, a0, a1": "only e8, e16 and e32, with m1 or m2",
+        f"{setting}; vdivu.vv v1, v2, v3": "vdivu.vv v1,v2,v3 of the",
+        f"{setting}; vlseg2e8.v v2, (a3)": "vector unit lacks too",
+        ".insn 4, 0x06000057": "reserves",
+    }
+    # The input chooses one of them.
+    lines = (f"addi t1, t1, -1; bgez t1, 1f; {text}; ret; 1:" for text in traps)
+    session = timed("lbu t1, 0(a3)", "\n".join(lines))
+    for index, explanation in enumerate(traps.values()):
+        result = session.run(bytes([index]))
+        assert (result.status, result.error.line) == ("trap", 6 + index)
+        assert explanation in result.error.remedy
 
 
 def test_the_plain_core_says_what_it_lacks(session_of):

@@ -14,6 +14,7 @@ from pathlib import Path
 def make_key(file, kind="ed25519", passphrase=""):
     """Returns the public half, as a known_hosts or authorized_keys file has it."""
     command = ["ssh-keygen", "-q", "-t", kind, "-N", passphrase, "-C", "", "-f", file]
+    command += ["-a", "1", *["-b", "2048"] * (kind == "rsa")]  # quick to make and to unlock
     subprocess.run(command, check=True)
     return Path(f"{file}.pub").read_text().strip()
 

@@ -17,6 +17,7 @@ from ibexlab import build
 from ibexlab.base import cache, paths
 from ibexlab.base.errors import CancelledError
 from ibexlab.base.progress import Progress
+from ibexlab.gateware.model import model_library
 
 ROOT = Path(__file__).resolve().parents[2]
 HUNDRED_CYCLES = {
@@ -32,13 +33,11 @@ def empty_cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def warm_cache(simulator, tmp_path, monkeypatch):
-    """Has the simulator, and nothing else."""
-    shutil.copytree(
-        paths.cache_dir() / "models",
-        tmp_path / "mon cache/models",
-        ignore=shutil.ignore_patterns("*.partial"),
-    )
+def warm_cache(tmp_path, monkeypatch):
+    """Has the model, and nothing else."""
+    entry, models = model_library(Progress()).parent, tmp_path / "mon cache/models"
+    shutil.copytree(entry, models / entry.name)
+    shutil.copy(entry.with_suffix(".seal"), models)
     monkeypatch.setenv("IBEXLAB_CACHE", str(tmp_path / "mon cache"))
     return paths.cache_dir()
 
@@ -165,7 +164,7 @@ def test_any_later_command_clears_a_killed_build_but_not_a_running_one(empty_cac
         return {path.parent.name for path in empty_cache.glob("*/*.partial")}
 
     def enter(kind, make):
-        code = "import os; from ibexlab import cache, progress\n"
+        code = "import os; from ibexlab.base import cache, progress\n"
         code += f"cache.entry({kind!r}, [], {make}, progress.Progress())"
         return subprocess.run([sys.executable, "-c", code], cwd=ROOT / "app").returncode
 
@@ -208,7 +207,7 @@ def test_pruning_keeps_what_was_used_and_clearing_what_is_not_ours(empty_cache):
 
 def test_clearing_is_refused_while_another_instance_lives(empty_cache):
     folder = note("first")
-    script = "from ibexlab import cache; cache.folder_of('notes', {}, None); print(); input()"
+    script = "from ibexlab.base import cache; cache.folder_of('notes', {}, None); print(); input()"
     with subprocess.Popen(
         [sys.executable, "-u", "-c", script],
         cwd=ROOT / "app",
@@ -223,7 +222,7 @@ def test_clearing_is_refused_while_another_instance_lives(empty_cache):
 
 
 def test_the_scratch_folder_of_a_killed_build_is_cleared_by_the_next(tmp_path, monkeypatch):
-    killed = "import os; from ibexlab import files\nwith files.scratch_folder(): os._exit(0)"
+    killed = "import os; from ibexlab.base import files\nwith files.scratch_folder(): os._exit(0)"
     environment = os.environ | {"TMPDIR": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
     subprocess.run([sys.executable, "-c", killed], env=environment, check=True)
     assert len(list(tmp_path.iterdir())) == 1

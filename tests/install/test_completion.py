@@ -109,7 +109,7 @@ def type_into(command, keys, environment):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("shell", ["bash", pytest.param("zsh", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("shell", ["bash", "zsh"])
 def test_tab_in_a_real_shell(folder, shell):
     expected = {
         "./ibexlab ru\tprese\t--js\t": ["run", "present", "--json"],

@@ -217,9 +217,8 @@ def test_a_wheel_works_from_an_empty_cache(built, user):
 
     pages = (page for name, page in PAGES.items() if name != "README.md")
     links = {link.partition("#")[0] for page in pages for link in page.links() if ":" not in link}
-    script = (
-        "import sys, ibexlab.paths as p; [p.linked_from_manual(a).stat() for a in sys.argv[1:]]"
-    )
+    script = "import sys, ibexlab.base.paths as p\n"
+    script += "for link in sys.argv[1:]: p.linked_from_manual(link).stat()"
     user.run("python", "-c", script, *links)
 
 

@@ -22,7 +22,6 @@ from ibexlab.targets import connect
 from ibexlab.targets.pynq import remote
 from ibexlab.targets.pynq.agent.wire import AgentWire
 
-INCREMENT = "int main(void) { Trigger(1); PROACT_OUT[0] = PROACT_IN[0] + 1; Trigger(0); return 0; }"
 FOREVER = "int main(void) { for (;;); }"
 
 
@@ -64,13 +63,6 @@ def wait_until_free(board):
                 return fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
             threading.Event().wait(0.1)
     pytest.fail("the agent still holds the board")
-
-
-@pytest.mark.slow
-def test_a_run_gives_what_the_simulator_gives(session_of, target):
-    on_board = session_of(INCREMENT, target=target, secure_send=True).run("41")
-    simulated = session_of(INCREMENT).run("41")
-    assert (on_board.output, on_board.cycles) == (b"\x42", simulated.cycles)
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@
 import contextlib
 import random
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 
@@ -11,6 +12,7 @@ from ibexlab import InputError, Progress, Session, TimingPlan, connect
 from ibexlab.measure.selfcheck import selfcheck
 from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.verify import verify
+from ibexlab.targets.serial import link as serial_link
 from serial_boards import emulated_board
 from targets.clock_gates import BOARD_GATES, simulator_with_gate
 
@@ -55,7 +57,8 @@ LARGE_FIELDS = {
     }""",
 }
 
-
+# The chip's own limit, since every clock of every bit is simulated. test_serial.py has real rates.
+FASTEST_BAUD = 6_250_000
 GATES = [pytest.param(name, marks=pytest.mark.slow) for name in BOARD_GATES]
 
 
@@ -69,6 +72,7 @@ def target(request):
         address = request.param
         if request.param == "serial":
             address = f"serial:{stack.enter_context(emulated_board()).port}"
+            stack.enter_context(mock.patch.object(serial_link, "_RATES", [FASTEST_BAUD]))
         elif request.param == "pynq":
             address = request.getfixturevalue("pynq_board").address
         yield stack.enter_context(connect(address))
@@ -164,11 +168,6 @@ def test_secure_send_finds_what_it_wrote(target, session_of):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "target",
-    ["model", "rtl", pytest.param("serial", marks=pytest.mark.slow), "pynq", *GATES],
-    indirect=True,
-)
 def test_selfcheck(target):
     outcomes = selfcheck(target, Progress())
     assert [outcome for outcome in outcomes if not outcome.ok] == []

@@ -93,9 +93,8 @@ def test_a_rate_that_does_not_get_through_is_given_up(open_session, monkeypatch)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("runs", [100, pytest.param(1000, marks=pytest.mark.slow)])
-def test_many_runs_over_a_noisy_line(cable, open_session, session_of, runs):
-    rng = random.Random(1)
+def test_many_runs_over_a_noisy_line(cable, open_session, session_of):
+    rng, runs = random.Random(1), 1000
     inputs = [rng.randbytes(rng.randrange(24)) for _ in range(runs)]
     cable.to_chip, cable.from_chip = Noise(2, 0.0002), Noise(3, 0.0002)
 
