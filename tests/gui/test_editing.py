@@ -207,7 +207,8 @@ def test_find_wraps_round_and_replace_minds_the_case_and_is_one_step_to_undo(
     assert bar.isHidden()
 
     user.choose("Replace…")
-    user.qtbot.keyClicks(bar.replacement, "my_key")
+    user.qtbot.keyClick(bar.query, Qt.Key.Key_Tab)
+    user.qtbot.keyClicks(user.window.focusWidget(), "my_key")
     user.click(bar.every)
     assert editor.toPlainText() == "int my_key, KEY;\nint my_keys = my_key;\n"
     user.see("3 replacements")

@@ -30,9 +30,10 @@ class FindBar(QWidget):
         ]
         for each in buttons:
             each.setAutoDefault(False)  # in a dialog, Enter would press one
-        first_row = row(self.query, self.verdict, *buttons, spacing=6)
-        self.rows = column(first_row, spacing=6, margins=(8, 6))
-        self.setLayout(self.rows)
+        # In columns, so that Tab leads from one box to any other before the buttons.
+        self.boxes = column(self.query, spacing=6)
+        self.buttons = column(row(self.verdict, *buttons, spacing=6), spacing=6)
+        self.setLayout(row((self.boxes, 1), self.buttons, spacing=6, margins=(8, 6)))
         self.hide()
 
     @property

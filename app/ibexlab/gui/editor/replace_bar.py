@@ -20,11 +20,13 @@ class ReplaceBar(FindBar):
         self.replacement.returnPressed.connect(self._replace_one)
         self.one = button("Replace", self._replace_one, tip="Enter")
         self.every = button("Replace all", self._replace_all, tip="One Undo takes it back")
-        self._second_row = frame(row(self.replacement, self.one, self.every, spacing=6))
-        self.rows.addWidget(self._second_row)
+        self._second_row = self.replacement, frame(row(self.one, self.every, spacing=6))
+        self.boxes.addWidget(self._second_row[0])
+        self.buttons.addWidget(self._second_row[1])
 
     def begin(self, *, replacing: bool = False) -> None:
-        self._second_row.setVisible(replacing)
+        for part in self._second_row:
+            part.setVisible(replacing)
         self.match_case = replacing  # in C, key and KEY are two things
         super().begin()
 
