@@ -9,7 +9,7 @@ from ibexlab.base import paths
 from ibexlab.base.errors import InputError
 from ibexlab.experiment.manifest_edits import ManifestText, experiment_with
 from ibexlab.gui.editor import old_names
-from ibexlab.gui.editor.declarations import TABLES, Entry, declare
+from ibexlab.gui.editor.declarations import TABLES, Declaration, declare
 
 AES = paths.EXPERIMENTS / "aes"
 
@@ -18,7 +18,11 @@ def edit(folder, rename=str, without=(), reference=None, text=None):
     text = text or (folder / "experiment.toml").read_text()
     content = tomllib.loads(text)
     tables = {
-        table: [Entry(name, rename(name)) for name in content.get(table, {}) if name not in without]
+        table: [
+            Declaration(name, rename(name))
+            for name in content.get(table, {})
+            if name not in without
+        ]
         for table in TABLES
     }
     return declare(text, folder, {}, tables, reference or content.get("reference", ""))
@@ -98,7 +102,7 @@ def test_a_reference_that_could_not_work_is_refused(reference, cause):
 
 def test_an_output_keeps_its_place_when_its_only_key_gives_way_to_another(tmp_path):
     text = "outputs.a.size = 1\noutputs.b.size = 2\n"
-    entries = [Entry("a", "a", {"size": "", "max_size": "4"}), Entry("b", "b")]
+    entries = [Declaration("a", "a", {"size": "", "max_size": "4"}), Declaration("b", "b")]
     outcome = declare(text, tmp_path, {}, {"outputs": entries}, "")
     assert outcome.text == "outputs.a.max_size = 4\noutputs.b.size = 2\n"
 

@@ -50,7 +50,7 @@ def _secret(text: str) -> bool | str:
     return {"yes": True, "true": True, "no": False, "false": False}.get(text.lower(), text)
 
 
-class Column(NamedTuple):
+class FormColumn(NamedTuple):
     key: str
     title: str
     letters: int
@@ -67,36 +67,36 @@ class Column(NamedTuple):
         )
 
 
-_SIZE = Column("size", "Size", 6, "A fixed length in bytes", _bytes)
-_MAX_SIZE = Column("max_size", "Or up to", 6, "A variable length, up to so many bytes", _bytes)
-_DESCRIPTION = Column("description", "Description", 16, "Shown in the window")
+_SIZE = FormColumn("size", "Size", 6, "A fixed length in bytes", _bytes)
+_MAX_SIZE = FormColumn("max_size", "Or up to", 6, "A variable length, up to so many bytes", _bytes)
+_DESCRIPTION = FormColumn("description", "Description", 16, "Shown in the window")
 TABLES = {
     "inputs": [
         _SIZE,
         _MAX_SIZE,
-        Column("min_size", "At least", 6, "The least bytes of a variable length", _bytes),
-        Column("multiple_of", "Step", 5, "The length is a multiple of this", _bytes),
-        Column("primary", "Primary", 0, "The one whose length a sweep varies", bool),
-        Column("secret", "Secret", 6, "yes, or a range of bytes such as 0:16", _secret),
-        Column("example", "Example", 16, "Hex or @FILE: the value when none is given"),
+        FormColumn("min_size", "At least", 6, "The least bytes of a variable length", _bytes),
+        FormColumn("multiple_of", "Step", 5, "The length is a multiple of this", _bytes),
+        FormColumn("primary", "Primary", 0, "The one whose length a sweep varies", bool),
+        FormColumn("secret", "Secret", 6, "yes, or a range of bytes such as 0:16", _secret),
+        FormColumn("example", "Example", 16, "Hex or @FILE: the value when none is given"),
         _DESCRIPTION,
     ],
     "outputs": [
         _SIZE,
         _MAX_SIZE,
-        Column("length_of", "As long as", 10, "The input whose length it has by default"),
+        FormColumn("length_of", "As long as", 10, "The input whose length it has by default"),
         _DESCRIPTION,
     ],
     "parameters": [
-        Column("values", "Values", 24, "Numbers or words, with commas between them", _values),
-        Column("default", "Default", 10, "The first value, unless given", _word_or_number),
+        FormColumn("values", "Values", 24, "Numbers or words, with commas between them", _values),
+        FormColumn("default", "Default", 10, "The first value, unless given", _word_or_number),
         _DESCRIPTION,
     ],
 }
 
 
 @dataclass(frozen=True)
-class Entry:
+class Declaration:
     """A field or a parameter."""
 
     was: str | None
@@ -107,7 +107,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class EditedManifest:
     text: str
     configuration: Configuration
     new_files: Mapping[Path, str]
@@ -117,9 +117,9 @@ def declare(
     text: str,
     folder: Path,
     chosen: Mapping[str, str],
-    tables: Mapping[str, Sequence[Entry]],
+    tables: Mapping[str, Sequence[Declaration]],
     reference: str,
-) -> Outcome:
+) -> EditedManifest:
     """The manifest with these entries and no others.
 
     Raises InputError as opening it would, with a line of `text` if no box can mend the mistake.
@@ -145,9 +145,10 @@ def declare(
             is_saved = error.file == folder / FILE_NAME  # configure() looks for lines there
             counted = files.read_text(folder / FILE_NAME, limits.MANIFEST.most) if is_saved else ""
             line = _same_line(error.line, counted or manifest.text, text)
-        raise InputError(cause, error.remedy, line=line) from error
+        remedy = error.remedy.replace("Put primary = true in", "Tick Primary for")
+        raise InputError(cause, remedy, line=line) from error
     new_files = _check_reference(reference, configuration) if is_new and reference else {}
-    return Outcome(manifest.text, configuration, new_files)
+    return EditedManifest(manifest.text, configuration, new_files)
 
 
 def _same_line(line: int, text: str, other: str) -> int | None:
@@ -156,7 +157,7 @@ def _same_line(line: int, text: str, other: str) -> int | None:
     return next((line - a + b for a, b, size in blocks if a < line <= a + size), None)
 
 
-def _rename_and_remove(manifest: ManifestText, table: str, entries: Sequence[Entry]) -> None:
+def _rename_and_remove(manifest: ManifestText, table: str, entries: Sequence[Declaration]) -> None:
     names = [entry.name for entry in entries]
     for name in names:
         if not _NAME.fullmatch(name):
@@ -175,7 +176,7 @@ def _rename_and_remove(manifest: ManifestText, table: str, entries: Sequence[Ent
         manifest.rename_entry(table, f"{old}-renamed", new)
 
 
-def _fill(manifest: ManifestText, table: str, entry: Entry) -> None:
+def _fill(manifest: ManifestText, table: str, entry: Declaration) -> None:
     changed = [column for column in TABLES[table] if column.key in entry.changes]
     # Removals come last, since an entry that is left without a key for a moment loses its place.
     for column in sorted(changed, key=lambda column: not entry.changes[column.key].strip()):

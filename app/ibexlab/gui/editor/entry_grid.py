@@ -9,10 +9,10 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from ibexlab.gui.editor.declarations import TABLES, Column, Entry
+from ibexlab.gui.editor.declarations import TABLES, Declaration, FormColumn
 from ibexlab.gui.widgets.basics import button, column, grid, label, line_edit, row, tooltip
 
-_NAME = Column("name", "Name", 11, "A C identifier")
+_NAME = FormColumn("name", "Name", 11, "A C identifier")
 _WIDE = 16  # a column of so many letters takes spare room
 
 
@@ -25,11 +25,13 @@ class EntryRow:
         self.was, self.boxes = was, boxes
         self._at_first = {key: _text(box) for key, box in boxes.items()}
 
-    def entry(self) -> Entry | None:
+    def entry(self) -> Declaration | None:
         """None while a new row is empty."""
         texts = {key: _text(box) for key, box in self.boxes.items()}
         changes = {key: text for key, text in texts.items() if text != self._at_first[key]}
-        return Entry(self.was, texts["name"].strip(), changes) if self.was or changes else None
+        return (
+            Declaration(self.was, texts["name"].strip(), changes) if self.was or changes else None
+        )
 
 
 class EntryGrid(QWidget):
@@ -53,7 +55,7 @@ class EntryGrid(QWidget):
         parts = label(about, "muted", wrap=True), self._grid, row(self.add, None), None
         self.setLayout(column(*parts, margins=(2, 8)))
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[Declaration]:
         return [entry for each in self.rows if (entry := each.entry())]
 
     def _add(self) -> None:
@@ -73,7 +75,7 @@ class EntryGrid(QWidget):
                 self._grid.setAlignment(widget, Qt.AlignmentFlag.AlignHCenter)
         return made
 
-    def _box(self, of: Column, value: object, whose: str) -> QLineEdit | QCheckBox:
+    def _box(self, of: FormColumn, value: object, whose: str) -> QLineEdit | QCheckBox:
         if not of.letters:
             tick = QCheckBox()
             tick.setChecked(bool(value))

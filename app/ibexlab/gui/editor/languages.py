@@ -200,7 +200,13 @@ _BY_SUFFIX = {
 }
 C_FAMILY = (C, CXX)
 ASSEMBLIES = (ASSEMBLY, PLAIN_ASSEMBLY)
+PROGRAMS = (*C_FAMILY, *ASSEMBLIES)
 
 
 def language_of(file: Path) -> Language:
     return _BY_SUFFIX.get(file.suffix) or _BY_SUFFIX.get(file.suffix.lower(), PLAIN)
+
+
+def expects_member(language: Language, before: str) -> bool:
+    """Whether the name after this start of a line is that of a struct's member."""
+    return language in C_FAMILY and before.rstrip().endswith((".", "->"))

@@ -23,7 +23,7 @@ from ibexlab.gui.editor.definitions import (
     Definition,
     definitions,
 )
-from ibexlab.gui.editor.languages import Language, language_of
+from ibexlab.gui.editor.languages import PROGRAMS, Language, language_of
 from ibexlab.gui.editor.project import Project, Spot
 from ibexlab.toolchain.build import generated_folders
 from ibexlab.toolchain.elf import read_elf
@@ -32,7 +32,6 @@ from ibexlab.toolchain.lines import locate
 _INCLUDE = re.compile(r'\s*(?:#\s*|[.`])include\s*["<]([^">\0]+)')
 _FILE_IN_MANIFEST = re.compile(r"""["']@?([^"':\0]+)(?::(\w+))?["']""")
 _FIELD = re.compile(r"(?:proact_(in|out)(?:\s*\.\s*|_)|PROACT_(IN)_LENGTH\s*\(\s*)(\w+)$")
-_PROGRAMS = (*languages.C_FAMILY, *languages.ASSEMBLIES)
 
 
 class Lookup:
@@ -47,6 +46,7 @@ class Lookup:
         word = next((each for each in words if each.start() <= at.column <= each.end()), None)
         self.name = word[0] if word else ""
         self._before = self._line[: word.start()] if word else ""
+        self._is_member = languages.expects_member(self._language, self._before)
 
     def find(self) -> list[Spot]:
         if included := _INCLUDE.match(self._line):
@@ -63,7 +63,11 @@ class Lookup:
 
     def _included(self) -> list[Spot]:
         project = self._project
-        folders = [self._at.file.parent, *self._search_path()]
+        folders = [self._at.file.parent, *self._run_time_folders()]
+        with suppress(InputError):
+            if configuration := project.state.configuration:
+                manifest = configuration.experiment.manifest_path
+                folders += select_include_dirs(configuration.settings, manifest)
         if found := next(filter(os.path.isfile, (each / self.name for each in folders)), None):
             return [Spot(Path(os.path.normpath(found)))]
         # A header of the C library, or one that only other parameters put on the path.
@@ -72,14 +76,11 @@ class Lookup:
         depth = min((len(file.parts) for file in alike), default=0)
         return [Spot(file) for file in sorted(alike) if len(file.parts) == depth]
 
-    def _search_path(self) -> list[Path]:
-        folders = [paths.RUNTIME]
-        if configuration := self._project.state.configuration:
-            with suppress(InputError):
-                folders += generated_folders(configuration, Progress())
-                manifest = configuration.experiment.manifest_path
-                folders += select_include_dirs(configuration.settings, manifest)
-        return folders
+    def _run_time_folders(self) -> list[Path]:
+        with suppress(InputError):
+            if configuration := self._project.state.configuration:
+                return [paths.RUNTIME, *generated_folders(configuration, Progress())]
+        return [paths.RUNTIME]
 
     def _named_in_manifest(self) -> list[Spot]:
         for found in _FILE_IN_MANIFEST.finditer(self._line):
@@ -89,10 +90,6 @@ class Lookup:
                 functions = (each for each in known if each.name == found[2] and not each.scope)
                 return [next((self._spot(file, each) for each in functions), Spot(file))]
         return []
-
-    @property
-    def _is_member(self) -> bool:
-        return self._language in languages.C_FAMILY and self._before.rstrip().endswith((".", "->"))
 
     def _local(self) -> list[Spot]:
         file, line = self._at.file, self._at.line
@@ -114,7 +111,7 @@ class Lookup:
 
     def _declared_in_manifest(self) -> list[Spot]:
         configuration = self._project.state.configuration
-        if not configuration or self._language not in _PROGRAMS:
+        if not configuration or self._language not in PROGRAMS:
             return []
         experiment, keys = configuration.experiment, list[list[str]]()
         if field := _FIELD.search(self._before + self.name):
@@ -156,12 +153,13 @@ class Lookup:
 
     def _candidates(self) -> Iterator[tuple[Path, str, Definition]]:
         project = self._project
-        kin = _PROGRAMS if self._language in _PROGRAMS else (self._language,)
+        kin = PROGRAMS if self._language in PROGRAMS else (self._language,)
         files = [self._at.file, *project.own_files]
-        if self._language in _PROGRAMS:
+        if self._language in PROGRAMS:
             files += sorted(project.extent.read if project.extent else ())
-            ours = self._search_path()[:3]  # the run-time's folder, and the two that are generated
-            files += [file for folder in ours for file in sorted(folder.iterdir())]
+            files += [
+                file for folder in self._run_time_folders() for file in sorted(folder.iterdir())
+            ]
         once = {file.resolve(): file for file in reversed(files) if language_of(file) in kin}
         texts = {file: project.text(file) or "" for file in reversed(once.values())}
         for file, text in texts.items():

@@ -17,7 +17,7 @@ from ibexlab.experiment.manifest import FILE_NAME, Manifest
 from ibexlab.experiment.manifest_edits import ManifestText, experiment_with
 from ibexlab.experiment.upstream.manifest import HarnessManifest
 from ibexlab.gui.editor import old_names
-from ibexlab.gui.editor.declarations import Outcome, declare
+from ibexlab.gui.editor.declarations import EditedManifest, declare
 from ibexlab.gui.editor.entry_grid import EntryGrid
 from ibexlab.gui.editor.search import Query
 from ibexlab.gui.model.workspace import Workspace
@@ -143,7 +143,7 @@ class ManifestForm(Dialog):
     def _schedule(self) -> None:
         self._pause.start()
 
-    def _check(self) -> Outcome | None:
+    def _check(self) -> EditedManifest | None:
         self._pause.stop()
         tables = {table: grid.entries() for table, grid in self.grids.items()}
         chosen = self._workspace.state.recipe.parameters

@@ -65,7 +65,7 @@ def asked(project: Project, file: Path, line: int, before: str) -> list[Suggesti
     language, state = language_of(file), project.state
     if (exact := _fields(state, language, before)) is not None:
         return exact
-    is_member = language in languages.C_FAMILY and before.rstrip().endswith((".", "->"))
+    is_member = languages.expects_member(language, before)
     found = [] if is_member else [*_of_the_run_time(state, language), *_macros(state, language)]
     wanted = {*(project.extent.own if project.extent else ()), _EXTENSIONS}
     headers = (project.seen_from(file) & wanted) - {file.resolve()}
@@ -115,7 +115,7 @@ def _members(fields: Sequence[Field], buffer: str) -> Iterator[Suggestion]:
 
 def _of_the_run_time(state: State, language: Language) -> Iterator[Suggestion]:
     in_c = language in languages.C_FAMILY
-    if not (in_c or language in languages.ASSEMBLIES):
+    if language not in languages.PROGRAMS:
         return
     for symbol, _ in field_symbols(state.configuration.interface) if state.configuration else ():
         if symbol in ("proact_in", "proact_out"):

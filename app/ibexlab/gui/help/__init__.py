@@ -1,1 +1,1 @@
-"""What the Help menu opens. The manual and the doctor are imported only then."""
+"""What the Help menu opens. The manual, the doctor and the cache are imported only then."""

@@ -77,7 +77,7 @@ class Breakpoints(QObject):
             each.file = after_move(each.file, old, new)
         self.edited.emit()
 
-    def settle(self, breakpoint_: Breakpoint, line: int, problem: str = "") -> None:
+    def note_outcome(self, breakpoint_: Breakpoint, line: int, problem: str = "") -> None:
         """Note what the debugger has made of one. It gives way to one that has that line."""
         if breakpoint_ not in self._anchors:
             return

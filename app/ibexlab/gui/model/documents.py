@@ -77,7 +77,7 @@ class Document(QObject):
         """Show the file on disk. Undo brings back the text that it replaces."""
         if (raw := self._read()) is not None:
             self.replace_text(TextFormat(raw, self.path).text)
-            self._settle(raw)
+            self._mark_saved(raw)
 
     def keep_mine(self) -> None:
         """Overwrite the file on disk. Undo brings back the text that it had."""
@@ -105,7 +105,7 @@ class Document(QObject):
         if raw != self.original:
             self.saving.emit()
         files.write_bytes(self.path, raw)
-        self._settle(raw)
+        self._mark_saved(raw)
 
     def _read(self) -> bytes | None:
         try:
@@ -115,7 +115,7 @@ class Document(QObject):
             return None
         return raw
 
-    def _settle(self, raw: bytes) -> None:
+    def _mark_saved(self, raw: bytes) -> None:
         self.original, self.format = raw, TextFormat(raw, self.path)
         self.disk = "same"
         self.content.setModified(False)

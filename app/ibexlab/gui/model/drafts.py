@@ -34,7 +34,7 @@ class Drafts(QObject):
         self._timer.timeout.connect(self.write)
         documents.opened.connect(self._follow)
         documents.moved.connect(lambda *_: self.write())  # before the old drafts are removed
-        documents.changed.connect(self._remove_settled)
+        documents.changed.connect(self._remove_needless)
 
     def recover(self, experiment: Path) -> list[Document]:
         """Reopen what was left unsaved in this experiment, and keep its drafts from now on."""
@@ -48,7 +48,7 @@ class Drafts(QObject):
                 original, text = bytes.fromhex(draft["original"]), draft["text"]
                 recovered.append(self._documents.recover(Path(draft["path"]), original, text))
                 self._ours.add(file)
-        self._remove_settled()
+        self._remove_needless()
         return [document for document in recovered if document.unsaved]
 
     def write(self) -> bool:
@@ -83,7 +83,7 @@ class Drafts(QObject):
         if not self._timer.isActive():  # or steady typing would put it off for ever
             self._timer.start()
 
-    def _remove_settled(self) -> None:
+    def _remove_needless(self) -> None:
         self._remove(self._ours - set(map(self._file, self._documents.unsaved)))
 
     def _remove(self, drafts: set[Path]) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from ibexlab.base.options import Option
 from ibexlab.base.presentation import Message
+from ibexlab.gui.model.state import as_sentence
 
 # A whole word only: the same letters may be part of a user's path or compiler flag.
 _TERM = re.compile(r"'ibexlab [a-z]+'|(?<![^\s(])--[a-z][a-z-]*(?![^\s.,;:)])(?!\.\w)")
@@ -28,7 +29,7 @@ class Glossary:
         def name(found: re.Match[str]) -> str:
             ours = self._names.get(found[0], found[0])
             opens = not (before := text[: found.start()].rstrip()) or before.endswith(".")
-            return ours[0].upper() + ours[1:] if opens else ours
+            return as_sentence(ours) if opens else ours
 
         return _TERM.sub(name, text)
 

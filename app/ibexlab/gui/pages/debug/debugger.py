@@ -15,8 +15,8 @@ from ibexlab.debugger.server import Standing
 from ibexlab.debugger.values import Value
 from ibexlab.gui.model.breakpoints import Breakpoint, Breakpoints
 from ibexlab.gui.pages.debug import inspection
-from ibexlab.gui.pages.debug.inspection import Frame, Storage
-from ibexlab.gui.pages.debug.machine import Machine, Reply, Task, ask, console, quoted
+from ibexlab.gui.pages.debug.inspection import StackFrame, Storage
+from ibexlab.gui.pages.debug.machine import GdbReply, Machine, Task, ask, console, quoted
 from ibexlab.gui.pages.debug.opening import Opened
 
 _SETTINGS = (
@@ -42,7 +42,7 @@ class Halt:
 
     standing: Standing
     reason: Text
-    frames: Sequence[Frame]
+    frames: Sequence[StackFrame]
     level: int = 0
     """Of the selected frame, to which the variables belong."""
     variables: Mapping[str, Sequence[Value]] = field(default_factory=dict)
@@ -202,7 +202,7 @@ class Debugger(QObject):
         answer, *_ = yield [jump, console("maintenance flush register-cache"), *renewals]
         return answer.error or answer.said.strip()
 
-    def _reason(self, reply: Reply, backwards: bool) -> Text:
+    def _reason(self, reply: GdbReply, backwards: bool) -> Text:
         stop = reply.values
         if reply.error:
             plainer = (text for sign, text in _REFUSALS.items() if sign in reply.error)
@@ -277,13 +277,13 @@ class Debugger(QObject):
                 no_code = re.match("No (line|source file|compiled code)", reply.error)
                 problem = "This build has no code there." if no_code else reply.error
                 self._notices.append(f"No breakpoint at {each.place}. {problem}")
-                self._breakpoints.settle(each, each.line, problem)
+                self._breakpoints.note_outcome(each, each.line, problem)
                 continue
             self._numbers[each] = reply.values["bkpt"]["number"]
             if (line := inspection.first_line_of(reply.values["bkpt"], each.line)) != each.line:
                 moved = f"{each.place} has no code, so its breakpoint has moved to line {line}."
                 self._notices.append(moved)
-            self._breakpoints.settle(each, line)
+            self._breakpoints.note_outcome(each, line)
 
     def _give_notices(self) -> None:
         notices, self._notices = self._notices, []

@@ -29,7 +29,7 @@ _ROLES = {
 _REGISTER_ROWS, _ROW_BYTES = 8, 8
 
 
-class Cell(NamedTuple):
+class GridCell(NamedTuple):
     text: str
     tip: str = ""
     quiet: bool = False
@@ -102,7 +102,7 @@ class Grid(QTableView):
         index = self.currentIndex()
         return self.cell(index.row(), index.column()).storage if index.isValid() else None
 
-    def cell(self, row: int, column: int) -> Cell:
+    def cell(self, row: int, column: int) -> GridCell:
         raise NotImplementedError
 
     def _show(self, now: Standing, before: Standing | None, shape: tuple[int, int]) -> None:
@@ -122,13 +122,13 @@ class Registers(Grid):
     def show_standing(self, now: Standing, before: Standing | None) -> None:
         self._show(now, before, (_REGISTER_ROWS, len(REGISTERS) // _REGISTER_ROWS))
 
-    def cell(self, row: int, column: int) -> Cell:
+    def cell(self, row: int, column: int) -> GridCell:
         if (number := column * _REGISTER_ROWS + row) == 0:  # x0 has nothing to show
-            return Cell(f" pc {self.now.moment.pc:08x}", quiet=True)
+            return GridCell(f" pc {self.now.moment.pc:08x}", quiet=True)
         name = REGISTERS[number]
         value, was = (each.moment.registers[number] for each in (self.now, self.before))
         tip = f"x{number} is {value:,}" + f"\nIt was {was:08x}" * (value != was)
-        return Cell(f"{name:>3} {value:08x}", tip, changed=value != was, storage=Storage(name))
+        return GridCell(f"{name:>3} {value:08x}", tip, changed=value != was, storage=Storage(name))
 
 
 class Region(NamedTuple):
@@ -168,12 +168,12 @@ class Memory(Grid):
         self.scrollTo(index, QTableView.ScrollHint.PositionAtTop)
         return True
 
-    def cell(self, row: int, column: int) -> Cell:
+    def cell(self, row: int, column: int) -> GridCell:
         start = Target.DATA + row * _ROW_BYTES
         if column == 0:
-            return Cell(f"{start:08x}", quiet=True)
+            return GridCell(f"{start:08x}", quiet=True)
         if column > _ROW_BYTES:
-            return Cell(
+            return GridCell(
                 " " + ", ".join(self._names_in(range(start, start + _ROW_BYTES))), quiet=True
             )
         address = start + column - 1
@@ -184,7 +184,7 @@ class Memory(Grid):
                 tip += f", {name}[{address - addresses.start}]"
                 wash = THEME.colours.good_wash if is_output else THEME.colours.info_wash
         tip += f"\nIt was {was:02x}" * (value != was)
-        return Cell(f"{value:02x}", tip, False, value != was, wash, Storage(address))
+        return GridCell(f"{value:02x}", tip, False, value != was, wash, Storage(address))
 
     def _names_in(self, row: range) -> list[str]:
         names = [

@@ -17,7 +17,7 @@ _MOST_FRAMES, _MOST_GLOBALS = 100, 200
 _CONSTANT = re.compile(r"const (?!volatile)[^*]*")
 
 
-class Frame(NamedTuple):
+class StackFrame(NamedTuple):
     function: str
     address: int
     place: Place | None
@@ -33,18 +33,18 @@ class Storage(NamedTuple):
     size: int = 1
 
 
-def frames() -> Task[list[Frame]]:
+def frames() -> Task[list[StackFrame]]:
     listed = (yield from ask(f"-stack-list-frames 0 {_MOST_FRAMES - 1}")).values.get("stack", [])
     callers: list[Mapping[str, str]] = [*listed[1:], {}]
     return [_frame(each, caller) for each, caller in zip(listed, callers, strict=False)]
 
 
-def _frame(listed: Mapping[str, str], caller: Mapping[str, str]) -> Frame:
+def _frame(listed: Mapping[str, str], caller: Mapping[str, str]) -> StackFrame:
     file = Path(os.path.normpath(listed["fullname"])) if "fullname" in listed else None
     place = None if not file or Location(file=file).in_library else Place(file, int(listed["line"]))
     # An inlined frame has its caller's address. So has a recursive one, but its name too.
     inlined = listed["addr"] == caller.get("addr") and listed.get("func") != caller.get("func")
-    return Frame(listed.get("func", "??"), int(listed["addr"], 16), place, inlined)
+    return StackFrame(listed.get("func", "??"), int(listed["addr"], 16), place, inlined)
 
 
 def global_variables(files: Collection[Path]) -> Task[list[Value]]:

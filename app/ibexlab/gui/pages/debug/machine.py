@@ -20,7 +20,7 @@ _T = TypeVar("_T")
 
 
 @dataclass
-class Reply:
+class GdbReply:
     values: Mapping[str, Any] = field(default_factory=dict)
     """For a command that lets the program run, those of the stop that follows."""
     said: str = ""
@@ -28,7 +28,7 @@ class Reply:
     error: str = ""
 
 
-Task = Generator[Sequence[str], list[Reply], _T]
+Task = Generator[Sequence[str], list[GdbReply], _T]
 """A dialogue with GDB. It yields commands, and is resumed with the replies to them all."""
 
 
@@ -41,7 +41,7 @@ def console(command: str) -> str:
     return f"-interpreter-exec console {quoted(command)}"
 
 
-def ask(command: str) -> Task[Reply]:
+def ask(command: str) -> Task[GdbReply]:
     return (yield [command])[0]
 
 
@@ -56,13 +56,13 @@ class Machine(QObject):
         self._tasks: deque[Task[None]] = deque()
         self._tokens = itertools.count(1)
         self._awaited: deque[int] = deque()
-        self._replies: list[Reply] = []
+        self._replies: list[GdbReply] = []
         self._said, self._running, self._closed = "", False, False
         self.process = QProcess(self)
         self.process.setProcessChannelMode(QProcess.ProcessChannelMode.MergedChannels)
         self.process.readyRead.connect(self._read)
-        self.process.finished.connect(self._mourn)
-        self.process.errorOccurred.connect(self._fail)
+        self.process.finished.connect(self._on_exit)
+        self.process.errorOccurred.connect(self._on_error)
         self.process.start(str(gdb), ["-nx", "--interpreter=mi3", *arguments])
 
     def do(self, task: Task[None]) -> None:
@@ -80,7 +80,7 @@ class Machine(QObject):
         self.process.kill()
         self.process.waitForFinished(_DYING_MS)  # no process outlasts SIGKILL for long
 
-    def _advance(self, replies: list[Reply] | None) -> None:
+    def _advance(self, replies: list[GdbReply] | None) -> None:
         while self._tasks and not self._closed:
             try:
                 task = self._tasks[0]
@@ -114,24 +114,24 @@ class Machine(QObject):
         kind, message, payload = record["type"], record["message"], record["payload"]
         if kind == "result" and record["token"] == self._awaited[0] and message != "running":
             error = payload["msg"] if message == "error" else ""
-            self._answer(Reply(payload or {}, self._said, error))
+            self._answer(GdbReply(payload or {}, self._said, error))
         elif kind == "notify" and message == "stopped" and self._running:
-            self._answer(Reply(payload, self._said))
+            self._answer(GdbReply(payload, self._said))
         elif kind == "result" and message == "running":
             self._running = True
 
-    def _answer(self, reply: Reply) -> None:
+    def _answer(self, reply: GdbReply) -> None:
         self._said, self._running = "", False
         self._awaited.popleft()
         self._replies.append(reply)
         if not self._awaited:
             self._advance(self._replies)
 
-    def _mourn(self, code: int, status: QProcess.ExitStatus) -> None:
+    def _on_exit(self, code: int, status: QProcess.ExitStatus) -> None:
         crashed = status is QProcess.ExitStatus.CrashExit
         self._die(f"GDB has ended, {'by signal' if crashed else 'with exit status'} {code}")
 
-    def _fail(self, error: QProcess.ProcessError) -> None:
+    def _on_error(self, error: QProcess.ProcessError) -> None:
         if error is QProcess.ProcessError.FailedToStart:
             self._die(f"GDB cannot be started: {self.process.errorString()}")
 

@@ -247,7 +247,7 @@ class DebugPage(Page):
         debugger.halted.connect(self._show_halt)
         debugger.said.connect(self._say)
         debugger.changed.connect(self._follow_moves)
-        debugger.machine.died.connect(self._mourn)
+        debugger.machine.died.connect(self._report_death)
         if opened.other_program:
             cause = "The program has changed since that finding."
             self.notice.say(Tone.WARNING, cause, "This is its input, from the start.")
@@ -272,7 +272,7 @@ class DebugPage(Page):
             job = Job(_RECORDING, partial(record_waves, wish, file), wish.needs)
             self.workbench.submit(job, lambda _: self.notice.say(Tone.GOOD, f"Wrote {file}."))
 
-    def _mourn(self, reason: str) -> None:
+    def _report_death(self, reason: str) -> None:
         self._break_off(Tone.BAD, f"{reason}.", "Start again: a run is the same every time.")
 
     def _forget(self) -> None:
