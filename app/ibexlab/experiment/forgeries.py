@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from ibexlab.base.errors import InputError
 from ibexlab.experiment.interface import Field, Inputs, Interface
+from ibexlab.experiment.vectors.file import plain_key
 from ibexlab.experiment.vectors.names import SIDE_INPUTS
-from ibexlab.experiment.vectors.records import plain_key
 
 Damage = Callable[[bytes, Field], tuple[bytes, str]]
 """From a field's value, which is not empty, to another and the change in words."""

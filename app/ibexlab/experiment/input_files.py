@@ -11,7 +11,9 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
 from ibexlab.experiment.hexdata import parse_hex
 from ibexlab.experiment.interface import Inputs, Interface
-from ibexlab.experiment.vectors.records import cell_text, plain_key, read_lines, read_vectors
+from ibexlab.experiment.vectors.file import cell_text, plain_key, read_lines
+from ibexlab.experiment.vectors.formats import table
+from ibexlab.experiment.vectors.records import read_vectors
 from ibexlab.experiment.vectors.values import AS_TEXT, spreadsheet_damage
 
 _Row = tuple[int, dict[str, str]]
@@ -28,7 +30,7 @@ def read_inputs(
     path: Path, interface: Interface, given: Inputs, progress: Progress
 ) -> list[Inputs]:
     """Fields that the file lacks are taken from `given`, or else from their examples."""
-    is_table = path.suffix.lower() in (".csv", ".tsv")
+    is_table = path.suffix.lower() in table.SUFFIXES
     inputs = []
     for line, texts in _table(path, interface, progress) if is_table else _list(path, interface):
         for name, text in texts.items():

@@ -49,7 +49,7 @@ class Elf:
     """The single-letter ones that any of its objects was made for."""
 
 
-class Reference(NamedTuple):
+class SymbolUse(NamedTuple):
     function: str | None
     """The one that refers to the symbol, if a function does."""
     symbol: str
@@ -121,7 +121,7 @@ def _is_unloaded(section: SectionHeader) -> bool:
     )
 
 
-def references(path: Path) -> list[Reference]:
+def references(path: Path) -> list[SymbolUse]:
     """What the loaded sections refer to, in a file that has just been linked with --emit-relocs."""
     file = ElfTables(path.read_bytes())
     symbols = file.symbols(local=True)
@@ -141,7 +141,7 @@ def references(path: Path) -> list[Reference]:
                 if tables.SHN_UNDEF < symbol.section < tables.SHN_LORESERVE:
                     home = file.sections[symbol.section].name
                     user, is_call = function_at(entry.address), entry.type in _CALLS
-                    found.append(Reference(user, symbol.name or home, home, is_call))
+                    found.append(SymbolUse(user, symbol.name or home, home, is_call))
     return found
 
 

@@ -23,7 +23,7 @@ from ibexlab.toolchain import elf, own_functions
 from ibexlab.toolchain.bounded import run_compiler
 from ibexlab.toolchain.elf import Elf, read_elf
 from ibexlab.toolchain.objects import Unit, UnitCompiler
-from ibexlab.toolchain.own_functions import Definition
+from ibexlab.toolchain.own_functions import DefinedSymbol
 from ibexlab.toolchain.program import ELF, Description
 
 _SMALLEST_STACK = 256
@@ -58,7 +58,7 @@ class TrialLink:
     messages: str
     inputs: list[Path]
     """The user's files that the linker read."""
-    definitions: list[Definition]
+    definitions: list[DefinedSymbol]
     final_for: Description | None
     """The one in it, unless it was made only to be inspected."""
 
@@ -123,10 +123,10 @@ class Linker:
         final_for = None if inspect else description
         return TrialLink(self, read_elf(into / ELF), messages, inputs, defined, final_for)
 
-    def _own(self, defined: list[Definition]) -> set[str]:
+    def _own(self, defined: list[DefinedSymbol]) -> set[str]:
         return {one.name for one in defined} & self.unit_compiler.compiler.built_in_functions
 
-    def _with_own_functions(self, defined: list[Definition], linked: Elf, path: Path) -> Linker:
+    def _with_own_functions(self, defined: list[DefinedSymbol], linked: Elf, path: Path) -> Linker:
         """See toolchain.own_functions. This very linker if there is nothing to mend."""
         own = self._own(defined)
         if not own or self.unit_compiler.compiler.llvm:

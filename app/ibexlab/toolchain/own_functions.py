@@ -24,19 +24,19 @@ AS_WRITTEN = ("-fno-builtin", "-fno-tree-loop-distribute-patterns", "-fno-lto")
 _LISTED = re.compile(r"^(.+?)(?:\[[^/]*\])?: (\S+) (\w) [0-9a-f]+ [0-9a-f]*$", re.MULTILINE)
 
 
-class Definition(NamedTuple):
+class DefinedSymbol(NamedTuple):
     file: Path
     name: str
     kind: str
     """The letter of nm: T for a function, W if it is weak, lower case if it is local."""
 
 
-def definitions(files: Sequence[Path], progress: Progress) -> list[Definition]:
+def definitions(files: Sequence[Path], progress: Progress) -> list[DefinedSymbol]:
     """What objects and archives define. Any other file among them defines nothing."""
     options = ["--defined-only", "--print-file-name", "--portability"]
     listed = execute([binutil("gcc-nm"), *options, *files], progress).stdout
     found = _LISTED.findall(listed.decode(errors="surrogateescape"))
-    return [Definition(Path(file), name, kind) for file, name, kind in found]
+    return [DefinedSymbol(Path(file), name, kind) for file, name, kind in found]
 
 
 def calling_themselves(linked: Path, names: Collection[str]) -> set[str]:

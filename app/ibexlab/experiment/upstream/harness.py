@@ -17,7 +17,7 @@ from ibexlab.experiment.upstream.api_header import API_HEADER, KIND_NAMES
 from ibexlab.experiment.upstream.folders import Code
 from ibexlab.experiment.upstream.implementation import Implementation
 from ibexlab.experiment.upstream.manifest import IMPL, ONLY, Fault, HarnessManifest
-from ibexlab.experiment.upstream.schemes import Table
+from ibexlab.experiment.upstream.schemes import TomlTable
 
 _PLAIN_NAMES = ("ref", "clean")  # what SUPERCOP and PQClean call the plainest implementation
 _POST_QUANTUM = {"extensions": ["mem256k"], "max_cycles": 4_000_000_000}
@@ -119,7 +119,7 @@ class _Harness:
             for name, one in self._usable.items()
             if (file := folders.find_kat_file(one.folder, one.api.kind, one.api.sizes))
         }
-        table: Table = {"description": _description(kind, set(kat_files.values()))}
+        table: TomlTable = {"description": _description(kind, set(kat_files.values()))}
         if kind in ("kem", "sign"):
             table |= {key: value for key, value in _POST_QUANTUM.items() if key not in settings}
         table |= own | {
@@ -136,9 +136,9 @@ class _Harness:
             table["sweeps"] = {"implementations": sweep} | own.get("sweeps", {})
         return HarnessManifest.model_validate(table)
 
-    def _parameters(self, kind: str | None, own: Table) -> Table:
+    def _parameters(self, kind: str | None, own: TomlTable) -> TomlTable:
         """The user's manifest may narrow those of the harness, and add others."""
-        found: Table = {}
+        found: TomlTable = {}
         if (names := sorted({*self._usable, *self._faults})) != [ONLY]:
             plain = [name for name in self._usable if Path(name).name in _PLAIN_NAMES]
             liked = [*(plain if self._is_collection else []), *self._usable, *names]
@@ -155,7 +155,7 @@ class _Harness:
                 raise mistake(self._folder / FILE_NAME, key, fault, suggest(unknown[0], allowed))
         return {name: found.get(name, {}) | own.get(name, {}) for name in found | own}
 
-    def _cases(self) -> Iterator[Table]:
+    def _cases(self) -> Iterator[TomlTable]:
         for name, one in self._usable.items():
             when = {} if name == ONLY else {IMPL: name}
             yield {"when": when, **one.case(self._folder), "reference": self._reference(one)}

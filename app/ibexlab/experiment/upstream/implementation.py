@@ -13,7 +13,7 @@ from ibexlab.base.errors import InputError
 from ibexlab.experiment.upstream.api_header import API_HEADER, Api, read_api
 from ibexlab.experiment.upstream.folders import Code, common_files, has_api
 from ibexlab.experiment.upstream.preprocessor import is_valid_c
-from ibexlab.experiment.upstream.schemes import HARNESS, Table
+from ibexlab.experiment.upstream.schemes import HARNESS, TomlTable
 
 _GENERATED_HEADERS = HARNESS / "include"
 _DESCRIBED = {"aead": ("crypto_aead_encrypt", "crypto_aead_decrypt"), "hash": ("crypto_hash",)}
@@ -53,7 +53,7 @@ class Implementation:
         flags = [*self.reading_flags, *(f"-D{define}" for define in self._names)]
         return self.code.is_portable and is_valid_c(self.code.sources, flags)
 
-    def case(self, root: Path) -> Table:
+    def case(self, root: Path) -> TomlTable:
         """The keys of a [[case]] that build it. Paths into the user's files start at `root`."""
 
         def relative(found: Iterable[Path]) -> list[str]:

@@ -9,7 +9,7 @@ from ibexlab.base import paths
 
 HARNESS = paths.RUNTIME.parent / "upstream"
 
-Table = dict[str, Any]
+TomlTable = dict[str, Any]
 
 _GENERATOR = f"{HARNESS / 'generator.py'}:generator"
 _MOST_DATA = 4096  # NIST's files go up to 1,024 bytes for a hash and 3,300 for a signature
@@ -21,13 +21,13 @@ _CHOOSER = {"aead": "DIRECTION", "kem": "OPERATION", "sign": "OPERATION"}
 
 class _Operation(NamedTuple):
     windows: list[str]
-    inputs: Table
+    inputs: TomlTable
     """One without an example comes from the generator."""
-    outputs: Table
+    outputs: TomlTable
 
 
-def parameters_of(kind: str) -> Table:
-    def choice(description: str, *values: str) -> Table:
+def parameters_of(kind: str) -> TomlTable:
+    def choice(description: str, *values: str) -> TomlTable:
         # Macros such as DIRECTION would rewrite the implementation's own names.
         defines = {value: [f"HARNESS_{value.upper()}"] for value in values}
         return {"description": description, "values": list(values), "defines": defines}
@@ -40,7 +40,7 @@ def parameters_of(kind: str) -> Table:
         "only_when": {"OPERATION": "decapsulate"},
     }
     rejects = "Decrypting ends with exit code 1 and no result if the tag is wrong"
-    tables: dict[str, Table] = {
+    tables: dict[str, TomlTable] = {
         "aead": {"DIRECTION": choice(rejects, "encrypt", "decrypt")},
         "hash": {},
         "kem": {
@@ -52,11 +52,11 @@ def parameters_of(kind: str) -> Table:
     return tables[kind]
 
 
-def cases_of(kind: str, sizes: dict[str, int]) -> Iterator[Table]:
+def cases_of(kind: str, sizes: dict[str, int]) -> Iterator[TomlTable]:
     """A [[case]] for each operation."""
     operations = {"aead": _aead, "hash": _hash, "kem": _kem, "sign": _sign}[kind](sizes)
     for name, operation in operations.items():
-        case: Table = operation._asdict()
+        case: TomlTable = operation._asdict()
         case["when"] = {_CHOOSER[kind]: name} if kind in _CHOOSER else {}
         if any("example" not in field for field in operation.inputs.values()):
             case["generator"] = _GENERATOR
@@ -70,23 +70,23 @@ def _counting(size: int) -> str:
     return bytes(index % 256 for index in range(size)).hex()
 
 
-def _fixed(description: str, size: int) -> Table:
+def _fixed(description: str, size: int) -> TomlTable:
     return {"description": description, "size": size}
 
 
-def _with_example(description: str, size: int) -> Table:
+def _with_example(description: str, size: int) -> TomlTable:
     return _fixed(description, size) | {"example": _counting(size)}
 
 
-def _text(description: str, most: int = _MOST_DATA) -> Table:
+def _text(description: str, most: int = _MOST_DATA) -> TomlTable:
     return {"description": description, "max_size": most, "example": _counting(_EXAMPLE_BYTES)}
 
 
-def _sealed(description: str, overhead: int) -> Table:
+def _sealed(description: str, overhead: int) -> TomlTable:
     return {"description": description, "max_size": _MOST_DATA + overhead}
 
 
-def _primary(field: Table) -> Table:
+def _primary(field: TomlTable) -> TomlTable:
     return field | {"primary": True}
 
 
@@ -115,12 +115,12 @@ def _hash(sizes: dict[str, int]) -> dict[str, _Operation]:
     return {"hash": _Operation(["hash"], {"data": _text("The message")}, {"result": digest})}
 
 
-def _keys(sizes: dict[str, int]) -> tuple[Table, Table]:
+def _keys(sizes: dict[str, int]) -> tuple[TomlTable, TomlTable]:
     public, secret = sizes["PUBLICKEYBYTES"], sizes["SECRETKEYBYTES"]
     return _fixed("The public key", public), _fixed("The secret key", secret)
 
 
-def _seed() -> Table:
+def _seed() -> TomlTable:
     return _with_example("The seed of NIST's generator behind randombytes", _SEED_BYTES)
 
 

@@ -23,7 +23,7 @@ from ibexlab.experiment.vectors.names import (
     TAG,
     TAG_LENGTH,
     VERDICT,
-    Names,
+    FieldKeys,
 )
 from ibexlab.experiment.vectors.records import read_vectors
 from ibexlab.experiment.vectors.unread import Unread
@@ -83,9 +83,9 @@ def cases_of(
     return entries
 
 
-def _names(configuration: Configuration, interface: Interface) -> Names:
+def _names(configuration: Configuration, interface: Interface) -> FieldKeys:
     aliases = configuration.settings.vectors.names
-    return Names(interface, aliases, _direction(configuration, interface))
+    return FieldKeys(interface, aliases, _direction(configuration, interface))
 
 
 def _direction(configuration: Configuration, interface: Interface) -> str:

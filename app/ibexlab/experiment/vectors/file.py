@@ -23,7 +23,9 @@ _ARCHIVE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")  # .xlsx and 
 _USUAL_OPENINGS = ("\ncount =", "\nlen =")
 
 
-class Value(NamedTuple):
+class RawValue(NamedTuple):
+    """A value as the file spells it."""
+
     text: str
     line: int
 
@@ -32,7 +34,7 @@ class Value(NamedTuple):
 class VectorRecord:
     label: str
     line: int
-    values: dict[str, Value]
+    values: dict[str, RawValue]
     """By `plain_key`, with those inherited from the file and the section."""
     section: str = ""
     """A section that is one word, such as ENCRYPT, in lower case."""
@@ -84,8 +86,8 @@ def read_lines(path: Path) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Source:
-    """What a reader is given."""
+class VectorText:
+    """A file as the reader of a format gets it."""
 
     path: Path
     lines: list[str]

@@ -26,7 +26,7 @@ JOINED = ""
 """In place of a field's name: all the outputs, one after the other."""
 
 
-class Names:
+class FieldKeys:
     """For each field, the keys that may hold its value, the best first."""
 
     def __init__(

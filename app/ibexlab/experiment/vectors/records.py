@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ibexlab.base.errors import InputError
-from ibexlab.experiment.vectors.file import Source, VectorFile, cell_text, plain_key, read_lines
+from ibexlab.experiment.vectors.file import VectorFile, VectorText, read_lines
 from ibexlab.experiment.vectors.formats import (
     acvp,
     botan,
@@ -19,13 +19,11 @@ from ibexlab.experiment.vectors.formats import (
     wycheproof,
 )
 
-__all__ = ["FORMATS", "SUFFIXES", "cell_text", "plain_key", "read_lines", "read_vectors"]
-
 
 class Reader(Protocol):
-    def recognises(self, source: Source) -> bool: ...
+    def recognises(self, source: VectorText) -> bool: ...
 
-    def read(self, source: Source) -> VectorFile: ...
+    def read(self, source: VectorText) -> VectorFile: ...
 
 
 FORMATS: dict[str, Reader] = {
@@ -45,7 +43,7 @@ SUFFIXES = (".json", ".vec", ".rsp", ".kat", ".txt", ".test-vectors", *table.SUF
 
 def read_vectors(path: Path, known_keys: Collection[str]) -> VectorFile:
     """`known_keys` tells the header row of a table from the titles above it."""
-    source = Source(path, read_lines(path), known_keys)
+    source = VectorText(path, read_lines(path), known_keys)
     readers: Collection[Reader] = FORMATS.values()
     if path.suffix.lower() in table.SUFFIXES:
         readers = [table]

@@ -22,7 +22,7 @@ from ibexlab.experiment.vectors.names import (
     SIDE_INPUTS,
     TAG,
     VERDICT,
-    Names,
+    FieldKeys,
 )
 
 _AS_REMARK = "If it is only a remark, start its heading with #."
@@ -34,7 +34,11 @@ class Unread:
     """The checks for one file and one program. `parameter_keys` are those that choose records."""
 
     def __init__(
-        self, file: VectorFile, names: Names, interface: Interface, parameter_keys: Collection[str]
+        self,
+        file: VectorFile,
+        names: FieldKeys,
+        interface: Interface,
+        parameter_keys: Collection[str],
     ) -> None:
         self._file = file
         self._names = names

@@ -9,10 +9,10 @@ from ibexlab.base.errors import InputError
 from ibexlab.experiment.vectors.file import (
     MONTE_CARLO,
     NOT_WHOLE_BYTES,
-    Source,
-    Value,
+    RawValue,
     VectorFile,
     VectorRecord,
+    VectorText,
     hex_or_none,
     read_lines,
 )
@@ -54,14 +54,14 @@ _OBSTACLES = {
 }
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: VectorText) -> bool:
     return groups.has_key(source, "vsId", "tgId", "acvVersion")
 
 
-def read(source: Source) -> VectorFile:
+def read(source: VectorText) -> VectorFile:
     top, tests = groups.read_tests(source)
     if partner := _partner(source.path):
-        other = Source(partner, read_lines(partner), source.known_keys)
+        other = VectorText(partner, read_lines(partner), source.known_keys)
         top, tests = _joined(source, top, tests, other)
     name = "-".join(str(top[key]) for key in ("algorithm", "mode") if top.get(key))
     name = re.sub("(?i)^ACVP-", "", name)
@@ -86,8 +86,8 @@ def _partner(path: Path) -> Path | None:
 
 
 def _joined(
-    source: Source, top: groups.Table, tests: list[groups.Test], other: Source
-) -> tuple[groups.Table, list[groups.Test]]:
+    source: VectorText, top: groups.JsonObject, tests: list[groups.Test], other: VectorText
+) -> tuple[groups.JsonObject, list[groups.Test]]:
     other_top, other_tests = groups.read_tests(other)
     remedy = f"Are {source.path.name} and {other.path.name} of the same set?"
     for key in {"vsid", "algorithm", "mode"} & top.keys() & other_top.keys():
@@ -118,7 +118,7 @@ def _joined(
     return other_top | top, joined
 
 
-def _record(source: Source, name: str, test: groups.Test) -> VectorRecord:
+def _record(source: VectorText, name: str, test: groups.Test) -> VectorRecord:
     fields, values = test.fields, groups.texts(test, _REMARKS)
     lengths = {key: n for key in _BIT_LENGTHS if (n := groups.bits(source, test, key)) is not None}
     obstacle = _OBSTACLES.get(str(fields.get("testtype")).upper(), "")
@@ -131,11 +131,11 @@ def _record(source: Source, name: str, test: groups.Test) -> VectorRecord:
         ("maclen", TAG_LENGTH, 8),
     ):
         if key in lengths:
-            values[usual] = Value(str(lengths[key] // unit), test.line)
+            values[usual] = RawValue(str(lengths[key] // unit), test.line)
     if "testpassed" in fields:
         if not isinstance(fields["testpassed"], bool):
             raise source.mistake(test.line, "testPassed must be true or false")
-        values[VERDICT] = Value("valid" if fields["testpassed"] else "invalid", test.line)
+        values[VERDICT] = RawValue("valid" if fields["testpassed"] else "invalid", test.line)
     name, label = str(fields.get("parameterset") or name), f"tcId {fields.get('tcid', '?')}"
     direction = str(fields.get("direction", "")).lower()
     return named_record(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ibexlab.experiment.vectors.file import Source, Value, VectorFile, VectorRecord
+from ibexlab.experiment.vectors.file import RawValue, VectorFile, VectorRecord, VectorText
 from ibexlab.experiment.vectors.formats.common import named_record, size_of, stanzas
 from ibexlab.experiment.vectors.names import TAG, TAG_LENGTH
 
@@ -16,7 +16,7 @@ _MAC = re.compile(r"(?i)MAC|^Poly1305|^SipHash")
 _USUAL_TAG_BYTES = "16"
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: VectorText) -> bool:
     """Under another name than .vec, a heading might be one that a user gave some NIST records."""
     if not (source.head and _HEADING.fullmatch(source.head[0])):
         return False
@@ -26,15 +26,15 @@ def recognises(source: Source) -> bool:
     return bool(".vec" in source.path.name.lower() or is_alike)
 
 
-def read(source: Source) -> VectorFile:
+def read(source: VectorText) -> VectorFile:
     return source.file_of(_records(source))
 
 
-def _records(source: Source) -> Iterator[VectorRecord]:
+def _records(source: VectorText) -> Iterator[VectorRecord]:
     name = ""
-    shared: dict[str, Value] = {}
+    shared: dict[str, RawValue] = {}
     for stanza in stanzas(source):
-        own: dict[str, Value] = {}
+        own: dict[str, RawValue] = {}
         for key, value in stanza:
             if own and (not key or key in own):
                 yield _record(source, name, shared, own)
@@ -50,20 +50,20 @@ def _records(source: Source) -> Iterator[VectorRecord]:
 
 
 def _record(
-    source: Source, name: str, shared: dict[str, Value], own: dict[str, Value]
+    source: VectorText, name: str, shared: dict[str, RawValue], own: dict[str, RawValue]
 ) -> VectorRecord:
     values, line = shared | own, next(iter(own.values())).line
     name = re.sub("(?i)/NoPadding$", "", name)
     if counter := _COUNTER_MODE.fullmatch(name):
         name = f"{counter[1]}/CTR"
     if tagged := _TAGGED_MODE.fullmatch(name):
-        name, values[TAG_LENGTH] = tagged[1], Value(tagged[2] or _USUAL_TAG_BYTES, line)
+        name, values[TAG_LENGTH] = tagged[1], RawValue(tagged[2] or _USUAL_TAG_BYTES, line)
 
     if "out" in values:
         answer = "md" if "key" not in values else TAG if _MAC.search(name) else "ciphertext"
         values[answer] = output = values.pop("out")
         if counter and "in" not in values:  # the bare key stream
-            values["in"] = Value("00" * int(size_of(output).text), line)
+            values["in"] = RawValue("00" * int(size_of(output).text), line)
     if "seek" in values and values["seek"].text == "0":
         del values["seek"]
     if "in" in values:

@@ -7,7 +7,13 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ibexlab.base import limits
-from ibexlab.experiment.vectors.file import LONGEST_NAME, Source, Value, VectorRecord, plain_key
+from ibexlab.experiment.vectors.file import (
+    LONGEST_NAME,
+    RawValue,
+    VectorRecord,
+    VectorText,
+    plain_key,
+)
 from ibexlab.experiment.vectors.names import CIPHERTEXT, SIDE_INPUTS, TAG
 
 LONGEST_REPETITION = 1 << 20
@@ -16,16 +22,16 @@ TOO_LONG = "a value is a repetition of more than 1 MB"
 _ASSOCIATED_DATA = SIDE_INPUTS[2]
 
 
-class Line(NamedTuple):
+class Statement(NamedTuple):
     """KEY = VALUE, or a heading in brackets, whose key is empty."""
 
     key: str
-    value: Value
+    value: RawValue
 
 
-def stanzas(source: Source) -> Iterator[list[Line]]:
+def stanzas(source: VectorText) -> Iterator[list[Statement]]:
     """The runs of lines between blank ones, without comments."""
-    stanza: list[Line] = []
+    stanza: list[Statement] = []
     for number, line in enumerate(map(str.strip, [*source.lines, ""]), 1):
         name, equals, text = line.partition("=")
         if not line:
@@ -35,9 +41,9 @@ def stanzas(source: Source) -> Iterator[list[Line]]:
         elif line.startswith("#"):
             continue
         elif line.startswith("[") and line.endswith("]"):
-            stanza.append(Line("", Value(line[1:-1].strip(), number)))
+            stanza.append(Statement("", RawValue(line[1:-1].strip(), number)))
         elif equals and (key := plain_key(name)):
-            stanza.append(Line(key, Value(text.strip(), number)))
+            stanza.append(Statement(key, RawValue(text.strip(), number)))
         else:
             fault = f"{line[:40]!r} is not NAME = VALUE or # comment"
             raise source.mistake(number, fault, "Each value must stand on one line.")
@@ -46,7 +52,7 @@ def stanzas(source: Source) -> Iterator[list[Line]]:
 class Repeater:
     """Writes out repetitions, of which a short file can ask for any amount."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: VectorText) -> None:
         self._path, self._digits = source.path, 0
 
     def repeat(self, digits: str, times: int) -> str | None:
@@ -58,17 +64,17 @@ class Repeater:
         return digits * times
 
 
-def size_of(value: Value) -> Value:
+def size_of(value: RawValue) -> RawValue:
     """The number of bytes in plain hex."""
-    return Value(str(len(re.sub(r"\s|0[xX]", "", value.text)) // 2), value.line)
+    return RawValue(str(len(re.sub(r"\s|0[xX]", "", value.text)) // 2), value.line)
 
 
 def named_record(
-    source: Source,
+    source: VectorText,
     algorithm: str,
     label: str,
     line: int,
-    values: Mapping[str, Value],
+    values: Mapping[str, RawValue],
     *,
     direction: str = "",
     obstacle: str = "",
@@ -78,7 +84,7 @@ def named_record(
         raise source.mistake(line, "the record names no algorithm", "Is the file's start missing?")
     algorithm, values = algorithm[:LONGEST_NAME], dict(values)
     if values.keys().isdisjoint(_ASSOCIATED_DATA):
-        values["aad"] = Value("", line)
+        values["aad"] = RawValue("", line)
     if TAG in values and TAG not in source.known_keys and values.keys().isdisjoint(CIPHERTEXT):
         values["mac"] = values.pop(TAG)  # it is the whole answer
     label = f"{algorithm} {label[:LONGEST_NAME]}".strip()

@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from ibexlab.base.errors import InputError
-from ibexlab.experiment.vectors.file import Source, Value, plain_key
+from ibexlab.experiment.vectors.file import RawValue, VectorText, plain_key
 from ibexlab.experiment.vectors.names import ANSWERS, SIDE_INPUTS, VERDICT
 
-Table = dict[str, Any]
+JsonObject = dict[str, Any]
 
 _HEX_KEYS = {*ANSWERS}.union(*SIDE_INPUTS) - {VERDICT}
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\n]')
@@ -19,7 +19,7 @@ _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\n]')
 
 class Test(NamedTuple):
     line: int
-    fields: Table
+    fields: JsonObject
     """By `plain_key`, with those of its group."""
 
 
@@ -27,7 +27,7 @@ class _Object(dict[str, Any]):
     line = 1
 
 
-def has_key(source: Source, *keys: str) -> bool:
+def has_key(source: VectorText, *keys: str) -> bool:
     return source.is_json and bool(re.search(rf'(?i)"(?:{"|".join(keys)})"\s*:', source.text))
 
 
@@ -43,7 +43,7 @@ def _lines_of_objects(text: str) -> Iterator[int]:
             yield opened.pop()
 
 
-def _load(source: Source) -> Any:
+def _load(source: VectorText) -> Any:
     lines = _lines_of_objects(source.text)
 
     def as_object(pairs: list[tuple[str, Any]]) -> _Object:
@@ -63,7 +63,7 @@ def _load(source: Source) -> Any:
         raise InputError(cause, "Is it a file of vectors?", file=source.path) from error
 
 
-def read_tests(source: Source) -> tuple[Table, list[Test]]:
+def read_tests(source: VectorText) -> tuple[JsonObject, list[Test]]:
     """What the file says of itself, and its tests. ACVP's server wraps them in a list."""
     content = _load(source)
     tops = content if isinstance(content, list) else [content]
@@ -90,16 +90,16 @@ def read_tests(source: Source) -> tuple[Table, list[Test]]:
     return sets[0], tests
 
 
-def texts(test: Test, remarks: Collection[str]) -> dict[str, Value]:
+def texts(test: Test, remarks: Collection[str]) -> dict[str, RawValue]:
     """Numbers and flags are left out: they describe the values, which show the same."""
     return {
-        key: Value(text, test.line)
+        key: RawValue(text, test.line)
         for key, text in test.fields.items()
         if isinstance(text, str) and key not in remarks
     }
 
 
-def bits(source: Source, test: Test, key: str) -> int | None:
+def bits(source: VectorText, test: Test, key: str) -> int | None:
     number = test.fields.get(key)
     if number is not None and (type(number) is not int or number < 0):
         remedy = "Write a whole number, without quotes, in the test or its group."

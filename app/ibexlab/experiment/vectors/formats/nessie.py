@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from ibexlab.experiment.vectors.file import (
     MONTE_CARLO,
     NOT_WHOLE_BYTES,
-    Source,
-    Value,
+    RawValue,
     VectorFile,
     VectorRecord,
+    VectorText,
     plain_key,
 )
 from ibexlab.experiment.vectors.formats.common import TOO_LONG, Repeater, named_record
@@ -37,29 +37,29 @@ _SHORTENED = {
 }
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: VectorText) -> bool:
     return any(map(_NAME.match, source.head))
 
 
-def read(source: Source) -> VectorFile:
+def read(source: VectorText) -> VectorFile:
     return source.file_of(_records(source))
 
 
-def _records(source: Source) -> Iterator[VectorRecord]:
+def _records(source: VectorText) -> Iterator[VectorRecord]:
     repeater, name, key = Repeater(source), "", ""
-    of_file: dict[str, Value] = {}
-    values: dict[str, Value] = {}
-    opening: Value | None = None
+    of_file: dict[str, RawValue] = {}
+    values: dict[str, RawValue] = {}
+    opening: RawValue | None = None
     for number, line in enumerate(map(str.strip, source.lines), 1):
         named, opens = _NAME.fullmatch(line), _OPENING.fullmatch(line)
         if named or opens or line.lower().startswith(("test vectors", "end of test vectors")):
             if opening:
                 yield from _finished(source, name, opening, of_file | values, repeater)
-            opening, values, key = Value(opens[1], number) if opens else None, {}, ""
+            opening, values, key = RawValue(opens[1], number) if opens else None, {}, ""
             if named:
                 name, of_file = named[1], {}
         elif block := _BLOCK.fullmatch(line):
-            of_file[BLOCK_LENGTH] = Value(str(int(block[1]) // 8), number)
+            of_file[BLOCK_LENGTH] = RawValue(str(int(block[1]) // 8), number)
         elif (size := _OUTPUT_SIZE.fullmatch(line)) and name.lower().endswith("sha-2"):
             name += f"-{size[1]}"  # the one name for a family
         elif not line or _BETWEEN_RECORDS.match(line):
@@ -69,9 +69,9 @@ def _records(source: Source) -> Iterator[VectorRecord]:
             if not opening or key in values:
                 fault = f"{found[1][:40]} belongs to no record"
                 raise source.mistake(number, fault, 'Each opens with "Set 1, vector# 0:".')
-            values[key] = Value(found[2].strip(), number)
+            values[key] = RawValue(found[2].strip(), number)
         elif key:
-            values[key] = Value(values[key].text + line, values[key].line)
+            values[key] = RawValue(values[key].text + line, values[key].line)
         elif opening:
             raise source.mistake(number, f"{line[:40]!r} is not NAME=VALUE")
     if opening:
@@ -79,7 +79,11 @@ def _records(source: Source) -> Iterator[VectorRecord]:
 
 
 def _finished(
-    source: Source, name: str, opening: Value, values: dict[str, Value], repeater: Repeater
+    source: VectorText,
+    name: str,
+    opening: RawValue,
+    values: dict[str, RawValue],
+    repeater: Repeater,
 ) -> Iterator[VectorRecord]:
     for key, original in _ROUND_TRIPS.items():
         again = values.pop(key, None)
@@ -90,7 +94,7 @@ def _finished(
     if "message" in values:
         text, line = values["message"]
         try:
-            values["message"] = Value(_message(text, repeater), line)
+            values["message"] = RawValue(_message(text, repeater), line)
         except CannotRunError as reason:
             obstacle = str(reason)
     yield named_record(source, name, *opening, values, obstacle=obstacle)

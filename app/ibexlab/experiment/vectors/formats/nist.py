@@ -10,10 +10,10 @@ from pathlib import Path
 from ibexlab.base import limits
 from ibexlab.experiment.vectors.file import (
     LONGEST_NAME,
-    Source,
-    Value,
+    RawValue,
     VectorFile,
     VectorRecord,
+    VectorText,
     mistake,
     plain_key,
 )
@@ -22,12 +22,12 @@ _ASSIGNMENT = re.compile(r"([A-Za-z][\w ]{0,200}?)\s*=\s*(.*)")
 _LEADERS = ("count", "len")  # the key that opens each record
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: VectorText) -> bool:
     assignments = sum(bool(_ASSIGNMENT.fullmatch(line)) or line[0] == "[" for line in source.head)
     return 2 * assignments >= len(source.head)
 
 
-def read(source: Source) -> VectorFile:
+def read(source: VectorText) -> VectorFile:
     path, lines = source.path, [line.strip() for line in source.lines]
     first = next((index for index, line in enumerate(lines) if line[:1] not in "#"), len(lines))
     return VectorFile(path, "\n".join(lines[:first]), list(_records(path, lines)), is_table=False)
@@ -39,9 +39,9 @@ def _records(path: Path, lines: list[str]) -> Iterator[VectorRecord]:
     leader = next((key for key in _LEADERS if key in keys), next(iter(keys), ""))
     limits.RECORDS.check(max(keys.values(), default=0), path)
     values_so_far = 0
-    of_file: dict[str, Value] = {}
+    of_file: dict[str, RawValue] = {}
     inherited = of_file
-    own: dict[str, Value] = {}
+    own: dict[str, RawValue] = {}
     title = section = ""
     in_heading = False
 
@@ -64,7 +64,7 @@ def _records(path: Path, lines: list[str]) -> Iterator[VectorRecord]:
             own, in_heading, title = {}, True, (title + line)[:LONGEST_NAME]
             for part in line[1:-1].split(","):
                 if found := _ASSIGNMENT.fullmatch(part.strip()):
-                    inherited[plain_key(found[1])] = Value(found[2], number)
+                    inherited[plain_key(found[1])] = RawValue(found[2], number)
                 else:
                     section = part.strip().lower()
             continue
@@ -77,7 +77,7 @@ def _records(path: Path, lines: list[str]) -> Iterator[VectorRecord]:
         if opens_record or renews_inherited:
             yield from finished()
             own = {}
-        (own if own or opens_record else inherited)[key] = Value(text, number)
+        (own if own or opens_record else inherited)[key] = RawValue(text, number)
     yield from finished()
 
 

@@ -9,10 +9,10 @@ from collections.abc import Collection
 
 from ibexlab.base import limits
 from ibexlab.experiment.vectors.file import (
-    Source,
-    Value,
+    RawValue,
     VectorFile,
     VectorRecord,
+    VectorText,
     cell_text,
     hex_or_none,
     looks_like_data,
@@ -28,11 +28,11 @@ _FORMULA_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 SUFFIXES = (".csv", ".tsv")
 
 
-def recognises(source: Source) -> bool:
+def recognises(source: VectorText) -> bool:
     return _header(source)[0] > 0
 
 
-def _header(source: Source) -> tuple[int, int, str]:
+def _header(source: VectorText) -> tuple[int, int, str]:
     """The most known names that a row gives with any delimiter, that row, and that delimiter."""
     csv.field_size_limit(limits.VECTOR_FILE.most)
 
@@ -48,7 +48,7 @@ def _header(source: Source) -> tuple[int, int, str]:
     return score, index, delimiter
 
 
-def read(source: Source) -> VectorFile:
+def read(source: VectorText) -> VectorFile:
     path, lines, known_keys = source.path, source.lines, source.known_keys
     limits.RECORDS.check(max(0, len(lines) - lines.count("") - 1), path)
     _, header_index, delimiter = _header(source)
@@ -90,7 +90,7 @@ def read(source: Source) -> VectorFile:
             remedy = f"Put quotes around a cell that holds {delimiter!r}."
             raise mistake(path, line, "more cells than the header has", remedy)
         cells += [""] * (len(header) - len(cells))
-        values = {key: Value(cell, line) for key, cell in zip(columns, cells, strict=False)}
+        values = {key: RawValue(cell, line) for key, cell in zip(columns, cells, strict=False)}
         records.append(VectorRecord(f"row {len(records) + 1}", line, values, "", commented_out))
     return VectorFile(path, "", records, is_table=True, remark_columns=remarks)
 
