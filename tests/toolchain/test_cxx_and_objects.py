@@ -122,7 +122,7 @@ def test_a_stray_object_does_not_hide_a_mistake(session_of, precompile):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        (None, "not for RISC-V"),
+        (None, "not for 32-bit RISC-V"),
         ("-march=rv64imac -mabi=lp64", "64-bit"),
         ("-march=rv32imafc -mabi=ilp32f", "floating-point"),
         ("-march=rv32e -mabi=ilp32e", "ABI ilp32e"),

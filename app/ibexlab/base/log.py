@@ -50,7 +50,7 @@ def report_bug(error: BaseException) -> IbexLabError:
     details = paths.cache_dir() / "last-error.txt"
     try:
         details.parent.mkdir(parents=True, exist_ok=True)
-        details.write_text("".join(traceback.format_exception(error)))
+        details.write_text("".join(traceback.format_exception(error)), errors="backslashreplace")
     except OSError:
         return IbexLabError(cause)
     return IbexLabError(cause, f"This is a fault of Ibex Lab. Please report it, with {details}.")

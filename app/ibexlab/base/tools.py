@@ -82,6 +82,7 @@ RISCV_GCC = Tool(
 )
 SREC_CAT = Tool("SRecord", ("srec_cat",), "srecord")
 VERILATOR = Tool("Verilator", ("verilator",), "verilator")
+HOST_CC = Tool("The C compiler", ("gcc",), "gcc")
 HOST_CXX = Tool("The C++ compiler", ("g++",), "g++")
 SSH = Tool("The SSH client", ("ssh",), "openssh-client")
 GDB = Tool("GDB", ("gdb-multiarch",), "gdb-multiarch")

@@ -20,7 +20,8 @@ class ByteRange:
 
     def __str__(self) -> str:
         whole = self.start == 0 and self.stop is None
-        return self.field if whole else f"{self.field}[{self.start}:{self.stop or ''}]"
+        stop = "" if self.stop is None else self.stop
+        return self.field if whole else f"{self.field}[{self.start}:{stop}]"
 
     def read(self, inputs: Inputs) -> bytes:
         return inputs[self.field][self.start : self.stop]

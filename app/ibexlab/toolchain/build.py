@@ -67,7 +67,7 @@ def build(
         program = images.load_prebuilt(experiment.path, progress)
         return _with_messages(program, [], list(build_warnings.about_sources(configuration, [])))
 
-    _refuse_stopping_flags(configuration.flags)
+    _refuse_stopping_flags(configuration.flags)  # before anybody is asked to agree to them
     progress.step("Compiling")
     compiler = chosen_compiler(configuration, progress)
     make = partial(_build, configuration, core, compiler, progress, mark_macros)
@@ -85,7 +85,7 @@ def _build(
     experiment, settings = configuration.experiment, configuration.settings
     SREC_CAT.find()  # say that it is missing before the work, not after
     given = permitted_flags(configuration, compiler, progress)
-    _refuse_stopping_flags([flag.words[0] for flag in given.items])
+    _refuse_stopping_flags([flag.words[0] for flag in given.items])  # from response files
     flags = program_flags(configuration, core, given)
     isa = BaseIsa()
     if given.of(FlagKind.UNKNOWN) or any(word.startswith("-m") for word in given.words):

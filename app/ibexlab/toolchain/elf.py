@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import bisect
-import io
 import re
 import struct
 from dataclasses import dataclass
@@ -62,24 +61,12 @@ def read_elf(path: Path) -> Elf:
     remedy = "Give a folder of sources, or an ELF that 'ibexlab build' made."
     content = files.read_bytes(path, limits.ELF_FILE.most)
     try:
-        bits, machine = tables.identify(content)
-        if (bits, machine) != (32, tables.EM_RISCV):
-            cause = f"{path.name} is for {bits}-bit {_machine(content)}, not for 32-bit RISC-V."
-            raise InputError(cause, remedy)
+        if other := tables.other_processor(content):
+            raise InputError(f"{path.name} is for {other}, not for 32-bit RISC-V.", remedy)
         return _read(content)
     except (ValueError, IndexError, struct.error) as error:
         cause = f"{path.name} is not an ELF file, or is damaged: {error}."
         raise InputError(cause, remedy) from error
-
-
-def _machine(content: bytes) -> str:
-    from elftools.common.exceptions import ELFError
-    from elftools.elf.elffile import ELFFile  # slow to load, but it knows every machine's name
-
-    try:
-        return str(ELFFile(io.BytesIO(content)).get_machine_arch())
-    except (ELFError, OverflowError) as error:
-        raise ValueError(error) from error
 
 
 def _read(content: bytes) -> Elf:

@@ -10,7 +10,6 @@ import struct
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-EM_RISCV = 243
 SHT_PROGBITS, SHT_SYMTAB, SHT_RELA, SHT_NOBITS = 1, 2, 4, 8
 SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR = 0x1, 0x2, 0x4
 SHN_UNDEF, SHN_LORESERVE = 0, 0xFF00
@@ -18,6 +17,8 @@ STT_FUNC, STB_WEAK = 2, 2
 
 _MAGIC = b"\x7fELF"
 _PT_LOAD = 1
+_EM_RISCV = 243
+_PROCESSORS = {3: "x86", 40: "Arm", 62: "x86-64", 83: "AVR", 183: "AArch64"}
 _HEADER = struct.Struct("<24x3I6x5H")
 _SECTION = struct.Struct("<10I")
 _SEGMENT = struct.Struct("<6I8x")
@@ -55,14 +56,17 @@ class Relocation(NamedTuple):
     type: int
 
 
-def identify(content: bytes) -> tuple[int, int]:
-    """The bits of an address, and the number of the machine, for an ELF file of any kind."""
+def other_processor(content: bytes) -> str | None:
+    """What an ELF file of any kind is for, unless that is 32-bit RISC-V."""
     if not content.startswith(_MAGIC):
         raise ValueError("Magic number does not match")
     size, order, machine = struct.unpack_from("4xBB12x2s", content)
     if not {size, order} <= {1, 2}:
         raise ValueError("its class or byte order is unknown")
-    return 32 * size, int.from_bytes(machine, "little" if order == 1 else "big")
+    machine = int.from_bytes(machine, "little" if order == 1 else "big")
+    if machine != _EM_RISCV:
+        return _PROCESSORS.get(machine, "another processor")
+    return "64-bit RISC-V" if size == 2 else None
 
 
 class ElfTables:

@@ -13,7 +13,7 @@ from pathlib import Path
 from ibexlab.base import cache, paths
 from ibexlab.base.errors import InputError
 from ibexlab.base.progress import Progress
-from ibexlab.base.tools import Tool, execute
+from ibexlab.base.tools import HOST_CC, execute
 from ibexlab.chip.memory_map import Chip, Target
 from ibexlab.experiment import expected_notes
 from ibexlab.experiment.experiment import Configuration
@@ -35,7 +35,6 @@ from ibexlab.toolchain.on_need import with_needed_sources
 
 KEYWORD = "host"
 
-_HOST_CC = Tool("The C compiler", ("gcc",), "gcc")
 _HARNESS = paths.RUNTIME.parent / "host" / "harness.c"
 _FLAGS = (
     "-O1",
@@ -93,8 +92,7 @@ def portable_variant(configuration: Configuration) -> Configuration:
         fault = f"with {changes}, the fields are not those of the program"
         raise mistake(experiment.manifest_path, ["reference"], fault, "Name a variant like it.")
     # Defines from the command line are part of what the program is.
-    given = configuration.flags[len(experiment.configure(configuration.parameters).flags) :]
-    return replace(variant, flags=(*variant.flags, *given))
+    return replace(variant, flags=(*variant.flags, *configuration.extra_flags))
 
 
 def _shape(interface: Interface) -> list[tuple[str, int, int]]:
@@ -132,9 +130,9 @@ def _build(
     # No flag of another kind gets through, so this build needs nobody's consent.
     given = read_flags(configuration.flags, experiment.path)
     flags += [word for flag in given.of(FlagKind.MEANING) for word in flag.words]
-    gcc = _HOST_CC.find()
+    gcc = HOST_CC.find()
     installed = tuple(header_folders(gcc, (), progress))
-    compiler = Compiler(gcc, "", "", (), _HOST_CC.fingerprint(), installed)
+    compiler = Compiler(gcc, "", "", (), HOST_CC.fingerprint(), installed)
     try:
         units = list(
             map(UnitCompiler(compiler, flags, experiment.path, "", progress).compile, sources)

@@ -63,12 +63,7 @@ def derive_files(
 def segments_of(linked: elf.Elf) -> tuple[Segment, Segment]:
     """Code and data, as they would be read back from their VMEM files."""
     code, data = (_segment(_sections_in(linked, base), base) for base in (Target.CODE, Target.DATA))
-    return _in_whole_words(code), _in_whole_words(data)
-
-
-def _in_whole_words(segment: Segment) -> Segment:
-    padding = -len(segment.content) % 4 if segment.content else 4
-    return segment._replace(content=segment.content + bytes(padding))
+    return code.in_whole_words(), data.in_whole_words()
 
 
 def _sections_in(linked: elf.Elf, base: int) -> list[elf.Section]:
@@ -82,7 +77,7 @@ def _sections_in(linked: elf.Elf, base: int) -> list[elf.Section]:
 
 
 def _segment(sections: Sequence[elf.Section], base: int) -> Segment:
-    """The sections that have contents, as one range of whole words."""
+    """The sections that have contents, as one range that starts on a word."""
     filled = [(section.address, section.content) for section in sections if section.content]
     start = min((address for address, _ in filled), default=base) & ~3
     content = bytearray()

@@ -160,11 +160,11 @@ class Linker:
         command += [f"-Wl,--defsym=proact_upper_limit={description.interface.lowest_address:#x}"]
         script = paths.RUNTIME / ("link_lld.ld" if compiler.llvm else "link.ld")
         command += ["-nostartfiles", "-Wl,--gc-sections", "-T", script]
-        # In the DWARF 5 of code that is made at the link, addr2line finds no file names. And for
-        # more than one job GCC writes the flags into a Makefile, where $(...) would be run.
         if compiler.llvm:
             command += ["-g0", "-fuse-ld=lld", f"--ld-path={compiler.llvm.lld}", *_FOR_LLD]
         else:
+            # In the DWARF 5 of code that is made at the link, addr2line finds no file names. And
+            # for several jobs GCC writes the flags into a Makefile, where $(...) would be run.
             command += ["-gdwarf-4", "-flto=1"] if self.unit_compiler.optimises_at_link else ["-g0"]
         command += [into / "extras.s", "-lm", "-o", into / ELF]
         if compiler.llvm and compiler.c_library.startswith("picolibc"):

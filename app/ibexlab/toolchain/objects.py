@@ -165,7 +165,7 @@ class UnitCompiler:
         with files.scratch_folder() as scratch:
             rule = scratch / "inputs.d"
             listing: list[str | Path] = ["-MD", "-MT", "object", "-MF", rule]
-            text, messages = self._gcc(source, *listing, *self.preprocessing(source))
+            text, messages = self._run(source, *listing, *self.preprocessing(source))
             return text, messages, _prerequisites(rule)
 
     def preprocessing(self, source: Path) -> list[str | Path]:
@@ -175,38 +175,41 @@ class UnitCompiler:
 
     def _translate(self, source: Path, text: bytes, into: Path) -> list[Path]:
         """Make the object of `text`, and return the user's files that the assembler read."""
-        binding, rule = None, into / "inputs.d"
-        more = _for_assembler(f"-I{source.parent}", "--MD", rule)
-        if source.suffix not in ASSEMBLY_SUFFIXES:
-            if self.compiler.llvm:
-                more = [f"-Wa,-I{source.parent}"] if _READS_OTHER_FILES.search(text) else []
-            if source.suffix == ".c":
-                tag = cache.digest([os.path.relpath(source, self.folder)])[:8]
-                binding = bind_buffers(text, tag)
-            stand_in = into / "source.i"
-            # Given the choice, compile the file itself: its messages then know macros and columns.
-            chosen = stand_in if binding and binding.declares else source
-            if self.optimises_at_link:
-                # The assembler would run within the link, where we cannot see what it reads.
-                more = [*more, "-fno-lto"] if _READS_OTHER_FILES.search(text) else []
-        else:
-            chosen = stand_in = into / "source.s"
-            more += _for_assembler(paths.RUNTIME / "proact.inc")
-        stand_in.write_bytes(binding.text if binding else text)
-        calls = [[*more, "-c", chosen, "-o", into / _OBJECT]]
-        if chosen == source and binding:
-            dumps = [] if self.compiler.llvm else ["-dumpdir", f"{into}/"]
-            calls.append(["-fsyntax-only", "-w", *dumps, stand_in])
-        run = self._assemble if source.suffix in ASSEMBLY_SUFFIXES else self._gcc
-        with ThreadPoolExecutor() as pool:
-            (_, messages), *_ = pool.map(lambda call: run(source, *call), calls)
-        if chosen == source and self.preprocess(source)[0] != text:
-            raise _EditedMeanwhileError
-        stand_in.unlink(missing_ok=True)
-        (into / _MESSAGES).write_text(messages, encoding="utf-8")
+        rule = into / "inputs.d"
+        listing = _for_assembler(f"-I{source.parent}", "--MD", rule)
+        translate = self._assemble if source.suffix in ASSEMBLY_SUFFIXES else self._translate_c
+        (into / _MESSAGES).write_text(translate(source, text, listing, into), encoding="utf-8")
         # The assembler also lists the bare name that the compiler gives it for messages.
         names = [name for name in _prerequisites(rule) if name != source.name]
         return self.compiler.users_files(names, self.folder)
+
+    def _translate_c(
+        self, source: Path, text: bytes, listing: Sequence[str | Path], into: Path
+    ) -> str:
+        """C or C++. Gives the compiler's messages."""
+        reads_files, more = _READS_OTHER_FILES.search(text), listing
+        if self.compiler.llvm:
+            more = [f"-Wa,-I{source.parent}"] if reads_files else []
+        if self.optimises_at_link:
+            # The assembler would run within the link, where we cannot see what it reads.
+            more = [*more, "-fno-lto"] if reads_files else []
+        tag = cache.digest([os.path.relpath(source, self.folder)])[:8]
+        binding = bind_buffers(text, tag) if source.suffix == ".c" else None
+        stand_in = into / "source.i"
+        # Given the choice, compile the file itself: its messages then know macros and columns.
+        chosen = stand_in if binding and binding.declares else source
+        calls = [[*more, "-c", chosen, "-o", into / _OBJECT]]
+        if binding:
+            stand_in.write_bytes(binding.text)
+        if binding and chosen == source:
+            dumps = [] if self.compiler.llvm else ["-dumpdir", f"{into}/"]
+            calls.append(["-fsyntax-only", "-w", *dumps, stand_in])
+        with ThreadPoolExecutor() as pool:
+            (_, messages), *_ = pool.map(lambda call: self._run(source, *call), calls)
+        if chosen == source and self.preprocess(source)[0] != text:
+            raise _EditedMeanwhileError
+        stand_in.unlink(missing_ok=True)
+        return messages
 
     def assembler_path(self, source: Path) -> list[Path]:
         """The folders in which .include and .incbin look, in order."""
@@ -214,17 +217,27 @@ class UnitCompiler:
         named = (flag[2:] or value for flag, value in pairs if flag.startswith("-I"))
         return [self.folder, *(self.folder / name for name in named), source.parent]
 
-    def _assemble(self, source: Path, *arguments: str | Path) -> tuple[bytes, str]:
-        """Always with GNU as, so that assembly means the same whichever compiler is chosen."""
+    def _assemble(
+        self, source: Path, text: bytes, listing: Sequence[str | Path], into: Path
+    ) -> str:
+        """Gives the assembler's messages."""
+        (stand_in := into / "source.s").write_bytes(text)
+        more = [*listing, *_for_assembler(paths.RUNTIME / "proact.inc")]
+        _, messages = self._with_gnu_as()._run(source, *more, "-c", stand_in, "-o", into / _OBJECT)
+        stand_in.unlink()
+        return messages
+
+    def _with_gnu_as(self) -> UnitCompiler:
+        """So that assembly means the same whichever compiler is chosen."""
         if not self.compiler.llvm:
-            return self._gcc(source, *arguments)
+            return self
         flags: list[str] = []
         for before, flag in itertools.pairwise(["", *self.flags]):
             if before in ("-Xassembler", "-I"):
                 flags += [before, flag]
             elif _FOR_GNU_AS.match(flag):
                 flags.append(flag)
-        return replace(self, compiler=self.compiler.gcc, flags=flags)._gcc(source, *arguments)
+        return replace(self, compiler=self.compiler.gcc, flags=flags)
 
     def command_for(self, source: Path) -> list[str | Path]:
         """The compiler and its flags, without what it is to do with `source`."""
@@ -239,7 +252,7 @@ class UnitCompiler:
         flags = cxx.flags_for(self.flags, is_cxx=is_cxx, progress=self.progress)
         return [self.compiler.path, *header, "-Wno-builtin-macro-redefined", stamp, *flags]
 
-    def _gcc(self, source: Path, *arguments: str | Path) -> tuple[bytes, str]:
+    def _run(self, source: Path, *arguments: str | Path) -> tuple[bytes, str]:
         command = [*self.command_for(source), *arguments]
         finished = run_compiler(command, source, self.folder, self.progress)
         # The advice knows a missing header by GCC's words for it.

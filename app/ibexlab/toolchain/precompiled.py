@@ -8,12 +8,12 @@ from pathlib import Path
 
 from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
+from ibexlab.toolchain.elf_tables import other_processor
 
 _ARCHIVE, _MEMBER_HEADER_BYTES = b"!<arch>\n", 60
 _INDEXES = (b"/", b"//", b"/SYM64/")
-_ELF_HEADER = struct.Struct("<4sB11xHH16xI")
-_RELOCATABLE, _RISCV, _FLOAT_ABI, _RVE = 1, 243, 0x6, 0x8
-_PROCESSORS = {3: "x86", 40: "Arm", 62: "x86-64", 83: "AVR", 183: "AArch64"}
+_KIND_AND_FLAGS = struct.Struct("<16xH18xI")  # in an ELF header
+_RELOCATABLE, _FLOAT_ABI, _RVE = 1, 0x6, 0x8
 
 
 def read_precompiled(file: Path, abi: str) -> bytes:
@@ -47,13 +47,12 @@ def _members(content: bytes) -> Iterator[bytes]:
 
 
 def _fault(member: bytes, abi: str) -> str:
-    if len(member) < _ELF_HEADER.size or not member.startswith(b"\x7fELF"):
+    try:
+        other, (kind, flags) = other_processor(member), _KIND_AND_FLAGS.unpack_from(member)
+    except (ValueError, struct.error):
         return "is damaged, or is neither an ELF object nor an archive that holds such objects"
-    _, width, kind, machine, flags = _ELF_HEADER.unpack_from(member)
-    if machine != _RISCV:
-        return f"is for {_PROCESSORS.get(machine, 'another processor')}, not for RISC-V"
-    if width != 1:
-        return "is for 64-bit RISC-V, and the core has 32 bits"
+    if other:
+        return f"is for {other}, not for 32-bit RISC-V"
     if kind != _RELOCATABLE:
         return "is a linked program, not an object"
     if flags & _FLOAT_ABI:

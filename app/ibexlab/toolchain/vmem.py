@@ -27,6 +27,11 @@ class Segment(NamedTuple):
     def end(self) -> int:
         return self.offset + len(self.content)
 
+    def in_whole_words(self) -> Segment:
+        """And at least one: srec_cat swaps whole words only, and refuses an empty file."""
+        padding = -len(self.content) % 4 if self.content else 4
+        return self._replace(content=self.content + bytes(padding))
+
 
 Image = tuple[Segment, ...]
 
@@ -34,9 +39,7 @@ Image = tuple[Segment, ...]
 def write_vmem(path: Path, segment: Segment, comment: str, progress: Progress) -> None:
     """Convert one segment with srec_cat. `comment` becomes the first line."""
     raw = path.with_suffix(".bin")
-    # srec_cat swaps whole words only, and refuses an empty file.
-    size = max(4, len(segment.content) + -len(segment.content) % 4)
-    raw.write_bytes(segment.content.ljust(size, b"\0"))
+    raw.write_bytes(segment.in_whole_words().content)
     command = [raw.name, "-binary", "-offset", str(segment.offset), "-byte-swap", "4"]
     words = output_of(
         [SREC_CAT.find(), *command, "-disable=header", "-output", "-", "-vmem", "32"],

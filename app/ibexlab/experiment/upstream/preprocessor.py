@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ibexlab.base.errors import InputError
-from ibexlab.base.tools import Tool
+from ibexlab.base.tools import HOST_CC
 
-_GCC = Tool("The C compiler", ("gcc",), "gcc")
 # An #include may name a pipe or an endless device.
 _BOUNDED = ("timeout", "20", "prlimit", f"--as={2 << 30}")
 _ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)", re.MULTILINE)
@@ -36,5 +35,5 @@ def is_valid_c(sources: Sequence[Path], flags: Sequence[str]) -> bool:
 
 
 def _gcc(arguments: Sequence[str], text: str) -> subprocess.CompletedProcess[str]:
-    command = [*_BOUNDED, "env", "LC_ALL=C", str(_GCC.find()), *arguments]
+    command = [*_BOUNDED, "env", "LC_ALL=C", str(HOST_CC.find()), *arguments]
     return subprocess.run(command, input=text, capture_output=True, text=True, errors="replace")
