@@ -73,6 +73,12 @@ def test_bars_lie_in_order_from_the_top_and_a_missing_value_has_none():
     assert "failed" in texts(charts.render([figure], ".svg"))
 
 
+def test_a_logarithmic_x_of_many_decades_has_a_number_at_each():
+    series = Series("", [10, 500, 10**6], [3, 2, 1])
+    figure = Figure("", Axis("", "", logarithmic=True), CYCLES, [series])
+    assert texts(charts.render([figure], ".svg"))[:6] == [f"{10**n:,}" for n in range(1, 7)]
+
+
 def test_neighbours_share_their_notes():
     one, other = (replace(line([1, 2]), notes=[note]) for note in ("Seed: 1.", "Seed: 2."))
     found = texts(charts.render([one, one, other], ".svg"))

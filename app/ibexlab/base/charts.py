@@ -101,6 +101,8 @@ def _draw(axes: Any, figure: Figure) -> None:
     rulers = [(along, figure.x)] + [(across, figure.y)] * (not figure.flames)
     if (clock := figure.clock) and not clock.counts_samples:
         rulers.append((axes.secondary_xaxis(1, (clock.cycle_at, clock.sample_at)).xaxis, CYCLES))
+    if figure.x.logarithmic:
+        axes.set_xscale("log")
     if figure.y.logarithmic:
         axes.set_yscale("log")
         axes.grid(axis="y", color="0.9")
@@ -108,7 +110,9 @@ def _draw(axes: Any, figure: Figure) -> None:
     for ruler, axis in rulers:
         ruler.set_label_text(_printable(axis.caption))
         if axis.logarithmic:
-            ruler.get_major_locator().set_params(subs=(1, 2, 5))
+            low, high = ruler.get_view_interval()
+            crowded = ruler is along and high > 1000 * low  # numbers side by side need more room
+            ruler.get_major_locator().set_params(subs=(1,) if crowded else (1, 2, 5))
             ruler.set_minor_formatter("")
         else:
             ruler.get_major_locator().set_params(nbins=6, integer=axis.whole, min_n_ticks=1)

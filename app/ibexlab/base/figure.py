@@ -34,7 +34,7 @@ class Axis:
     categories: Sequence[str] = ()
     """The names of the positions 0, 1, 2 and so on. Bars over names are drawn lying down."""
     logarithmic: bool = False
-    """Only for the y of points, which must all be above zero."""
+    """For the x of lines, or the y of points. All values must be above zero."""
 
     @property
     def caption(self) -> str:
