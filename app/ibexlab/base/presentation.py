@@ -67,6 +67,10 @@ class Place(NamedTuple):
         return f"{self.file.name}:{self.line}" if self.line else self.file.name
 
 
+def place_json(file: Path | None, line: int | None) -> dict[str, Any]:
+    return {"file": str(file) if file else None, "line": line}
+
+
 class Message(str):
     """A verdict or a remark. It is its own text: the headline, and then the detail."""
 

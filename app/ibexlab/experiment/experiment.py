@@ -65,14 +65,14 @@ class Experiment(Presentable):
             flags: Compiler flags, which follow the manifest's.
             core: The least core. Extensions that the experiment needs are added.
         """
-        core = self.core(core)
-        picked = cores.pick_for(core, parameters or {}, self.manifest, self.manifest_path)
+        core, path = self.core(core), self.manifest_path
+        picked = cores.pick_for(core, parameters or {}, self.manifest, path)
         chosen = choosing.choose(self.manifest, picked)
-        settings = choosing.settings_for(self.manifest, chosen, self.manifest_path)
+        settings = choosing.settings_for(self.manifest, chosen, path)
         try:
             own = _words(settings.flags)
         except ValueError as error:
-            raise mistake(self.manifest_path, ["flags"], str(error).lower()) from error
+            raise mistake(path, ["flags"], str(error).lower()) from error
         try:
             given = _words([flags] if isinstance(flags, str) else flags)
         except ValueError as error:
@@ -82,8 +82,8 @@ class Experiment(Presentable):
                 f"{self.name} is already built, so compiler flags would change nothing.",
                 "Leave them out, or open its sources.",
             )
-        interface = lay_out(settings, self.manifest_path)
-        core = cores.needed_core(core, settings, self.manifest, self.manifest_path)
+        interface = lay_out(settings, path)
+        core = cores.needed_core(core, settings, self.manifest, path)
         return Configuration(self, chosen, (*own, *given), settings, interface, core)
 
     def to_json(self) -> dict[str, Any]:

@@ -194,5 +194,6 @@ def _primary(inputs: list[Field], specs: Mapping[str, InputField], manifest: Pat
         manifest,
         ["inputs"],
         f"{len(marked)} inputs are primary",
-        f"Put primary = true in exactly one of {', '.join(names)}: the one that --input sets.",
+        f"Make exactly one of {', '.join(names)} the primary input, which --input sets. In the "
+        "file, that is primary = true.",
     )

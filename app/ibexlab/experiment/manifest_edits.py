@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ibexlab.base import files
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.manifest import FILE_NAME, read_manifest
+from ibexlab.experiment.parameters import WITH_PLACEHOLDERS
 from ibexlab.experiment.toml_text import Key, TomlText
 from ibexlab.experiment.upstream.harness import with_harness
 
@@ -63,7 +64,7 @@ class ManifestText(TomlText):
         for key in self._keys_named(table, old):
             self.rename(key, new)
         if table == "parameters":
-            for name in (*_LISTS_OF_PATHS, "defines", "flags"):
+            for name in WITH_PLACEHOLDERS:
                 for key, text in _texts(self._in_settings(name)):
                     self._change(key, text, text.replace(f"{{{old}}}", f"{{{new}}}"))
             for key, text in _texts(self._in_settings("reference")):

@@ -16,6 +16,9 @@ from ibexlab.experiment.upstream.manifest import refuse_faulty
 Parameters = dict[str, str]
 Choices = Mapping[str, str | int]
 
+WITH_PLACEHOLDERS = ("sources", "exclude", "include_dirs", "defines", "flags")
+"""The keys in whose texts {NAME} stands for a parameter's value."""
+
 
 class ForbiddenError(InputError):
     """Each value is allowed, but the manifest says that together they make no sense."""
@@ -48,6 +51,8 @@ def spell(manifest: Manifest, name: str, value: str | int) -> tuple[str, str]:
             raise InputError(fault, suggest(text, allowed))
         return text if text in allowed else alike[0]
 
+    if name in manifest.parameters and str(value) in manifest.parameters[name].values:
+        return name, str(value)
     name = among(name, list(manifest.parameters), f"There is no parameter called {name!r}.")
     return name, among(str(value), manifest.parameters[name].values, f"{name} cannot be {value!r}.")
 
@@ -101,7 +106,7 @@ def settings_for(manifest: Manifest, parameters: Parameters, path: Path) -> Sett
             else:
                 merged[key] = value
 
-    for key in "sources", "exclude", "include_dirs", "defines", "flags":
+    for key in WITH_PLACEHOLDERS:
         merged[key] = [_substitute(text, parameters, key, path) for text in merged[key]]
     merged["defines"] += _parameter_defines(manifest, parameters)
     return Settings.model_validate(merged)

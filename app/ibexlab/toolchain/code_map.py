@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ibexlab.base import files, limits
 from ibexlab.base.errors import InputError
-from ibexlab.base.presentation import Place
+from ibexlab.base.presentation import Place, place_json
 from ibexlab.base.progress import Progress
 from ibexlab.base.tools import output_of
 from ibexlab.chip.core import Core
@@ -64,9 +64,8 @@ class Frame(NamedTuple):
     """The line within it: of the instruction, or of the call that leads to the next frame."""
 
     def to_json(self) -> dict[str, Any]:
-        file, line = self.place or (None, None)
         name, is_macro = self.scope
-        return {"name": name, "macro": is_macro, "file": file and str(file), "line": line}
+        return {"name": name, "macro": is_macro, **place_json(*self.place or (None, None))}
 
 
 class Jump(NamedTuple):
@@ -115,9 +114,8 @@ class Instruction:
             "address": self.address,
             "instruction": self.text,
             "function": self.function,
-            "file": str(self.file) if self.file else None,
-            "line": self.line,
-            "macro": self.macro and {"file": str(self.macro[0]), "line": self.macro[1]},
+            **place_json(self.file, self.line),
+            "macro": self.macro and place_json(*self.macro),
         }
 
 
@@ -204,8 +202,9 @@ class CodeMap:
 
     def _named(self, text: str) -> str:
         """With the name of an extension's instruction, which objdump shows as a number."""
-        encoded = _ENCODED.fullmatch(text)
-        word = int(encoded[1], 16) if encoded else 0
+        if not (encoded := _ENCODED.fullmatch(text)):
+            return text
+        word = int(encoded[1], 16)
         for encoding in self._encodings:
             if encoding.matches(word):
                 operands = [REGISTERS[word >> shift & 31] for shift in (7, 15, 20)]
