@@ -85,7 +85,7 @@ def test_sources_follow_a_parameter_out_of_the_folder(make_experiment, session_o
     tree |= {"ref/api.h": "#define V 3", "opt/api.h": "#define V 4", "ref/genkat.c": "int main;"}
     make_experiment(tree, "upstream")
     manifest = """
-    sources = ["main.c", "../upstream/{IMPL}"]
+    sources = ["main.c", "../upstream/{IMPL}/*.c"]
     exclude = ["../upstream/*/genkat.c"]
     parameters.IMPL.values = ["ref", "opt"]
     """

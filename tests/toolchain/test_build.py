@@ -114,18 +114,6 @@ def test_code_for_another_processor_can_be_left_out(make_experiment, exit_code):
     assert exit_code(folder) == 5
 
 
-def test_sources_may_lie_outside_and_depend_on_a_parameter(make_experiment, exit_code):
-    upstream = {f"{v}/f.c": f"int f(void) {{ return {n}; }}" for n, v in enumerate(["ref", "opt"])}
-    make_experiment(upstream, "upstream")
-    manifest = (
-        'sources = ["main.c", "../upstream/{V}/*.c"]\n[parameters.V]\nvalues = ["ref", "opt"]'
-    )
-    folder = make_experiment(
-        {"main.c": "int f(void); int main(void) { return f(); }", "experiment.toml": manifest}
-    )
-    assert [exit_code(folder, parameters={"V": v}) for v in ("ref", "opt")] == [0, 1]
-
-
 @pytest.mark.parametrize(
     ("source", "message", "line"),
     [

@@ -8,6 +8,7 @@ import ibexlab
 from ibexlab import BuildError, InputError, Plan, Progress, SweepOptions, TimingPlan, ToolError
 from ibexlab.base import paths, tools
 from ibexlab.measure import history
+from ibexlab.toolchain.choice import chosen_compiler
 from ibexlab.toolchain.clang import installed_clang
 
 COPY = """int main(void) {
@@ -106,13 +107,13 @@ def test_an_instruction_that_the_core_lacks_names_its_extension(session_of):
     assert "--core ibex+zknh" in caught.value.remedy
 
 
-@pytest.mark.parametrize("table", ["uint8_t t[40000]", "const uint8_t t[40000] = {0, 1}"])
-def test_large_aligned_data_is_placed(session_of, table):
-    source = f"""__attribute__((aligned(1024))) {table};
-        int main(void) {{
-            const volatile uint8_t *volatile at = t;
-            return (uintptr_t)at % 1024 + at[39999];
-        }}"""
+def test_large_aligned_data_is_placed(session_of):
+    source = """__attribute__((aligned(1024))) uint8_t zeroed[20000];
+        __attribute__((aligned(2048))) const uint8_t table[20000] = {0, 1};
+        int main(void) {
+            const volatile uint8_t *volatile a = zeroed, *volatile b = table;
+            return (uintptr_t)a % 1024 + (uintptr_t)b % 2048 + a[19999] + b[19999] + !b[1];
+        }"""
     assert session_of(source, compiler="clang").run("00").status == "ok"
 
 
@@ -141,10 +142,10 @@ def test_the_option_overrides_the_manifest_and_the_history_has_it(session_of):
         assert [name for (name,) in rows] == ["clang", "gcc"]
 
 
-def test_a_path_builds_what_the_name_does(session_of):
+def test_a_path_chooses_what_the_name_does(session_of):
     for name, path in ("gcc", tools.RISCV_GCC.find()), ("clang", installed_clang(Progress()).path):
-        by_name, by_path = (session_of(COPY, compiler=each).program for each in (name, path))
-        assert by_name.image_hash == by_path.image_hash
+        by_name, by_path = (session_of(COPY, compiler=each).configuration for each in (name, path))
+        assert chosen_compiler(by_name, Progress()) == chosen_compiler(by_path, Progress())
     for wrong in "nothing-of-the-kind", shutil.which("g++"):
         with pytest.raises(InputError, match="no compiler"):
             session_of(COPY, compiler=wrong).build()

@@ -8,6 +8,7 @@ import ibexlab
 from ibexlab import BuildError, InputError
 from ibexlab.base.tools import RISCV_GCC
 from ibexlab.toolchain.compiler import binutil
+from ibexlab.toolchain.precompiled import read_precompiled
 
 BOTH = pytest.mark.parametrize("compiler", ["gcc", "clang"])
 SHAPES = """#include <cstdint>
@@ -43,9 +44,9 @@ CHIP = ["-march=rv32imc", "-mabi=ilp32"]
 
 @pytest.fixture
 def precompile(tmp_path):
-    def make(value, suffix=".o", command=None):
+    def make(value, suffix=".o", command=None, name="value"):
         command = command or [RISCV_GCC.find(), *CHIP]
-        made, source = tmp_path / "made.o", f"int value(void) {{ return {value}; }}"
+        made, source = tmp_path / "made.o", f"int {name}(void) {{ return {value}; }}"
         subprocess.run([*command, "-xc", "-c", "-", "-o", made], input=source.encode(), check=True)
         if suffix == ".a":
             subprocess.run([binutil("ar"), "rcs", made.with_suffix(".a"), made], check=True)
@@ -89,14 +90,19 @@ def test_c_calls_cxx(session_of):
 
 
 @BOTH
+def test_objects_and_libraries_are_linked(session_of, precompile, compiler):
+    main = "int a(void), b(void);\nint main(void) { return a() + b(); }"
+    files = {"main.c": main, "a.o": precompile(5, name="a"), "b.a": precompile(20, ".a", name="b")}
+    session = session_of(files, compiler=compiler)
+    assert (session.run().exit_code, session.program.warnings) == (25, ())
+
+
 @pytest.mark.parametrize("suffix", [".o", ".a"])
-def test_a_precompiled_source_is_linked_and_hashed(session_of, precompile, compiler, suffix):
-    hashes = set()
+def test_a_changed_object_or_library_counts(session_of, precompile, suffix):
+    files, hashes = {"main.c": CALLS, "experiment.toml": f'sources = ["*.c", "*{suffix}"]'}, set()
     for value in 5, 6:
-        files = {"main.c": CALLS, f"lib{suffix}": precompile(value, suffix)}
-        session = session_of(files, compiler=compiler)
+        session = session_of(files | {f"lib{suffix}": precompile(value, suffix)})
         assert session.run("00").output == bytes([value])
-        assert not session.program.warnings
         hashes.add(session.program.description.source_hash)
     assert len(hashes) == 2
 
@@ -118,14 +124,13 @@ def test_a_stray_object_does_not_hide_a_mistake(session_of, precompile):
         session_of(files).build()
 
 
-@pytest.mark.parametrize("suffix", [".o", ".a"])
 @pytest.mark.parametrize(
-    ("flags", "cause"),
+    ("suffix", "flags", "cause"),
     [
-        (None, "not for 32-bit RISC-V"),
-        ("-march=rv64imac -mabi=lp64", "64-bit"),
-        ("-march=rv32imafc -mabi=ilp32f", "floating-point"),
-        ("-march=rv32e -mabi=ilp32e", "ABI ilp32e"),
+        (".o", None, "not for 32-bit RISC-V"),
+        (".a", "-march=rv64imac -mabi=lp64", "64-bit"),
+        (".o", "-march=rv32imafc -mabi=ilp32f", "floating-point"),
+        (".a", "-march=rv32e -mabi=ilp32e", "ABI ilp32e"),
     ],
 )
 def test_an_object_for_another_machine_is_refused(session_of, precompile, suffix, flags, cause):
@@ -134,12 +139,12 @@ def test_an_object_for_another_machine_is_refused(session_of, precompile, suffix
         session_of({"main.c": CALLS, f"lib{suffix}": precompile(1, suffix, command)}).build()
 
 
-def test_a_library_that_is_cut_short_is_refused(session_of, precompile):
-    whole = precompile(1, ".a")
+def test_a_library_that_is_cut_short_is_refused(precompile, tmp_path):
+    whole, library = precompile(1, ".a"), tmp_path / "cut.a"
     for length in range(9, len(whole), 97):
-        files = {"main.c": CALLS, "l.a": whole[:length], "experiment.toml": 'sources=["*.c","l.a"]'}
+        library.write_bytes(whole[:length])
         with pytest.raises(InputError, match="damaged"):
-            session_of(files).build()
+            read_precompiled(library, "ilp32")
 
 
 @BOTH

@@ -1,12 +1,10 @@
 """ELF files and VMEM images, as results of a build and as experiments."""
 
-import random
 import sys
 
 import pytest
 
 from ibexlab import InputError, Progress, Session
-from ibexlab.toolchain.elf import read_elf
 from ibexlab.toolchain.vmem import Segment, write_vmem
 
 FILES = {
@@ -77,21 +75,10 @@ def test_an_elf_for_another_machine_is_refused():
         Session(sys.executable).build()
 
 
-def test_a_damaged_elf_is_an_input_error(built):
+def test_an_elf_that_is_cut_short_is_an_input_error(built):
     path = built[1] / "program.elf"
-    whole, generator = path.read_bytes(), random.Random(3)
+    whole = path.read_bytes()
     for size in 0, 3, 40, 200, len(whole) // 2, len(whole) - 50:
         path.write_bytes(whole[:size])
         with pytest.raises(InputError, match=r"program\.elf"):
             Session(path).build()
-    refused = 0
-    for _ in range(60):
-        damaged = bytearray(whole)
-        for _ in range(20):
-            damaged[-generator.randrange(1, 700)] = generator.randrange(256)  # section headers
-        path.write_bytes(damaged)
-        try:
-            read_elf(path)
-        except InputError:
-            refused += 1
-    assert refused

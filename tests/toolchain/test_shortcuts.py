@@ -1,18 +1,16 @@
 """A run does only the work that it needs, and gets the same program for it."""
 
-import contextlib
 import logging
-import os
 import random
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from elftools.elf.elffile import ELFFile
 
 from ibexlab import Session, create_experiment
 from ibexlab.base.installation import CHECKOUT
+from ibexlab.base.tools import HOST_CXX, RISCV_GCC, SREC_CAT
 from ibexlab.toolchain.elf_tables import ElfTables
 from ibexlab.toolchain.link import Linker
 
@@ -53,10 +51,8 @@ def test_a_run_after_an_edit_links_once_and_loads_no_more_than_it_needs(tmp_path
 
 def test_a_run_needs_neither_verilator_nor_make(tmp_path, monkeypatch):
     (tools := tmp_path / "bin").mkdir()
-    for tool in (tool for folder in os.get_exec_path() for tool in Path(folder).glob("*")):
-        if not tool.name.startswith(("verilator", "make")):
-            with contextlib.suppress(FileExistsError):
-                (tools / tool.name).symlink_to(tool)
+    for tool in *RISCV_GCC.find().parent.glob("riscv*"), SREC_CAT.find(), HOST_CXX.find():
+        (tools / tool.name).symlink_to(tool)
     monkeypatch.setenv("PATH", str(tools))
     assert Session("aes").run().match
 

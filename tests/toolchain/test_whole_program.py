@@ -1,5 +1,6 @@
 """What runs is all of the user's program, and nothing else."""
 
+import re
 import subprocess
 
 import pytest
@@ -86,20 +87,21 @@ def test_a_section_without_flags_is_refused_only_if_it_is_used(session_of):
     assert session_of({"main.S": source.format("li a0, 0")}).run().passed
 
 
-@pytest.mark.parametrize("address", [0x0011_0000 - 4, 0x0010_8000, 0x0800_F400, 0x0801_0000])
-def test_an_elf_with_variables_outside_their_memory_is_refused(session_of, tmp_path, address):
+def test_an_elf_with_variables_outside_their_memory_is_refused(session_of, tmp_path):
     built = session_of("int n[4] = {1}; int main(void) { return n[PROACT_IN[0]]; }").build()
     moved = tmp_path / "moved.elf"
-    change = f"--change-section-address=.data={address}"
-    subprocess.run([binutil("objcopy"), change, built.elf, moved], check=True, capture_output=True)
-    with pytest.raises(InputError, match=r"The section \.data of moved\.elf"):
-        Session(moved).build()
+    for address in 0x0011_0000 - 4, 0x0010_8000, 0x0800_F400, 0x0801_0000:
+        move = [binutil("objcopy"), f"--change-section-address=.data={address}", built.elf, moved]
+        subprocess.run(move, check=True, capture_output=True)
+        with pytest.raises(InputError, match=rf"\.data of moved\.elf, 16 bytes at {address:#010x}"):
+            Session(moved).build()
 
 
-@pytest.mark.parametrize("name", ["f.asm", "sub/f.cpp", "f.C", "f.sx", "f.o", "f.rs", "f.S.txt"])
-def test_a_source_that_is_passed_over_is_named_until_it_is_excluded(session_of, name):
-    assert f"{name} was passed over" in warnings_of(session_of({"main.c": FALLBACK, name: "?"}))
-    assert not warnings_of(session_of({"experiment.toml": f'exclude = ["{name}"]'}))
+def test_a_source_that_is_passed_over_is_named_until_it_is_excluded(session_of):
+    names = ["f.asm", "sub/f.cpp", "f.C", "f.sx", "f.o", "f.rs", "f.S.txt"]
+    warnings = warnings_of(session_of({"main.c": FALLBACK} | dict.fromkeys(names, "?")))
+    assert sorted(re.findall(r"(\S+) was passed over", warnings)) == sorted(names)
+    assert not warnings_of(session_of({"experiment.toml": f"exclude = {names}"}))
 
 
 @pytest.mark.parametrize(
@@ -195,9 +197,15 @@ def test_unknown_instructions_are_named_and_their_file_is_kept(session_of):
 
 
 def test_rdcycle_leads_to_a_counter_that_works(session_of):
-    source = ".globl main\nmain: {}\nli a0, 0\nret\n"
-    for name in "rdcycle", "rdcycleh", "rdinstret":
-        remedy = session_of({"main.S": source.format(f"{name} a0")}).run().error.remedy
-        assert (name in remedy, "Trigger" in remedy, "--core" in remedy) == (True, True, False)
-        instead = remedy.rpartition(": ")[2].rstrip(".")
-        assert session_of({"main.S": source.format(instead)}).run().passed
+    source, names = ".globl main\nmain: {}\nli a0, 0\nret\n", ["rdcycle", "rdcycleh", "rdinstret"]
+    choose = "li a0, PROACT_IN; lbu a0, 0(a0); la t0, 1f; add t0, t0, a0; jr t0; 1: "
+    session = session_of({"main.S": source.format(choose + ";".join(f"{n} a0" for n in names))})
+    remedies = [result.error.remedy for result in session.run_batch(["00", "04", "08"])]
+    for name, remedy in zip(names, remedies, strict=True):
+        assert (f"{name} " in remedy, "Trigger" in remedy, "--core" in remedy) == (
+            True,
+            True,
+            False,
+        )
+    instead = (remedy.rpartition(": ")[2].rstrip(".") for remedy in remedies)
+    assert session_of({"main.S": source.format(";".join(instead))}).run().passed

@@ -9,12 +9,6 @@ from upstream.toy_schemes import AEAD, HASH, aead_kat, edited, inside
 KAT = {"LWC_AEAD_KAT_32_16.txt": aead_kat()}
 
 
-def test_verify_runs_the_kat_file(make_experiment):
-    checked = ibexlab.verify(make_experiment(AEAD | KAT), target="model")
-    assert (checked.ok, checked.from_file) == (True, 6)
-    assert "same C" not in str(checked)
-
-
 def test_a_wrong_algorithm_fails_its_kat_file_and_passes_itself_with_a_caveat(make_experiment):
     folder = make_experiment(edited(AEAD, "16777619u", "3") | KAT)
     assert ibexlab.verify(folder, target="model").failed == 6
@@ -52,13 +46,13 @@ def test_a_sweep_checks_each_cell_against_its_kat_file(make_experiment):
     assert "right/ref" not in warned
 
 
-def test_the_functions_that_nists_benchmarks_name_are_called(make_experiment):
+def test_verify_runs_the_kat_file_on_the_functions_that_nists_benchmarks_name(make_experiment):
     files = edited(edited(AEAD, "CRYPTO_NAMESPACE(encrypt)", "seal"), "crypto_aead_decrypt", "undo")
     files["lwc_crypto_aead.c"] = (
         'aead_ctx c = {\n"toy", "ref", 4, 2, CRYPTO_ABYTES,\nseal,\nundo\n};'
     )
     folder = make_experiment(files | KAT)
     for direction in "encrypt", "decrypt":
-        assert (
-            ibexlab.verify(folder, parameters={"DIRECTION": direction}, target="model").passed == 6
-        )
+        checked = ibexlab.verify(folder, parameters={"DIRECTION": direction}, target="model")
+        assert (checked.ok, checked.passed, checked.from_file) == (True, 6, 6)
+        assert "same C" not in str(checked)

@@ -19,14 +19,27 @@ def verify(folder, parameters=None, **options):
     return ibexlab.verify(folder, parameters=parameters, jobs=1, **ON_THE_MODEL, **options)
 
 
-def test_an_aead_runs_and_its_folder_stays_as_it_was(make_experiment):
-    folder = make_experiment(AEAD)
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    """Each scheme with its known answers. Tests that leave it alone share what is compiled."""
+    root = tmp_path_factory.mktemp("schémas partagés")
+    files = inside("aead", AEAD | {"kat.txt": toys.aead_kat()})
+    files |= inside("kem", KEM | {"kat.rsp": toys.nist_kat(toys.kem_record)})
+    files |= inside("sign", SIGN | {"kat.rsp": toys.nist_kat(toys.sign_record)})
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return root
+
+
+def test_an_aead_runs_and_its_folder_stays_as_it_was(shared):
+    folder = shared / "aead"
     fields = {"key": b"keys", "nonce": b"no", "ad": b"head"}
     result = ibexlab.run(folder, b"message", fields=fields, **ON_THE_MODEL)
     assert result.output == toys.seal(**fields, data=b"message")
     assert result.match
     assert [window.name for window in result.windows] == ["encrypt"]
-    assert {file.name for file in folder.iterdir()} == set(AEAD)
+    assert {file.name for file in folder.iterdir()} == {*AEAD, "kat.txt"}
 
 
 def test_a_hash_runs(make_experiment):
@@ -34,8 +47,8 @@ def test_a_hash_runs(make_experiment):
 
 
 @pytest.mark.parametrize("parameters", [{}, DECRYPT])
-def test_an_aead_passes_its_kat_file(make_experiment, parameters):
-    folder = make_experiment(AEAD | {"kat.txt": toys.aead_kat()})
+def test_an_aead_passes_its_kat_file(shared, parameters):
+    folder = shared / "aead"
     checked = verify(folder, parameters, vectors=folder / "kat.txt")
     assert (checked.passed, checked.failed, checked.from_file) == (6, 0, 6)
 
@@ -64,16 +77,16 @@ def test_without_a_reference_the_simulator_makes_the_ciphertext(make_experiment)
 
 
 @pytest.mark.parametrize("operation", ["all", "keypair", "decapsulate"])
-def test_a_kem_passes_a_file_made_with_nists_generator(make_experiment, operation):
-    root = make_experiment(KEM | {"kat.rsp": toys.nist_kat(toys.kem_record)})
+def test_a_kem_passes_a_file_made_with_nists_generator(shared, operation):
+    root = shared / "kem"
     checked = verify(root / KEM_FOLDER, {"OPERATION": operation}, vectors=root / "kat.rsp")
     assert (checked.passed, checked.failed) == (3, 0)
     assert checked.compared_bytes == 3 * {"all": 33, "keypair": 24, "decapsulate": 4}[operation]
 
 
 @pytest.mark.parametrize("operation", ["all", "keypair", "open"])
-def test_a_signature_passes_a_file_made_with_nists_generator(make_experiment, operation):
-    folder = make_experiment(SIGN | {"kat.rsp": toys.nist_kat(toys.sign_record)})
+def test_a_signature_passes_a_file_made_with_nists_generator(shared, operation):
+    folder = shared / "sign"
     checked = verify(folder, {"OPERATION": operation}, vectors=folder / "kat.rsp")
     assert (checked.passed, checked.failed) == (3, 0)
     assert checked.compared_bytes == 3 * {"all": 55, "keypair": 16, "open": 33}[operation]
@@ -102,8 +115,8 @@ def test_each_operation_gets_valid_inputs(make_experiment, files, parameters, re
     assert (checked.ok, checked.rejected) == (True, rejected)
 
 
-def test_generated_ciphertexts_are_for_one_key(make_experiment):
-    folder, parameters = make_experiment(KEM) / KEM_FOLDER, {"OPERATION": "decapsulate"}
+def test_generated_ciphertexts_are_for_one_key(shared):
+    folder, parameters = shared / "kem" / KEM_FOLDER, {"OPERATION": "decapsulate"}
     chosen = ibexlab.open_experiment(folder).configure(parameters)
     first, second = (completed(chosen, chosen.interface, seed, {}) for seed in (0, 1))
     assert first["sk"] == second["sk"] == toys.kem_record(bytes(range(48)))["sk"]
