@@ -7,6 +7,7 @@ import numpy as np
 import trsfile
 
 from calling import ibexlab
+from ibexlab import Session
 from ibexlab.traces import Campaign, CaptureOptions, CapturePlan
 from ibexlab.traces.analysis import ANALYSES, Analysis
 from ibexlab.traces.capture import capture
@@ -51,6 +52,14 @@ UNEQUAL = checked("andi a2, a1, 1\nbnez a2, 1f\nnop\n1: .rept 97; nop; .endr")
 def record(session, folder, traces, options=None, **plan):
     options = CaptureOptions(traces, **{"jobs": 1, **(options or {})})
     return capture(session, folder, CapturePlan(**plan), options).campaign
+
+
+def record_once(tmp_path_factory, simulator, files, traces, **plan):
+    """The folder of a campaign of those `files`, for the tests of a module to share."""
+    folder = tmp_path_factory.mktemp("shared")
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return record(Session(folder, target=simulator), folder / "c", traces, **plan).folder
 
 
 def column(campaign, name):

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from campaigns import column
 from ibexlab.base.errors import TargetError
 from ibexlab.base.progress import Progress
 from ibexlab.measure.session import Session
@@ -56,10 +57,6 @@ NO_SECRET = """int main(void) {
 
 def log_of(campaign):
     return (campaign.folder / "events.log").read_text()
-
-
-def column(campaign, name):
-    return campaign.values(name, np.arange(campaign.rows))
 
 
 def in_row(wires, row, action):

@@ -104,7 +104,7 @@ def test_a_page_from_the_wrong_place_is_refused(plug_in):
     ],
 )
 def test_a_knob_turned_in_a_campaign_is_noticed(plug_in, monkeypatch, header, value, message):
-    monkeypatch.setattr(scpi, "_RECHECK_SECONDS", 0, raising=False)
+    monkeypatch.setattr(scpi, "_RECHECK_SECONDS", 0)
     fake = plug_in("keysight")
     with driver_of(fake) as scope:
         shot(scope, fake)

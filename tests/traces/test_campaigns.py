@@ -33,7 +33,7 @@ from ibexlab.traces.writer import Writer
 
 MAIN = Path(__file__).resolve().parents[2] / "main.py"
 FORMAT_1 = Path(__file__).with_name("format-1.zip")
-ROWS = 50_000
+ROWS, FEW_ROWS = 50_000, 5000
 
 # By the first byte's lowest three bits. 0, 6 and 7 are good.
 FAULTY = checked("""
@@ -111,10 +111,18 @@ def capturing(out, **options):
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, **options)
 
 
+def masking(simulator, folder, rows):
+    return record(Session("masking", target=simulator), folder, rows, kind="fixed-vs-random").folder
+
+
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory, simulator):
-    session = Session("masking", target=simulator)
-    return record(session, tmp_path_factory.mktemp("whole"), ROWS, kind="fixed-vs-random").folder
+    return masking(simulator, tmp_path_factory.mktemp("whole"), ROWS)
+
+
+@pytest.fixture(scope="module")
+def short(tmp_path_factory, simulator):
+    return masking(simulator, tmp_path_factory.mktemp("short"), FEW_ROWS)
 
 
 @pytest.mark.slow
@@ -145,7 +153,7 @@ def test_a_campaign_that_is_killed_again_and_again_equals_an_unbroken_one(unbrok
 
 @pytest.mark.slow
 def test_a_write_that_fails_loses_no_stored_row(unbroken, simulator, tmp_path):
-    record(Session("masking", target=simulator), tmp_path, 1500, kind="fixed-vs-random")
+    masking(simulator, tmp_path, 1500)
 
     def limit_file_size():  # the traces' chunks fit, but the run seeds' do not
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
@@ -161,7 +169,7 @@ def test_a_write_that_fails_loses_no_stored_row(unbroken, simulator, tmp_path):
 
 
 def test_an_interrupt_just_after_the_count_was_written_cuts_nothing(
-    unbroken, simulator, tmp_path, monkeypatch
+    short, simulator, tmp_path, monkeypatch
 ):
     update = zarr.Group.update_attributes
 
@@ -172,8 +180,8 @@ def test_an_interrupt_just_after_the_count_was_written_cuts_nothing(
 
     monkeypatch.setattr(zarr.Group, "update_attributes", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        record(Session("masking", target=simulator), tmp_path, 50, kind="fixed-vs-random")
-    assert_same_rows(tmp_path, unbroken, Campaign(tmp_path).rows)
+        masking(simulator, tmp_path, 50)
+    assert_same_rows(tmp_path, short, Campaign(tmp_path).rows)
 
 
 @pytest.mark.slow
@@ -278,22 +286,13 @@ def test_a_resume_notices_rows_that_it_would_not_have_made(small, tmp_path, monk
     assert "does not reproduce row 9" in failure["error"]["message"]
 
 
-@pytest.mark.parametrize("file", ["traces/c/0/0", "marks/c/0", "fixed/zarr.json"])
-@pytest.mark.parametrize("damage", [Path.unlink, lambda file: file.write_bytes(b"cut")])
-def test_damage_is_not_taken_for_data(small, tmp_path, file, damage):
-    copy = shutil.copytree(small, tmp_path / "c")
-    damage(copy / file)
-    assert "is damaged" in refusal("export", copy, tmp_path / "c.npz")
-    assert list(tmp_path.iterdir()) == [copy]
-
-
-def test_stopping_keeps_the_rows(unbroken, simulator, tmp_path):
-    record(Session("masking", target=simulator), tmp_path, 5, kind="fixed-vs-random")
+def test_stopping_keeps_the_rows(short, simulator, tmp_path):
+    masking(simulator, tmp_path, 5)
     progress = Progress(lambda step: step.done >= 40 and progress.cancel())
     done = resume_capture(tmp_path, CaptureOptions(10**9), target=simulator, progress=progress)
     assert done.ending == "stopped"
-    assert 40 <= done.campaign.rows < ROWS
-    assert_same_rows(tmp_path, unbroken, done.campaign.rows)
+    assert 40 <= done.campaign.rows < FEW_ROWS
+    assert_same_rows(tmp_path, short, done.campaign.rows)
 
 
 def test_a_campaign_of_format_1_keeps_opening(tmp_path):

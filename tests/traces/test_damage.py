@@ -42,17 +42,10 @@ def old(tmp_path):
     return tmp_path / "c"
 
 
-def assert_refused_by_all(folder, *words):
-    with pytest.raises(InputError) as loading:
-        load_traces(Campaign(folder))
-    for message in (
-        str(loading.value),
-        *(refusal("analyze", folder, statistic) for statistic in ("ttest", "snr", "cpa")),
-        refusal("export", folder, folder.parent / "c.h5"),
-        refusal("capture", "masking", "--out", folder, "--resume", "--traces", 3000),
-    ):
-        assert all(word in message for word in ("is damaged", *words)), message
-    assert list(folder.parent.iterdir()) == [folder]
+def assert_refused(folder, *words):
+    """By an analysis. The others read through the same checks, as one test holds."""
+    message = refusal("analyze", folder, "ttest")
+    assert all(word in message for word in ("is damaged", *words)), message
 
 
 def rewrite(change):
@@ -80,10 +73,39 @@ DAMAGES = {
 }
 
 
+@pytest.mark.parametrize(
+    ("campaign", "name", "damage", "words"),
+    [
+        ("new", "traces/c/1/0", "a flipped bit", "rows 1024 to 2047 of the array traces"),
+        ("new", "inputs/secret/c/1/0", "missing", "of the array inputs/secret"),
+        ("new", "sources/masking/reference.py", "cut", "has changed"),
+        ("new", "zarr.json", "empty", "zarr.json"),
+        ("old", "traces/c/0/0", "zeros", "rows 0 to 39 of the array traces"),
+        ("old", "marks/zarr.json", "missing", "marks/zarr.json"),
+        ("old", "instructions.json", "cut", "instructions.json"),
+    ],
+)
+def test_whatever_reads_a_campaign_refuses_each_kind_of_part(
+    request, campaign, name, damage, words
+):
+    folder = request.getfixturevalue(campaign)
+    DAMAGES[damage](folder / name)
+    with pytest.raises(InputError) as loading:
+        load_traces(Campaign(folder))
+    for message in (
+        str(loading.value),
+        *(refusal("analyze", folder, statistic) for statistic in ("ttest", "snr", "cpa")),
+        refusal("export", folder, folder.parent / "c.h5"),
+        refusal("capture", "masking", "--out", folder, "--resume", "--traces", 3000),
+    ):
+        assert "is damaged" in message and words in message, message
+    assert list(folder.parent.iterdir()) == [folder]
+
+
 @pytest.mark.parametrize("damage", DAMAGES)
 def test_a_damaged_chunk_is_named_by_its_rows(new, damage):
     DAMAGES[damage](new / "traces/c/1/0")
-    assert_refused_by_all(new, "rows 1024 to 2047 of the array traces")
+    assert_refused(new, "rows 1024 to 2047 of the array traces")
 
 
 def test_the_library_is_told_of_damage_and_of_nothing_else(new):
@@ -98,7 +120,7 @@ def test_chunks_in_each_others_places_are_found_though_their_crcs_hold(new, chun
     held = first.read_bytes()
     second.replace(first)
     second.write_bytes(held)
-    assert_refused_by_all(new, "in rows ", f"of the array {chunk.partition('/c/')[0]}")
+    assert_refused(new, "in rows ", f"of the array {chunk.partition('/c/')[0]}")
 
 
 def test_a_stale_chunk_and_another_campaigns_are_found(new, simulator, tmp_path_factory):
@@ -137,7 +159,7 @@ def test_every_array_has_a_crc_and_no_file_but_the_log_can_change_unnoticed(new)
 )
 def test_a_changed_file_is_named(new, name):
     rewrite(lambda content: content + b"\n")(new / name)
-    assert_refused_by_all(new, name, "has changed")
+    assert_refused(new, name, "has changed")
 
 
 @pytest.mark.parametrize(
@@ -151,7 +173,7 @@ def test_a_changed_file_is_named(new, name):
 )
 def test_changed_attributes_are_found(new, change):
     edit_json(new / "zarr.json", lambda group: change(group["attributes"]))
-    assert_refused_by_all(new, "zarr.json", "have changed")
+    assert_refused(new, "zarr.json", "have changed")
 
 
 @pytest.mark.parametrize(
@@ -170,7 +192,7 @@ def test_changed_attributes_are_found(new, change):
 def test_changed_metadata_of_an_array_is_found(request, campaign, change):
     folder = request.getfixturevalue(campaign)
     edit_json(folder / "traces/zarr.json", change)
-    assert "is damaged" in refusal("analyze", folder, "ttest")
+    assert_refused(folder)
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf])
@@ -178,13 +200,13 @@ def test_changed_metadata_of_an_array_is_found(request, campaign, change):
 def test_a_sample_that_is_not_finite_is_an_error(request, campaign, value):
     folder = request.getfixturevalue(campaign)
     zarr.open_group(folder, mode="r+")["traces"][7, 1] = value
-    assert_refused_by_all(folder, "row 7 of the array traces", "not finite")
+    assert_refused(folder, "row 7 of the array traces", "not finite")
 
 
 @pytest.mark.parametrize("damage", list(DAMAGES)[1:])
 def test_format_1_shows_a_spoilt_chunk(old, damage):
     DAMAGES[damage](old / "traces/c/0/0")
-    assert_refused_by_all(old, "rows 0 to 39 of the array traces")
+    assert_refused(old, "rows 0 to 39 of the array traces")
 
 
 @pytest.mark.parametrize(
@@ -200,7 +222,7 @@ def test_format_1_shows_a_spoilt_chunk(old, damage):
 )
 def test_format_1_shows_values_that_cannot_be(old, array, value, words):
     zarr.open_group(old, mode="r+")[array][3:9] = value
-    assert_refused_by_all(old, words)
+    assert_refused(old, words)
 
 
 @pytest.mark.parametrize(
@@ -211,13 +233,13 @@ def test_format_1_names_a_piece_that_is_missing_or_something_else(old, name, con
     (old / name).unlink()
     if content:
         (old / name).write_text(content)
-    assert_refused_by_all(old, name.partition("/")[0])
+    assert_refused(old, name.partition("/")[0])
 
 
 @pytest.mark.parametrize("name", ["program", "sources"])
 def test_format_1_names_a_missing_folder(old, name):
     shutil.rmtree(old / name)
-    assert_refused_by_all(old, name, "missing")
+    assert_refused(old, name, "missing")
 
 
 def test_no_attribute_of_another_type_or_missing_is_unexpected(old):

@@ -70,24 +70,21 @@ with files.replacing(pathlib.Path({str(path)!r})) as stream:
             process.kill()
 
 
-@pytest.mark.parametrize("command", ["capture", "analyze", "export"])
-def test_the_next_command_clears_a_killed_draft_and_no_living_one(
-    drafter, simulator, tmp_path, command
-):
+def test_the_next_command_clears_a_killed_draft_and_no_living_one(drafter, simulator, tmp_path):
     folder = record(Session("masking", target=simulator), tmp_path / "c", 400).folder
     living = drafter(tmp_path / "living")
     kept = set(tmp_path.glob(".*"))
-    for killed in drafter(tmp_path / "killed"), drafter(folder / "killed"):
-        killed.kill()
-        killed.wait()
-    assert len(list(tmp_path.rglob(".*"))) == 3
-    arguments = {
-        "capture": ["masking", "--out", folder, "--resume"],
-        "analyze": [folder, "snr"],
-        "export": [folder, tmp_path / "c.npz"],
-    }
-    answer(command, *arguments[command])
-    assert set(tmp_path.rglob(".*")) == kept
+    for command in (
+        ["capture", "masking", "--out", folder, "--resume"],
+        ["analyze", folder, "snr"],
+        ["export", folder, tmp_path / "c.npz"],
+    ):
+        for killed in drafter(tmp_path / "killed"), drafter(folder / "killed"):
+            killed.kill()
+            killed.wait()
+        assert len(list(tmp_path.rglob(".*"))) == 3
+        answer(*command)
+        assert set(tmp_path.rglob(".*")) == kept
     living.communicate()
     assert (tmp_path / "living").read_text() == "whole"
     assert not list(tmp_path.rglob(".*"))

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from calling import ibexlab
-from campaigns import FIELDS, UNEQUAL, answer, record
+from campaigns import FIELDS, UNEQUAL, answer, record, record_once
 from ibexlab.measure.provenance import run_seed
 from ibexlab.measure.replay import Replayer
 from ibexlab.measure.session import Session
 from ibexlab.targets.wires import TRANSITION, Wire
-from ibexlab.traces import t_test
+from ibexlab.traces import Campaign, t_test
 from ibexlab.traces.explain import search
 from ibexlab.traces.probe import flips
 from ibexlab.traces.schedule import PlannedRows
@@ -58,6 +58,13 @@ def capture(session_of, tmp_path):
         return record(session, tmp_path / "campaign", traces, **plan)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def operands(tmp_path_factory, simulator):
+    plan = {"kind": "fixed-vs-random", "noise": 0.5, "fields": {"data": "01000080"}}
+    files = planted(f"{OPERANDS}\n.rept 8; nop; .endr")
+    return record_once(tmp_path_factory, simulator, files, 400, **plan)
 
 
 def explained(campaign, *options, status=1):
@@ -123,8 +130,8 @@ def test_a_planted_cause_is_found_at_its_two_lines(name, capture):
     assert samples == {leak["sample"] for leak in found["leaks"]}
 
 
-def test_the_two_values_are_the_shares_of_the_fixed_input(capture):
-    campaign = capture(OPERANDS, fields={"data": "01000080"})
+def test_the_two_values_are_the_shares_of_the_fixed_input(operands):
+    campaign = Campaign(operands)
     (cause,) = explained(campaign)["causes"]
     before, after = cause["before"], cause["after"]
     assert before["value"] ^ after["value"] == 0x80000001
@@ -184,8 +191,8 @@ def test_more_rows_are_replayed_for_a_weak_leak(capture, monkeypatch):
     assert found.explanation.rows > 8 and len(found.causes) == 1
 
 
-def test_a_sample_that_no_wire_explains_gets_no_cause(capture):
-    campaign = capture(OPERANDS)
+def test_a_sample_that_no_wire_explains_gets_no_cause(operands):
+    campaign = Campaign(operands)
     real = t_test(campaign).leaking_samples
     assert list(real) == [2]
     found = search.explain_leaks(campaign, {0: 9.0, 2: -real[2]}, 1, search.Progress())
@@ -194,8 +201,8 @@ def test_a_sample_that_no_wire_explains_gets_no_cause(capture):
     assert "No wire" in found.unexplained[0].reason
 
 
-def test_a_scope_s_late_sample_is_explained_by_the_model(capture):
-    campaign = capture(f"{OPERANDS}\n.rept 8; nop; .endr")
+def test_a_scope_s_late_sample_is_explained_by_the_model(operands):
+    campaign = Campaign(operands)
     plan = campaign.attributes.plan.model_copy(update={"scope": "rigol"})
     changes = {"plan": plan, "cycles_per_sample": 0.25}
     campaign.arrays.attributes = campaign.attributes.model_copy(update=changes)
@@ -232,8 +239,8 @@ def test_second_order_is_unexplained(capture):
     assert "second-order" in only_reason(explained(campaign, "--pairs"))
 
 
-def test_a_replay_with_other_outputs_explains_nothing(capture, monkeypatch):
-    campaign, transitions = capture(OPERANDS), Replayer.transitions
+def test_a_replay_with_other_outputs_explains_nothing(operands, monkeypatch):
+    campaign, transitions = Campaign(operands), Replayer.transitions
 
     def on_other_inputs(self, rows, inputs, *rest):
         return transitions(self, rows, [{**one, "data": b"else"} for one in inputs], *rest)

@@ -18,25 +18,28 @@ from campaigns import (
     read_npz,
     read_trs,
     record,
+    record_once,
     refusal,
 )
 from ibexlab import Progress
-from ibexlab.traces import export_traces
+from ibexlab.traces import Campaign, export_traces
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
-formats = pytest.mark.parametrize(
-    ("name", "read"), [("é.npz", read_npz), ("é.h5", read_hdf5), ("é.trs", read_trs)]
-)
+READERS = {"é.npz": read_npz, "é.h5": read_hdf5, "é.trs": read_trs}
 
 
-@formats
-def test_traces_keep_their_true_lengths(session_of, tmp_path, name, read):
-    inputs = tmp_path / "inputs.txt"
+@pytest.fixture(scope="module")
+def unequal(tmp_path_factory, simulator):
+    inputs = tmp_path_factory.mktemp("inputs") / "inputs.txt"
     inputs.write_text("00aabbcc\n01aabbcc\nfeaabbcc\n")
-    campaign = record(session_of(UNEQUAL), tmp_path / "c", None, inputs_file=inputs)
-    summary = answer("export", campaign.folder, tmp_path / name)
+    return record_once(tmp_path_factory, simulator, UNEQUAL, None, inputs_file=inputs)
+
+
+@pytest.mark.parametrize(("name", "read"), READERS.items())
+def test_traces_keep_their_true_lengths(unequal, tmp_path, name, read):
+    campaign, summary = Campaign(unequal), answer("export", unequal, tmp_path / name)
     assert (summary["traces"], summary["samples"]) == (3, 101)
 
     arrays, notice, settings = read(tmp_path / name)
@@ -49,8 +52,7 @@ def test_traces_keep_their_true_lengths(session_of, tmp_path, name, read):
     assert json.loads(settings)["plan"]["noise"] == 4
 
 
-@formats
-def test_a_stopped_campaign_exports_the_rows_that_it_has(session_of, tmp_path, name, read):
+def test_a_stopped_campaign_exports_the_rows_that_it_has(session_of, tmp_path):
     done = []
 
     def stop_early(step):
@@ -60,14 +62,15 @@ def test_a_stopped_campaign_exports_the_rows_that_it_has(session_of, tmp_path, n
 
     progress = Progress(stop_early)
     campaign = record(session_of(LEAK_IN_CYCLE_20, progress=progress), tmp_path / "c", 100)
-    assert [export_traces(campaign, tmp_path / name)] == done < [campaign.details["planned"]]
-    assert read(tmp_path / name)[0]["traces"].shape == (*done, 40)
+    for name, read in READERS.items():
+        assert [export_traces(campaign, tmp_path / name)] == done < [campaign.details["planned"]]
+        assert read(tmp_path / name)[0]["traces"].shape == (*done, 40)
 
 
 @pytest.mark.slow
 def test_rows_stay_together_across_chunks(session_of, tmp_path):
     campaign = record(session_of(LEAK_IN_CYCLE_20), tmp_path / "c", 1100)
-    for name, read in formats.args[1]:
+    for name, read in READERS.items():
         export_traces(campaign, tmp_path / name)
         arrays = read(tmp_path / name)[0]
         assert arrays["rows"].tolist() == list(range(1100))

@@ -1,5 +1,7 @@
 """Capturing a function by its name. The cycles are worked out by hand from Ibex's timing."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -96,8 +98,7 @@ def test_the_rows_are_those_of_the_calls_cycles_and_reports_say_which(make_exper
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (["--function", "laef"], "no function called 'laef'"),
-        (["--function", "laef"], "Did you mean leaf?"),
+        (["--function", "laef"], "no function called 'laef'.* Did you mean leaf"),
         (["--function", "unused"], "does not call unused in this window"),
         (["--function", "main"], "opens inside main"),
         (["--function", "leaf", "--call", 4], "has 3 calls of leaf"),
@@ -107,7 +108,7 @@ def test_the_rows_are_those_of_the_calls_cycles_and_reports_say_which(make_exper
 )
 def test_what_cannot_be_found_is_explained(make_experiment, options, words):
     error = answer("capture", make_experiment(CALLS), "--check", *options, status=2)["error"]
-    assert words in " ".join(map(str, error.values()))
+    assert re.search(words, " ".join(map(str, error.values())))
 
 
 IN_C = """volatile int v = 3;

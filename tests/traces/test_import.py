@@ -221,7 +221,7 @@ def test_a_stopped_import_leaves_nothing_and_none_overwrites(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("order", ["C", pytest.param("F", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("order", ["C", "F"])
 def test_a_compressed_array_is_never_held_whole(tmp_path, order):
     traces = np.tile(np.arange(20_011, dtype=np.float32)[:, None], (1, 600)).copy(order)
     np.savez_compressed(file := tmp_path / "t.npz", traces=traces)

@@ -3,19 +3,32 @@
 import numpy as np
 import pytest
 
-from campaigns import LEAK_IN_CYCLE_20, UNEQUAL, answer, checked, column, record, refusal
+from campaigns import (
+    LEAK_IN_CYCLE_20,
+    UNEQUAL,
+    answer,
+    checked,
+    column,
+    record,
+    record_once,
+    refusal,
+)
 from ibexlab import InputError
-from ibexlab.traces import signal_to_noise, t_test
+from ibexlab.traces import Campaign, signal_to_noise, t_test
 from ibexlab.traces.analysis.prepare import Preparation, PreparedRows
 
 ROWS, WIDTH = 1200, 100  # more than one chunk
 
 
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, simulator):
+    plan = {"kind": "fixed-vs-random", "end_cycle": WIDTH}
+    return record_once(tmp_path_factory, simulator, UNEQUAL, ROWS, **plan)
+
+
 @pytest.fixture
-def campaign(session_of, tmp_path):
-    return record(
-        session_of(UNEQUAL), tmp_path / "c", ROWS, kind="fixed-vs-random", end_cycle=WIDTH
-    )
+def campaign(folder):
+    return Campaign(folder)
 
 
 def holding(campaign, traces):

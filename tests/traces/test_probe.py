@@ -12,10 +12,12 @@ from campaigns import (
     assert_same_rows,
     column,
     record,
+    record_once,
     refusal,
 )
 from ibexlab import InputError, Session
-from ibexlab.traces import CapturePlan, Mark, split_by_signal, t_test
+from ibexlab.traces import Campaign, CaptureOptions, CapturePlan, Mark, split_by_signal, t_test
+from ibexlab.traces.capture import check_setup
 from ibexlab.traces.plan import NO_END, SIGNALS
 from ibexlab.traces.probe import flips
 from ibexlab.traces.schedule import PlannedRows
@@ -113,15 +115,23 @@ def test_a_cluster_gives_the_same_rows(simulator, tmp_path):
     assert_same_rows(tmp_path / "there", tmp_path / "here")
 
 
+NOISELESS = {"kind": "fixed-vs-random", "noise": 0, "weights": {"operands": 0, "result": 0}}
+
+
+@pytest.fixture(scope="module")
+def undivided(tmp_path_factory, simulator):
+    return Campaign(record_once(tmp_path_factory, simulator, LEAK_IN_CYCLE_20, 60, **NOISELESS))
+
+
 @pytest.mark.parametrize(
     ("first", "end", "decimate", "sample"), [(0, None, 1, 20), (15, 30, 1, 5), (7, 38, 3, 4)]
 )
-def test_ranges_and_decimation_keep_the_source(session_of, tmp_path, first, end, decimate, sample):
-    session = session_of(LEAK_IN_CYCLE_20)
-    plan = {"kind": "fixed-vs-random", "noise": 0, "weights": {"operands": 0, "result": 0}}
-    whole = column(record(session, tmp_path / "whole", 60, **plan), "traces")[:, first:end]
+def test_ranges_and_decimation_keep_the_source(
+    undivided, session_of, tmp_path, first, end, decimate, sample
+):
+    whole = column(undivided, "traces")[:, first:end]
     span = {"first_cycle": first, "end_cycle": end, "decimate": decimate}
-    part = record(session, tmp_path / "part", 60, **plan, **span)
+    part = record(session_of(LEAK_IN_CYCLE_20), tmp_path / "c", 60, **NOISELESS, **span)
     means = [whole[:, i : i + decimate].mean(axis=1) for i in range(0, whole.shape[1], decimate)]
     np.testing.assert_allclose(column(part, "traces"), np.transpose(means), rtol=1e-6)
 
@@ -169,11 +179,11 @@ def test_two_classes_that_are_one_are_refused(session_of, tmp_path):
 @pytest.mark.parametrize(
     ("made", "warned"), [("{}", True), ("bytes(4)", True), ("rng.randbytes(4)", False)]
 )
-def test_a_generator_that_varies_nothing_draws_a_warning(session_of, tmp_path, made, warned):
+def test_a_generator_that_varies_nothing_draws_a_warning(session_of, made, warned):
     generator = f"def generator(rng, parameters): return {made}"
     session = session_of(assembly("mv a2, a1", 'generator = "make.py"', make=generator))
-    campaign = record(session, tmp_path / "c", 3)
-    assert any("every trace the same input" in each for each in campaign.warnings) == warned
+    warnings = check_setup(session, CapturePlan(), CaptureOptions(3, jobs=1)).warnings
+    assert any("every trace the same input" in each for each in warnings) == warned
 
 
 def test_a_file_is_taken_in_turn(session_of, tmp_path):

@@ -9,15 +9,16 @@ from pathlib import Path
 import pytest
 
 from calling import ibexlab
-from campaigns import LEAK_IN_CYCLE_20, add_toy_analysis, answer, column, record, refusal
+from campaigns import LEAK_IN_CYCLE_20, add_toy_analysis, answer, column, record_once, refusal
 from ibexlab import InputError, traces
 from ibexlab.completion import answer as completions
 from ibexlab.completion import grammar
 
 
-@pytest.fixture
-def campaign(session_of, tmp_path):
-    return record(session_of(LEAK_IN_CYCLE_20), tmp_path / "c", 400, kind="fixed-vs-random")
+@pytest.fixture(scope="module")
+def campaign(tmp_path_factory, simulator):
+    folder = record_once(tmp_path_factory, simulator, LEAK_IN_CYCLE_20, 400, kind="fixed-vs-random")
+    return traces.Campaign(folder)
 
 
 def test_one_file_and_one_row_reach_the_api_and_the_command_line(campaign, monkeypatch, tmp_path):
