@@ -3,7 +3,7 @@
     PYTHONPATH=app .venv/bin/python scripts/fit_energy.py
 
 Moura's programs are not ours, and some take twice our cycles. So each figure is divided by Moura's
-own cycles, and set against the flips a cycle of our nearest program. See docs/energy.md.
+own cycles, and set against the flips a cycle of our nearest program. See docs/profile.md.
 """
 
 from __future__ import annotations
@@ -76,7 +76,7 @@ def summary(found: Numbers) -> str:
 
 
 def report(counters: list[Counters]) -> list[str]:
-    """The rows of the two tables in docs/energy.md."""
+    """The rows of the two tables in docs/profile.md."""
     terms = terms_of(counters)
     rows = zip(PUBLISHED, terms[:, 1], FJ_A_CYCLE, errors(terms), strict=True)
     return [

@@ -1,4 +1,4 @@
-"""A PYNQ board, reached over SSH. docs/pynq.md describes the whole."""
+"""A PYNQ board, reached over SSH. docs/boards.md describes the whole."""
 
 from ibexlab.targets.pynq.link import PynqLink, load_bitstream
 

@@ -145,7 +145,7 @@ class RemoteAgent:
     def _ask_for_sudo(self, attempt: int, progress: Progress) -> str:
         if attempt == ATTEMPTS:
             raise TargetError(f"sudo on {self._where.host} did not accept the password.")
-        remedy = "To connect without questions, allow sudo without a password: see docs/pynq.md."
+        remedy = "To connect without questions, allow sudo without a password: see docs/boards.md."
         return ask_secret(f"Password of {self._where}, for sudo:", attempt, remedy, progress)
 
     def _await_answer(self, kind: MessageKind, progress: Progress) -> AgentMessage:
