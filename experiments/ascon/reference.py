@@ -8,7 +8,6 @@ from ibexlab import Rejected
 
 TAG_BYTES = 16
 MASK = 2**64 - 1
-ROTATIONS = ((19, 28), (61, 39), (1, 6), (10, 17), (7, 41))
 
 
 @dataclass(frozen=True)
@@ -27,18 +26,25 @@ VARIANTS = {
 }
 
 
-def rotate(word: int, bits: int) -> int:
-    return (word >> bits | word << (64 - bits)) & MASK
+def diffuse(word: int, first: int, second: int) -> int:
+    """Adds two rotations to the right."""
+    twice = word << 64 | word
+    return (word ^ twice >> first ^ twice >> second) & MASK
 
 
-def permute(x: list[int], rounds: int) -> list[int]:
+def permute(words: list[int], rounds: int) -> list[int]:
+    x0, x1, x2, x3, x4 = words
     for number in range(12 - rounds, 12):
-        x2 = x[2] ^ ((15 - number) << 4 | number)
-        x = [x[0] ^ x[4], x[1], x2 ^ x[1], x[3], x[4] ^ x[3]]
-        x = [x[i] ^ (~x[(i + 1) % 5] & x[(i + 2) % 5]) for i in range(5)]
-        x = [x[0] ^ x[4], x[1] ^ x[0], x[2] ^ MASK, x[3] ^ x[2], x[4]]
-        x = [w ^ rotate(w, a) ^ rotate(w, b) for w, (a, b) in zip(x, ROTATIONS, strict=True)]
-    return x
+        x2 ^= (15 - number) << 4 | number
+        x0, x2, x4 = x0 ^ x4, x2 ^ x1, x4 ^ x3
+        y0, y1, y2 = x0 ^ (~x1 & x2), x1 ^ (~x2 & x3), x2 ^ (~x3 & x4)
+        y3, y4 = x3 ^ (~x4 & x0), x4 ^ (~x0 & x1)
+        x0 = diffuse(y0 ^ y4, 19, 28)
+        x1 = diffuse(y1 ^ y0, 61, 39)
+        x2 = diffuse(y2 ^ MASK, 1, 6)
+        x3 = diffuse(y3 ^ y2, 10, 17)
+        x4 = diffuse(y4, 7, 41)
+    return [x0, x1, x2, x3, x4]
 
 
 class State:

@@ -31,13 +31,16 @@ def linear(columns: Sequence[int], x: int) -> int:
 
 def multiply(a: int, b: int, modulus: int) -> int:
     product = 0
-    for bit in split(b, 8, 1):
-        product = product << 1 ^ modulus * (product >> 7) ^ a * bit
+    while b:
+        product ^= a * (b & 1)
+        a, b = a << 1 ^ modulus * (a >> 7), b >> 1
     return product
 
 
 def power(x: int, exponent: int, modulus: int) -> int:
     result = 1
-    for bit in split(exponent, 8, 1):
-        result = multiply(multiply(result, result, modulus), x if bit else 1, modulus)
+    while exponent:
+        if exponent & 1:
+            result = multiply(result, x, modulus)
+        x, exponent = multiply(x, x, modulus), exponent >> 1
     return result
