@@ -49,11 +49,12 @@ def open_aes(simulator: Target) -> Iterator[OpenAes]:
     @functools.cache
     def shared_session(*chosen: tuple[str, str]) -> Session:
         parameters = dict(chosen)
+        where = {"target": simulator}
         if parameters["IMPL"] == "vector":
-            return Session(AES, parameters=parameters, target=vector_unit)
-        if AES.configure(parameters).settings.extensions:
-            return Session(AES, parameters=parameters, core=EXTENDED_CORE, target=extended)
-        return Session(AES, parameters=parameters, target=simulator)
+            where = {"target": vector_unit}
+        elif AES.configure(parameters).settings.extensions:
+            where = {"core": EXTENDED_CORE, "target": extended}
+        return Session(AES, parameters=parameters, keep_history=False, **where)
 
     with connect("sim", core=EXTENDED_CORE) as extended, connect("sim") as vector_unit:
         yield lambda **parameters: shared_session(*choose(AES.manifest, parameters).items())
@@ -136,6 +137,7 @@ def test_known_answers_of_sp_800_38a(open_aes: OpenAes, mode: str, impl: str) ->
     plaintext, ciphertext = SP_800_38A_PLAINTEXT, SP_800_38A_CIPHERTEXTS[mode]
     encrypt = open_aes(MODE=mode, IMPL=impl)
     decrypt = open_aes(MODE=mode, IMPL=impl, DIRECTION="decrypt")
+    decrypt = session_with_the_program_of(decrypt, open_aes)
     assert encrypt.run(plaintext, fields=fields).output.hex() == ciphertext
     assert decrypt.run(ciphertext, fields=fields).output.hex() == plaintext
 

@@ -45,7 +45,8 @@ LENGTHS = [(7, 0, 0), (8, 1, 1), (9, 14, 15), (10, 15, 16), (11, 30, 17), (13, 3
 def open_ccm() -> Iterator[OpenCcm]:
     @functools.cache
     def shared_session(*chosen: tuple[str, str]) -> Session:
-        return Session(CCM, parameters=dict(chosen), core=EXTENDED_CORE, target=extended)
+        where = {"core": EXTENDED_CORE, "target": extended}
+        return Session(CCM, parameters=dict(chosen), keep_history=False, **where)
 
     with connect("sim", core=EXTENDED_CORE) as extended:
         yield lambda **parameters: shared_session(*choose(CCM.manifest, parameters).items())

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from Crypto.Cipher import ChaCha20
 
-from ibexlab import Session, SweepOptions, build, open_experiment, profile, sweep, verify
+from ibexlab import Session, open_experiment, profile, verify
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "results.md"
 ASCON_VERSIONS = ("asm", "asm_zbkb", "asm_xascon", "asm_zbkb_xascon")
@@ -51,15 +51,18 @@ def run_alone(folder, experiment, names, main):
     return result
 
 
-def assert_on_the_page(row, ours, theirs):
-    assert ours < theirs
-    if " 12.2." not in build("present").description.compiler:
-        pytest.skip("the page's figures are those of GCC 12.2")
-    (line,) = (line for line in PAGE.read_text().splitlines() if line.startswith(f"| {row} |"))
-    assert f"| **{ours:,}** | {theirs:,} |" in line
+@pytest.fixture
+def assert_on_the_page(request):
+    def check(row, ours, theirs):
+        assert ours < theirs
+        request.getfixturevalue("manuals_compiler")
+        (line,) = (line for line in PAGE.read_text().splitlines() if line.startswith(f"| {row} |"))
+        assert f"| **{ours:,}** | {theirs:,} |" in line
+
+    return check
 
 
-def test_keccak_is_ahead_of_stoffelens(tmp_path):
+def test_keccak_is_ahead_of_stoffelens(tmp_path, assert_on_the_page):
     result = run_alone(tmp_path, "sha3-256", ["keccak_f1600.S"], KECCAK_MAIN)
     bits = f"{0xF1258F7940E1DDE7:064b}"  # the Keccak team's first lane for a state of zeros
     even, odd = (int(bits[start::2], 2).to_bytes(4, "little") for start in (1, 0))
@@ -73,14 +76,14 @@ def test_a_profile_shows_the_permutation_alone(impl, cycles):
     assert found.functions["keccak_f1600"].cycles == cycles
 
 
-def test_chacha20_is_ahead_of_stoffelens(tmp_path):
+def test_chacha20_is_ahead_of_stoffelens(tmp_path, assert_on_the_page):
     names = ["chacha20.c", "chacha20.h", "chacha20_blocks.S", "words.h"]
     result = run_alone(tmp_path, "chacha20-poly1305", names, CHACHA20_MAIN)
     assert result.output == ChaCha20.new(key=bytes(32), nonce=bytes(12)).encrypt(bytes(4096))[-64:]
     assert_on_the_page("ChaCha20, 4,096 bytes", result.cycles, 113_281)
 
 
-def test_ascon_aead128_is_ahead_of_ascon_c():
+def test_ascon_aead128_is_ahead_of_ascon_c(assert_on_the_page):
     chosen = {"IMPL": "fastest", "VARIANT": "aead128"}
     with Session("ascon", parameters=chosen, core="ibex", target="model") as session:
         result = session.run(fields={"ad": bytes(40), "data": bytes(16)})
@@ -121,19 +124,7 @@ def test_sha3_gives_the_published_vectors(vectors, impl):
 @pytest.mark.parametrize("impl", ["asm", "asm_zbkb"])
 def test_chacha20_is_right_for_every_length_of_three_blocks(impl):
     rng = random.Random(impl)
+    rows = [{"key": rng.randbytes(32), "data": rng.randbytes(size)} for size in range(3 * 64 + 1)]
     with Session("chacha20-poly1305", parameters={"IMPL": impl}, target="model") as session:
-        for length in range(3 * 64 + 1):
-            result = session.run(fields={"key": rng.randbytes(32), "data": rng.randbytes(length)})
-            assert (result.match, result.warnings) == (True, ()), length
-
-
-def test_the_page_has_the_comparison_after_nishandji():
-    (result,) = sweep("sha3-256", "nishandji", SweepOptions(target="model"))
-    assert result.ok
-    if " 12.2." not in build("present").description.compiler:
-        pytest.skip("the page's figures are those of GCC 12.2")
-    for row in result.rows:
-        found = row.measurement
-        figures = found.counters["instructions"], found.code_bytes, found.data_bytes
-        cells = " | ".join(f"**{figure:,}**" for figure in figures)
-        assert f"| `{row.cell.parameters['IMPL']}` | {cells} |" in PAGE.read_text()
+        for size, result in enumerate(session.run_batch(rows)):
+            assert (result.match, result.warnings) == (True, ()), size

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from ibexlab import SweepOptions, build, sweep
-from ibexlab.measure.sweep import cell
+from ibexlab import SweepOptions, sweep
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("manuals_sweeps")]
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "block-ciphers.md"
 MOURAS_CYCLES = {
@@ -20,13 +19,6 @@ MOURAS_CYCLES = {
     "seed": 32_871,
     "simon": 41_252,
 }
-
-
-@pytest.fixture(autouse=True)
-def _quick_and_with_the_pages_compiler(monkeypatch):
-    if " 12.2." not in build("present").description.compiler:
-        pytest.skip("the page's figures are those of GCC 12.2")
-    monkeypatch.setattr(cell, "RANDOM_CHECKS", 1)  # test_block_ciphers.py sees to correctness
 
 
 def rows_of(experiment, name):

@@ -1,5 +1,6 @@
 """The experiment block-ciphers: right in each version and key size, and constant in time."""
 
+import functools
 import itertools
 import subprocess
 import sys
@@ -7,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from ibexlab import Session, TimingPlan, connect, create_experiment, open_experiment
+from ibexlab import Session, TimingPlan, connect, create_experiment, open_experiment, run
 from ibexlab.experiment.parameters import ForbiddenError, choose
 from ibexlab.measure.timing.engine import time_runs
 from ibexlab.measure.verify import verify
@@ -20,10 +21,14 @@ VALUES = {name: parameter.values for name, parameter in EXPERIMENT.manifest.para
 
 @pytest.fixture(scope="module")
 def open_cipher():
+    """Each program is built for all tests at once."""
+
+    @functools.cache
+    def shared_session(*chosen):
+        return Session(NAME, parameters=dict(chosen), core=CORE, target=model, keep_history=False)
+
     with connect("model", core=CORE) as model:
-        yield lambda experiment=NAME, **chosen: Session(
-            experiment, parameters=chosen, core=CORE, target=model
-        )
+        yield lambda **chosen: shared_session(*choose(EXPERIMENT.manifest, chosen).items())
 
 
 def allowed(name):
@@ -62,9 +67,9 @@ def test_each_cipher_decrypts_as_its_reference_does(open_cipher, cipher):
 def test_idea_takes_as_long_with_factors_of_zero_and_one(open_cipher):
     session = open_cipher(CIPHER="idea", DIRECTION="round-trip")
     words = "0000", "0001", "ffff", "8000"
-    runs = [session.run(data * 4, fields={"key": key * 8}) for key in words for data in words]
-    assert all(run.match for run in runs)
-    assert len({run.cycles for run in runs}) == 1
+    results = [session.run(data * 4, fields={"key": key * 8}) for key in words for data in words]
+    assert all(result.match for result in results)
+    assert len({result.cycles for result in results}) == 1
 
 
 @pytest.mark.parametrize("direction", ["encrypt", "decrypt"])
@@ -116,13 +121,13 @@ def test_a_round_trip_passes_a_file_of_ciphertexts(open_cipher, vectors):
     assert verify(session, vectors=vectors / "hight.txt").passed == 15
 
 
-def test_a_round_trip_shows_a_fault_in_decryption_alone(open_cipher, tmp_path):
+def test_a_round_trip_shows_a_fault_in_decryption_alone(tmp_path):
     create_experiment(tmp_path / "mine", template=NAME)
     source = tmp_path / "mine" / "ciphers" / "gost" / "gost.c"
     chosen = {"CIPHER": "gost", "DIRECTION": "round-trip"}
-    assert open_cipher(tmp_path / "mine", **chosen).run().match
+    assert run(tmp_path / "mine", parameters=chosen).match
     source.write_text(source.read_text().replace("run(schedule, 1,", "run(schedule, 2,"))
-    assert open_cipher(tmp_path / "mine", **chosen).run().match is False
+    assert run(tmp_path / "mine", parameters=chosen).match is False
 
 
 def test_the_tables_are_those_of_the_generator():

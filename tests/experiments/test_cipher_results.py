@@ -6,23 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from ibexlab import SweepOptions, build, open_experiment, sweep
-from ibexlab.measure.sweep import cell
+from ibexlab import SweepOptions, open_experiment, sweep
 from ibexlab.measure.sweep.measurement import Measurement
 from ibexlab.measure.sweep.plan import named_plans
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("manuals_sweeps")]
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "results.md"
 # Base instructions cost the same on every core, so one simulator serves all versions.
 CORE = "ibex+zkn+zks+xascon+xaes+xaddr"
-
-
-@pytest.fixture(autouse=True)
-def _quick_and_with_the_pages_compiler(monkeypatch):
-    if " 12.2." not in build("present").description.compiler:
-        pytest.skip("the page's figures are those of GCC 12.2")
-    monkeypatch.setattr(cell, "RANDOM_CHECKS", 1)  # test_ciphers.py sees to correctness
 
 
 def printed(name: str) -> dict[str, list[str]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from ibexlab import Session, Target, TimingPlan, connect, create_experiment, open_experiment
+from ibexlab import Session, TimingPlan, connect, create_experiment, open_experiment
 from ibexlab.experiment.parameters import Parameters
 from ibexlab.experiment.vectors.cases import read_cases
 from ibexlab.measure.timing.engine import time_runs
@@ -24,29 +24,18 @@ HASH_BLOCK_BYTES = {"sha256": 64, "sha512": 128, "sha3-256": 136}
 ALL = (*AEADS, *HASH_BLOCK_BYTES, "present")
 
 
-@functools.cache
-def _simulator() -> Target:
-    return connect(core=CORE)
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _close_the_simulator() -> Iterator[None]:
-    yield
-    _simulator().close()
-    _simulator.cache_clear()
-    _session.cache_clear()
-
-
-@functools.cache
-def _session(name: str, parameters: frozenset[tuple[str, str]]) -> Session:
-    if ("IMPL", "coprocessor") in parameters:  # needs the RTL, of which each core is a build
-        return Session(name, parameters=dict(parameters))
-    return Session(name, parameters=dict(parameters), core=CORE, target=_simulator())
-
-
-def open_cipher(name: str, **parameters: str) -> Session:
+@pytest.fixture(scope="module")
+def open_cipher() -> Iterator[Callable[..., Session]]:
     """Building takes far longer than running, so each program is built for all tests at once."""
-    return _session(name, frozenset(parameters.items()))
+
+    @functools.cache
+    def shared_session(name: str, *chosen: tuple[str, str]) -> Session:
+        # A co-processor needs the RTL, of which each core is a build.
+        where = {} if ("IMPL", "coprocessor") in chosen else {"core": CORE, "target": model}
+        return Session(name, parameters=dict(chosen), keep_history=False, **where)
+
+    with connect(core=CORE) as model:
+        yield lambda name, **parameters: shared_session(name, *sorted(parameters.items()))
 
 
 def versions(*names: str, **wanted: str) -> list[object]:
@@ -61,6 +50,7 @@ def versions(*names: str, **wanted: str) -> list[object]:
     ]
 
 
+@functools.cache
 def model_of(name: str) -> Callable[[dict[str, bytes], Parameters], bytes]:
     return runpy.run_path(str(open_experiment(name).path / "reference.py"))["reference"]
 
@@ -77,7 +67,7 @@ def sealed(name: str, chosen: Parameters, ad_bytes: int, text_bytes: int) -> dic
 
 
 @pytest.mark.parametrize(("name", "chosen"), versions(*AEADS))
-def test_an_aead_is_right_around_every_block_boundary(name, chosen):
+def test_an_aead_is_right_around_every_block_boundary(open_cipher, name, chosen):
     session = open_cipher(name, **chosen)
     assert session.run().match
     lengths = [(0, 0), (0, 1), (1, 0), (7, 8), (8, 7), (15, 16), (16, 15), (17, 63), (32, 64)]
@@ -87,7 +77,7 @@ def test_an_aead_is_right_around_every_block_boundary(name, chosen):
 
 
 @pytest.mark.parametrize(("name", "chosen"), versions(*AEADS, DIRECTION="decrypt"))
-def test_a_forgery_is_rejected_in_constant_time(name, chosen):
+def test_a_forgery_is_rejected_in_constant_time(open_cipher, name, chosen):
     session, genuine = open_cipher(name, **chosen), sealed(name, chosen, 5, 21)
     places = [("key", 0), ("nonce", 11), ("ad", 4), *(("data", at) for at in (0, *range(20, 37)))]
     cycles = set()
@@ -118,7 +108,7 @@ def test_a_copy_leaves_no_plaintext_in_memory_after_a_forgery(name, impl, tmp_pa
 @pytest.mark.parametrize(
     ("name", "chosen"), versions(*AEADS, IMPL="portable") + versions(*AEADS, IMPL="asm")
 )
-def test_the_longest_and_the_generated_inputs_are_right(name, chosen):
+def test_the_longest_and_the_generated_inputs_are_right(open_cipher, name, chosen):
     session = open_cipher(name, **chosen)
     assert session.run(fields=sealed(name, chosen, 1024, 4096)).match
     found = verify(session, random=5)
@@ -127,14 +117,14 @@ def test_the_longest_and_the_generated_inputs_are_right(name, chosen):
 
 
 @pytest.mark.parametrize(("name", "chosen"), versions(*HASH_BLOCK_BYTES))
-def test_a_hash_is_right_wherever_its_padding_changes(name, chosen):
+def test_a_hash_is_right_wherever_its_padding_changes(open_cipher, name, chosen):
     session, block = open_cipher(name, **chosen), HASH_BLOCK_BYTES[name]
     for length in (0, 3, *(block + offset for offset in (-17, -16, -9, -8, -1, 0, 1, block + 2))):
         assert session.run(random.Random(length).randbytes(length)).match, length
 
 
 @pytest.mark.parametrize(("name", "chosen"), versions("present"))
-def test_present_gives_its_specifications_vectors(name, chosen):
+def test_present_gives_its_specifications_vectors(open_cipher, name, chosen):
     session = open_cipher(name, **chosen)
     for key, plaintext, ciphertext in [
         ("00", "00", "5579c1387b228445"),
@@ -158,7 +148,7 @@ def test_the_model_of_ascon_gives_the_published_vectors(vectors: Path, variant, 
         assert [model(case.inputs, setup.parameters)] == [*case.expected.values()]
 
 
-def test_chacha20_poly1305_gives_the_vector_of_rfc_8439():
+def test_chacha20_poly1305_gives_the_vector_of_rfc_8439(open_cipher):
     chosen = {"IMPL": "portable", "DIRECTION": "encrypt", "PACKET": "none"}
     assert open_cipher("chacha20-poly1305", **chosen).run().output.hex() == (
         "d31a8d34648e60db7b86afbc53ef7ec2a4aded51296e08fea9e2b5a736ee62d6"
@@ -194,7 +184,7 @@ def test_poly1305_is_right_at_the_extremes_that_random_keys_never_reach(session_
 
 
 @pytest.mark.parametrize(("name", "chosen"), versions(*ALL))
-def test_the_time_does_not_depend_on_the_secrets(name, chosen):
+def test_the_time_does_not_depend_on_the_secrets(open_cipher, name, chosen):
     lengths = [] if name == "present" else [85]
     timing = time_runs(open_cipher(name, **chosen), TimingPlan(runs=16, lengths=lengths, jobs=1))
     assert timing.constant
@@ -218,7 +208,7 @@ def test_an_ipv6_packet_is_as_fast_as_promised(name, impl, limit):
 
 
 @pytest.mark.parametrize("name", ALL)
-def test_fastest_tries_the_versions_in_order_of_speed(name):
+def test_fastest_tries_the_versions_in_order_of_speed(open_cipher, name):
     experiment = open_experiment(name)
     defaults = experiment.configure().parameters
     impl = experiment.manifest.parameters["IMPL"]

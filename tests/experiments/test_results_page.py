@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from ibexlab import build, sweep
+from ibexlab import sweep
 from ibexlab.experiment.experiment import open_experiment
-from ibexlab.measure.sweep import cell
 from ibexlab.measure.sweep.plan import named_plans
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "results.md"
@@ -24,10 +23,7 @@ def test_every_table_is_on_the_page():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "impl", "text"), SECTIONS, ids=[n + i for n, i, _ in SECTIONS])
-def test_the_page_has_the_sweeps_figures(name, impl, text, monkeypatch):
-    if " 12.2." not in build(AES).description.compiler:
-        pytest.skip("the page's figures are those of GCC 12.2")
-    monkeypatch.setattr(cell, "RANDOM_CHECKS", 1)  # test_aes.py sees to correctness
+def test_the_page_has_the_sweeps_figures(name, impl, text, manuals_sweeps):
     (plan,) = named_plans(AES, name)
     if impl:
         plan = replace(plan, parameters={**plan.parameters, "IMPL": [impl]}, lengths=[4096])
