@@ -22,6 +22,7 @@ BACK_END = [
     "targets",
     "measure",
     "traces",
+    "reporting",
     "debugger",
     "doctor",
     "desktop",
@@ -34,9 +35,17 @@ FRONT_END_LIBRARIES = {"PySide6", "pyqtgraph", "typer", "rich"}
 # They only gather the public names, which load on first use.
 FACADES = {"ibexlab", "ibexlab.traces", "ibexlab.library"}
 
+
+def nodes_of(file):
+    """Only the kinds that the rules are about."""
+    kinds = ast.Import, ast.ImportFrom, ast.Name, ast.Attribute, ast.Compare
+    tree = ast.parse(file.read_text(encoding="utf-8"))
+    return [node for node in ast.walk(tree) if isinstance(node, kinds)]
+
+
 MODULES = {
     ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): (
-        ast.parse(file.read_text(encoding="utf-8"))
+        nodes_of(file)
     )
     for file in PACKAGE.rglob("*.py")
 }
@@ -46,9 +55,13 @@ def layer_of(module):
     return [*module.split("."), "__init__"][1]
 
 
+def name_in(node):
+    return getattr(node, "id", None) or getattr(node, "attr", None)
+
+
 def imports_of(module):
     """Also those inside functions, and those for the type checker."""
-    for node in ast.walk(MODULES[module]):
+    for node in MODULES[module]:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -81,7 +94,7 @@ def test_no_import_leads_in_a_circle():
 
 def test_only_old_programs_use_the_first_names_of_moved_modules():
     moved = {f"ibexlab.{name}" for name in MOVED}
-    moved -= MODULES.keys()
+    assert not moved & MODULES.keys()
     assert not moved & {name for module in MODULES for name in imports_of(module)}
     for name in moved:
         importlib.import_module(name)
@@ -92,7 +105,8 @@ def test_only_old_programs_use_the_first_names_of_moved_modules():
 def test_nothing_below_the_front_ends_prints_or_knows_their_libraries(layer):
     for module in (module for module in MODULES if layer_of(module) == layer):
         assert not {name.partition(".")[0] for name in imports_of(module)} & FRONT_END_LIBRARIES
-        nodes = (n for n in ast.walk(MODULES[module]) if isinstance(n, ast.Name | ast.Attribute))
+        last_words = {"print", "stdout", "stderr"}
+        nodes = (node for node in MODULES[module] if name_in(node) in last_words)
         assert not set(map(ast.unparse, nodes)) & {"print", "sys.stdout", "sys.stderr"}
 
 
@@ -100,8 +114,7 @@ def test_only_the_targets_know_which_of_them_is_a_simulator():
     """The others ask what a target can do: `observable`, `is_exclusive`, `observer_of`."""
     links = {"Simulator", "SimulatorLink", "SIMULATOR", "on_board"}
     for module in (module for module in MODULES if layer_of(module) != "targets"):
-        for node in ast.walk(MODULES[module]):
-            name = getattr(node, "id", None) or getattr(node, "attr", None)
-            assert name not in links, f"{module}:{node.lineno}"
+        for node in MODULES[module]:
+            assert name_in(node) not in links, f"{module}:{node.lineno}"
             if isinstance(node, ast.Compare) and "target" in ast.unparse(node):
                 assert "'sim'" not in ast.unparse(node), f"{module}:{node.lineno}"

@@ -146,6 +146,18 @@ def test_a_report_is_whole_and_alone_and_keeps_text_as_text(make_experiment):
     assert f"flags={flags[0]}" in "".join(ElementTree.fromstring(page.images[0]).itertext())
 
 
+def test_a_report_vouches_for_no_traces_that_fail_their_checksum():
+    said = captured("c").verdict.headline
+    traces.t_test(traces.Campaign("c"))
+    content = bytearray((chunk := Path("c/traces/c/0/0")).read_bytes())
+    content[9] ^= 1
+    chunk.write_bytes(content)
+    assert library.get(1).verdict.headline == said  # a listing reads no traces
+    verdicts = {each.verdict.headline for each in library.report(2, "r.html")}
+    assert verdicts == {"The campaign is damaged."}
+    assert Page("r.html").texts.count("The campaign is damaged.") == 2
+
+
 def test_a_report_may_begin_with_an_overlay_and_replaces_no_other_kind_of_file():
     timed(), timed("repaired")
     assert ibexlab("report", 1, 2, "--overlay", "--out", "r.html")[0] == 0

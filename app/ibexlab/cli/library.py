@@ -8,12 +8,13 @@ from typing import Annotated
 
 import typer
 
+from ibexlab import reporting
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import FileOption, Option, SwitchOption
 from ibexlab.base.presentation import Block, Facts, Text, Tone, count
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import Report, command
-from ibexlab.library import overlaying, reporting, store
+from ibexlab.library import overlaying, store
 from ibexlab.library.entry import NO_COMMAND, Entry
 
 _NUMBERS = "The entries' numbers, as 'ibexlab library' lists them."

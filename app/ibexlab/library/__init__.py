@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from ibexlab.library.entry import Entry as Entry
     from ibexlab.library.keeping import paused as paused
     from ibexlab.library.overlaying import overlay as overlay
-    from ibexlab.library.reporting import report as report
     from ibexlab.library.store import entries as entries
     from ibexlab.library.store import get as get
     from ibexlab.library.store import interrupted as interrupted
@@ -21,14 +20,15 @@ if TYPE_CHECKING:
     from ibexlab.library.store import remove as remove
     from ibexlab.library.store import set_note as set_note
     from ibexlab.library.store import stop_offering as stop_offering
+    from ibexlab.reporting import report as report
 else:
     _NAMES = {
         "description": "StoredResult",
         "entry": "Entry",
         "keeping": "paused",
         "overlaying": "overlay",
-        "reporting": "report",
         "store": "entries get interrupted load relocate remove set_note stop_offering",
     }
     _SOURCES = {name: f"{__name__}.{at}" for at, names in _NAMES.items() for name in names.split()}
+    _SOURCES["report"] = "ibexlab.reporting"  # which reads the traces, and so lies above them
     __getattr__, __dir__ = lazy.exports(__name__, lambda: _SOURCES)

@@ -108,7 +108,7 @@ class Entry:
         if kept is None or now is None:
             return kept is not None
         same_plan = kept.kind != CAMPAIGN or kept.planned == now.planned
-        return not (self.missing or now.lost) and kept.traces == now.rows and same_plan
+        return not (self.missing or now.damage) and kept.traces == now.rows and same_plan
 
     @property
     def verdict(self) -> Message:
@@ -125,9 +125,8 @@ class Entry:
         if self.missing:
             where = f"It is no longer in {self.folder}."
             return Message(Tone.WARNING, "The campaign was moved or deleted.", where)
-        if now.lost:
-            what = f"{now.lost} in {self.folder} is missing, empty or unreadable."
-            return Message(Tone.BAD, "The campaign is damaged.", f"{what} Restore it from a copy.")
+        if now.damage:
+            return Message(Tone.BAD, "The campaign is damaged.", now.damage)
         size = f"{now.rows:,} of {count(now.planned, 'trace')}"
         if kept.kind != CAMPAIGN:
             grown = f"Out of date: the campaign now has {count(now.rows, 'trace')}."

@@ -22,8 +22,8 @@ class FolderState:
     status: Literal["complete", "interrupted", "capturing", "missing", "damaged"]
     rows: int = 0
     planned: int = 0
-    lost: str | None = None
-    """The first file that a damaged campaign lacks, or that is empty or unreadable."""
+    damage: str | None = None
+    """What is wrong with a damaged one, and the remedy."""
 
 
 def identity_of(attributes: Mapping[str, Any]) -> str:
@@ -41,7 +41,8 @@ def state_of(folder: Path, identity: str) -> FolderState:
     if identity_of(attributes) != identity or not os.path.isdir(folder / "traces"):  # noqa: PTH112
         return FolderState("missing")
     if lost := _lost_file(folder, rows, attributes):
-        return FolderState("damaged", rows, planned, lost)
+        damage = f"{folder / lost} is missing, empty or unreadable. Restore it from a copy."
+        return FolderState("damaged", rows, planned, damage)
     if rows >= planned:
         return FolderState("complete", rows, planned)
     return FolderState("capturing" if _has_writer(folder) else "interrupted", rows, planned)

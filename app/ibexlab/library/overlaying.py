@@ -27,10 +27,13 @@ def overlay(first: int, second: int) -> StoredResult:
         first: An entry's number.
         second: That of another.
     """
-    one, other = store.get(first), store.get(second)
+    return overlay_of(store.get(first), store.get(second))
+
+
+def overlay_of(one: Entry, other: Entry) -> StoredResult:
     if one.id == other.id:
         raise InputError("An entry cannot be overlaid on itself.", "Choose two.")
-    ours, theirs = store.load(first), store.load(second)
+    ours, theirs = store.result_of(one), store.result_of(other)
     both, names = f"{one.title} and {other.title}", (f"#{one.id}", f"#{other.id}")
     for entry, result in (one, ours), (other, theirs):
         if not result.charts:

@@ -88,16 +88,20 @@ def load(id: int) -> StoredResult:
     Args:
         id: The entry's number.
     """
-    if (entry := get(id)).trouble:
+    return result_of(get(id))
+
+
+def result_of(entry: Entry) -> StoredResult:
+    if entry.trouble:
         raise InputError(entry.trouble.headline, entry.trouble.detail)
     with DATABASE.transaction(writes=False) as database:
         query = "SELECT CAST(description AS BLOB) FROM entries WHERE id = ?"
         if (row := database.execute(query, (entry.id,)).fetchone()) is None:
-            raise _no_entry(id)
+            raise _no_entry(entry.id)
     try:
         return entry.as_of_today(loads(row[0]))
     except ValueError as error:
-        raise InputError(f"Entry {id} is damaged.", "Remove it.") from error
+        raise InputError(f"Entry {entry.id} is damaged.", "Remove it.") from error
 
 
 def interrupted() -> list[Entry]:

@@ -48,6 +48,7 @@ def report(
     """Write one HTML file with the figures, tables, provenance and commands of some entries.
 
     It returns those that it has: a campaign brings its analyses, and an analysis its campaign.
+    Each campaign is read once, so that no verdict stands for traces that are damaged.
 
     Args:
         ids: The entries' numbers, in the order of the report.
@@ -66,6 +67,10 @@ def report(
     entries = list({each.id: each for number in numbers for each in _family(number)}.values())
     limits.REPORTED_ENTRIES.check(len(entries))
 
+    if overlay:  # before the traces are read, which may take minutes
+        overlaying.overlay(*numbers)
+    checked = _with_damage(entries, progress)
+
     title = escape(", ".join(dict.fromkeys(each.experiment for each in entries)) or "Results")
     parts = [
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',
@@ -75,20 +80,35 @@ def report(
         f"<h1>{title}</h1><p>Written by Ibex Lab {VERSION} on {datetime.now(UTC):%Y-%m-%d}.</p>",
     ]
     if len(entries) > 1:
-        parts += ["<ul>", *map(_link_to, entries), "</ul>"]
+        parts += ["<ul>", *map(_link_to, checked.values()), "</ul>"]
     if overlay:
-        parts += ["<h2>Overlay</h2>", *_result(replace(overlaying.overlay(*numbers), facts=()))]
-    for done, entry in enumerate(entries):
+        both = overlaying.overlay_of(*(checked[number] for number in numbers))
+        parts += ["<h2>Overlay</h2>", *_result(replace(both, facts=()))]
+    for done, entry in enumerate(checked.values()):
         progress.step("Writing the report", done, len(entries))
         progress.check()
         parts += _entry(entry)
     files.write_bytes(path, "\n".join([*parts, "</body></html>\n"]).encode(errors="replace"))
-    return entries
+    return list(checked.values())
 
 
 def _family(id: int) -> list[Entry]:
     entry = store.get(id)
     return [entry.campaign, entry] if entry.campaign else [entry, *store.analyses_of(entry.id)]
+
+
+def _with_damage(entries: Sequence[Entry], progress: Progress) -> dict[int, Entry]:
+    """By number. A listing sees only whether a campaign's files are there, and this reads them."""
+    checked: dict[int, Entry] = {}
+    for entry in entries:
+        state = checked[entry.campaign.id].state if entry.campaign else entry.state
+        if state and entry.folder and not (entry.campaign or entry.missing or state.damage):
+            from ibexlab.traces.keeping import damage_of  # which loads Zarr
+
+            if damage := damage_of(entry.folder, progress):
+                state = replace(state, status="damaged", damage=str(damage))
+        checked[entry.id] = replace(entry, state=state)
+    return checked
 
 
 def _link_to(entry: Entry) -> str:
@@ -97,7 +117,7 @@ def _link_to(entry: Entry) -> str:
 
 
 def _entry(entry: Entry) -> Iterator[str]:
-    result = store.load(entry.id)
+    result = store.result_of(entry)
     assert entry.summary is not None
     about = [f"{entry.summary.time.astimezone(UTC):%Y-%m-%d %H:%M} UTC", entry.settings]
     about += [f"on the traces of #{entry.campaign.id}"] if entry.campaign else []
