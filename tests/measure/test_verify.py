@@ -72,6 +72,12 @@ def test_exit_status_and_counts(check, table, options, status, counts):
     assert bool(report["error"]) == (status == 2)
 
 
+def test_a_folder_without_parameters_is_told_to_declare_the_files_fields(make_experiment):
+    folder = make_experiment({"main.c": ECHO, "v.rsp": "COUNT = 0\nKEY = 00\nPT = 00\nCT = 00\n"})
+    status, _, error = ibexlab("verify", folder, "--vectors", folder / "v.rsp")
+    assert (status, "has key" in error, "as inputs in experiment.toml" in error) == (2, True, True)
+
+
 def test_random_inputs_need_a_reference_and_a_count(make_experiment):
     assert "no reference" in ibexlab("verify", make_experiment({"main.c": ECHO}))[2]
     assert ibexlab("verify", "aes", "--random", 0)[0] == 2

@@ -49,13 +49,13 @@ class NoVerdictError(InputError):
 class NothingToRunError(NoVerdictError):
     """No record of a vector file suits the program."""
 
-    def __init__(self, verification: Verification, file: Path) -> None:
+    def __init__(self, verification: Verification, file: Path, remedy: str) -> None:
         why = "; ".join(verification.why_skipped())
         verification.no_verdict = Finding(
             f"No record of {file.name} can be run: skipped {why}."
             if why
             else f"{file.name} holds no records.",
-            verification.advice or "Choose parameters that suit the file, or another file.",
+            verification.advice or remedy,
             file,
         )
         super().__init__(verification)
@@ -130,7 +130,10 @@ def _verify_file(
         with contextlib.suppress(CancelledError):  # the verdict stands without the advice
             verification.fits = fits(file, left_over, chosen, given, session.progress.check)
     if not cases:
-        raise NothingToRunError(verification, vectors)
+        remedy = "Declare the file's fields as inputs in experiment.toml, or choose another file."
+        if chosen.parameters:
+            remedy = "Choose parameters that suit the file, or another file."
+        raise NothingToRunError(verification, vectors, remedy if file.records else "")
 
     named = next(record.algorithm for record, entry in pairs if isinstance(entry, Case))
     if named and none_right and not Algorithm(chosen, file).is_known:
