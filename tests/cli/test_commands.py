@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from calling import ibexlab
 from ibexlab.cli import main
 from ibexlab.measure.session import Session
 
@@ -26,21 +27,6 @@ int main(void) {
 }"""
 
 
-@pytest.fixture
-def ibexlab(capsys):
-    """Gives the exit status, standard output (parsed after --json) and standard error."""
-
-    def call(*arguments):
-        with pytest.raises(SystemExit) as ended:
-            main([str(argument) for argument in arguments])
-        out, err = capsys.readouterr()
-        assert "Traceback" not in out + err
-        assert "Unexpected" not in out + err
-        return ended.value.code, json.loads(out) if "--json" in arguments else out, err
-
-    return call
-
-
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     place = tmp_path_factory.mktemp("mon expérience")
@@ -48,14 +34,14 @@ def folder(tmp_path_factory):
     return place
 
 
-def test_aes_gives_the_answer_of_fips_197(ibexlab):
+def test_aes_gives_the_answer_of_fips_197():
     key, block = bytes(range(16)).hex(), "00112233445566778899aabbccddeeff"
     status, report, _ = ibexlab("run", "aes", "--field", f"key={key}", "--input", block, "--json")
     assert (status, report["match"]) == (0, True)
     assert report["output"] == "69c4e0d86a7b0430d8cdb78070b4c55a"
 
 
-def test_a_good_run_has_every_key(ibexlab, folder):
+def test_a_good_run_has_every_key(folder):
     status, report, _ = ibexlab("run", folder, "--input", "0x10", "--json")
     assert (status, report["error"]) == (0, None)
     assert {key: report[key] for key in RUN_KEYS} == {
@@ -74,9 +60,7 @@ def test_a_good_run_has_every_key(ibexlab, folder):
 @pytest.mark.parametrize(
     ("data", "verdict", "line"), [("01", "failed", None), ("02", "trap", 6), ("03", "timeout", 7)]
 )
-def test_a_negative_verdict_is_status_1_and_saves_nothing(
-    ibexlab, folder, tmp_path, data, verdict, line
-):
+def test_a_negative_verdict_is_status_1_and_saves_nothing(folder, tmp_path, data, verdict, line):
     options = ["--input", data, "--max-cycles", 9000, "--save", tmp_path / "out"]
     status, report, _ = ibexlab("run", folder, *options, "--json")
     assert (status, report["status"], report["error"]["line"]) == (1, verdict, line)
@@ -85,7 +69,7 @@ def test_a_negative_verdict_is_status_1_and_saves_nothing(
     assert report["error"]["message"] in ibexlab("run", folder, *options)[1]
 
 
-def test_files_in_and_out_and_a_comparison(ibexlab, folder, tmp_path):
+def test_files_in_and_out_and_a_comparison(folder, tmp_path):
     (tmp_path / "in é.bin").write_bytes(b"\x10\x20")
     options = ["run", folder, "--input", f"@{tmp_path}/in é.bin", "--chunk", 1, "--secure-send"]
     assert ibexlab(*options, "--save", tmp_path / "out.txt")[0] == 0
@@ -137,7 +121,7 @@ def test_files_in_and_out_and_a_comparison(ibexlab, folder, tmp_path):
     ],
     ids=lambda text: text[:40],
 )
-def test_bad_arguments_are_status_2(ibexlab, folder, tmp_path, monkeypatch, arguments, message):
+def test_bad_arguments_are_status_2(folder, tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
     words = [word.replace("EXP", str(folder)) for word in arguments.split()]
     status, report, err = ibexlab(*words, "--json")
@@ -146,7 +130,7 @@ def test_bad_arguments_are_status_2(ibexlab, folder, tmp_path, monkeypatch, argu
     assert message in err
 
 
-def test_a_compiler_error_has_its_file_and_line(ibexlab, make_experiment):
+def test_a_compiler_error_has_its_file_and_line(make_experiment):
     broken = make_experiment({"main.c": "int main(void) {\nreturn oops;\n}"})
     status, report, err = ibexlab("run", broken, "--json")
     assert (status, report["error"]["line"]) == (2, 2)
@@ -154,7 +138,7 @@ def test_a_compiler_error_has_its_file_and_line(ibexlab, make_experiment):
     assert "return oops" in err
 
 
-def test_new_build_list_and_run(ibexlab, tmp_path):
+def test_new_build_list_and_run(tmp_path):
     assert ibexlab("new", tmp_path / "é", "--template", "asm")[0] == 0
     status, report, _ = ibexlab("build", tmp_path / "é", "--out", tmp_path / "out", "--json")
     assert (status, set(map(Path, report["files"]))) == (0, set((tmp_path / "out").iterdir()))
@@ -168,7 +152,7 @@ def test_new_build_list_and_run(ibexlab, tmp_path):
     ("hidden", "package"), [("riscv", "gcc-riscv64-unknown-elf"), ("srec_cat", "srecord")]
 )
 def test_a_missing_tool_is_status_3_with_the_command_that_installs_it(
-    ibexlab, folder, monkeypatch, hidden, package
+    folder, monkeypatch, hidden, package
 ):
     which = shutil.which
     monkeypatch.setattr(shutil, "which", lambda name: None if hidden in str(name) else which(name))
@@ -178,7 +162,7 @@ def test_a_missing_tool_is_status_3_with_the_command_that_installs_it(
     assert (status, f"apt-get install {package}" in text) == (3, True)
 
 
-def test_doctor_finds_this_machine_healthy(ibexlab):
+def test_doctor_finds_this_machine_healthy():
     status, report, _ = ibexlab("doctor", "--json")
     assert (status, report["ok"]) == (0, True)
     assert set(report["checks"][0]) == {"name", "ok", "detail", "remedy", "required"}
@@ -186,12 +170,12 @@ def test_doctor_finds_this_machine_healthy(ibexlab):
     assert ibexlab("doctor")[1].startswith(report["verdict"])
 
 
-def test_the_help_gives_a_switch_no_type(ibexlab):
+def test_the_help_gives_a_switch_no_type():
     text = ibexlab("cache", "--help")[1]
     assert "--clear" in text and "bool" not in text
 
 
-def test_a_cache_that_cannot_be_written_is_status_3(ibexlab, folder, monkeypatch):
+def test_a_cache_that_cannot_be_written_is_status_3(folder, monkeypatch):
     monkeypatch.setenv("IBEXLAB_CACHE", str(folder / "main.c"))
     status, _, err = ibexlab("build", folder)
     assert (status, "IBEXLAB_CACHE" in err) == (3, True)
@@ -208,7 +192,7 @@ def test_a_bug_leaves_its_traceback_in_a_file(folder, tmp_path, monkeypatch, cap
     assert "Traceback" in (tmp_path / "last-error.txt").read_text()
 
 
-def test_waves_show_the_trigger_and_change_no_count(ibexlab, folder, tmp_path):
+def test_waves_show_the_trigger_and_change_no_count(folder, tmp_path):
     status, report, _ = ibexlab("run", folder, "--waves", tmp_path / "é.vcd", "--json")
     assert (status, report["cycles"]) == (0, 5)
     header, _, changes = (tmp_path / "é.vcd").read_text().partition("$enddefinitions")
@@ -249,7 +233,6 @@ def test_ctrl_c_ends_an_endless_loop_and_says_where_it_was(
     assert "Traceback" not in err
 
 
-def test_a_folder_in_place_of_a_command_is_pointed_to_the_window(tmp_path, capsys):
-    with pytest.raises(SystemExit, match="2"):
-        main([str(tmp_path)])
-    assert "put 'gui' before it" in capsys.readouterr().err
+def test_a_folder_in_place_of_a_command_is_pointed_to_the_window(tmp_path):
+    status, _, error = ibexlab(tmp_path)
+    assert (status, "put 'gui' before it" in error) == (2, True)

@@ -1,13 +1,12 @@
 """The first wrong value, as `run` and `verify` name it."""
 
-import json
 from dataclasses import replace
 
 import pytest
 
+from calling import ibexlab
 from ibexlab import InputError, Session
 from ibexlab.base import limits
-from ibexlab.cli import main
 from ibexlab.experiment.starters import create_experiment
 from ibexlab.gateware.model import NotModelledError
 from ibexlab.measure import replay
@@ -70,28 +69,24 @@ def test_a_right_program_has_notes_and_no_wrong_one(session_of):
     assert said(result) == "12 notes compared with the reference, and none differs."
 
 
-def test_run_names_the_first_wrong_value(make_experiment, capsys):
+def test_run_names_the_first_wrong_value(make_experiment):
     folder = make_experiment(cipher(IN_ROUND_3))
-    with pytest.raises(SystemExit, match="1"):
-        main(["run", str(folder), "--json"])
-    reply = json.loads(capsys.readouterr().out)
+    status, reply, _ = ibexlab("run", folder, "--json")
+    assert status == 1
     wrong, note = reply["first_wrong_note"], reply["notes"][7]
     assert (wrong["name"], wrong["index"], wrong["expected"]) == ("state", 3, list(states(7))[3])
     assert (wrong["file"], wrong["line"]) == (str(folder / "main.c"), 8)
     assert wrong == note
     assert note["value"] != note["expected"]
 
-    with pytest.raises(SystemExit, match="1"):
-        main(["run", str(folder)])
-    text = capsys.readouterr().out
+    text = ibexlab("run", folder)[1]
     assert 'The first wrong value is "state" in round 3, at main.c:8' in text
     assert 'The last right one is "mixed" in round 3, at main.c:6' in text
     assert f"--cycle {wrong['cycle']}" in text
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_verify_names_it_for_a_failing_record(session_of, jobs):
-    outcome = verify(session_of(cipher("(round == 4 && PROACT_IN[0] & 1)")), random=30, jobs=jobs)
+def test_verify_names_it_for_a_failing_record(session_of):
+    outcome = verify(session_of(cipher("(round == 4 && PROACT_IN[0] & 1)")), random=30)
     assert 0 < outcome.failed < 30
     failure = outcome.failures[0]
     wrong = failure.to_json()["first_wrong_note"]

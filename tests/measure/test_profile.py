@@ -293,8 +293,8 @@ def test_an_ordinary_run_warns_by_line(session_of):
         (w.line, "misaligned" in w.cause, "Next to nothing" in w.cause) for w in warned.warnings
     ]
     assert found == [(3, True, False), (8, False, True)]
-    assert session_of("#define PIN PROACT_PIN\n" + ESCAPING).run(b"\0").warnings == ()
-    assert session_of("#define PIN PROACT_PIN\n" + ESCAPING).run(b"\0").cycles == 7
+    pinned = session_of("#define PIN PROACT_PIN\n" + ESCAPING).run(b"\0")
+    assert (pinned.warnings, pinned.cycles) == ((), 7)
 
 
 def test_a_comparison_says_how_the_other_build_differs_or_fails(make_experiment):

@@ -9,6 +9,7 @@ import ibexlab
 from ibexlab import InputError, Session, TaintPlan
 from ibexlab.cli.console import print_report
 from ibexlab.experiment.ranges import ByteRange
+from ibexlab.measure.taint.engine import follow_secrets
 from ibexlab.measure.taint.following import SecretFollower
 from ibexlab.targets.taint import Use
 
@@ -74,38 +75,86 @@ def test_a_decryption_branches_only_once_on_its_tag(name):
     assert [each.count for each in result.accepted] == [result.runs]
 
 
-@pytest.mark.parametrize(
-    ("body", "expected"),
-    [
-        ("if (k == 0x12345678) sink = 1;", [("branch", True)]),
-        ("sink = d / k;", [("division", True)]),
-        ("sink = d / (k | 1);", [("division", False)]),
-        ("sink = d / (k + (k == 0));", [("division", False)]),
-        ("sink = d / (k | -(k == 0));", [("division", False)]),
-        ("sink = d / (k | -(k == 1));", [("division", True)]),
-        ("sink = d / (k | -(k != 0));", [("division", True)]),
-        ("sink = d / (k >> 1 | -(k == 0));", [("division", True)]),
-        ("sink = k % (d | 1);", [("division", False)]),
-        ("sink = words[k & 255];", [("address", False)]),
-        ("sink = *(volatile uint32_t *)((uintptr_t)words + (k & 7));", [("misaligned", True)]),
-        ('asm volatile("la t0, 1f; add t0, t0, %0; jr t0; 1: .word 0x13" :: "r"(k & 4) : "t0");',
-         [("jump", True)]),
-        ("sink = k << 8; if (sink & 255) sink = 1;", []),
-        ("sink = k & 15; if (sink > 15) sink = 1;", []),
-        ('asm volatile("xor %0, %0, %0" : "+r"(k)); if (k) sink = 1;', []),
-        ("if (proact_random() & 1) sink = 1;", []),
-        ("if ((k ^ proact_random()) == 5) sink = 1;", [("branch", True)]),
-        ("bytes[k & 15] = 1; if (bytes[16]) sink = 1;", [("address", False)]),
-        ("bytes[k & 15] = 1; if (bytes[15]) sink = 1;", [("branch", True), ("address", False)]),
-        ("PROACT_PUBLIC(&k, 4); if (k == 5) sink = 1;", []),
-        ("PROACT_PUBLIC(&k, 3); if (k >> 24 == 5) sink = 1;", [("branch", True)]),
-    ],
-)  # fmt: skip
-def test_what_is_found(program, body, expected):
-    result = once(program(body))
+FOUND = [
+    ("if (k == 0x12345678) sink = 1;", [("branch", True)]),
+    ("sink = d / k;", [("division", True)]),
+    ("sink = d / (k | 1);", [("division", False)]),
+    ("sink = d / (k + (k == 0));", [("division", False)]),
+    ("sink = d / (k | -(k == 0));", [("division", False)]),
+    ("sink = d / (k | -(k == 1));", [("division", True)]),
+    ("sink = d / (k | -(k != 0));", [("division", True)]),
+    ("sink = d / (k >> 1 | -(k == 0));", [("division", True)]),
+    ("sink = k % (d | 1);", [("division", False)]),
+    ("sink = words[k & 255];", [("address", False)]),
+    ("sink = *(volatile uint32_t *)((uintptr_t)words + (k & 7));", [("misaligned", True)]),
+    ('asm volatile("la t0, 1f; add t0, t0, %0; jr t0; 1: .word 0x13" :: "r"(k & 4) : "t0");',
+     [("jump", True)]),
+    ("sink = k << 8; if (sink & 255) sink = 1;", []),
+    ("sink = k & 15; if (sink > 15) sink = 1;", []),
+    ('asm volatile("xor %0, %0, %0" : "+r"(k)); if (k) sink = 1;', []),
+    ("if (proact_random() & 1) sink = 1;", []),
+    ("if ((k ^ proact_random()) == 5) sink = 1;", [("branch", True)]),
+    ("bytes[k & 15] = 1; if (bytes[16]) sink = 1;", [("address", False)]),
+    ("bytes[k & 15] = 1; if (bytes[15]) sink = 1;", [("branch", True), ("address", False)]),
+    ("PROACT_PUBLIC(&k, 4); if (k == 5) sink = 1;", []),
+    ("PROACT_PUBLIC(&k, 3); if (k >> 24 == 5) sink = 1;", [("branch", True)]),
+]  # fmt: skip
+NOT_LOST = [
+    "sink = 7; memcpy((char *)bytes + 1, proact_in.key, sink); if (bytes[7] == 9) sink = 1;",
+    "sink = 8; memset((char *)bytes, k, sink); if (bytes[7] == 9) sink = 1;",
+    "memset((char *)bytes, 0, k & 15);",
+    'asm volatile("" ::: "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10",'
+    '"s11"); slow(); if (k == 5) sink = 1;',
+    "handlers[k & 1]();",
+    "words[k & 3] = 1; if (words[2]) sink = 1;",
+    'asm volatile("csrw mscratch, %0; csrr %0, mscratch" : "+r"(k)); if (k == 5) sink = 1;',
+    "Trigger(0); Trigger(1); if (k == 5) sink = 1;",
+    "for (int i = 0; i < 40; i++) { Trigger(0); Trigger(1); } if (k == 5) sink = 1;",
+    "sink = 8; sink = memcmp(proact_in.key, proact_in.data, sink);",
+    "sink = strlen((char *)proact_in.key);",
+    "sink = ((uint64_t)d << 32) / (k | 1);",
+    "Trigger(k & 1); sink = 1; sink = 2;",
+]
+BODIES = [*dict(FOUND), *NOT_LOST]
+HEAD = """#include <string.h>
+volatile uint32_t sink, words[300]; volatile uint8_t bytes[300];
+__attribute__((noipa)) void quick(void) {}
+__attribute__((noipa)) void slow(void) { sink += 1; }
+void (*volatile handlers[2])(void) = {quick, slow};
+#define OPEN uint32_t k = *(volatile uint32_t *)proact_in.key, \\
+    d = *(volatile uint32_t *)proact_in.data; Trigger(1); PROACT_PIN(k); sink = k + d;
+"""
+
+
+@pytest.fixture(scope="module")
+def followed(tmp_path_factory, simulator):
+    """One program has a function for each body, on a line of its own. A public field chooses."""
+    folder, numbers = tmp_path_factory.mktemp("bodies"), range(len(BODIES))
+    lines = [
+        f"__attribute__((noipa)) void f{n}(void) {{ OPEN {BODIES[n]} Trigger(0); }}"
+        for n in numbers
+    ]
+    lines.append(f"void (*const all[])(void) = {{{', '.join(f'f{n}' for n in numbers)}}};")
+    lines.append("int main(void) { all[proact_in.which[0]](); return 0; }")
+    (folder / "main.c").write_text(HEAD + "\n".join(lines))
+    (folder / "experiment.toml").write_text(FIELDS + "inputs.which.size = 1")
+    session = Session(folder, target=simulator)
+    return lambda body: follow_secrets(
+        session, TaintPlan(runs=1, fields={"which": bytes([BODIES.index(body)])})
+    )
+
+
+@pytest.mark.parametrize(("body", "expected"), FOUND)
+def test_what_is_found(followed, body, expected):
+    result, line = followed(body), HEAD.count("\n") + BODIES.index(body) + 1
     assert kinds(result) == expected
     assert result.clean == (not any(leaks for _, leaks in expected))
-    assert all(finding.place.line == FIRST_LINE for finding in result.findings)
+    assert all(finding.place.line == line for finding in result.findings)
+
+
+@pytest.mark.parametrize("body", NOT_LOST)
+def test_a_secret_is_not_lost_on_the_way(followed, body):
+    assert followed(body).leaks
 
 
 def test_every_place_has_its_count_and_its_path(program):
@@ -189,37 +238,6 @@ def test_one_run_gives_the_values_that_were_compared(program):
     (execution,) = site.executions
     assert site.use is Use.BRANCH and site.outcomes == {execution.outcome}
     assert {execution.a, execution.b} == {(0x04030201, 0xFFFF), (0x04030909, 0)}
-
-
-HELPERS = """
-__attribute__((noipa)) void quick(void) {}
-__attribute__((noipa)) void slow(void) { sink += 1; }
-void (*volatile handlers[2])(void) = {quick, slow};
-int main"""
-
-
-@pytest.mark.parametrize(
-    "body",
-    [
-        "sink = 7; memcpy((char *)bytes + 1, proact_in.key, sink); if (bytes[7] == 9) sink = 1;",
-        "sink = 8; memset((char *)bytes, k, sink); if (bytes[7] == 9) sink = 1;",
-        "memset((char *)bytes, 0, k & 15);",
-        'asm volatile("" ::: "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10",'
-        '"s11"); slow(); if (k == 5) sink = 1;',
-        "handlers[k & 1]();",
-        "words[k & 3] = 1; if (words[2]) sink = 1;",
-        'asm volatile("csrw mscratch, %0; csrr %0, mscratch" : "+r"(k)); if (k == 5) sink = 1;',
-        "Trigger(0); Trigger(1); if (k == 5) sink = 1;",
-        "for (int i = 0; i < 40; i++) { Trigger(0); Trigger(1); } if (k == 5) sink = 1;",
-        "sink = 8; sink = memcmp(proact_in.key, proact_in.data, sink);",
-        "sink = strlen((char *)proact_in.key);",
-        "sink = ((uint64_t)d << 32) / (k | 1);",
-        "Trigger(k & 1); sink = 1; sink = 2;",
-    ],
-)
-def test_a_secret_is_not_lost_on_the_way(make_experiment, body):
-    source = (PROGRAM % (body, "")).replace("\nint main", HELPERS)
-    assert once(make_experiment({"main.c": source, "experiment.toml": FIELDS})).leaks
 
 
 def test_an_acceptance_that_covers_several_leaks_is_remarked_on(program):
