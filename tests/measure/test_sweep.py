@@ -11,6 +11,7 @@ from contextlib import closing
 
 import pytest
 
+import ibexlab as api
 from calling import ibexlab
 from ibexlab import open_experiment
 from ibexlab.base import paths
@@ -119,6 +120,12 @@ def test_another_window_has_no_cost_per_byte_but_has_a_chart(folder):
     (result,) = swept(folder, plan)
     assert [row.measurement.cycles_per_byte for row in result.rows] == [None, None]
     assert table.bars(result) == ("cycles, setup", [("length=2", 3), ("length=4", 3)])
+
+
+def test_a_bar_names_the_core_that_its_cell_ran_on():
+    plan = Plan({"IMPL": ["opt2", "zkn"]}, cores=["ibex"])
+    (result,) = api.sweep("aes", plan, SweepOptions("model"))
+    assert result.figures()["Cycles"].x.categories == ["IMPL=opt2", "IMPL=zkn (ran on ibex+zkne)"]
 
 
 def test_a_parameter_that_does_nothing_is_warned_of(folder):

@@ -11,8 +11,8 @@ from ibexlab.measure.energy import COUNTERS, ENERGIES
 from ibexlab.measure.sweep.measurement import Measurement
 
 
-class Row(Protocol):
-    """As much of a row as its numbers come from."""
+class _Counted(Protocol):
+    """As much of a Row as its numbers come from. That class builds on this module."""
 
     @property
     def measurement(self) -> Measurement: ...
@@ -23,7 +23,7 @@ class Row(Protocol):
 
 class Count(NamedTuple):
     heading: str
-    value: Callable[[Row], float | None]
+    value: Callable[[_Counted], float | None]
     number_format: str = ","
 
 

@@ -46,11 +46,10 @@ def _has_place(row: Row) -> bool:
 
 def _label(result: Rows, row: Row) -> str:
     """The values that set the cell apart, without their names or the plain core's."""
-    matrix, own = result.matrix, row.cell.coordinates
-    varying = (a for a in matrix.axes if len({cell.coordinates[a] for cell in matrix.cells}) > 1)
+    own = row.cell.coordinates | {"core": row.core_used or row.cell.core}
     words = (
         own[axis].removeprefix("ibex").lstrip("+") if axis == "core" else own[axis]
-        for axis in varying
+        for axis in result.matrix.varying
     )
     return " ".join(filter(None, words)) + " (unverified)" * (not row.measurement.verified)
 
@@ -60,6 +59,6 @@ def _notes(result: Rows) -> Iterator[str]:
     parts = [f"{table.title(result) or 'Sweep'}."]
     if sizes:
         parts.append(f"Inputs of {' or '.join(f'{size:,}' for size in sizes)} bytes.")
-    if missing := [result.matrix.label(row.cell) for row in result.rows if not _has_place(row)]:
+    if missing := [result.label(row) for row in result.rows if not _has_place(row)]:
         parts.append(f"Left out, for want of an area or a cost per byte: {'; '.join(missing)}.")
     yield " ".join([f"{result.matrix.experiment},", *parts, *table.footnotes(result)])

@@ -194,6 +194,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Matrix:
+    """A plan, expanded into its cells."""
+
     plan: Plan
     cells: tuple[Cell, ...]
     axes: tuple[str, ...]
@@ -206,12 +208,12 @@ class Matrix:
 
     def label(self, cell: Cell) -> str:
         """The coordinates in which cells differ."""
-        return describe({axis: cell.coordinates[axis] for axis in self._varying}) or "default"
+        axes = self.varying or self.axes
+        return describe({axis: cell.coordinates[axis] for axis in axes}) or "default"
 
     @functools.cached_property
-    def _varying(self) -> Sequence[str]:
-        varying = [a for a in self.axes if len({c.coordinates[a] for c in self.cells}) > 1]
-        return varying or self.axes
+    def varying(self) -> Sequence[str]:
+        return [a for a in self.axes if len({c.coordinates[a] for c in self.cells}) > 1]
 
 
 def named_plans(experiment: Experiment, pattern: str = "*") -> list[Plan]:

@@ -53,7 +53,7 @@ class SweepResult(Rows, Result):
             if error := row.measurement.error:
                 key = error["message"], error["file"], error["line"]
                 first_rows.setdefault(key, row)
-                causes.setdefault(key, []).append(self.matrix.label(row.cell))
+                causes.setdefault(key, []).append(self.label(row))
         for (message, file, line), labels in causes.items():
             cells = "; ".join(labels[:_CELLS_NAMED])
             if len(labels) == len(self.rows) > 1:

@@ -17,6 +17,16 @@ class Row:
     change_percent: float | None = None
     """Of `measured_cycles`, against the baseline."""
 
+    @property
+    def core_used(self) -> str | None:
+        """An experiment gets the extensions that it needs, and the reader must see that it did."""
+        origin = self.measurement.provenance
+        return str(origin["core"]) if origin else None
+
+    @property
+    def on_another_core(self) -> bool:
+        return self.core_used not in (None, self.cell.core)
+
     def to_json(self) -> dict[str, Any]:
         return (
             asdict(self.cell) | asdict(self.measurement) | {"change_percent": self.change_percent}
@@ -53,6 +63,11 @@ class Rows:
     @property
     def ok(self) -> bool:
         return self.complete and all(row.measurement.status == "ok" for row in self.rows)
+
+    def label(self, row: Row) -> str:
+        """For a bar or a remark, which has no column for the core that the cell ran on."""
+        names_another = row.on_another_core and "core" in self.matrix.axes
+        return self.matrix.label(row.cell) + f" (ran on {row.core_used})" * names_another
 
     @property
     def origins(self) -> list[dict[str, Any]]:

@@ -75,18 +75,12 @@ def columns(result: Rows, wanted: Sequence[str] = ()) -> list[Column]:
         elif len(names) > 1:
             counts += map(window, names)
     filled = [c for c in counts if any(c.value(row) is not None for row in result.rows)]
-    # An experiment gets the extensions that it needs, and the reader must see that it did.
-    extended = any(_core_used(row) not in (None, row.cell.core) for row in result.rows)
-    labels = [*map(axis, result.matrix.axes), *[Column("ran on", _core_used)] * extended]
-    return [*labels, Column("status", status), *filled]
+    ran_on = [Column("ran on", lambda row: row.core_used)]
+    extended = any(row.on_another_core for row in result.rows)
+    return [*map(axis, result.matrix.axes), *ran_on * extended, Column("status", status), *filled]
 
 
-def _core_used(row: Row) -> str | None:
-    origin = row.measurement.provenance
-    return str(origin["core"]) if origin else None
-
-
-def legend(result: Rows) -> list[str]:
+def _legend(result: Rows) -> list[str]:
     """What the numbers are. It holds for a sweep that is under way, too."""
     if not result.origins:
         return []
@@ -114,12 +108,12 @@ def legend(result: Rows) -> list[str]:
 
 def explanation(result: Rows) -> list[str]:
     """What the numbers are, and what each cell was compared with."""
-    return [*legend(result), *_evidence(result)]
+    return [*_legend(result), *_evidence(result)]
 
 
 def notes(result: Rows) -> list[str]:
     """What a reader of the table must know: what it counts, on what evidence and settings."""
-    lines = legend(result)
+    lines = _legend(result)
     if not result.complete:
         lines.append(f"Stopped after {len(result.rows)} of {len(result.matrix.cells)} cells.")
     return [
@@ -186,7 +180,7 @@ def bars(result: Rows) -> tuple[str, list[tuple[str, float | None]]]:
     per_byte = len({found.input_bytes for found in counted}) > 1
     values = [
         (
-            result.matrix.label(row.cell),
+            result.label(row),
             row.measurement.cycles_per_byte if per_byte else row.measurement.comparable_cycles,
         )
         for row in result.rows
