@@ -1,6 +1,7 @@
 """Imports point one way, and only the front ends talk to the user."""
 
 import ast
+import functools
 import graphlib
 import importlib
 from pathlib import Path
@@ -36,17 +37,16 @@ FRONT_END_LIBRARIES = {"PySide6", "pyqtgraph", "typer", "rich"}
 FACADES = {"ibexlab", "ibexlab.traces", "ibexlab.library"}
 
 
-def nodes_of(file):
+@functools.cache
+def nodes_of(module):
     """Only the kinds that the rules are about."""
     kinds = ast.Import, ast.ImportFrom, ast.Name, ast.Attribute, ast.Compare
-    tree = ast.parse(file.read_text(encoding="utf-8"))
+    tree = ast.parse(MODULES[module].read_text(encoding="utf-8"))
     return [node for node in ast.walk(tree) if isinstance(node, kinds)]
 
 
 MODULES = {
-    ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): (
-        nodes_of(file)
-    )
+    ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): file
     for file in PACKAGE.rglob("*.py")
 }
 
@@ -61,7 +61,7 @@ def name_in(node):
 
 def imports_of(module):
     """Also those inside functions, and those for the type checker."""
-    for node in MODULES[module]:
+    for node in nodes_of(module):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -70,10 +70,10 @@ def imports_of(module):
                 yield inner if inner in MODULES else node.module
 
 
-OUR_IMPORTS = {
-    module: {name for name in imports_of(module) if name in MODULES}
-    for module in MODULES.keys() - FACADES
-}
+@functools.cache
+def our_imports():
+    modules = MODULES.keys() - FACADES
+    return {module: MODULES.keys() & imports_of(module) for module in modules}
 
 
 def test_every_module_has_a_layer():
@@ -83,13 +83,16 @@ def test_every_module_has_a_layer():
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_only_those_below_it(layer):
     used = {
-        name for module, names in OUR_IMPORTS.items() if layer_of(module) == layer for name in names
+        name
+        for module, names in our_imports().items()
+        if layer_of(module) == layer
+        for name in names
     }
     assert set(map(layer_of, used)) <= set(LAYERS[: LAYERS.index(layer) + 1])
 
 
 def test_no_import_leads_in_a_circle():
-    graphlib.TopologicalSorter(OUR_IMPORTS).prepare()  # raises, and names the cycle
+    graphlib.TopologicalSorter(our_imports()).prepare()  # raises, and names the cycle
 
 
 def test_only_old_programs_use_the_first_names_of_moved_modules():
@@ -106,7 +109,7 @@ def test_nothing_below_the_front_ends_prints_or_knows_their_libraries(layer):
     for module in (module for module in MODULES if layer_of(module) == layer):
         assert not {name.partition(".")[0] for name in imports_of(module)} & FRONT_END_LIBRARIES
         last_words = {"print", "stdout", "stderr"}
-        nodes = (node for node in MODULES[module] if name_in(node) in last_words)
+        nodes = (node for node in nodes_of(module) if name_in(node) in last_words)
         assert not set(map(ast.unparse, nodes)) & {"print", "sys.stdout", "sys.stderr"}
 
 
@@ -114,7 +117,7 @@ def test_only_the_targets_know_which_of_them_is_a_simulator():
     """The others ask what a target can do: `observable`, `is_exclusive`, `observer_of`."""
     links = {"Simulator", "SimulatorLink", "SIMULATOR", "on_board"}
     for module in (module for module in MODULES if layer_of(module) != "targets"):
-        for node in MODULES[module]:
+        for node in nodes_of(module):
             assert name_in(node) not in links, f"{module}:{node.lineno}"
             if isinstance(node, ast.Compare) and "target" in ast.unparse(node):
                 assert "'sim'" not in ast.unparse(node), f"{module}:{node.lineno}"

@@ -38,8 +38,6 @@ def attributes_of(kind):
     ("name", "module", "arguments", "members"), RELEASED, ids=[row[0] for row in RELEASED]
 )
 def test_a_name_is_where_it_was_with_its_arguments_and_members(name, module, arguments, members):
-    if module.endswith(".leakage") and hasattr(importlib.import_module(module), "__file__"):
-        pytest.xfail("another module still has this name")
     package, _, short = name.rpartition(".")
     public = pkgutil.resolve_name(f"{package}:{short}")
     assert short in importlib.import_module(package).__all__

@@ -59,7 +59,7 @@ def test_the_default_costs_and_the_manual_are_those_of_the_fit():
     counters = list(map(script["our_counters"], script["PUBLISHED"]))
     costs, model = script["fit"](script["terms_of"](counters), script["FJ_A_CYCLE"]), EnergyModel()
     assert (model.cycle, model.flip) == pytest.approx(costs, rel=1e-3)
-    page = (ROOT / "docs" / "energy.md").read_text()
+    page = (ROOT / "docs" / "profile.md").read_text()
     assert [row for row in script["report"](counters) if row not in page] == []
 
 

@@ -1,6 +1,6 @@
 """What a run fetches, loads, stores and switches, and the energy that this is estimated to take.
 
-The estimate is for the 28 nm chip of Moura's dissertation. See docs/energy.md.
+The estimate is for the 28 nm chip of Moura's dissertation. See docs/profile.md.
 """
 
 from __future__ import annotations

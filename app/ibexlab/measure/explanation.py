@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from ibexlab.base.presentation import Message, Place, Table, Text, Tone, count, number
+from ibexlab.base.presentation import Message, Place, Table, Text, Tone, count, number, place_json
 from ibexlab.base.run_point import RunPoint
 
 _NOTES_PRINTED = 16
 
 
 def _place_json(place: Place | None) -> dict[str, Any]:
-    return {"file": str(place.file) if place else None, "line": place.line if place else None}
+    return place_json(*place or (None, None))
 
 
 def word_text(value: int | None) -> str:

@@ -26,9 +26,7 @@ from ibexlab.targets.arrivals import PASSED, UNKNOWN, Arrival, Followed, MarkTra
 from ibexlab.toolchain.marks import Mark, marks_of
 from ibexlab.toolchain.program import Program
 
-_SHADOW_PATIENCE = (
-    1000  # times the cycle limit. It is stopped sooner, by the work that it has done.
-)
+_SHADOW_PATIENCE = 1000  # times the cycle limit; it is stopped sooner, by the work that it has done
 
 
 class Replayable(Protocol):

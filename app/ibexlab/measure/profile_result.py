@@ -20,6 +20,7 @@ from ibexlab.base.presentation import (
     Tone,
     count,
     number,
+    place_json,
 )
 from ibexlab.base.run_point import RunPoint
 from ibexlab.measure.calls.tree import CallTree
@@ -88,9 +89,8 @@ class CallCost(Cost):
     place: Place | None = None
 
     def to_json(self) -> dict[str, Any]:
-        file, line = self.place or (None, None)
         calls = {"calls": self.calls, "inclusive_cycles": self.inclusive_cycles}
-        place = {"file": file and str(file), "line": line}
+        place = place_json(*self.place or (None, None))
         return super().to_json() | calls | {"inlined": self.inlined} | place
 
 
@@ -339,9 +339,6 @@ class Profile(Result):
             yield Table(["call stack", "inclusive", "share"], rows)
 
     def to_json(self) -> dict[str, Any]:
-        def place(file: Path | None, line: int | None) -> dict[str, Any]:
-            return {"file": str(file) if file else None, "line": line}
-
         def spent(counters: Counters | None) -> dict[str, Any]:
             return {
                 "counters": counters and counters.to_json(),
@@ -351,7 +348,7 @@ class Profile(Result):
         bodies: dict[Line, list[dict[str, Any]]] = defaultdict(list)
         for (call, macro), cost in self.by(lambda i: ((i.file, i.line), i.macro)).items():
             if macro:
-                bodies[call].append(place(*macro) | cost.to_json())
+                bodies[call].append(place_json(*macro) | cost.to_json())
         run, causes = self.result.to_json(), self.causes
         kept = ["status", "match", "error", "warnings", "not_measured", "windows", "stack_bytes"]
         return {
@@ -367,7 +364,7 @@ class Profile(Result):
             "macros": [{"name": name} | cost.to_json() for name, cost in self.macros.items()],
             "flame_graph": [frame.to_json() for frame in self.call_tree.flames()],
             "lines": [
-                place(*line) | cost.to_json() | {"macro_lines": bodies[line]}
+                place_json(*line) | cost.to_json() | {"macro_lines": bodies[line]}
                 for line, cost in self.lines.items()
             ],
             "classes": [{"name": name} | cost.to_json() for name, cost in self.kinds.items()],

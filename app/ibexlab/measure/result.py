@@ -19,6 +19,7 @@ from ibexlab.base.presentation import (
     Text,
     Tone,
     hex_text,
+    place_json,
 )
 from ibexlab.base.run_point import RunPoint
 from ibexlab.measure.explanation import Explanation, Frame, Note, WrongNote
@@ -60,12 +61,8 @@ class Finding:
         return Message(tone, cause, self.remedy, [Place(self.file, self.line)] if self.file else [])
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "message": self.message,
-            "file": str(self.file) if self.file else None,
-            "line": self.line,
-            "function": self.function,
-        }
+        place = place_json(self.file, self.line)
+        return {"message": self.message, **place, "function": self.function}
 
 
 def merge_warnings(earlier: tuple[Finding, ...], latest: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ibexlab.base.presentation import Place
+from ibexlab.base.presentation import Place, place_json
 from ibexlab.base.run_point import RunPoint
 from ibexlab.targets.taint import GAP, Site, Use
 from ibexlab.toolchain.code_map import CodeMap, Instruction
@@ -52,12 +52,10 @@ class TaintFinding:
         return self.use.leaks_here
 
     def to_json(self) -> dict[str, Any]:
-        file, line = self.place or (None, None)
         return self.instruction.to_json() | {
             "kind": self.kind,
             "leaks_here": self.leaks_here,
-            "file": file and str(file),
-            "line": line,
+            **place_json(*self.place or (None, None)),
             "count": self.count,
             "secret": self.secret,
             "path": [step.to_json() for step in self.path],
@@ -77,7 +75,7 @@ class NeverRan(NamedTuple):
     lines: tuple[int, ...]
 
     def to_json(self) -> dict[str, Any]:
-        place = {"file": str(self.file), "line": self.lines[0]}
+        place = place_json(self.file, self.lines[0])
         return {"function": self.function, **place, "lines": list(self.lines)}
 
 
