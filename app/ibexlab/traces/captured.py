@@ -40,10 +40,10 @@ class Captured(CampaignResult):
     rows_printed = LEAKS_PRINTED
 
     ending: str
-    rows_so_far: int | None = None
-    charts: dict[str, Figure] = field(default_factory=dict, repr=False)
     max_t: float | None = None
     threshold: float | None = None
+    rows_so_far: int | None = None
+    charts: dict[str, Figure] = field(default_factory=dict, repr=False)
     classes: tuple[int, int] | None = None
     points: int = 0
     no_verdict: str | None = None
