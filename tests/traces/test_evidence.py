@@ -132,8 +132,8 @@ def test_a_t_test_that_could_find_nothing_gives_no_verdict(
     for options in TESTS:
         assert why in refusal("analyze", folder, "ttest", *options)
     resume = "capture", session.configuration.experiment.path, "--out", folder, "--resume"
-    assert why in answer(*resume)["no_verdict"]
-    assert "no verdict" in ibexlab(*resume)[1]
+    done = answer(*resume)
+    assert why in done["no_verdict"] and "no verdict" in done["verdict"]
 
 
 def test_classes_that_hold_the_same_input_give_no_verdict(session_of, tmp_path):

@@ -26,7 +26,8 @@ def source_of(leak):
 
 @pytest.fixture(scope="module")
 def aes(tmp_path_factory):
-    return captured(tmp_path_factory.mktemp("aes"), "aes", 2000, "--field", f"key={KEY}")
+    first_round = "--cycles", ":200", "--field", f"key={KEY}"
+    return captured(tmp_path_factory.mktemp("aes"), "aes", 2000, *first_round)
 
 
 @pytest.mark.slow
