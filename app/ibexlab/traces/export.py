@@ -183,13 +183,13 @@ class Exported(CampaignResult):
         return Message(Tone.GOOD, f"Exported {count(self.traces, 'trace')} to {self.file}.", detail)
 
     def to_json(self) -> dict[str, Any]:
-        sizes = {"samples": self.samples, "left_out": self.campaign.rows - self.traces}
-        scale = {SCALE: self.scale, ROUNDED: self.rounded}
         return {
             "file": str(self.file),
             "traces": self.traces,
-            **sizes,
-            **scale,
+            "samples": self.samples,
+            "left_out": self.campaign.rows - self.traces,
+            SCALE: self.scale,
+            ROUNDED: self.rounded,
             **super().to_json(),
         }
 

@@ -149,9 +149,8 @@ class CapturePlan:
         for name in self.weights.keys() - set(SIGNALS):
             raise InputError(f"There is no signal called {name!r}.", suggest(name, SIGNALS))
         if self.scope != PROBE and (self.weights or self.noise != DEFAULT_NOISE):
-            remedy = "Leave them out." + " The rehearsal scope has an option noise." * (
-                self.scope == DEMO
-            )
+            hint = " The rehearsal scope has an option noise." if self.scope == DEMO else ""
+            remedy = f"Leave them out.{hint}"
             raise InputError("Noise and weights belong to the simulated probe.", remedy)
         if self.scope == PROBE and self.scope_options:
             raise InputError("The simulated probe has no scope options.", "Set noise and weights.")

@@ -37,10 +37,8 @@ def sample_figure(
     y = power_axis(simulated=stored.simulated, probed=stored.probed)
     y = Axis(f"{y.title} {quantity}", "", whole=False) if quantity else y
     series = [line, Series("threshold", [line.x[0] for _ in levels], levels, "levels")]
-    name, hint = (
-        f"{campaign.folder.name}-{line.name}",
-        "" if campaign.imported else "Click a peak for its line",
-    )
+    name = f"{campaign.folder.name}-{line.name}"
+    hint = "" if campaign.imported else "Click a peak for its line"
     return Figure(name, SAMPLES, y, series if levels else [line], caption, stored.clock, hint)
 
 

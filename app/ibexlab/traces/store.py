@@ -31,6 +31,7 @@ from ibexlab.traces.attributes import (
     AnyAttributes,
     Attributes,
     ImportedAttributes,
+    lengths_array,
     read_attributes,
     seal_of,
 )
@@ -215,7 +216,7 @@ class Campaign(Presentable):
 
     def field_values(self, array: str, rows: NDArray[np.int64]) -> list[bytes]:
         """The bytes in `rows` of a field's `array`, such as inputs/key, without padding."""
-        lengths = self.values(self.attributes.field_arrays[array], rows)
+        lengths = self.values(lengths_array(array), rows)
         return [row[:n].tobytes() for row, n in zip(self.values(array, rows), lengths, strict=True)]
 
     def inputs_of(self, rows: NDArray[np.int64]) -> list[Inputs]:
@@ -242,10 +243,7 @@ class Campaign(Presentable):
             title: Of those steps.
         """
         samples = range(self.width(faults=faults)) if samples is None else samples
-        for block in self._blocks(self.array("traces").chunks[0]):
-            if progress:
-                progress.check()
-                progress.step(title, block.stop, self.rows)
+        for block in self.blocks(self.array("traces").chunks[0], progress, title):
             read = functools.partial(self.arrays.read, rows=block)
             kept = faults | (read("marks") == Mark.GOOD)
             traces = read("traces") if samples else np.empty((len(block), 0), np.float32)
@@ -259,8 +257,14 @@ class Campaign(Presentable):
                     read("fixed")[chosen].copy(),
                 )
 
-    def _blocks(self, size: int) -> Iterator[range]:
-        return (range(self.rows)[start : start + size] for start in range(0, self.rows, size))
+    def blocks(self, size: int, progress: Progress | None, title: str) -> Iterator[range]:
+        """The numbers of all rows, `size` at a time, each as a step of `progress`."""
+        for start in range(0, self.rows, size):
+            block = range(self.rows)[start : start + size]
+            if progress:
+                progress.check()
+                progress.step(title, block.stop, self.rows)
+            yield block
 
     def verify(self, progress: Progress | None = None, *, traces: bool = True) -> None:
         """Raise an error that names the damage, unless the campaign is whole.
@@ -269,7 +273,7 @@ class Campaign(Presentable):
             progress: Gets the steps of the work, and can cancel it.
             traces: False leaves out the samples, which are checked anyway when they are read.
         """
-        attributes, progress = self.attributes, progress or Progress()
+        attributes = self.attributes
         if (self.folder / LOG).exists():
             require_file(self.folder, LOG)
         if isinstance(attributes, Attributes):
@@ -288,14 +292,13 @@ class Campaign(Presentable):
             why = f"it lacks {self._addresses[~known].min():#x}, which is in the array addresses"
             raise DamagedCampaignError(self.folder, "instructions.json", why)
 
-    def _verify_rows(self, progress: Progress) -> None:
+    def _verify_rows(self, progress: Progress | None) -> None:
         """Read every array but the traces, and see that the attributes count what is there."""
         attributes, faults = self.attributes, 0
         extremes: list[int] = []
         widest = max([1, *(attributes.widths.get(name, 0) for name in attributes.field_arrays)])
-        for block in self._blocks(min(1 + _BYTES_CHECKED_AT_ONCE // widest, _MOST_ROWS_CHECKED)):
-            progress.check()
-            progress.step("Checking the campaign", block.stop, self.rows)
+        size = min(1 + _BYTES_CHECKED_AT_ONCE // widest, _MOST_ROWS_CHECKED)
+        for block in self.blocks(size, progress, "Checking the campaign"):
             read = {n: self.arrays.read(n, block) for n in row_arrays(attributes) if n != "traces"}
             self.arrays.require("marks", block, read["marks"] <= max(Mark), "a mark is unknown")
             if isinstance(attributes, Attributes) and not attributes.has_checksums:

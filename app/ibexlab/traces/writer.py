@@ -43,7 +43,8 @@ class Writer:
 
     def __init__(self, folder: Path) -> None:
         # First, so that no log is started in another kind of folder, or in an imported campaign.
-        folder, _ = (opened := Campaign(folder)).folder, opened.recipe
+        _ = (opened := Campaign(folder)).recipe
+        folder = opened.folder
         if (folder / LOG).exists():
             require_file(folder, LOG)
         with contextlib.ExitStack() as stack:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from Crypto.Cipher import AES
 
+from ibexlab.traces.analysis.ciphers.aes import BLOCK
 from ibexlab.traces.analysis.fields import constant_value, random_rows
 from ibexlab.traces.store import Campaign
 
-_BLOCK = AES.block_size
 _ROWS_TRIED = 32
 _GUESS = "guess"  # in place of an input, for a program whose key is built in
 
@@ -31,9 +31,9 @@ def fit_of(campaign: Campaign, array: str, columns: range, guess: bytes) -> Fit:
         return Fit(guess, True, [])
     key = constant_value(campaign, source or "inputs/key")
     # Every block meets the same first round key.
-    places = [column % _BLOCK for column in columns] if source else columns
+    places = [column % BLOCK for column in columns] if source else columns
     true_key = bytes(key[at] for at in places) if key and max(places) < len(key) else None
-    whole = len(key or b"") == _BLOCK <= len(columns)
+    whole = len(key or b"") == BLOCK <= len(columns)
     if not source:
         cause = (
             "The model does not fit, or may not: no field holds the AES encryption of "
@@ -54,11 +54,11 @@ def _source_of_key(campaign: Campaign, array: str, columns: range, guess: bytes)
     rows = np.fromiter(itertools.islice(random, _ROWS_TRIED), np.int64)
     fields = {name: campaign.field_values(name, rows) for name in campaign.attributes.field_arrays}
     plaintexts = fields.pop(array)
-    starts = range(columns.start - columns.start % _BLOCK, columns.stop, _BLOCK)
+    starts = range(columns.start - columns.start % BLOCK, columns.stop, BLOCK)
 
     def encrypts(key: bytes, row: int) -> bool:
-        blocks = [plaintexts[row][start : start + _BLOCK] for start in starts]
-        if len(key) not in AES.key_size or any(len(block) < _BLOCK for block in blocks):
+        blocks = [plaintexts[row][start : start + BLOCK] for start in starts]
+        if len(key) not in AES.key_size or any(len(block) < BLOCK for block in blocks):
             return False
         ciphertexts = list(map(AES.new(key, AES.MODE_ECB).encrypt, blocks))
         return any(all(c in values[row] for c in ciphertexts) for values in fields.values())

@@ -30,6 +30,7 @@ Intermediate = Callable[[Rows, int, int], NDArray[Any]]
 Truth = str | bytes | Sequence[int] | Callable[[Rows, int], Any]
 """A field, hex, the values themselves, or a function that gives a part's value in each row."""
 
+USUAL_GUESSES = 256
 _LARGEST_VALUE = (1 << 32) - 1
 
 
@@ -53,7 +54,7 @@ class Attack:
     name: str
     function: Intermediate
     parts: int
-    guesses: int = 256
+    guesses: int = USUAL_GUESSES
     leakage: str | None = None
     truth: Truth | None = None
     cipher: Cipher | None = None

@@ -14,13 +14,11 @@ from ibexlab.base.arguments import require, suggest
 from ibexlab.base.errors import InputError
 from ibexlab.experiment.manifest import FILE_NAME, AttackTable, mistake, read_manifest
 from ibexlab.experiment.reference import failure_in, functions_in, load_module
-from ibexlab.traces.analysis.attack import Attack, Intermediate, Truth
+from ibexlab.traces.analysis.attack import USUAL_GUESSES, Attack, Intermediate, Truth
 from ibexlab.traces.analysis.ciphers import BUNDLED
 from ibexlab.traces.attributes import Attributes
 from ibexlab.traces.python_files import watching_reads
 from ibexlab.traces.store import Campaign
-
-_USUAL_GUESSES = 256
 
 
 def chosen_attack(
@@ -83,7 +81,7 @@ def _chosen(
     else:
         function = _load(attack, Path()) if isinstance(attack, str) else attack
         name = attack if isinstance(attack, str) else getattr(attack, "__name__", "a function")
-        found = Attack(name, function, parts, guesses or _USUAL_GUESSES)
+        found = Attack(name, function, parts, guesses or USUAL_GUESSES)
     return found
 
 

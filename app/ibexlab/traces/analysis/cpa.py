@@ -184,6 +184,7 @@ def _true_bytes(campaign: Campaign, truth: Truth, offsets: range) -> list[int]:
 
 
 def _basis(found: GuessScores) -> tuple[Campaign, range, int, GuessScores]:
+    """The first arguments of either result."""
     return found.points.rows.campaign, found.points.span, found.traces, found
 
 

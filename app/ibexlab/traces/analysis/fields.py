@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ibexlab.base.arguments import suggest
 from ibexlab.base.errors import InputError
 from ibexlab.experiment.ranges import parse_range
+from ibexlab.traces.attributes import lengths_array
 from ibexlab.traces.store import Campaign
 
 Bytes = NDArray[np.uint8]
@@ -57,9 +58,8 @@ class Columns(NamedTuple):
         return np.ascontiguousarray(values)
 
     def warnings(self, campaign: Campaign) -> list[str]:
-        lengths = campaign.attributes.field_arrays[self.array]
         for rows in random_rows(campaign):
-            if (campaign.values(lengths, rows) < self.offsets.stop).any():
+            if (campaign.values(lengths_array(self.array), rows) < self.offsets.stop).any():
                 return [f"In some rows {self.field} lacks some of these bytes, which count as 0."]
         return []
 

@@ -139,10 +139,7 @@ class Browsed(CampaignResult):
     def _spectrum_figure(self, spectrum: Spectrum, power: Axis) -> Figure:
         x, scale = Axis("Frequency", "periods in 1,000 samples", whole=False), 1000.0
         if clock := self.campaign.attributes.clock:
-            x, scale = (
-                Axis("Frequency", "MHz", whole=False),
-                clock.hz / clock.cycles_per_sample / 1e6,
-            )
+            x, scale = replace(x, unit="MHz"), clock.hz / clock.cycles_per_sample / 1e6
         floor = _DEEPEST * (spectrum.amplitudes.max() or 1)
         decibels = 20 * np.log10(np.maximum(spectrum.amplitudes, floor))
         line = Series("spectrum", spectrum.frequencies * scale, decibels)

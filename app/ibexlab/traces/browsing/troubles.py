@@ -18,7 +18,7 @@ LISTED = 200
 """The first so many rows of each kind."""
 
 _ROWS_AT_ONCE = 1 << 14
-_ODD = "odd length"
+_TITLE = "Looking for rows that went wrong"
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Troubles:
         usual = _usual_length(campaign, progress)
         counts: Counter[str] = Counter()
         first: dict[str, list[int]] = {}
-        for block in _blocks(campaign, progress):
+        for block in campaign.blocks(_ROWS_AT_ONCE, progress, _TITLE):
             for kind, applies in _kinds(campaign, block, usual):
                 if len(rows := np.flatnonzero(applies) + block.start):
                     counts[kind] += len(rows)
@@ -68,21 +68,14 @@ def _kinds(campaign: Campaign, rows: range, usual: int) -> Iterator[tuple[str, N
     if not campaign.attributes.probed:
         yield "retried", read("retries", rows) > 0
     if campaign.shortest != campaign.samples:
-        yield _ODD, (read("lengths", rows) != usual) & (marks == Mark.GOOD)
+        yield "odd length", (read("lengths", rows) != usual) & (marks == Mark.GOOD)
 
 
 def _usual_length(campaign: Campaign, progress: Progress) -> int:
     if campaign.shortest == campaign.samples:
         return campaign.samples
     lengths: Counter[int] = Counter()
-    for block in _blocks(campaign, progress):
+    for block in campaign.blocks(_ROWS_AT_ONCE, progress, _TITLE):
         good = campaign.arrays.read("marks", block) == Mark.GOOD
         lengths.update(campaign.arrays.read("lengths", block)[good].tolist())
     return lengths.most_common(1)[0][0]
-
-
-def _blocks(campaign: Campaign, progress: Progress) -> Iterator[range]:
-    for start in range(0, campaign.rows, _ROWS_AT_ONCE):
-        progress.check()
-        progress.step("Looking for rows that went wrong", start, campaign.rows)
-        yield range(start, min(start + _ROWS_AT_ONCE, campaign.rows))
