@@ -39,6 +39,7 @@ extern "C" int main() {
 FIELDS = 'inputs.data.size = 2\noutputs.result.size = 2\nreference = "host"\nflags = ["-std=c11"]'
 CALLS = "int value(void);\nint main(void) { PROACT_OUT[0] = value(); return 0; }"
 ALONE = "int main(void) { Trigger(1); PROACT_OUT[0] = 1; Trigger(0); return 0; }"
+NAMED = {"experiment.toml": 'sources = ["*.c*", "*.cpp"]'}  # spares a first link without the C++
 CHIP = ["-march=rv32imc", "-mabi=ilp32"]
 
 
@@ -74,7 +75,7 @@ def test_cxx_runs_and_is_its_own_reference(session_of, compiler):
 )
 def test_what_cxx_lacks_is_explained(session_of, compiler, source, remedy):
     with pytest.raises(BuildError) as caught:
-        session_of({"main.cpp": source}, compiler=compiler).build()
+        session_of({"main.cpp": source} | NAMED, compiler=compiler).build()
     assert (caught.value.line, remedy in caught.value.remedy) == (1, True)
 
 
@@ -150,7 +151,7 @@ def test_a_library_that_is_cut_short_is_refused(precompile, tmp_path):
 @BOTH
 @pytest.mark.parametrize(("caller", "callee"), [("main.c", "value.cpp"), ("main.cpp", "value.c")])
 def test_a_call_between_c_and_cxx_is_told_of_its_linkage(make_experiment, caller, callee, compiler):
-    folder = make_experiment({caller: CALLS, callee: "int value(void) { return 1; }"})
+    folder = make_experiment({caller: CALLS, callee: "int value(void) { return 1; }"} | NAMED)
     with pytest.raises(BuildError) as raised:
         ibexlab.build(folder, compiler=compiler)
     assert 'Declare it extern "C"' in raised.value.remedy
