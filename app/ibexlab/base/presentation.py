@@ -212,8 +212,8 @@ class Result(Presentable):
 
     def annotated(self, figures: Mapping[str, Figure]) -> dict[str, Figure]:
         """`figures` with the remarks and settings, which a saved chart must not lose."""
-        settings = (f"{label.capitalize()}: {text}." for label, text in self.settings())
-        notes = [*self.remarks(), *settings]
+        settings = (f"{label.capitalize()}: {text}" for label, text in self.settings())
+        notes = [*self.remarks(), *(text.removesuffix(".") + "." for text in settings)]
         return {title: replace(figure, notes=notes) for title, figure in figures.items()}
 
     def save_chart(self, file: str | os.PathLike[str], title: str | None = None) -> None:
