@@ -146,7 +146,7 @@ def test_a_job_locks_whatever_could_change_its_meaning(launch, make_experiment):
     for title in PAGES:
         user.turn_to(title)
         enabled = {name_of(each) for each in controls(user.window) if each.isEnabled()}
-        assert enabled - harmless <= {"Source of main.c", "Declare some…"}
+        assert enabled - harmless <= {"Source of main.c"}
 
 
 @pytest.mark.slow

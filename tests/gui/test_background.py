@@ -246,6 +246,7 @@ def test_quitting_asks_first_and_cancel_leaves_the_capture_running(
     user, asked = launch(folder := make_experiment(FILES)), []
     user.turn_to("Traces").form.boxes["jobs"].setText("1")
     page = start_capture(user, tmp_path / "campaign")
+    assert user.window.preferences.settings(folder)["Traces"]["Jobs"] == "1", "before any crash"
     user.append("// mine")
     for answers in [Answer.Cancel], [Answer.Yes, Answer.Cancel]:
         answer(*answers)

@@ -4,14 +4,16 @@ import logging
 import shutil
 import stat
 import sys
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from gui.driver import ENDLESS, INVERT, PATIENCE_MS, column_of
 from ibexlab.base import paths
 from ibexlab.base.options import Option
+from ibexlab.base.presentation import Table, number
 from ibexlab.doctor import Check
 from ibexlab.gui.help.debug_log import DebugLogDialog
 from ibexlab.gui.model.debug_log import MAX_ENTRIES, DebugLog
@@ -20,6 +22,8 @@ from ibexlab.gui.model.job import Job
 from ibexlab.gui.model.state import Stage
 from ibexlab.gui.panels.question import QuestionDialog
 from ibexlab.gui.widgets import dialogs
+from ibexlab.gui.widgets.copying import text_to_copy
+from ibexlab.gui.widgets.table_view import TableView
 from ibexlab.measure.checklist import Checklist
 from ibexlab.measure.selfcheck import Outcome
 
@@ -172,6 +176,19 @@ def test_secure_send_says_that_it_read_back(launch, make_experiment):
     assert "✓ read back" in user.shown() and "read back unchanged" in log_of(user)
 
 
+def test_a_copied_table_gives_a_spreadsheet_numbers_and_no_formula(qtbot):
+    qtbot.addWidget(view := TableView("Results"))
+    view.show_table(Table(["note", "change"], [["=1+1", number(-1.5)], ["-O2", number(3, "+")]]))
+    assert text_to_copy(view).split() == ["note", "change", "'=1+1", "-1.5", "'-O2", "+3"]
+
+
+def test_a_file_is_saved_where_the_last_one_was_chosen(choose_file, monkeypatch, tmp_path):
+    choose_file(tmp_path / "vectors.rsp")
+    dialogs.ask_file(None, "Vector file")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda _p, _title, start, _k: (start, ""))
+    assert dialogs.ask_destination(None, "Export", Path("aes.tex"), "") == tmp_path / "aes.tex"
+
+
 def test_the_buttons_of_a_question_have_no_ticks_or_crosses(launch):
     def answer(box):
         icons.extend(not each.icon().isNull() for each in box.buttons())
@@ -180,7 +197,7 @@ def test_the_buttons_of_a_question_have_no_ticks_or_crosses(launch):
     user, icons = launch(), []
     user.window.setStyleSheet("QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 1; }")
     user.on_dialog(answer)
-    assert not dialogs.ask_to_stop(user.window, "Running")
+    assert not dialogs.ask_to_stop(user.window, ["Running"])
     assert icons == [False, False]
 
 

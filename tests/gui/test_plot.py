@@ -178,6 +178,19 @@ def test_points_have_their_labels(plot, qtbot):
     assert plot.readout.text() == "fast · 300 gates: 20 cycles"
 
 
+def test_a_logarithmic_x_has_even_decades_and_is_read_in_its_own_unit(plot, qtbot):
+    line = Series("rank", [10, 100, 1000, 10_000], [200, 90, 7, 1])
+    x = Axis("", "traces", logarithmic=True)
+    plot.show_figures({"Rank": Figure("rank", x, Axis("Rank", ""), [line])})
+    qtbot.waitUntil(lambda: plot.canvas.box.width() > 600)
+    assert in_view(plot) == pytest.approx([1, 4], abs=0.1)
+    qtbot.mouseClick(plot.canvas.view.viewport(), Qt.LeftButton, pos=pixel_of(plot, 3, 7))
+    qtbot.keyClicks(plot, "1+")
+    assert plot.readout.text() == "1,000 traces: Rank 7" and not plot.cursors.isVisible()
+    low, high = plot.canvas.zoomed_span
+    assert 10 < low < 1000 < high < 10_000
+
+
 def test_a_file_shows_the_part_that_is_in_view(plot, qtbot, choose_file, tmp_path):
     plot.show_figures(spikes({}))
     qtbot.keyClicks(plot, "+" * 10)

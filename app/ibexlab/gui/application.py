@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import signal
 import sys
 
@@ -33,4 +34,6 @@ def run(experiment: str | None) -> int:
     watchful.start()
 
     window.show_on_screen()
+    # All this lives as long as the process. Each full collection would stall the window to walk it.
+    gc.freeze()
     return application.exec()

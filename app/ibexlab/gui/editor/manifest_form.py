@@ -64,7 +64,7 @@ def ask_declarations(parent: QWidget, workspace: Workspace, table: str) -> Query
         return None
     has_harness = isinstance(before, HarnessManifest)
     form = ManifestForm(parent, workspace, experiment.path, text, has_harness=has_harness)
-    form.tabs.setCurrentIndex([*_ABOUT].index(table))
+    form.tabs.setCurrentIndex([*_ABOUT, "reference"].index(table))
     form.exec()
     form.deleteLater()
     return old_names.uses_of_lost_names(before, form.applied or before)

@@ -107,7 +107,7 @@ class EditorTabs(QWidget):
         workbench.documents.changed.connect(self._draw)
         workbench.documents.moved.connect(self._follow_move)
         workbench.present_build.changed.connect(self._dim)
-        workbench.form_requested.connect(partial(self.declare, "parameters"))
+        workbench.form_requested.connect(self.declare)
         workbench.revealed.connect(self._reveal)
         workbench.pointed.connect(self._point)
         workbench.banded.connect(self._band)

@@ -56,6 +56,8 @@ class Workbench(Workspace):
     """The user wants to see this place, which has a job in the background."""
     run_requested = Signal(object)
     """The Run page should make the run of this RunPoint."""
+    detached = Signal()
+    """A job has gone to the background."""
     builds_forgotten = Signal()
     """Nothing that was built so far may be used any more."""
 
@@ -210,6 +212,7 @@ class Workbench(Workspace):
             job.place: replace(job, stopping=self.state.stopping),
         }
         self._store.update(job=None, stage=None, stopping=False, background=background)
+        self.detached.emit()
 
     def _note_background(self, place: str, **changes: Any) -> None:
         known = self.state.background

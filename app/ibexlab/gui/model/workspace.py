@@ -53,10 +53,8 @@ class Workspace(QObject):
     """The editor should show a Document's line, and leave the keyboard where it is."""
     cursor_moved = Signal(object)
     """The editor's cursor is at this Place now, or None."""
-    form_requested = Signal()
-    """The user wants to declare parameters."""
-    search_requested = Signal(str)
-    """The editor should find this text in all files."""
+    form_requested = Signal(str)
+    """The user wants to declare this part of the manifest, such as "parameters"."""
     measured = Signal(object)
     """A job has ended with this Result."""
 
@@ -170,9 +168,6 @@ class Workspace(QObject):
             self.report(error)
         else:
             self.reveal(file)
-
-    def edit_manifest(self) -> None:
-        self.form_requested.emit()
 
     def manifest_text(self) -> str:
         """With its unsaved edits, or that of a new one if there is none. Raises InputError."""

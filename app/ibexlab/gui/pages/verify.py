@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +10,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
 from ibexlab.base.presentation import Place, Tone
-from ibexlab.experiment.manifest import FILE_NAME
 from ibexlab.experiment.vectors.fitting import Fit
 from ibexlab.experiment.vectors.records import FORMATS, SUFFIXES
 from ibexlab.gui.model.job import Context
@@ -30,8 +29,8 @@ from ibexlab.measure.verify import NoVerdictError, Verification, verify
 
 _NO_REFERENCE = (
     "Random inputs need a reference, and this experiment has none.",
-    'Choose a file of vectors, or name a reference in experiment.toml: reference = "host" for the '
-    'same C built for this computer, or reference = "FILE.py:FUNCTION".',
+    "Choose a file of vectors, or name a reference: a Python function, or the same C built for "
+    "this computer.",
 )
 
 
@@ -126,8 +125,11 @@ class VerifyPage(JobPage[Verification]):
         if not unchecked or from_file or self.form.texts.get("parity") == "on" or state.error:
             self.advice.hide()
         elif self.advice.isHidden():
-            manifest = {f"Edit {FILE_NAME}": self.workbench.edit_manifest} if state.editable else {}
-            links = {"Choose a vector file…": self._browse, **manifest}
+            links: dict[str, Callable[[], object]] = {"Choose a vector file…": self._browse}
+            if state.editable:
+                links["Name a reference…"] = partial(
+                    self.workbench.form_requested.emit, "reference"
+                )
             self.advice.say(Tone.STRONG, *_NO_REFERENCE, links)
 
     def menu_actions(self) -> Sequence[QAction]:

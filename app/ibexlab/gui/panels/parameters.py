@@ -44,7 +44,8 @@ class ParameterForm(QWidget):
         self._titles: dict[str, QLabel] = {}
         self._dormant = label(role="muted", wrap=True)
         self._grid = grid(stretching=1)
-        self.declare = button("Declare some…", workbench.edit_manifest, "link", f"In {FILE_NAME}")
+        declare = partial(workbench.form_requested.emit, "parameters")
+        self.declare = button("Declare some…", declare, "link", f"In {FILE_NAME}")
         self._none = frame(row(label("None.", "muted"), self.declare, None, spacing=5))
         tip = "They follow the manifest's, as in -Os -funroll-loops"
         self.flags = line_edit("Extra compiler flags", "Extra compiler flags", tip)
@@ -63,6 +64,7 @@ class ParameterForm(QWidget):
         if parameters != self._parameters:
             self._rebuild(parameters)
         self.declare.setVisible(state.editable)
+        self.declare.setEnabled(state.idle)
         set_text(self.flags, state.recipe.flags)
         self.flags.setEnabled(state.ready and not (state.experiment and state.experiment.prebuilt))
         self._draw_compiler(state)

@@ -13,7 +13,7 @@ from ibexlab.base.figure import BLANK, CYCLES, Axis, Figure
 from ibexlab.base.thinning import meant
 from ibexlab.gui.plots.band_strip import BandStrip
 from ibexlab.gui.plots.cursors import Cursors
-from ibexlab.gui.plots.curves import Curves
+from ibexlab.gui.plots.curves import Curves, value_at
 from ibexlab.gui.plots.ruler import Ruler
 from ibexlab.gui.theme import THEME
 from ibexlab.gui.widgets.basics import row
@@ -82,7 +82,13 @@ class Canvas(QWidget):
 
     @property
     def zoomed_span(self) -> tuple[float, float] | None:
-        return tuple(self.box.viewRange()[0]) if self._zoomed else None
+        low, high = (value_at(self.figure.x, end) for end in self.box.viewRange()[0])
+        return (low, high) if self._zoomed else None
+
+    @property
+    def measurable(self) -> bool:
+        """Whether a distance along x means something, so that the cursors are on offer."""
+        return not (self.lying or self.figure.x.logarithmic)
 
     def show_figure(self, figure: Figure) -> None:
         """Zoom and cursors stay while a figure grows, and among those of the same samples."""
@@ -93,7 +99,7 @@ class Canvas(QWidget):
         if figure.name != before.name and not (figure.clock and figure.clock == before.clock):
             self.reset()
         low, high = self._bounds()
-        fewest = 0 if self.lying else min(_FEWEST_IN_VIEW, high - low)
+        fewest = min(_FEWEST_IN_VIEW, high - low) if self.measurable else 0
         self.box.setLimits(xMin=low, xMax=high, minXRange=fewest)
         if not self._zoomed:
             self.fit()
@@ -144,6 +150,8 @@ class Canvas(QWidget):
         self.box.setXRange(start, start + width)
 
     def hold_cursor(self, index: int) -> None:
+        if not self.measurable:
+            return
         self.cursors.hold(index)
         line, (low, high) = self.cursors.lines[index], self.box.viewRange()[0]
         if self._pointed:
@@ -273,6 +281,6 @@ class Canvas(QWidget):
     def _read_out(self) -> None:
         parts = [self.figure.say_distance(self.cursors.distance)] * self.cursors.shown
         if self._pointed:
-            x, y, label = self._pointed
-            parts.append(self.figure.say_point(x, 10**y if self.figure.y.logarithmic else y, label))
+            figure, (x, y, label) = self.figure, self._pointed
+            parts.append(figure.say_point(value_at(figure.x, x), value_at(figure.y, y), label))
         self.read.emit(" · ".join(parts))

@@ -12,7 +12,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QTransform
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
-from ibexlab.base.figure import BAR_SHARE, BLANK, MOST_NAMED, Figure, Series
+from ibexlab.base.figure import BAR_SHARE, BLANK, MOST_NAMED, Axis, Figure, Series
 from ibexlab.base.thinning import Points, between, envelope
 from ibexlab.gui.theme import THEME
 
@@ -21,6 +21,16 @@ _MOST_DOTTED = 40
 _LEGEND_COLUMNS = 4
 _MOST_LABELS = 100
 _ROOM_FOR_LABELS = 0.3  # of the longest bar
+_ROOM_IN_DECADES = 0.02
+
+
+def _placed(axis: Axis, values: Any) -> Points:
+    return np.log10(values) if axis.logarithmic else np.asarray(values)
+
+
+def value_at(axis: Axis, place: float) -> float:
+    """What is drawn at this place along the axis."""
+    return 10**place if axis.logarithmic else place
 
 
 class Curves:
@@ -58,9 +68,7 @@ class Curves:
 
     def take(self, figure: Figure) -> None:
         self._figure = figure
-        self.points = [(np.asarray(each.x), np.asarray(each.y)) for each in figure.series]
-        if figure.y.logarithmic:
-            self.points = [(x, np.log10(y)) for x, y in self.points]
+        self.points = [(_placed(figure.x, s.x), _placed(figure.y, s.y)) for s in figure.series]
 
     def span(self) -> tuple[float, float]:
         """From left to right, with room to either side."""
@@ -70,7 +78,7 @@ class Curves:
         if self._figure.x.categories:
             ends = np.concatenate([[0], *(y for _, y in self.points)])
             return float(np.nanmin(ends)), float(np.nanmax(ends)) * (1 + _ROOM_FOR_LABELS) or 1
-        room = self._figure.series[0].room
+        room = _ROOM_IN_DECADES if self._figure.x.logarithmic else self._figure.series[0].room
         return min(float(x[0]) for x in drawn) - room, max(float(x[-1]) for x in drawn) + room
 
     def draw(self, low: float, high: float, pixel_ratio: float) -> Points:

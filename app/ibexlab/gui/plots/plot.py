@@ -171,11 +171,11 @@ class Plot(QFrame):
             self.caption.setText(figure.caption)
             self.caption.setVisible(bool(figure.caption) or len(self._figures) > 1)
             self.fit.setVisible(not figure.x.categories)
-            self.cursors.setVisible(not (figure.x.categories or figure.flames))
             area = self._area(figure)
             for each in filter(None, [self.canvas, self.flames]):
                 each.setVisible(each is area)
             area.show_figure(figure)
+            self.cursors.setVisible(not isinstance(area, Flames) and area.measurable)
 
     def _area(self, figure: Figure) -> Canvas | Flames:
         if not figure.flames:

@@ -29,7 +29,7 @@ class Ruler(pg.AxisItem):  # type: ignore[misc]
 
     def show_axis(self, axis: Axis) -> None:
         colours = THEME.colours
-        self._whole, self._logarithmic = axis.whole, axis.logarithmic
+        self._whole, self._logarithmic = axis.whole and not axis.logarithmic, axis.logarithmic
         self.setPen(colours.border)
         self.setTextPen(colours.muted)
         self.setLabel(html.escape(axis.caption), color=colours.muted)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import csv
 import io
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QLabel, QTableView, QTreeWidget, QWidget
+
+from ibexlab.base.files import inert
 
 
 def text_to_copy(widget: QWidget | None) -> str:
@@ -22,7 +24,16 @@ def _with_tabs(table: QTableView) -> str:
     model, text = table.model(), io.StringIO()
     columns = [each for each in range(model.columnCount()) if not table.isColumnHidden(each)]
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerow(model.headerData(column, Qt.Orientation.Horizontal) for column in columns)
+    writer.writerow(
+        inert(model.headerData(column, Qt.Orientation.Horizontal)) for column in columns
+    )
     for row in range(model.rowCount()):
-        writer.writerow(model.index(row, column).data() for column in columns)
+        writer.writerow(_cell(model.index(row, column)) for column in columns)
     return text.getvalue()
+
+
+def _cell(index: QModelIndex) -> object:
+    """A spreadsheet must not run a note or a compiler flag. Numbers, set right, keep their sign."""
+    alignment = index.data(Qt.ItemDataRole.TextAlignmentRole)
+    is_number = alignment and alignment & Qt.AlignmentFlag.AlignRight
+    return index.data() if is_number else inert(index.data())

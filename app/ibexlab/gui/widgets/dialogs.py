@@ -14,17 +14,30 @@ from ibexlab.gui.model.breakpoints import Breakpoints
 
 Answer = QMessageBox.StandardButton
 
+_last_folder: list[Path] = []
+
 
 def ask_file(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
-    return _path(QFileDialog.getOpenFileName(parent, title, str(start or ""))[0])
+    return _chosen(QFileDialog.getOpenFileName(parent, title, _starting_at(start))[0])
 
 
 def ask_folder(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
-    return _path(QFileDialog.getExistingDirectory(parent, title, str(start or "")))
+    return _chosen(QFileDialog.getExistingDirectory(parent, title, _starting_at(start)))
 
 
 def ask_destination(parent: QWidget, title: str, start: Path, kinds: str) -> Path | None:
-    return _path(QFileDialog.getSaveFileName(parent, title, str(start), kinds)[0])
+    return _chosen(QFileDialog.getSaveFileName(parent, title, _starting_at(start), kinds)[0])
+
+
+def _starting_at(start: Path | None) -> str:
+    """A bare name, or none, is in the folder where the user last chose something."""
+    return str(Path(*_last_folder, start or ""))
+
+
+def _chosen(name: str) -> Path | None:
+    if path := _path(name):
+        _last_folder[:] = [path.parent]
+    return path
 
 
 def ask_line(parent: QWidget, current: int, last: int) -> int | None:
