@@ -1,24 +1,12 @@
 """Which way a bitstream takes to its board, with stand-ins for all of them."""
 
-import hashlib
-
 import pytest
 
+from bitstreams.samples import record_in_manifest, xilinx_bitstream
 from calling import ibexlab
-from ibexlab.gateware.bitstream.manifest import BitstreamManifest
 from ibexlab.targets import pynq
 
 ECP5_BITSTREAM = b"\xff\x00Part: LFE5U-85F-6CABGA381\x00\xff\xff\xff\xbd\xb3"
-
-
-def xilinx_bitstream(top):
-    texts = [f"{top};UserID=0XFFFFFFFF;Version=2022.1", "7z020clg400", "2026/01/01", "12:00:00"]
-    content = bytes.fromhex("00090ff00ff00ff00ff0000001")
-    for tag, text in zip("abcd", texts, strict=True):
-        content += tag.encode() + (len(text) + 1).to_bytes(2, "big") + text.encode() + b"\0"
-    return content + b"e" + (8).to_bytes(4, "big") + bytes.fromhex("ffffffffaa995566")
-
-
 JTAG_BITSTREAM = xilinx_bitstream("ibexlab_pynq_z2_jtag")
 ARM_BITSTREAM = xilinx_bitstream("ibexlab_system_wrapper")
 
@@ -75,9 +63,8 @@ def test_a_xilinx_load_goes_by_the_done_signal(said, status, message, file, load
 
 @pytest.mark.parametrize("content", [ECP5_BITSTREAM, JTAG_BITSTREAM], ids=["ecp5", "xilinx"])
 def test_a_file_that_differs_from_its_manifest_is_refused(content, file, loader):
-    sha256 = {file.name: hashlib.sha256(content).hexdigest()}
-    described = dict.fromkeys(["board", "part", "core", "design_hash"], "any")
-    BitstreamManifest(**described, clock_mhz=50, tools={}, sha256=sha256).write(file.parent)
+    file.write_bytes(content)
+    record_in_manifest(file)
     file.write_bytes(content[:-1] + b"?")
     status, _, err = ibexlab("load", file)
     assert (status, loader.exists()) == (2, False)

@@ -20,7 +20,6 @@ from ibexlab import (
     open_experiment,
     sweep,
     time,
-    verify,
 )
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.parameters import Parameters, choose
@@ -116,18 +115,14 @@ def test_a_copy_stands_alone_and_wipes_rejected_text(tmp_path: Path, simulator: 
     assert session.run().output == bytes(range(0x20, 0x20 + 19))
 
 
-def test_the_generator_makes_right_tags(simulator: Target) -> None:
-    found = verify(CCM, random=8, parameters={"DIRECTION": "decrypt"}, target=simulator)
-    assert (found.passed, found.rejected) == (8, 4)  # each is followed by a forgery
+def test_the_generator_keeps_the_length() -> None:
     setup = CCM.configure({"DIRECTION": "decrypt"})
     assert len(InputMaker(setup, setup.interface, 0).typical(100)["data"]) == 100
 
 
-@pytest.mark.parametrize("direction", ["encrypt", "decrypt"])
-def test_time_finds_it_constant(simulator: Target, direction: str) -> None:
-    assert time(
-        CCM, TimingPlan(runs=5), parameters={"DIRECTION": direction}, target=simulator
-    ).constant
+def test_time_finds_it_constant(simulator: Target) -> None:
+    """test_mutants.py has decryption, with its forgeries."""
+    assert time(CCM, TimingPlan(runs=5), target=simulator).constant
 
 
 @pytest.mark.parametrize(("packet", "ad", "text"), [("zigbee", 25, 86), ("ipv6", 40, 1224)])

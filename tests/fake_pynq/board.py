@@ -4,11 +4,11 @@ import contextlib
 import getpass
 import shlex
 import shutil
-import struct
 import subprocess
 import sys
 from pathlib import Path
 
+from bitstreams.samples import xilinx_bitstream
 from fake_pynq.environment import PYNQ_VERSIONS, pynq_package, pynq_python
 from fake_pynq.network import SshServer, make_key
 from fake_pynq.zynq import OURS, Zynq
@@ -20,18 +20,13 @@ def write_bitstream(
     folder, design=OURS, part="7z020clg400", base=0x4000_0000, padding=64, top="ibexlab"
 ):
     """An ibexlab.bit in Vivado's format, and the part of its .hwh that is read."""
-    content = bytes.fromhex("0009 0ff00ff00ff00ff000 0001")
-    texts = [f"{top};UserID=0XFFFFFFFF;Version=2022.1", part, "2025/01/01", "12:00:00"]
-    for tag, text in zip(b"abcd", texts, strict=True):
-        content += struct.pack(">BH", tag, len(text) + 1) + text.encode() + b"\0"
-    data = b"\xff" * 32 + bytes.fromhex("aa995566") + bytes(padding) + design
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "ibexlab.hwh").write_text(
         f'<EDKSYSTEM><MODULES><MODULE><MEMORYMAP><MEMRANGE BASEVALUE="{base:#010x}"/>'
         "</MEMORYMAP></MODULE></MODULES></EDKSYSTEM>"
     )
     file = folder / "ibexlab.bit"
-    file.write_bytes(content + struct.pack(">cI", b"e", len(data)) + data)
+    file.write_bytes(xilinx_bitstream(top, part, bytes(padding) + design))
     return file
 
 

@@ -7,12 +7,11 @@ import sys
 
 import pytest
 
+from bitstreams.samples import record_in_manifest
 from fake_pynq import write_bitstream
 from fake_pynq.zynq import CORRUPT, OTHER, OURS, SILENT
 from ibexlab.base.errors import InputError, TargetError
-from ibexlab.base.files import sha256
 from ibexlab.chip.identity import WrongDesignError
-from ibexlab.gateware.bitstream.manifest import BitstreamManifest
 from ibexlab.targets import connect
 from ibexlab.targets.pynq import load_bitstream
 from ibexlab.targets.pynq.bitfile import read_bitstream
@@ -97,9 +96,7 @@ def test_a_wrong_file_is_refused(tmp_path, options, suffix, damage, complaint):
 def test_the_handoff_of_another_build_is_refused(tmp_path):
     """It is all that vouches for a slave at our address."""
     handoff = write_bitstream(tmp_path).with_suffix(".hwh")
-    described = dict.fromkeys(["board", "part", "core", "design_hash"], "any")
-    recorded = {handoff.name: sha256(handoff)}
-    BitstreamManifest(**described, clock_mhz=50, tools={}, sha256=recorded).write(tmp_path)
+    record_in_manifest(handoff)
     read_bitstream(tmp_path)
     handoff.write_text(handoff.read_text().replace("<MODULE>", '<MODULE INSTANCE="other">'))
     with pytest.raises(InputError, match=r"ibexlab\.hwh has changed since it was built"):

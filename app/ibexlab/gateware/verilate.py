@@ -16,12 +16,7 @@ from ibexlab.base.threads import processors
 from ibexlab.base.tools import HOST_CXX, MAKE, VERILATOR, output_of
 from ibexlab.chip.core import Core
 from ibexlab.gateware import training
-from ibexlab.gateware.design import (
-    ASSERTION_MACROS,
-    GENERIC_CLOCK_GATE,
-    Design,
-    design_for,
-)
+from ibexlab.gateware.design import ASSERTION_MACROS, GENERIC_CLOCK_GATE, Design, design_for
 from ibexlab.gateware.mistakes import blamed
 from ibexlab.gateware.unit_check import UNROLLING
 from ibexlab.toolchain.compiler import map_folder

@@ -37,11 +37,8 @@ class Agent:
             try:
                 self._wire.send(MessageKind.DONE, self._answer(message))
             except TargetError as error:
-                kind = (
-                    MessageKind.WRONG_DESIGN
-                    if isinstance(error, WrongDesignError)
-                    else MessageKind.FAILED
-                )
+                is_wrong = isinstance(error, WrongDesignError)
+                kind = MessageKind.WRONG_DESIGN if is_wrong else MessageKind.FAILED
                 self._wire.send(kind, [error.cause.encode(), error.remedy.encode()])
 
     def _answer(self, message: AgentMessage) -> Sequence[bytes]:
