@@ -65,7 +65,7 @@ class Rows:
         return self.complete and all(row.measurement.status == "ok" for row in self.rows)
 
     def label(self, row: Row) -> str:
-        """For a bar or a remark, which has no column for the core that the cell ran on."""
+        """Names a `row` in a bar or a remark, which have no column for the core that it ran on."""
         names_another = row.on_another_core and "core" in self.matrix.axes
         return self.matrix.label(row.cell) + f" (ran on {row.core_used})" * names_another
 
