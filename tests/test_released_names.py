@@ -13,8 +13,8 @@ RELEASED = re.findall(
     Path(__file__).with_name("released_names.txt").read_text(),
     re.MULTILINE,
 )
-# A build or a capture returns these. Their members are promised, but not their constructors.
-ONLY_RETURNED = {"ibexlab.Program", "ibexlab.traces.Captured"}
+# A build returns these. Their members are promised, but not their constructors.
+ONLY_RETURNED = {"ibexlab.Program"}
 
 
 def assert_takes(function, arguments):
