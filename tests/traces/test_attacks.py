@@ -326,6 +326,7 @@ def test_imported_traces_are_attacked_but_have_no_notes(toy, tmp_path):
     imported = Campaign(tmp_path / "c")
     found = correlate(imported, attack=output, parts=4, truth=KEY, drop_outliers=9)
     assert found.to_json()["match"]
+    assert all(found.figures()[title].x.logarithmic for title in ("Key rank", "Whole rank"))
     found.save_chart(tmp_path / "all.svg")
     assert "no program" in refusal("analyze", imported.folder, "snr", "--by", "note:value[0]")
     assert "no attack called" in refusal("analyze", imported.folder, "cpa", "--attack", "table")

@@ -257,10 +257,8 @@ class KeyRecovery(AnalysisResult):
     def _rank_figures(self) -> dict[str, Figure]:
         if (ranks := self.ranks) is None:
             return {}
-        traces, name = (
-            Axis("", f"{origin(self.simulated).lower()} traces"),
-            self.campaign.folder.name,
-        )
+        name = self.campaign.folder.name
+        traces = Axis("", f"{origin(self.simulated).lower()} traces", logarithmic=True)
         lines = [
             Series(f"worst {self._noun}", self.checkpoints, ranks.max(axis=1)),
             Series("mean", self.checkpoints, ranks.mean(axis=1), "dashes"),
@@ -273,10 +271,8 @@ class KeyRecovery(AnalysisResult):
                 Series("at most", self.checkpoints, high),
                 Series("at least", self.checkpoints, low, "dashes"),
             ]
-            axis, caption = (
-                Axis("log2 of the rank", "", whole=False),
-                f"of all {self._noun}s together",
-            )
+            axis = Axis("log2 of the rank", "", whole=False)
+            caption = f"of all {self._noun}s together"
             figures["Whole rank"] = Figure(f"{name}-whole-rank", traces, axis, lines, caption)
         return figures
 
