@@ -13,8 +13,6 @@ RELEASED = re.findall(
     Path(__file__).with_name("released_names.txt").read_text(),
     re.MULTILINE,
 )
-# A build returns these. Their members are promised, but not their constructors.
-ONLY_RETURNED = {"ibexlab.Program"}
 
 
 def assert_takes(function, arguments):
@@ -42,7 +40,7 @@ def test_a_name_is_where_it_was_with_its_arguments_and_members(name, module, arg
     public = pkgutil.resolve_name(f"{package}:{short}")
     assert short in importlib.import_module(package).__all__
     assert pkgutil.resolve_name(module if ":" in module else f"{module}:{short}") is public
-    if arguments and name not in ONLY_RETURNED:
+    if arguments and name != "ibexlab.Program":  # which has a test of its own
         assert_takes(public, arguments)
     known = attributes_of(public) if members else ()
     for member, its_arguments in re.findall(r"(\w+)(\(.*\))?", members):
@@ -55,3 +53,13 @@ def test_what_compare_profiles_returns_is_beside_it():
     from ibexlab.measure.profile import Difference
 
     assert Difference("main", before=7, after=5).change == -2
+
+
+def test_a_program_takes_its_arguments_as_it_did():
+    from ibexlab import Program
+
+    given = {"code": (), "data": (), "files": {"code.vmem": Path("c")}, "description": None}
+    given |= {"code_bytes": 4, "data_bytes": 0, "stack_top": 8, "diagnostics": ("careful",)}
+    given |= {"dependencies": (Path("main.c"),)}
+    for program in Program(**given), Program(*given.values()):
+        assert {name: getattr(program, name) for name in given} == given

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "encoding.h"
+#include "instruction.h"
 
 struct Expansion {
     uint32_t word; // Ibex expands some reserved encodings too, and passes the others on
@@ -10,7 +11,7 @@ struct Expansion {
 
 namespace compressed {
 
-constexpr uint32_t kReturnAddress = 1, kSp = 2;
+constexpr uint32_t kSp = kStackPointer;
 
 // Instructions with a three-bit register field reach x8 to x15.
 constexpr uint32_t short_register(uint32_t half, int low) {

@@ -9,6 +9,7 @@ enum Opcode : uint32_t {
     kOpImm = 0x13,
     kAuipc = 0x17,
     kStore = 0x23,
+    kCustom1 = 0x2b,
     kOp = 0x33,
     kLui = 0x37,
     kCustom2 = 0x5b,

@@ -69,6 +69,11 @@ inline void skip(Target &target, uint64_t until) {
 
 // What an analysis may ask about an instruction.
 
+// The number of its halfword in code memory.
+constexpr uint32_t place_of(uint32_t pc) {
+    return (pc - PROACT_TARGET_CODE) / 2;
+}
+
 constexpr bool is_load(Action action) {
     return action >= Action::kLb && action <= Action::kLw;
 }

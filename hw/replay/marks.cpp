@@ -21,10 +21,6 @@ bool is_work(const Instruction &instruction) {
     return instruction.word != kNop && action != Action::kLb && action != Action::kJal;
 }
 
-uint32_t place_of(uint32_t pc) {
-    return (pc - PROACT_TARGET_CODE) / 2;
-}
-
 // Unlike a Follower, it shows the tracker memory before a store changes it.
 struct MarkWatcher {
     static constexpr bool kExact = false, kSeesWires = false;

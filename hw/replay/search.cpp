@@ -4,10 +4,6 @@
 
 namespace {
 
-uint32_t place_of(uint32_t pc) {
-    return (pc - PROACT_TARGET_CODE) / 2;
-}
-
 bool meets(const Sought &one, const Instruction &instruction, uint64_t address) {
     const bool overlaps = address < uint64_t{one.first} + one.count &&
                           one.first < address + access_bytes(instruction);

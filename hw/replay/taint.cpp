@@ -29,10 +29,6 @@ bool leaks_here(Kind kind) {
     return kind < Kind::kDivision;
 }
 
-uint32_t place_of(uint32_t pc) {
-    return (pc - PROACT_TARGET_CODE) / 2;
-}
-
 uint32_t slot_of(uint32_t pc, Kind kind, bool timed) {
     return 4 * place_of(pc) + 2 * leaks_here(kind) + timed;
 }

@@ -121,7 +121,6 @@ inline Word index_of_xaddr(uint32_t word, Word b) {
 }
 
 inline bool is_xaddr(uint32_t word) {
-    constexpr uint32_t kCustom1 = 0x2b;
     return bits(word, 6, 0) == kCustom1 && bits(word, 14, 12) <= 2;
 }
 

@@ -9,7 +9,7 @@ import ibexlab
 from ibexlab.chip.memory_map import Ending, Observation, Target
 from ibexlab.measure.replay import NoReplayError, cycle_in_window, go_to_writer, windows_of
 from ibexlab.measure.session import Session
-from ibexlab.targets.replay import Event, Sought
+from ibexlab.targets.replay import Occasion, Sought
 
 QUIET = ibexlab.Progress()
 MIXED = """#include <string.h>
@@ -102,7 +102,7 @@ def test_jumps_in_a_run_with_more_snapshots_than_are_kept(recorded):
 
 def test_hits_are_the_same_forwards_and_backwards(recorded):
     *_, recording = recorded(MIXED, flags="-DROUNDS=70")
-    sought = [Sought(Event.WRITE, Target.OUT + 10)]  # only of the last of the seven addresses
+    sought = [Sought(Occasion.WRITE, Target.OUT + 10)]  # only of the last of the seven addresses
     expected = [hit.cycle for hit in recording.hits(sought, 1000, QUIET)]
     assert len(expected) == 20
     backwards = []

@@ -30,7 +30,7 @@ from ibexlab.chip.core import Core
 from ibexlab.chip.memory_map import Controller, Target
 from ibexlab.targets import Target as Connection
 from ibexlab.targets.replay import ReplayLink
-from ibexlab.targets.taint import Span, TaintTracker, Use
+from ibexlab.targets.taint import MarkedBytes, TaintTracker, Use
 
 SECRET_BYTES = 128
 PROLOGUE_CYCLES = 2 * 31 + 2 + 2  # the registers, a load and the trigger
@@ -82,7 +82,9 @@ def compare(models, program, seen):
         equality.upload(target, program)
         write = protocol.write(address - Target.DATA + Controller.DATA, secret)
         run = protocol.run(program.seed, equality.LIMIT, program.options)
-        tracker.start(link.accept([protocol.RESTORE, *write, run]), [Span(address, SECRET_BYTES)])
+        tracker.start(
+            link.accept([protocol.RESTORE, *write, run]), [MarkedBytes(address, SECRET_BYTES)]
+        )
     ours, theirs = trackers = [tracker for *_, tracker in models]
     for tracker in trackers:  # until then, registers hold what the last program left
         tracker.advance(PROLOGUE_CYCLES)

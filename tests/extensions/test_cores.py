@@ -123,7 +123,8 @@ def test_a_mistake_in_a_users_module_names_their_file(starter, old, new, complai
 def test_of_two_modules_the_faulty_one_is_named(starter, old, new):
     source = (starter / "xmine.sv").read_text()
     faulty = source.replace("ext_xmine", "ext_wrong").replace(old, new)
-    sound = CustomExtension("sound", source.replace("ext_xmine", "ext_sound"), Path("sound.sv"))
+    # Its name must not join with ours into a keyword, such as first_match.
+    sound = CustomExtension("first", source.replace("ext_xmine", "ext_first"), Path("sound.sv"))
     core = Core(custom=(sound, CustomExtension("wrong", faulty, Path("wrong.sv"))))
     with pytest.raises(InputError) as caught:
         ibexlab.connect("rtl", core=core)

@@ -11,7 +11,7 @@ import ibexlab
 from gui.audit import faults, visible
 from gui.debugging import LEFT, SUMS
 from gui.driver import ENDLESS, column_of
-from ibexlab.debugger.values import Value
+from ibexlab.debugger.values import Variable
 from ibexlab.gui.pages.debug.steps import STEPS
 from ibexlab.gui.pages.debug.variables import shown
 
@@ -240,4 +240,4 @@ def test_a_core_that_only_the_rtl_runs_is_refused_and_offered_a_waveform(
     ],
 )
 def test_a_decimal_is_given_only_with_the_right_sign(text, kind, decimal):
-    assert shown(Value("x", "x", text, kind)) == text + decimal
+    assert shown(Variable("x", "x", text, kind)) == text + decimal

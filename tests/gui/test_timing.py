@@ -52,6 +52,11 @@ def test_secrets_are_followed_to_a_line_and_into_the_debugger(launch):
 
     user.window.workbench.go_to(page.taint.result.leaks[0].place)
     assert user.editor.gutter.notes[finding["line"]] == "LEAK"
+    user.turn_to("Profile")
+    user.run()
+    assert user.editor.gutter.notes[finding["line"]].isdecimal()
+    user.turn_to("Timing")
+    assert user.editor.gutter.notes[finding["line"]] == "LEAK"
     page.taint.view.tables["Leaks here"].selectRow(0)
     user.do(page.taint.view.row_link)
     user.wait(lambda: user.editor.gutter.halt_line == finding["line"], PATIENCE_MS)

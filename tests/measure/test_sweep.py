@@ -149,6 +149,7 @@ def test_without_a_reference_a_cell_is_marked(make_experiment):
         ("--set NOPS=16 --set IDLE=1", "no valid cell"),
         ("--name al", "Did you mean all"),
         ("--length 1k", "not a length"),
+        ("--length 16,1,024", "parts two lengths in 1,024"),
         ("--length 4 --input 00", "given input"),
         ("--baseline NOPS=10", "not a cell"),
         ("--window wrok", "Did you mean work"),

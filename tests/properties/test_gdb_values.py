@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ibexlab.debugger.values import Value
+from ibexlab.debugger.values import Variable
 
 LEAVES = st.integers(0, 2**32).map(hex) | st.sampled_from(["<optimized out>", "<error: a, b>"])
 NAMES = st.from_regex(r"[a-z_]{1,5}", fullmatch=True)
@@ -32,14 +32,14 @@ def rebuilt(value):
 @pytest.mark.slow
 @given(TREES)
 def test_a_printed_value_gives_its_tree_again(tree):
-    assert rebuilt(Value("v", "v", printed(tree))) == tree
+    assert rebuilt(Variable("v", "v", printed(tree))) == tree
 
 
 @given(st.text("{}<>(),=. x0"))
 def test_no_text_is_an_error(text):
-    assert all(part.expression for part in Value("v", "v", "{" + text + "}").parts())
+    assert all(part.expression for part in Variable("v", "v", "{" + text + "}").parts())
 
 
 def test_a_part_has_the_expression_that_gives_it():
-    words, first = Value("*p", "*p", "{words = {0x1, 0x2...}, {first = 0x3}}").parts()
+    words, first = Variable("*p", "*p", "{words = {0x1, 0x2...}, {first = 0x3}}").parts()
     assert (words.parts()[1][1:3], first.expression) == (("((*p).words)[1]", "0x2"), "(*p).first")

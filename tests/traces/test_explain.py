@@ -10,7 +10,7 @@ from campaigns import FIELDS, UNEQUAL, answer, record, record_once
 from ibexlab.measure.provenance import run_seed
 from ibexlab.measure.replay import Replayer
 from ibexlab.measure.session import Session
-from ibexlab.targets.wires import TRANSITION, Wire
+from ibexlab.targets.wires import TRANSITION, DataWire
 from ibexlab.traces import Campaign, t_test
 from ibexlab.traces.explain import search
 from ibexlab.traces.probe import flips
@@ -268,7 +268,7 @@ def test_the_wires_are_those_that_the_probe_sees_in_the_rtl(rtl_target):
         np.testing.assert_array_equal(hurried[part], values[part][few])
     values = values["values"]
     ours = np.bitwise_count(values[:, 0] ^ values[:, 1])
-    ours[:, Wire.OPERAND_B] += ours[:, Wire.OPERAND_A]
-    np.testing.assert_array_equal(np.delete(ours, Wire.OPERAND_A, axis=1), counts[:, :6])
-    for wire in list(Wire)[1:]:
+    ours[:, DataWire.OPERAND_B] += ours[:, DataWire.OPERAND_A]
+    np.testing.assert_array_equal(np.delete(ours, DataWire.OPERAND_A, axis=1), counts[:, :6])
+    for wire in list(DataWire)[1:]:
         assert [[one.value for one in m.on(wire)] for m in met] == values[:, :, wire].tolist()

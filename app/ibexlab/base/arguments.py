@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import difflib
+import functools
 import itertools
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral, Real
 from pathlib import Path
 from types import UnionType
@@ -16,6 +17,24 @@ from ibexlab.base.errors import InputError
 
 _Kind = TypeVar("_Kind")
 _KINDS: dict[type, str] = {str: "text", Integral: "an integer", Real: "a number", Mapping: "a dict"}
+
+
+def formerly(old: str, new: str) -> Callable[[type[_Kind]], type[_Kind]]:
+    """For a class whose argument `new` was released as `old`. It takes both."""
+
+    def decorate(kind: Any) -> Any:
+        construct = kind.__init__
+
+        @functools.wraps(construct)
+        def by_either_name(self: object, *values: object, **named: object) -> None:
+            if old in named:
+                named[new] = named.pop(old)
+            construct(self, *values, **named)
+
+        kind.__init__ = by_either_name
+        return kind
+
+    return decorate
 
 
 def replace_fields(plan: object, **members: object) -> None:

@@ -250,6 +250,9 @@ class LengthsOption(CommaListOption):
             raise InputError(
                 f"{wrong[0][:20]!r} is not a length.", "Write bytes, as in 16,64,1024."
             )
+        if grouped := re.search(r"\d+,0\d\d\b", " ".join(words)):  # 1,024 would be 1 and 24
+            whole = grouped[0].replace(",", "")
+            raise InputError(f"A comma parts two lengths in {grouped[0]}.", f"Write {whole}.")
         return tuple(map(int, numbers))
 
 

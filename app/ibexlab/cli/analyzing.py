@@ -8,11 +8,11 @@ from typing import Annotated
 
 import typer
 
-from ibexlab.base import charts
 from ibexlab.base.errors import InputError
-from ibexlab.base.options import ChoiceOption, FileOption, options_of
+from ibexlab.base.options import ChoiceOption, options_of
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command
+from ibexlab.cli.options import ChartFile, chart_saver
 from ibexlab.traces import analysis
 from ibexlab.traces.analysis import ANALYSES
 from ibexlab.traces.store import Campaign
@@ -33,18 +33,14 @@ def analyze(
     name: Annotated[str, typer.Argument(metavar="|".join(ANALYSES), help=_TITLES)],
     typed: Annotated[Values, _ALL],
     progress: Progress,
-    chart: Annotated[Path | None, FileOption("Save the charts as .svg, .pdf or .png.")] = None,
+    chart: ChartFile = None,
 ) -> Report:
     own = _OWN[ChoiceOption("", label="Analysis", choices=tuple(ANALYSES)).check(name)]
     given = {key: value for key, value in typed.items() if value != _ALL.options[key].default}
     if foreign := [_ALL.options[key].flag for key in given if key not in own]:
         remedy = f"It takes {', '.join(option.flag for option in own.values()) or 'none'}."
         raise InputError(f"These options do not go with {name}: {', '.join(foreign)}.", remedy)
-    if chart:
-        charts.check_destination(chart)
+    save_chart = chart_saver(chart, progress)
     result = analysis.analyze(Campaign(campaign), name, progress=progress, **given)
-    if chart and result.figures():
-        result.save_chart(chart)
-    elif chart:
-        progress.note("This result has no figure, so no chart is saved.")
+    save_chart(result)
     return Report.of(result, passed=result.ok)

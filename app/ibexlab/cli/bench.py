@@ -8,13 +8,13 @@ from typing import Annotated
 
 import typer
 
-from ibexlab.base import charts, files
+from ibexlab.base import files
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import FileOption, SwitchOption, options_of
 from ibexlab.base.presentation import Block, Table
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command
-from ibexlab.cli.options import ExperimentName, SessionValues, open_session
+from ibexlab.cli.options import ExperimentName, SessionValues, chart_saver, open_session
 from ibexlab.traces import previewing
 from ibexlab.traces import wiring as wires_of
 from ibexlab.traces.plan import CapturePlan, plan_with
@@ -69,16 +69,12 @@ def preview(
     chart: Annotated[Path | None, FileOption("Save the figure as .svg, .pdf or .png.")] = None,
 ) -> Report:
     chosen = SavedSetup.of(overridden(setup_file, what))
-    if chart:
-        charts.check_destination(chart)
+    save_chart = chart_saver(chart, progress)
     if save_setup:
         files.require_writable(save_setup)
     with open_session(experiment, setup, progress) as session:
         seen = previewing.preview(session, chosen.plan, **how)
     if save_setup:
         replace(chosen, plan=previewing.with_gain(chosen.plan, seen.gain)).save(save_setup)
-    if chart and seen.traces:
-        seen.save_chart(chart)
-    elif chart:
-        progress.note("There is no trace, so no chart is saved.")
+    save_chart(seen)
     return Report.of(seen, passed=seen.ok)

@@ -7,11 +7,10 @@ from typing import Annotated
 
 import typer
 
-from ibexlab.base import charts
 from ibexlab.base.errors import InputError
-from ibexlab.base.options import FileOption
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command
+from ibexlab.cli.options import ChartFile, chart_saver
 from ibexlab.traces.browsing import engine as browsing
 from ibexlab.traces.export import Exported, Int16, WithFaults
 from ibexlab.traces.importing.engine import import_traces
@@ -48,11 +47,9 @@ def browse(
     campaign: Annotated[Path, typer.Argument(metavar="DIR")],
     typed: Annotated[Values, OptionsOf(browsing.browse)],
     progress: Progress,
-    chart: Annotated[Path | None, FileOption("Save the charts as .svg, .pdf or .png.")] = None,
+    chart: ChartFile = None,
 ) -> Report:
-    if chart:
-        charts.check_destination(chart)
+    save_chart = chart_saver(chart, progress)
     result = browsing.browse(Campaign(campaign), progress=progress, **typed)
-    if chart:
-        result.save_chart(chart)
+    save_chart(result)
     return Report.of(result)

@@ -14,6 +14,7 @@ from ibexlab.base.options import FileOption, Option, SwitchOption
 from ibexlab.base.presentation import Block, Facts, Text, Tone, count
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import Report, command
+from ibexlab.cli.options import ChartFile
 from ibexlab.library import overlaying, store
 from ibexlab.library.entry import NO_COMMAND, Entry
 
@@ -25,7 +26,7 @@ _EMPTY = "The library is empty. It keeps each campaign, analysis, sweep and timi
 def library(
     numbers: Annotated[list[int] | None, typer.Argument(metavar="[N]...", help=_NUMBERS)] = None,
     find: Annotated[str, Option("List only those with these words.", metavar="TEXT")] = "",
-    chart: Annotated[Path | None, FileOption("Save the charts as .svg, .pdf or .png.")] = None,
+    chart: ChartFile = None,
     note: Annotated[str | None, Option("Give the entries this note.", metavar="TEXT")] = None,
     moved_to: Annotated[
         Path | None, FileOption("Where the entry's campaign is now.", metavar="DIR")

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ibexlab.base import charts
 from ibexlab.base.options import FileOption, Option
+from ibexlab.base.presentation import Result
 from ibexlab.base.progress import Progress
 from ibexlab.chip.core import Core
 from ibexlab.cli.command import OptionsOf, Values
@@ -24,6 +27,7 @@ ExperimentName = Annotated[
     ),
 ]
 SessionValues = Annotated[Values, OptionsOf(Session, without=["waves"])]
+ChartFile = Annotated[Path | None, FileOption("Save the charts as .svg, .pdf or .png.")]
 CopyTo = Annotated[Path | None, FileOption("Copy the files here, out of the cache.", metavar="DIR")]
 ExtensionsOf = Annotated[str | None, Option("Whose own extensions --core may name.", metavar="EXP")]
 
@@ -44,3 +48,17 @@ def built(session: Session) -> Session:
     if rest := len(diagnostics[_WARNINGS_SHOWN:]):
         progress.note(f"And {rest:,} more. The command build lists every warning with --json.")
     return session
+
+
+def chart_saver(file: Path | None, progress: Progress) -> Callable[[Result], None]:
+    """What saves a result's charts. A bad destination is refused now, before the long work."""
+
+    def save(result: Result) -> None:
+        if file and result.figures():
+            result.save_chart(file)
+        elif file:
+            progress.note("This result has no figure, so no chart is saved.")
+
+    if file:
+        charts.check_destination(file)
+    return save

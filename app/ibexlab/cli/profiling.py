@@ -5,11 +5,17 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated
 
-from ibexlab.base import charts, limits
+from ibexlab.base import limits
 from ibexlab.base.options import FileOption, IntegerOption
 from ibexlab.base.progress import Progress
 from ibexlab.cli.command import OptionsOf, Report, Values, command, status_of
-from ibexlab.cli.options import ExperimentName, SessionValues, built, open_session
+from ibexlab.cli.options import (
+    ExperimentName,
+    SessionValues,
+    built,
+    chart_saver,
+    open_session,
+)
 from ibexlab.measure import disassembly
 from ibexlab.measure import profile as profiling
 from ibexlab.measure.other_build import other_build, profile_to_compare
@@ -31,14 +37,10 @@ def profile(
     ] = LINES_SHOWN,
     chart: Annotated[Path | None, FileOption("Save the flame graph as .svg, .pdf or .png.")] = None,
 ) -> Report:
-    if chart:
-        charts.check_destination(chart)
+    save_chart = chart_saver(chart, progress)
     with open_session(experiment, setup, progress) as session:
         found = profiling.profile(session, **given)
-    if chart and found.figures():
-        found.save_chart(chart)
-    elif chart:
-        progress.note("No cycle was counted, so no chart is saved.")
+    save_chart(found)
     if not any(other.values()) or found.cycles is None:
         return Report(found.to_json(), lambda: found.present(top), status_of(found.ok))
 

@@ -11,14 +11,14 @@ from ibexlab.base.progress import Progress
 from ibexlab.chip.memory_map import Ending
 from ibexlab.experiment.interface import Interface
 from ibexlab.measure.replay import go_to_writer
-from ibexlab.targets.replay import Extent, Recording
+from ibexlab.targets.replay import Explored, Recording
 
 _MOST_ADDRESS = 0xFFFF_FFFF
 _MOVED = "GDB sees this after: maintenance flush register-cache, and maintenance flush dcache"
 _QUIETLY = " quietly"  # from commands.gdb, which does that
 
 
-def ending_of(extent: Extent) -> str:
+def ending_of(extent: Explored) -> str:
     if extent.ending == Ending.EXIT:
         return f"The program exits with code {c_int32(extent.value).value}"
     if extent.ending == Ending.TRAP:

@@ -17,7 +17,7 @@ from ibexlab.experiment.interface import Inputs, Interface
 from ibexlab.measure.options import Fields, Input, RunSeed
 from ibexlab.measure.replay import Replayer, cycle_in_window
 from ibexlab.measure.session import Session
-from ibexlab.targets.replay import Event, Recording, Sought
+from ibexlab.targets.replay import Occasion, Recording, Sought
 
 _CYCLE = replace(limits.CYCLE_LIMIT, what="The cycle", least=0)
 _NOT_FOR_A_REPLAY = "target", "secure_send", "waves"
@@ -84,7 +84,7 @@ class DebugStart:
             cycle = cycle_in_window(recording, window, cycle, progress)
         recording.seek(cycle, progress)
         if self.address and (address := int(self.address, 16)) != recording.moment.pc:
-            recording.next_hit([Sought(Event.EXECUTION, address)], progress)
+            recording.next_hit([Sought(Occasion.EXECUTION, address)], progress)
             if recording.moment.pc != address:
                 cause = f"The run executes no instruction at {address:#x} from cycle {cycle:,} on."
                 raise InputError(cause, "Check that the program and its input are the same.")

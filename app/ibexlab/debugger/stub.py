@@ -13,7 +13,7 @@ from ibexlab.chip.memory_map import Ending
 from ibexlab.chip.registers import REGISTERS
 from ibexlab.debugger.monitor import Monitor
 from ibexlab.debugger.packets import MOST_BYTES, GdbConnection
-from ibexlab.targets.replay import Event, Hit, Recording, Sought
+from ibexlab.targets.replay import Hit, Occasion, Recording, Sought
 from ibexlab.toolchain.program import Program
 
 _FEATURES = (
@@ -42,8 +42,8 @@ _DESCRIPTION = f"""<?xml version="1.0"?>
 </target>"""
 
 # By the number in a Z packet. A breakpoint changes no memory here, so the first two are alike.
-_EVENTS = (Event.EXECUTION, Event.EXECUTION, Event.WRITE, Event.READ, Event.ACCESS)
-_WATCHES = {Event.WRITE: "watch", Event.READ: "rwatch", Event.ACCESS: "awatch"}
+_EVENTS = (Occasion.EXECUTION, Occasion.EXECUTION, Occasion.WRITE, Occasion.READ, Occasion.ACCESS)
+_WATCHES = {Occasion.WRITE: "watch", Occasion.READ: "rwatch", Occasion.ACCESS: "awatch"}
 
 # GDB's own numbers for signals.
 _INTERRUPT, _ILLEGAL, _TRAP, _SEGMENTATION, _SYSTEM_CALL, _TIME_LIMIT = 2, 4, 5, 11, 12, 24

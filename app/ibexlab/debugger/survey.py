@@ -17,7 +17,7 @@ _AHEAD = 200_000_000  # cycles: an endless run is followed only so far beyond th
 _STARTUP = "_start"
 
 
-class Span(NamedTuple):
+class NamedCycles(NamedTuple):
     name: str
     first: int
     end: int
@@ -30,8 +30,8 @@ class Survey(NamedTuple):
     """The cycle in which the run's last known instruction begins."""
     complete: bool
     """Whether the run ends there."""
-    windows: Sequence[Span]
-    calls: Sequence[Sequence[Span]]
+    windows: Sequence[NamedCycles]
+    calls: Sequence[Sequence[NamedCycles]]
     """A row for each depth, inlined calls included. Found by sampling, so a brief one may lack."""
 
 
@@ -44,7 +44,7 @@ class Surveyor:
         self._recording = start.record(session, self._replayer)
         self._progress = Progress()
         self._names: dict[int, list[str]] = {}
-        self._windows: tuple[int, list[Span]] = (-1, [])
+        self._windows: tuple[int, list[NamedCycles]] = (-1, [])
 
     def cancel(self) -> None:
         """From any thread. The model is freed when the last reference to this has gone."""
@@ -57,11 +57,14 @@ class Surveyor:
         if self._windows[0] != extent.last:
             name = self._program.interface.window_name
             found = windows_of(self._recording, self._progress, until=extent.last)
-            self._windows = extent.last, [Span(name(w.window), w.first, w.end) for w in found]
+            self._windows = (
+                extent.last,
+                [NamedCycles(name(w.window), w.first, w.end) for w in found],
+            )
         windows = [w for w in self._windows[1] if w.end > cycles.start and w.first < cycles.stop]
         return Survey(cycles, extent.last, extent.ending is not None, windows, self._calls(cycles))
 
-    def _calls(self, cycles: range) -> list[list[Span]]:
+    def _calls(self, cycles: range) -> list[list[NamedCycles]]:
         sampled = cycles[:: -(-len(cycles) // _SAMPLES)]
         stacks = []
         for cycle in sampled:
@@ -71,13 +74,13 @@ class Surveyor:
             stacks.append([*callers, self._recording.moment.pc])
         self._learn_names(address for stack in stacks for address in stack)
         named = [tuple(name for at in stack for name in self._names[at]) for stack in stacks]
-        rows: list[list[Span]] = [[] for _ in range(max(map(len, named)))]
+        rows: list[list[NamedCycles]] = [[] for _ in range(max(map(len, named)))]
         for depth, spans in enumerate(rows):
             first = cycles.start
             for callers_too, group in itertools.groupby(stack[: depth + 1] for stack in named):
                 end = min(first + sampled.step * len(list(group)), cycles.stop)
                 if len(callers_too) > depth:
-                    spans.append(Span(callers_too[depth], first, end))
+                    spans.append(NamedCycles(callers_too[depth], first, end))
                 first = end
         return rows
 

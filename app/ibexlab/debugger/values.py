@@ -10,7 +10,7 @@ _BRACKETS = {"{": 1, "<": 1, "(": 1, "}": -1, ">": -1, ")": -1}
 _CUT = "..."
 
 
-class Value(NamedTuple):
+class Variable(NamedTuple):
     name: str
     expression: str
     """What gives it again."""
@@ -21,22 +21,22 @@ class Value(NamedTuple):
     def is_compound(self) -> bool:
         return self.text.startswith("{") and self.text.endswith("}")
 
-    def parts(self) -> list[Value]:
+    def parts(self) -> list[Variable]:
         """The members of a structure, or the elements of an array as far as they are printed."""
         if not self.is_compound:
             return []
         whole = self.expression if self.expression.isidentifier() else f"({self.expression})"
-        found: list[Value] = []
+        found: list[Variable] = []
         pieces = _split(self.text[1:-1])
         is_structure = any(map(_MEMBER.fullmatch, pieces))
         for index, piece in enumerate(pieces):
             if member := _MEMBER.fullmatch(piece):
                 name, text = member.groups()  # in angle brackets, it is a base class
-                found.append(Value(name, f"{whole}.{name}" if name[0] != "<" else whole, text))
+                found.append(Variable(name, f"{whole}.{name}" if name[0] != "<" else whole, text))
             elif is_structure:  # a union without a name
-                found += Value("", self.expression, piece).parts()
+                found += Variable("", self.expression, piece).parts()
             else:
-                found.append(Value(f"[{index}]", f"{whole}[{index}]", piece.removesuffix(_CUT)))
+                found.append(Variable(f"[{index}]", f"{whole}[{index}]", piece.removesuffix(_CUT)))
         return found
 
 

@@ -80,13 +80,13 @@ def extensions_module(core: Core) -> str:
     claims = {}
     for name in core.instruction_modules:
         claims[name] = (
-            f"{name}_match" if name in core.extensions else f"({name}_match && ({theirs}))"
+            f"{name}_claims" if name in core.extensions else f"({name}_claims && ({theirs}))"
         )
         lines += [
-            f"  logic {name}_match;",
+            f"  logic {name}_claims;",
             f"  logic [31:0] {name}_result;",
             f"  ibexlab_ext_{name} u_{name} (",
-            f"    .instr_i, .rs1_i, .rs2_i, .match_o({name}_match), .result_o({name}_result)",
+            f"    .instr_i, .rs1_i, .rs2_i, .match_o({name}_claims), .result_o({name}_result)",
             "  );",
         ]
     results = (f"({claim} ? {name}_result : '0)" for name, claim in claims.items())

@@ -27,7 +27,7 @@ def blamed(error: ToolError, own: Sequence[CustomExtension]) -> InputError | Non
             return mistake_in(one, int(found[1] or found[2]), found[3])
     for fault, quoted in _AT_THE_PORT.findall(error.cause):
         for one in own:
-            if re.search(rf"\b(u_{one.name}|{one.name}_match)\b", quoted):
+            if re.search(rf"\b(u_{one.name}|{one.name}_claims)\b", quoted):
                 remedy = (
                     f"It must hold the module {one.module}, with the five ports of the starter."
                 )

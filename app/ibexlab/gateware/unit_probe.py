@@ -17,7 +17,7 @@ _OUTPUT = "__Vcellout__"
 _ESCAPES = {"__DOT__": ".", "__BRA__": "[", "__KET__": "]"}
 
 
-class Register(NamedTuple):
+class UnitRegister(NamedTuple):
     path: str
     """From the port, as in u_own.gen_lane[1].sum_q."""
     width: int
@@ -31,7 +31,7 @@ class _Reference(NamedTuple):
     written: bool
 
 
-def registers(tree: Node) -> list[Register]:
+def registers(tree: Node) -> list[UnitRegister]:
     """What holds state in the units, given the flattened tree whose top is their port."""
     nodes = {node.address: node for node in tree.walk()}
     port_file = next(node.file for node in tree.walk() if node.kind == "TOPSCOPE")
@@ -98,7 +98,7 @@ def _read_before_written(statements: list[Node], known: set[str]) -> set[str]:
     return early
 
 
-def _register(name: str, data_type: Node, nodes: dict[str, Node]) -> Register:
+def _register(name: str, data_type: Node, nodes: dict[str, Node]) -> UnitRegister:
     ranges = []
     while data_type.kind in ("UNPACKARRAYDTYPE", "REFDTYPE"):
         if data_type.kind == "UNPACKARRAYDTYPE":
@@ -108,10 +108,10 @@ def _register(name: str, data_type: Node, nodes: dict[str, Node]) -> Register:
     width = int(re.findall(r"w(\d+)", data_type.details)[0])
     path = re.sub("|".join(_ESCAPES), lambda found: _ESCAPES[found[0]], name)
     path = re.sub(r"__0([0-9A-Fa-f]{2})", lambda found: chr(int(found[1], 16)), path)
-    return Register(path.partition(".")[2], width, tuple(ranges))
+    return UnitRegister(path.partition(".")[2], width, tuple(ranges))
 
 
-def probe_module(found: list[Register]) -> str:
+def probe_module(found: list[UnitRegister]) -> str:
     """After a rising edge, flips_o is how many bits of these registers changed at it."""
     copies, copying, counting = [], [], []
     for number, (path, width, ranges) in enumerate(found):

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from ibexlab.base.presentation import Place
 from ibexlab.base.progress import Progress
 from ibexlab.chip.memory_map import Target
-from ibexlab.measure.explanation import Frame
+from ibexlab.measure.explanation import StackFrame
 from ibexlab.targets.replay import Recording
 from ibexlab.toolchain.code_map import CodeMap
 from ibexlab.toolchain.lines import Location, inlined_frames
@@ -36,13 +36,13 @@ class _Level(NamedTuple):
 
 def call_stack(
     recording: Recording, elf: Path | None, code_map: CodeMap, progress: Progress
-) -> tuple[Frame, ...]:
+) -> tuple[StackFrame, ...]:
     """The innermost frame first. It may leave the replay one instruction earlier."""
     levels = _levels(recording, progress)
     left_out = sum(level.times for level in levels[_INNERMOST:-_OUTERMOST])
     parts = [levels[:_INNERMOST], levels[-_OUTERMOST:]] if left_out else [levels]
     inner, *outer = (list(_frames(part, elf, code_map)) for part in parts)
-    frames = [*inner, Frame(None, None, times=left_out), *outer[0]] if outer else inner
+    frames = [*inner, StackFrame(None, None, times=left_out), *outer[0]] if outer else inner
     return tuple(frames[:-1] if frames[1:] and frames[-1].function == _START_UP else frames)
 
 
@@ -57,9 +57,9 @@ def _levels(recording: Recording, progress: Progress) -> list[_Level]:
     return levels
 
 
-def _frames(levels: list[_Level], elf: Path | None, code_map: CodeMap) -> Iterator[Frame]:
+def _frames(levels: list[_Level], elf: Path | None, code_map: CodeMap) -> Iterator[StackFrame]:
     if elf is None:
-        yield from (Frame(None, _shown(level), times=level.times) for level in levels)
+        yield from (StackFrame(None, _shown(level), times=level.times) for level in levels)
         return
     callees = _direct_callees(levels, code_map)
     addresses = sorted({*(level.address for level in levels), *callees.values()})
@@ -74,9 +74,9 @@ def _frames(levels: list[_Level], elf: Path | None, code_map: CodeMap) -> Iterat
         if level.address in callees and running:
             called = chains[callee := callees[level.address]][-1].function
             if called and called != running:
-                yield Frame(called, callee, tail_call=True)
+                yield StackFrame(called, callee, tail_call=True)
         for at in chains[level.address]:
-            yield Frame(at.function, _shown(level), _place(at), at.inlined, times=level.times)
+            yield StackFrame(at.function, _shown(level), _place(at), at.inlined, times=level.times)
         running = chains[level.address][-1].function
 
 

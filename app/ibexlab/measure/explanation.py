@@ -61,7 +61,7 @@ class WrongNote:
 
 
 @dataclass(frozen=True)
-class Frame:
+class StackFrame:
     """A function on the call stack, and where in it the run is."""
 
     function: str | None
@@ -97,7 +97,7 @@ class Frame:
 class Explanation:
     notes: tuple[Note, ...] = ()
     first_wrong_note: WrongNote | None = None
-    call_stack: tuple[Frame, ...] = ()
+    call_stack: tuple[StackFrame, ...] = ()
     """The innermost first."""
     remarks: tuple[Message, ...] = ()
     start: RunPoint | None = None

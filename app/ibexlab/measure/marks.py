@@ -22,8 +22,8 @@ from ibexlab.experiment.experiment import Configuration
 from ibexlab.experiment.interface import Inputs
 from ibexlab.measure.replay import Replayer
 from ibexlab.measure.runner import RunOptions
-from ibexlab.targets.arrivals import PASSED, UNKNOWN, Arrival, Followed, MarkTracker
-from ibexlab.toolchain.marks import Mark, marks_of
+from ibexlab.targets.arrivals import PASSED, UNKNOWN, Arrival, Arrivals, MarkTracker
+from ibexlab.toolchain.marks import SourceMark, marks_of
 from ibexlab.toolchain.program import Program
 
 _SHADOW_PATIENCE = 1000  # times the cycle limit; it is stopped sooner, by the work that it has done
@@ -48,7 +48,7 @@ class Replayable(Protocol):
 class Passage(NamedTuple):
     """One time that a run passes a mark."""
 
-    mark: Mark
+    mark: SourceMark
     cycle: int
     """From the chip's reset: that in which the next instruction begins. A Recording can seek it."""
     values: tuple[int, ...]
@@ -62,7 +62,7 @@ class UnclearMarksError(InputError):
 def passed_marks(
     session: Replayable,
     runs: Iterable[tuple[Inputs, int]],
-    wanted: Callable[[Mark], bool] = lambda _: True,
+    wanted: Callable[[SourceMark], bool] = lambda _: True,
     most: int = limits.NOTES.most,
 ) -> Generator[list[Passage], None, None]:
     """For each run, the marks that it really passes, in order, up to its end, trap or timeout.
@@ -92,7 +92,7 @@ def passed_marks(
 
 class _Reader:
     def __init__(
-        self, session: Replayable, wanted: Callable[[Mark], bool], stack: contextlib.ExitStack
+        self, session: Replayable, wanted: Callable[[SourceMark], bool], stack: contextlib.ExitStack
     ) -> None:
         self._session, self._stack = session, stack
         marks, self._shadow_program = marks_of(session.program)
@@ -129,7 +129,7 @@ class _Reader:
                 line=line,
             )
 
-    def _confirmed(self, real: Followed, inputs: Inputs, run_seed: int) -> list[Arrival]:
+    def _confirmed(self, real: Arrivals, inputs: Inputs, run_seed: int) -> list[Arrival]:
         """The arrivals that the shadow has too."""
         replayer, tracker = self._shadow
         last, room = real.arrivals[-1], len(real.arrivals) + len(self.marks)

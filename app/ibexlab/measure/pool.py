@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 from ibexlab.base.errors import ToolError
 from ibexlab.measure.session import Session
-from ibexlab.measure.worker import Reply, Worker, briefing
+from ibexlab.measure.worker import Worker, WorkerReply, briefing
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
@@ -25,7 +25,7 @@ class _Turn:
     """A task's place in the order."""
 
     task: Any
-    reply: Reply | None = None
+    reply: WorkerReply | None = None
     error: Exception | None = None
 
     @property
@@ -63,7 +63,7 @@ class Pool(Generic[Task, Outcome]):
             self._session.progress.check()
             if turn := self._take(tasks, most_ahead):
                 try:
-                    turn.reply = Reply(self._work(self._session, turn.task))
+                    turn.reply = WorkerReply(self._work(self._session, turn.task))
                 except Exception as error:  # noqa: BLE001 - raised in its turn
                     turn.error, self._exhausted = error, True
             elif self._turns and not self._turns[0].over:

@@ -34,7 +34,7 @@ from ibexlab.measure.energy import (
 )
 from ibexlab.measure.provenance import Provenance
 from ibexlab.measure.result import RunResult
-from ibexlab.toolchain.code_map import Instruction, Scope
+from ibexlab.toolchain.code_map import Instruction, Routine
 
 LINES_SHOWN = 15
 FLAME_GRAPH = "Flame graph"
@@ -144,14 +144,14 @@ class Profile(Result):
     @property
     def functions(self) -> dict[str, CallCost]:
         """Dearest first, by their own cycles. One that only calls others may have none."""
-        return self._with_calls(self.by(lambda each: Scope(each.function)), macros=False)
+        return self._with_calls(self.by(lambda each: Routine(each.function)), macros=False)
 
     @property
     def macros(self) -> dict[str, CallCost]:
         """The assembler's. An instruction is the innermost macro's own."""
         return self._with_calls(self.by(lambda each: each.frames[-1].scope), macros=True)
 
-    def _with_calls(self, own: dict[Scope, Cost], *, macros: bool) -> dict[str, CallCost]:
+    def _with_calls(self, own: dict[Routine, Cost], *, macros: bool) -> dict[str, CallCost]:
         tree = self.call_tree
         inclusive = tree.inclusive_cycles()
         return {
@@ -274,7 +274,7 @@ class Profile(Result):
                     for name, cost in costs.items()
                 ],
                 [dearest.get(name) or cost.place for name, cost in costs.items()],
-                [self.point(earliest.get(Scope(name, macros))) for name in costs],
+                [self.point(earliest.get(Routine(name, macros))) for name in costs],
             )
 
         macros = self.macros

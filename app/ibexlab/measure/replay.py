@@ -17,13 +17,13 @@ from ibexlab.gateware.model import NotModelledError
 from ibexlab.measure.block import Block
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.runner import Runner, RunOptions
-from ibexlab.targets.arrivals import Followed, MarkTracker
-from ibexlab.targets.replay import Event, Hit, Recording, ReplayLink, Sought
+from ibexlab.targets.arrivals import Arrivals, MarkTracker
+from ibexlab.targets.replay import Hit, Occasion, Recording, ReplayLink, Sought
 from ibexlab.targets.target import Target
 from ibexlab.targets.wires import Meeting, find_origins, observe_transitions
 from ibexlab.toolchain.program import Program
 
-_TRIGGERS = Sought(Event.WRITE, memory_map.Target.PORTS + Port.TRIGGER_ON, 8)
+_TRIGGERS = Sought(Occasion.WRITE, memory_map.Target.PORTS + Port.TRIGGER_ON, 8)
 _MOST_TRIGGERS = 20_000
 _STORE_CYCLES = 2
 
@@ -90,7 +90,7 @@ class Replayer:
         tracker: MarkTracker,
         most: int,
         last_work: int | None = None,
-    ) -> Followed:
+    ) -> Arrivals:
         """Run past a `tracker` that is this replayer's alone. It closes the recording before it."""
         return tracker.follow(self.accept(inputs, run_seed), most, last_work, self.progress)
 
@@ -199,9 +199,9 @@ def go_to_writer(
     If none did, the replay stays where it is.
     """
     if isinstance(what, int):
-        sought = Sought(Event.WRITE, what, size)
+        sought = Sought(Occasion.WRITE, what, size)
     else:
-        sought = Sought(Event.REGISTER, register_number(what))
+        sought = Sought(Occasion.REGISTER, register_number(what))
     place = recording.moment.cycle
     if (hit := recording.previous_hit([sought], progress)) is None:
         recording.seek(place, progress)

@@ -22,7 +22,7 @@ from ibexlab.base.presentation import (
     place_json,
 )
 from ibexlab.base.run_point import RunPoint
-from ibexlab.measure.explanation import Explanation, Frame, Note, WrongNote
+from ibexlab.measure.explanation import Explanation, Note, StackFrame, WrongNote
 from ibexlab.measure.provenance import Provenance, run_seed
 
 Status = Literal["ok", "failed", "trap", "timeout", "stopped"]
@@ -149,7 +149,7 @@ class RunResult(Result):
         return self.explanation.first_wrong_note
 
     @property
-    def call_stack(self) -> tuple[Frame, ...]:
+    def call_stack(self) -> tuple[StackFrame, ...]:
         """Of a run that broke off, the innermost frame first."""
         return self.explanation.call_stack
 

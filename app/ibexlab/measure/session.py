@@ -135,7 +135,7 @@ class Session:
 
     def build(self) -> Program:
         """Compile the sources as they are now; what has not changed comes from the cache."""
-        self._program = build(self.configuration, self.configuration.core, self.progress)
+        self._program = build(self.configuration, self.progress)
         self._reference = self._code_map = None
         return self._program
 

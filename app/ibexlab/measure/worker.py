@@ -31,7 +31,7 @@ _START = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import serve;
 _STANDARD_ERROR = 2
 
 
-class Reply(NamedTuple):
+class WorkerReply(NamedTuple):
     outcome: Any = None
     failure: str | None = None
     """Why there is no outcome."""
@@ -67,9 +67,9 @@ class Worker:
         with contextlib.suppress(OSError):  # if it has ended, `receive` says how
             self.connection.send_bytes(message)
 
-    def receive(self) -> Reply:
+    def receive(self) -> WorkerReply:
         try:
-            reply: Reply = self.connection.recv()
+            reply: WorkerReply = self.connection.recv()
         except (EOFError, OSError):
             status = self._process.wait()
             how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
@@ -94,24 +94,24 @@ def serve(descriptor: str) -> None:
     threading.Thread(target=_listen, args=(connection, messages), daemon=True).start()
     sender = ThreadPoolExecutor(1)
 
-    def send(reply: Reply) -> None:
+    def send(reply: WorkerReply) -> None:
         sender.submit(connection.send_bytes, pickle.dumps(reply))
 
-    send(Reply())
+    send(WorkerReply())
     try:
         session, identity, work = pickle.loads(messages.get())
         if session.target.identity != identity:
             raise TargetError("The chip's sources were edited after its simulator was built.")
         session.upload()
     except Exception as error:  # noqa: BLE001 - the parent is told
-        send(Reply(failure=str(error)))
+        send(WorkerReply(failure=str(error)))
         return
-    send(Reply())
+    send(WorkerReply())
     while True:
         try:
-            send(Reply(work(session, pickle.loads(messages.get()))))
+            send(WorkerReply(work(session, pickle.loads(messages.get()))))
         except Exception as error:  # noqa: BLE001 - the parent is told
-            send(Reply(failure=str(error)))
+            send(WorkerReply(failure=str(error)))
 
 
 def _listen(connection: Connection, messages: queue.SimpleQueue[bytes]) -> None:

@@ -46,7 +46,7 @@ class Arrival(NamedTuple):
     second: int
 
 
-class Followed(NamedTuple):
+class Arrivals(NamedTuple):
     arrivals: list[Arrival]
     work: int
     """`last_work` if it was reached; if none was given, a little more than the last arrival's."""
@@ -66,7 +66,7 @@ class MarkTracker:
             for address, operands in marks
         )
 
-    def follow(self, chip: int, most: int, last_work: int | None, progress: Progress) -> Followed:
+    def follow(self, chip: int, most: int, last_work: int | None, progress: Progress) -> Arrivals:
         """The first `most` arrivals, up to `last_work`, in the run that `chip` has accepted."""
         library = self._library
         if not self._pointer:
@@ -83,7 +83,7 @@ class MarkTracker:
         finally:
             size = library.marks_finish(self._pointer, chip, ctypes.byref(start), path)
         rows = _ARRIVAL.iter_unpack(ctypes.string_at(start, size))
-        return Followed(list(map(Arrival._make, rows)), *path)
+        return Arrivals(list(map(Arrival._make, rows)), *path)
 
     def learn(self, arrival: Arrival, passed: bool) -> None:
         """From now on, report an arrival by the same direct jump as PASSED, or not at all."""

@@ -46,7 +46,7 @@ _LONGEST_STRIDE = 1 << 22  # cycles, some 20 ms: how soon a cancellation is noti
 _SHORTEST_STRIDE = 1 << 8
 
 
-class Event(IntEnum):
+class Occasion(IntEnum):
     """What an instruction can be sought for."""
 
     EXECUTION = 0
@@ -57,9 +57,9 @@ class Event(IntEnum):
 
 
 class Sought(NamedTuple):
-    event: Event
+    event: Occasion
     first: int
-    """An address; for Event.REGISTER, the number of the register that is written."""
+    """An address; for Occasion.REGISTER, the number of the register that is written."""
     size: int = 1
 
 
@@ -91,7 +91,7 @@ class Moment(NamedTuple):
         return self.closed_windows if self.counting else None
 
 
-class Extent(NamedTuple):
+class Explored(NamedTuple):
     """As much of the run as has been explored."""
 
     first: int
@@ -144,11 +144,11 @@ class Recording:
         return int(self._pointer)
 
     @property
-    def extent(self) -> Extent:
+    def extent(self) -> Explored:
         found = ctypes.create_string_buffer(_EXTENT.size)
         self._library.replay_extent(self._replay, found)
         first, last, complete, ending, value = _EXTENT.unpack(found.raw)
-        return Extent(first, last, Ending(ending) if complete else None, value)
+        return Explored(first, last, Ending(ending) if complete else None, value)
 
     @property
     def moment(self) -> Moment:
@@ -168,7 +168,7 @@ class Recording:
         there = self._library.replay_memory(self._replay, address, ctypes.byref(start))
         return ctypes.string_at(start, min(size, there))
 
-    def explore(self, cycle: int | None, progress: Progress) -> Extent:
+    def explore(self, cycle: int | None, progress: Progress) -> Explored:
         """Run as far as `cycle`, or to the end, and come back."""
         while (extent := self.extent).ending is None and (cycle is None or extent.last <= cycle):
             progress.check()
@@ -220,7 +220,7 @@ class Recording:
                 break
             progress.check()
             for hit in self._search(here + stride, sought, len(sought) + 1, last=False):
-                if hit.cycle > start or hit.sought.event != Event.EXECUTION:
+                if hit.cycle > start or hit.sought.event != Occasion.EXECUTION:
                     self.seek(hit.cycle, progress)
                     return hit
         return None

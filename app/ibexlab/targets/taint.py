@@ -55,7 +55,7 @@ _USES = tuple(Use)
 _OUTCOMES = {1: frozenset([False]), 2: frozenset([True]), 3: frozenset([False, True])}
 
 
-class Span(NamedTuple):
+class MarkedBytes(NamedTuple):
     """Bytes of data memory that are secret from the start, or public from `cycle` on."""
 
     address: int
@@ -141,7 +141,11 @@ class TaintTracker:
         self._library, self._chip, self._pointer = _load(library), 0, 0
 
     def follow(
-        self, chip: int, secrets: Sequence[Span], releases: Sequence[Span], progress: Progress
+        self,
+        chip: int,
+        secrets: Sequence[MarkedBytes],
+        releases: Sequence[MarkedBytes],
+        progress: Progress,
     ) -> TaintedRun:
         """The whole of the run that `chip` has accepted. `releases` are in order of cycle."""
         self.start(chip, secrets, releases)
@@ -152,7 +156,9 @@ class TaintTracker:
         finally:
             self.stop()
 
-    def start(self, chip: int, secrets: Sequence[Span], releases: Sequence[Span] = ()) -> None:
+    def start(
+        self, chip: int, secrets: Sequence[MarkedBytes], releases: Sequence[MarkedBytes] = ()
+    ) -> None:
         library, self._chip = self._library, chip
         if not self._pointer:
             self._pointer = library.taint_create(chip)

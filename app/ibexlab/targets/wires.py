@@ -23,7 +23,7 @@ _load = loader(_SIGNATURES)
 _NEVER = (1 << 64) - 1
 
 
-class Wire(IntEnum):
+class DataWire(IntEnum):
     REGISTER = 0
     """The destination of the instruction."""
     OPERAND_A = 1
@@ -37,7 +37,7 @@ class Wire(IntEnum):
 TRANSITION = [
     ("step", "<u4"),
     ("path", "<u4"),
-    ("values", "<u4", (2, len(Wire))),
+    ("values", "<u4", (2, len(DataWire))),
     ("unturned", "<u4", 2),
 ]
 """One cycle of one run, as a NumPy type. `values` are those before the cycle, and those in it.
@@ -85,7 +85,7 @@ class Carried(NamedTuple):
 
 
 _CARRIED = struct.Struct("<Q5I4x4I")
-_MEETING = struct.Struct(f"<Q{2 * len(Wire) * _CARRIED.size}s")
+_MEETING = struct.Struct(f"<Q{2 * len(DataWire) * _CARRIED.size}s")
 
 
 class Meeting(NamedTuple):
@@ -94,11 +94,11 @@ class Meeting(NamedTuple):
     pc: int
     packed: bytes
 
-    def on(self, wire: Wire) -> tuple[Carried, Carried]:
+    def on(self, wire: DataWire) -> tuple[Carried, Carried]:
         """What the wire carried before, and what it carries now."""
         before, after = (
             Carried(*_CARRIED.unpack_from(self.packed, index * _CARRIED.size))
-            for index in (wire, len(Wire) + wire)
+            for index in (wire, len(DataWire) + wire)
         )
         return before, after
 

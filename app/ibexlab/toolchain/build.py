@@ -59,7 +59,7 @@ _STOPPING_FLAGS = frozenset(("-c", "-E", "-S", "-M", "-MM", "-fsyntax-only"))
 
 
 def build(
-    configuration: Configuration, core: Core, progress: Progress, *, mark_macros: bool = False
+    configuration: Configuration, progress: Progress, *, mark_macros: bool = False
 ) -> Program:
     """The program of the sources as they are now. Raises BuildError for a mistake in them."""
     experiment = configuration.experiment
@@ -70,13 +70,12 @@ def build(
     _refuse_stopping_flags(configuration.flags)  # before anybody is asked to agree to them
     progress.step("Compiling")
     compiler = chosen_compiler(configuration, progress)
-    make = partial(_build, configuration, core, compiler, progress, mark_macros)
+    make = partial(_build, configuration, compiler, progress, mark_macros)
     return with_needed_sources(configuration, make, progress)
 
 
 def _build(
     configuration: Configuration,
-    core: Core,
     compiler: Compiler,
     progress: Progress,
     mark_macros: bool,
@@ -86,6 +85,7 @@ def _build(
     SREC_CAT.find()  # say that it is missing before the work, not after
     given = permitted_flags(configuration, compiler, progress)
     _refuse_stopping_flags([flag.words[0] for flag in given.items])  # from response files
+    core = configuration.core
     flags = program_flags(configuration, core, given)
     isa = BaseIsa()
     if given.of(FlagKind.UNKNOWN) or any(word.startswith("-m") for word in given.words):

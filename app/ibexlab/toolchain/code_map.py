@@ -51,15 +51,15 @@ _COMMENT = re.compile(r"/\*.*?\*/|(?://|#)[^\n]*", re.DOTALL)
 _LABELS = re.compile(r"(?:\s*[\w.$]+:)+")
 
 
-class Scope(NamedTuple):
+class Routine(NamedTuple):
     """A function or an assembler macro. Those of one name count as one."""
 
     name: str
     is_macro: bool = False
 
 
-class Frame(NamedTuple):
-    scope: Scope
+class InlinedFrame(NamedTuple):
+    scope: Routine
     place: Place | None
     """The line within it: of the instruction, or of the call that leads to the next frame."""
 
@@ -87,7 +87,7 @@ class Instruction:
     line: int | None = None
     macro: tuple[Path, int] | None = None
     """The line in the body of an assembler macro; `line` is then that of the call."""
-    frames: tuple[Frame, ...] = field(default=(), compare=False, repr=False)
+    frames: tuple[InlinedFrame, ...] = field(default=(), compare=False, repr=False)
     """The function whose code it is, then each inlined function or macro that it comes through."""
 
     @property
@@ -140,7 +140,7 @@ class CodeMap:
         progress.step("Reading the program")
         if any(file.suffix in ASSEMBLY_SUFFIXES for file in program.dependencies):
             with contextlib.suppress(InputError):  # the sources may have been edited since
-                marked = build(configuration, core, progress.quiet(), mark_macros=True)
+                marked = build(configuration, progress.quiet(), mark_macros=True)
                 if marked.elf and marked.image_hash == program.image_hash:
                     marks = elf.section_content(marked.elf, macro_lines.SECTION)
                     return cls(program, core, MacroLines(marks, program.dependencies))
@@ -182,12 +182,14 @@ class CodeMap:
         *inlined, outermost = chain
         frames = [_frame(outermost), *(_frame(f) for f in reversed(inlined) if not f.in_library)]
         if not place.in_c and (label := self.symbol_at(address)[1]):
-            frames[0] = frames[0]._replace(scope=Scope(label))
+            frames[0] = frames[0]._replace(scope=Routine(label))
         function = frames[-1].scope.name
         if place.in_library:
             return Instruction(address, text, self._kind(text), function, frames=tuple(frames))
         macros = self.macros.at(address)
-        frames += [Frame(Scope(m.name, is_macro=True), Place(m.file, m.line)) for m in macros]
+        frames += [
+            InlinedFrame(Routine(m.name, is_macro=True), Place(m.file, m.line)) for m in macros
+        ]
         body = (macros[-1].file, macros[-1].line) if macros else None
         return Instruction(
             address, text, self._kind(text), function, place.file, place.line, body, tuple(frames)
@@ -234,9 +236,9 @@ class CodeMap:
         self._starts = sorted(names.items())
 
 
-def _frame(place: Location) -> Frame:
+def _frame(place: Location) -> InlinedFrame:
     file = None if place.in_library else place.file
-    return Frame(Scope(place.function or "?"), Place(file, place.line) if file else None)
+    return InlinedFrame(Routine(place.function or "?"), Place(file, place.line) if file else None)
 
 
 def _label_before(place: Location) -> str:

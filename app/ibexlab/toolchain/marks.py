@@ -37,7 +37,7 @@ class Operand(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Mark:
+class SourceMark:
     """One copy of a mark: inlining and unrolling make several of one line."""
 
     name: str | None
@@ -51,13 +51,13 @@ class Mark:
 
 
 class Marks(NamedTuple):
-    all: tuple[Mark, ...]
+    all: tuple[SourceMark, ...]
     """In the order of the code."""
     shadow: Program
     """The same program with an instruction for each mark."""
 
 
-def encode(marks: list[Mark], code: Segment, data: Segment) -> str:
+def encode(marks: list[SourceMark], code: Segment, data: Segment) -> str:
     """The content of SECTION. `code` and `data` are the shadow's."""
     rows = [[m.name, m.address, m.shadow_address, m.operands, m.place] for m in marks]
     images = [[image.offset, image.content.hex()] for image in (code, data)]
@@ -78,13 +78,13 @@ def marks_of(program: Program) -> Marks:
     return Marks(marks, replace(program, code=(code,), data=(data,)))
 
 
-def _mark(name: Any, address: int, in_shadow: int, operands: Any, place: Any) -> Mark:
+def _mark(name: Any, address: int, in_shadow: int, operands: Any, place: Any) -> SourceMark:
     def word(number: int) -> int:
         return number & 0xFFFF_FFFF
 
     if len(operands) != (2 if name is None else 1):
         raise ValueError("a mark has the wrong number of operands")
-    return Mark(
+    return SourceMark(
         None if name is None else str(name),
         word(address),
         word(in_shadow),

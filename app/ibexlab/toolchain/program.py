@@ -10,7 +10,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from ibexlab.base import cache, files
-from ibexlab.base.arguments import as_path
+from ibexlab.base.arguments import as_path, formerly
 from ibexlab.base.errors import InputError
 from ibexlab.base.presentation import Block, Facts, Presentable, Text, Tone
 from ibexlab.chip.core import MEMORY_OPTIONS, PLAIN_BYTES, Core
@@ -70,6 +70,7 @@ class Description:
             raise InputError(cause, "Build the program again.", file=path) from error
 
 
+@formerly("files", "stored_files")
 @dataclass(frozen=True)
 class Program(Presentable):
     """The images of a build, with its files, sizes and origin."""
@@ -84,13 +85,13 @@ class Program(Presentable):
     data_bytes: int
     """Constants and variables, without stack, heap and fields."""
     stack_top: int | None = None
-    has_marks: bool = False
-    """Whether PROACT_NOTE or PROACT_PUBLIC is in its code."""
     diagnostics: tuple[Diagnostic, ...] = ()
     dependencies: tuple[Path, ...] = ()
     """The user's files that the build read."""
     warnings: tuple[Diagnostic, ...] = ()
     """Those of `diagnostics` that bear on results, such as a source that was passed over."""
+    has_marks: bool = False
+    """Whether PROACT_NOTE or PROACT_PUBLIC is in its code."""
 
     @property
     def interface(self) -> Interface:

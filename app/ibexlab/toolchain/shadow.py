@@ -39,7 +39,7 @@ from ibexlab.toolchain.elf import read_elf
 from ibexlab.toolchain.elf_tables import ElfTables
 from ibexlab.toolchain.lines import locate_all
 from ibexlab.toolchain.link import Linker
-from ibexlab.toolchain.marks import Mark, Operand, Storage
+from ibexlab.toolchain.marks import Operand, SourceMark, Storage
 from ibexlab.toolchain.objects import Unit
 from ibexlab.toolchain.program import ELF, Description
 from ibexlab.toolchain.vmem import Segment
@@ -163,7 +163,7 @@ def _parse(content: bytes) -> Iterator[_Record]:
         yield _Record(start, end, width, name, operands)
 
 
-def _mark(record: _Record, twin: _Record, shadow_code: Segment, place: Place | None) -> Mark:
+def _mark(record: _Record, twin: _Record, shadow_code: Segment, place: Place | None) -> SourceMark:
     at = twin.start - Target.CODE - shadow_code.offset
     instruction = int.from_bytes(shadow_code.content[at : at + 4], "little", signed=True)
     operands = []
@@ -181,4 +181,4 @@ def _mark(record: _Record, twin: _Record, shadow_code: Segment, place: Place | N
             raise InputError(cause, "Put the value in a register first.", file=file, line=line)
         operands.append(operand._replace(width=record.width or 4))
     name = record.name if record.width else None
-    return Mark(name, record.start, twin.start, tuple(operands), place)
+    return SourceMark(name, record.start, twin.start, tuple(operands), place)

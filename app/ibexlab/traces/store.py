@@ -258,7 +258,7 @@ class Campaign(Presentable):
                 )
 
     def blocks(self, size: int, progress: Progress | None, title: str) -> Iterator[range]:
-        """The numbers of all rows, `size` at a time, each as a step of `progress`."""
+        """The numbers of all rows, `size` at a time, each as the step `title` of `progress`."""
         for start in range(0, self.rows, size):
             block = range(self.rows)[start : start + size]
             if progress:

@@ -57,7 +57,7 @@ class Writer:
             self._held = stack.pop_all()
         attributes = self.campaign.attributes
         self._arrays = [*row_arrays(attributes), *[CHECKSUMS] * attributes.has_checksums]
-        self._columns: dict[str, Column] = {}
+        self._columns: dict[str, GrowingArray] = {}
         self._next = attributes.model_dump(include=set(_TALLIED))
         self._end, self._saved_at = attributes.rows, time.monotonic()
         self._pending: deque[tuple[Future[None], int]] = deque()
@@ -85,7 +85,8 @@ class Writer:
                 file.unlink()
         self._update(planned=(planned := max(int(rows), self._end)))
         self._columns = {
-            name: Column(self.campaign.array(name), self._end, planned) for name in self._arrays
+            name: GrowingArray(self.campaign.array(name), self._end, planned)
+            for name in self._arrays
         }
 
     def go_on_with(self, engine: str | None, simulator: str | None) -> None:
@@ -187,7 +188,7 @@ class Writer:
         campaign.arrays.attributes = attributes
 
 
-class Column:
+class GrowingArray:
     """The rows on their way into one array. Each chunk is written as soon as it is full."""
 
     def __init__(self, array: Any, written: int, planned: int) -> None:

@@ -15,7 +15,7 @@ MOST_LINES = 2000
 _CONTEXT, _SHOWN = 40, 160
 
 
-class Hit(NamedTuple):
+class Occurrence(NamedTuple):
     spot: Spot
     excerpt: str
     is_built: bool
@@ -23,7 +23,7 @@ class Hit(NamedTuple):
 
 @dataclass
 class Hits:
-    found: list[Hit] = field(default_factory=list)
+    found: list[Occurrence] = field(default_factory=list)
     summary: str = ""
 
 
@@ -42,7 +42,7 @@ class Query:
 
     def search(self, project: Project) -> Hits:
         """The first match in each line. The files of the present build come first."""
-        found, unread = list[Hit](), 0
+        found, unread = list[Occurrence](), 0
         for file in sorted(project.own_files, key=project.leaves_out):
             if self.only_built and project.leaves_out(file):
                 continue
@@ -72,7 +72,7 @@ def _spot(file: Path, line: int, match: re.Match[str]) -> Spot:
     return Spot(file, line, start, end - start)
 
 
-def _hits(project: Project, text: str, spots: Iterable[Spot]) -> list[Hit]:
+def _hits(project: Project, text: str, spots: Iterable[Spot]) -> list[Occurrence]:
     """All the spots are in the one file that has this text."""
     if not (spots := list(spots)[: MOST_LINES + 1]):
         return []
@@ -84,5 +84,5 @@ def _hits(project: Project, text: str, spots: Iterable[Spot]) -> list[Hit]:
         start = max(spot.column - _CONTEXT, 0)
         excerpt = "…" * bool(start) + lines[min(spot.line, len(lines)) - 1][start : start + _SHOWN]
         is_built = is_read and not any(first <= spot.line <= last for first, last in skipped)
-        hits.append(Hit(spot, " ".join(excerpt.split()), is_built))
+        hits.append(Occurrence(spot, " ".join(excerpt.split()), is_built))
     return hits

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ibexlab.gui.editor.code_edit import dimmed_ink
 from ibexlab.gui.editor.project import Project
-from ibexlab.gui.editor.search import Hit, Hits, Query
+from ibexlab.gui.editor.search import Hits, Occurrence, Query
 from ibexlab.gui.model.background import LatestAnswer
 from ibexlab.gui.model.workspace import Workspace
 from ibexlab.gui.theme import THEME, code_font
@@ -41,7 +41,7 @@ class SearchPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._hits: list[Hit] = []
+        self._hits: list[Occurrence] = []
         self._unasked: Query | None = None
         """It holds while the box is empty, so that its list shrinks as the lines are mended."""
         self._answers = LatestAnswer(self, workspace.report)

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import ClassVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ibexlab.gui.model.workbench import Workbench
+from ibexlab.gui.model.workspace import LineNotes
 
 
 class Page(QWidget):
@@ -38,6 +39,7 @@ class Page(QWidget):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self.workbench = workbench
+        self._margin: LineNotes = {}
 
     @property
     def shows_parameters(self) -> bool:
@@ -48,6 +50,16 @@ class Page(QWidget):
     def works_unasked(self) -> bool:
         """Whether the job under way is one that the page has started by itself."""
         return False
+
+    def annotate(self, notes: LineNotes) -> None:
+        """Write into the editor's margin. Of two pages that do, the one last on show has it."""
+        if notes != self._margin:
+            self._margin = notes
+            self.workbench.annotated.emit(notes)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._margin:
+            self.workbench.annotated.emit(self._margin)
 
     def go(self) -> None:
         """What the Run button does."""

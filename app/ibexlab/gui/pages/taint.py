@@ -35,7 +35,6 @@ class TaintPage(JobPage[Taint]):
         self.form = OptionForm((self.options[name] for name in names), columns=4)
         self.session = SessionForm(workbench, columns=3)
         self.hold = HeldFields(workbench, "They replace the examples, and stay fixed")
-        self._marked: Taint | None = None
         self.more = Fold(self.session)
         below = row((self.more.link, 1), self.hold)
         controls = frame(column(self.form, below, self.more, spacing=6))
@@ -63,9 +62,7 @@ class TaintPage(JobPage[Taint]):
         secrets = state.configuration.settings.secrets if state.configuration else []
         boxes["secret"].setPlaceholderText(", ".join(secrets) or "none yet: name an input")
         # After an edit the marks would stand beside the wrong lines.
-        if (result := None if outdated else self.result) is not self._marked:
-            self._marked = result
-            self.workbench.annotated.emit(_line_notes(result) if result else {})
+        self.annotate(_line_notes(self.result) if self.result and not outdated else {})
 
 
 def _line_notes(result: Taint) -> LineNotes:

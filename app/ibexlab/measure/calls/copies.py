@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from ibexlab.toolchain.code_map import CodeMap, Frame, Instruction, Scope
+from ibexlab.toolchain.code_map import CodeMap, InlinedFrame, Instruction, Routine
 from ibexlab.toolchain.inline_entries import Inlined, inlined_functions
 
 
@@ -21,7 +21,7 @@ class Copies:
     ) -> None:
         self._instructions = instructions
         self._expansions = [
-            (Scope(name, is_macro=True), addresses)
+            (Routine(name, is_macro=True), addresses)
             for name, addresses in code_map.macros.expansions()
             if addresses.start in instructions
         ]
@@ -31,8 +31,8 @@ class Copies:
             for frame in each.frames[1:]
             if not frame.scope.is_macro
         )
-        self._addresses: dict[Scope, list[int]] = defaultdict(list)
-        files: dict[Scope, set[Path]] = defaultdict(set)
+        self._addresses: dict[Routine, list[int]] = defaultdict(list)
+        files: dict[Routine, set[Path]] = defaultdict(set)
         for each in instructions.values():
             for scope, place in each.frames:
                 if scope in self.inlined and place:
@@ -50,7 +50,7 @@ class Copies:
 
     def calls(
         self, executions: Mapping[int, int], loops: Mapping[tuple[int, int], int]
-    ) -> dict[Scope, int | None]:
+    ) -> dict[Routine, int | None]:
         """An inlined function's include any real calls of it.
 
         `loops` counts the branches back to `heads`, by their own address and the head's.
@@ -58,11 +58,11 @@ class Copies:
         back: dict[int, dict[int, int]] = defaultdict(dict)
         for (branch, head), times in loops.items():
             back[head][branch] = times
-        macros: dict[Scope, int] = defaultdict(int)
+        macros: dict[Routine, int] = defaultdict(int)
         for scope, addresses in self._expansions:
             turns = sum(n for branch, n in back[addresses.start].items() if branch in addresses)
             macros[scope] += executions.get(addresses.start, 0) - turns
-        found: dict[Scope, int | None] = dict(macros)
+        found: dict[Routine, int | None] = dict(macros)
         for scope, entries in self._entries.items():
             calls = sum(
                 executions.get(head, 0)
@@ -75,7 +75,7 @@ class Copies:
             found[scope] = calls if calls and marks >= len(copies) else None
         return found
 
-    def _begins_anew(self, scope: Scope, branch: int, head: int) -> bool:
+    def _begins_anew(self, scope: Routine, branch: int, head: int) -> bool:
         """Whether a loop is the caller's, and holds the copy that is marked at its head."""
         own = _way_into(scope, self._instructions[branch])
         if own is not None and _way_into(scope, self._instructions[head]) in (own, None):
@@ -83,7 +83,7 @@ class Copies:
         return any(head <= address <= branch for address in self._addresses[scope])
 
 
-def _entries(scope: Scope, files: set[Path], marked: list[Inlined]) -> list[int] | None:
+def _entries(scope: Routine, files: set[Path], marked: list[Inlined]) -> list[int] | None:
     """Of all the functions of that name, or None unless all are known."""
     named = [
         each
@@ -96,7 +96,7 @@ def _entries(scope: Scope, files: set[Path], marked: list[Inlined]) -> list[int]
     return [address for each in named for address in each.entries or ()]
 
 
-def _way_into(scope: Scope, instruction: Instruction) -> tuple[Frame, ...] | None:
+def _way_into(scope: Routine, instruction: Instruction) -> tuple[InlinedFrame, ...] | None:
     """The calls that lead to the copy of `scope` that an instruction is in, if it is in one."""
     frames = instruction.frames
     depths = (depth for depth in range(len(frames) - 1, -1, -1) if frames[depth].scope == scope)

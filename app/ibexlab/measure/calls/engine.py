@@ -12,7 +12,7 @@ from ibexlab.measure.calls.follower import Follower
 from ibexlab.measure.calls.tree import CallTree, Stack
 from ibexlab.measure.result import RunResult
 from ibexlab.measure.session import Session
-from ibexlab.toolchain.code_map import Instruction, Scope
+from ibexlab.toolchain.code_map import Instruction, Routine
 
 
 def call_tree(
@@ -56,8 +56,8 @@ def call_tree(
     return CallTree(stacks, calls, copies.inlined, places, follower.first_cycles)
 
 
-def _first_lines(instructions: Mapping[int, Instruction]) -> dict[Scope, Place]:
-    found: dict[Scope, Place] = {}
+def _first_lines(instructions: Mapping[int, Instruction]) -> dict[Routine, Place]:
+    found: dict[Routine, Place] = {}
     for instruction in instructions.values():
         for scope, place in instruction.frames:
             if place and place.line:

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from ibexlab.chip.memory_map import Target
 from ibexlab.chip.registers import REGISTERS
 from ibexlab.measure.calls.tree import Stack, entered
-from ibexlab.toolchain.code_map import CodeMap, Instruction, Scope
+from ibexlab.toolchain.code_map import CodeMap, Instruction, Routine
 
 _RA = REGISTERS.index("ra")
 SAMPLE = np.dtype([("path", "<u8"), ("address", "<u4"), ("window", "<u4")])
@@ -43,7 +43,7 @@ class _Step(NamedTuple):
 
     address: int
     start: int
-    function: Scope
+    function: Routine
     inner: Stack
     """The inlined functions and macros that it is in."""
     is_entry: bool
@@ -65,7 +65,7 @@ class Follower:
 
         `heads` are addresses at which to count the arrivals from further on in the same function.
         """
-        self.calls: Counter[Scope] = Counter()
+        self.calls: Counter[Routine] = Counter()
         self.loops: Counter[tuple[int, int]] = Counter()
         """By the address of the branch, and of the head that it leads back to."""
         self.first_cycles: dict[int, tuple[int, int]] = {}

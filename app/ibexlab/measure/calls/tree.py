@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 
 from ibexlab.base.figure import FlameFrame
 from ibexlab.base.presentation import Place
-from ibexlab.toolchain.code_map import Scope
+from ibexlab.toolchain.code_map import Routine
 
-Stack = tuple[Scope, ...]
+Stack = tuple[Routine, ...]
 """From the outermost function inwards."""
 
 
-def entered(stack: Stack, *scopes: Scope) -> Stack:
+def entered(stack: Stack, *scopes: Routine) -> Stack:
     """`stack` with `scopes` on top. Recursion is folded, but no scope is ever lost from a stack."""
     for scope in scopes:
         members = {*stack, scope}
@@ -28,24 +28,24 @@ def entered(stack: Stack, *scopes: Scope) -> Stack:
 class CallTree:
     stacks: Mapping[Stack, int] = field(default_factory=dict)
     """The cycles that were spent with exactly this stack."""
-    calls: Mapping[Scope, int | None] = field(default_factory=dict)
+    calls: Mapping[Routine, int | None] = field(default_factory=dict)
     """None for an inlined function whose calls cannot be counted."""
-    inlined: frozenset[Scope] = frozenset()
+    inlined: frozenset[Routine] = frozenset()
     """The functions of which an inlined copy has run."""
-    places: Mapping[Scope, Place] = field(default_factory=dict)
+    places: Mapping[Routine, Place] = field(default_factory=dict)
     first_cycles: Mapping[int, tuple[int, int]] = field(default_factory=dict)
     """By address: the window in which it first ran, from 0, and the cycle within that window."""
 
-    def inclusive_cycles(self) -> Counter[Scope]:
+    def inclusive_cycles(self) -> Counter[Routine]:
         """With all that a scope calls. A cycle counts once, however deep the recursion."""
-        totals: Counter[Scope] = Counter()
+        totals: Counter[Routine] = Counter()
         for stack, cycles in self.stacks.items():
             totals.update(dict.fromkeys(stack, cycles))
         return totals
 
     def flames(self) -> list[FlameFrame]:
         """Each frame is followed by those that it calls, dearest first."""
-        totals: dict[Stack, Counter[Scope]] = defaultdict(Counter)
+        totals: dict[Stack, Counter[Routine]] = defaultdict(Counter)
         for stack, cycles in self.stacks.items():
             for depth, scope in enumerate(stack):
                 totals[stack[:depth]][scope] += cycles

@@ -31,6 +31,8 @@ class Fastest:
     option: str
     manifest_line: str
     """With `option`, the two ways to keep the flags. Both are empty for the default build."""
+    ran_on: str = ""
+    """The core, if the program needed more than the one that `cell` names."""
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -38,6 +40,7 @@ class Fastest:
     @property
     def message(self) -> Message:
         where = "".join(f", {name}={value}" for name, value in self.cell.items() if value)
+        where += f" (ran on {self.ran_on})" * bool(self.ran_on)
         heading = f"Fastest {'verified' if self.verified else 'but not verified'}{where}:"
         text = f"{self.flags or 'the default flags'}, with {self.cycles:,} cycles"
         if self.flags and self.default_cycles:
@@ -77,4 +80,5 @@ def fastest_flags(matrix: Matrix, rows: Sequence[Row], own: Sequence[str]) -> It
             output is not None and default is not None and output == default.output_hash,
             f"--flags={shlex.quote(flags)}" if flags else "",
             f"flags = {json.dumps([*own, *shlex.split(flags)], ensure_ascii=False)}" * bool(flags),
+            (best.core_used or "") if best.on_another_core and "core" in matrix.axes else "",
         )

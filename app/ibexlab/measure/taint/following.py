@@ -8,7 +8,7 @@ from ibexlab.base import limits
 from ibexlab.experiment.interface import Inputs
 from ibexlab.experiment.ranges import ByteRange
 from ibexlab.measure.marks import Replayable, passed_marks
-from ibexlab.targets.taint import Span, TaintedRun, TaintTracker
+from ibexlab.targets.taint import MarkedBytes, TaintedRun, TaintTracker
 
 
 class SecretFollower:
@@ -51,7 +51,7 @@ class SecretFollower:
         """Up to the run's end, trap or timeout. `Site.source` is an index into `secrets`."""
         field = self._session.program.interface.input
         secrets = [
-            Span(field(part.field).address + part.start, len(part.read(inputs)))
+            MarkedBytes(field(part.field).address + part.start, len(part.read(inputs)))
             for part in self._secrets
         ]
         self._current = inputs, run_seed
@@ -59,7 +59,7 @@ class SecretFollower:
         chip = self._replayer.accept(inputs, run_seed)
         return self._tracker.follow(chip, secrets, releases, self._session.progress)
 
-    def _read_releases(self) -> Generator[list[Span], None, None]:
+    def _read_releases(self) -> Generator[list[MarkedBytes], None, None]:
         """Each item is for the run that is current when it is asked for."""
 
         def runs() -> Iterator[tuple[Inputs, int]]:
@@ -69,4 +69,4 @@ class SecretFollower:
         most = limits.RELEASES.most + 1
         for passages in passed_marks(self._session, runs(), lambda mark: mark.name is None, most):
             limits.RELEASES.check(len(passages))
-            yield [Span(each.values[0], each.values[1], each.cycle) for each in passages]
+            yield [MarkedBytes(each.values[0], each.values[1], each.cycle) for each in passages]

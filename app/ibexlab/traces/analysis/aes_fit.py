@@ -16,7 +16,7 @@ _ROWS_TRIED = 32
 _GUESS = "guess"  # in place of an input, for a program whose key is built in
 
 
-class Fit(NamedTuple):
+class KeyFit(NamedTuple):
     true_bytes: bytes | None
     """Those that the attack should find, if they are known."""
     whole_key: bool
@@ -25,10 +25,10 @@ class Fit(NamedTuple):
     """Why the model may not fit."""
 
 
-def fit_of(campaign: Campaign, array: str, columns: range, guess: bytes) -> Fit:
+def fit_of(campaign: Campaign, array: str, columns: range, guess: bytes) -> KeyFit:
     source = _source_of_key(campaign, array, columns, guess)
     if source == _GUESS:
-        return Fit(guess, True, [])
+        return KeyFit(guess, True, [])
     key = constant_value(campaign, source or "inputs/key")
     # Every block meets the same first round key.
     places = [column % BLOCK for column in columns] if source else columns
@@ -43,9 +43,9 @@ def fit_of(campaign: Campaign, array: str, columns: range, guess: bytes) -> Fit:
     elif key is None:
         cause = "The model does not fit: the key differs from row to row."
     else:
-        return Fit(true_key, whole, [])
+        return KeyFit(true_key, whole, [])
     effect = "A key that is not found is then no sign of resistance."
-    return Fit(true_key, whole, [f"{cause} {effect}"])
+    return KeyFit(true_key, whole, [f"{cause} {effect}"])
 
 
 def _source_of_key(campaign: Campaign, array: str, columns: range, guess: bytes) -> str | None:

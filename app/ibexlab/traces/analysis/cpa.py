@@ -22,7 +22,7 @@ from ibexlab.traces.analysis.labels import By, columns_of
 from ibexlab.traces.analysis.leakage_model import WEIGHT, Leakage, LeakageName
 from ibexlab.traces.analysis.models import ByClass, RowByRow, UnsortableError, by_class, row_by_row
 from ibexlab.traces.analysis.note_correlation import NoteCorrelation
-from ibexlab.traces.analysis.notes import Note, NoteValues, names_a_note, replayed
+from ibexlab.traces.analysis.notes import NoteChoice, NoteValues, names_a_note, replayed
 from ibexlab.traces.analysis.points import Order, Points, Products
 from ibexlab.traces.analysis.prepare import (
     Align,
@@ -133,7 +133,7 @@ def correlate(
                 "A note's value is known, so there is nothing to guess.",
                 "Leave out --attack and --truth.",
             )
-        with replayed(campaign, Note.named(by), progress) as values:
+        with replayed(campaign, NoteChoice.named(by), progress) as values:
             return _correlate_note(values, leaks, points())
     if attack is None:
         columns = columns_of(campaign, by)

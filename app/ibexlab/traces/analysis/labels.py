@@ -15,7 +15,7 @@ from ibexlab.base.options import Option
 from ibexlab.base.progress import Progress
 from ibexlab.traces.analysis.fields import Bytes, Columns, RowNumbers
 from ibexlab.traces.analysis.leakage_model import VALUE, Leakage
-from ibexlab.traces.analysis.notes import Note, NoteValues, names_a_note, replayed
+from ibexlab.traces.analysis.notes import NoteChoice, NoteValues, names_a_note, replayed
 from ibexlab.traces.plan import RANDOM
 from ibexlab.traces.store import Campaign
 
@@ -51,7 +51,7 @@ def labels_of(
     campaign: Campaign, by: str | None, leakage: Leakage, progress: Progress | None
 ) -> Iterator[Labels]:
     if by and names_a_note(by):
-        with replayed(campaign, Note.named(by), progress) as values:
+        with replayed(campaign, NoteChoice.named(by), progress) as values:
             yield _of_note(values, leakage)
         return
     columns = columns_of(campaign, by)

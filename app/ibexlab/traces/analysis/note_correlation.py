@@ -9,7 +9,7 @@ import numpy as np
 
 from ibexlab.base.figure import Figure, Series
 from ibexlab.base.presentation import Message, Table, number
-from ibexlab.traces.analysis.notes import Note
+from ibexlab.traces.analysis.notes import NoteChoice
 from ibexlab.traces.analysis.result import AnalysisResult
 from ibexlab.traces.analysis.scores import GuessScores
 from ibexlab.traces.result import sample_figure
@@ -20,7 +20,7 @@ from ibexlab.traces.samples import Floats
 class NoteCorrelation(AnalysisResult):
     found: GuessScores = field(repr=False)
     """Each pass of the note is a part, with one guess."""
-    note: Note
+    note: NoteChoice
     leakage: str
 
     @property

@@ -37,13 +37,13 @@ def names_a_note(by: object) -> bool:
 
 
 @dataclass(frozen=True)
-class Note:
+class NoteChoice:
     name: str
     passes: range | None
     """Which of the times that a run passes it, from 0. None if there is to be only one."""
 
     @classmethod
-    def named(cls, by: str) -> Note:
+    def named(cls, by: str) -> NoteChoice:
         form = rf"{_PREFIX}\s*(.+?)\s*(?:\[\s*(\d{{1,9}})\s*(?::\s*(\d{{1,9}})\s*)?\])?"
         if found := re.fullmatch(form, by, re.ASCII):
             name, first, end = found.groups()
@@ -84,7 +84,7 @@ class Note:
 class NoteValues:
     """They wait in a file, since an analysis may read them several times."""
 
-    def __init__(self, note: Note, file: IO[bytes]) -> None:
+    def __init__(self, note: NoteChoice, file: IO[bytes]) -> None:
         self.note, self._file = note, file
         self._row_bytes = 4 * len(note.indices)
         self.largest = 0
@@ -105,7 +105,9 @@ class NoteValues:
 
 
 @contextlib.contextmanager
-def replayed(campaign: Campaign, note: Note, progress: Progress | None) -> Iterator[NoteValues]:
+def replayed(
+    campaign: Campaign, note: NoteChoice, progress: Progress | None
+) -> Iterator[NoteValues]:
     """Its values in the good rows of the random class. None of the campaign's Python runs."""
     progress, stored = progress or Progress(), campaign.recipe
     with tempfile.TemporaryFile() as file:
@@ -131,7 +133,7 @@ def _runs(campaign: Campaign, rows: RowNumbers) -> Iterator[tuple[Inputs, int]]:
     return zip(campaign.inputs_of(rows), campaign.values("run_seeds", rows).tolist(), strict=True)
 
 
-def _require_note(session: Session, note: Note) -> None:
+def _require_note(session: Session, note: NoteChoice) -> None:
     names = sorted({mark.name for mark in marks_of(session.program).all if mark.name})
     if note.name not in names:
         remedy = suggest(note.name, names) if names else "Add a PROACT_NOTE, and capture again."

@@ -27,7 +27,7 @@ from ibexlab.traces.analysis.points import Order
 from ibexlab.traces.analysis.prepare import Align, DropOutliers, MaxShift, Preparation, Smooth
 from ibexlab.traces.analysis.result import WHOLE, AnalysisResult, SampleRange, prepared_samples
 from ibexlab.traces.analysis.welch import FEWEST_TRACES, Curve, PairTest, TTest
-from ibexlab.traces.explain.causes import Cause, Explanation
+from ibexlab.traces.explain.causes import Cause, Causes
 from ibexlab.traces.explain.search import explain_leaks
 from ibexlab.traces.keeping import kept_as
 from ibexlab.traces.plan import CORE_SIGNALS, NO_END, RANDOM, SIGNALS
@@ -64,7 +64,7 @@ class Assessment(AnalysisResult):
     curve: Curve
     signals: dict[str, float] | None = None
     """The t of each of the probe's signals at the strongest leak, if that was asked for."""
-    explanation: Explanation | None = None
+    explanation: Causes | None = None
     """If that was asked for."""
 
     @classmethod

@@ -16,7 +16,7 @@ from ibexlab.base.options import IntegerOption, ObjectOption, Option, SwitchOpti
 from ibexlab.base.progress import Progress
 from ibexlab.traces.analysis.prepare import Align, MaxShift, Preparation, PreparedRows, Smooth
 from ibexlab.traces.analysis.result import WHOLE, SampleRange, usable_part
-from ibexlab.traces.browsing.result import Browsed, Row
+from ibexlab.traces.browsing.result import Browsed, BrowsedRow
 from ibexlab.traces.browsing.summaries import class_means, mean_spectrum
 from ibexlab.traces.browsing.troubles import Troubles
 from ibexlab.traces.plan import RANDOM
@@ -119,11 +119,11 @@ def row_numbers(rows: str | int | Iterable[int], total: int) -> list[int]:
     return numbers
 
 
-def _row(prepared: PreparedRows, troubles: Troubles, number: int, wanted: range) -> Row:
+def _row(prepared: PreparedRows, troubles: Troubles, number: int, wanted: range) -> BrowsedRow:
     campaign, one = prepared.campaign, np.array([number])
     first, trace = prepared.trace(number)
     start, stored = max(wanted.start, first), campaign.attributes
-    return Row(
+    return BrowsedRow(
         number,
         start,
         trace[start - first : max(wanted.stop - first, 0)],

@@ -25,7 +25,7 @@ _DEEPEST = 1e-8  # of the highest amplitude; below it is only the rounding of fl
 
 
 @dataclass(frozen=True)
-class Row:
+class BrowsedRow:
     number: int
     first_sample: int
     trace: Samples = field(repr=False)
@@ -56,7 +56,7 @@ class Row:
 class Browsed(CampaignResult):
     rows_printed = 20
 
-    rows: Sequence[Row]
+    rows: Sequence[BrowsedRow]
     troubles: Troubles
     bands: Bands | None = field(repr=False)
     prepared: PreparedRows = field(repr=False)

@@ -190,7 +190,7 @@ class CauseTable(SampleTable):
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Causes:
     causes: Sequence[Cause] = ()
     """Line by line, the strongest first."""
     unexplained: Sequence[Unexplained] = ()

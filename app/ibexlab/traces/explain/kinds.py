@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ibexlab.targets.wires import Carried, Role, Wire
+from ibexlab.targets.wires import Carried, DataWire, Role
 
 
 class Kind(NamedTuple):
@@ -72,20 +72,20 @@ SKIPPED_INSTRUCTION = Kind(
 )
 
 _OF_WIRE = {
-    Wire.REGISTER: REGISTER_OVERWRITTEN,
-    Wire.OPERAND_A: OPERAND_AFTER_OPERAND,
-    Wire.OPERAND_B: OPERAND_AFTER_OPERAND,
-    Wire.RESULT: RESULT_AFTER_RESULT,
-    Wire.LOAD_BUS: STALE_LOAD_BUS,
+    DataWire.REGISTER: REGISTER_OVERWRITTEN,
+    DataWire.OPERAND_A: OPERAND_AFTER_OPERAND,
+    DataWire.OPERAND_B: OPERAND_AFTER_OPERAND,
+    DataWire.RESULT: RESULT_AFTER_RESULT,
+    DataWire.LOAD_BUS: STALE_LOAD_BUS,
 }
 
 
-def kind_of(wire: Wire, before: Carried, after: Carried, *, unmasked: bool) -> Kind:
+def kind_of(wire: DataWire, before: Carried, after: Carried, *, unmasked: bool) -> Kind:
     roles = {before.role, after.role}
     if unmasked:
         return UNMASKED
     if Role.SKIPPED in roles:
         return SKIPPED_INSTRUCTION
-    if wire == Wire.STORE_BUS:
+    if wire == DataWire.STORE_BUS:
         return STORE_AFTER_STORE if roles == {Role.STORE} else IDLE_STORE_BUS
     return _OF_WIRE[wire]

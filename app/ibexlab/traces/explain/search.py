@@ -12,8 +12,8 @@ from ibexlab.base.progress import Progress
 from ibexlab.base.run_point import RunPoint
 from ibexlab.measure.replay import NoReplayError, Replayer
 from ibexlab.measure.session import Session
-from ibexlab.targets.wires import Wire
-from ibexlab.traces.explain.causes import Cause, Explanation, Unexplained
+from ibexlab.targets.wires import DataWire
+from ibexlab.traces.explain.causes import Cause, Causes, Unexplained
 from ibexlab.traces.explain.kinds import kind_of
 from ibexlab.traces.explain.naming import Names, addresses_in
 from ibexlab.traces.explain.wire_test import RowReplay, UnfaithfulReplayError
@@ -26,12 +26,12 @@ CYCLES_BEFORE, CYCLES_AFTER = 3, 1
 """A scope's sample may show earlier cycles through a filter's tail, and any through an offset."""
 
 _SIGNAL_OF = {
-    Wire.REGISTER: "registers",
-    Wire.OPERAND_A: "operands",
-    Wire.OPERAND_B: "operands",
-    Wire.RESULT: "result",
-    Wire.LOAD_BUS: "load",
-    Wire.STORE_BUS: "store",
+    DataWire.REGISTER: "registers",
+    DataWire.OPERAND_A: "operands",
+    DataWire.OPERAND_B: "operands",
+    DataWire.RESULT: "result",
+    DataWire.LOAD_BUS: "load",
+    DataWire.STORE_BUS: "store",
 }
 """Not the instruction: rows that are at the same place have the same."""
 
@@ -65,7 +65,7 @@ _REJOINED = (
 @dataclass
 class _LeakingWire:
     cycle: int
-    wire: Wire
+    wire: DataWire
     t: float
     unmasked: list[bool]
     samples: list[int] = field(default_factory=list)
@@ -77,10 +77,10 @@ def explain_leaks(
     order: int,
     progress: Progress,
     spread: tuple[int, int] = (0, 0),
-) -> Explanation:
+) -> Causes:
     """`leaks` has the t of each leaking sample, into which `spread` samples to either side went."""
     if not leaks:
-        return Explanation()
+        return Causes()
     stored = campaign.recipe
     if order != 1:
         return _none_explained(campaign, leaks, _SECOND_ORDER)
@@ -97,8 +97,8 @@ def explain_leaks(
         return _none_explained(campaign, leaks, str(error))
 
 
-def _none_explained(campaign: Campaign, leaks: Mapping[int, float], reason: str) -> Explanation:
-    return Explanation(unexplained=_by_line(campaign, dict.fromkeys(leaks, reason)))
+def _none_explained(campaign: Campaign, leaks: Mapping[int, float], reason: str) -> Causes:
+    return Causes(unexplained=_by_line(campaign, dict.fromkeys(leaks, reason)))
 
 
 def _by_line(campaign: Campaign, reasons: Mapping[int, str]) -> list[Unexplained]:
@@ -124,12 +124,12 @@ class _Search:
         self._campaign, self._leaks, self._spread = campaign, leaks, spread
         self._session, self._replayer = session, replayer
         self._plan = campaign.recipe.plan
-        self._wires: dict[tuple[int, Wire], _LeakingWire] = {}
+        self._wires: dict[tuple[int, DataWire], _LeakingWire] = {}
         self._unexplained = dict.fromkeys(leaks, _NO_WIRE)
         self._rows = 0
         self._rejoined: set[int] = set()
 
-    def explanation(self) -> Explanation:
+    def explanation(self) -> Causes:
         campaign = self._campaign
         if (run := campaign.point_at(0)) is None:
             raise UnfaithfulReplayError(
@@ -144,7 +144,7 @@ class _Search:
         reworded = {} if self._plan.probed else {_NO_WIRE: _JITTER}
         reasons = {sample: reworded.get(why, why) for sample, why in self._unexplained.items()}
         unexplained = _by_line(campaign, reasons)
-        return Explanation(_grouped(self._causes(run)), unexplained, self._rows, cautions)
+        return Causes(_grouped(self._causes(run)), unexplained, self._rows, cautions)
 
     def _test(self, samples: list[int], rows: int) -> None:
         cycles = sorted({cycle for sample in samples for cycle in self._cycles_of(sample)})
@@ -182,7 +182,7 @@ class _Search:
             return range(start, min(end, self._plan.end_cycle or end))
         return range(max(0, start - CYCLES_BEFORE), end + CYCLES_AFTER)
 
-    def _weight(self, wire: Wire) -> float:
+    def _weight(self, wire: DataWire) -> float:
         return self._plan.weights.get(_SIGNAL_OF[wire], 1.0) if self._plan.probed else 1.0
 
     def _causes(self, run: RunPoint) -> Iterator[Cause]:
@@ -205,7 +205,7 @@ class _Search:
                 names.value(carried, unmasked=unmasked)
                 for carried, unmasked in zip(pairs[key], leak.unmasked, strict=True)
             )
-            named = f" {after.register}" * (leak.wire == Wire.REGISTER)
+            named = f" {after.register}" * (leak.wire == DataWire.REGISTER)
             yield Cause(
                 instruction=names.instructions[meetings[leak.cycle].pc],
                 kind=kind_of(leak.wire, *pairs[key], unmasked=any(leak.unmasked)),

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ibexlab.measure.block import Block
 from ibexlab.measure.replay import Replayer
-from ibexlab.targets.wires import TRANSITION, Wire
+from ibexlab.targets.wires import TRANSITION, DataWire
 from ibexlab.traces.analysis.leakage_model import hamming_weights
 from ibexlab.traces.analysis.welch import Curve, TTest, t_of_bits
 from ibexlab.traces.samples import Floats
@@ -58,7 +58,7 @@ class RowReplay:
             other_path |= (found["path"] != first["path"]).any(axis=0)
             values = found["values"]
             test.add_values(hamming_weights(values[:, :, 0] ^ values[:, :, 1]), fixed)
-        shape = len(cycles), len(Wire)
+        shape = len(cycles), len(DataWire)
         curve = test.curve()
         t = curve.t.reshape(shape) if curve else np.zeros(shape)
         leaks = (np.abs(t) > (curve.threshold if curve else 0)) & ~apart[:, None]
@@ -75,7 +75,7 @@ class RowReplay:
         for fixed, found in self._transitions(chosen, sum(flips.traces), "Testing each value"):
             values = found["values"].swapaxes(2, 3).copy()
             # A share that is turned by the other's bits leaks, but it is not unmasked.
-            values[:, :, Wire.STORE_BUS] = found["unturned"]
+            values[:, :, DataWire.STORE_BUS] = found["unturned"]
             values = np.ascontiguousarray(values[:, leaks[leaking]])
             weights.add_values(hamming_weights(values), fixed)
             bits = np.unpackbits(values.reshape(len(fixed), -1).view(np.uint8), axis=1)

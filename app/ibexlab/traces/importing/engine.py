@@ -33,7 +33,7 @@ from ibexlab.traces.layout import appearing_whole, create_arrays, require_new
 from ibexlab.traces.plan import FIXED_VS_FIXED, FIXED_VS_RANDOM, RANDOM
 from ibexlab.traces.result import CampaignResult, line_of, sample_figure
 from ibexlab.traces.store import Campaign
-from ibexlab.traces.writer import Column
+from ibexlab.traces.writer import GrowingArray
 
 _UNKNOWN = "How the traces were made is not known, and no output has been checked."
 _BYTES_HASHED_AT_ONCE = 1 << 22
@@ -171,7 +171,7 @@ def _copy(source: Source, assignment: Assignment, folder: Path, progress: Progre
     create_arrays(group, attributes, samples, widths)
     types = row_arrays(attributes)
     arrays = Arrays(folder, group, attributes)
-    columns = {name: Column(arrays.open(name), 0, total) for name in (*types, CHECKSUMS)}
+    columns = {name: GrowingArray(arrays.open(name), 0, total) for name in (*types, CHECKSUMS)}
     rows = RowReader(source, assignment, types)
     height = min(arrays.open(name).chunks[0] for name in types)
     for start in range(0, total, height):

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from ibexlab.base.presentation import Place
 from ibexlab.measure.disassembly import Row
-from ibexlab.toolchain.code_map import Frame
+from ibexlab.toolchain.code_map import InlinedFrame
 
 
 class LineIndex:
     """Which rows of a listing come from which lines, through inlining and macros."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
-        self.frames: list[Sequence[Frame]] = [
+        self.frames: list[Sequence[InlinedFrame]] = [
             () if isinstance(row, str) or not row.after else row.after.frames for row in rows
         ]
         self._rows: dict[tuple[Path, int | None], list[int]] = defaultdict(list)

@@ -12,10 +12,10 @@ from PySide6.QtCore import QObject, Signal
 from ibexlab.base.presentation import Place, Text, Tone
 from ibexlab.debugger.gdb import gdb_arguments
 from ibexlab.debugger.server import Standing
-from ibexlab.debugger.values import Value
+from ibexlab.debugger.values import Variable
 from ibexlab.gui.model.breakpoints import Breakpoint, Breakpoints
 from ibexlab.gui.pages.debug import inspection
-from ibexlab.gui.pages.debug.inspection import StackFrame, Storage
+from ibexlab.gui.pages.debug.inspection import StackFrame, Whereabouts
 from ibexlab.gui.pages.debug.machine import GdbReply, Machine, Task, ask, console, quoted
 from ibexlab.gui.pages.debug.opening import Opened
 
@@ -45,7 +45,7 @@ class Halt:
     frames: Sequence[StackFrame]
     level: int = 0
     """Of the selected frame, to which the variables belong."""
-    variables: Mapping[str, Sequence[Value]] = field(default_factory=dict)
+    variables: Mapping[str, Sequence[Variable]] = field(default_factory=dict)
     """By the title of their group."""
 
     @property
@@ -71,7 +71,7 @@ class Debugger(QObject):
         self.watchpoints: dict[str, str] = {}
         """What each watches, by GDB's number."""
         self._numbers: dict[Breakpoint, str | None] = {}
-        self._globals: list[Value] = []
+        self._globals: list[Variable] = []
         self._notices: list[str] = []
         self._moves = 0
         self._interruptions = 0
@@ -102,7 +102,7 @@ class Debugger(QObject):
     def go_to(self, cycle: int) -> None:
         self._move(self._go_to(cycle))
 
-    def go_to_writer(self, of: Storage | str) -> None:
+    def go_to_writer(self, of: Whereabouts | str) -> None:
         """Of a register or some bytes, or of an expression's value."""
         self._move(self._go_to_writer(of))
 
@@ -179,8 +179,8 @@ class Debugger(QObject):
         said = yield from self._jump(f"goto {cycle}")
         return self._at_an_end() or (_NOTHING if said.startswith("At") else _warning(said))
 
-    def _go_to_writer(self, of: Storage | str) -> Task[Text]:
-        storage = of if isinstance(of, Storage) else (yield from inspection.storage_of(of))
+    def _go_to_writer(self, of: Whereabouts | str) -> Task[Text]:
+        storage = of if isinstance(of, Whereabouts) else (yield from inspection.storage_of(of))
         if isinstance(storage, str):
             return _warning(storage)
         where, size = storage
@@ -235,7 +235,7 @@ class Debugger(QObject):
     def _look(self, halt: Halt) -> Task[None]:
         yield [f"-stack-select-frame {halt.level}"]
         groups = {
-            "Expressions": [Value(text, text, "") for text in self.expressions],
+            "Expressions": [Variable(text, text, "") for text in self.expressions],
             "Locals": (yield from inspection.local_variables()),
             "Globals": self._globals,
         }

@@ -12,7 +12,7 @@ from ibexlab.chip.memory_map import Target
 from ibexlab.chip.registers import REGISTERS
 from ibexlab.debugger.server import Standing
 from ibexlab.experiment.interface import Interface
-from ibexlab.gui.pages.debug.inspection import Storage
+from ibexlab.gui.pages.debug.inspection import Whereabouts
 from ibexlab.gui.theme import THEME, code_font
 from ibexlab.gui.widgets.basics import tooltip
 
@@ -35,7 +35,7 @@ class GridCell(NamedTuple):
     quiet: bool = False
     changed: bool = False
     wash: str | None = None
-    storage: Storage | None = None
+    storage: Whereabouts | None = None
 
 
 class _Model(QAbstractTableModel):
@@ -98,7 +98,7 @@ class Grid(QTableView):
         self.verticalHeader().setDefaultSectionSize(QFontMetrics(code_font()).height() + 4)
 
     @property
-    def chosen(self) -> Storage | None:
+    def chosen(self) -> Whereabouts | None:
         index = self.currentIndex()
         return self.cell(index.row(), index.column()).storage if index.isValid() else None
 
@@ -128,7 +128,9 @@ class Registers(Grid):
         name = REGISTERS[number]
         value, was = (each.moment.registers[number] for each in (self.now, self.before))
         tip = f"x{number} is {value:,}" + f"\nIt was {was:08x}" * (value != was)
-        return GridCell(f"{name:>3} {value:08x}", tip, changed=value != was, storage=Storage(name))
+        return GridCell(
+            f"{name:>3} {value:08x}", tip, changed=value != was, storage=Whereabouts(name)
+        )
 
 
 class Region(NamedTuple):
@@ -184,7 +186,7 @@ class Memory(Grid):
                 tip += f", {name}[{address - addresses.start}]"
                 wash = THEME.colours.good_wash if is_output else THEME.colours.info_wash
         tip += f"\nIt was {was:02x}" * (value != was)
-        return GridCell(f"{value:02x}", tip, False, value != was, wash, Storage(address))
+        return GridCell(f"{value:02x}", tip, False, value != was, wash, Whereabouts(address))
 
     def _names_in(self, row: range) -> list[str]:
         names = [

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ibexlab.base.presentation import Place
-from ibexlab.debugger.values import Value
+from ibexlab.debugger.values import Variable
 from ibexlab.gui.pages.debug.machine import Task, ask, console, quoted
 from ibexlab.toolchain.lines import Location
 
@@ -25,7 +25,7 @@ class StackFrame(NamedTuple):
     inlined: bool
 
 
-class Storage(NamedTuple):
+class Whereabouts(NamedTuple):
     """Where a value is kept."""
 
     where: str | int
@@ -47,29 +47,31 @@ def _frame(listed: Mapping[str, str], caller: Mapping[str, str]) -> StackFrame:
     return StackFrame(listed.get("func", "??"), int(listed["addr"], 16), place, inlined)
 
 
-def global_variables(files: Collection[Path]) -> Task[list[Value]]:
+def global_variables(files: Collection[Path]) -> Task[list[Variable]]:
     """Those that `files` define, without their values."""
     own = {file.resolve() for file in files}
     listed = (yield from ask("-symbol-info-variables")).values.get("symbols") or {}
-    found: dict[str, Value] = {}
+    found: dict[str, Variable] = {}
     for unit in listed.get("debug", ()):
         for symbol in unit["symbols"] if Path(unit["fullname"]).resolve() in own else ():
             name, static = symbol["name"], symbol["description"].startswith("static ")
             expression = f"'{Path(unit['fullname']).name}'::{name}" if static else f"::{name}"
-            found.setdefault(expression, Value(name, expression, "", symbol["type"]))
+            found.setdefault(expression, Variable(name, expression, "", symbol["type"]))
     return list(found.values())[:_MOST_GLOBALS]
 
 
-def local_variables() -> Task[list[Value]]:
+def local_variables() -> Task[list[Variable]]:
     """Of the selected frame, without their values. An inner one hides an outer of its name."""
     listed = (yield from ask("-stack-list-variables --simple-values")).values.get("variables", ())
-    found: dict[str, Value] = {}
+    found: dict[str, Variable] = {}
     for each in listed:
-        found.setdefault(each["name"], Value(each["name"], each["name"], "", each.get("type", "")))
+        found.setdefault(
+            each["name"], Variable(each["name"], each["name"], "", each.get("type", ""))
+        )
     return list(found.values())
 
 
-def evaluated(values: Sequence[Value]) -> Task[list[Value]]:
+def evaluated(values: Sequence[Variable]) -> Task[list[Variable]]:
     """A constant that has its text is not read again."""
     due = [value for value in values if not (value.text and _CONSTANT.fullmatch(value.type))]
     replies = yield [console(f"output/x {value.expression}") for value in due]
@@ -78,16 +80,16 @@ def evaluated(values: Sequence[Value]) -> Task[list[Value]]:
     return [value._replace(text=read.get(value, value.text)) for value in values]
 
 
-def storage_of(expression: str) -> Task[Storage | str]:
+def storage_of(expression: str) -> Task[Whereabouts | str]:
     """Or else why it has none."""
     if re.fullmatch(r"\$\w+", expression):
-        return Storage(expression[1:])
+        return Whereabouts(expression[1:])
     address, size = yield [_number(f"&({expression})"), _number(f"sizeof({expression})")]
     if register := re.search(r"in register \$(\w+)", address.error):
-        return Storage(register[1])
+        return Whereabouts(register[1])
     if address.error or size.error:
         return f"{expression} is not kept in one register or at one address here."
-    return Storage(int(address.values["value"]), int(size.values["value"]))
+    return Whereabouts(int(address.values["value"]), int(size.values["value"]))
 
 
 def address_to_show(expression: str) -> Task[int | None]:

@@ -16,7 +16,7 @@ from ibexlab.gui.model.breakpoints import Breakpoint
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.debug.debugger import Debugger, Halt
 from ibexlab.gui.pages.debug.grids import Memory, Registers
-from ibexlab.gui.pages.debug.inspection import Storage
+from ibexlab.gui.pages.debug.inspection import Whereabouts
 from ibexlab.gui.pages.debug.opening import Opened
 from ibexlab.gui.pages.debug.variables import Variables
 from ibexlab.gui.theme import THEME, code_font
@@ -193,7 +193,7 @@ class Inspector(QSplitter):
         self._enable()
 
     @property
-    def _chosen(self) -> Storage | str | None:
+    def _chosen(self) -> Whereabouts | str | None:
         """What is selected in the tab on show: a register, a byte or an expression."""
         tab: QWidget = self.state_tabs.currentWidget()
         if self._halt is None or tab is self.code:
@@ -221,7 +221,7 @@ class Inspector(QSplitter):
 
     def _watch(self, *, reads: bool = False) -> None:
         if self._debugger and (chosen := self._chosen):
-            if isinstance(chosen, Storage):
+            if isinstance(chosen, Whereabouts):
                 where = chosen.where
                 chosen = f"${where}" if isinstance(where, str) else f"*(unsigned char *){where:#x}"
             self._debugger.watch(chosen, reads=reads)

@@ -24,7 +24,7 @@ from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.pages.debug.debugger import Debugger, Halt
 from ibexlab.gui.pages.debug.inspector import Inspector
 from ibexlab.gui.pages.debug.opening import Opened, Wish, open_run, record_waves
-from ibexlab.gui.pages.debug.steps import Step, StepButtons
+from ibexlab.gui.pages.debug.steps import Motion, StepButtons
 from ibexlab.gui.pages.debug.timeline import Timeline
 from ibexlab.gui.pages.job_progress import JobProgress
 from ibexlab.gui.pages.page import Page
@@ -291,7 +291,7 @@ class DebugPage(Page):
 
     # Moving
 
-    def _step(self, step: Step) -> None:
+    def _step(self, step: Motion) -> None:
         if self.debugger:
             self.wanted.emit()
             command = step.by_instruction if self.by_instruction.isChecked() else step.by_line

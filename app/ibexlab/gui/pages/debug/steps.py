@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from ibexlab.gui.widgets.basics import action, action_button, row
 
 
-class Step(NamedTuple):
+class Motion(NamedTuple):
     title: str
     caption: str
     keys: str
@@ -24,19 +24,19 @@ class Step(NamedTuple):
 
 # In the order of their buttons. Shift turns a key's step around.
 STEPS = (
-    Step("Continue backwards", "◀◀", "Ctrl+Shift+F5", "continue", "continue", backwards=True),
-    Step("Step back out", "◀ Out", "Shift+F12", "finish", "finish", backwards=True),
-    Step("Step back over", "◀ Over", "Shift+F10", "next", "next-instruction", backwards=True),
-    Step("Step back into", "◀ Into", "Shift+F11", "step", "step-instruction", backwards=True),
-    Step("Step into", "Into ▶", "F11", "step", "step-instruction"),
-    Step("Step over", "Over ▶", "F10", "next", "next-instruction"),
-    Step("Step out", "Out ▶", "F12", "finish", "finish"),
-    Step("Continue", "▶▶", "Ctrl+F5", "continue", "continue"),
+    Motion("Continue backwards", "◀◀", "Ctrl+Shift+F5", "continue", "continue", backwards=True),
+    Motion("Step back out", "◀ Out", "Shift+F12", "finish", "finish", backwards=True),
+    Motion("Step back over", "◀ Over", "Shift+F10", "next", "next-instruction", backwards=True),
+    Motion("Step back into", "◀ Into", "Shift+F11", "step", "step-instruction", backwards=True),
+    Motion("Step into", "Into ▶", "F11", "step", "step-instruction"),
+    Motion("Step over", "Over ▶", "F10", "next", "next-instruction"),
+    Motion("Step out", "Out ▶", "F12", "finish", "finish"),
+    Motion("Continue", "▶▶", "Ctrl+F5", "continue", "continue"),
 )
 
 
 class StepButtons(QWidget):
-    def __init__(self, take: Callable[[Step], object]) -> None:
+    def __init__(self, take: Callable[[Motion], object]) -> None:
         super().__init__()
         self.commands: list[QAction] = []
         self.buttons: dict[str, QPushButton] = {}

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from ibexlab.debugger.survey import Span, Survey
+from ibexlab.debugger.survey import NamedCycles, Survey
 from ibexlab.gui.theme import THEME
 from ibexlab.gui.widgets.basics import tooltip
 
@@ -159,7 +159,9 @@ class Timeline(QWidget):
             painter.setPen(QPen(QColor(colours.accent), 2))
             painter.drawLine(QPointF(x, 0), QPointF(x, lanes.bottom() + 3))
 
-    def _draw_span(self, painter: QPainter, lane: int, span: Span, wash: str, ink: str) -> None:
+    def _draw_span(
+        self, painter: QPainter, lane: int, span: NamedCycles, wash: str, ink: str
+    ) -> None:
         left, right = max(self.x_of(span.first), 1), min(self.x_of(span.end), self.width() - 1)
         if right < left:
             return
@@ -171,9 +173,9 @@ class Timeline(QWidget):
             painter.drawText(box.adjusted(3, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
 
 
-def _longest(spans: Sequence[Span]) -> int:
+def _longest(spans: Sequence[NamedCycles]) -> int:
     return max(span.end - span.first for span in spans)
 
 
-def _names_at(rows: Sequence[Sequence[Span]], cycle: int) -> list[str]:
+def _names_at(rows: Sequence[Sequence[NamedCycles]], cycle: int) -> list[str]:
     return [span.name for spans in rows for span in spans if span.first <= cycle < span.end]

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
-from ibexlab.debugger.values import Value
+from ibexlab.debugger.values import Variable
 from ibexlab.gui.pages.debug.debugger import Halt
 from ibexlab.gui.theme import THEME, code_font
 from ibexlab.gui.widgets.basics import tooltip
@@ -24,7 +24,7 @@ _Path = tuple[str, ...]
 
 class _Item(QTreeWidgetItem):
     def __init__(
-        self, path: _Path, value: Value | None = None, before: Value | None = None
+        self, path: _Path, value: Variable | None = None, before: Variable | None = None
     ) -> None:
         super().__init__([path[-1]])
         self.path, self.value, self.before = path, value, before
@@ -50,7 +50,7 @@ class _Item(QTreeWidgetItem):
             self.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
 
 
-def _decimal(value: Value) -> int | None:
+def _decimal(value: Variable) -> int | None:
     """None if its top bit may be a sign, since an element or an expression comes without a type."""
     number, kind = int(value.text, 16), re.sub(r"const |volatile ", "", value.type)
     if (bits := number.bit_length()) == _SIGNED_BITS.get(kind):
@@ -59,7 +59,7 @@ def _decimal(value: Value) -> int | None:
     return number if is_known or bits not in (8, 16) else None
 
 
-def shown(value: Value) -> str:
+def shown(value: Variable) -> str:
     if re.fullmatch("0x[0-9a-f]+", value.text):
         number = _decimal(value) or 0
         helps = number not in range(10) and abs(number) < 1 << 16 and "*" not in value.type
@@ -89,7 +89,7 @@ class Variables(QTreeWidget):
                 self.setColumnWidth(column, round(share * event.size().width()))
 
     @property
-    def chosen(self) -> Value | None:
+    def chosen(self) -> Variable | None:
         item = self.currentItem()
         return item.value if isinstance(item, _Item) else None
 

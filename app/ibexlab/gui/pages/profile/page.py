@@ -13,7 +13,6 @@ from ibexlab.gui.model.command_line import words_against
 from ibexlab.gui.model.job import Context, Needs
 from ibexlab.gui.model.state import Recipe, State
 from ibexlab.gui.model.workbench import Workbench
-from ibexlab.gui.model.workspace import LineNotes
 from ibexlab.gui.pages.job_page import JobPage, Request
 from ibexlab.gui.pages.profile.listing import ListedProfile, listed
 from ibexlab.gui.pages.result_view import ResultContent, ResultView
@@ -70,7 +69,6 @@ class ProfilePage(JobPage[ListedProfile]):
         self._pinned: _Kept | None = None
         self._previous: dict[str | None, _Kept] = {}
         """By window."""
-        self._notes: LineNotes | None = None
         self._function = ""
 
         self.form = OptionForm([self.options["window"]], listed=["window"])
@@ -155,10 +153,7 @@ class ProfilePage(JobPage[ListedProfile]):
         self._hints.setText(hints := " ".join(self._list_hints(state)))
         self._hints.setVisible(bool(hints))
         # After an edit the numbers would stand beside the wrong lines.
-        notes = self.result.notes if self.result and not outdated else None
-        if notes is not self._notes:
-            self._notes = notes
-            self.workbench.annotated.emit(notes or {})
+        self.annotate(self.result.notes if self.result and not outdated else {})
 
     def menu_actions(self) -> Sequence[QAction]:
         return [self._pin_action]
