@@ -155,7 +155,7 @@ def test_the_form_declares_what_a_program_then_uses_and_undo_takes_it_back(user)
     user.on_dialog(declare)
     user.choose("Fields, parameters and reference…")
     assert "inputs.data.max_size: should be an integer" in seen[0]
-    assert "0 inputs are primary" in seen[1] and "Tick Primary" in seen[1] and seen[2] == []
+    assert "0 inputs are primary" in seen[1] and "the primary input" in seen[1] and seen[2] == []
     assert (folder / "experiment.toml").read_text().startswith(MANIFEST.partition("model")[0])
 
     workbench = user.window.workbench

@@ -145,8 +145,7 @@ def declare(
             is_saved = error.file == folder / FILE_NAME  # configure() looks for lines there
             counted = files.read_text(folder / FILE_NAME, limits.MANIFEST.most) if is_saved else ""
             line = _same_line(error.line, counted or manifest.text, text)
-        remedy = error.remedy.replace("Put primary = true in", "Tick Primary for")
-        raise InputError(cause, remedy, line=line) from error
+        raise InputError(cause, error.remedy, line=line) from error
     new_files = _check_reference(reference, configuration) if is_new and reference else {}
     return EditedManifest(manifest.text, configuration, new_files)
 
