@@ -246,12 +246,22 @@ def preview_rate() -> float:
 
 def slowest_redraw() -> float:
     """Of a million noisy samples: the wheel zooms all the way in and out, with drags between."""
+    slowest = []
+
+    def beside_the_window(_window: MainWindow) -> Script:
+        slowest.append(zoom_and_drag())
+        yield lambda: True
+
+    stalls(beside_the_window)
+    return slowest[0]
+
+
+def zoom_and_drag() -> float:
     import numpy as np
 
     from ibexlab.base.figure import SAMPLES, Axis, Clock, Figure, Series
     from ibexlab.gui.plots.plot import Plot
 
-    qt = QApplication(["ibexlab"])
     noise = np.random.default_rng(0).normal(size=1_000_000).astype(np.float32)
     line = Series("trace", np.arange(len(noise)), noise)
     plot = Plot("Trace", lambda *_: None)
@@ -270,8 +280,8 @@ def slowest_redraw() -> float:
         QTest.qWait(15)  # pyqtgraph skips movements of the mouse that come faster
         before, started = box.viewRange()[0], time.perf_counter()
         gesture(*arguments)
-        qt.processEvents()
-        qt.processEvents()  # the paint that the first round has asked for
+        QApplication.processEvents()
+        QApplication.processEvents()  # the paint that the first round has asked for
         durations.append(time.perf_counter() - started)
         assert box.viewRange()[0] != before, "the plot has not moved"
 
@@ -280,10 +290,11 @@ def slowest_redraw() -> float:
         keys = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
         turn = QPoint(), QPoint(0, 120 * notches)
         wheel = QWheelEvent(*where, *turn, *keys, Qt.ScrollPhase.NoScrollPhase, False)
-        redraw(qt.sendEvent, area, wheel)
+        redraw(QApplication.sendEvent, area, wheel)
         QTest.mousePress(area, left, pos=centre)
         redraw(QTest.mouseMove, area, centre + QPoint(10 * notches, 0))
         QTest.mouseRelease(area, left, pos=centre + QPoint(10 * notches, 0))
+    plot.close()
     return max(durations)
 
 

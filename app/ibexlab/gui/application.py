@@ -15,6 +15,9 @@ from ibexlab.gui.model.preferences import Preferences
 from ibexlab.gui.theme import ICONS
 from ibexlab.gui.window import MainWindow
 
+# Qt calls Python many times for one picture, and each call waits this long for a job's thread.
+_TURN_SECONDS = 0.001
+
 
 def run(experiment: str | None) -> int:
     application = QApplication.instance() or QApplication(["ibexlab"])
@@ -36,4 +39,5 @@ def run(experiment: str | None) -> int:
     window.show_on_screen()
     # All this lives as long as the process. Each full collection would stall the window to walk it.
     gc.freeze()
+    sys.setswitchinterval(_TURN_SECONDS)
     return application.exec()

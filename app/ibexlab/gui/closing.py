@@ -20,7 +20,7 @@ class Closer(QObject):
         self._unattended = False
         self._edits_let_go = False
         self._workbench.changed.connect(self._try_again)
-        self._workbench.detached.connect(self._keep)  # a night's capture may end in a power cut
+        self._workbench.long_job_begins.connect(self._keep)  # it may end in a power cut
         if isinstance(application := QApplication.instance(), QApplication):
             application.commitDataRequest.connect(self._keep)  # the desktop is logging out
 

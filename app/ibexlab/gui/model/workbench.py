@@ -56,8 +56,8 @@ class Workbench(Workspace):
     """The user wants to see this place, which has a job in the background."""
     run_requested = Signal(object)
     """The Run page should make the run of this RunPoint."""
-    detached = Signal()
-    """A job has gone to the background."""
+    long_job_begins = Signal()
+    """One that will go to the background."""
     builds_forgotten = Signal()
     """Nothing that was built so far may be used any more."""
 
@@ -115,6 +115,7 @@ class Workbench(Workspace):
 
         if job.background:
             self.dismiss(job.background.place)
+            self.long_job_begins.emit()
         self._store.update(job=job.title, stage=None, error=None)
         if on_sources:  # first catch up with the disk, so that the State says what is built
             self.jobs.start(
@@ -212,7 +213,6 @@ class Workbench(Workspace):
             job.place: replace(job, stopping=self.state.stopping),
         }
         self._store.update(job=None, stage=None, stopping=False, background=background)
-        self.detached.emit()
 
     def _note_background(self, place: str, **changes: Any) -> None:
         known = self.state.background

@@ -143,6 +143,11 @@ class CampaignView(QWidget):
     def form(self) -> OptionForm:
         return self._forms[self.analysis.currentData()]
 
+    def prepare(self) -> None:
+        """Make what a first result needs. Beside a capture on all cores, that takes far longer."""
+        self.view.plot.make_canvas()
+        self.ensurePolished()
+
     def open(self, folder: Path) -> None:
         if self.result:
             self.wanted.emit()
@@ -233,7 +238,7 @@ class CampaignView(QWidget):
         self._workbench.echo(partial(plain_command, *command))
 
     def _submit(self, title: str, job: Callable[[Context], CampaignResult]) -> None:
-        self.view.plot.make_canvas()
+        self.prepare()
         self._feed.submit(Job(title, job, uses=_HERE))
 
     def _show_form(self) -> None:

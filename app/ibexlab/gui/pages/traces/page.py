@@ -131,6 +131,7 @@ class TracesPage(JobPage[Result]):
     def go(self) -> None:
         self.form.instrument.enter_knobs()
         self._turn_to(_CHECK)
+        self.campaign.prepare()
         super().go()
 
     def check(self) -> None:
