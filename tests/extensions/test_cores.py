@@ -119,6 +119,24 @@ def test_a_mistake_in_a_users_module_names_their_file(starter, old, new, complai
     assert caught.value.file == module
 
 
+def test_an_instruction_that_ones_own_module_does_not_match_is_spelt_out(starter):
+    header = starter / "xmine.h"
+    header.write_text(header.read_text().replace("CUSTOM_2, 0, 0", "CUSTOM_2, 1, 5"))
+    remedy = ibexlab.run(starter).error.remedy
+    assert "custom-2, with funct3 1 and funct7 5" in remedy and "match_o" in remedy
+
+
+def test_a_sweep_counts_the_extensions_instructions_and_names_cells_without_any():
+    plan = ibexlab.Plan(
+        {"IMPL": ["opt2", "zkn"]}, cores=["ibex+zkn"], columns=["extension-instructions"]
+    )
+    (result,) = ibexlab.sweep("aes", plan, ibexlab.SweepOptions(target="model"))
+    # Each of AES-128's ten rounds has an instruction for each byte of the state.
+    assert [row.measurement.extension_instructions for row in result.rows] == [0, 10 * 16]
+    said = " ".join(str(result).split())
+    assert "No extension's instruction ran in cipher of: IMPL=opt2" in said
+
+
 @pytest.mark.parametrize(("old", "new"), [("ext_wrong", "other"), ("rs2_i", "rs3_i")])
 def test_of_two_modules_the_faulty_one_is_named(starter, old, new):
     source = (starter / "xmine.sv").read_text()

@@ -194,6 +194,31 @@ def test_an_edit_of_the_sources_is_noticed(make_experiment):
         (folder / name).write_text(text)
 
 
+def test_an_edit_of_an_own_module_or_of_an_examples_file_is_noticed():
+    folder = api.create_experiment("mine", "extension").path
+    manifest = (folder / "experiment.toml").read_text()
+    (folder / "in.hex").write_text(example := "00112233 44556677")
+    (folder / "experiment.toml").write_text(manifest.replace(example, "@in.hex"))
+    api.time(folder, api.TimingPlan(8, jobs=1))
+    api.sweep(folder, api.Plan(), api.SweepOptions(target="model"))
+    for name in None, "xmine.sv", "in.hex":
+        file = folder / (name or "unused.txt")
+        text = file.read_text() if name else ""
+        file.write_text(text + "\n")
+        for entry in 1, 2:
+            assert any("have changed" in each for each in library.load(entry).remarks()) == bool(
+                name
+            )
+        file.write_text(text)
+
+
+def test_no_command_builds_from_a_campaigns_folder_that_is_gone(make_experiment):
+    entry = captured("c", 20, of=make_experiment(LEAK_IN_CYCLE_20))
+    assert "/c/sources/" in entry.commands[0]
+    Path("c").rename("d")
+    assert library.get(entry.id).commands == []
+
+
 def test_an_edit_of_a_manifests_attack_or_of_its_helper_is_noticed():
     captured("c", 40, traces.CapturePlan(), "aes")
     Path("mine").mkdir()

@@ -180,3 +180,8 @@ def test_the_users_word_lets_a_wrapper_run(make_experiment, monkeypatch, way):
         Session(folder, flags=WRAPPING * (way == "own flags"), progress=progress).build()
     assert (folder / "ran").exists()
     assert [WRAPPING in text for text in asked] == [True] * (way == "answer")
+
+
+def test_a_missing_forced_include_is_named(session_of):
+    with pytest.raises(InputError, match=r"gone\.h: No such file"):
+        session_of("int main(void) { return 0; }", flags="-include gone.h").build()

@@ -23,7 +23,7 @@ from campaigns import (
     record,
     refusal,
 )
-from ibexlab import InputError, Session
+from ibexlab import InputError, Session, traces
 from ibexlab.traces import Campaign, attack_aes, export_traces, signal_to_noise, t_test
 from ibexlab.traces.plan import CORE_SIGNALS, SIGNALS
 
@@ -239,3 +239,10 @@ def test_format_1_on_a_core_with_extensions_is_marked_and_keeps_its_kind_of_row(
         assert "rs1 + rs2" in text
         assert any("rs1 + rs2" in warning for warning in summary["warnings"])
     assert all("rs1 + rs2" in stored["warnings"][0] for stored in exported_settings(Campaign(out)))
+
+
+def test_the_plan_names_the_field_that_varies(tmp_path):
+    plan = traces.CapturePlan(input="0a0b0c0d")
+    done = traces.capture_traces("masking", tmp_path / "c", plan, traces.CaptureOptions(4, 1))
+    said = dict(done.campaign.settings())["plan"]
+    assert said.startswith("random, varying secret, starting from secret=0a0b0c0d")

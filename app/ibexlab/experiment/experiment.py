@@ -128,6 +128,13 @@ class Configuration:
     """The chosen one, with the extensions that the manifest needs."""
 
     @property
+    def named_files(self) -> set[Path]:
+        """What the manifest brings to a result besides code: its modules, and its examples."""
+        examples = (each.example or "" for each in (self.settings.inputs or {}).values())
+        files = {self.experiment.path / text[1:] for text in examples if text.startswith("@")}
+        return files | {own.file for own in self.core.custom}
+
+    @property
     def extra_flags(self) -> tuple[str, ...]:
         """Those of `flags` that were given, and follow the manifest's."""
         return self.flags[len(_words(self.settings.flags)) :]

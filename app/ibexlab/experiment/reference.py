@@ -95,6 +95,8 @@ def _load(configuration: Configuration, key: str) -> tuple[Path, Callable[..., A
     path, name = manifest.parent / file_name, name or key
     if path.suffix != ".py" or not path.is_file():
         remedy = f'Write it as {key} = "FILE.py:FUNCTION".'
+        if path.suffix == ".py":
+            remedy = f"Put that file into {manifest.parent.name}, or correct its name."
         raise mistake(manifest, [key], f"there is no Python file {file_name}", remedy)
 
     module = load_module(path)

@@ -168,7 +168,8 @@ class Entry:
             steps = [(self.campaign.summary.command, self.folder), (steps[0][0], Path(new))]
         elif self.kind == CAMPAIGN and self.state and not self.missing:
             traces = self.state.rows or self.state.planned
-        if any(words is None for words, _ in steps):
+        reads_the_folder = any(word.startswith(f"{FOLDER}/") for word in steps[0][0] or ())
+        if any(words is None for words, _ in steps) or (self.missing and reads_the_folder):
             return []
         values = {NEW_FOLDER: new, TRACES: str(traces or self.summary.planned)}
         return [_line(words or [], folder, values) for words, folder in steps]

@@ -15,6 +15,7 @@ from ibexlab.library.entry import Entry
 
 _ORIGIN = re.compile("simulated|measured|imported", re.IGNORECASE)
 _BETWEEN_PARTS = re.compile(r"[,;] | (?=\w+=)")
+_ALIKE = "Measure both in the same way, or put them into one report without an overlay."
 _NO_SETTINGS = "campaign", "ending"
 
 
@@ -46,7 +47,7 @@ def overlay_of(one: Entry, other: Entry) -> StoredResult:
         else:
             figures[title] = _joined(figure, partner, names)
     if not figures:
-        raise InputError(f"{both} cannot be overlaid.", remarks[0].detail)
+        raise InputError(f"{both} cannot be overlaid.", f"{remarks[0].detail} {_ALIKE}")
     for entry in one, other:
         if not entry.current:
             then = "Its figures are from before that."

@@ -86,7 +86,7 @@ def with_an_error(
     if any(found.severity == "error" for found in diagnostics):
         return diagnostics
     lines = [line for line in output.splitlines() if line and not line.startswith("collect2")]
-    words = re.sub(
-        r"^\S*(?:gcc|ld|cc1|as|clang[\d-]*): (?:fatal )?(?:error: )?", "", (lines or ["failed"])[-1]
-    )
+    last = ([line for line in lines if "fatal error: " in line] or lines or ["failed"])[-1]
+    speaker = r"^(?:\S*(?:gcc|ld|cc1|as|clang[\d-]*)|<command-line>): (?:fatal )?(?:error: )?"
+    words = re.sub(speaker, "", last)
     return [*diagnostics, Diagnostic("error", words, file)]

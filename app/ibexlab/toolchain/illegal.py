@@ -1,11 +1,12 @@
-"""Recognising an instruction that the core has refused."""
+"""Recognising an instruction that is not RV32IMC, such as one that the core has refused."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-from ibexlab.chip.extensions import BUILT_IN, ENCODINGS
+from ibexlab.chip.core import MEMORY_OPTIONS
+from ibexlab.chip.extensions import BUILT_IN, BUNDLES, ENCODINGS
 from ibexlab.toolchain import vector
 
 _OP, _OP_IMM, _SYSTEM = 0x33, 0x13, 0x73
@@ -15,6 +16,7 @@ _BY_OPCODE = {
     **dict.fromkeys((0x1B, 0x3B), "RV64"),
     **dict.fromkeys((0x0B, 0x2B, 0x5B, 0x7B), "a custom extension"),
 }
+_USERS_OPCODES = {0x5B: "custom-2", 0x7B: "custom-3"}
 _COUNTERS = {0xC00: "cycle", 0xC01: "time", 0xC02: "instret"}
 _UPPER_HALF = 0x80
 _UNIMP = 0xC0001073
@@ -76,6 +78,10 @@ _ONE_REGISTER = {
 }
 
 
+def is_of_an_extension(word: int) -> bool:
+    return vector.is_vector(word) or _describe(word) is not None
+
+
 def illegal_remedy(word: int, core: str = "ibex") -> str:
     """What the instruction is, and what to do about it."""
     csr = word >> 20
@@ -91,6 +97,12 @@ def illegal_remedy(word: int, core: str = "ibex") -> str:
         return (
             f"This is rd{counter}{half} (CSR {csr:#05x}), which Ibex lacks. Time the code with "
             f"Trigger(1) and Trigger(0), or read the machine's counter: csrr a0, {instead}{half}."
+        )
+    own = set(core.split("+")[1:]) - {*BUILT_IN, *BUNDLES, *MEMORY_OPTIONS}
+    if own and (opcode := _USERS_OPCODES.get(word & 0x7F)):
+        return (
+            f"No module of the core {core} matches this instruction of {opcode}, "
+            f"with funct3 {word >> 12 & 7} and funct7 {word >> 25}. Compare it with your match_o."
         )
     known = _describe(word)
     if known is None:

@@ -114,6 +114,16 @@ class Program(Presentable):
         listing = listing_of(self.elf, with_source=not self.edited_since())
         return {ELF: self.elf, LISTING: listing, **self.stored_files}
 
+    def word_at(self, address: int) -> int:
+        """The 32 bits of code from `address` on. What the image lacks is zero."""
+        offset = address - Target.CODE
+        found = (
+            s.content[offset - s.offset : offset - s.offset + 4]
+            for s in self.code
+            if s.offset <= offset < s.end
+        )
+        return int.from_bytes(next(found, b""), "little")
+
     def edited_since(self) -> bool:
         """Whether a file that the build read has changed."""
         try:

@@ -139,6 +139,8 @@ class StoredSetup(_Stored):
     known_answer: bool | None
     window: str
     call: StoredCall | None = None
+    generated: bool | None = None
+    """None in a campaign from before that was noted."""
     warnings: list[str]
 
 

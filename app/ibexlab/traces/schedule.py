@@ -70,8 +70,8 @@ class Schedule:
         self._listed = plan.inputs_file and read_inputs(
             plan.inputs_file, interface, given, session.progress
         )
-        self._generates = bool(session.configuration.settings.generator) and not plan.vary
-        if not (self._ranges or self._listed or self._generates or plan.kind == FIXED_VS_FIXED):
+        self.generates = bool(session.configuration.settings.generator) and not plan.vary
+        if not (self._ranges or self._listed or self.generates or plan.kind == FIXED_VS_FIXED):
             self._ranges = [ByteRange(interface.primary)]
         check_ranges(self._ranges, self.fixed)
         self._sizes = [len(part.read(self.fixed)) for part in self._ranges]
@@ -84,7 +84,7 @@ class Schedule:
 
     def warnings(self) -> Iterator[str]:
         """What a generator leaves out stays fixed, so one that makes nothing varies nothing."""
-        if self._generates and self._kind == RANDOM and not self._listed:
+        if self.generates and self._kind == RANDOM and not self._listed:
             first = self._varied(0, bytes)
             if all(self._varied(row, bytes) == first for row in range(1, _ROWS_COMPARED)):
                 yield (
@@ -104,7 +104,7 @@ class Schedule:
     def _varied(self, row: int, random_bytes: _RandomBytes) -> Inputs:
         if self._listed:
             return self._listed[row % len(self._listed)]
-        if self._generates:
+        if self.generates:
             return self.fixed | self._maker.generated(row) | self._pinned
         inputs = self.fixed
         for part, size in zip(self._ranges, self._sizes, strict=True):

@@ -8,7 +8,7 @@ from typing import Any
 from ibexlab.base.presentation import count
 from ibexlab.chip.core import MEMORY_OPTIONS
 from ibexlab.measure.provenance import ENGINE_TITLES, given_facts
-from ibexlab.traces.attributes import AnyAttributes, Attributes, ImportedAttributes, StoredPlan
+from ibexlab.traces.attributes import AnyAttributes, Attributes, ImportedAttributes
 from ibexlab.traces.plan import CORE_SIGNALS, FIXED_VS_FIXED, SIGNALS
 
 NO_SIGNAL = "Every weight of the probe is 0, so the traces hold nothing of the program."
@@ -28,7 +28,7 @@ def setting_facts(attributes: AnyAttributes) -> list[tuple[str, str]]:
         window.append(f"decimated by {plan.decimate}")
     return [
         *(dict(attributes.provenance.facts()) | _target(attributes)).items(),
-        ("plan", ", ".join(_inputs(plan))),
+        ("plan", ", ".join(_inputs(attributes))),
         ("window", ", ".join(window)),
         ("probe", _probe(attributes)) if plan.probed else ("scope", _scope(attributes)),
     ]
@@ -98,17 +98,21 @@ def _target(attributes: Attributes) -> dict[str, str]:
     return {"target": ", ".join([f"{origin.kind} on {origin.core}", *by])} if engines else {}
 
 
-def _inputs(plan: StoredPlan) -> Iterator[str]:
+def _inputs(attributes: Attributes) -> Iterator[str]:
+    plan, primary, generated = attributes.plan, attributes.primary, attributes.setup.generated
+    given = {name: bytes.fromhex(value) for name, value in plan.fields.items()}
     yield plan.kind
     if plan.inputs_file:
         yield f"taking the rows of its file {plan.inputs_file}"
     elif plan.vary:
         yield f"varying {' '.join(plan.vary)}"
     elif plan.kind != FIXED_VS_FIXED:
-        yield "varying the default"
-    given = {name: bytes.fromhex(value) for name, value in plan.fields.items()}
-    yield from dict(given_facts(given)).values()
-    yield f"{'other ' * bool(plan.fields)}fixed values from the examples"
+        either = f"{primary}, or what a generator makes"
+        yield (
+            "varying " + {True: "what the generator makes", False: primary, None: either}[generated]
+        )
+    yield from (f"starting from {values}" for _, values in given_facts(given))
+    yield f"{'other ' * bool(given)}fixed values from the examples"
 
 
 def _probe(attributes: Attributes) -> str:

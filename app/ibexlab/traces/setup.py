@@ -88,6 +88,8 @@ class Setup(Result):
     cycles_per_sample: float
     faults: int = 0
     """The pilot runs that went wrong."""
+    generated: bool = False
+    """Whether the experiment's generator makes the inputs that vary."""
 
     @property
     def provenance(self) -> Provenance:
@@ -142,6 +144,7 @@ class Setup(Result):
             "disk_bytes": self.disk_bytes,
             "pilots": len(self.pilots),
             "faults": self.faults,
+            "generated": self.generated,
             "warnings": self.warnings,
         }
 
@@ -238,7 +241,8 @@ def try_out(
     each = (ends[-1] - ends[0]) / max(len(pilots.rows) - 1, 1)
     time_needed = ends[0] + each * (traces - 1) / min(acquirer.workers, processors())
     size = traces, samples, time_needed, disk_bytes
-    return Setup(plan, answer, *size, good, warnings, acquirer.cycles_per_sample, faults)
+    pace = acquirer.cycles_per_sample
+    return Setup(plan, answer, *size, good, warnings, pace, faults, schedule.generates)
 
 
 def _free_bytes(folder: Path) -> int:

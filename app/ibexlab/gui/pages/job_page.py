@@ -265,7 +265,7 @@ class JobPage(Page, Generic[R]):
 def _do(work: Callable[[Request, Context], R], request: Request, context: Context) -> R:
     result = work(request, context)
     if configuration := context.state.configuration:  # its reference may lie outside the folder
-        context.depends_on(python_files(configuration))
+        context.depends_on(python_files(configuration) | configuration.named_files)
     return result
 
 

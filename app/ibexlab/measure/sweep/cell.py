@@ -24,6 +24,8 @@ from ibexlab.measure.verify import NoVerdictError, run_cases, verify
 from ibexlab.measure.windows import opened_as_named
 from ibexlab.targets import Target
 from ibexlab.targets.observers import InstructionCounts, instruction_counts
+from ibexlab.toolchain.illegal import is_of_an_extension
+from ibexlab.toolchain.program import Program
 
 RANDOM_CHECKS = 4
 """Inputs on which a cell must match its reference, besides the timed one and their forgeries."""
@@ -97,7 +99,7 @@ def measure_cell(
     if vectors and (facts := _with_vectors(facts, session, vectors)).status != "ok":
         return facts
     facts = _with_counts(facts, result, window, session)
-    return _with_counters(facts, seen) if facts.status == "ok" and seen is not None else facts
+    return facts if facts.status != "ok" or seen is None else _with_counters(facts, seen, program)
 
 
 def _with_vectors(facts: Measurement, session: Session, vectors: VectorCheck) -> Measurement:
@@ -145,13 +147,18 @@ def _timed(session: Session, inputs: Inputs) -> tuple[RunResult, list[Instructio
     return result, seen
 
 
-def _with_counters(facts: Measurement, seen: Sequence[InstructionCounts]) -> Measurement:
+def _with_counters(
+    facts: Measurement, seen: Sequence[InstructionCounts], program: Program
+) -> Measurement:
     if facts.window is not None:
         index = {found["name"]: at for at, found in enumerate(facts.windows)}[facts.window]
         seen = [each for each in seen if each.window == index]
     lengths = {i.address: i.fetched_bytes // i.executions for i in seen if i.executions}
+    candidates = seen if "+" in (facts.provenance or {})["core"] else ()  # the plain core has none
+    extended = (i for i in candidates if is_of_an_extension(program.word_at(i.address)))
     return replace(
         facts,
+        extension_instructions=sum(each.executions for each in extended),
         counters=Counters.total(map(Counters.of, seen)).to_json(),
         reached_instructions=len(lengths),
         reached_code_bytes=sum(lengths.values()),

@@ -61,6 +61,9 @@ COUNTS = {
     "reached": Count("instructions reached", lambda row: row.measurement.reached_instructions),
     "reached-code": Count("code reached (B)", lambda row: row.measurement.reached_code_bytes),
     **{f"{part}-energy": _energy(part) for part in ENERGIES},
+    "extension-instructions": Count(
+        "extension instructions", lambda row: row.measurement.extension_instructions
+    ),
 }
 GROUPS = {
     "usual": (WINDOWS, "cycles", "per-block", "per-byte", "change", "code", "data", "stack"),
@@ -68,7 +71,16 @@ GROUPS = {
     "energy": tuple(f"{part}-energy" for part in ENERGIES),
 }
 EVERY = (WINDOWS, *COUNTS)
-OBSERVED = frozenset([*GROUPS["counters"], *GROUPS["energy"], "flips", "reached", "reached-code"])
+OBSERVED = frozenset(
+    [
+        *GROUPS["counters"],
+        *GROUPS["energy"],
+        "flips",
+        "reached",
+        "reached-code",
+        "extension-instructions",
+    ]
+)
 """Those that only a simulator can fill."""
 
 

@@ -292,7 +292,7 @@ class _Workers:
         vectors = VectorCheck(Path(file), given) if file else None
         # The reference's own answers are in the key, so it does not matter which files it reads.
         checks = checks_for(session, inputs)
-        sweep.files_read.update(python_files(configuration))
+        sweep.files_read.update(python_files(configuration), configuration.named_files)
         key = cache.digest(
             [
                 repr((cell.key, window, session.options, session.runner().provenance)),

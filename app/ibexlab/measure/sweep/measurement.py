@@ -58,6 +58,8 @@ class Measurement:
     """Of the timed run's output, unless that is empty."""
     failed_run: dict[str, Any] | None = None
     """The one that `error` is about: its `inputs`, `run_seed` and a vector's `expected`, in hex."""
+    extension_instructions: int | None = None
+    """How many of those that `window` executed are not RV32IMC."""
 
     @property
     def comparable_cycles(self) -> int | None:

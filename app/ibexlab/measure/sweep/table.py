@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ibexlab.base.presentation import Text, Tone, number
+from ibexlab.chip.core import MEMORY_OPTIONS
+from ibexlab.chip.extensions import COPROCESSORS
 from ibexlab.measure.energy import EnergyModel
 from ibexlab.measure.provenance import Provenance, given_facts
 from ibexlab.measure.sweep.columns import COUNTS, GROUPS, OBSERVED, WINDOWS
@@ -17,6 +19,7 @@ from ibexlab.measure.sweep.row import Row, Rows
 Value = str | int | float | None
 
 _STATUS_TONES = {"ok": Tone.GOOD, "unverified": Tone.WARNING}
+_CELLS_NAMED = 3
 _NO_COUNTERS = (
     "A board cannot be watched cycle by cycle, so there are no counters and no energy. "
     "The target sim gives them."
@@ -108,7 +111,7 @@ def _legend(result: Rows) -> list[str]:
 
 def explanation(result: Rows) -> list[str]:
     """What the numbers are, and what each cell was compared with."""
-    return [*_legend(result), *_evidence(result)]
+    return [*_legend(result), *_evidence(result), *_unused_extensions(result)]
 
 
 def notes(result: Rows) -> list[str]:
@@ -119,6 +122,7 @@ def notes(result: Rows) -> list[str]:
     return [
         *lines,
         *_evidence(result),
+        *_unused_extensions(result),
         *(f"{label.capitalize()}: {text}." for label, text in settings(result)),
     ]
 
@@ -138,6 +142,20 @@ def _evidence(result: Rows) -> Iterator[str]:
             + f" ({rejected:,} of them rightly rejected)" * bool(rejected)
             + f" and {size:,} bytes of output."
         )
+
+
+def _unused_extensions(result: Rows) -> Iterator[str]:
+    """A core's name in a row would otherwise pass for proof that its instructions ran."""
+    idle = [
+        result.label(row) or "the one cell"
+        for row in result.rows
+        if row.measurement.extension_instructions == 0
+        and set(str(row.core_used).split("+")[1:]) - {*COPROCESSORS, *MEMORY_OPTIONS}
+    ]
+    if idle:
+        more = f"; and {len(idle) - _CELLS_NAMED:,} more" * (len(idle) > _CELLS_NAMED)
+        cells = "; ".join(idle[:_CELLS_NAMED]) + more
+        yield f"No extension's instruction ran in {measured_name(result)} of: {cells}."
 
 
 def _checked_against(verified: Sequence[Measurement]) -> str:

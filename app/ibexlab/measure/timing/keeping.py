@@ -59,6 +59,7 @@ def keep_timing(
         [
             *program.dependencies,
             *python_files(configuration),
+            *configuration.named_files,
             *(f for f in read if f and f.is_file()),
         ],
     )

@@ -284,7 +284,9 @@ class LibraryPage(Page):
             "Remove for good": partial(self._change, remove, ids, "--remove"),
             "Keep": self.notice.hide,
         }
-        self.notice.say(Tone.WARNING, f"Remove {what}?", f"{more}Notes are lost.", answers)
+        self.notice.say(
+            Tone.WARNING, f"Remove {what}?", f"{more}Figures, tables and notes are lost.", answers
+        )
 
     def _change(self, change: Callable[[], None], ids: Sequence[int], *words: str) -> None:
         self.notice.hide()
