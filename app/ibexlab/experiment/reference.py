@@ -121,11 +121,12 @@ def functions_in(module: types.ModuleType) -> list[str]:
     return [name for name, value in vars(module).items() if isinstance(value, types.FunctionType)]
 
 
-def python_files(configuration: Configuration) -> set[Path]:
-    """The files of the reference and the generator, and the user's modules that they imported."""
+def files_besides_sources(configuration: Configuration) -> set[Path]:
+    """The reference, the generator, the user's modules that they imported, and `named_files`."""
     settings, folder = configuration.settings, configuration.experiment.path
     named = [text.partition(":")[0] for text in (settings.reference, settings.generator) if text]
-    return {file for name in named for file in _IMPORTED_BY.get(folder / name, ())}
+    imported = {file for name in named for file in _IMPORTED_BY.get(folder / name, ())}
+    return imported | configuration.named_files
 
 
 _LOADING = threading.RLock()

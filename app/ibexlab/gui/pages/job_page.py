@@ -14,7 +14,7 @@ from ibexlab.base.errors import InputError
 from ibexlab.base.options import options_of, words_for
 from ibexlab.base.presentation import Result, Tone
 from ibexlab.experiment.hexdata import file_of
-from ibexlab.experiment.reference import python_files
+from ibexlab.experiment.reference import files_besides_sources
 from ibexlab.gui.model.command_line import experiment_word, plain_command
 from ibexlab.gui.model.job import Context, Job, Needs
 from ibexlab.gui.model.state import State
@@ -265,7 +265,7 @@ class JobPage(Page, Generic[R]):
 def _do(work: Callable[[Request, Context], R], request: Request, context: Context) -> R:
     result = work(request, context)
     if configuration := context.state.configuration:  # its reference may lie outside the folder
-        context.depends_on(python_files(configuration) | configuration.named_files)
+        context.depends_on(files_besides_sources(configuration))
     return result
 
 

@@ -9,7 +9,7 @@ from ibexlab.gui.model.state import State
 from ibexlab.gui.model.workbench import Workbench
 from ibexlab.gui.model.workspace import LineNotes
 from ibexlab.gui.pages.job_page import JobPage, Request
-from ibexlab.gui.pages.result_view import ResultView
+from ibexlab.gui.pages.result_view import ResultContent, ResultView
 from ibexlab.gui.panels.options import HeldFields, SessionForm
 from ibexlab.gui.widgets.basics import column, frame, row
 from ibexlab.gui.widgets.fold import Fold
@@ -35,6 +35,7 @@ class TaintPage(JobPage[Taint]):
         self.form = OptionForm((self.options[name] for name in names), columns=4)
         self.session = SessionForm(workbench, columns=3)
         self.hold = HeldFields(workbench, "They replace the examples, and stay fixed")
+        self._notes: LineNotes = {}
         self.more = Fold(self.session)
         below = row((self.more.link, 1), self.hold)
         controls = frame(column(self.form, below, self.more, spacing=6))
@@ -50,6 +51,10 @@ class TaintPage(JobPage[Taint]):
     def work(request: Request, context: Context) -> Taint:
         return follow_secrets(context.session, TaintPlan(**request))
 
+    def show_result(self, result: Taint, content: ResultContent) -> None:
+        super().show_result(result, content)
+        self._notes = _line_notes(result)
+
     def forget(self) -> None:
         self.form.reset()
         super().forget()
@@ -62,7 +67,7 @@ class TaintPage(JobPage[Taint]):
         secrets = state.configuration.settings.secrets if state.configuration else []
         boxes["secret"].setPlaceholderText(", ".join(secrets) or "none yet: name an input")
         # After an edit the marks would stand beside the wrong lines.
-        self.annotate(_line_notes(self.result) if self.result and not outdated else {})
+        self.annotate(self._notes if self.result and not outdated else {})
 
 
 def _line_notes(result: Taint) -> LineNotes:

@@ -24,7 +24,7 @@ from ibexlab.chip.identity import WrongDesignError
 from ibexlab.experiment.experiment import Experiment
 from ibexlab.experiment.generate import InputMaker
 from ibexlab.experiment.interface import read_value
-from ibexlab.experiment.reference import python_files
+from ibexlab.experiment.reference import files_besides_sources
 from ibexlab.experiment.upstream.manifest import kat_file
 from ibexlab.measure import history
 from ibexlab.measure.energy import Counters, EnergyCosts, EnergyModel
@@ -292,7 +292,7 @@ class _Workers:
         vectors = VectorCheck(Path(file), given) if file else None
         # The reference's own answers are in the key, so it does not matter which files it reads.
         checks = checks_for(session, inputs)
-        sweep.files_read.update(python_files(configuration), configuration.named_files)
+        sweep.files_read.update(files_besides_sources(configuration))
         key = cache.digest(
             [
                 repr((cell.key, window, session.options, session.runner().provenance)),

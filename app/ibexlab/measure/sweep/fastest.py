@@ -80,5 +80,5 @@ def fastest_flags(matrix: Matrix, rows: Sequence[Row], own: Sequence[str]) -> It
             output is not None and default is not None and output == default.output_hash,
             f"--flags={shlex.quote(flags)}" if flags else "",
             f"flags = {json.dumps([*own, *shlex.split(flags)], ensure_ascii=False)}" * bool(flags),
-            (best.core_used or "") if best.on_another_core and "core" in matrix.axes else "",
+            best.ran_on(matrix),
         )

@@ -18,8 +18,6 @@ from ibexlab.measure.sweep.measurement import Measurement
 from ibexlab.measure.sweep.plan import Cell, Matrix
 from ibexlab.measure.sweep.row import Row, Rows
 
-_CELLS_NAMED = 3
-
 
 @dataclass(frozen=True)
 class SweepResult(Rows, Result):
@@ -55,10 +53,10 @@ class SweepResult(Rows, Result):
                 first_rows.setdefault(key, row)
                 causes.setdefault(key, []).append(self.label(row))
         for (message, file, line), labels in causes.items():
-            cells = "; ".join(labels[:_CELLS_NAMED])
+            cells = "; ".join(labels[: table.CELLS_NAMED])
             if len(labels) == len(self.rows) > 1:
                 cells = "Every cell"
-            elif rest := labels[_CELLS_NAMED:]:
+            elif rest := labels[table.CELLS_NAMED :]:
                 cells += f" and {len(rest):,} more"
             places, row = [Place(Path(file), line)] if file else [], first_rows[message, file, line]
             ran = self.first_run if row.measurement.failed_run else None

@@ -27,6 +27,10 @@ class Row:
     def on_another_core(self) -> bool:
         return self.core_used not in (None, self.cell.core)
 
+    def ran_on(self, matrix: Matrix) -> str:
+        """The core that ran, if the cell's label names another one."""
+        return (self.core_used or "") if self.on_another_core and "core" in matrix.axes else ""
+
     def to_json(self) -> dict[str, Any]:
         return (
             asdict(self.cell) | asdict(self.measurement) | {"change_percent": self.change_percent}
@@ -66,8 +70,8 @@ class Rows:
 
     def label(self, row: Row) -> str:
         """Names a `row` in a bar or a remark, which have no column for the core that it ran on."""
-        names_another = row.on_another_core and "core" in self.matrix.axes
-        return self.matrix.label(row.cell) + f" (ran on {row.core_used})" * names_another
+        core = row.ran_on(self.matrix)
+        return self.matrix.label(row.cell) + f" (ran on {core})" * bool(core)
 
     @property
     def origins(self) -> list[dict[str, Any]]:

@@ -18,8 +18,10 @@ from ibexlab.measure.sweep.row import Row, Rows
 
 Value = str | int | float | None
 
+CELLS_NAMED = 3
+"""In one note or remark. The others are counted."""
+
 _STATUS_TONES = {"ok": Tone.GOOD, "unverified": Tone.WARNING}
-_CELLS_NAMED = 3
 _NO_COUNTERS = (
     "A board cannot be watched cycle by cycle, so there are no counters and no energy. "
     "The target sim gives them."
@@ -147,14 +149,14 @@ def _evidence(result: Rows) -> Iterator[str]:
 def _unused_extensions(result: Rows) -> Iterator[str]:
     """A core's name in a row would otherwise pass for proof that its instructions ran."""
     idle = [
-        result.label(row) or "the one cell"
+        result.label(row)
         for row in result.rows
         if row.measurement.extension_instructions == 0
         and set(str(row.core_used).split("+")[1:]) - {*COPROCESSORS, *MEMORY_OPTIONS}
     ]
     if idle:
-        more = f"; and {len(idle) - _CELLS_NAMED:,} more" * (len(idle) > _CELLS_NAMED)
-        cells = "; ".join(idle[:_CELLS_NAMED]) + more
+        more = f"; and {len(idle) - CELLS_NAMED:,} more" * (len(idle) > CELLS_NAMED)
+        cells = "; ".join(idle[:CELLS_NAMED]) + more
         yield f"No extension's instruction ran in {measured_name(result)} of: {cells}."
 
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from ibexlab.base.options import words_for
 from ibexlab.base.presentation import Message, Tone
 from ibexlab.base.progress import Progress
-from ibexlab.experiment.reference import python_files
+from ibexlab.experiment.reference import files_besides_sources
 from ibexlab.library.description import as_table, describe
 from ibexlab.library.keeping import add, as_incomplete, harmless, record
 from ibexlab.measure.repeating import experiment_word, in_hex, session_words
@@ -58,8 +58,7 @@ def keep_timing(
         None if piped else ["time", experiment_word(experiment), *options],
         [
             *program.dependencies,
-            *python_files(configuration),
-            *configuration.named_files,
+            *files_besides_sources(configuration),
             *(f for f in read if f and f.is_file()),
         ],
     )
