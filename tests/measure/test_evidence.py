@@ -278,3 +278,25 @@ def test_an_empty_output_is_no_known_answer(make_experiment):
     arguments = "capture", folder, "--check", "--traces=4", "--jobs=1"
     assert ibexlab(*arguments, "--json")[1]["known_answer"] is None
     assert "matches the reference" not in ibexlab(*arguments)[1]
+
+
+def test_rejections_by_a_failed_assert_pass_with_a_warning_that_counts_them(make_experiment):
+    main = """#include <assert.h>
+    int main(void) {
+        assert(PROACT_IN[0] % 4 != 1);
+        PROACT_OUT[0] = PROACT_IN[0] % 2 ? 0 : PROACT_IN[0];
+        return PROACT_IN[0] % 2;
+    }"""
+    rows = [f"{n:02x},,Fail" if n % 2 else f"{n:02x},{n:02x},Pass" for n in range(256)]
+    folder = make_experiment({"main.c": main})
+
+    def checked(rows):
+        (file := folder / "v.csv").write_text("\n".join(["in,out,result", *rows]))
+        status, report, _ = ibexlab("verify", folder, "--vectors", file, "--json")
+        return status, report["rejected"], messages(report)
+
+    status, rejected, said = checked(rows)
+    assert (status, rejected) == (0, 128)
+    assert said.startswith("Of the rejections, 64 came from abort() or a failed assert")
+    del rows[1::4]
+    assert checked(rows) == (0, 64, "")

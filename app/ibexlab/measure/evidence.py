@@ -25,6 +25,7 @@ class Evidence:
         self._variable = [f.name for f in interface.inputs if f.min_size != f.max_size]
         self._stated_endings = 0
         self._excused = 0
+        self._aborted = 0
         self._first_inputs: Inputs | None = None
         self._inputs_differ = False
         self._some_outputs: set[bytes] = set()
@@ -39,6 +40,7 @@ class Evidence:
         elif counts.reference:
             counts.from_reference += runs
         self._excused += runs * (case.may_fail and judged.rejected)
+        self._aborted += runs * (judged.rejected and judged.broke_off)
         self._first_inputs = self._first_inputs or case.inputs
         self._inputs_differ |= case.inputs != self._first_inputs
         if judged.status != "ok" or not judged.comparison or judged.comparison.expected is None:
@@ -90,6 +92,12 @@ class Evidence:
         if self._excused:
             records = count(self._excused, "record")
             yield Finding(f"The program rejected {records} that the file calls acceptable.")
+        if self._aborted:
+            yield Finding(
+                f"Of the rejections, {self._aborted:,} came from abort() or a failed assert, which "
+                "may have nothing to do with the check of the input.",
+                "To rule that out, reject by returning a non-zero code from main.",
+            )
         if counts.rejected == counts.passed:
             yield Finding("Every input was rejected, so no output was compared.")
         elif counts.compared_bytes or not self._stated_endings:
