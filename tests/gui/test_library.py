@@ -84,6 +84,11 @@ def test_two_are_overlaid_and_reported_and_a_moved_campaign_is_located(launch, c
     user.see(f"Wrote 2 results to {report}.")
     assert user.state.last_command == f"ibexlab report 3 2 --overlay --out {report}"
     assert "<h2>Overlay</h2>" in report.read_text()
+    choose_file(tables := Path("both.md").absolute())
+    page.export_button.menu().actions()[0].trigger()
+    user.see(f"Exported to {tables}.")
+    assert user.state.last_command == f"ibexlab library 3 2 --out {tables}"
+    assert tables.read_text().startswith("### Differences")
 
     user.click_row(page.list, 0)
     user.see("The campaign was moved or deleted.")

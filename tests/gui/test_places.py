@@ -123,6 +123,7 @@ def made_by_hand(w):
         "export --int16": campaign.int16,
         "library --find": w.library.search,
         "library --chart": w.library.view.plot.save,
+        "library --out": w.library.export_button,
         "library --note": w.library.note,
         "library --moved-to": w.library.locate,
         "library --stop-offering": next(

@@ -1,4 +1,4 @@
-"""Overlays and reports."""
+"""Overlays, reports and saved tables."""
 
 import base64
 import re
@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from markdown_it import MarkdownIt
 
 import ibexlab as api
 from calling import ibexlab
@@ -167,3 +168,31 @@ def test_a_report_may_begin_with_an_overlay_and_replaces_no_other_kind_of_file()
     for wrong in "1", "1 --out main.c", "1 --overlay --out r.html", "3 --out r.html":
         assert ibexlab("report", *wrong.split())[0] == 2
     assert sorted(file.name for file in Path().iterdir()) == ["both.svg", "r.html"]
+
+
+def test_a_kept_sweep_gives_the_very_table_that_the_sweep_itself_exports():
+    api.sweep("masking", api.Plan({"VERSION": ["leaking", "repaired"]})).export("then.tex")
+    assert ibexlab("library", 1, "--out", "now.tex")[0] == 0
+    then, now = (Path(name).read_text() for name in ("then.tex", "now.tex"))
+    assert then[then.index(r"\begin") :] in now
+    assert all(said in now for said in ("% 2 cells verified", "Cycles, simulated.", "% Compiler: "))
+
+
+def test_saved_tables_say_what_has_become_of_their_campaign():
+    traces.t_test(traces.Campaign(captured(AWKWARD).folder))
+    Path(AWKWARD).rename("moved")
+    library.load(2).save_tables("t.md")
+    html = MarkdownIt().enable("table").render(Path("t.md").read_text())
+    page = ElementTree.fromstring(f"<body>{html}</body>")
+    assert [each.text for each in page.iter("h3")] == list(library.load(2).tables())
+    assert page.find("p").text == library.get(2).verdict
+    assert page.find("p").text.startswith("The campaign was moved or deleted.")
+
+
+def test_tables_replace_no_other_kind_of_file():
+    timed(), timed("repaired")
+    for wrong in "--out t.md", "1 --out main.c", "1 --out no/t.md", "1 --out t.md --remove":
+        assert ibexlab("library", *wrong.split())[0] == 2
+    assert (list(Path().iterdir()), len(library.entries())) == ([], 2)
+    assert ibexlab("library", 1, 2, "--out", "t.md")[0] == 0
+    assert "VERSION=repaired" in Path("t.md").read_text()

@@ -27,6 +27,7 @@ def library(
     numbers: Annotated[list[int] | None, typer.Argument(metavar="[N]...", help=_NUMBERS)] = None,
     find: Annotated[str, Option("List only those with these words.", metavar="TEXT")] = "",
     chart: ChartFile = None,
+    out: Annotated[Path | None, FileOption("Save the tables as .md or .tex.")] = None,
     note: Annotated[str | None, Option("Give the entries this note.", metavar="TEXT")] = None,
     moved_to: Annotated[
         Path | None, FileOption("Where the entry's campaign is now.", metavar="DIR")
@@ -36,18 +37,18 @@ def library(
 ) -> Report:
     chosen = [store.get(number) for number in dict.fromkeys(numbers or ())]
     changes = note is not None or moved_to or stop_offering
-    if not chosen and (changes or remove or chart):
+    if not chosen and (changes or remove or chart or out):
         raise InputError("No entry is named.", "Give its number, as 'ibexlab library' lists it.")
     if chosen and find:
         raise InputError("--find is for the list.", "Leave it out, or the numbers.")
-    if sum(map(bool, [changes, remove, chart])) > 1:
-        raise InputError("--remove and --chart go with no other option.", "Give one at a time.")
+    if sum(map(bool, [changes, remove, chart or out])) > 1:
+        raise InputError("An entry is either saved, changed or removed.", "Do one at a time.")
     if not chosen:
         return _list(store.entries(find), "No entry has those words." if find else _EMPTY)
     if remove:
         return _remove(chosen)
     if not changes:
-        return _show(chosen, chart)
+        return _show(chosen, chart, out)
     for entry in chosen:
         if moved_to:
             store.relocate(entry.id, moved_to)
@@ -84,11 +85,12 @@ def _remove(chosen: Sequence[Entry]) -> Report:
     return Report({"removed": list(gone)}, lambda: [f"Removed {e.title}." for e in gone.values()])
 
 
-def _show(chosen: Sequence[Entry], chart: Path | None) -> Report:
+def _show(chosen: Sequence[Entry], chart: Path | None, out: Path | None) -> Report:
     if len(chosen) > 2:
         raise InputError("One entry is shown, or two are overlaid.", "'ibexlab report' takes more.")
-    ids = [entry.id for entry in chosen]
-    result = overlaying.overlay(*ids) if len(ids) == 2 else store.load(*ids)
+    result = overlaying.one_or_both([entry.id for entry in chosen])
+    if out:
+        result.save_tables(out)
     if chart:
         result.save_chart(chart)
 

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import json
 import math
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from ibexlab.base import limits
+from ibexlab.base import limits, typesetting
+from ibexlab.base.arguments import as_path
+from ibexlab.base.errors import InputError
 from ibexlab.base.figure import Axis, Clock, Figure, Series
 from ibexlab.base.presentation import Block, Facts, Message, Result, Table, Text, Tone, as_text
 from ibexlab.base.run_point import RunPoint
@@ -55,11 +58,27 @@ class StoredResult(Result):
         return self.listings
 
     def figures(self) -> Mapping[str, Figure]:
-        notes = [*self.messages, *(f"{name.capitalize()}: {text}." for name, text in self.facts)]
-        return {title: replace(figure, notes=notes) for title, figure in self.charts.items()}
+        return {title: replace(figure, notes=self._notes) for title, figure in self.charts.items()}
 
     def settings(self) -> _Rows:
         return self.facts
+
+    def save_tables(self, file: str | os.PathLike[str]) -> None:
+        """Write the tables into one file. The first has the verdict, warnings and settings.
+
+        Args:
+            file: Its suffix names the format: .md or .tex.
+        """
+        if not self.listings:
+            raise InputError("This result has no table.", "A report has all that it says.")
+        first, *others = (typesetting.Captioned(*each, ()) for each in self.listings.items())
+        typesetting.save([first._replace(notes=self._notes), *others], as_path("file", file))
+
+    @property
+    def _notes(self) -> list[str]:
+        """What a saved chart or table must not lose."""
+        settings = (f"{name.capitalize()}: {text.removesuffix('.')}." for name, text in self.facts)
+        return [*self.messages, *settings]
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ibexlab.base.errors import InputError
@@ -29,6 +29,11 @@ def overlay(first: int, second: int) -> StoredResult:
         second: That of another.
     """
     return overlay_of(store.get(first), store.get(second))
+
+
+def one_or_both(ids: Sequence[int]) -> StoredResult:
+    """One entry's result, or the overlay of two."""
+    return overlay(*ids) if len(ids) == 2 else store.load(*ids)
 
 
 def overlay_of(one: Entry, other: Entry) -> StoredResult:

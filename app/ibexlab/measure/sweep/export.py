@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ibexlab.base import charts, files
+from ibexlab.base import charts, files, typesetting
 from ibexlab.base.arguments import as_path
 from ibexlab.base.errors import InputError
 from ibexlab.base.figure import BLANK
@@ -37,17 +36,6 @@ _PROVENANCE = (
     "version",
     "engine",
 )
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",  # after a line break, LaTeX would take these two for its arguments
-    "*": "{*}",
-    **{character: "\\" + character for character in "&%$#_{}"},
-}
 
 
 def as_json(results: Sequence[SweepResult]) -> dict[str, Any]:
@@ -108,53 +96,20 @@ def _csv_rows(result: SweepResult) -> Iterator[dict[tuple[int, str], table.Value
         yield {(index, key): group[key] for index, group in enumerate(groups) for key in group}
 
 
-def _grid(result: SweepResult, escape: Callable[[str], str]) -> tuple[list[bool], list[list[str]]]:
-    """Which columns are numbers, and the headings and cells as escaped text."""
-    (shown,) = result.tables().values()
-    lines = [[escape(str(cell)) for cell in line] for line in (shown.headings, *shown.rows)]
-    return shown.numeric, lines
-
-
-def _title(result: SweepResult, among: Sequence[SweepResult]) -> str:
-    experiment = result.matrix.experiment * several_experiments(among)
-    return ", ".join(filter(None, [experiment, table.title(result)]))
+def _captioned(results: Sequence[SweepResult]) -> Iterator[typesetting.Captioned]:
+    for result in results:
+        (shown,) = result.tables().values()
+        experiment = result.matrix.experiment * several_experiments(results)
+        title = ", ".join(filter(None, [experiment, table.title(result)]))
+        yield typesetting.Captioned(title, shown, table.footnotes(result))
 
 
 def as_markdown(results: Sequence[SweepResult]) -> str:
-    def escape(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|&~$#!]", r"\\\g<0>", " ".join(text.split()))
-
-    def blocks(result: SweepResult) -> Iterator[str]:
-        if title := _title(result, results):
-            yield f"### {escape(title)}"
-        numeric, lines = _grid(result, escape)
-        lines.insert(1, ["---:" if number else "---" for number in numeric])
-        yield "\n".join(f"| {' | '.join(line)} |" for line in lines)
-        yield from map(escape, table.footnotes(result))
-
-    return "\n\n".join(block for result in results for block in blocks(result)) + "\n"
+    return typesetting.as_markdown(_captioned(results))
 
 
 def as_latex(results: Sequence[SweepResult]) -> str:
-    """Plain tabular environments, which need no package."""
-
-    def escape(text: str) -> str:
-        escaped = "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
-        return re.sub(r"-(?=-)", "-{}", escaped)  # two would become a dash
-
-    def lines(result: SweepResult) -> Iterator[str]:
-        yield from (
-            f"% {escape(text)}"
-            for text in [_title(result, results), *table.footnotes(result)]
-            if text
-        )
-        numeric, (headings, *body) = _grid(result, escape)
-        yield rf"\begin{{tabular}}{{{''.join('r' if number else 'l' for number in numeric)}}}"
-        yield from (r"\hline", " & ".join(headings) + r" \\", r"\hline")
-        yield from (" & ".join(cells) + r" \\" for cells in body)
-        yield from (r"\hline", r"\end{tabular}", "")
-
-    return "\n".join(line for result in results for line in lines(result))
+    return typesetting.as_latex(_captioned(results))
 
 
 def _write_csv(results: Sequence[SweepResult], path: Path) -> None:

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QShowEvent
-from PySide6.QtWidgets import QApplication, QHeaderView, QSplitter
+from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QSplitter
 
 from ibexlab import library
+from ibexlab.base import typesetting
 from ibexlab.base.errors import IbexLabError
 from ibexlab.base.presentation import Table, Tone, count
 from ibexlab.gui.model.background import LatestAnswer
@@ -27,20 +28,24 @@ from ibexlab.gui.pages.result_view import ResultContent, ResultView
 from ibexlab.gui.widgets import dialogs
 from ibexlab.gui.widgets.basics import (
     ElidedLabel,
+    action,
     button,
     column,
     frame,
     line_edit,
+    menu_button,
     row,
     scrolling,
     tooltip,
 )
 from ibexlab.gui.widgets.invitation import Invitation
 from ibexlab.gui.widgets.notice import Links, Notice, marked
-from ibexlab.library import overlaying, store
+from ibexlab.library import store
 from ibexlab.library.entry import NO_COMMAND, Entry, matching
+from ibexlab.library.overlaying import one_or_both
 
 _REPORTING = "Writing the report"
+_PROVENANCE = "Provenance"
 _GROWTH_MS = 2000
 _INTRODUCTION = (
     "Your results gather here",
@@ -50,12 +55,12 @@ _INTRODUCTION = (
 
 
 def _content(ids: Sequence[int]) -> ResultContent:
+    content = ResultContent.of(stored := one_or_both(ids))
     if len(ids) == 2:
-        return ResultContent.of(overlaying.overlay(*ids))
-    content = ResultContent.of(stored := store.load(*ids))
+        return content
     commands = [("to repeat it", line) for line in store.get(*ids).commands or [NO_COMMAND]]
     origin = Table(("what", "value"), [*commands, *stored.origin])
-    return replace(content, tables={**content.tables, "Provenance": origin})
+    return replace(content, tables={**content.tables, _PROVENANCE: origin})
 
 
 def _write(ids: Sequence[int], file: Path, overlay: bool, context: Context) -> int:
@@ -95,6 +100,10 @@ class LibraryPage(Page):
         self.remove = button("Remove", self._ask_to_remove, tip="Campaigns' folders stay")
         self.list, self.note = EntryList(), NoteBox(workbench)
         self.copy = button("Copy its command", self._copy, "link")
+        formats = QMenu(self)
+        for suffix, each in typesetting.FORMATS.items():
+            formats.addAction(action(self, f"{each.name}…", partial(self._export, suffix)))
+        self.export_button = menu_button("Export tables", formats, "link")
         self.notice, self.refusal, self.view = Notice(), Notice(), ResultView(workbench)
         # Beside the plot: above it, they would leave a strip of it on a laptop's screen.
         self.remarks = scrolling(frame(column(self.view.remarks, None, margins=(0, 4))))
@@ -104,6 +113,7 @@ class LibraryPage(Page):
         (hint := ElidedLabel()).setText("Ctrl+click overlays two")
         buttons = self.open, self.resume, self.locate, self.report, self.remove
         self.view.footer.addWidget(self.copy)
+        self.view.footer.addWidget(self.export_button)
         detail = column(self.refusal, (self.view, 1), spacing=6)
         detail.addStretch(0)
         self._halves = _Halves(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -216,6 +226,7 @@ class LibraryPage(Page):
             self.view.clear()
             self.view.show_content(content)
             self._arrange_tabs(content)
+            self.export_button.setVisible(bool(content.tables.keys() - {_PROVENANCE}))
             self.view.show()
 
     def _arrange_tabs(self, content: ResultContent) -> None:
@@ -245,7 +256,7 @@ class LibraryPage(Page):
         self.open.setVisible(bool(one and one.folder and not one.missing))
         self.resume.setVisible(bool(one and (one.campaign or one).resume_command))
         self.locate.setVisible(bool(one and one.missing))
-        for control in self.open, self.resume:
+        for control in self.open, self.resume, self.export_button:
             control.setEnabled(state.idle)
         self.report.setEnabled(state.idle and bool(self._ids))
         self.remove.setEnabled(bool(self._ids))
@@ -254,6 +265,16 @@ class LibraryPage(Page):
         if one := self._one:
             QApplication.clipboard().setText("\n".join(one.commands))
             self.view.confirm("Copied.")
+
+    def _export(self, suffix: str) -> None:
+        ids, kind = self._ids, f"{typesetting.FORMATS[suffix].name} (*{suffix})"
+        start = Path(f"tables-{'-'.join(map(str, ids))}{suffix}")
+        if path := dialogs.ask_destination(self, "Export tables", start, kind):
+            file = path if path.suffix else path.with_suffix(suffix)
+            words = "library", *map(str, ids), "--out", str(file)
+            self.workbench.echo(partial(plain_command, *words))
+            confirm = partial(self.view.confirm, f"Exported to {file}.")
+            self.workbench.export(file, lambda: one_or_both(ids).save_tables(file), confirm)
 
     def _open(self) -> None:
         if (one := self._one) and one.folder and not one.missing:

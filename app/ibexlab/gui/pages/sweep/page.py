@@ -11,6 +11,7 @@ from typing import Any
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QMenu, QSizePolicy
 
+from ibexlab.base import typesetting
 from ibexlab.base.errors import InputError
 from ibexlab.base.options import check_values
 from ibexlab.base.presentation import Tone, count
@@ -46,7 +47,7 @@ from ibexlab.measure.sweep.sweeps import JOINT_TITLE, Sweeps
 
 _CUSTOM = "Custom matrix"
 _FASTEST = "Fastest flags for the chosen parameters"
-_FORMAT_NAMES = {".md": "Markdown", ".tex": "LaTeX"}
+_FORMAT_NAMES = {suffix: each.name for suffix, each in typesetting.FORMATS.items()}
 _SIDE_BY_SIDE_WIDTH = 800
 _SCROLL_BAR, _LEAST_FORM_HEIGHT = 12, 70
 _MAX_REASONS = 3
