@@ -47,9 +47,9 @@ def divergence_facts(divergence: Divergence) -> Facts:
     if found := divergence.instruction:
         rows.append(("runs part at", Text(f"{found.text} in {found.place}", Tone.STRONG)))
         rows.append(("why", f"{divergence.why}, in {divergence.window}"))
-    pairs = zip(divergence.inputs, divergence.inputs[::-1], divergence.cycles, strict=True)
-    for inputs, other, cycles in pairs:
-        rows.append(("cycles", f"{cycles:,}"))
+    runs = zip("AB", divergence.inputs, divergence.inputs[::-1], divergence.cycles, strict=True)
+    for letter, inputs, other, cycles in runs:
+        rows.append((f"cycles of {letter}", f"{cycles:,}"))
         rows += [(f"  {name}", hex_text(value, other[name])) for name, value in inputs.items()]
     rows += [("debug", point) for point in divergence.points if point]
     return Facts(rows)
