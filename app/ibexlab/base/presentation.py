@@ -212,9 +212,12 @@ class Result(Presentable):
 
     def annotated(self, figures: Mapping[str, Figure]) -> dict[str, Figure]:
         """`figures` with the remarks and settings, which a saved chart must not lose."""
-        settings = (f"{label.capitalize()}: {text}" for label, text in self.settings())
-        notes = [*self.remarks(), *(text.removesuffix(".") + "." for text in settings)]
+        notes = self._small_print()
         return {title: replace(figure, notes=notes) for title, figure in figures.items()}
+
+    def _small_print(self) -> list[str]:
+        settings = (f"{label.capitalize()}: {text}" for label, text in self.settings())
+        return [*self.remarks(), *(text.removesuffix(".") + "." for text in settings)]
 
     def save_chart(self, file: str | os.PathLike[str], title: str | None = None) -> None:
         """Draw the figures into one file, with the settings and warnings in small print.

@@ -58,7 +58,7 @@ class StoredResult(Result):
         return self.listings
 
     def figures(self) -> Mapping[str, Figure]:
-        return {title: replace(figure, notes=self._notes) for title, figure in self.charts.items()}
+        return self.annotated(self.charts)
 
     def settings(self) -> _Rows:
         return self.facts
@@ -72,13 +72,13 @@ class StoredResult(Result):
         if not self.listings:
             raise InputError("This result has no table.", "A report has all that it says.")
         first, *others = (typesetting.Captioned(*each, ()) for each in self.listings.items())
-        typesetting.save([first._replace(notes=self._notes), *others], as_path("file", file))
+        typesetting.save(
+            [first._replace(notes=self._small_print()), *others], as_path("file", file)
+        )
 
-    @property
-    def _notes(self) -> list[str]:
-        """What a saved chart or table must not lose."""
-        settings = (f"{name.capitalize()}: {text.removesuffix('.')}." for name, text in self.facts)
-        return [*self.messages, *settings]
+    def _small_print(self) -> list[str]:
+        """With the verdict, which says if the campaign has since changed or gone."""
+        return [self.verdict, *super()._small_print()]
 
     def to_json(self) -> dict[str, Any]:
         return {
