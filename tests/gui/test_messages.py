@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from gui.driver import ENDLESS, INVERT, PATIENCE_MS, column_of
@@ -187,6 +187,24 @@ def test_a_file_is_saved_where_the_last_one_was_chosen(choose_file, monkeypatch,
     dialogs.ask_file(None, "Vector file")
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda _p, _title, start, _k: (start, ""))
     assert dialogs.ask_destination(None, "Export", Path("aes.tex"), "") == tmp_path / "aes.tex"
+
+
+@pytest.mark.parametrize("answer", ["Cancel", "Yes"])
+def test_a_name_that_gets_its_suffix_replaces_no_file_unasked(qapp, choose_file, tmp_path, answer):
+    def ask():
+        return dialogs.ask_destination(None, "Export", Path("aes.tex"), "", ".tex")
+
+    def click():
+        asked.append((box := qapp.activeModalWidget()).text())
+        box.button(QMessageBox.StandardButton[answer]).click()
+
+    asked, paper = [], tmp_path / "paper.tex"
+    choose_file(tmp_path / "paper")
+    assert ask() == paper
+    paper.write_text("a year's work")
+    QTimer.singleShot(0, click)
+    assert ask() == (paper if answer == "Yes" else None)
+    assert asked == ["paper.tex exists already. Replace it?"]
 
 
 def test_the_buttons_of_a_question_have_no_ticks_or_crosses(launch):

@@ -25,8 +25,19 @@ def ask_folder(parent: QWidget, title: str, start: Path | None = None) -> Path |
     return _chosen(QFileDialog.getExistingDirectory(parent, title, _starting_at(start)))
 
 
-def ask_destination(parent: QWidget, title: str, start: Path, kinds: str) -> Path | None:
-    return _chosen(QFileDialog.getSaveFileName(parent, title, _starting_at(start), kinds)[0])
+def ask_destination(
+    parent: QWidget, title: str, start: Path, kinds: str, suffix: str = ""
+) -> Path | None:
+    """A name that is typed without a suffix gets `suffix`."""
+    typed = _chosen(QFileDialog.getSaveFileName(parent, title, _starting_at(start), kinds)[0])
+    if not (typed and suffix) or typed.suffix:
+        return typed
+    file = typed.with_suffix(suffix)
+    if file.exists():  # the dialog has only looked for the name as it was typed
+        captions = {Answer.Cancel: "Keep it", Answer.Yes: "Replace"}
+        if _ask(parent, title, f"{file.name} exists already. Replace it?", captions) != Answer.Yes:
+            return None
+    return file
 
 
 def _starting_at(start: Path | None) -> str:

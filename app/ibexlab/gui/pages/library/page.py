@@ -138,8 +138,8 @@ class LibraryPage(Page):
             self.notice.say(Tone.WARNING, "There is nothing to report.", "Choose a result first.")
             return
         self.note.save()
-        if file := dialogs.ask_destination(self, "Write a report", self._name, "HTML (*.html)"):
-            file = file if file.suffix else file.with_suffix(".html")
+        kind = "HTML (*.html)"
+        if file := dialogs.ask_destination(self, "Write a report", self._name, kind, ".html"):
             self.workbench.echo(partial(self.command_line, file))
             job = Job(_REPORTING, partial(_write, ids, file, ids == self._overlaid))
             self.workbench.submit(job, partial(self._confirm, file))
@@ -269,8 +269,7 @@ class LibraryPage(Page):
     def _export(self, suffix: str) -> None:
         ids, kind = self._ids, f"{typesetting.FORMATS[suffix].name} (*{suffix})"
         start = Path(f"tables-{'-'.join(map(str, ids))}{suffix}")
-        if path := dialogs.ask_destination(self, "Export tables", start, kind):
-            file = path if path.suffix else path.with_suffix(suffix)
+        if file := dialogs.ask_destination(self, "Export tables", start, kind, suffix):
             words = "library", *map(str, ids), "--out", str(file)
             self.workbench.echo(partial(plain_command, *words))
             confirm = partial(self.view.confirm, f"Exported to {file}.")

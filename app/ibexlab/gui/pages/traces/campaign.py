@@ -303,8 +303,7 @@ class CampaignView(QWidget):
 
         folder, kinds = self.campaign.folder, f"{_FORMATS[suffix]} (*{suffix})"
         start = Path(folder.name + suffix)
-        if file := dialogs.ask_destination(self, "Export traces", start, kinds):
-            file = file if file.suffix else file.with_suffix(suffix)
+        if file := dialogs.ask_destination(self, "Export traces", start, kinds, suffix):
             int16, faults = self.int16.isChecked(), self.with_faults.isChecked()
             flags = ["--int16"] * int16 + ["--with-faults"] * faults
             self._echo("export", str(folder), str(file), *flags)
