@@ -1,5 +1,5 @@
 // Follows secret bits through one run, and notes each instruction whose time or address they can
-// decide. ibexlab/targets/taint.py is the other side.
+// decide.
 #pragma once
 
 #include <array>

@@ -1,4 +1,7 @@
-"""Following secret bits through one run on the model. hw/replay/taint.cpp is the other side."""
+"""Following secret bits through one run on the model.
+
+hw/replay/taint_interface.cpp is the other side.
+"""
 
 from __future__ import annotations
 
